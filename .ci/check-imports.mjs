@@ -10,6 +10,7 @@ const LAYERS = [
   ["src/runs", "src/approvals", "src/schedules", "src/knowledge", "src/oversight", "src/sample", "src/eval"],
   ["src/agent"],
   ["src/models"],
+  ["src/reader"],
   ["src/semantic"],
   ["src/access"],
   ["charts"],
@@ -19,7 +20,8 @@ const LAYERS = [
 ];
 
 const root = resolve(process.argv[2] ?? ".");
-const folderOf = (file) => LAYERS.flat().find((folder) => file.startsWith(`${folder}/`));
+const folderOf = (file) =>
+  LAYERS.flat().find((folder) => file.replace("src/engines/", "src/sources/").startsWith(`${folder}/`));
 const levelOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 const portable = (path) => relative(root, path).replaceAll(sep, "/");
 

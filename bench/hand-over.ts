@@ -55,7 +55,7 @@ async function measure(location: SourceLocation) {
 
 async function prepare(dialect: Dialect, folder: string): Promise<SourceLocation> {
   if (dialect === "sqlite") {
-    const { openTemporary } = await import("../src/sources/sqlite/open-database.ts");
+    const { openTemporary } = await import("../src/engines/sqlite/open-database.ts");
     const path = join(folder, "orders.sqlite");
     const database = openTemporary().exec(ordersOn(dialect));
     await database.backup(path);

@@ -1,8 +1,8 @@
 import type { ToolCall } from "../models/model.ts";
-import { changeFinding } from "../semantic/reader/finding/change.ts";
-import { asksWhy } from "../semantic/reader/read-why.ts";
-import type { Reading } from "../semantic/reader/reading.ts";
-import { writeFinding } from "../semantic/reader/write-finding.ts";
+import { changeFinding } from "../reader/finding/change.ts";
+import { asksWhy } from "../reader/read-why.ts";
+import type { Reading } from "../reader/reading.ts";
+import { writeFinding } from "../reader/write-finding.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, since } from "./run-state.ts";

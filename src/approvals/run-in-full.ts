@@ -10,7 +10,7 @@ import { countOf, shorten } from "../core/text.ts";
 import { askModel } from "../runs/answer-question.ts";
 import type { Services } from "../runs/services.ts";
 import type { Brief } from "../runs/sitting.ts";
-import type { Reading } from "../semantic/reader/reading.ts";
+import type { Reading } from "../reader/reading.ts";
 import { newlyExposed } from "../sources/exclude/newly-exposed.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../sources/source.ts";

@@ -5,7 +5,7 @@ import { keepsKnowledge } from "../runs/business-note.ts";
 import { sourcesIn } from "../runs/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
-import { suggestQuestions } from "../semantic/reader/suggest-questions.ts";
+import { suggestQuestions } from "../reader/suggest-questions.ts";
 import type { Message, Part } from "./message.ts";
 
 const MOST_SUGGESTIONS = 6;

@@ -8,7 +8,7 @@ import { answerOf } from "../runs/answer.ts";
 import type { Command, Run } from "../runs/command.ts";
 import { problemWith } from "../runs/screen-question.ts";
 import { loadState } from "../runs/stored-run.ts";
-import type { Reading } from "../semantic/reader/reading.ts";
+import type { Reading } from "../reader/reading.ts";
 
 const FILL_IN = 'Write the right statement in "sql".';
 

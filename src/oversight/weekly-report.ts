@@ -8,7 +8,7 @@ import { semanticsFor } from "../runs/open-subject.ts";
 import type { Place } from "../runs/place.ts";
 import { readerContext } from "../runs/plain-question.ts";
 import type { Services } from "../runs/services.ts";
-import { lackingWords } from "../semantic/reader/lacking-words.ts";
+import { lackingWords } from "../reader/lacking-words.ts";
 import { dayOf, type Week } from "./week.ts";
 
 const QUESTIONS_READ = 5_000;

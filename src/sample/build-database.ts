@@ -1,6 +1,6 @@
 import type Sqlite from "better-sqlite3";
 import { SetupError } from "../core/setup-error.ts";
-import { loadLibrary } from "../sources/sqlite/open-database.ts";
+import { loadLibrary } from "../engines/sqlite/open-database.ts";
 import { type AddRow, INDEXES_SQL, TABLES_SQL } from "./schema.ts";
 import { simulate } from "./simulate.ts";
 import { tradingDays } from "./trading-days.ts";

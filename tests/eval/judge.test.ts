@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { judge } from "../../src/eval/judge.ts";
 import { openSource } from "../../src/sources/open-source.ts";
 import { AGENT_READ_LIMITS, type Source } from "../../src/sources/source.ts";
-import { openTemporary } from "../../src/sources/sqlite/open-database.ts";
+import { openTemporary } from "../../src/engines/sqlite/open-database.ts";
 import { createDatabase } from "../support/postgres.ts";
 
 const SCORES = `create table scores (name text, points integer);

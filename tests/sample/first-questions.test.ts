@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { ensureSampleShop } from "../../src/sample/ensure-shop.ts";
 import { SHOP_MODEL } from "../../src/sample/shop-model.ts";
-import { suggestQuestions } from "../../src/semantic/reader/suggest-questions.ts";
+import { suggestQuestions } from "../../src/reader/suggest-questions.ts";
 import { modelOf } from "../semantic/support/engines.ts";
 import { startFootnote } from "../support/in-process.ts";
 import { claim, present, report } from "../support/shop.ts";

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { coverageChecks } from "../../src/semantic/coverage.ts";
 import { modelChecks } from "../../src/semantic/model-checks.ts";
-import { readQuestion } from "../../src/semantic/reader/read-question.ts";
-import { writeFinding } from "../../src/semantic/reader/write-finding.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
+import { writeFinding } from "../../src/reader/write-finding.ts";
 import { CONTEXT, DIALECTS, type Engine, engineWith, modelOf, valueOf } from "./support/engines.ts";
 
 const model = modelOf(`

@@ -7,8 +7,8 @@ import { previousOf, scopeOf } from "../../src/schedules/tiles/previous-period.t
 import { headingOf } from "../../src/semantic/change/explain-change.ts";
 import { planChange } from "../../src/semantic/change/plan-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
-import { readQuestion } from "../../src/semantic/reader/read-question.ts";
-import { writeFinding } from "../../src/semantic/reader/write-finding.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
+import { writeFinding } from "../../src/reader/write-finding.ts";
 import { calendarOf, periodNamed } from "../../src/semantic/spec/periods.ts";
 import { CONTEXT, DIALECTS, type Engine, engineWith, modelOf, valueOf } from "./support/engines.ts";
 

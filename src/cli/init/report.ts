@@ -4,7 +4,7 @@ import { inert } from "../../platforms/terminal/render.ts";
 import type { Draft } from "../../semantic/draft/draft-model.ts";
 import { named } from "../../semantic/draft/write-model.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
-import { suggestQuestions } from "../../semantic/reader/suggest-questions.ts";
+import { suggestQuestions } from "../../reader/suggest-questions.ts";
 import { sourceText, urlVariable, type Written } from "./settings-text.ts";
 
 const MOST_NAMED = 12;

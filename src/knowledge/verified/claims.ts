@@ -1,7 +1,7 @@
 import { humanise, inSentence } from "../../../charts/labels.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { ResultSet } from "../../core/result-set.ts";
-import { capitalised } from "../../semantic/reader/text/words.ts";
+import { capitalised } from "../../reader/text/words.ts";
 
 const MOST_FIGURES = 4;
 const MOST_LABELS = 2;

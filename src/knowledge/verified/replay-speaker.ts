@@ -6,7 +6,7 @@ import type { Workbench } from "../../agent/workbench.ts";
 import { listOf } from "../../core/text.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { panelChart } from "../../schedules/tiles/panel-chart.ts";
-import { capitalised } from "../../semantic/reader/text/words.ts";
+import { capitalised } from "../../reader/text/words.ts";
 import { claimsAbout, nameOf } from "./claims.ts";
 
 type Query = Pick<SavedQuery, "spec" | "sql" | "chart">;

@@ -18,7 +18,7 @@ import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { isSaveable, saveAnswer } from "../../schedules/tiles/save-answer.ts";
-import type { Reading } from "../../semantic/reader/reading.ts";
+import type { Reading } from "../../reader/reading.ts";
 import { LIMITS } from "../limits.ts";
 import { addStep, type Signer, signerOf, stepsOf } from "../steps.ts";
 import { isDated } from "./dates.ts";

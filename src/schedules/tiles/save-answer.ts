@@ -10,7 +10,7 @@ import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
 import { viewerOf } from "../../runs/viewer.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
-import { inSentence } from "../../semantic/reader/text/words.ts";
+import { inSentence } from "../../reader/text/words.ts";
 import { type QuerySpec, querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { LIMITS } from "../limits.ts";
 import type { SavedQuery } from "../schedule.ts";

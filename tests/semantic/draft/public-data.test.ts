@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { readQuestion } from "../../../src/semantic/reader/read-question.ts";
+import { readQuestion } from "../../../src/reader/read-question.ts";
 import { DATA, loadPublicDatabase } from "../../support/public-data.ts";
 import { draftAt, type Drafted, plainly } from "./drafted.ts";
 

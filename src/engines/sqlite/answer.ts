@@ -1,0 +1,85 @@
+import type { Database, Statement } from "better-sqlite3";
+import { accept, type Outcome } from "../../core/refusal.ts";
+import { messageOf } from "../../core/text.ts";
+import { databaseError, lockedOut, meterRows, resultTooLarge } from "../../sources/read-refusals.ts";
+import type { ReadLimits, Sink } from "../../sources/source.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+import { readTables } from "./catalogue.ts";
+import { createDecoder, sizeOf, type Stored } from "./cells.ts";
+import { openDatabase, unreadableFile } from "./open-database.ts";
+import { readPlan } from "./plan.ts";
+import type { Answer, Answers, Request } from "./protocol.ts";
+import { openSpool } from "./spool.ts";
+
+type Handler<Kind extends keyof Answers> = (
+  database: Database,
+  request: Request,
+  sink: Sink,
+) => Answer<Kind> | Promise<Answer<Kind>>;
+
+const HANDLERS: { readonly [Kind in keyof Answers]: Handler<Kind> } = {
+  tables: (database) => accept(readTables(database)),
+  read(database, { sql, limits }) {
+    const prepared = prepareRead(database, sql);
+    if (!prepared.ok) return prepared;
+    const rows: Stored[][] = [];
+    const decoder = scan(prepared.value, limits, (row) => rows.push(row));
+    return decoder.ok ? accept(decoder.value.toResultSet(rows)) : decoder;
+  },
+  // The rows are spooled first: types depend on all of them, and a slow sink must not keep the file locked.
+  async stream(database, { sql, limits }, sink) {
+    const prepared = prepareRead(database, sql);
+    if (!prepared.ok) return prepared;
+    const spool = openSpool(prepared.value.columns().length);
+    try {
+      const decoder = scan(prepared.value, limits, spool.add);
+      if (!decoder.ok) return decoder;
+      for (const rows of spool.batches()) await sink(decoder.value.toResultSet(rows));
+      return accept(null);
+    } finally {
+      spool.close();
+    }
+  },
+  plan(database, { sql }) {
+    const prepared = prepareRead(database, sql);
+    return prepared.ok ? accept(readPlan(database, sql)) : prepared;
+  },
+};
+
+/** Serves one request inside a reader process. */
+export async function answer(request: Request, sink: Sink): Promise<Answer> {
+  const opened = openDatabase(request.source, request.path);
+  if (!opened.ok) return opened;
+  try {
+    return await HANDLERS[request.kind](opened.value, request, sink);
+  } catch (error) {
+    const code = error instanceof Error && "code" in error ? String(error.code) : "";
+    if (/^SQLITE_(?:BUSY|LOCKED)/.test(code)) return lockedOut();
+    if (/^SQLITE_(?:TOOBIG|NOMEM)/.test(code)) return resultTooLarge(request.limits);
+    const isFileFault = /^SQLITE_(?:NOTADB|CORRUPT|CANTOPEN|IOERR|PERM|READONLY_)/.test(code);
+    return isFileFault ? unreadableFile(request.source, request.path, error) : databaseError(messageOf(error));
+  } finally {
+    opened.value.close();
+  }
+}
+
+function scan(statement: Statement<[], Stored[]>, limits: ReadLimits, keep: (row: Stored[]) => void) {
+  const meter = meterRows(limits);
+  const decoder = createDecoder(statement.columns());
+  for (const row of statement.raw().safeIntegers().iterate()) {
+    const refusal = meter(row.map(sizeOf));
+    if (refusal) return refusal;
+    decoder.see(row);
+    keep(row);
+  }
+  return accept(decoder);
+}
+
+// A read-only handle still runs ATTACH and VACUUM INTO, and a PRAGMA takes effect as soon as it is prepared.
+function prepareRead(database: Database, sql: string): Outcome<Statement<[], Stored[]>, "DATABASE_ERROR"> {
+  const opening = tokenize("sqlite", sql).find(({ value }) => !/^(?:;|explain|query|plan)$/.test(value));
+  if (opening?.value === "pragma") return databaseError("A PRAGMA cannot run on a read-only source.");
+  const statement = database.prepare<[], Stored[]>(sql);
+  if (statement.readonly && statement.reader) return accept(statement);
+  return databaseError("Only a statement that reads rows can run on a read-only source.");
+}

@@ -1,0 +1,54 @@
+import type { Database } from "better-sqlite3";
+import type { Plan, PlanStep } from "../../sources/source.ts";
+import { foldCase, type Token } from "../../sources/token.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+
+const TABLE_STEP = /^(?:SCAN|SEARCH) (?:main\.)?(.+?)(?: USING .*| VIRTUAL TABLE .*| LEFT-JOIN| EXISTS)*$/s;
+/** One is filled from the whole of its table. */
+const BLOOM_FILTER = /^BLOOM FILTER ON (?:main\.)?(.+?) \(/s;
+const READS_NO_TABLE = [
+  /^(?:SCAN (?:CONSTANT ROW|\d+ CONSTANT ROWS|\d+-ROW VALUES CLAUSE)|CREATE BLOOM FILTER|SETUP|RECURSIVE STEP)$/,
+  /^(?:MULTI-INDEX OR|INDEX \d+|(?:CORRELATED )?(?:SCALAR|LIST) SUBQUERY \d+|REUSE (?:LIST )?SUBQUERY \d+)$/,
+  /^(?:COMPOUND QUERY|LEFT-MOST SUBQUERY|UNION ALL|(?:UNION|EXCEPT|INTERSECT) USING TEMP B-TREE|LEFT|RIGHT)$/,
+  /^(?:USE TEMP B-TREE FOR |CO-ROUTINE |MATERIALIZE |MERGE \(|USING .* FOR IN-OPERATOR$)/,
+];
+
+/** The plan of a statement that is known to be one read. */
+export function readPlan(database: Database, sql: string): Plan {
+  const tokens = tokenize("sqlite", sql).filter((token) => token.text !== ";");
+  const lines = database
+    .prepare<[], { id: number; parent: number; detail: string }>(`EXPLAIN QUERY PLAN ${sql.slice(tokens[0]?.start)}`)
+    .all();
+  const tableNames = database.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const tables = tablesByLabel(tableNames, tokens);
+  const depths = new Map<number, number>();
+  const steps = lines.map(({ id, parent, detail }): PlanStep => {
+    const depth = (depths.get(parent) ?? -1) + 1;
+    depths.set(id, depth);
+    const label = (TABLE_STEP.exec(detail) ?? BLOOM_FILTER.exec(detail))?.[1];
+    const table = label === undefined ? null : (tables.get(foldCase(label)) ?? null);
+    return { depth, text: detail, access: accessOf(detail, table), table };
+  });
+  return { steps, cost: null, rows: null };
+}
+
+function accessOf(detail: string, table: string | null): PlanStep["access"] {
+  if (READS_NO_TABLE.some((pattern) => pattern.test(detail))) return "other";
+  if (table === null || detail.includes(" VIRTUAL TABLE ")) return "unknown";
+  // An automatic index is built by reading the whole table, and min() or max() is a SEARCH even with no condition.
+  return /^SEARCH .* USING (?!AUTOMATIC ).* \(.*[=<>].*\)/s.test(detail) ? "index" : "full-scan";
+}
+
+/** A plan names a table by its alias. An alias that stands for two tables stands for none here. */
+function tablesByLabel(names: readonly string[], tokens: readonly Token[]): Map<string, string | null> {
+  const tables = new Map(names.map((name) => [foldCase(name), name]));
+  const aliases = new Map<string, string | null>();
+  for (const [at, token] of tokens.entries()) {
+    const table = tables.get(foldCase(token.value));
+    const alias = tokens[tokens[at + 1]?.value === "as" ? at + 2 : at + 1];
+    if (table === undefined || (alias?.kind !== "word" && alias?.kind !== "quoted")) continue;
+    const label = foldCase(alias.value);
+    aliases.set(label, aliases.has(label) && aliases.get(label) !== table ? null : table);
+  }
+  return new Map([...tables, ...aliases]);
+}

@@ -1,0 +1,34 @@
+import type { Outcome } from "../../core/refusal.ts";
+import type { ResultSet } from "../../core/result-set.ts";
+import type { CatalogueTable, Plan, ReadCode, ReadLimits } from "../../sources/source.ts";
+
+/** What each kind of request to a reader process yields. */
+export interface Answers {
+  readonly tables: readonly CatalogueTable[];
+  readonly read: ResultSet;
+  readonly stream: null;
+  readonly plan: Plan;
+}
+
+export interface Request<Kind extends keyof Answers = keyof Answers> {
+  readonly kind: Kind;
+  /** The source's name, for messages. */
+  readonly source: string;
+  readonly path: string;
+  readonly sql: string;
+  readonly limits: ReadLimits;
+  readonly timeZone: string;
+}
+
+export type Answer<Kind extends keyof Answers = keyof Answers> = Outcome<Answers[Kind], ReadCode>;
+
+/**
+ * A reader says "started" before it answers, so that its own start-up does not count against the statement. After each
+ * batch of a stream it waits to be told "more".
+ */
+export type Reply<Kind extends keyof Answers = keyof Answers> =
+  | "started"
+  | { readonly batch: ResultSet }
+  | Answer<Kind>;
+
+export const READER_MEMORY_BYTES = 1024 ** 3;

@@ -1,0 +1,31 @@
+import type { ResultSet } from "../../core/result-set.ts";
+import { fold, type Relation, type Survey } from "../../sources/exclude/exclusion.ts";
+import { mentionsIn } from "../../sources/exclude/mentions.ts";
+import type { CatalogueTable } from "../../sources/source.ts";
+
+export const DEFINITIONS_SQL = "SELECT name, sql FROM sqlite_schema WHERE type = 'view' OR sql LIKE 'CREATE VIRTUAL %'";
+
+/** SQLite has no grants, so all is readable. It records no dependencies either, so they are read from the definitions. */
+export function toSurvey(tables: readonly CatalogueTable[], definitions: ResultSet): Survey {
+  const plain = tables.map(({ name, columns }): Relation => ({
+    id: name,
+    schema: null,
+    name,
+    reference: name,
+    onPath: true,
+    columns: columns.map((column) => ({ name: column.name, readable: true })),
+    parents: [],
+    uses: [],
+  }));
+  const written = new Map(definitions.rows.map(([name, sql]) => [String(name), String(sql)]));
+  const names = new Set(tables.map(({ name }) => fold(name)));
+  const relations = plain.map((view) => {
+    // SQLite takes a string for a table's name, and a full-text index usually names its content so.
+    const sql = (written.get(view.name) ?? "").replace(/'((?:[^']|'')*)'/g, (text, inside: string) =>
+      names.has(fold(inside)) ? `"${inside}"` : text,
+    );
+    const others = mentionsIn("sqlite", sql, plain).filter(({ relation }) => relation !== view);
+    return { ...view, uses: others.map(({ relation, columns }) => ({ id: relation.id, columns })) };
+  });
+  return { relations, definers: [], mend: () => null };
+}

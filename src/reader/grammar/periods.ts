@@ -1,0 +1,174 @@
+import { periodNamed } from "../../semantic/spec/periods.ts";
+import type { Clause, Period, Shift } from "./clause.ts";
+import {
+  after,
+  before,
+  either,
+  type Input,
+  interpret,
+  list,
+  map,
+  meanings,
+  optional,
+  type Parser,
+  say,
+  sequence,
+  shared,
+  word,
+} from "./combinators.ts";
+import { fixedFiscal, relativeFiscal } from "./fiscal.ts";
+import { count, dimension, isYear } from "./mentions.ts";
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const twoDigits = (number: number) => String(number).padStart(2, "0");
+
+export const unit = meanings<Shift>({ week: "week", month: "month", quarter: "quarter", year: "year" });
+
+/** "30 days" as `30d`. */
+export const length = map(
+  sequence(
+    count,
+    meanings({ "day|days": "d", "week|weeks": "w", "month|months": "m", "quarter|quarters": "q", "year|years": "y" }),
+  ),
+  ([number, letter]) => `${number}${letter}`,
+);
+
+const digitYear = word((key) => (isYear(key) ? key : null));
+
+const year = either(
+  digitYear,
+  map(meanings({ "this year": 0, "last year": 1 }), (back, { calendar }) => String(calendar.now.year - back)),
+);
+
+const month = meanings({
+  ...Object.fromEntries(MONTHS.map((name, at) => [`${name}|${name.slice(0, 3)}`, twoDigits(at + 1)])),
+  sept: "09",
+});
+
+const quarter = meanings({
+  "q1|(first|1st) quarter": "Q1",
+  "q2|(second|2nd) quarter": "Q2",
+  "q3|(third|3rd) quarter": "Q3",
+  "q4|(fourth|4th) quarter": "Q4",
+});
+
+const day = word((key) => (/^\d\d?(?:st|nd|rd|th)?$/.test(key) ? twoDigits(Number.parseInt(key)) : null));
+
+/** A part of some year, as it follows the year in a name: `03`, `Q1`, `03-14`. */
+const partOfYear = either<string>(
+  month,
+  quarter,
+  map(sequence(month, day), (parts) => parts.join("-")),
+  map(sequence(day, after("[of]", month)), (parts) => parts.toReversed().join("-")),
+);
+
+const ofYear = after("[of|in|,]", year);
+
+/** Without a year it has two readings, the latest and the one before, and so it is never settled. */
+function recentYears(part: string, { calendar }: Input): string[] {
+  const { year: current } = calendar.now;
+  const hasBegun = (periodNamed(`${current}-${part}`, calendar)?.from ?? calendar.now) <= calendar.now;
+  return [0, 1].map((back) => String(current - back - (hasBegun ? 0 : 1)));
+}
+
+const absolute = either(
+  after("[calendar] [year]", digitYear),
+  fixedFiscal(quarter),
+  word((key) => (/^\d{4}-\d\d/.test(key) ? key : null)),
+  map(sequence(after("[month of]", partOfYear), ofYear), ([part, inYear]) => `${inYear}-${part}`),
+  map(sequence(digitYear, quarter), (parts) => parts.join("-")),
+  interpret(partOfYear, (part, input) => recentYears(part, input).map((inYear) => `${inYear}-${part}`)),
+);
+
+const ROLLING: Record<Shift, string> = { week: "last_7d", month: "last_30d", quarter: "last_3m", year: "last_12m" };
+
+const relative = either<string>(
+  say("today|yesterday"),
+  relativeFiscal,
+  map(after("(this|[the] current) [calendar]", unit), (name) => `this_${name}`),
+  map(after("last|[the] last (full|whole|complete|calendar)", unit), (name) => `last_${name}`),
+  map(after("[the|this] past", unit), (name) => ROLLING[name]),
+  // "For the last month" is said of the calendar month and of the last thirty days alike.
+  interpret(after("the last", unit), (name) => [`last_${name}`, ROLLING[name]]),
+  map(after("[the] (last|past|trailing)", length), (span) => `last_${span}`),
+  map(before(after("[this|the]", unit), "to date"), (name) => `${name}_to_date`),
+  meanings({ wtd: "week_to_date", mtd: "month_to_date", qtd: "quarter_to_date", ytd: "year_to_date" }),
+);
+
+/** One stretch of time, by the name that a spec gives it. */
+export const periodName = shared(either(relative, after("[the]", absolute)));
+
+const between = (name: string, last: string): Period => ({ kind: "between", name, last });
+
+function range(opening: string, joint: string): Parser<Period> {
+  return after(
+    opening,
+    either(
+      interpret(sequence(periodName, after(joint, periodName)), ([first, last], input) =>
+        // "From January to March 2025" gives its year once, which the rule below reads.
+        isYearGiven(first, input) ? [between(first, last)] : [],
+      ),
+      map(sequence(partOfYear, after(joint, partOfYear), ofYear), ([first, last, inYear]) =>
+        between(`${inYear}-${first}`, `${inYear}-${last}`),
+      ),
+    ),
+  );
+}
+
+function isYearGiven(name: string, { words }: Input): boolean {
+  const years = words.filter(({ key }) => /^\d{4}/.test(key) || key === "year");
+  return !/^\d{4}-/.test(name) || years.length !== 1 || words.some(({ key }) => key === name);
+}
+
+const IN = "[in|for|during|on|within|of]";
+const within = (name: string): Period => ({ kind: "in", name });
+const half = meanings({ "h1|first half": ["01", "06"], "h2|second half": ["07", "12"] });
+
+const period = either<Period>(
+  map(after(IN, periodName), within),
+  map(after("(in|over|during|within) the last", unit), (name) => within(ROLLING[name])),
+  // "Over 2000" may be an amount, and "from 2024" an open range.
+  map(after("from|over", relative), within),
+  interpret(after("from", absolute), (name): Period[] => [within(name), { kind: "since", name }]),
+  map(either(after("so far [in]", periodName), before(after(IN, periodName), "so far")), within),
+  map(
+    sequence(
+      meanings({ "since [the (start|beginning) of]": "since", "before|prior to": "before", after: "after" }),
+      periodName,
+    ),
+    ([kind, name]) => ({ kind, name }),
+  ),
+  range("between", "and"),
+  range("[from|in|for]", "to|through|until|-"),
+  map(sequence(after(`${IN} [the]`, half), ofYear), ([[first, last], inYear]) =>
+    between(`${inYear}-${first}`, `${inYear}-${last}`),
+  ),
+  interpret(after(IN, list(absolute, ",|[,] and")), (names): Period[] =>
+    names.length > 1 ? [{ kind: "each", names }] : [],
+  ),
+  map(say("[of|for|over|across] all (time|dates)", "ever|to date|so far"), () => ({ kind: "all" })),
+);
+
+const dates = interpret(dimension, ({ fields }) => {
+  const found = fields.filter(({ type }) => type === "date" || type === "timestamp");
+  return found.length > 0 ? [found] : [];
+});
+
+/** After "in" or "over", "the last month" is the rolling one only. */
+const unambiguous: Parser<Period> = (input, at) => {
+  const isRolling = say("(in|over|during|within) the last (week|month|year)")(input, at).length > 0;
+  return period(input, at).filter(
+    ({ value }) => !isRolling || value.kind !== "in" || !/^last_[a-z]+$/.test(value.name),
+  );
+};
+
+export const periodRule: Parser<Clause[]> = either<Clause[]>(
+  map(after("[only|just]", before(unambiguous, "[only]")), (found) => [{ kind: "period", period: found }]),
+  map(after("using|based on|according to|going by", after("[the]", dates)), (found) => [
+    { kind: "date", dates: found },
+  ]),
+  map(sequence(after("(with|where) [a|an|the]", dates), optional(say("is|was")), unambiguous), ([found, , when]) => [
+    { kind: "date", dates: found },
+    { kind: "period", period: when },
+  ]),
+);

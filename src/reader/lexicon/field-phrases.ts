@@ -1,0 +1,116 @@
+import { memoise } from "../../core/memoise.ts";
+import type { Dimension, Field, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
+import { phraseKey, root } from "../text/inflect.ts";
+import { keysOf, keysOfName, SMALL_WORDS, wordSet } from "../text/words.ts";
+import { eventKey, eventsOf, isDate, ownKeys, thingOf } from "./things.ts";
+
+/**
+ * How a phrase came to stand for a field. Only the best fit counts.
+ *
+ * - `named`: the model gives it as the name or a synonym.
+ * - `implied`: it follows from a name, as "genre" does from Genre Name and "freight" from Total Freight.
+ * - `partial`: it is how a name ends, as "country" is of Billing Country.
+ */
+export type Fit = "named" | "implied" | "partial";
+
+export type Sense =
+  | { readonly kind: "measure"; readonly measure: Measure; readonly fit: Fit }
+  | { readonly kind: "dimension"; readonly dimension: Dimension; readonly fit: Fit }
+  | { readonly kind: "thing"; readonly table: Table }
+  | { readonly kind: "value"; readonly dimension: Dimension; readonly value: string | true };
+
+interface FieldPhrases {
+  readonly senses: ReadonlyMap<string, readonly Sense[]>;
+  /** Date dimensions, by what happened on them. */
+  readonly events: ReadonlyMap<string, readonly Dimension[]>;
+  /** The verbs that any measure implies, as roots. */
+  readonly roots: ReadonlySet<string>;
+}
+
+type Phrase = readonly [keys: readonly string[], sense: Sense];
+
+const PART_OF_A_NAME = wordSet("first last middle full given family");
+const FLAG_WORDS = wordSet("is was flag");
+
+/** Everything that a model's visible fields and tables may be called. */
+export const fieldPhrases = memoise((model: SemanticModel): FieldPhrases => {
+  const fields = [...model.fields.values()].filter(({ hidden }) => !hidden);
+  const phrases = [
+    ...fields.flatMap((field) => phrasesOf(model, field)),
+    ...[...model.tables.values()].flatMap((table) => tablePhrases(model, table)),
+  ];
+  const dates = fields.filter((field) => field.kind === "dimension").filter(isDate);
+  return {
+    senses: collect(phrases.map(([keys, sense]) => [phraseKey(keys), sense])),
+    events: collect(dates.flatMap((date) => eventsOf(model, date).map((event) => [event, date] as const))),
+    roots: new Set(fields.flatMap((field) => (field.kind === "dimension" ? [] : rootsOf(field)))),
+  };
+});
+
+/** The verbs that a measure implies: Units Sold were sold, and customers who are counted among the orders ordered. */
+export function rootsOf(measure: Measure): string[] {
+  const { name, synonyms, table } = measure;
+  const isDistinct = measure.kind === "aggregate" && measure.agg === "count_distinct";
+  const rows = isDistinct ? [eventKey(keysOfName(table.name))] : [];
+  return [...[name, ...synonyms].flatMap(keysOfName).map(root), ...rows];
+}
+
+export function collect<Item>(entries: readonly (readonly [string, Item])[]): Map<string, Item[]> {
+  const index = new Map<string, Item[]>();
+  for (const [key, item] of entries) {
+    const items = index.get(key) ?? [];
+    items.push(item);
+    index.set(key, items);
+  }
+  return index;
+}
+
+export function fieldOf(sense: Sense): Field | null {
+  if (sense.kind === "thing") return null;
+  return sense.kind === "measure" ? sense.measure : sense.dimension;
+}
+
+function senseOf(field: Field, fit: Fit): Sense {
+  return field.kind === "dimension"
+    ? { kind: "dimension", dimension: field, fit }
+    : { kind: "measure", measure: field, fit };
+}
+
+function phrasesOf(model: SemanticModel, field: Field): Phrase[] {
+  const names = [field.name, ...field.synonyms].flatMap((name) => [keysOf(name), keysOfName(name)]);
+  const [name, own] = [keysOfName(field.name), ownKeys(model, field)];
+  const owned = thingOf(model, field.table).nouns.flatMap((noun) => [
+    [...noun.split(" "), ...own],
+    [...noun.split(" "), "'s", ...own],
+  ]);
+  const all = (phrases: readonly (readonly string[])[], sense: Sense) => phrases.map((keys): Phrase => [keys, sense]);
+  const named = all(names, senseOf(field, "named"));
+  if (field.kind !== "dimension") {
+    const isTotal = field.kind === "aggregate" && field.agg === "sum" && name[0] === "total" && name.length > 1;
+    return [...named, ...all([...owned, ...(isTotal ? [name.slice(1)] : [])], senseOf(field, "implied"))];
+  }
+  const isName = name.length > 1 && name.at(-1) === "name" && !PART_OF_A_NAME.has(name.at(-2) ?? "");
+  const bases = isName ? [name, name.slice(0, -1)] : [name];
+  const flag = field.type === "boolean" ? [own.filter((key) => !FLAG_WORDS.has(key))] : [];
+  return [
+    ...named,
+    ...all([...owned, ...bases.slice(1)], senseOf(field, "implied")),
+    ...all(bases.flatMap(endingsOf), senseOf(field, "partial")),
+    ...all(flag, { kind: "value", dimension: field, value: true }),
+  ];
+}
+
+/** Units In Stock is no kind of stock, so a name with a small word in it has no endings. */
+function endingsOf(keys: readonly string[]): string[][] {
+  return keys.some((key) => SMALL_WORDS.has(key)) ? [] : keys.slice(1).map((_, at) => keys.slice(at + 1));
+}
+
+function tablePhrases(model: SemanticModel, table: Table): Phrase[] {
+  const { nouns, count, label, fields } = thingOf(model, table);
+  if (fields.every(({ hidden }) => hidden)) return [];
+  const senses: Sense[] = [
+    { kind: "thing", table },
+    ...[count, label].flatMap((field) => (field ? senseOf(field, "implied") : [])),
+  ];
+  return nouns.flatMap((noun) => senses.map((sense): Phrase => [noun.split(" "), sense]));
+}

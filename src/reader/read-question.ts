@@ -1,0 +1,90 @@
+import type { FiscalYear } from "../core/fiscal-year.ts";
+import type { Accepted, Refusal } from "../core/refusal.ts";
+import type { SemanticModel } from "../semantic/model/model.ts";
+import { calendarOf, NO_FISCAL_YEAR, type Weekday } from "../semantic/spec/periods.ts";
+import type { QuerySpec } from "../semantic/spec/query-spec.ts";
+import { attempt, type Failure, type PassCode } from "./attempt.ts";
+import { fieldOf } from "./lexicon/field-phrases.ts";
+import type { KnownValues } from "./lexicon/value-phrases.ts";
+import { phraseRequest } from "./meaning/phrase-request.ts";
+import type { Request, Setting } from "./meaning/request.ts";
+import { readWhy } from "./read-why.ts";
+import type { Reading } from "./reading.ts";
+import { nearQuestions, spelling } from "./strangers.ts";
+
+export interface ReaderContext {
+  readonly model: SemanticModel;
+  /**
+   * The values of `values: true` dimensions that the asker may see, by the dimension's name. One with too many is left
+   * out. Each list is indexed once, so pass the same arrays again while they hold.
+   */
+  readonly values: KnownValues;
+  readonly now: Date;
+  readonly timeZone: string;
+  readonly weekStart?: Weekday | undefined;
+  readonly fiscalYear?: FiscalYear | undefined;
+}
+
+export interface QuestionContext extends ReaderContext {
+  /** The spec of the thread's latest answer, with its names resolved, whoever wrote it. */
+  readonly previous: QuerySpec | null;
+  /** Whether there is an earlier answer, with or without a spec. */
+  readonly inThread: boolean;
+}
+
+/** Why a question is left to someone else. Its texts quote the question and known values, so they are untrusted. */
+export interface Pass extends Refusal<PassCode> {
+  readonly unknown: string[];
+  /** Whole questions that can be read, where this one was ambiguous or nearly right. */
+  readonly options: string[];
+  /** The fields that it did name, for `suggestQuestions`. */
+  readonly mentioned: string[];
+}
+
+const MOST_OPTIONS = 4;
+const MOST_TRIED = 12;
+const SAYS_FISCAL = /\b(?:fiscal|financial (?:year|quarter)s?|fy ?\d+|fytd)\b/i;
+
+/** Reads a plain question into a spec, if every word of it is accounted for and all its readings agree. */
+export function readQuestion(text: string, context: QuestionContext): Accepted<Reading> | Pass {
+  const setting = settingOf(context);
+  const why = readWhy(text, setting, context);
+  const read = why ?? attempt(text, setting, context);
+  if (read.ok) return read;
+  const mentioned = read.terms.flatMap(({ senses }) => senses.flatMap((sense) => fieldOf(sense)?.name ?? []));
+  return {
+    ok: false,
+    code: read.code,
+    message: !context.fiscalYear && SAYS_FISCAL.test(text) ? NO_FISCAL_YEAR : read.message,
+    unknown: read.strangers.map(spelling),
+    options: why && !why.ok ? why.options : optionsFor(text, read, setting, context),
+    mentioned: [...new Set(mentioned)],
+  };
+}
+
+export function settingOf({ model, values, ...clock }: ReaderContext): Setting {
+  return { model, values, calendar: calendarOf(clock) };
+}
+
+/** The shorter comes first, so that a date is named only where that changes the answer. */
+function phrasings(request: Request): string[] {
+  return [{ ...request, date: null }, request].map(phraseRequest);
+}
+
+function optionsFor(text: string, failure: Failure, setting: Setting, context: QuestionContext): string[] {
+  const near = nearQuestions(text, failure.strangers, setting).map((question) => attempt(question, setting, context));
+  const [nearest] = [
+    ...near.flatMap((read) => (read.ok ? [[read.value.question]] : [])),
+    ...near.flatMap((read) => (read.ok || read.instead.length === 0 ? [] : [read.instead.flatMap(phrasings)])),
+  ];
+  const options = new Map<string, string>();
+  for (const question of [...new Set([...failure.instead.flatMap(phrasings), ...(nearest ?? [])])].slice(
+    0,
+    MOST_TRIED,
+  )) {
+    const read = options.size < MOST_OPTIONS ? attempt(question, setting, context) : null;
+    const key = read?.ok ? JSON.stringify([read.value.spec, read.value.part]) : null;
+    if (key !== null && !options.has(key)) options.set(key, question);
+  }
+  return [...options.values()];
+}

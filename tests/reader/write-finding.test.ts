@@ -1,0 +1,264 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import type { Cell } from "../../src/core/result-set.ts";
+import { finishResult } from "../../src/semantic/finish-result.ts";
+import { planQuery } from "../../src/semantic/plan-query.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
+import { CONTEXT, valueOf } from "../semantic/support/engines.ts";
+import { shown } from "./answering.ts";
+import { awkwardResults } from "./awkward-results.ts";
+import { READ } from "./questions.ts";
+import { STORE, threadOf } from "./store.ts";
+
+function plan(question: string, context = STORE) {
+  const reading = valueOf(readQuestion(question, context), question);
+  return { reading, planned: valueOf(planQuery(context.model, reading.spec, CONTEXT)) };
+}
+
+function findingOf(question: string, rows: Cell[][], context = STORE) {
+  const { reading, planned } = plan(question, context);
+  const { result } = finishResult(planned, { columns: [], types: [], rows });
+  const finding = shown(question, reading, { result, sql: planned.sql, dialect: "postgres" }, context);
+  return { ...finding, text: finding.claims.join(" ") };
+}
+
+const CHANNELS = [
+  ["Online", 600],
+  ["Retail", 300],
+  ["Phone", 100],
+];
+const months = (...amounts: number[]) => amounts.map((amount, at) => [`2025-0${at + 1}-01`, amount]);
+
+describe("a finding", () => {
+  it.each<[string, Cell[][], string]>([
+    ["revenue last month", [[1234.5]], "Revenue last month came to $1,234.50."],
+    ["how many orders in Germany", [[12]], "There are 12 orders for Germany."],
+    ["revenue in 2019", [[null]], "Nothing is recorded for revenue in 2019."],
+    ["revenue by channel", [], "Nothing is recorded for revenue."],
+    ["average orders per customer", [[2.5]], "Orders per customer stands at 2.5."],
+    [
+      "revenue by channel",
+      CHANNELS,
+      "Online had the highest revenue, at $600.00, or 60% of the total of $1,000.00. Retail follows at $300.00, and Phone trails at $100.00.",
+    ],
+    [
+      "orders by channel",
+      [
+        ["Online", 5],
+        ["Retail", 5],
+        ["Phone", 1],
+      ],
+      "Online (5) and Retail (5) tie for the most orders. Phone follows at 1.",
+    ],
+    [
+      "bottom 2 channels by orders",
+      [
+        ["Phone", 1],
+        ["Retail", 5],
+      ],
+      "Among channels with any orders, Phone had the fewest orders, at 1. Retail follows at 5.",
+    ],
+    [
+      "what share of revenue comes from Retail",
+      [
+        ["Online", 600, 0.6],
+        ["Retail", 400, 0.4],
+      ],
+      "Retail made up 40% of revenue, with $400.00. Online had the highest revenue, at $600.00, a share of 60%.",
+    ],
+    [
+      "revenue last month vs the month before",
+      [[90, 100, -0.1]],
+      "Revenue last month came to $90.00, down 10% from $100.00 a month earlier.",
+    ],
+    [
+      "revenue last month vs the month before",
+      [[90, 0, null]],
+      "Revenue last month came to $90.00, against $0.00 a month earlier.",
+    ],
+    [
+      "monthly revenue in 2025",
+      months(100, 150, 120, 30),
+      "Revenue in Mar 2025, the latest full month, came to $120.00, down 20% from $150.00 the month before. The peak was $150.00 in Feb 2025. Apr 2025 is not over, with revenue at $30.00 so far.",
+    ],
+  ])("for %j", (question, rows, text) => {
+    expect(findingOf(question, rows).text).toBe(text);
+  });
+
+  it.each([
+    ["top 3 channels by revenue", CHANNELS],
+    ["orders by category", CHANNELS],
+    ["buyers by channel", CHANNELS],
+    ["average rating by channel", CHANNELS],
+    [
+      "revenue in Germany and France",
+      [
+        ["Germany", 6],
+        ["France", 4],
+      ],
+    ],
+    [
+      "revenue by channel",
+      [
+        ["Online", 600],
+        ["Retail", -300],
+      ],
+    ],
+  ])("gives no share where the rows are not the parts of a whole: %s", (question, rows) => {
+    expect(findingOf(question, rows).text).toMatch(/^\w+ had the [^%]+$/);
+  });
+
+  it("never says that an unfinished period is down", () => {
+    const { text, assumptions } = findingOf("revenue this month vs last month", [[90, 100, -0.1]]);
+    expect(text).toBe(
+      "Revenue so far this month stands at $90.00, against $100.00 over the same days a month earlier.",
+    );
+    expect(assumptions).toEqual([expect.stringContaining("the same days a month earlier")]);
+    const byChannel = findingOf("revenue by channel this month vs last month", [
+      ["Online", 50, 100, -0.5],
+      ["Retail", 5, 10, -0.5],
+    ]);
+    expect(byChannel.text).not.toMatch(/down|fell|drop/);
+    expect(
+      findingOf("which month had the lowest revenue", [
+        ["2025-04-01", 1],
+        ["2025-02-01", 7],
+      ]).text,
+    ).toMatch(/^Among full months with any revenue, Feb 2025/);
+  });
+
+  it("does not take the end of old data for a fall", () => {
+    const rows = [
+      ["1998-02-01", 90],
+      ["1998-03-01", 100],
+      ["1998-04-01", 110],
+      ["1998-05-01", 9],
+    ];
+    const { text } = findingOf("monthly revenue", rows);
+    expect(text).toContain("up 10% from $100.00");
+    expect(text).toContain("The data ends in May 1998, which may be incomplete");
+  });
+
+  it("does not crown the rows that have no value", () => {
+    expect(
+      findingOf("revenue by state", [
+        [null, 70],
+        ["CA", 20],
+        ["OR", 10],
+      ]).text,
+    ).toMatch(/^Among named states, CA had .* no state, the figure is \$70\.00/);
+  });
+
+  it("writes a label made of digits as it is", () => {
+    expect(
+      findingOf("revenue by size", [
+        ["10115", 7],
+        ["80331", 3],
+      ]).text,
+    ).toMatch(/^Size 10115 had .* Size 80331 follows/);
+  });
+
+  it("tells two products with one name apart", () => {
+    const { text, chart } = findingOf("top 3 products by revenue", [
+      ["Mug", 1, 9],
+      ["Mug", 2, 7],
+      ["Cup", 3, 5],
+    ]);
+    expect(text).toBe("Mug had the highest revenue, at $9.00. Mug follows at $7.00.");
+    expect(chart).toBeNull();
+  });
+
+  it("says what it assumed", () => {
+    expect(findingOf("top 3 customers by revenue last month", CHANNELS).assumptions).toEqual([
+      "Customers with the same name are counted together.",
+    ]);
+    expect(findingOf("only Germany", [[5]], threadOf(["revenue in 2024"])).assumptions[0]).toBe(
+      "Read as a follow-up: Revenue where country is Germany in 2024.",
+    );
+  });
+});
+
+describe("a chart", () => {
+  const year = Array.from({ length: 9 }, (_, at) => [`2024-0${at + 1}-01`, at + 1]);
+  it.each<[string, Cell[][], object | null]>([
+    ["revenue", [[5]], null],
+    [
+      "revenue by channel last month",
+      CHANNELS,
+      { type: "bar", x: "Channel", y: ["Revenue"], caption: "Revenue by channel last month" },
+    ],
+    ["revenue by channel as a table", CHANNELS, null],
+    ["revenue by channel as a pie chart", CHANNELS, { type: "pie" }],
+    ["average rating by channel as a pie chart", CHANNELS, { type: "bar" }],
+    [
+      "share of revenue by channel",
+      [
+        ["Online", 6, 0.6],
+        ["Retail", 4, 0.4],
+      ],
+      { type: "pie" },
+    ],
+    ["monthly revenue in 2024", year, { type: "line", x: "Month" }],
+    ["monthly revenue in 2025", months(1, 2, 3), { type: "bar" }],
+    [
+      "monthly revenue by channel in 2024",
+      year.flatMap(([month = null, amount = null]) => [
+        [month, "Online", amount],
+        [month, "Retail", 3],
+      ]),
+      { type: "line", series: "Channel" },
+    ],
+    [
+      "revenue by country and channel",
+      [
+        ["US", "Online", 3],
+        ["IT", "Retail", 2],
+        ["France", "Online", 1],
+      ],
+      { type: "stacked-bar", x: "Country", series: "Channel" },
+    ],
+    [
+      "revenue by channel 2024 vs 2023",
+      [
+        ["Online", 6, 3, 1],
+        ["Retail", 4, 4, 0],
+      ],
+      { y: ["Revenue", "Previous revenue"] },
+    ],
+    ["revenue by customer", Array.from({ length: 500 }, (_, at) => [`Customer ${at}`, 500 - at]), null],
+  ])("for %j", (question, rows, chart) => {
+    expect(findingOf(question, rows)).toMatchObject({ chart });
+  });
+});
+
+describe("whatever the result", () => {
+  const others = [
+    "revenue for {odd} by country",
+    "revenue and orders by channel",
+    "monthly revenue and late rate",
+    "late rate by country last month vs the month before",
+    "top 3 products by revenue by month",
+    "bottom 3 weeks by orders",
+    "orders by weekday and channel",
+    "weekly orders since March 2025",
+  ];
+  const questions = [...Object.values(READ).map(([first = ""]) => first), ...others];
+
+  it.each(questions)("the chart and the figure check accept the finding for %j", (question) => {
+    const { reading, planned } = plan(question);
+    const numRuns = reading.groups.length > 0 || reading.time ? 12 : 3;
+    fc.assert(
+      fc.property(awkwardResults(reading, planned, STORE.now), (result) => {
+        const { claims, assumptions } = shown(
+          question,
+          reading,
+          { result, sql: planned.sql, dialect: "postgres" },
+          STORE,
+        );
+        expect(claims.length).toBeGreaterThan(0);
+        expect(assumptions.length).toBeLessThanOrEqual(8);
+      }),
+      { seed: 4, numRuns, endOnFailure: true },
+    );
+  });
+});
