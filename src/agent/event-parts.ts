@@ -1,7 +1,7 @@
 // What both a run's own events and those of its steps are made of. A released format.
 import type { ColumnType } from "../core/result-set.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
-import type { ReadingKind } from "../sources/operations/reading.ts";
+import type { ReadingKind } from "../engines/reading.ts";
 import type { ProfileDepth } from "../sources/profile-table.ts";
 import type { Dialect } from "../sources/source.ts";
 import type { Finding } from "./workflow-effects.ts";

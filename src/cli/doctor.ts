@@ -1,6 +1,6 @@
 import { loadSettings } from "../config/load-settings.ts";
 import { createLog } from "../config/log.ts";
-import { createScrubber } from "../config/secrets.ts";
+import { createScrubber } from "../core/secrets.ts";
 import type { Settings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf } from "../core/text.ts";

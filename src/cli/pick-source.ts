@@ -1,5 +1,5 @@
 import { basename, extname } from "node:path";
-import { passwordsIn } from "../config/secrets.ts";
+import { passwordsIn } from "../core/secrets.ts";
 import type { Settings, SourceSettings } from "../config/settings.ts";
 import { sourceFromUrl } from "../config/source-url.ts";
 import { SetupError } from "../core/setup-error.ts";

@@ -8,7 +8,7 @@ import { type Variables, variablesOf } from "./environment.ts";
 import { fileSchema, type FileSettings } from "./file-schema.ts";
 import { STANDARD_PROFILE } from "./profile-schema.ts";
 import { checkAgainst } from "./schema-problems.ts";
-import { passwordsIn } from "./secrets.ts";
+import { passwordsIn } from "../core/secrets.ts";
 import type { Settings } from "./settings.ts";
 import { readSkills, skillPaths } from "./skills.ts";
 import { pathFrom, postgresUrlFrom } from "./source-url.ts";

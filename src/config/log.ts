@@ -1,6 +1,6 @@
 import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { messageOf } from "../core/text.ts";
-import { createScrubber } from "./secrets.ts";
+import { createScrubber } from "../core/secrets.ts";
 
 export type Log = Logger;
 

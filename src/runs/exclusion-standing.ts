@@ -7,7 +7,7 @@ import { memoise } from "../core/memoise.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { policyPrint } from "../semantic/model/policy-print.ts";
 import type { Exclusion } from "../sources/exclude/exclusion.ts";
-import { excludedIn } from "../sources/exclude/mentions.ts";
+import { excludedIn } from "../engines/survey.ts";
 import type { Shelved } from "./shelf.ts";
 
 /** Each part of a model that uses an excluded thing, with the things that it uses. */

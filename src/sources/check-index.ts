@@ -1,7 +1,7 @@
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { guardStatement } from "./guard.ts";
 import type { Catalogue, CatalogueTable, Dialect } from "./source.ts";
-import { foldCase, type Token } from "./token.ts";
+import { foldCase, type Token } from "../engines/token.ts";
 import { tokenize } from "./tokenize.ts";
 import { columnOf, noSuchColumn, noSuchTable, pathAt, tableAt } from "./unknown-names.ts";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome, Refusal } from "../core/refusal.ts";
-import { cancelled, unavailable } from "./read-refusals.ts";
+import { cancelled, unavailable } from "../engines/read-refusals.ts";
 import type { ReadCode, ReadOptions } from "./source.ts";
 
 /** One before each further attempt. Replay is catching up meanwhile. */

@@ -1,8 +1,8 @@
 import { shorten } from "../core/text.ts";
-import type { Finding, Member } from "../engines/postgres/fan-out/analysis.ts";
+import type { Finding, Member } from "./fan-out/analysis.ts";
 import { quoteIdentifier } from "./quote.ts";
 import type { Catalogue, Dialect } from "./source.ts";
-import { foldCase } from "./token.ts";
+import { foldCase } from "../engines/token.ts";
 import { tokenize } from "./tokenize.ts";
 
 export interface FanOut {
@@ -28,7 +28,7 @@ const READINGS: Record<Dialect, { respell: (sql: string) => string; fold: (name:
  * be one to many. It reads no data, and says nothing about a statement that it cannot follow.
  */
 export async function fanOutsIn(catalogue: Catalogue, sql: string): Promise<FanOut[]> {
-  const { findFanOuts } = await import("../engines/postgres/fan-out/index.ts");
+  const { findFanOuts } = await import("./fan-out/index.ts");
   const { respell, fold } = READINGS[catalogue.dialect];
   const fanOuts = (await findFanOuts(catalogue, respell(sql), fold)).map(describe);
   return [...new Map(fanOuts.map((fanOut) => [fanOut.warning, fanOut])).values()].slice(0, MOST_WARNINGS);

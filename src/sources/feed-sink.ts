@@ -1,5 +1,5 @@
 import { accept, type Outcome } from "../core/refusal.ts";
-import { cancelled } from "./read-refusals.ts";
+import { cancelled } from "../engines/read-refusals.ts";
 import type { ReadCode, Sink } from "./source.ts";
 
 /** Stands between a driver and a sink: one batch at a time, none after a stop, and a sink's error stops the driver. */

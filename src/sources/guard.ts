@@ -1,7 +1,7 @@
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf, shorten } from "../core/text.ts";
-import { ENGINES } from "./engines.ts";
-import { badSyntax, emptyStatement, tooDeep } from "./guard-refusals.ts";
+import { ENGINES } from "../engines/engines.ts";
+import { badSyntax, emptyStatement, tooDeep } from "../engines/guard-refusals.ts";
 import type { Dialect, GuardCode } from "./source.ts";
 import { type Token, tokenize } from "./tokenize.ts";
 

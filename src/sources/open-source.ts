@@ -1,13 +1,13 @@
 import type { SourceSettings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { retryConflicts } from "./conflicts.ts";
-import type { Driver, DriverOptions, DriverSettings } from "./engine.ts";
-import { ENGINES, type LocationOf } from "./engines.ts";
+import type { Driver, DriverOptions, DriverSettings } from "../engines/engine.ts";
+import { ENGINES, type LocationOf } from "../engines/engines.ts";
 import { withExclusion } from "./exclude/with-exclusion.ts";
 import { feedSink } from "./feed-sink.ts";
 import { guardStatement } from "./guard.ts";
-import { takeReading } from "./operations/take-reading.ts";
-import { cancelled, unavailable } from "./read-refusals.ts";
+import { takeReading } from "./take-reading.ts";
+import { cancelled, unavailable } from "../engines/read-refusals.ts";
 import type { Catalogue, Dialect, ReadCode, ReadOptions, Sink, Source, SourceFaultCode } from "./source.ts";
 import { createTurns, type Turns } from "./turns.ts";
 

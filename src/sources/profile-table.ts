@@ -1,7 +1,7 @@
 import type { Cell, ResultSet } from "../core/result-set.ts";
 import { countOf } from "../core/text.ts";
-import type { ProfileCount } from "./engine.ts";
-import { ENGINES } from "./engines.ts";
+import type { ProfileCount } from "../engines/engine.ts";
+import { ENGINES } from "../engines/engines.ts";
 import { quoteIdentifier } from "./quote.ts";
 import type { CatalogueTable, Dialect } from "./source.ts";
 

@@ -1,7 +1,7 @@
 import type { Cell } from "../core/result-set.ts";
-import { ENGINES } from "./engines.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Dialect } from "./source.ts";
-import { enquote } from "./token.ts";
+import { enquote } from "../engines/token.ts";
 
 /** Any name as one identifier, in either dialect. */
 export function quoteIdentifier(name: string): string {

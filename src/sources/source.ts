@@ -1,7 +1,7 @@
 import type { Outcome } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import type { Exclusion } from "./exclude/exclusion.ts";
-import type { Reading, ReadingKind } from "./operations/reading.ts";
+import type { Reading, ReadingKind } from "../engines/reading.ts";
 
 export type Dialect = "postgres" | "sqlite";
 

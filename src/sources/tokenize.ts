@@ -1,8 +1,8 @@
-import { ENGINES } from "./engines.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Dialect } from "./source.ts";
-import { foldCase, type Lexicon, type Token } from "./token.ts";
+import { foldCase, type Lexicon, type Token } from "../engines/token.ts";
 
-export type { Token } from "./token.ts";
+export type { Token } from "../engines/token.ts";
 
 /** Splits any text as the engine would, without spaces and comments. It never throws and checks no grammar. */
 export function tokenize(dialect: Dialect, sql: string): Token[] {

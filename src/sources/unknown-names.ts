@@ -1,8 +1,8 @@
 import { nearest } from "../core/nearest.ts";
 import { listOf, shorten } from "../core/text.ts";
-import { ENGINES } from "./engines.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, CatalogueTable, Dialect } from "./source.ts";
-import { foldCase, type Token } from "./token.ts";
+import { foldCase, type Token } from "../engines/token.ts";
 import { tokenize } from "./tokenize.ts";
 
 const ENDS_FROM = /^(?:select|values|where|group|having|window|order|limit|offset|fetch|union|intersect|except)$/;

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
-import { READING_KINDS } from "../../src/sources/operations/reading.ts";
-import { recipeFor } from "../../src/sources/operations/take-reading.ts";
+import { READING_KINDS } from "../../src/engines/reading.ts";
+import { recipeFor } from "../../src/sources/take-reading.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { open, sqliteFile, valueOf, within } from "./support.ts";
 

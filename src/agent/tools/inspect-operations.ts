@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { accept } from "../../core/refusal.ts";
-import { READING_KINDS } from "../../sources/operations/reading.ts";
-import { recipeFor } from "../../sources/operations/take-reading.ts";
+import { READING_KINDS } from "../../engines/reading.ts";
+import { recipeFor } from "../../sources/take-reading.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool } from "./tool.ts";
 

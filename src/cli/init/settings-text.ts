@@ -1,7 +1,7 @@
 import { basename, extname, relative, sep } from "node:path";
 import { unescape } from "node:querystring";
 import { stringify } from "yaml";
-import { passwordsIn } from "../../config/secrets.ts";
+import { passwordsIn } from "../../core/secrets.ts";
 import type { SourceLocation, SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 

@@ -6,7 +6,7 @@ import { BasicTracerProvider, RandomIdGenerator } from "@opentelemetry/sdk-trace
 import { audienceFor } from "../../agent/conclude.ts";
 import type { RunState } from "../../agent/run-state.ts";
 import type { Log } from "../../config/log.ts";
-import { createScrubber } from "../../config/secrets.ts";
+import { createScrubber } from "../../core/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { TracingSettings } from "../../config/tracing-settings.ts";
 import { shorten } from "../../core/text.ts";

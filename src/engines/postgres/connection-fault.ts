@@ -2,7 +2,7 @@ import { unescape } from "node:querystring";
 import { tlsRemedy } from "../../config/tls-url.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { messageOf, shorten } from "../../core/text.ts";
-import { unavailable } from "../../sources/read-refusals.ts";
+import { unavailable } from "../read-refusals.ts";
 
 /** Matched in order against an error's code and message. */
 const REMEDIES: readonly (readonly [RegExp, string])[] = [

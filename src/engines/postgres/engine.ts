@@ -1,4 +1,4 @@
-import type { Engine } from "../../sources/engine.ts";
+import type { Engine } from "../engine.ts";
 import { POSTGRES_LEXICON } from "./lexicon.ts";
 import { POSTGRES_READINGS } from "./readings.ts";
 import { POSTGRES_SPELLING } from "./spelling.ts";

@@ -1,4 +1,4 @@
-import type { Hazard } from "../../sources/guard-refusals.ts";
+import type { Hazard } from "../guard-refusals.ts";
 
 /** Matches whole names from a list of patterns separated by spaces. */
 const anyOf = (patterns: string) => new RegExp(`^(?:${patterns.trim().split(/\s+/).join("|")})$`, "s");

@@ -10,7 +10,7 @@ import {
   notARead,
   tooDeep,
   unboundParameter,
-} from "../../sources/guard-refusals.ts";
+} from "../guard-refusals.ts";
 import type { GuardCode } from "../../sources/source.ts";
 import { callHazard, isForbiddenRelation, knownHazard } from "./forbidden.ts";
 

@@ -1,4 +1,4 @@
-import { type LexicalRule, type Lexicon, matching, NUMBER, quotedBy, WORD } from "../../sources/token.ts";
+import { type LexicalRule, type Lexicon, matching, NUMBER, quotedBy, WORD } from "../token.ts";
 
 const CONTROL_ESCAPES: Readonly<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 

@@ -1,8 +1,8 @@
 import pg from "pg";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { recoveryConflict } from "../../sources/conflicts.ts";
-import type { DriverOptions, DriverSettings } from "../../sources/engine.ts";
-import { cancelled, databaseError, lockedOut, timedOut } from "../../sources/read-refusals.ts";
+import type { DriverOptions, DriverSettings } from "../engine.ts";
+import { cancelled, databaseError, lockedOut, timedOut } from "../read-refusals.ts";
 import type { ReadCode } from "../../sources/source.ts";
 import { cancelStatement } from "./cancel.ts";
 import type { RawResult } from "./cells.ts";

@@ -1,4 +1,4 @@
-import { MOST_READING_ROWS, type ReadingKind, type Recipe } from "../../sources/operations/reading.ts";
+import { MOST_READING_ROWS, type ReadingKind, type Recipe } from "../reading.ts";
 
 const LIMIT = `LIMIT ${MOST_READING_ROWS + 1}`;
 const HERE = "datname = current_database()";

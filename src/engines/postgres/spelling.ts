@@ -1,5 +1,5 @@
-import type { Spelling } from "../../sources/engine.ts";
-import { enquote } from "../../sources/token.ts";
+import type { Spelling } from "../engine.ts";
+import { enquote } from "../token.ts";
 
 const NUMERIC_TYPE = /^(?:smallint|integer|bigint|real|double precision|numeric(?:\(.*\))?|money)$/;
 const TEXT_TYPE = /^(?:text|citext|name|bpchar|character(?: varying)?(?:\(\d+\))?)$/;

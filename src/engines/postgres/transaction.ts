@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { z } from "zod";
-import type { DriverOptions } from "../../sources/engine.ts";
-import { LOCK_WAIT_MS } from "../../sources/read-refusals.ts";
+import type { DriverOptions } from "../engine.ts";
+import { LOCK_WAIT_MS } from "../read-refusals.ts";
 import { POWERS_SQL } from "./role.ts";
 import { POSTGRES_SPELLING } from "./spelling.ts";
 

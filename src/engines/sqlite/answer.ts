@@ -1,7 +1,7 @@
 import type { Database, Statement } from "better-sqlite3";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
-import { databaseError, lockedOut, meterRows, resultTooLarge } from "../../sources/read-refusals.ts";
+import { databaseError, lockedOut, meterRows, resultTooLarge } from "../read-refusals.ts";
 import type { ReadLimits, Sink } from "../../sources/source.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import { readTables } from "./catalogue.ts";

@@ -1,7 +1,7 @@
 import type { Database } from "better-sqlite3";
 import { quoteIdentifier } from "../../sources/quote.ts";
 import type { CatalogueTable, ForeignKey, TableIndex } from "../../sources/source.ts";
-import { foldCase } from "../../sources/token.ts";
+import { foldCase } from "../token.ts";
 
 const MOST_ROWS_COUNTED = 100_000;
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { accept } from "../../core/refusal.ts";
-import type { Driver, DriverOptions, DriverSettings } from "../../sources/engine.ts";
-import { cancelled, unavailable } from "../../sources/read-refusals.ts";
+import type { Driver, DriverOptions, DriverSettings } from "../engine.ts";
+import { cancelled, unavailable } from "../read-refusals.ts";
 import type { Sink } from "../../sources/source.ts";
 import type { Answer, Answers } from "./protocol.ts";
 import { type Reader, startReader } from "./reader.ts";

@@ -1,4 +1,4 @@
-import type { Engine } from "../../sources/engine.ts";
+import type { Engine } from "../engine.ts";
 import { inspect } from "./inspect.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
 import { SQLITE_READINGS } from "./readings.ts";

@@ -9,9 +9,9 @@ import {
   multipleStatements,
   notARead,
   unboundParameter,
-} from "../../sources/guard-refusals.ts";
+} from "../guard-refusals.ts";
 import type { GuardCode } from "../../sources/source.ts";
-import { foldCase, type Token } from "../../sources/token.ts";
+import { foldCase, type Token } from "../token.ts";
 
 type Verdict = Refusal<GuardCode> | null;
 

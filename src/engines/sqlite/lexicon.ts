@@ -1,4 +1,4 @@
-import { type Lexicon, matching, NUMBER, quotedBy, WORD } from "../../sources/token.ts";
+import { type Lexicon, matching, NUMBER, quotedBy, WORD } from "../token.ts";
 
 export const SQLITE_LEXICON: Lexicon = {
   quotedNamesKeepCase: false,

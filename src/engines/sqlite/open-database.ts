@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import type Sqlite from "better-sqlite3";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
-import { LOCK_WAIT_MS, unavailable } from "../../sources/read-refusals.ts";
+import { LOCK_WAIT_MS, unavailable } from "../read-refusals.ts";
 
 // Version 13 ships its binaries but crashes Node 20 as it loads. Version 12 serves both, where it could be built.
 const PACKAGES =

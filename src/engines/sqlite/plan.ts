@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
 import type { Plan, PlanStep } from "../../sources/source.ts";
-import { foldCase, type Token } from "../../sources/token.ts";
+import { foldCase, type Token } from "../token.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 
 const TABLE_STEP = /^(?:SCAN|SEARCH) (?:main\.)?(.+?)(?: USING .*| VIRTUAL TABLE .*| LEFT-JOIN| EXISTS)*$/s;

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { childEntry } from "../../core/child-entry.ts";
 import { refuse } from "../../core/refusal.ts";
-import { cancelled, timedOut, unavailable } from "../../sources/read-refusals.ts";
+import { cancelled, timedOut, unavailable } from "../read-refusals.ts";
 import type { Sink } from "../../sources/source.ts";
 import { type Answer, type Answers, READER_MEMORY_BYTES, type Reply, type Request } from "./protocol.ts";
 

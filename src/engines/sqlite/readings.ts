@@ -1,4 +1,4 @@
-import { MOST_READING_ROWS, type ReadingKind, type Recipe } from "../../sources/operations/reading.ts";
+import { MOST_READING_ROWS, type ReadingKind, type Recipe } from "../reading.ts";
 
 const LIMIT = `LIMIT ${MOST_READING_ROWS + 1}`;
 const NO_DBSTAT = "It needs a build of SQLite with the dbstat table.";

@@ -1,5 +1,5 @@
-import type { Spelling } from "../../sources/engine.ts";
-import { enquote } from "../../sources/token.ts";
+import type { Spelling } from "../engine.ts";
+import { enquote } from "../token.ts";
 
 export const SQLITE_SPELLING: Spelling = {
   text: (value) => enquote(value, "'"),

@@ -1,4 +1,4 @@
-import { createBatch } from "../../sources/batch.ts";
+import { createBatch } from "../batch.ts";
 import { sizeOf, type Stored } from "./cells.ts";
 import { openTemporary } from "./open-database.ts";
 

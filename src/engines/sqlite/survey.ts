@@ -1,6 +1,6 @@
 import type { ResultSet } from "../../core/result-set.ts";
 import { fold, type Relation, type Survey } from "../../sources/exclude/exclusion.ts";
-import { mentionsIn } from "../../sources/exclude/mentions.ts";
+import { mentionsIn } from "../survey.ts";
 import type { CatalogueTable } from "../../sources/source.ts";
 
 export const DEFINITIONS_SQL = "SELECT name, sql FROM sqlite_schema WHERE type = 'view' OR sql LIKE 'CREATE VIRTUAL %'";

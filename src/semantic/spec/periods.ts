@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import { type FiscalGrain, fiscalName, fiscalStartOf, type FiscalYear, monthsAhead } from "../../core/fiscal-year.ts";
 import type { Grain } from "../../core/result-set.ts";
-import { offsetAt } from "./zone-offset.ts";
+import { offsetAt } from "../../core/wall-time.ts";
 
 export const WEEKDAYS = {
   monday: 1,

@@ -1,5 +1,5 @@
 import { quoteLiteral } from "../../sources/quote.ts";
-import { foldCase } from "../../sources/token.ts";
+import { foldCase } from "../../engines/token.ts";
 import type { DatePart } from "../plan/plan.ts";
 import { instantOf, wallTimeOf, WEEKDAYS } from "../spec/periods.ts";
 import { type Engine, type StoredTime, timeText } from "./engine.ts";

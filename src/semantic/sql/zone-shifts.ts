@@ -1,5 +1,5 @@
 import { Info } from "luxon";
-import { offsetAt } from "../spec/zone-offset.ts";
+import { offsetAt } from "../../core/wall-time.ts";
 
 /** From the wall time `since` (milliseconds, as if UTC) on, the other zone's clocks are `minutes` ahead. */
 interface ZoneShift {

@@ -1,5 +1,5 @@
 import { type Refusal, refuse } from "../../core/refusal.ts";
-import type { Reading } from "../operations/reading.ts";
+import type { Reading } from "../../engines/reading.ts";
 import type { Catalogue, Plan, ReadCode } from "../source.ts";
 import { tokenize } from "../tokenize.ts";
 import { type Exclusion, fold } from "./exclusion.ts";

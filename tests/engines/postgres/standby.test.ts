@@ -5,7 +5,7 @@ import { ageRemarks } from "../../../src/agent/timeliness.ts";
 import { agesFor } from "../../../src/runs/data-ages.ts";
 import { probeCache } from "../../../src/runs/probe-cache.ts";
 import { replicaLag } from "../../../src/engines/postgres/replica-lag.ts";
-import { databaseError } from "../../../src/sources/read-refusals.ts";
+import { databaseError } from "../../../src/engines/read-refusals.ts";
 import { linesOf, startScene, summarise } from "../../approvals/scene.ts";
 import { claim, present, read, report } from "../../support/shop.ts";
 import { startStandby } from "../../support/standby.ts";

@@ -1,6 +1,6 @@
-import type { Dialect } from "../source.ts";
-import { type Token, tokenize } from "../tokenize.ts";
-import { type Exclusion, fold, hides, type Relation } from "./exclusion.ts";
+import type { Dialect } from "../sources/source.ts";
+import { type Token, tokenize } from "../sources/tokenize.ts";
+import { type Exclusion, fold, hides, type Relation } from "../sources/exclude/exclusion.ts";
 
 interface Mention {
   readonly relation: Relation;

@@ -1,5 +1,5 @@
 import type { CommonTableExpr } from "libpg-query";
-import type { Catalogue } from "../../../sources/source.ts";
+import type { Catalogue } from "../source.ts";
 
 /**
  * Something that can be known about one row of a join: a column's value, or which row of a table it holds. A table's

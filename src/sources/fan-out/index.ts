@@ -1,5 +1,5 @@
 import { parse } from "libpg-query";
-import type { Catalogue } from "../../../sources/source.ts";
+import type { Catalogue } from "../source.ts";
 import { type Analysis, type Fact, type Finding, noPremises } from "./analysis.ts";
 import { readQuery } from "./select.ts";
 

@@ -1,9 +1,9 @@
-import { accept, type Outcome } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
-import { shorten } from "../../core/text.ts";
-import { ENGINES } from "../engines.ts";
-import type { Dialect, ReadCode } from "../source.ts";
-import { MOST_READING_ROWS, type Reading, type ReadingKind, type Recipe } from "./reading.ts";
+import { accept, type Outcome } from "../core/refusal.ts";
+import type { ResultSet } from "../core/result-set.ts";
+import { shorten } from "../core/text.ts";
+import { ENGINES } from "../engines/engines.ts";
+import type { Dialect, ReadCode } from "./source.ts";
+import { MOST_READING_ROWS, type Reading, type ReadingKind, type Recipe } from "../engines/reading.ts";
 
 const LONGEST_CAUSE = 200;
 

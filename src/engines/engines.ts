@@ -1,7 +1,7 @@
 import type { Engine } from "./engine.ts";
-import { POSTGRES } from "../engines/postgres/engine.ts";
-import type { Dialect, SourceLocation } from "./source.ts";
-import { SQLITE } from "../engines/sqlite/engine.ts";
+import { POSTGRES } from "./postgres/engine.ts";
+import type { Dialect, SourceLocation } from "../sources/source.ts";
+import { SQLITE } from "./sqlite/engine.ts";
 
 export type LocationOf<Name extends Dialect> = Extract<SourceLocation, { dialect: Name }>;
 

@@ -1,4 +1,4 @@
-import type { ResultSet } from "../../core/result-set.ts";
+import type { ResultSet } from "../core/result-set.ts";
 
 export const READING_KINDS = [
   "sessions",

@@ -1,4 +1,4 @@
-import type { CatalogueTable } from "../../../sources/source.ts";
+import type { CatalogueTable } from "../source.ts";
 
 const NAMES = ["name", "fullname", "lastname", "surname", "companyname", "username", "title", "label"];
 const BOOKKEEPING = /^(?:created|updated|inserted|modified|lastupdate)/;

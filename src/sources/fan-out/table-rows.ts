@@ -1,6 +1,6 @@
 import type { RangeVar } from "libpg-query";
-import { quoteIdentifier } from "../../../sources/quote.ts";
-import type { CatalogueTable } from "../../../sources/source.ts";
+import { quoteIdentifier } from "../quote.ts";
+import type { CatalogueTable } from "../source.ts";
 import type { Analysis, Fact, Member, Rows } from "./analysis.ts";
 import { likelyKeys } from "./likely-keys.ts";
 

@@ -1,8 +1,16 @@
 import type { Outcome, Refusal } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
-import type { Survey } from "./exclude/exclusion.ts";
-import type { ReadingKind, Recipe } from "./operations/reading.ts";
-import type { CatalogueTable, GuardCode, Plan, ReadCode, ReadOptions, Sink, SourceLocation } from "./source.ts";
+import type { Survey } from "../sources/exclude/exclusion.ts";
+import type { ReadingKind, Recipe } from "./reading.ts";
+import type {
+  CatalogueTable,
+  GuardCode,
+  Plan,
+  ReadCode,
+  ReadOptions,
+  Sink,
+  SourceLocation,
+} from "../sources/source.ts";
 import type { Lexicon, Token } from "./token.ts";
 
 /** Everything that differs between engines. The heavy parts load on first use. */
