@@ -4,7 +4,7 @@ import type { ModelChoice } from "../models/profiles.ts";
 import type { Charge, Limit } from "./events.ts";
 import { metersOf, spentBy } from "./meters.ts";
 import { eventsOf, firstStartOf, type RunState, since } from "./run-state.ts";
-import type { Ceilings, Task } from "./task.ts";
+import type { Ceilings, Task } from "./command.ts";
 
 const WARNING_TURNS = 2;
 const WARNING_MS = 20_000;

@@ -11,7 +11,7 @@ import type { Prefix } from "./prefix.ts";
 import { reserveCall } from "./reserve-call.ts";
 import { retryFor } from "./retry.ts";
 import { transcriptOf } from "./transcript.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 interface Engagement extends Staging {
   readonly open: (choice: ModelChoice) => Model;

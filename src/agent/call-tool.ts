@@ -5,7 +5,7 @@ import type { ToolCall } from "../models/model.ts";
 import { resultName } from "./run-state.ts";
 import { tidyInput } from "./tidy-input.ts";
 import { refused, type Tool, type ToolOutcome } from "./tools/tool.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 const MOST_ISSUES = 6;
 

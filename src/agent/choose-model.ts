@@ -1,7 +1,7 @@
 import { ECONOMY_SHARE, type ModelChoice, type Stage } from "../models/profiles.ts";
 import { spentBy } from "./meters.ts";
 import { eventsOf, type RunState } from "./run-state.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./command.ts";
 
 /** Which part of a run some work is. An ordinary run needs to say neither. */
 export interface Staging {

@@ -4,7 +4,7 @@ import type { Ending, Limit, Status, StopReason } from "./events.ts";
 import { isLimit } from "./limit-words.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, type RunState, taskNow } from "./run-state.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./command.ts";
 import { WORKFLOWS } from "./workflows.ts";
 
 const FAULTS: ReadonlySet<StopReason> = new Set([

@@ -1,5 +1,5 @@
 import { timeLeftMs } from "./budget.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 /** Gives `work` a signal that aborts at the run's deadline, or when the worker must let go of the run. */
 export async function beforeDeadline<Value>(

@@ -1,5 +1,5 @@
 import type { Limit } from "./events.ts";
-import type { Ceilings, Task } from "./task.ts";
+import type { Ceilings, Task } from "./command.ts";
 import { workflowOf } from "./workflows.ts";
 
 /** Each limit as the end of "I stopped early because …", for the reader and the model alike. */

@@ -1,7 +1,7 @@
 import { callTool } from "./call-tool.ts";
 import { nextStep, type Stop } from "./next-step.ts";
 import type { Tool } from "./tools/tool.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 /** Records the next turn, or an attempt at it. It is the model, or the plain-question reader in its place. */
 export type Speaker = (bench: Workbench) => Promise<Stop | null>;

@@ -4,7 +4,7 @@ import type { Choice, EventBody, Limit, StopReason } from "./events.ts";
 import { reportNow } from "./limit-words.ts";
 import { retryFor } from "./retry.ts";
 import { eventsOf, type RunState, since } from "./run-state.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./command.ts";
 import { workflowOf } from "./workflows.ts";
 
 const FIGURE_REFUSALS = 2;

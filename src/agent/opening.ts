@@ -10,8 +10,8 @@ import { describeTables } from "./describe-tables.ts";
 import type { Openings, Read } from "./events.ts";
 import { previewResult } from "./result-preview.ts";
 import { resultName, type StoredResult } from "./run-state.ts";
-import type { Task } from "./task.ts";
-import type { Subject } from "./workbench.ts";
+import type { Task } from "./command.ts";
+import type { Subject } from "./context.ts";
 import { workflowOf } from "./workflows.ts";
 
 const RELEVANT_TABLES = 6;

@@ -6,7 +6,7 @@ import { writeFinding } from "../reader/write-finding.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, since } from "./run-state.ts";
-import { semanticsOf, type Workbench } from "./workbench.ts";
+import { semanticsOf, type Workbench } from "./context.ts";
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;

@@ -6,7 +6,7 @@ import { packCatalogue } from "../sources/pack-catalogue.ts";
 import type { Dialect } from "../sources/source.ts";
 import { FIGURE_RULES } from "./figures/rules.ts";
 import { definitionOf, type Tool } from "./tools/tool.ts";
-import type { Semantics, Subject } from "./workbench.ts";
+import type { Semantics, Subject } from "./context.ts";
 import type { Workflow } from "./workflows/workflow.ts";
 
 /** The part of a request that is byte-identical for every question on a source, so that providers can cache it. */

@@ -6,7 +6,7 @@ import { finishResult } from "../semantic/finish-result.ts";
 import type { PlannedQuery } from "../semantic/plan-query.ts";
 import { valueHints } from "../semantic/values.ts";
 import type { ReadCode } from "../sources/source.ts";
-import type { Semantics } from "./workbench.ts";
+import type { Semantics } from "./context.ts";
 
 const COVERAGE_UNKNOWN = "I could not check that the data covers the compared periods in full.";
 

@@ -4,7 +4,7 @@ import { type Allowance, allowanceFor, timeLeftMs } from "./budget.ts";
 import type { Candidate } from "./choose-model.ts";
 import type { Limit } from "./events.ts";
 import { spentBy } from "./meters.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 const LONGEST_PAUSE_MS = 500;
 

@@ -2,7 +2,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import type { ToolCall } from "../models/model.ts";
 import type { Briefing, Decline, Effect, Ending, Limit, Presentation, Read, Report, RunEvent } from "./events.ts";
 import { isNoCheaper } from "./plan-results.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./command.ts";
 import type { Draft, Recommendation, Switch } from "./workflow-effects.ts";
 
 export interface StoredResult {

@@ -5,7 +5,7 @@ import { stretchNotes, unfinishedIn, unfinishedNotes } from "../semantic/freshne
 import { wallTimeOf } from "../semantic/spec/periods.ts";
 import type { Read } from "./events.ts";
 import { tablesRead } from "./tables-read.ts";
-import type { Workbench } from "./workbench.ts";
+import type { Workbench } from "./context.ts";
 
 const NOT_A_FALL = "Later figures are missing or too low, which is not a fall.";
 

@@ -1,4 +1,4 @@
-import type { Ceilings, WorkflowName } from "./task.ts";
+import type { Ceilings, WorkflowName } from "./command.ts";
 
 /** What the tools of the database workflows put on the ledger. A released format. */
 export type WorkflowEffect =

@@ -1,6 +1,6 @@
 import type { BudgetSettings } from "../config/settings.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
-import type { Ceilings, Task, WorkflowName } from "./task.ts";
+import type { Ceilings, Task, WorkflowName } from "./command.ts";
 import { DATA_ANALYSIS } from "./workflows/data-analysis.ts";
 import { DATABASE_ASSESSMENT } from "./workflows/database-assessment.ts";
 import { DEEP, DEEP_STAGES } from "./workflows/deep.ts";

@@ -1,7 +1,7 @@
 import type { Filed } from "../agent/hand-over-events.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { writeFile } from "../ledger/files.ts";
-import type { Sitting } from "../runs/sitting.ts";
+import type { Sitting } from "../runs/context.ts";
 import { csvHeader, csvRows } from "./csv.ts";
 
 const LONGEST_NAME = 60;

@@ -9,7 +9,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import { countOf, shorten } from "../core/text.ts";
 import { askModel } from "../runs/answer-question.ts";
 import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/sitting.ts";
+import type { Brief } from "../runs/context.ts";
 import type { Reading } from "../reader/reading.ts";
 import { newlyExposed } from "../sources/exclude/newly-exposed.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";

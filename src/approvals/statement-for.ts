@@ -1,4 +1,4 @@
-import { hasPolicies, type Subject } from "../agent/workbench.ts";
+import { hasPolicies, type Subject } from "../agent/context.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { finishResult } from "../semantic/finish-result.ts";

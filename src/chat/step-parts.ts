@@ -3,7 +3,7 @@ import { planOf, planState, type StepState, titleOf, type Unit } from "../agent/
 import type { Limit } from "../agent/events.ts";
 import { reasonFor } from "../agent/limit-words.ts";
 import { eventsOf, type RunState } from "../agent/run-state.ts";
-import type { Ceilings } from "../agent/task.ts";
+import type { Ceilings } from "../agent/command.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import type { ChecklistItem } from "./message.ts";
 

@@ -12,7 +12,7 @@ import { listOf, messageOf } from "../core/text.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
 import { exclusionStanding } from "../runs/exclusion-standing.ts";
 import { agesFor } from "../runs/data-ages.ts";
-import { semanticsFor } from "../runs/open-subject.ts";
+import { semanticsFor } from "../runs/source-access.ts";
 import { openShelf, type Shelved } from "../runs/shelf.ts";
 import { followsUserGroups, hasLapsed, openRoster } from "../runs/user-groups/roster.ts";
 import { planQuery } from "../semantic/plan-query.ts";

@@ -1,7 +1,7 @@
 import type { Rights } from "../access/rights.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
-import { semanticsFor } from "../runs/open-subject.ts";
+import { semanticsFor } from "../runs/source-access.ts";
 import type { Services } from "../runs/services.ts";
 import type { Shelved } from "../runs/shelf.ts";
 import { finishResult } from "../semantic/finish-result.ts";

@@ -4,7 +4,7 @@ import { NO_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
 import type { Command } from "../runs/command.ts";
-import { semanticsFor } from "../runs/open-subject.ts";
+import { semanticsFor } from "../runs/source-access.ts";
 import type { Place } from "../runs/place.ts";
 import { readerContext } from "../runs/plain-question.ts";
 import type { Services } from "../runs/services.ts";

@@ -7,7 +7,7 @@ import { DEFAULT_WORKFLOW, workflowOf } from "../agent/workflows.ts";
 import { loadPrefix, storePrefix } from "../ledger/prefixes.ts";
 import { tryPlainQuestion } from "./plain-question.ts";
 import type { Services } from "./services.ts";
-import type { Brief } from "./sitting.ts";
+import type { Brief } from "./context.ts";
 
 const NO_MODEL: Stop = {
   reason: "declined",

@@ -1,6 +1,6 @@
 import { inGroups } from "../access/admittance.ts";
 import type { Rights } from "../access/rights.ts";
-import type { WorkflowName } from "../agent/task.ts";
+import type { WorkflowName } from "../agent/command.ts";
 import { presentsRows } from "../agent/workflows.ts";
 import type { Settings } from "../config/settings.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";

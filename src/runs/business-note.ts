@@ -1,6 +1,6 @@
 import type { SourceSettings } from "../config/settings.ts";
 import { type NoteRow, notesOn } from "../ledger/notes.ts";
-import type { Sitting } from "./sitting.ts";
+import type { Sitting } from "./context.ts";
 
 /** Knowledge is kept under a source's name, and the sample or a `--db` may share one with another database. */
 export function keepsKnowledge({ adHoc, madeUp }: SourceSettings): boolean {

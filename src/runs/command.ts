@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Rights } from "../access/rights.ts";
 import type { Charge } from "../agent/events.ts";
-import type { Task } from "../agent/task.ts";
+import type { Task } from "../agent/command.ts";
 import type { RunRow } from "../ledger/runs.ts";
 import type { Person, Place } from "./place.ts";
 

@@ -1,5 +1,5 @@
 import { DateTime } from "luxon";
-import type { DailyRoom } from "../agent/workbench.ts";
+import type { DailyRoom } from "../agent/context.ts";
 import type { Session } from "../ledger/session.ts";
 import { spendingOf } from "../ledger/spending.ts";
 import type { Run } from "./command.ts";

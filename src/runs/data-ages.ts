@@ -1,4 +1,4 @@
-import type { Subject } from "../agent/workbench.ts";
+import type { Subject } from "../agent/context.ts";
 import type { Cell } from "../core/result-set.ts";
 import type { Session } from "../ledger/session.ts";
 import { within } from "../queue/within.ts";

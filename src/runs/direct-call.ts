@@ -6,7 +6,7 @@ import type { Stop } from "../agent/next-step.ts";
 import { fiscalLines } from "../agent/opening.ts";
 import { eventsOf } from "../agent/run-state.ts";
 import { defineTool, done, type Tool } from "../agent/tools/tool.ts";
-import { semanticsOf, type Workbench } from "../agent/workbench.ts";
+import { semanticsOf, type Workbench } from "../agent/context.ts";
 import { fence } from "../core/fence.ts";
 import { describeModel } from "../semantic/catalogue/describe-model.ts";
 import { changeInputSchema } from "../semantic/change/change-input.ts";
@@ -14,7 +14,7 @@ import { headingOf } from "../semantic/change/explain-change.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
 import { sentencesOf, waterfallOf } from "../semantic/change/sentences.ts";
 import type { DirectCall } from "./command.ts";
-import type { Brief } from "./sitting.ts";
+import type { Brief } from "./context.ts";
 
 const NO_METRICS: Stop = {
   reason: "declined",

@@ -11,7 +11,7 @@ import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
 import { HandBack, type Holds, RunLost } from "./holds.ts";
 import { openJournal } from "./journal.ts";
 import type { Services } from "./services.ts";
-import type { Sitting } from "./sitting.ts";
+import type { Sitting } from "./context.ts";
 import { workThroughChanges } from "./through-changes.ts";
 
 const MOST_STARTS = 3;

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../agent/events.ts";
 import { spentBy } from "../agent/meters.ts";
 import { applyEvent, foldRun } from "../agent/run-state.ts";
-import type { Journal } from "../agent/workbench.ts";
+import type { Journal } from "../agent/context.ts";
 import { appendTogether } from "../ledger/append-together.ts";
 import { appendEvent, readEvents } from "../ledger/events.ts";
 import type { Session } from "../ledger/session.ts";

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import type { WorkflowName } from "../agent/task.ts";
+import type { WorkflowName } from "../agent/command.ts";
 import { WORKFLOW_NAMES, WORKFLOWS } from "../agent/workflows.ts";
 
 const LEADING = /^((?:in|with)\s+[^\s:]+|[a-z-]+)\s*:\s*/i;

@@ -1,14 +1,14 @@
 import { runLoop } from "../agent/loop.ts";
 import type { Stop } from "../agent/next-step.ts";
 import { plainSpeaker } from "../agent/plain-speaker.ts";
-import { type Semantics, semanticsOf } from "../agent/workbench.ts";
+import { type Semantics, semanticsOf } from "../agent/context.ts";
 import { notesMentioning } from "../reader/notes-mentioning.ts";
 import { type Pass, type ReaderContext, readQuestion } from "../reader/read-question.ts";
 import type { Reading } from "../reader/reading.ts";
 import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { querySpecSchema } from "../semantic/spec/query-spec.ts";
 import { valuesQuery } from "../semantic/values.ts";
-import type { Brief } from "./sitting.ts";
+import type { Brief } from "./context.ts";
 
 const MOST_SUGGESTIONS = 4;
 

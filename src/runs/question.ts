@@ -1,5 +1,5 @@
 import type { Rights } from "../access/rights.ts";
-import type { WorkflowName } from "../agent/task.ts";
+import type { WorkflowName } from "../agent/command.ts";
 import type { Command } from "./command.ts";
 import type { Person, Place } from "./place.ts";
 

@@ -1,7 +1,7 @@
 import { inGroups, isWelcome } from "../access/admittance.ts";
 import { rightsOf } from "../access/rights.ts";
 import type { Choice } from "../agent/events.ts";
-import type { WorkflowName } from "../agent/task.ts";
+import type { WorkflowName } from "../agent/command.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import type { SourceSettings } from "../config/settings.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../core/refusal.ts";

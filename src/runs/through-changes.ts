@@ -8,9 +8,9 @@ import type { Command } from "./command.ts";
 import { endRun } from "./end-run.ts";
 import { restrictionsPrint } from "./exclusion-standing.ts";
 import { withLoaded } from "./live.ts";
-import { RIGHTS_CHANGED } from "./open-brief.ts";
+import { RIGHTS_CHANGED } from "./with-source.ts";
 import type { Live, Services } from "./services.ts";
-import type { Sitting } from "./sitting.ts";
+import type { Sitting } from "./context.ts";
 import { viewerOf } from "./viewer.ts";
 
 /** About as long as Kubernetes takes to bring a changed ConfigMap to every node. */

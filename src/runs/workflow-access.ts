@@ -1,4 +1,4 @@
-import type { WorkflowName } from "../agent/task.ts";
+import type { WorkflowName } from "../agent/command.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../agent/workflows.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { Question } from "./question.ts";

@@ -1,6 +1,6 @@
 import type { Effect } from "../agent/events.ts";
-import type { Workbench } from "../agent/workbench.ts";
-import type { Brief } from "../runs/sitting.ts";
+import type { Workbench } from "../agent/context.ts";
+import type { Brief } from "../runs/context.ts";
 import type { Panel } from "./steps.ts";
 
 /** Fixes the terms that the run's audience is judged by. `personal` keeps it to its asker whatever it reads. */

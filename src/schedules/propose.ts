@@ -3,7 +3,7 @@ import type { Stop } from "../agent/next-step.ts";
 import { schedulesIn } from "../ledger/schedules.ts";
 import { workspaceKey } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/sitting.ts";
+import type { Brief } from "../runs/context.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";

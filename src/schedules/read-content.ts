@@ -1,11 +1,11 @@
-import { hasPolicies } from "../agent/workbench.ts";
+import { hasPolicies } from "../agent/context.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf, shorten } from "../core/text.ts";
 import { endedRunsIn } from "../ledger/runs.ts";
 import type { Command } from "../runs/command.ts";
 import { readerContext } from "../runs/plain-question.ts";
 import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/sitting.ts";
+import type { Brief } from "../runs/context.ts";
 import { loadRun } from "../runs/stored-run.ts";
 import { notesMentioning } from "../reader/notes-mentioning.ts";
 import { readQuestion } from "../reader/read-question.ts";

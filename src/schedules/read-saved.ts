@@ -5,7 +5,7 @@ import { eventsOf, type RunState } from "../agent/run-state.ts";
 import { runQuery } from "../agent/tools/run-query.ts";
 import { runReadQuery } from "../agent/tools/run-read-query.ts";
 import type { Tool } from "../agent/tools/tool.ts";
-import type { Workbench } from "../agent/workbench.ts";
+import type { Workbench } from "../agent/context.ts";
 import { statementFor } from "../approvals/statement-for.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";

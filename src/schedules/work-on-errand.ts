@@ -1,7 +1,7 @@
 import type { Stop } from "../agent/next-step.ts";
-import { withBrief } from "../runs/open-brief.ts";
+import { withBrief } from "../runs/with-source.ts";
 import type { Services } from "../runs/services.ts";
-import type { Brief, Sitting } from "../runs/sitting.ts";
+import type { Brief, Sitting } from "../runs/context.ts";
 import { checkAlert } from "./alerts/check-alert.ts";
 import { briefErrand } from "./errand-record.ts";
 import { propose } from "./propose.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { candidatesFor } from "../../src/agent/choose-model.ts";
 import { foldRun } from "../../src/agent/run-state.ts";
-import type { Task } from "../../src/agent/task.ts";
+import type { Task } from "../../src/agent/command.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { resolveProfiles } from "../../src/models/profiles.ts";
 

@@ -1,7 +1,7 @@
 import type { ResultSet } from "../../core/result-set.ts";
 import type { Usage } from "../../models/model.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "../event-parts.ts";
-import type { DeepStage } from "../task.ts";
+import type { DeepStage } from "../command.ts";
 
 /** What a deep run and its steps put on the ledger. A released format. */
 export type DeepEvent =

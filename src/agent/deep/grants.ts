@@ -2,7 +2,7 @@ import { REPORT_RESERVE } from "../budget.ts";
 import type { Charge } from "../events.ts";
 import { ownMeters } from "../meters.ts";
 import type { RunState } from "../run-state.ts";
-import type { Ceilings } from "../task.ts";
+import type { Ceilings } from "../command.ts";
 import type { Grant } from "./events.ts";
 import { planState, type StepState, type Unit } from "./plan-state.ts";
 

@@ -1,7 +1,7 @@
 import { readsCovered } from "../conclude.ts";
 import { ownMeters } from "../meters.ts";
 import { eventsOf, isDataRead, type RunState, since } from "../run-state.ts";
-import type { DeepStage, Task } from "../task.ts";
+import type { DeepStage, Task } from "../command.ts";
 import type { Settlement, StepOutcome } from "./events.ts";
 
 const MOST_ATTEMPTS = 2;

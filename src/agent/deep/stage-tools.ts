@@ -1,13 +1,13 @@
 import { listOf } from "../../core/text.ts";
 import { eventsOf } from "../run-state.ts";
-import type { DeepStage } from "../task.ts";
+import type { DeepStage } from "../command.ts";
 import { toolsFor } from "../tools/index.ts";
 import { judgeStep } from "../tools/judge-step.ts";
 import { presentFinding } from "../tools/present-answer.ts";
 import { refused, type Tool } from "../tools/tool.ts";
 import { writePlan } from "../tools/write-plan.ts";
 import { citedBy } from "../verdict.ts";
-import type { Subject } from "../workbench.ts";
+import type { Subject } from "../context.ts";
 import { DEEP_STAGES } from "../workflows/deep.ts";
 import { columnIndex } from "./map-rows.ts";
 

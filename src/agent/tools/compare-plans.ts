@@ -4,7 +4,7 @@ import { mendPasted } from "../../sources/pasted-statement.ts";
 import type { Plan, ReadCode, ReadOptions } from "../../sources/source.ts";
 import { statementKey } from "../../sources/tokenize.ts";
 import { comparisonAsResult, stepsOf, tablesOf } from "../plan-results.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool, refused } from "./tool.ts";
 

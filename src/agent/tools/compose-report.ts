@@ -3,7 +3,7 @@ import type { Outcome, Refusal } from "../../core/refusal.ts";
 import type { Claim, Report } from "../events.ts";
 import { eventsOf, since } from "../run-state.ts";
 import { SHORTFALLS } from "../verdict.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { WORKFLOWS } from "../workflows.ts";
 import { checkCited, checkRemark, checkUncited } from "./evidence.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";

@@ -2,7 +2,7 @@ import { fence } from "../../core/fence.ts";
 import { fanOutsIn } from "../../sources/fan-out.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { unknownNames } from "../../sources/unknown-names.ts";
-import { hasPolicies } from "../workbench.ts";
+import { hasPolicies } from "../context.ts";
 import { sqlIdentity, sqlInput } from "./sql-input.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
 import { withoutComments } from "./without-comments.ts";

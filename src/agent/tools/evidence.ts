@@ -6,7 +6,7 @@ import { checkItems } from "../deep/items.ts";
 import type { Read } from "../events.ts";
 import { checkClaim, checkProse, type Evidence } from "../figures/check-claim.ts";
 import { catalogueAsResult, checkNames, SCHEMA, tablesNamedIn, withNamesHidden } from "../schema-evidence.ts";
-import { hasPolicies, type Workbench } from "../workbench.ts";
+import { hasPolicies, type Workbench } from "../context.ts";
 import { WORKFLOWS } from "../workflows.ts";
 
 export interface Found {

@@ -11,7 +11,7 @@ import type { Read } from "../events.ts";
 import { gapsIn, hintsFor } from "../read-planned.ts";
 import { previewResult } from "../result-preview.ts";
 import { stretchRemarks, timelinessOf } from "../timeliness.ts";
-import { semanticsOf } from "../workbench.ts";
+import { semanticsOf } from "../context.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool, refusedOverData, type ToolOutcome } from "./tool.ts";
 

@@ -1,4 +1,4 @@
-import type { Subject } from "../workbench.ts";
+import type { Subject } from "../context.ts";
 import type { Workflow } from "../workflows/workflow.ts";
 import { comparePlans } from "./compare-plans.ts";
 import { composeReport } from "./compose-report.ts";

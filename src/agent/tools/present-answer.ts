@@ -8,7 +8,7 @@ import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
 import { isDataRead } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { checkUncited, findResult, type Found } from "./evidence.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./tool.ts";

@@ -6,7 +6,7 @@ import { statementKey } from "../../sources/tokenize.ts";
 import type { Read } from "../events.ts";
 import { isNoCheaper } from "../plan-results.ts";
 import { ownReads } from "../run-state.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";

@@ -4,7 +4,7 @@ import { planQuery } from "../../semantic/plan-query.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { hintsFor, readPlanned } from "../read-planned.ts";
 import { timelinessOf, withTimeliness } from "../timeliness.ts";
-import { semanticsOf } from "../workbench.ts";
+import { semanticsOf } from "../context.ts";
 import { readOptions, runStatement } from "./run-statement.ts";
 import { defineTool, refusedOverData } from "./tool.ts";
 

@@ -12,7 +12,7 @@ import { metersOf } from "../meters.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf } from "../run-state.ts";
 import { tablesRead } from "../tables-read.ts";
-import { hasPolicies, type Workbench } from "../workbench.ts";
+import { hasPolicies, type Workbench } from "../context.ts";
 import { presentsRows } from "../workflows.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { fence } from "../../core/fence.ts";
 import { searchFields } from "../../semantic/catalogue/search-fields.ts";
-import { semanticsOf } from "../workbench.ts";
+import { semanticsOf } from "../context.ts";
 import { defineTool, done } from "./tool.ts";
 
 export const searchFieldsTool = defineTool({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statementKey } from "../../sources/tokenize.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 
 /** The guard, not the schema, bounds the statement, because its refusal says what to do. */
 export const sqlInput = z.strictObject({ sql: z.string().describe("One SELECT statement.") });

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { timeLeftMs } from "../budget.ts";
 import { reportNow } from "../limit-words.ts";
 import { metersOf } from "../meters.ts";
-import type { WorkflowName } from "../task.ts";
-import type { Workbench } from "../workbench.ts";
+import type { WorkflowName } from "../command.ts";
+import type { Workbench } from "../context.ts";
 import { ceilingsAfterSwitch, DEFAULT_WORKFLOW, WORKFLOW_NAMES, WORKFLOWS } from "../workflows.ts";
 import { defineTool, done, refused, type ToolOutcome } from "./tool.ts";
 

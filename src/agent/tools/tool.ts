@@ -4,7 +4,7 @@ import { memoise } from "../../core/memoise.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { Effect } from "../events.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 
 /** What a call came to: `text` is for the model, and the rest is for the ledger. */
 export interface ToolOutcome {

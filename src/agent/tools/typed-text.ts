@@ -1,7 +1,7 @@
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import { typedColumnNames } from "../typed-in.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { checkUncited, type Found } from "./evidence.ts";
 
 const YEAR = /^(?:19|20)\d\d$/;

@@ -5,7 +5,7 @@ import { asksFor } from "../deep/map-rows.ts";
 import { MOST_ITEMS, MOST_STEPS, repairPlan } from "../deep/repair-plan.ts";
 import { strangersTo } from "../deep/strangers.ts";
 import { eventsOf, since } from "../run-state.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Workbench } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
 import { defineTool, done, refusedOverData } from "./tool.ts";
 

@@ -1,5 +1,5 @@
 import { MOST_ITEMS, MOST_STEPS } from "../deep/repair-plan.ts";
-import type { DeepStage } from "../task.ts";
+import type { DeepStage } from "../command.ts";
 import { baseline, type Verdict } from "../verdict.ts";
 import { RESULT_RULES } from "./result-rules.ts";
 import type { Workflow } from "./workflow.ts";

@@ -1,4 +1,4 @@
-import type { Ceilings } from "../task.ts";
+import type { Ceilings } from "../command.ts";
 import type { Verdict } from "../verdict.ts";
 
 export interface Workflow {

@@ -3,7 +3,7 @@ import { isRejection } from "../../agent/tools/run-statement.ts";
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { breakageOf } from "../../knowledge/verified/breakage.ts";
-import { openSubject } from "../../runs/open-subject.ts";
+import { openSubject } from "../../runs/source-access.ts";
 import { openShelf, type Shelf, type Shelved } from "../../runs/shelf.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";

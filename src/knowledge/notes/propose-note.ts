@@ -5,7 +5,7 @@ import { takeTurn } from "../../ledger/session.ts";
 import { keepsKnowledge } from "../../runs/business-note.ts";
 import { askerKey, isChat } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import type { Sitting } from "../../runs/sitting.ts";
+import type { Sitting } from "../../runs/context.ts";
 import { LIMITS } from "../limits.ts";
 import { signerOf, stepEvent, stepsOf } from "../steps.ts";
 

@@ -1,5 +1,5 @@
 import { NO_RIGHTS } from "../../access/rights.ts";
-import type { Semantics } from "../../agent/workbench.ts";
+import type { Semantics } from "../../agent/context.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
 import { planQuery } from "../../semantic/plan-query.ts";

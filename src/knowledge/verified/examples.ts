@@ -5,7 +5,7 @@ import { shorten } from "../../core/text.ts";
 import { verifiedLike } from "../../ledger/verified-answers.ts";
 import { keepsKnowledge } from "../../runs/business-note.ts";
 import type { Services } from "../../runs/services.ts";
-import type { Brief } from "../../runs/sitting.ts";
+import type { Brief } from "../../runs/context.ts";
 import { conditionsIn } from "../../schedules/tiles/spec-dates.ts";
 import { LIMITS } from "../limits.ts";
 import { setAsideIfBroken } from "./set-aside.ts";

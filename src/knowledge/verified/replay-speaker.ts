@@ -2,7 +2,7 @@ import type { Speaker } from "../../agent/loop.ts";
 import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { checkCited, type Found } from "../../agent/tools/evidence.ts";
-import type { Workbench } from "../../agent/workbench.ts";
+import type { Workbench } from "../../agent/context.ts";
 import { listOf } from "../../core/text.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { panelChart } from "../../schedules/tiles/panel-chart.ts";

@@ -1,5 +1,5 @@
 import { rejectionOf } from "../../agent/tools/run-statement.ts";
-import type { Workbench } from "../../agent/workbench.ts";
+import type { Workbench } from "../../agent/context.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { setVerifiedAside } from "../../ledger/verified-answers.ts";
 import type { Services } from "../../runs/services.ts";

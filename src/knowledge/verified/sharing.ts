@@ -1,7 +1,7 @@
 import { predatesPolicies } from "../../access/history.ts";
-import type { Semantics } from "../../agent/workbench.ts";
+import type { Semantics } from "../../agent/context.ts";
 import { statementFor } from "../../approvals/statement-for.ts";
-import type { Brief } from "../../runs/sitting.ts";
+import type { Brief } from "../../runs/context.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { conditionsIn, isDate } from "../../schedules/tiles/spec-dates.ts";
 import { mentions } from "./question-key.ts";

@@ -2,7 +2,7 @@ import { leastCallOf } from "../../agent/budget.ts";
 import { stageTools } from "../../agent/deep/stage-tools.ts";
 import type { Charge } from "../../agent/events.ts";
 import { prefixFor } from "../../agent/prefix.ts";
-import type { Workbench } from "../../agent/workbench.ts";
+import type { Workbench } from "../../agent/context.ts";
 import { DEEP_STAGES } from "../../agent/workflows/deep.ts";
 import { estimateInputTokens } from "../../models/prices.ts";
 

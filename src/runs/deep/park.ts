@@ -1,7 +1,7 @@
 import { eventsOf } from "../../agent/run-state.ts";
 import { parkRun } from "../../ledger/steps.ts";
 import type { Services } from "../services.ts";
-import type { Sitting } from "../sitting.ts";
+import type { Sitting } from "../context.ts";
 import { stepTimes } from "./step-times.ts";
 
 /** Frees a run's worker until one more of its steps has ended. */

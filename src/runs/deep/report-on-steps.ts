@@ -6,7 +6,7 @@ import { metersOf, ownMeters } from "../../agent/meters.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
 import type { Services } from "../services.ts";
-import type { Brief } from "../sitting.ts";
+import type { Brief } from "../context.ts";
 import { runStage } from "./run-stage.ts";
 
 const MOST_ASSUMPTIONS = 16;

@@ -1,10 +1,10 @@
-import { stageBench } from "../../agent/deep/stage-bench.ts";
+import { stageBench } from "../../agent/deep/stage-context.ts";
 import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import type { Ceilings, DeepStage, Task } from "../../agent/task.ts";
+import type { Ceilings, DeepStage, Task } from "../../agent/command.ts";
 import { askModel } from "../answer-question.ts";
 import type { Services } from "../services.ts";
-import type { Brief } from "../sitting.ts";
+import type { Brief } from "../context.ts";
 import type { ThreadHistory } from "../thread-history.ts";
 import { shareSpentBy } from "./share-spent.ts";
 

@@ -2,7 +2,7 @@ import { isOnlyAbout } from "../../agent/deep/items.ts";
 import type { Unit } from "../../agent/deep/plan-state.ts";
 import { settlementOf } from "../../agent/deep/settlement.ts";
 import type { Run } from "../command.ts";
-import type { Sitting } from "../sitting.ts";
+import type { Sitting } from "../context.ts";
 import { loadState } from "../stored-run.ts";
 
 /** Copies what a step found onto its run's record. The settlement comes last, so a crash before it repeats nothing. */

@@ -1,6 +1,6 @@
 import type { Charge } from "../../agent/events.ts";
 import { factsWithSteps } from "../../ledger/steps.ts";
-import type { Sitting } from "../sitting.ts";
+import type { Sitting } from "../context.ts";
 
 /** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */
 export async function shareSpentBy({ run: { id, command }, session }: Sitting): Promise<number> {

@@ -7,9 +7,9 @@ import { ownMeters } from "../../agent/meters.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { firstStartOf, type RunState, since } from "../../agent/run-state.ts";
 import type { Command } from "../command.ts";
-import { RIGHTS_CHANGED } from "../open-brief.ts";
+import { RIGHTS_CHANGED } from "../with-source.ts";
 import type { Services } from "../services.ts";
-import type { Brief } from "../sitting.ts";
+import type { Brief } from "../context.ts";
 import { loadState } from "../stored-run.ts";
 import { runStage, type StageOrders } from "./run-stage.ts";
 

@@ -1,6 +1,6 @@
 import type { Decimal } from "decimal.js";
-import type { Workbench } from "../../agent/workbench.ts";
-import { semanticsOf } from "../../agent/workbench.ts";
+import type { Workbench } from "../../agent/context.ts";
+import { semanticsOf } from "../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { calendarOf, type Period, startOf } from "../../semantic/spec/periods.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";

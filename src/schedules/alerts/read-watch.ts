@@ -1,5 +1,5 @@
 import { inSentence } from "../../../charts/labels.ts";
-import type { Semantics } from "../../agent/workbench.ts";
+import type { Semantics } from "../../agent/context.ts";
 import { Exact, formatNumber } from "../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ValueFormat } from "../../core/result-set.ts";

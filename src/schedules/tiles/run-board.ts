@@ -1,7 +1,7 @@
 import type { Stop } from "../../agent/next-step.ts";
 import { statementFor } from "../../approvals/statement-for.ts";
 import type { Services } from "../../runs/services.ts";
-import type { Brief } from "../../runs/sitting.ts";
+import type { Brief } from "../../runs/context.ts";
 import { briefErrand, reportPanels } from "../errand-record.ts";
 import type { SavedQuery, Tile } from "../schedule.ts";
 import { type Panel, stepEvent, stepsOf } from "../steps.ts";

@@ -1,5 +1,5 @@
 import type { Claim, Read } from "../../agent/events.ts";
-import { semanticsOf, type Workbench } from "../../agent/workbench.ts";
+import { semanticsOf, type Workbench } from "../../agent/context.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shortOf, wallFrom } from "../../semantic/freshness/data-age.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";

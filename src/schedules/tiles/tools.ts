@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, done, refused, type Tool } from "../../agent/tools/tool.ts";
 import { fence } from "../../core/fence.ts";
-import type { Sitting } from "../../runs/sitting.ts";
+import type { Sitting } from "../../runs/context.ts";
 import { stepEvent } from "../steps.ts";
 import { tilesAt } from "./board.ts";
 

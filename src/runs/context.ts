@@ -1,7 +1,7 @@
 import type { Staging } from "../agent/choose-model.ts";
 import type { Briefing } from "../agent/events.ts";
 import type { Tool } from "../agent/tools/tool.ts";
-import type { Journal, Workbench } from "../agent/workbench.ts";
+import type { Journal, Workbench } from "../agent/context.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Command, Run } from "./command.ts";
 import type { Remark } from "./place.ts";

@@ -9,7 +9,7 @@ import type { PlanContext } from "../semantic/plan-query.ts";
 import type { Catalogue, Source } from "../sources/source.ts";
 import type { EventBody, Read } from "./events.ts";
 import type { RunState } from "./run-state.ts";
-import type { Task, WorkflowName } from "./task.ts";
+import type { Task, WorkflowName } from "./command.ts";
 
 /** A run's record. `record` resolves once the event is committed, and throws if the run has changed hands. */
 export interface Journal {

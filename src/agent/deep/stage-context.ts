@@ -1,7 +1,7 @@
 import { ownMeters } from "../meters.ts";
 import { applyEvent, eventsOf, foldRun, type RunState, since } from "../run-state.ts";
-import type { Ceilings, Task } from "../task.ts";
-import type { Journal, Workbench } from "../workbench.ts";
+import type { Ceilings, Task } from "../command.ts";
+import type { Journal, Workbench } from "../context.ts";
 
 /** Keeps the worst case of one call, which is what a killed worker costs, from taking all of a small grant. */
 const OUTPUT_SHARE = 0.25;

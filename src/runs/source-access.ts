@@ -1,5 +1,5 @@
 import type { Rights } from "../access/rights.ts";
-import type { Semantics, Subject } from "../agent/workbench.ts";
+import type { Semantics, Subject } from "../agent/context.ts";
 import type { Settings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { Session } from "../ledger/session.ts";
