@@ -5,15 +5,14 @@ import { noteIn, proposeNote } from "../src/knowledge/notes/propose-note.ts";
 import { examplesFor } from "../src/knowledge/verified/examples.ts";
 import { replayVerified } from "../src/knowledge/verified/replay.ts";
 import type { Queues } from "../src/queue/queues.ts";
-import { answerQuestion } from "../src/runs/answer-question.ts";
+import { afterSwitch, answerQuestion } from "../src/runs/answer-question.ts";
 import { leadSteps } from "../src/runs/deep/lead-steps.ts";
 import { workOnStep } from "../src/runs/deep/work-on-step.ts";
 import { workOnDirectCall } from "../src/runs/direct-call.ts";
 import { executeRun, type Executor } from "../src/runs/execute-run.ts";
-import { withBrief } from "../src/runs/with-source.ts";
+import { withSource } from "../src/runs/with-source.ts";
 import { isChat } from "../src/runs/place.ts";
-import type { Services } from "../src/runs/services.ts";
-import type { Brief, Sitting } from "../src/runs/context.ts";
+import { isWait, type RunContext, type RunWithSource, type Wait } from "../src/runs/context.ts";
 import { errandOf } from "../src/schedules/schedule.ts";
 import { tileTools } from "../src/schedules/tiles/tools.ts";
 import { workOnErrand } from "../src/schedules/work-on-errand.ts";
@@ -28,33 +27,31 @@ export function startRunWorker(
 }
 
 /** Does whatever a run was admitted for. */
-async function work(sitting: Sitting, services: Services): Promise<Stop> {
-  const { command } = sitting.run;
-  const { step } = command;
-  const examples = (brief: Brief) => examplesFor(brief, services);
-  if (step) return withBrief({ ...sitting, examples }, services, (brief) => workOnStep(step, brief, services));
-  if (command.handOver) return workOnHandOver(command.handOver, sitting, services);
-  const { direct } = command;
-  if (direct) return withBrief(sitting, services, (brief) => workOnDirectCall(direct, brief));
+async function work(run: RunContext): Promise<Stop | Wait> {
+  const { command } = run;
+  const { step, direct } = command;
+  if (step) return withSource(run, (opened) => workOnStep(step, opened, examplesFor));
+  if (command.handOver) return workOnHandOver(command.handOver, run);
+  if (direct) return withSource(run, (opened) => workOnDirectCall(direct, opened));
   const errand = errandOf(command);
   const note = errand ? null : noteIn(command.question);
-  if (note !== null) return proposeNote(note, sitting, services);
-  const done = errand && (await workOnErrand(errand, sitting, services));
+  if (note !== null) return proposeNote(note, run);
+  const done = errand && (await workOnErrand(errand, run));
   if (done) return done;
 
-  // The tile tools only put a button before the reader, so they need someone who can press it.
-  const attended = !errand && isChat(command.place) ? { ...sitting, moreTools: tileTools(sitting) } : sitting;
-  return withBrief({ ...attended, examples }, services, async (brief) => {
-    const stop = await answer(brief, services);
-    if (stop.reason === "awaiting-steps") return stop;
-    await makeOffer(brief, stop, services);
-    return stop;
+  return withSource(run, async (opened) => {
+    const outcome = await answer(opened);
+    if (!isWait(outcome)) await makeOffer(afterSwitch(opened), outcome);
+    return outcome;
   });
 }
 
 /** A run is deep from its admission, or from a switch. */
-async function answer(brief: Brief, services: Services): Promise<Stop> {
-  if (brief.bench.task.workflow === "deep") return leadSteps(brief, services);
-  const stop = (await replayVerified(brief, services)) ?? (await answerQuestion(brief, services));
-  return stop.reason === "switched" ? leadSteps(brief, services) : stop;
+async function answer(run: RunWithSource): Promise<Stop | Wait> {
+  const { command } = run;
+  if (command.workflow === "deep") return leadSteps(run);
+  // The tile tools only put a button before the reader, so they need someone who can press it.
+  const moreTools = !command.errand && isChat(command.place) ? tileTools(run) : [];
+  const stop = (await replayVerified(run)) ?? (await answerQuestion(run, { moreTools, examples: examplesFor }));
+  return stop.reason === "switched" ? leadSteps(afterSwitch(run)) : stop;
 }

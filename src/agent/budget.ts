@@ -4,7 +4,7 @@ import type { ModelChoice } from "../models/profiles.ts";
 import type { Charge, Limit } from "./events.ts";
 import { metersOf, spentBy } from "./meters.ts";
 import { eventsOf, firstStartOf, type RunState, since } from "./run-state.ts";
-import type { Ceilings, Task } from "./command.ts";
+import type { Ceilings, AgentCommand } from "./command.ts";
 
 const WARNING_TURNS = 2;
 const WARNING_MS = 20_000;
@@ -18,8 +18,8 @@ export const REPORT_RESERVE = 0.2;
 const LEAST_OUTPUT_TOKENS = 1_024;
 
 /** The limit that is so close that the model must stop reading and report. */
-export function limitInSight(task: Task, state: RunState, now: number): Limit | null {
-  const { ceilings } = task;
+export function limitInSight(command: AgentCommand, state: RunState, now: number): Limit | null {
+  const { ceilings } = command;
   const meters = metersOf(state);
   if (meters.failedRepairs >= DATABASE_ERRORS_IN_A_ROW) return "repairs";
   if (ceilings.statements > 0 && meters.statements >= ceilings.statements) return "statements";
@@ -31,9 +31,9 @@ export function limitInSight(task: Task, state: RunState, now: number): Limit | 
 }
 
 /** The limit that forbids another model call. */
-export function limitReached(task: Task, state: RunState, now: number): Limit | null {
-  if (timeLeftMs(task.ceilings, state, now) <= 0) return "deadline";
-  if (eventsOf(state, "model-replied").length >= task.ceilings.turns) return "turns";
+export function limitReached(command: AgentCommand, state: RunState, now: number): Limit | null {
+  if (timeLeftMs(command.ceilings, state, now) <= 0) return "deadline";
+  if (eventsOf(state, "model-replied").length >= command.ceilings.turns) return "turns";
   const turnsSinceWarning = eventsOf(since(state, "warned"), "model-replied").length;
   return turnsSinceWarning >= TURNS_AFTER_A_WARNING ? state.warnedOf : null;
 }

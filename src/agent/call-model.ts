@@ -11,7 +11,7 @@ import type { Prefix } from "./prefix.ts";
 import { reserveCall } from "./reserve-call.ts";
 import { retryFor } from "./retry.ts";
 import { transcriptOf } from "./transcript.ts";
-import type { Workbench } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 
 interface Engagement extends Staging {
   readonly open: (choice: ModelChoice) => Model;
@@ -19,41 +19,41 @@ interface Engagement extends Staging {
 }
 
 export function modelSpeaker(engagement: Engagement): Speaker {
-  return async (bench) => {
-    const limit = await callModel(engagement, bench);
+  return async (run) => {
+    const limit = await callModel(engagement, run);
     if (!limit) return null;
-    if (limit === "deadline" || bench.journal.state().warnedOf) return { reason: limit };
+    if (limit === "deadline" || run.journal.state().warnedOf) return { reason: limit };
     // The warning frees the reserve, so the next attempt may be affordable.
-    await bench.journal.record(warning(limit, bench.task));
+    await run.journal.record(warning(limit, run.command));
     return null;
   };
 }
 
 /** Makes one attempt at the model's next turn and records it, or names the limit that forbids the call. */
-async function callModel(engagement: Engagement, bench: Workbench): Promise<Limit | null> {
-  const { journal } = bench;
+async function callModel(engagement: Engagement, run: AgentContext): Promise<Limit | null> {
+  const { journal } = run;
   const retry = retryFor(journal.state());
   if (retry?.kind === "trim") await journal.record({ type: "trimmed" });
-  if (retry?.kind === "wait") await sleep(Math.max(0, retry.until - bench.now()), null, { signal: bench.signal });
+  if (retry?.kind === "wait") await sleep(Math.max(0, retry.until - run.now()), null, { signal: run.signal });
 
   let limit: Limit | null = null;
-  for (const candidate of await candidatesFor(bench.task, journal.state(), engagement)) {
-    limit = await callWith(candidate, engagement, bench);
+  for (const candidate of await candidatesFor(run.command, journal.state(), engagement)) {
+    limit = await callWith(candidate, engagement, run);
     if (limit === null || limit === "deadline") break;
   }
   return limit;
 }
 
-async function callWith(candidate: Candidate, { open, prefix }: Engagement, bench: Workbench): Promise<Limit | null> {
-  const { journal } = bench;
+async function callWith(candidate: Candidate, { open, prefix }: Engagement, run: AgentContext): Promise<Limit | null> {
+  const { journal } = run;
   const { choice } = candidate;
   const model = open(choice);
   const request = { ...prefix, transcript: transcriptOf(journal.state().events, choice.id) };
-  const allowance = await reserveCall(request, candidate, bench);
+  const allowance = await reserveCall(request, candidate, run);
   if (typeof allowance === "string") return allowance;
 
   const { reserved, maxOutputTokens } = allowance;
-  const reply = await beforeDeadline(bench, (signal) => model.complete({ ...request, maxOutputTokens }, signal));
+  const reply = await beforeDeadline(run, (signal) => model.complete({ ...request, maxOutputTokens }, signal));
   if (reply.ok) {
     const { turn, usage } = reply.value;
     const calls = turn.calls.map(({ name }) => name);
@@ -61,7 +61,7 @@ async function callWith(candidate: Candidate, { open, prefix }: Engagement, benc
     await journal.record({ type: "model-replied", usage, charge, stop: turn.stop, calls, content: { turn } });
     return null;
   }
-  bench.signal.throwIfAborted();
+  run.signal.throwIfAborted();
   const { code, message, retryAfterMs, usage } = reply;
   const unknown = code === "CANCELLED" ? reserved : { usd: 0, tokens: 0 };
   await journal.record({

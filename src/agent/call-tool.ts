@@ -5,7 +5,7 @@ import type { ToolCall } from "../models/model.ts";
 import { resultName } from "./run-state.ts";
 import { tidyInput } from "./tidy-input.ts";
 import { refused, type Tool, type ToolOutcome } from "./tools/tool.ts";
-import type { Workbench } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 
 const MOST_ISSUES = 6;
 
@@ -18,28 +18,28 @@ const DEFECTS = {
 };
 
 /** Answers one call, whatever is wrong with it, and records the reply. */
-export async function callTool(call: ToolCall, tools: readonly Tool[], bench: Workbench): Promise<void> {
+export async function callTool(call: ToolCall, tools: readonly Tool[], run: AgentContext): Promise<void> {
   const tool = tools.find((each) => each.name === call.name);
   const parsed = call.defect ? undefined : tool?.input.safeParse(tidyInput(call.input));
-  const identity = (parsed?.success && tool?.identity?.(parsed.data, bench)) || JSON.stringify(call.input ?? null);
+  const identity = (parsed?.success && tool?.identity?.(parsed.data, run)) || JSON.stringify(call.input ?? null);
   const fingerprint = createHash("sha256").update(`${call.name}\n${identity}`).digest("base64url").slice(0, 16);
-  const { nextResult } = bench.journal.state();
-  const name = resultName(bench.task, nextResult);
+  const { nextResult } = run.journal.state();
+  const name = resultName(run.command, nextResult);
 
   let outcome: ToolOutcome;
   if (!tool) outcome = refused(unknownTool(call.name, tools));
   else if (!parsed) outcome = refused(DEFECTS[call.defect ?? "malformed"]);
   else if (!parsed.success) outcome = refused(invalidInput(tool, parsed.error));
-  else outcome = await tool.run(parsed.data, bench, { resultName: name, fingerprint });
+  else outcome = await tool.run(parsed.data, run, { resultName: name, fingerprint });
   // A statement that was aborted has no outcome: whoever takes the run over reads it afresh.
-  if (outcome.code === "CANCELLED") bench.signal.throwIfAborted();
+  if (outcome.code === "CANCELLED") run.signal.throwIfAborted();
 
   const { code, effect, databaseMs, result } = outcome;
   const nameLost = tool?.reads && code !== null;
   const text = nameLost
-    ? `${outcome.text}\nThe next result will be ${resultName(bench.task, nextResult + 1)}.`
+    ? `${outcome.text}\nThe next result will be ${resultName(run.command, nextResult + 1)}.`
     : outcome.text;
-  await bench.journal.record({
+  await run.journal.record({
     type: "tool-replied",
     tool: shorten(call.name, 64),
     code,

@@ -1,7 +1,7 @@
 import { ECONOMY_SHARE, type ModelChoice, type Stage } from "../models/profiles.ts";
 import { spentBy } from "./meters.ts";
 import { eventsOf, type RunState } from "./run-state.ts";
-import type { Task } from "./command.ts";
+import type { AgentCommand } from "./command.ts";
 
 /** Which part of a run some work is. An ordinary run needs to say neither. */
 export interface Staging {
@@ -20,14 +20,14 @@ export interface Candidate {
  * Who may make the next call: the first that the budget can afford does. A transcript that has gone over to the economy
  * model stays with it, since every change of model throws away the prompt cache and the thinking so far.
  */
-export async function candidatesFor(task: Task, state: RunState, staging: Staging): Promise<Candidate[]> {
-  const { model, profile } = task;
+export async function candidatesFor(command: AgentCommand, state: RunState, staging: Staging): Promise<Candidate[]> {
+  const { model, profile } = command;
   if (!model) throw new Error("The run was admitted with no model.");
   const usual = { choice: profile?.stages[staging.stage ?? "answer"] ?? model, economy: false };
   if (!profile?.economy) return [usual];
   const thrifty = { choice: profile.economy, economy: true };
   if (eventsOf(state, "model-called").some(({ economy }) => economy)) return [thrifty];
   const unit = model.prices ? "usd" : "tokens";
-  const share = (await staging.shareSpent?.()) ?? spentBy(state)[unit] / task.ceilings[unit];
+  const share = (await staging.shareSpent?.()) ?? spentBy(state)[unit] / command.ceilings[unit];
   return share > ECONOMY_SHARE ? [thrifty] : [usual, thrifty];
 }

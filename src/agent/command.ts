@@ -35,8 +35,8 @@ export interface Ceilings {
   readonly workspaceDailyUsd?: number;
 }
 
-/** What the agent is asked to do. Frozen at admission, though a switch replaces its workflow and ceilings. */
-export interface Task {
+/** The part of a command that the agent reads. Frozen at admission, though a switch replaces its workflow and ceilings. */
+export interface AgentCommand {
   readonly question: string;
   readonly workflow: WorkflowName;
   /** The part of a deep run that the loop is driving. It is never stored in a command. */

@@ -3,8 +3,8 @@ import { holdsPolicies } from "../access/policy-print.ts";
 import type { Ending, Limit, Status, StopReason } from "./events.ts";
 import { isLimit } from "./limit-words.ts";
 import type { Stop } from "./next-step.ts";
-import { eventsOf, type RunState, taskNow } from "./run-state.ts";
-import type { Task } from "./command.ts";
+import { eventsOf, type RunState, commandNow } from "./run-state.ts";
+import type { AgentCommand } from "./command.ts";
 import { WORKFLOWS } from "./workflows.ts";
 
 const FAULTS: ReadonlySet<StopReason> = new Set([
@@ -18,9 +18,9 @@ const FAULTS: ReadonlySet<StopReason> = new Set([
 ]);
 
 /** How a run that has stopped is judged: a pure function of its record. */
-export function conclude(task: Task, state: RunState, stop: Stop): Ending {
+export function conclude(command: AgentCommand, state: RunState, stop: Stop): Ending {
   const limit: Limit | undefined = isLimit(stop.reason) ? stop.reason : (state.warnedOf ?? undefined);
-  const ending = { stopReason: stop.reason, message: stop.message, limit, audience: audienceFor(task, state) };
+  const ending = { stopReason: stop.reason, message: stop.message, limit, audience: audienceFor(command, state) };
   if (stop.reason === "stopped" || stop.reason === "question-deleted")
     return { ...ending, status: "cancelled", shortfalls: [], by: stop.by };
   if (stop.reason === "handed-over" || stop.reason === "errand-done")
@@ -29,13 +29,13 @@ export function conclude(task: Task, state: RunState, stop: Stop): Ending {
     const { reason, message, options } = state.decline;
     const choices = options.map((label) => ({
       label,
-      question: reason === "ambiguous" ? `${task.question}\n(Meaning: ${label})` : label,
+      question: reason === "ambiguous" ? `${command.question}\n(Meaning: ${label})` : label,
     }));
     return { ...ending, status: "declined", shortfalls: [], message, choices };
   }
   if (stop.reason === "declined") return { ...ending, status: "declined", shortfalls: [], choices: stop.choices };
 
-  const { verdict } = WORKFLOWS[taskNow(task, state).workflow];
+  const { verdict } = WORKFLOWS[commandNow(command, state).workflow];
   const shortfalls = verdict.shortfalls(state);
   const unmet: Status = FAULTS.has(stop.reason) ? "failed" : "unanswered";
   const answered = shortfalls.length === 0 && stop.reason !== "rights-changed";
@@ -46,9 +46,9 @@ export function conclude(task: Task, state: RunState, stop: Stop): Ending {
  * A statement that failed counts too, because an engine's error can quote a cell. So does any run of a workflow that
  * is not open to everyone, because whatever it says, even in a decline, can come from the physical catalogue.
  */
-export function readsCovered(task: Task, state: RunState): boolean {
+export function readsCovered(command: AgentCommand, state: RunState): boolean {
   const { policies = "" } = state.briefing ?? {};
-  if (holdsPolicies(policies) && WORKFLOWS[taskNow(task, state).workflow].openTo !== "everyone") return true;
+  if (holdsPolicies(policies) && WORKFLOWS[commandNow(command, state).workflow].openTo !== "everyone") return true;
   const recalled = [...eventsOf(state, "recalled"), ...eventsOf(state, "consulted")].map(({ read }) => read);
   const offered = eventsOf(state, "offered").map(({ offer }) => offer);
   const drafted = state.draft ? [state.draft] : [];
@@ -59,9 +59,9 @@ export function readsCovered(task: Task, state: RunState): boolean {
 }
 
 /** Who may read of a run, going by what it has touched so far. */
-export function audienceFor(task: Task, state: RunState): Audience {
+export function audienceFor(command: AgentCommand, state: RunState): Audience {
   const { usedPrivateHistory = false, cleared = false } = state.briefing ?? {};
-  const { confidential, workflow } = taskNow(task, state);
-  const covered = readsCovered(task, state) || WORKFLOWS[workflow].openTo === "admins";
+  const { confidential, workflow } = commandNow(command, state);
+  const covered = readsCovered(command, state) || WORKFLOWS[workflow].openTo === "admins";
   return audienceOf({ covered, usedPrivateHistory, confidential, cleared });
 }

@@ -1,4 +1,4 @@
-import type { Skill } from "../config/settings.ts";
+import type { Skill, SourceSettings } from "../config/settings.ts";
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Refusal } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
@@ -9,7 +9,7 @@ import type { PlanContext } from "../semantic/plan-query.ts";
 import type { Catalogue, Source } from "../sources/source.ts";
 import type { EventBody, Read } from "./events.ts";
 import type { RunState } from "./run-state.ts";
-import type { Task, WorkflowName } from "./command.ts";
+import type { AgentCommand, WorkflowName } from "./command.ts";
 
 /** A run's record. `record` resolves once the event is committed, and throws if the run has changed hands. */
 export interface Journal {
@@ -25,23 +25,6 @@ export interface Semantics {
   values(dimensions: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
 }
 
-/** A source, with what the settings say about it. */
-export interface Subject {
-  readonly source: Source;
-  readonly catalogue: Catalogue;
-  readonly semantics: Semantics | null;
-  /** False where the settings or a policy keep the asker to the semantic model. */
-  readonly sqlAllowed: boolean;
-  /** The business note. */
-  readonly note: string | null;
-  readonly skills?: readonly Skill[];
-  /** The zone of its timestamps that carry none. */
-  readonly timeZone: string | null;
-  readonly fiscalYear?: FiscalYear | undefined;
-  /** How far the data reaches, for those of the tables that have `freshness`, and for a standby. */
-  ages(tables: Extent["tables"]): Promise<DataAge[]>;
-}
-
 /** What the tighter of the daily caps leaves for this run, its own spending aside. */
 export interface DailyRoom {
   readonly limit: "user-daily" | "workspace-daily";
@@ -51,12 +34,10 @@ export interface DailyRoom {
   readonly atBestUsd: number;
 }
 
-/** Everything that the loop and the tools work with in one run. */
-export interface Workbench {
-  readonly runId: string;
-  /** As it stands, so it changes at a switch. */
-  readonly task: Task;
-  readonly subject: Subject;
+/** The part of a run's context (`src/runs/context.ts`) that the loop and the tools see. */
+export interface AgentContext {
+  readonly id: string;
+  readonly command: AgentCommand;
   readonly journal: Journal;
   /** Aborts when the worker must let go of the run. */
   readonly signal: AbortSignal;
@@ -64,6 +45,18 @@ export interface Workbench {
   now(): number;
   /** Null where no daily cap is set. */
   dailyRoom(): Promise<DailyRoom | null>;
+  readonly source: Source;
+  readonly catalogue: Catalogue;
+  readonly semantics: Semantics | null;
+  /** False where the settings or a policy keep the asker to the semantic model. */
+  readonly sqlAllowed: boolean;
+  /** The business note. */
+  readonly note: string | null;
+  readonly skills?: readonly Skill[];
+  readonly sourceSettings: SourceSettings;
+  readonly fiscalYear?: FiscalYear | undefined;
+  /** How far the data reaches, for those of the tables that have `freshness`, and for a standby. */
+  ages(tables: Extent["tables"]): Promise<DataAge[]>;
   /** Runs `read` once the source has room for another statement. Null if `signal` aborts first. */
   inTurn<Value>(signal: AbortSignal, read: () => Promise<Value>): Promise<Value | null>;
   /** Why this run may not switch to a workflow. */
@@ -73,11 +66,11 @@ export interface Workbench {
 }
 
 /** For what is only ever offered on a source with a semantic model. */
-export function semanticsOf({ subject }: Workbench): Semantics {
-  if (!subject.semantics) throw new Error(`The source ${subject.source.name} has no semantic model.`);
-  return subject.semantics;
+export function semanticsOf({ source, semantics }: Pick<AgentContext, "source" | "semantics">): Semantics {
+  if (!semantics) throw new Error(`The source ${source.name} has no semantic model.`);
+  return semantics;
 }
 
-export function hasPolicies({ semantics }: Subject): boolean {
+export function hasPolicies({ semantics }: Pick<AgentContext, "semantics">): boolean {
   return semantics !== null && semantics.model.filters.length + semantics.model.masks.length > 0;
 }

@@ -88,8 +88,6 @@ export type StopReason =
   | "refused"
   /** Stops the loop for a new briefing, and never ends a run. */
   | "switched"
-  /** Frees the worker until a step ends, and never ends a run. */
-  | "awaiting-steps"
   /** No step of a deep run read anything to report from. */
   | "no-findings"
   | "handed-over"

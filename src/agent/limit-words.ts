@@ -1,5 +1,5 @@
 import type { Limit } from "./events.ts";
-import type { Ceilings, Task } from "./command.ts";
+import type { Ceilings, AgentCommand } from "./command.ts";
 import { workflowOf } from "./workflows.ts";
 
 /** Each limit as the end of "I stopped early because …", for the reader and the model alike. */
@@ -21,9 +21,9 @@ export function reasonFor(limit: Limit, ceilings: Ceilings): string {
   return REASONS[limit](ceilings);
 }
 
-export function reportNow(limit: Limit, task: Task): string {
-  const { ceilings, stage } = task;
-  const { closing } = workflowOf(task);
+export function reportNow(limit: Limit, command: AgentCommand): string {
+  const { ceilings, stage } = command;
+  const { closing } = workflowOf(command);
   if (stage === "plan" || stage === "verify")
     return `Finish now: ${reasonFor(limit, ceilings)}. In this turn, call ${closing}.`;
   return (

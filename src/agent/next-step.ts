@@ -4,7 +4,7 @@ import type { Choice, EventBody, Limit, StopReason } from "./events.ts";
 import { reportNow } from "./limit-words.ts";
 import { retryFor } from "./retry.ts";
 import { eventsOf, type RunState, since } from "./run-state.ts";
-import type { Task } from "./command.ts";
+import type { AgentCommand } from "./command.ts";
 import { workflowOf } from "./workflows.ts";
 
 const FIGURE_REFUSALS = 2;
@@ -30,28 +30,28 @@ export type Step =
   | { readonly kind: "speak" };
 
 /** What a run does next. It depends on the record alone, so a run resumes wherever it was left. */
-export function nextStep(task: Task, state: RunState, now: number): Step {
+export function nextStep(command: AgentCommand, state: RunState, now: number): Step {
   const finished = finishedBy(state);
   if (finished) return { kind: "stop", stop: finished };
   const [call] = state.pendingCalls;
   if (call) return { kind: "call-tool", call };
 
-  const stop = cannotGoOn(task, state, now);
+  const stop = cannotGoOn(command, state, now);
   if (stop) return { kind: "stop", stop };
   if (endedInProse(state)) {
     if (eventsOf(state, "nudged").length > 0) return { kind: "stop", stop: { reason: "ended-in-prose" } };
-    return { kind: "tell", event: { type: "nudged", content: { text: nudge(task, state) } } };
+    return { kind: "tell", event: { type: "nudged", content: { text: nudge(command, state) } } };
   }
-  const limit = state.warnedOf ? null : limitInSight(task, state, now);
-  return limit ? { kind: "tell", event: warning(limit, task) } : { kind: "speak" };
+  const limit = state.warnedOf ? null : limitInSight(command, state, now);
+  return limit ? { kind: "tell", event: warning(limit, command) } : { kind: "speak" };
 }
 
-export function warning(limit: Limit, task: Task): EventBody {
-  return { type: "warned", limit, content: { text: reportNow(limit, task) } };
+export function warning(limit: Limit, command: AgentCommand): EventBody {
+  return { type: "warned", limit, content: { text: reportNow(limit, command) } };
 }
 
-function nudge(task: Task, state: RunState): string {
-  const { closing, tools } = workflowOf(task);
+function nudge(command: AgentCommand, state: RunState): string {
+  const { closing, tools } = workflowOf(command);
   const ranOut = eventsOf(state, "model-replied").at(-1)?.stop === "truncated";
   return (
     (ranOut ? "Your output ran out before you called a tool. Think less this time. " : "") +
@@ -72,14 +72,14 @@ function finishedBy(state: RunState): Stop | null {
   return refusals.length >= FIGURE_REFUSALS ? { reason: "figures-refused" } : null;
 }
 
-function cannotGoOn(task: Task, state: RunState, now: number): Stop | null {
+function cannotGoOn(command: AgentCommand, state: RunState, now: number): Stop | null {
   if (eventsOf(state, "model-replied").at(-1)?.stop === "refused") {
     return { reason: "model-error", message: "The model's provider refused this request. Try asking in other words." };
   }
-  const limit = limitReached(task, state, now);
+  const limit = limitReached(command, state, now);
   if (limit) return { reason: limit };
   const retry = retryFor(state);
-  const tooLate = retry?.kind === "wait" && retry.until - now >= timeLeftMs(task.ceilings, state, now);
+  const tooLate = retry?.kind === "wait" && retry.until - now >= timeLeftMs(command.ceilings, state, now);
   return retry?.kind === "give-up" || tooLate ? { reason: "model-error", message: retry.message } : null;
 }
 

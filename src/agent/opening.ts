@@ -10,8 +10,8 @@ import { describeTables } from "./describe-tables.ts";
 import type { Openings, Read } from "./events.ts";
 import { previewResult } from "./result-preview.ts";
 import { resultName, type StoredResult } from "./run-state.ts";
-import type { Task } from "./command.ts";
-import type { Subject } from "./context.ts";
+import type { AgentCommand } from "./command.ts";
+import type { AgentContext } from "./context.ts";
 import { workflowOf } from "./workflows.ts";
 
 const RELEVANT_TABLES = 6;
@@ -56,32 +56,33 @@ export interface Circumstances {
 }
 
 /** The first message of a run: everything that differs from one question to the next. */
-export function openingsFor(task: Task, subject: Subject, circumstances: Circumstances): Openings {
+export function openingsFor(run: AgentContext, circumstances: Circumstances): Openings {
+  const { command } = run;
   const { askerName, history, remarks, examples = [], firstResult, inHand } = circumstances;
-  const now = DateTime.fromISO(task.now, { zone: task.timeZone, locale: "en-US" });
-  const { tools } = workflowOf(task);
+  const now = DateTime.fromISO(command.now, { zone: command.timeZone, locale: "en-US" });
+  const { tools } = workflowOf(command);
   const naming =
-    tools.includes("compose_report") && task.stage !== "report"
-      ? `Your next result will be ${resultName(task, firstResult)}. `
+    tools.includes("compose_report") && command.stage !== "report"
+      ? `Your next result will be ${resultName(command, firstResult)}. `
       : "";
   const start = [
-    `It is ${now.toFormat("cccc yyyy-MM-dd HH:mm")} in ${task.timeZone}. Reckon periods from this, not from the database's clock.`,
-    ...fiscalLines(now, subject),
-    ...(task.unattended ? [UNATTENDED] : []),
-    ...(subject.sqlAllowed && tools.includes("inspect_schema") ? relevantTables(task, subject) : []),
+    `It is ${now.toFormat("cccc yyyy-MM-dd HH:mm")} in ${command.timeZone}. Reckon periods from this, not from the database's clock.`,
+    ...fiscalLines(now, run),
+    ...(command.unattended ? [UNATTENDED] : []),
+    ...(run.sqlAllowed && tools.includes("inspect_schema") ? relevantTables(run) : []),
   ];
   const end = [
     ...inHand.flatMap(({ read, result }) =>
       result ? [IN_HAND, describeQuery(read), previewResult(read.name, result)] : [],
     ),
     ...(askerName ? [fence("asker", shorten(askerName, 100))] : []),
-    `${naming}The question:\n${fence("question", task.question)}`,
+    `${naming}The question:\n${fence("question", command.question)}`,
     ...(circumstances.assignment ? [circumstances.assignment] : []),
-    ...(tools.includes("compare_plans") ? pastedIn(task) : []),
+    ...(tools.includes("compare_plans") ? pastedIn(command) : []),
   ];
   const said = remarks.map(({ author, text }) => `${shorten(author, 60)}: ${shorten(text, LONGEST_REMARK)}`);
   const thread = [
-    ...earlierExchanges(history, task.timeZone),
+    ...earlierExchanges(history, command.timeZone),
     ...(said.length > 0 ? [`What people said in this thread:\n${fence("thread", said.join("\n"))}`] : []),
   ];
   return {
@@ -90,7 +91,7 @@ export function openingsFor(task: Task, subject: Subject, circumstances: Circums
   };
 }
 
-export function fiscalLines(now: DateTime, { fiscalYear, semantics }: Subject): string[] {
+export function fiscalLines(now: DateTime, { fiscalYear, semantics }: AgentContext): string[] {
   if (!fiscalYear) return [];
   const calendar =
     `The team has a fiscal year: ${fiscalYearInWords(now, fiscalYear)}, and this is ${fiscalName(now, "quarter", fiscalYear)}. ` +
@@ -98,12 +99,12 @@ export function fiscalLines(now: DateTime, { fiscalYear, semantics }: Subject): 
   return [semantics ? `${calendar} ${FISCAL_SPECS}` : calendar];
 }
 
-function pastedIn({ question }: Task): string[] {
+function pastedIn({ question }: AgentCommand): string[] {
   const statements = pastedStatements(question).map((sql) => fence("sql", sql));
   return statements.length > 0 ? [["Its SQL, with the chat's formatting undone:", ...statements].join("\n")] : [];
 }
 
-function relevantTables({ question }: Task, { catalogue }: Subject): string[] {
+function relevantTables({ command: { question }, catalogue }: AgentContext): string[] {
   const { complete, described } = packCatalogue(catalogue);
   if (complete) return [];
   const tables = searchCatalogue(catalogue, question, RELEVANT_TABLES).filter(

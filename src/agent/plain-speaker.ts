@@ -6,7 +6,7 @@ import { writeFinding } from "../reader/write-finding.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, since } from "./run-state.ts";
-import { semanticsOf, type Workbench } from "./context.ts";
+import { semanticsOf, type AgentContext } from "./context.ts";
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;
@@ -22,17 +22,17 @@ const REASONS: Readonly<Record<string, string>> = {
 
 /** Takes a model's place for a question that was read without one, through the same tools and checks. */
 export function plainSpeaker(reading: Reading): Speaker {
-  return async (bench) => {
-    const state = since(bench.journal.state(), "briefed");
+  return async (run) => {
+    const state = since(run.journal.state(), "briefed");
     const turn = eventsOf(state, "reader-replied").length;
     const hasRead = eventsOf(state, "tool-replied").length > 0;
-    const wanted = hasRead ? conclusion(reading, turn, bench) : [firstCall(reading)];
-    return Array.isArray(wanted) ? sayCalls(wanted, bench) : wanted;
+    const wanted = hasRead ? conclusion(reading, turn, run) : [firstCall(reading)];
+    return Array.isArray(wanted) ? sayCalls(wanted, run) : wanted;
   };
 }
 
 /** Records a turn that no model wrote. */
-export async function sayCalls(wanted: readonly Omit<ToolCall, "id">[], { journal }: Workbench): Promise<null> {
+export async function sayCalls(wanted: readonly Omit<ToolCall, "id">[], { journal }: AgentContext): Promise<null> {
   const turn = eventsOf(journal.state(), "reader-replied").length;
   const calls = wanted.map((call, index) => ({ id: `plain-${turn}-${index}`, ...call }));
   await journal.record({ type: "reader-replied", calls: calls.map(({ name }) => name), content: { calls } });
@@ -45,8 +45,8 @@ function firstCall(reading: Reading): Omit<ToolCall, "id"> {
     : { name: "run_query", input: { spec: reading.spec } };
 }
 
-function conclusion(reading: Reading, turn: number, bench: Workbench): Omit<ToolCall, "id">[] | Stop {
-  const state = bench.journal.state();
+function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<ToolCall, "id">[] | Stop {
+  const state = run.journal.state();
   const [stored] = state.results.values();
   if (!stored?.result) {
     const code = eventsOf(since(state, "briefed"), "tool-replied")[0]?.code ?? "";
@@ -55,7 +55,7 @@ function conclusion(reading: Reading, turn: number, bench: Workbench): Omit<Tool
   }
   if (turn >= MOST_TURNS) return { reason: "figures-refused" };
 
-  const { model, context } = semanticsOf(bench);
+  const { model, context } = semanticsOf(run);
   const { chart, claims, assumptions } = asksWhy(reading)
     ? changeFinding(reading, stored.result, model, context)
     : writeFinding(reading, stored.result, { ...context, model, warnings: stored.read.warnings });

@@ -6,7 +6,7 @@ import { packCatalogue } from "../sources/pack-catalogue.ts";
 import type { Dialect } from "../sources/source.ts";
 import { FIGURE_RULES } from "./figures/rules.ts";
 import { definitionOf, type Tool } from "./tools/tool.ts";
-import type { Semantics, Subject } from "./context.ts";
+import type { AgentContext, Semantics } from "./context.ts";
 import type { Workflow } from "./workflows/workflow.ts";
 
 /** The part of a request that is byte-identical for every question on a source, so that providers can cache it. */
@@ -31,15 +31,15 @@ const DIALECTS: Record<Dialect, { readonly name: string; readonly hints: string 
   },
 };
 
-export function prefixFor(workflow: Workflow, subject: Subject, tools: readonly Tool[]): Prefix {
+export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly Tool[]): Prefix {
   const sections = [ROLE, workflow.rules, `# Figures\n${FIGURE_RULES}`];
   const has = (name: string) => tools.some((tool) => tool.name === name);
-  if (subject.semantics && has("search_fields")) sections.push(metricsSection(subject.semantics, subject.sqlAllowed));
-  if (has("inspect_schema")) sections.push(catalogueSection(subject));
-  else if (subject.sqlAllowed) sections.push(DIALECTS[subject.source.dialect].name);
-  if (has("load_skill")) sections.push(skillsSection(subject));
-  if (subject.note) {
-    sections.push(`# What the team's words mean\nFollow these definitions.\n${fence("note", subject.note)}`);
+  if (run.semantics && has("search_fields")) sections.push(metricsSection(run.semantics, run.sqlAllowed));
+  if (has("inspect_schema")) sections.push(catalogueSection(run));
+  else if (run.sqlAllowed) sections.push(DIALECTS[run.source.dialect].name);
+  if (has("load_skill")) sections.push(skillsSection(run));
+  if (run.note) {
+    sections.push(`# What the team's words mean\nFollow these definitions.\n${fence("note", run.note)}`);
   }
   return { system: sections.join("\n\n"), tools: tools.map(definitionOf) };
 }
@@ -51,14 +51,14 @@ function metricsSection({ model }: Semantics, sqlAllowed: boolean): string {
   return ["# Defined metrics", when, SPEC_GUIDE, fence("fields", describeModel(model))].join("\n");
 }
 
-function skillsSection({ skills = [] }: Subject): string {
+function skillsSection({ skills = [] }: AgentContext): string {
   const lead =
     "The team's playbooks. Where one fits the question, call load_skill before you read anything, and follow it.";
   const listed = skills.map(({ name, description }) => `${name}: ${description}`);
   return ["# Skills", lead, fence("skills", listed.join("\n"))].join("\n");
 }
 
-function catalogueSection({ source, catalogue, timeZone }: Subject): string {
+function catalogueSection({ source, catalogue, sourceSettings: { timeZone } }: AgentContext): string {
   const packed = packCatalogue(catalogue);
   return [
     "# Catalogue",

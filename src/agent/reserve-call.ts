@@ -4,7 +4,7 @@ import { type Allowance, allowanceFor, timeLeftMs } from "./budget.ts";
 import type { Candidate } from "./choose-model.ts";
 import type { Limit } from "./events.ts";
 import { spentBy } from "./meters.ts";
-import type { Workbench } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 
 const LONGEST_PAUSE_MS = 500;
 
@@ -12,15 +12,15 @@ const LONGEST_PAUSE_MS = 500;
 export async function reserveCall(
   request: Omit<ModelRequest, "maxOutputTokens">,
   { choice: model, economy }: Candidate,
-  bench: Workbench,
+  run: AgentContext,
 ): Promise<Allowance | Limit> {
-  const { journal, task } = bench;
-  const { ceilings } = task;
-  const dailyRoom = () => (model.prices ? bench.dailyRoom() : null);
+  const { journal, command } = run;
+  const { ceilings } = command;
+  const dailyRoom = () => (model.prices ? run.dailyRoom() : null);
   const within = (usd = Infinity) =>
     allowanceFor(request, { model, state: journal.state(), budget: { ...ceilings, usd: Math.min(ceilings.usd, usd) } });
 
-  while (timeLeftMs(ceilings, journal.state(), bench.now()) > 0) {
+  while (timeLeftMs(ceilings, journal.state(), run.now()) > 0) {
     const room = await dailyRoom();
     const allowance = within(room?.usd);
     if (allowance) {
@@ -38,7 +38,7 @@ export async function reserveCall(
       return room && room.atBestUsd < ceilings.usd ? room.limit : model.prices ? "cost" : "tokens";
     }
     // Reservations are far above real costs, so most of what other calls hold is about to come back.
-    await sleep(Math.random() * LONGEST_PAUSE_MS, null, { signal: bench.signal });
+    await sleep(Math.random() * LONGEST_PAUSE_MS, null, { signal: run.signal });
   }
   return "deadline";
 }

@@ -2,7 +2,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import type { ToolCall } from "../models/model.ts";
 import type { Briefing, Decline, Effect, Ending, Limit, Presentation, Read, Report, RunEvent } from "./events.ts";
 import { isNoCheaper } from "./plan-results.ts";
-import type { Task } from "./command.ts";
+import type { AgentCommand } from "./command.ts";
 import type { Draft, Recommendation, Switch } from "./workflow-effects.ts";
 
 export interface StoredResult {
@@ -155,8 +155,8 @@ export function since(state: Pick<RunState, "events">, type: RunEvent["type"]): 
   return { events: state.events.slice(state.events.findLastIndex((event) => event.type === type) + 1) };
 }
 
-/** The task as it now stands: after a switch, with the new workflow and its ceilings. */
-export function taskNow(admitted: Task, { switched }: RunState): Task {
+/** The command as it now stands: after a switch, with the new workflow and its ceilings. */
+export function commandNow<Command extends AgentCommand>(admitted: Command, { switched }: RunState): Command {
   return switched ? { ...admitted, ...switched } : admitted;
 }
 
@@ -166,7 +166,7 @@ export function ownReads({ results }: RunState, kind: Read["kind"]): Read[] {
 }
 
 /** A step's results carry its id, as in `s2.r1`, because steps read side by side. */
-export function resultName({ step }: Task, number: number): string {
+export function resultName({ step }: AgentCommand, number: number): string {
   return step ? `${step.id}.r${number}` : `r${number}`;
 }
 

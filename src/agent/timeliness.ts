@@ -5,7 +5,7 @@ import { stretchNotes, unfinishedIn, unfinishedNotes } from "../semantic/freshne
 import { wallTimeOf } from "../semantic/spec/periods.ts";
 import type { Read } from "./events.ts";
 import { tablesRead } from "./tables-read.ts";
-import type { Workbench } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 
 const NOT_A_FALL = "Later figures are missing or too low, which is not a fall.";
 
@@ -25,9 +25,15 @@ interface Remarked {
 }
 
 /** Call it outside the read's turn at the source: each probe takes a turn of its own. */
-export async function timelinessOf({ subject, task }: Workbench, sql: string, planned?: Extent): Promise<Timeliness> {
-  const extent = planned ?? extentOfSql(subject.semantics?.model, tablesRead(subject.catalogue, sql));
-  return { sql, extent, ages: await subject.ages(extent.tables), now: new Date(task.now), timeZone: task.timeZone };
+export async function timelinessOf(run: AgentContext, sql: string, planned?: Extent): Promise<Timeliness> {
+  const extent = planned ?? extentOfSql(run.semantics?.model, tablesRead(run.catalogue, sql));
+  return {
+    sql,
+    extent,
+    ages: await run.ages(extent.tables),
+    now: new Date(run.command.now),
+    timeZone: run.command.timeZone,
+  };
 }
 
 /** Stale data is a warning where it may touch the figures, and a note where the dates asked for end before it does. */

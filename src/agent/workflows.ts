@@ -1,6 +1,6 @@
 import type { BudgetSettings } from "../config/settings.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
-import type { Ceilings, Task, WorkflowName } from "./command.ts";
+import type { Ceilings, AgentCommand, WorkflowName } from "./command.ts";
 import { DATA_ANALYSIS } from "./workflows/data-analysis.ts";
 import { DATABASE_ASSESSMENT } from "./workflows/database-assessment.ts";
 import { DEEP, DEEP_STAGES } from "./workflows/deep.ts";
@@ -32,7 +32,7 @@ export function isWorkflow(name: string): name is WorkflowName {
 }
 
 /** The tools and rules that the model is working under. */
-export function workflowOf({ workflow, stage }: Task): Workflow {
+export function workflowOf({ workflow, stage }: AgentCommand): Workflow {
   return stage ? DEEP_STAGES[stage] : WORKFLOWS[workflow];
 }
 

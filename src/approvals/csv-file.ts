@@ -1,7 +1,7 @@
 import type { Filed } from "../agent/hand-over-events.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { writeFile } from "../ledger/files.ts";
-import type { Sitting } from "../runs/context.ts";
+import type { RunContext } from "../runs/context.ts";
 import { csvHeader, csvRows } from "./csv.ts";
 
 const LONGEST_NAME = 60;
@@ -13,8 +13,8 @@ export interface CsvFile {
 }
 
 /** Starts a run's file on the ledger, in place of any that an earlier attempt left. */
-export async function startCsvFile({ run, session }: Sitting): Promise<CsvFile> {
-  const writer = await writeFile(session, { id: run.id, runId: run.id, name: nameFor(run.command.question) });
+export async function startCsvFile({ id: runId, command, session }: RunContext): Promise<CsvFile> {
+  const writer = await writeFile(session, { id: runId, runId, name: nameFor(command.question) });
   let rowCount: number | null = null;
   return {
     async append(batch) {

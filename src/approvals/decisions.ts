@@ -2,7 +2,7 @@ import { inGroups } from "../access/admittance.ts";
 import { sightOf } from "../access/history.ts";
 import { isAdmin, rightsOf } from "../access/rights.ts";
 import type { Decider, HandOverEvent } from "../agent/hand-over-events.ts";
-import { taskNow } from "../agent/run-state.ts";
+import { commandNow } from "../agent/run-state.ts";
 import { WORKFLOWS } from "../agent/workflows.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { answerOf } from "../runs/answer.ts";
@@ -60,7 +60,7 @@ export const restore: Decision = (person, { stored }, services) => {
 export const download: Decision = (person, { stored, handOver, confidential, hasRows }, services) => {
   const { run, state } = stored;
   const viewer = viewerOf(person, run.command.source, services);
-  if (WORKFLOWS[taskNow(run.command, state).workflow].openTo === "admins" && !viewer.rights.admin)
+  if (WORKFLOWS[commandNow(run.command, state).workflow].openTo === "admins" && !viewer.rights.admin)
     return refuse("NOT_ALLOWED", "Only an admin can download the rows of a reading.");
   const sight = sightOf(viewer, asPastRun(stored));
   const isOthers = confidential && person.id !== run.command.asker.id;

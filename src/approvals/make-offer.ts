@@ -8,8 +8,7 @@ import { hasPolicies } from "../agent/context.ts";
 import { presentsRows } from "../agent/workflows.ts";
 import { countOf, listOf } from "../core/text.ts";
 import { isChat } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/context.ts";
+import type { RunWithSource } from "../runs/context.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import type { Plan } from "../sources/source.ts";
 import { autoRunGate } from "./gate.ts";
@@ -22,40 +21,39 @@ const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, an
 type Candidate = Pick<Offer, "kind" | "spec"> & { readonly sql?: string };
 
 /** Records what a run that has stopped can offer to run in full. The verdict never depends on it. */
-export async function makeOffer({ bench, sitting }: Brief, stop: Stop, { shelf }: Services): Promise<void> {
-  const { command } = sitting.run;
-  const { subject, journal } = bench;
+export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
+  const { command, journal } = run;
   const state = journal.state();
   if (!isChat(command.place) || eventsOf(state, "offered").length > 0) return;
-  const approvers = shelf.get(command.source)?.settings.approvers;
+  const { approvers } = run.sourceSettings;
   const answered = conclude(command, state, stop).status === "answered";
   if (state.draft && answered) {
-    const policed = hasPolicies(subject);
+    const policed = hasPolicies(run);
     const offer = { kind: "draft", sql: state.draft.sql, reading: [], covered: policed, policed, approvers } as const;
     return journal.record({ type: "offered", offer: { ...offer, estimate: NOT_ESTIMATED } });
   }
-  if (!presentsRows(bench.task.workflow)) return;
+  if (!presentsRows(run.command.workflow)) return;
   const autoRun = command.autoRun && approvers === undefined;
   const candidate = candidateOf(state, answered, autoRun);
-  const statement = candidate && statementFor(candidate, subject);
+  const statement = candidate && statementFor(candidate, run);
   if (!candidate || !statement?.ok) return;
 
   const { sql, spec, reading, covered } = statement.value;
-  const fetched = await beforeDeadline(bench, (signal) =>
-    bench.inTurn(signal, () => subject.source.plan(sql, readOptions(bench))),
+  const fetched = await beforeDeadline(run, (signal) =>
+    run.inTurn(signal, () => run.source.plan(sql, readOptions(run))),
   );
-  bench.signal.throwIfAborted();
+  run.signal.throwIfAborted();
   const plan = fetched?.ok ? fetched.value : null;
   const executed = [...state.results.values()].flatMap(({ read, recalled }) =>
     isDataRead(read) && !recalled ? [read] : [],
   );
-  const { catalogue } = subject;
+  const { catalogue } = run;
   const verdict = autoRun
     ? autoRunGate({ dialect: catalogue.dialect, statement: sql, executed, plan, catalogue })
     : null;
   const gate = verdict ? { reasons: verdict.pass ? [] : verdict.reasons } : undefined;
   const fanOuts = spec ? [] : await fanOutsIn(catalogue, sql);
-  const facts = { kind: candidate.kind, sql, spec, reading, covered, policed: hasPolicies(subject) };
+  const facts = { kind: candidate.kind, sql, spec, reading, covered, policed: hasPolicies(run) };
   await journal.record({
     type: "offered",
     offer: {

@@ -5,11 +5,11 @@ import { plainSpeaker } from "../agent/plain-speaker.ts";
 import type { RunState } from "../agent/run-state.ts";
 import { tablesRead } from "../agent/tables-read.ts";
 import { stretchRemarks, timelinessOf, withTimeliness } from "../agent/timeliness.ts";
+import { toolsOf } from "../agent/tools/index.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { countOf, shorten } from "../core/text.ts";
 import { askModel } from "../runs/answer-question.ts";
-import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/context.ts";
+import type { RunWithSource } from "../runs/context.ts";
 import type { Reading } from "../reader/reading.ts";
 import { newlyExposed } from "../sources/exclude/newly-exposed.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
@@ -30,54 +30,53 @@ const PAST_A_LIMIT: Partial<Record<ReadCode, string>> = {
  * Runs an approved statement under the hand-over profile, into a file. A read that was only too slow, and turns out to
  * be small, goes on to be answered like any other question.
  */
-export async function runInFull(offer: Offer, parent: RunState, brief: Brief, services: Services): Promise<Stop> {
-  const { bench, terms } = brief;
-  const { journal } = bench;
+export async function runInFull(offer: Offer, parent: RunState, run: RunWithSource): Promise<Stop> {
+  const { journal, terms, services } = run;
   const speaker = parent.briefing?.speaker;
   const reader = speaker?.kind === "reader" ? speaker : null;
 
   if (!journal.state().results.has(RESULT_NAME)) {
-    const statement = statementFor(offer, bench.subject);
+    const statement = statementFor(offer, run);
     if (!statement.ok) return { reason: "hand-over-refused", message: `${statement.message} Ask the question again.` };
     if (!journal.state().briefing) {
       const briefing = { ...terms, firstResult: 1, earlier: {}, usedPrivateHistory: false };
       await journal.record({ type: "briefed", speaker: reader ?? { kind: "hand-over" }, ...briefing });
     }
-    const toAnswer = offer.kind === "too-much" && (reader !== null || bench.task.model !== null);
-    const waiter = { session: brief.sitting.session, signal: bench.signal, longestMs: HAND_OVER_LIMITS.timeoutMs };
+    const toAnswer = offer.kind === "too-much" && (reader !== null || run.command.model !== null);
+    const waiter = { session: run.session, signal: run.signal, longestMs: HAND_OVER_LIMITS.timeoutMs };
     const stop = await services.shelf
-      .get(bench.subject.source.name)
-      ?.handOvers.inTurn(waiter, () => read(statement.value, toAnswer, brief));
-    bench.signal.throwIfAborted();
+      .get(run.source.name)
+      ?.handOvers.inTurn(waiter, () => read(statement.value, toAnswer, run));
+    run.signal.throwIfAborted();
     if (stop) return stop;
   }
-  return reader ? runLoop(bench, plainSpeaker(reader.reading as Reading), brief.tools) : askModel(brief, services);
+  return reader ? runLoop(run, plainSpeaker(reader.reading as Reading), toolsOf(run)) : askModel(run);
 }
 
 /** Null when the rows were few and are now the run's first result. */
-async function read(statement: FullStatement, toAnswer: boolean, { bench, sitting }: Brief): Promise<Stop | null> {
-  const { journal, subject, signal, runId, task } = bench;
+async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
+  const { journal, signal, id: runId, command } = run;
   const { sql, spec, covered, reading, notes } = statement;
-  const exposed = spec ? null : await newlyExposed(subject.source);
+  const exposed = spec ? null : await newlyExposed(run.source);
   if (exposed) return { reason: "hand-over-refused", message: exposed.message };
   const facts = {
     name: RESULT_NAME,
     kind: spec ? "spec" : "sql",
     sql,
     spec,
-    tables: tablesRead(subject.catalogue, sql),
+    tables: tablesRead(run.catalogue, sql),
     covered,
   } as const;
-  const timeliness = await timelinessOf(bench, sql, statement.extent);
+  const timeliness = await timelinessOf(run, sql, statement.extent);
   await journal.record({ type: "read-started", ...facts });
 
-  let file = await startCsvFile(sitting);
+  let file = await startCsvFile(run);
   let small = smallResult(toAnswer);
   let wanted = statement.limit;
-  const startedAt = bench.now();
-  const streamed = await subject.source.stream(
+  const startedAt = run.now();
+  const streamed = await run.source.stream(
     sql,
-    { limits: HAND_OVER_LIMITS, timeZone: task.timeZone, signal, runId },
+    { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId },
     (raw) => {
       const batch = statement.finish({ ...raw, rows: raw.rows.slice(0, wanted) });
       wanted -= batch.rows.length;
@@ -85,7 +84,7 @@ async function read(statement: FullStatement, toAnswer: boolean, { bench, sittin
       return file.append(batch);
     },
     async () => {
-      file = await startCsvFile(sitting);
+      file = await startCsvFile(run);
       small = smallResult(toAnswer);
       wanted = statement.limit;
     },
@@ -113,12 +112,12 @@ async function read(statement: FullStatement, toAnswer: boolean, { bench, sittin
   await file.discard();
   const { result, ...told } = withTimeliness({ result: kept, notes }, timeliness);
   const { columns, types, rows } = result;
-  const timing = { ms: bench.now() - startedAt, at: new Date(startedAt).toISOString() };
+  const timing = { ms: run.now() - startedAt, at: new Date(startedAt).toISOString() };
   const stored = {
     ...facts,
     ...timing,
     ...told.facts,
-    dialect: subject.source.dialect,
+    dialect: run.source.dialect,
     columns,
     types,
     rowCount: rows.length,
@@ -127,10 +126,7 @@ async function read(statement: FullStatement, toAnswer: boolean, { bench, sittin
       streamed.value.rowCount > rows.length
         ? [`Only the first ${countOf(rows.length, "row")} were asked for; there are more.`, ...told.notes]
         : told.notes,
-    warnings: [
-      ...told.warnings,
-      ...(spec ? [] : await fanOutsIn(subject.catalogue, sql)).map(({ warning }) => warning),
-    ],
+    warnings: [...told.warnings, ...(spec ? [] : await fanOutsIn(run.catalogue, sql)).map(({ warning }) => warning)],
   };
   await journal.record({
     type: "tool-replied",

@@ -1,4 +1,4 @@
-import { hasPolicies, type Subject } from "../agent/context.ts";
+import { type AgentContext, hasPolicies } from "../agent/context.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { finishResult } from "../semantic/finish-result.ts";
@@ -19,21 +19,24 @@ export interface FullStatement {
 }
 
 /** What a stored statement or spec comes to under an asker's present rights. Stored SQL never runs for one who is bound. */
-export function statementFor(stored: { sql?: string; spec?: unknown }, subject: Subject): Outcome<FullStatement> {
+export function statementFor(
+  stored: { sql?: string; spec?: unknown },
+  run: Pick<AgentContext, "sqlAllowed" | "semantics">,
+): Outcome<FullStatement> {
   if (stored.spec === undefined) {
-    if (!subject.sqlAllowed || !stored.sql)
+    if (!run.sqlAllowed || !stored.sql)
       return refuse("SQL_NOT_ALLOWED", "The asker may no longer use SQL on this source.");
     return accept({
       sql: stored.sql,
       reading: [],
       notes: [],
-      covered: hasPolicies(subject),
+      covered: hasPolicies(run),
       limit: Infinity,
       finish: (rows) => rows,
     });
   }
-  if (!subject.semantics) return refuse("NO_SEMANTIC_MODEL", "The source no longer has a semantic model.");
-  const plan = planQuery(subject.semantics.model, stored.spec, subject.semantics.context);
+  if (!run.semantics) return refuse("NO_SEMANTIC_MODEL", "The source no longer has a semantic model.");
+  const plan = planQuery(run.semantics.model, stored.spec, run.semantics.context);
   if (!plan.ok) return plan;
   const { sql, spec, reading, notes, covered, extent } = plan.value;
   const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;

@@ -1,7 +1,7 @@
 import { humanise, inSentence } from "../../charts/labels.ts";
 import type { Read } from "../agent/events.ts";
 import { metersOf } from "../agent/meters.ts";
-import { eventsOf, isDataRead, taskNow } from "../agent/run-state.ts";
+import { eventsOf, isDataRead, commandNow } from "../agent/run-state.ts";
 import { WORKFLOWS } from "../agent/workflows.ts";
 import { downloadOf, grantOf } from "../approvals/grant-state.ts";
 import { STANDARD_PROFILE } from "../config/profile-schema.ts";
@@ -157,7 +157,7 @@ export function footerParts({ run: { command }, state }: StoredRun, answer: Answ
   const facts = [
     sourceLabel(command),
     ...(basis ? [basis === "sql" && state.briefing?.speaker.kind === "verified" ? "verified SQL" : BASES[basis]] : []),
-    WORKFLOWS[taskNow(command, state).workflow].title,
+    WORKFLOWS[commandNow(command, state).workflow].title,
     ...(spent.tokens > 0 && profile !== STANDARD_PROFILE ? [`${profile} profile`] : []),
     duration(Date.parse(end.at) - admissionTime(command)),
     ...(spent.tokens > 0 ? [cost] : []),

@@ -1,6 +1,6 @@
 import type { Read } from "../agent/events.ts";
 import { reasonFor } from "../agent/limit-words.ts";
-import { ownReads, taskNow } from "../agent/run-state.ts";
+import { ownReads, commandNow } from "../agent/run-state.ts";
 import { ageWarningsOf } from "../agent/timeliness.ts";
 import { typedColumnNames } from "../agent/typed-in.ts";
 import { SHORTFALLS } from "../agent/verdict.ts";
@@ -21,7 +21,7 @@ export function noticesOf({ run, state }: StoredRun, { claims, shown, more, cite
   const { ending, report } = state;
   if (!ending) return [];
   if (ending.status === "cancelled") return [info(ending.message ?? "Stopped.")];
-  const { workflow, ceilings } = taskNow(run.command, state);
+  const { workflow, ceilings } = commandNow(run.command, state);
   const cutShort = ending.limit ? [warning(`I stopped early: ${reasonFor(ending.limit, ceilings)}.`)] : [];
   const gaps = gapsOf(state, ceilings).map(warning);
   const cautions = (of: readonly Pick<Read, "warnings" | "item">[]) =>

@@ -1,6 +1,6 @@
 import { sightOf } from "../access/history.ts";
 import type { Choice } from "../agent/events.ts";
-import { taskNow } from "../agent/run-state.ts";
+import { commandNow } from "../agent/run-state.ts";
 import { amendRun } from "../approvals/amend-run.ts";
 import {
   approve,
@@ -157,7 +157,7 @@ async function follow(choice: (Omit<Choice, "label"> & Pick<Question, "forModel"
   if (!choice) return UNKNOWN;
   if (sightFor(press) === "nothing") return NOT_YOURS;
   const { question: text, source, forModel } = choice;
-  const { workflow } = taskNow(press.stored.run.command, press.stored.state);
+  const { workflow } = commandNow(press.stored.run.command, press.stored.state);
   return replyTo(
     await submit({ ...sequel(press), text, workflow, forModel, ...(source && { source }) }, press.services),
   );

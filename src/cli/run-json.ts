@@ -1,6 +1,6 @@
 import { titleOf, unitsOf } from "../agent/deep/plan-state.ts";
 import { metersOf } from "../agent/meters.ts";
-import { type RunState, taskNow } from "../agent/run-state.ts";
+import { type RunState, commandNow } from "../agent/run-state.ts";
 import type { Pictures } from "../chat/answer-message.ts";
 import { noticesOf } from "../chat/notices.ts";
 import { isPartial } from "../chat/step-parts.ts";
@@ -18,7 +18,7 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
     version: 1,
     runId: run.id,
     status: ending?.status ?? run.state,
-    workflow: taskNow(run.command, state).workflow,
+    workflow: commandNow(run.command, state).workflow,
     verdict: ending?.verdict ?? null,
     stopReason: ending?.stopReason ?? null,
     shortfalls: ending?.shortfalls ?? [],

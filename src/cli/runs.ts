@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { metersOf } from "../agent/meters.ts";
-import { type RunState, taskNow } from "../agent/run-state.ts";
+import { type RunState, commandNow } from "../agent/run-state.ts";
 import { describeEvent } from "../chat/timeline.ts";
 import { dollars, duration, moment } from "../chat/wording.ts";
 import { loadSettings } from "../config/load-settings.ts";
@@ -118,7 +118,7 @@ function summaryOf(
     asker: command.asker.id || null,
     platform: command.place.platform,
     source: command.source,
-    workflow: taskNow(command, record).workflow,
+    workflow: commandNow(command, record).workflow,
     handOverOf: command.handOver?.of ?? null,
     costUsd: command.model && !command.model.prices ? null : metersOf(record).spent.usd,
     admittedAt: admittedAt.toISOString(),

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import type { Rights } from "../access/rights.ts";
 import type { Charge } from "../agent/events.ts";
-import type { Task } from "../agent/command.ts";
+import type { AgentCommand } from "../agent/command.ts";
 import type { RunRow } from "../ledger/runs.ts";
 import type { Person, Place } from "./place.ts";
 
 /** Everything that was decided at admission. It is stored once and never changes. */
-export interface Command extends Task {
+export interface Command extends AgentCommand {
   readonly version: 1;
   readonly place: Place;
   /** The message that asked, or null for a button press or a client's request. */

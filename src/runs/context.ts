@@ -1,33 +1,46 @@
-import type { Staging } from "../agent/choose-model.ts";
+import type { AgentContext, Journal } from "../agent/context.ts";
 import type { Briefing } from "../agent/events.ts";
-import type { Tool } from "../agent/tools/tool.ts";
-import type { Journal, Workbench } from "../agent/context.ts";
+import type { Stop } from "../agent/next-step.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Command, Run } from "./command.ts";
 import type { Remark } from "./place.ts";
+import type { Services } from "./services.ts";
 import type { ThreadHistory } from "./thread-history.ts";
 
-/** A run in the hands of this worker. */
-export interface Sitting extends Staging {
-  readonly run: Run;
+/**
+ * A run that this worker has claimed, with all that its work needs. It is one flat object: `withSource` adds the
+ * source to it, and the agent is handed the same object as an `AgentContext`.
+ */
+export interface RunContext extends Run {
+  /** With the workflow and ceilings of any switch that was made before the context was. */
+  readonly command: Command;
+  /** Under one version of the settings. */
+  readonly services: Services;
   readonly journal: Journal;
+  /** The ledger, waiting out an outage. */
   readonly session: Session;
+  /** Aborts when the worker must let go of the run. */
   readonly signal: AbortSignal;
-  /** Offered to the model besides the tools of its workflow. */
-  readonly moreTools?: readonly Tool[];
-  /** Passages that show the model how similar questions were answered. */
-  examples?(brief: Brief): Promise<readonly string[]>;
   /** What people said in the thread before the question. Empty where that cannot be had. */
-  remarks(command: Command): Promise<readonly Remark[]>;
+  remarks(): Promise<readonly Remark[]>;
 }
 
-/** What a briefing is made from, for the model or the plain-question reader. */
-export interface Brief {
-  readonly sitting: Sitting;
-  readonly bench: Workbench;
-  readonly tools: readonly Tool[];
+/** The same once the asker's rights have been checked, and the source opened under them. */
+export interface RunWithSource extends RunContext, Omit<AgentContext, keyof RunContext> {
+  /** What its briefing records of those rights. */
   readonly terms: Pick<Briefing, "rights" | "bound" | "policies" | "cleared">;
-  /** What a stage of a deep run is told besides the question. */
-  readonly assignment?: string;
   history(): Promise<ThreadHistory>;
+}
+
+/** Work that cannot go on yet. The run holds no worker meanwhile, and its work is then started again from its record. */
+export interface Wait {
+  readonly on: "steps" | "person";
+  /** Which steps, or which decision. */
+  readonly key: string;
+  /** The ISO instant at which the run is taken up again, whatever has happened. */
+  readonly until: string;
+}
+
+export function isWait(outcome: Stop | Wait): outcome is Wait {
+  return "on" in outcome;
 }

@@ -1,4 +1,4 @@
-import type { Subject } from "../agent/context.ts";
+import type { AgentContext } from "../agent/context.ts";
 import type { Cell } from "../core/result-set.ts";
 import type { Session } from "../ledger/session.ts";
 import { within } from "../queue/within.ts";
@@ -17,7 +17,7 @@ export function agesFor(
   { source, settings, model, gate, probes }: Shelved,
   context: PlanContext,
   { ledger, clock = Date.now }: { readonly ledger?: Session; readonly clock?: () => number } = {},
-): Subject["ages"] {
+): AgentContext["ages"] {
   const { timeZone } = context;
   const ask = (key: string, probe: () => Promise<Cell>) =>
     within(PATIENCE_MS, probes(key, clock(), probe)).catch(() => null);
@@ -29,7 +29,7 @@ export function agesFor(
     return outcome?.ok ? (outcome.value.rows[0]?.[0] ?? null) : null;
   }
 
-  async function ofTable({ name, measured }: Parameters<Subject["ages"]>[0][number]) {
+  async function ofTable({ name, measured }: Parameters<AgentContext["ages"]>[0][number]) {
     const table = model?.tables.get(name);
     if (!model || !table || !isWatched(table)) return [];
     const sql = probeSql(model, table, context);

@@ -5,8 +5,9 @@ import { callTool } from "../agent/call-tool.ts";
 import type { Stop } from "../agent/next-step.ts";
 import { fiscalLines } from "../agent/opening.ts";
 import { eventsOf } from "../agent/run-state.ts";
+import { toolsOf } from "../agent/tools/index.ts";
 import { defineTool, done, type Tool } from "../agent/tools/tool.ts";
-import { semanticsOf, type Workbench } from "../agent/context.ts";
+import { semanticsOf, type AgentContext } from "../agent/context.ts";
 import { fence } from "../core/fence.ts";
 import { describeModel } from "../semantic/catalogue/describe-model.ts";
 import { changeInputSchema } from "../semantic/change/change-input.ts";
@@ -14,7 +15,7 @@ import { headingOf } from "../semantic/change/explain-change.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
 import { sentencesOf, waterfallOf } from "../semantic/change/sentences.ts";
 import type { DirectCall } from "./command.ts";
-import type { Brief } from "./context.ts";
+import type { RunWithSource } from "./context.ts";
 
 const NO_METRICS: Stop = {
   reason: "declined",
@@ -27,27 +28,26 @@ const LIST_FIELDS = defineTool({
   description: "Lists the defined metrics, with the team's calendar and note.",
   input: z.unknown(),
   example: {},
-  async run(_input, bench) {
-    const { subject, task } = bench;
-    const now = DateTime.fromISO(task.now, { zone: task.timeZone, locale: "en-US" });
-    const calendar = [`Today is ${now.toISODate()} in ${task.timeZone}.`, ...fiscalLines(now, subject)];
-    const fields = fence("fields", describeModel(semanticsOf(bench).model));
-    const words = subject.note ? ["What the team's words mean:", fence("note", subject.note)] : [];
+  async run(_input, run) {
+    const { command } = run;
+    const now = DateTime.fromISO(command.now, { zone: command.timeZone, locale: "en-US" });
+    const calendar = [`Today is ${now.toISODate()} in ${command.timeZone}.`, ...fiscalLines(now, run)];
+    const fields = fence("fields", describeModel(semanticsOf(run).model));
+    const words = run.note ? ["What the team's words mean:", fence("note", run.note)] : [];
     return done([...calendar, fields, ...words].join("\n"));
   },
 });
 
 /** Makes the one call that a client named, with no model, by the path and under the checks that a model's calls take. */
-export async function workOnDirectCall(direct: DirectCall, brief: Brief): Promise<Stop> {
-  const { bench, terms } = brief;
-  const { journal } = bench;
-  if (!bench.subject.semantics) return NO_METRICS;
+export async function workOnDirectCall(direct: DirectCall, run: RunWithSource): Promise<Stop> {
+  const { journal, terms } = run;
+  if (!run.semantics) return NO_METRICS;
   if (!journal.state().briefing) {
     const fresh = { firstResult: 1, earlier: {}, usedPrivateHistory: false };
     await journal.record({ type: "briefed", speaker: { kind: "client" }, ...terms, ...fresh });
   }
-  const tools: Tool[] = [...brief.tools, LIST_FIELDS];
-  const call = (name: string, input: unknown) => callTool({ id: randomUUID(), name, input }, tools, bench);
+  const tools: Tool[] = [...toolsOf(run), LIST_FIELDS];
+  const call = (name: string, input: unknown) => callTool({ id: randomUUID(), name, input }, tools, run);
   const replies = () => eventsOf(journal.state(), "tool-replied");
 
   if (replies().length === 0) await call(direct.tool, direct.input);
@@ -57,7 +57,7 @@ export async function workOnDirectCall(direct: DirectCall, brief: Brief): Promis
   if (code) return { reason: "declined", message: `${direct.tool} was refused: ${code}.` };
   if (results.size === 0) return { reason: "errand-done" };
 
-  const { chart, claims } = findingOf(direct, bench);
+  const { chart, claims } = findingOf(direct, run);
   if (chart && !journal.state().presentation) await call("present_answer", { result: "r1", chart });
   // A chart that was refused costs only the picture.
   if (!journal.state().presentation) await call("present_answer", { result: "r1" });
@@ -67,10 +67,10 @@ export async function workOnDirectCall(direct: DirectCall, brief: Brief): Promis
   return { reason: "errand-done" };
 }
 
-function findingOf({ tool, input, chart }: DirectCall, bench: Workbench): { chart: unknown; claims: string[] } {
-  const result = bench.journal.state().results.get("r1")?.result;
+function findingOf({ tool, input, chart }: DirectCall, run: AgentContext): { chart: unknown; claims: string[] } {
+  const result = run.journal.state().results.get("r1")?.result;
   if (tool !== "explain_change" || !result) return { chart, claims: [] };
-  const { model, context } = semanticsOf(bench);
+  const { model, context } = semanticsOf(run);
   const heading = headingOf(planChange(model, changeInputSchema.parse(input), context));
   return { chart: waterfallOf(result, heading), claims: sentencesOf(result, heading, "claims") };
 }

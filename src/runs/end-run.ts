@@ -1,7 +1,7 @@
 import { conclude } from "../agent/conclude.ts";
 import type { RunEvent } from "../agent/events.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { applyEvent, type RunState, taskNow } from "../agent/run-state.ts";
+import { applyEvent, type RunState, commandNow } from "../agent/run-state.ts";
 import { forceEnd } from "../ledger/events.ts";
 import { unfinishedRunsIn } from "../ledger/runs.ts";
 import type { Run } from "./command.ts";
@@ -31,7 +31,7 @@ export async function endRun(run: Run, stop: Stop, services: Services): Promise<
 export async function announceEnd(run: Run, state: RunState, services: Services): Promise<void> {
   const { doorbell, ledger } = services;
   if (run.command.step) return doorbell.run({ id: run.command.step.of, lane: run.lane }, `after-${run.id}`);
-  if (taskNow(run.command, state).workflow === "deep") await closeSteps(run, services);
+  if (commandNow(run.command, state).workflow === "deep") await closeSteps(run, services);
   doorbell.delivery(run.id, run.command.place, "final");
   const [next] = await unfinishedRunsIn(ledger, run.thread);
   if (next) doorbell.run(next, `after-${run.id}`);

@@ -1,26 +1,28 @@
 import { hostname } from "node:os";
 import { conclude } from "../agent/conclude.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { eventsOf } from "../agent/run-state.ts";
+import { commandNow, eventsOf } from "../agent/run-state.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { claimRun, releaseRun } from "../ledger/ownership.ts";
-import { admissionTime, type Command, type Run } from "./command.ts";
-import { park } from "./deep/park.ts";
+import { parkRun } from "../ledger/steps.ts";
+import { admissionTime, type Command } from "./command.ts";
+import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
 import { HandBack, type Holds, RunLost } from "./holds.ts";
 import { openJournal } from "./journal.ts";
+import type { Remark } from "./place.ts";
 import type { Services } from "./services.ts";
-import type { Sitting } from "./context.ts";
 import { workThroughChanges } from "./through-changes.ts";
 
 const MOST_STARTS = 3;
 
-export interface Executor extends Pick<Sitting, "remarks"> {
+export interface Executor {
   readonly services: Services;
   readonly holds: Holds;
+  remarks(command: Command): Promise<readonly Remark[]>;
   /** Does what the run was admitted for, from wherever its record stands. */
-  work(sitting: Sitting, services: Services): Promise<Stop>;
+  work(run: RunContext): Promise<Stop | Wait>;
 }
 
 /** Takes a run if it is there to be taken, and sees it to its end or hands it back. */
@@ -33,11 +35,12 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
   await holds.keep(run, async (signal) => {
     const session = patient(services.ledger, signal);
     const journal = await openJournal(run, session, services);
-    const sitting = { run, journal, session, signal, remarks: (command: Command) => executor.remarks(command) };
+    const command = commandNow(run.command, journal.state());
+    const context = { ...run, command, services, journal, session, signal, remarks: () => executor.remarks(command) };
     try {
-      const stop = await stopOf(sitting, executor);
-      if (stop.reason === "awaiting-steps") return await park(sitting, services);
-      const ending = conclude(run.command, journal.state(), stop);
+      const outcome = await outcomeOf(context, executor);
+      if (isWait(outcome)) return await park(context, outcome);
+      const ending = conclude(run.command, journal.state(), outcome);
       await journal.record({ type: "ended", ...ending });
       log.info({ status: ending.status, stopReason: ending.stopReason }, "Run ended");
       await announceEnd(run, journal.state(), services);
@@ -53,14 +56,13 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
   });
 }
 
-async function stopOf(sitting: Sitting, executor: Executor): Promise<Stop> {
-  const { services } = executor;
-  const { run, journal, signal } = sitting;
-  const hopeless = hopelessness(run, sitting, services.now());
+async function outcomeOf(run: RunContext, executor: Executor): Promise<Stop | Wait> {
+  const { journal, signal, services } = run;
+  const hopeless = hopelessness(run);
   if (hopeless) return hopeless;
   await journal.record({ type: "started", worker: `${hostname()}:${process.pid}` });
   try {
-    return await workThroughChanges(sitting, services, (own) => executor.work(sitting, own));
+    return await workThroughChanges(run, (own) => executor.work(own));
   } catch (err) {
     if (signal.aborted || err instanceof RunLost || err instanceof LedgerOutage) throw err;
     if (err instanceof SetupError) return { reason: "model-error", message: err.message };
@@ -72,7 +74,18 @@ async function stopOf(sitting: Sitting, executor: Executor): Promise<Stop> {
   }
 }
 
-function hopelessness({ command }: Run, { journal }: Sitting, now: number): Stop | null {
+/** Frees a run's worker until one more of its steps has ended, or its wait is over. */
+async function park(run: RunContext, wait: Wait): Promise<void> {
+  const { journal, session, services } = run;
+  await journal.record({ type: "parked" });
+  const stepsSeen = eventsOf(journal.state(), "step-settled").length;
+  await parkRun(session, run, { stepsSeen, atMostMs: Date.parse(wait.until) - services.now() });
+  services.log.debug({ runId: run.id, ...wait }, "Run waits");
+  // What it waits for may have happened while the run was still held, and then that job found nothing to claim.
+  services.doorbell.run(run, `parked-${run.epoch}`);
+}
+
+function hopelessness({ command, journal, services }: RunContext): Stop | null {
   const starts = eventsOf(journal.state(), "started").length;
   const letGo = journal.state().events.filter(({ type }) => type === "handed-back" || type === "parked");
   if (starts - letGo.length >= MOST_STARTS) {
@@ -81,5 +94,5 @@ function hopelessness({ command }: Run, { journal }: Sitting, now: number): Stop
       message: `Work on this question was cut off ${MOST_STARTS} times, so I gave up. Try a narrower one.`,
     };
   }
-  return starts === 0 && now - admissionTime(command) > command.ceilings.deadlineMs ? WAITED_TOO_LONG : null;
+  return starts === 0 && services.now() - admissionTime(command) > command.ceilings.deadlineMs ? WAITED_TOO_LONG : null;
 }

@@ -1,6 +1,7 @@
 import { runLoop } from "../agent/loop.ts";
 import type { Stop } from "../agent/next-step.ts";
 import { plainSpeaker } from "../agent/plain-speaker.ts";
+import { toolsOf } from "../agent/tools/index.ts";
 import { type Semantics, semanticsOf } from "../agent/context.ts";
 import { notesMentioning } from "../reader/notes-mentioning.ts";
 import { type Pass, type ReaderContext, readQuestion } from "../reader/read-question.ts";
@@ -8,38 +9,37 @@ import type { Reading } from "../reader/reading.ts";
 import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { querySpecSchema } from "../semantic/spec/query-spec.ts";
 import { valuesQuery } from "../semantic/values.ts";
-import type { Brief } from "./context.ts";
+import type { RunWithSource } from "./context.ts";
 
 const MOST_SUGGESTIONS = 4;
 
 /** Answers with no model where the question is plain. Null leaves it to the model, and only where there is one. */
-export async function tryPlainQuestion(brief: Brief): Promise<Stop | null> {
-  const { bench, tools } = brief;
-  const { semantics } = bench.subject;
-  const speaker = bench.journal.state().briefing?.speaker;
-  if (!semantics || !brief.sitting.run.command.plain || speaker?.kind === "model") return null;
+export async function tryPlainQuestion(run: RunWithSource): Promise<Stop | null> {
+  const { semantics } = run;
+  const speaker = run.journal.state().briefing?.speaker;
+  if (!semantics || !run.command.plain || speaker?.kind === "model") return null;
 
-  const reading = speaker?.kind === "reader" ? (speaker.reading as Reading) : await briefReader(brief, semantics);
+  const reading = speaker?.kind === "reader" ? (speaker.reading as Reading) : await briefReader(run, semantics);
   if (!reading || "reason" in reading) return reading;
-  const stop = await runLoop(bench, plainSpeaker(reading), tools);
-  return stop.reason === "declined" && bench.task.model ? null : stop;
+  const stop = await runLoop(run, plainSpeaker(reading), toolsOf(run));
+  return stop.reason === "declined" && run.command.model ? null : stop;
 }
 
-async function briefReader(brief: Brief, semantics: Semantics): Promise<Reading | Stop | null> {
-  const { task, subject, journal } = brief.bench;
-  const [context, { latest, nextResult }] = await Promise.all([readerContext(semantics), brief.history()]);
+async function briefReader(run: RunWithSource, semantics: Semantics): Promise<Reading | Stop | null> {
+  const { command, journal } = run;
+  const [context, { latest, nextResult }] = await Promise.all([readerContext(semantics), run.history()]);
   const previous = querySpecSchema.safeParse(latest?.spec).data ?? null;
-  const read = readQuestion(task.question, { ...context, previous, inThread: latest !== null });
+  const read = readQuestion(command.question, { ...context, previous, inThread: latest !== null });
   if (!read.ok)
-    return task.model ? null : declineOf(latest?.isPrivate ? { ...read, options: [] } : read, brief, context);
+    return command.model ? null : declineOf(latest?.isPrivate ? { ...read, options: [] } : read, run, context);
 
   const reading = read.value;
-  const notes = subject.note ? notesMentioning(subject.note, reading) : [];
-  if (notes.length > 0 && task.model) return null;
+  const notes = run.note ? notesMentioning(run.note, reading) : [];
+  if (notes.length > 0 && command.model) return null;
   await journal.record({
     type: "briefed",
     speaker: { kind: "reader", reading, notes },
-    ...brief.terms,
+    ...run.terms,
     firstResult: Math.max(nextResult, journal.state().nextResult),
     earlier: {},
     usedPrivateHistory: reading.follows && latest?.isPrivate === true,
@@ -64,9 +64,9 @@ export async function readerContext(semantics: Semantics): Promise<ReaderContext
 }
 
 /** A decline is posted to the thread, so it offers no value that a policy covers, unless the asker named it first. */
-function declineOf(pass: Pass, { bench, sitting }: Brief, context: ReaderContext): Stop {
-  const semantics = semanticsOf(bench);
-  const question = bench.task.question.toLowerCase();
+function declineOf(pass: Pass, run: RunWithSource, context: ReaderContext): Stop {
+  const semantics = semanticsOf(run);
+  const question = run.command.question.toLowerCase();
   const open = new Map(
     [...context.values].filter(([dimension]) => {
       const query = valuesQuery(semantics.model, dimension, semantics.context);
@@ -77,7 +77,7 @@ function declineOf(pass: Pass, { bench, sitting }: Brief, context: ReaderContext
   const isSafe = (option: string) =>
     hidden.every((value) => !option.includes(value) || question.includes(value.toLowerCase()));
   const options = pass.options.filter(isSafe);
-  const wishes = { values: open, favour: pass.mentioned, recent: sitting.run.command.madeUp };
+  const wishes = { values: open, favour: pass.mentioned, recent: run.command.madeUp };
   const offered = options.length > 0 ? options : suggestQuestions({ ...context, ...wishes }, MOST_SUGGESTIONS);
   const lead = options.length > 0 ? "" : " With no language model I read only plain questions, such as these.";
   return {

@@ -1,5 +1,5 @@
 import type { Rights } from "../access/rights.ts";
-import type { Semantics, Subject } from "../agent/context.ts";
+import type { AgentContext, Semantics } from "../agent/context.ts";
 import type { Settings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { Session } from "../ledger/session.ts";
@@ -31,8 +31,10 @@ export interface Standpoint {
   readonly ledger?: Session;
 }
 
+type Access = Pick<AgentContext, "source" | "catalogue" | "semantics" | "sqlAllowed" | "ages">;
+
 /** A source as one asker may use it. */
-export async function openSubject(shelved: Shelved, standpoint: Standpoint): Promise<Outcome<Subject>> {
+export async function openAccess(shelved: Shelved, standpoint: Standpoint): Promise<Outcome<Access>> {
   const { source, settings, model } = shelved;
   const catalogue = await source.catalogue();
   if (!catalogue.ok) return catalogue;
@@ -44,10 +46,6 @@ export async function openSubject(shelved: Shelved, standpoint: Standpoint): Pro
     catalogue: catalogue.value,
     semantics: model && semanticsFor(shelved, model, standpoint, catalogue.value),
     sqlAllowed: settings.sql && standing.value.sql && !(model && isBound(model, standpoint.rights)),
-    note: settings.note ?? null,
-    skills: settings.skills,
-    timeZone: settings.timeZone ?? null,
-    fiscalYear: standpoint.fiscalYear,
     ages: agesFor(shelved, contextFor(shelved, standpoint, catalogue.value), standpoint),
   });
 }

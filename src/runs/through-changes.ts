@@ -10,7 +10,7 @@ import { restrictionsPrint } from "./exclusion-standing.ts";
 import { withLoaded } from "./live.ts";
 import { RIGHTS_CHANGED } from "./with-source.ts";
 import type { Live, Services } from "./services.ts";
-import type { Sitting } from "./context.ts";
+import type { RunContext } from "./context.ts";
 import { viewerOf } from "./viewer.ts";
 
 /** About as long as Kubernetes takes to bring a changed ConfigMap to every node. */
@@ -21,13 +21,13 @@ const LOOK_AGAIN_MS = 100;
  * Does a run's work with one edition of the settings, no older than the one that admitted it. Later editions do not
  * touch it, except that it ends when one takes rights from its asker.
  */
-export async function workThroughChanges(
-  { run, signal }: Sitting,
-  services: Services,
-  work: (services: Services) => Promise<Stop>,
-): Promise<Stop> {
+export async function workThroughChanges<Result>(
+  run: RunContext,
+  work: (run: RunContext) => Promise<Result>,
+): Promise<Result | Stop> {
+  const { services, signal } = run;
   const { live, log } = services;
-  if (!live) return work(services);
+  if (!live) return work(run);
   await live.refresh();
   for (let looks = 0; await awaitsFiles(run.command, live, services); looks++) {
     if (looks === 0) log.info({ runId: run.id }, "Run waits for newer settings to reach this worker");
@@ -43,9 +43,9 @@ export async function workThroughChanges(
           log.warn({ runId: run.id, err }, "A run whose asker lost rights ends at its last step"),
         );
     });
-    const stop = await work(asPlanned(run.command, own)).finally(stopListening);
+    const result = await work({ ...run, services: asPlanned(run.command, own) }).finally(stopListening);
     await live.refresh();
-    return (await hasLost()) ? RIGHTS_CHANGED : stop;
+    return (await hasLost()) ? RIGHTS_CHANGED : result;
   });
 }
 

@@ -1,23 +1,23 @@
 import type { Effect } from "../agent/events.ts";
-import type { Workbench } from "../agent/context.ts";
-import type { Brief } from "../runs/context.ts";
+import type { AgentContext } from "../agent/context.ts";
+import type { RunWithSource } from "../runs/context.ts";
 import type { Panel } from "./steps.ts";
 
 /** Fixes the terms that the run's audience is judged by. `personal` keeps it to its asker whatever it reads. */
-export async function briefErrand({ bench, terms, ...brief }: Brief, personal: boolean): Promise<void> {
-  if (bench.journal.state().briefing) return;
-  await bench.journal.record({
+export async function briefErrand(run: RunWithSource, personal: boolean): Promise<void> {
+  if (run.journal.state().briefing) return;
+  await run.journal.record({
     type: "briefed",
     speaker: { kind: "errand" },
-    ...terms,
-    firstResult: (await brief.history()).nextResult,
+    ...run.terms,
+    firstResult: (await run.history()).nextResult,
     earlier: {},
     usedPrivateHistory: personal,
   });
 }
 
 /** Records panels as an answer's are, so that they have footnotes and a follow-up can build on them. */
-export async function reportPanels({ journal }: Workbench, panels: readonly Panel[]): Promise<void> {
+export async function reportPanels({ journal }: AgentContext, panels: readonly Panel[]): Promise<void> {
   const record = (effect: Effect) =>
     journal.record({ type: "tool-replied", tool: "board", code: null, fingerprint: effect.kind, effect });
   const [first, second] = panels;

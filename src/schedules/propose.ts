@@ -2,8 +2,7 @@ import { IANAZone } from "luxon";
 import type { Stop } from "../agent/next-step.ts";
 import { schedulesIn } from "../ledger/schedules.ts";
 import { workspaceKey } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/context.ts";
+import type { RunWithSource } from "../runs/context.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
@@ -18,8 +17,8 @@ export const TOO_MANY_SCHEDULES = `You have ${LIMITS.schedulesOfPerson} schedule
 const declined = (message: string): Stop => ({ reason: "declined", message });
 
 /** Reads a request for a digest or an alert, and records how. Nothing is scheduled until its creator confirms. */
-export async function propose(of: string | undefined, brief: Brief, services: Services): Promise<Stop> {
-  const { run, journal, session } = brief.sitting;
+export async function propose(of: string | undefined, run: RunWithSource): Promise<Stop> {
+  const { journal, session, services } = run;
   if (stepsOf(journal.state(), "proposed").length > 0) return { reason: "errand-done" };
   const { question, place, asker, timeZone } = run.command;
   const source = run.command.source ?? "";
@@ -36,14 +35,14 @@ export async function propose(of: string | undefined, brief: Brief, services: Se
   if ((await schedulesIn(session, workspaceKey(place), asker.id)).length >= LIMITS.schedulesOfPerson)
     return declined(TOO_MANY_SCHEDULES);
 
-  const understood = await readContent(request, of, brief, services);
+  const understood = await readContent(request, of, run);
   if (!understood.ok) return declined(understood.message);
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
   const hasOtherReaders = !place.direct && place.platform !== "console";
   const days =
     timing.value.zone === timeZone ? [] : [`Its days and weeks are those of ${timeZone}, as in every answer.`];
-  const { rights, policies } = brief.terms;
-  const isPrivate = services.shelf.get(source)?.settings.private;
+  const { rights, policies } = run.terms;
+  const isPrivate = run.sourceSettings.private;
   const consent = { rights, shared: place.shared, tileIds, policies, private: isPrivate };
   const proposal: Proposal = {
     schedule: { title, creator: asker, place, source, timing: timing.value, content },

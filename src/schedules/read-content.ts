@@ -4,8 +4,7 @@ import { countOf, shorten } from "../core/text.ts";
 import { endedRunsIn } from "../ledger/runs.ts";
 import type { Command } from "../runs/command.ts";
 import { readerContext } from "../runs/plain-question.ts";
-import type { Services } from "../runs/services.ts";
-import type { Brief } from "../runs/context.ts";
+import type { RunWithSource } from "../runs/context.ts";
 import { loadRun } from "../runs/stored-run.ts";
 import { notesMentioning } from "../reader/notes-mentioning.ts";
 import { readQuestion } from "../reader/read-question.ts";
@@ -44,24 +43,23 @@ interface Understood {
 export function readContent(
   request: Request,
   of: string | undefined,
-  brief: Brief,
-  services: Services,
+  run: RunWithSource,
 ): Promise<Outcome<Understood>> {
   const { kind, subject } = request;
-  if (kind === "alert") return readAlert(subject, brief, services);
-  if (THE_BOARD.test(subject)) return readBoard(brief, services);
-  return THIS_ANSWER.test(subject) ? readAnswer(of, brief, services) : readAsked(subject, brief, services);
+  if (kind === "alert") return readAlert(subject, run);
+  if (THE_BOARD.test(subject)) return readBoard(run);
+  return THIS_ANSWER.test(subject) ? readAnswer(of, run) : readAsked(subject, run);
 }
 
-async function readBoard(brief: Brief, services: Services): Promise<Outcome<Understood>> {
-  const tiles = await tilesFor(brief, services);
+async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
+  const tiles = await tilesFor(run);
   if (tiles.length === 0) return refuse("BOARD_EMPTY", EMPTY_BOARD);
   await briefErrand(
-    brief,
+    run,
     tiles.some(({ personal }) => personal),
   );
-  const model = brief.bench.subject.semantics?.model ?? null;
-  const restricted = tiles.filter((tile) => isRestricted(tile, brief, services));
+  const model = run.semantics?.model ?? null;
+  const restricted = tiles.filter((tile) => isRestricted(tile, run));
   const titles = tiles.map((tile) => `${tile.title}${restricted.includes(tile) ? " (restricted)" : ""}`);
   return accept({
     title: "The board",
@@ -76,8 +74,8 @@ async function readBoard(brief: Brief, services: Services): Promise<Outcome<Unde
   });
 }
 
-async function readAnswer(of: string | undefined, brief: Brief, services: Services): Promise<Outcome<Understood>> {
-  const { run, session } = brief.sitting;
+async function readAnswer(of: string | undefined, run: RunWithSource): Promise<Outcome<Understood>> {
+  const { session } = run;
   const earlier = await endedRunsIn<Command>(session, {
     thread: run.thread,
     withEvent: "briefed",
@@ -90,40 +88,39 @@ async function readAnswer(of: string | undefined, brief: Brief, services: Servic
       "NOTHING_TO_SAVE",
       "There is no answer here to schedule. Say it as in “every weekday at 9am: revenue yesterday”.",
     );
-  const saved = saveAnswer(stored, run.command.asker, services);
-  return saved.ok ? tryQuery(saved.value, brief, services) : saved;
+  const saved = saveAnswer(stored, run.command.asker, run.services);
+  return saved.ok ? tryQuery(saved.value, run) : saved;
 }
 
-async function readAsked(text: string, brief: Brief, services: Services): Promise<Outcome<Understood>> {
-  const { subject, task } = brief.bench;
-  const { semantics, note } = subject;
+async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Understood>> {
+  const { command, semantics, note } = run;
   const read =
-    semantics && brief.sitting.run.command.plain
+    semantics && run.command.plain
       ? readQuestion(text, { ...(await readerContext(semantics)), previous: null, inThread: false })
       : null;
   const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
-  const isPlain = read?.ok === true && !(notes.length > 0 && task.model);
+  const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
   if (isPlain && semantics && !asksWhy(read.value)) {
     const { spec } = read.value;
     const query = { title: titleOf(spec, semantics.model), spec, chart: "auto", personal: false } as const;
-    return tryQuery(query, brief, services, notes.map(unapplied));
+    return tryQuery(query, run, notes.map(unapplied));
   }
-  if (!isPlain && !task.model) {
+  if (!isPlain && !command.model) {
     const why = read && !read.ok ? `${read.message} ` : "";
     return refuse(
       "NO_MODEL",
       `${why}With no language model I can schedule only plain questions about defined metrics.`,
     );
   }
-  await briefErrand(brief, false);
-  const limit = task.model?.prices ? `$${task.ceilings.usd}` : countOf(task.ceilings.tokens, "token");
+  await briefErrand(run, false);
+  const limit = command.model?.prices ? `$${command.ceilings.usd}` : countOf(command.ceilings.tokens, "token");
   const byModel = `The model answers it afresh each time, for at most ${limit}, and may not always read it the same way.`;
   return accept({
     title: shorten(text, LIMITS.title),
     content: { kind: "question", text, plain: isPlain },
     reading: [isPlain ? "It is answered afresh each time, with no model." : byModel],
     warnings: fixedDateWarnings({ sql: text }, null),
-    restricted: task.confidential || (hasPolicies(subject) && !brief.terms.cleared),
+    restricted: command.confidential || (hasPolicies(run) && !run.terms.cleared),
   });
 }
 
@@ -133,12 +130,11 @@ function unapplied(note: string): string {
 
 async function tryQuery(
   query: SavedQuery,
-  brief: Brief,
-  services: Services,
+  run: RunWithSource,
   more: readonly string[] = [],
 ): Promise<Outcome<Understood>> {
-  await briefErrand(brief, query.personal);
-  const tried = await readSaved(query, brief.bench);
+  await briefErrand(run, query.personal);
+  const tried = await readSaved(query, run);
   if (!tried.ok) return refuse(tried.code, `That cannot be scheduled. ${tried.message}`);
   const { reading, warnings } = tried.value.read;
   return accept({
@@ -150,24 +146,23 @@ async function tryQuery(
         ? "It is planned again each time, with no model."
         : "Its statement is run again each time, with no model.",
     ],
-    warnings: [...fixedDateWarnings(query, brief.bench.subject.semantics?.model ?? null), ...warnings, ...more],
-    restricted: isRestricted(query, brief, services),
+    warnings: [...fixedDateWarnings(query, run.semantics?.model ?? null), ...warnings, ...more],
+    restricted: isRestricted(query, run),
   });
 }
 
-async function readAlert(text: string, brief: Brief, services: Services): Promise<Outcome<Understood>> {
-  const { bench } = brief;
-  const read = await readWatch(text, bench.subject.semantics);
+async function readAlert(text: string, run: RunWithSource): Promise<Outcome<Understood>> {
+  const read = await readWatch(text, run.semantics);
   if (!read.ok) return read;
   const { watch, reading } = read.value;
-  await briefErrand(brief, false);
-  const judged = await judge(watch, bench);
+  await briefErrand(run, false);
+  const judged = await judge(watch, run);
   if (!judged.ok) return judged;
   const arrived = arrivedPart(judged.value)?.latest;
   const { id, holds, sentence } = arrived ?? judged.value.latest;
   const verdict =
     holds === null ? "That cannot be judged." : holds ? "That would set it off." : "That would not set it off.";
-  const notes = bench.subject.note ? notesMentioning(bench.subject.note, reading) : [];
+  const notes = run.note ? notesMentioning(run.note, reading) : [];
   return accept({
     title: watchTitle(watch),
     content: { kind: "alert", watch: { ...watch, after: id } },
@@ -176,6 +171,6 @@ async function readAlert(text: string, brief: Brief, services: Services): Promis
       arrived ? `${sentence} ${verdict}` : "It will wait until its data is known to have arrived.",
     ],
     warnings: [...judged.value.read.warnings, ...notes.map(unapplied)],
-    restricted: isRestricted({ spec: watch.spec, personal: false }, brief, services),
+    restricted: isRestricted({ spec: watch.spec, personal: false }, run),
   });
 }

@@ -5,7 +5,7 @@ import { eventsOf, type RunState } from "../agent/run-state.ts";
 import { runQuery } from "../agent/tools/run-query.ts";
 import { runReadQuery } from "../agent/tools/run-read-query.ts";
 import type { Tool } from "../agent/tools/tool.ts";
-import type { Workbench } from "../agent/context.ts";
+import type { AgentContext } from "../agent/context.ts";
 import { statementFor } from "../approvals/statement-for.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
@@ -25,24 +25,22 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 /** Plans a saved query under the asker's present rights, and reads it by the path that the model's queries take. */
-export async function readSaved(query: Pick<SavedQuery, "spec" | "sql">, bench: Workbench): Promise<Outcome<Fresh>> {
-  const statement = statementFor(query, bench.subject);
+export async function readSaved(query: Pick<SavedQuery, "spec" | "sql">, run: AgentContext): Promise<Outcome<Fresh>> {
+  const statement = statementFor(query, run);
   if (!statement.ok) {
     return statement.code === "SQL_NOT_ALLOWED"
       ? refuse(statement.code, "It was saved as SQL, which is not run with your access here.")
       : refuse(statement.code, `It no longer fits the defined metrics. ${statement.message}`);
   }
-  return query.spec
-    ? readWith(runQuery, { spec: query.spec }, bench)
-    : readWith(runReadQuery, { sql: query.sql }, bench);
+  return query.spec ? readWith(runQuery, { spec: query.spec }, run) : readWith(runReadQuery, { sql: query.sql }, run);
 }
 
 /** Calls one of the model's reading tools in its place. */
-export async function readWith(tool: Tool, input: object, bench: Workbench): Promise<Outcome<Fresh>> {
-  const { journal } = bench;
+export async function readWith(tool: Tool, input: object, run: AgentContext): Promise<Outcome<Fresh>> {
+  const { journal } = run;
   const name = `r${journal.state().nextResult}`;
   const call = { id: randomUUID(), name: tool.name, input };
-  await callTool(call, [tool], { ...bench, journal: { ...journal, state: () => forgiving(journal.state()) } });
+  await callTool(call, [tool], { ...run, journal: { ...journal, state: () => forgiving(journal.state()) } });
 
   const state = journal.state();
   const { read, result } = state.results.get(name) ?? {};

@@ -1,7 +1,6 @@
 import type { Stop } from "../agent/next-step.ts";
-import { withBrief } from "../runs/with-source.ts";
-import type { Services } from "../runs/services.ts";
-import type { Brief, Sitting } from "../runs/context.ts";
+import { withSource } from "../runs/with-source.ts";
+import type { RunWithSource, RunContext } from "../runs/context.ts";
 import { checkAlert } from "./alerts/check-alert.ts";
 import { briefErrand } from "./errand-record.ts";
 import { propose } from "./propose.ts";
@@ -10,11 +9,11 @@ import { runBoard, showPanels } from "./tiles/run-board.ts";
 import { runPanel } from "./tiles/run-panel.ts";
 
 /** Posts a board, proposes a schedule, or runs one of its slots. Null where the slot is a question like any other. */
-export async function workOnErrand(errand: Errand, sitting: Sitting, services: Services): Promise<Stop | null> {
-  const { command } = sitting.run;
-  const briefed = (work: (brief: Brief) => Promise<Stop>) => withBrief(sitting, services, work);
-  if (errand.kind === "board") return briefed((brief) => runBoard(brief, services));
-  if (errand.kind === "proposal") return briefed((brief) => propose(errand.of, brief, services));
+export async function workOnErrand(errand: Errand, run: RunContext): Promise<Stop | null> {
+  const { command } = run;
+  const briefed = (work: (run: RunWithSource) => Promise<Stop>) => withSource(run, work);
+  if (errand.kind === "board") return briefed((run) => runBoard(run));
+  if (errand.kind === "proposal") return briefed((run) => propose(errand.of, run));
   if (errand.orphaned) return { reason: "declined", message: "Its creator has left, so the schedule was paused." };
 
   const { content } = errand.schedule;
@@ -22,19 +21,19 @@ export async function workOnErrand(errand: Errand, sitting: Sitting, services: S
     case "question":
       return null;
     case "board":
-      return briefed((brief) => runBoard(brief, services, consentedTiles(errand, sitting)));
+      return briefed((run) => runBoard(run, consentedTiles(errand, run)));
     case "alert":
-      return briefed((brief) => checkAlert(content.watch, errand, brief));
+      return briefed((run) => checkAlert(content.watch, errand, run));
     case "query":
-      return briefed(async (brief) => {
-        await briefErrand(brief, content.query.personal && !command.consented);
-        return showPanels([content.query], brief, (query) => runPanel(query, brief.bench));
+      return briefed(async (run) => {
+        await briefErrand(run, content.query.personal && !command.consented);
+        return showPanels([content.query], run, (query) => runPanel(query, run));
       });
   }
 }
 
 /** A board that goes to its channel stays there, whatever is pinned later. One for its creator alone shows all. */
-function consentedTiles({ schedule }: SlotErrand, { run: { command } }: Sitting): readonly string[] | undefined {
+function consentedTiles({ schedule }: SlotErrand, { command }: RunContext): readonly string[] | undefined {
   if (command.consented) return schedule.consent?.tileIds;
   return command.confidential || command.place.direct || command.place.platform === "console" ? undefined : [];
 }

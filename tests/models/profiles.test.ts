@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { candidatesFor } from "../../src/agent/choose-model.ts";
 import { foldRun } from "../../src/agent/run-state.ts";
-import type { Task } from "../../src/agent/command.ts";
+import type { AgentCommand } from "../../src/agent/command.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { resolveProfiles } from "../../src/models/profiles.ts";
 
@@ -72,8 +72,8 @@ describe("resolving profiles", () => {
 
 it("gives each stage its model until more than three quarters of the whole budget is spent", async () => {
   const { base, ...profile } = (await resolveProfiles(settingsOf(FILE))).get("thorough");
-  const task = { model: base, profile, ceilings: { usd: 2 } } as Task;
-  const first = async (staging) => (await candidatesFor(task, foldRun([]), staging))[0]?.choice.id;
+  const command = { model: base, profile, ceilings: { usd: 2 } } as AgentCommand;
+  const first = async (staging) => (await candidatesFor(command, foldRun([]), staging))[0]?.choice.id;
   expect(await first({})).toBe(OPUS);
   expect(await first({ stage: "verify" })).toBe(OPUS);
   expect(await first({ stage: "step", shareSpent: () => 0.75 })).toBe(GPT);

@@ -1,7 +1,7 @@
 import { readsCovered } from "../conclude.ts";
 import { ownMeters } from "../meters.ts";
 import { eventsOf, isDataRead, type RunState, since } from "../run-state.ts";
-import type { DeepStage, Task } from "../command.ts";
+import type { DeepStage, AgentCommand } from "../command.ts";
 import type { Settlement, StepOutcome } from "./events.ts";
 
 const MOST_ATTEMPTS = 2;
@@ -23,7 +23,7 @@ export function stageAfter(state: RunState): DeepStage | null {
 }
 
 /** What a step that has ended hands back, from its own record. */
-export function settlementOf(step: string, task: Task, state: RunState): Settlement {
+export function settlementOf(step: string, command: AgentCommand, state: RunState): Settlement {
   const outcome = outcomeOf(state);
   const { report, decline, ending } = state;
   const { turns, statements, databaseMs, usage, spent } = ownMeters(state);
@@ -43,7 +43,7 @@ export function settlementOf(step: string, task: Task, state: RunState): Settlem
     attempts: attemptsOf(state),
     ...(outcome === "cut-short" && { limit: ending?.limit ?? "deadline" }),
     ...(outcome === "failed" && ending && { fault: { reason: ending.stopReason, message: ending.message } }),
-    covered: readsCovered(task, state),
+    covered: readsCovered(command, state),
     nextResult: state.nextResult,
     used: { turns, statements, databaseMs, usage, spent },
   };

@@ -7,7 +7,7 @@ import { presentFinding } from "../tools/present-answer.ts";
 import { refused, type Tool } from "../tools/tool.ts";
 import { writePlan } from "../tools/write-plan.ts";
 import { citedBy } from "../verdict.ts";
-import type { Subject } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { DEEP_STAGES } from "../workflows/deep.ts";
 import { columnIndex } from "./map-rows.ts";
 
@@ -26,10 +26,10 @@ export interface Demands {
 }
 
 /** Demands change what the tools accept and not how they are shown, so all steps share one cached prefix. */
-export function stageTools(stage: DeepStage, subject: Subject, { columns = [], mustReport = false }: Demands): Tool[] {
+export function stageTools(stage: DeepStage, run: AgentContext, { columns = [], mustReport = false }: Demands): Tool[] {
   // A playbook says what to read, which is settled by the time of a verdict or the report.
-  const skills = stage === "plan" || stage === "step" ? subject.skills : [];
-  return [...OWN_TOOLS[stage], ...toolsFor(DEEP_STAGES[stage], { ...subject, skills })].map((tool) => {
+  const skills = stage === "plan" || stage === "step" ? run.skills : [];
+  return [...OWN_TOOLS[stage], ...toolsFor(DEEP_STAGES[stage], { ...run, skills })].map((tool) => {
     if (tool.name === "compose_report" && columns.length > 0) return needingColumns(tool, columns);
     if (tool.name !== "decline" || !mustReport) return tool;
     const message =
@@ -42,9 +42,9 @@ function needingColumns(tool: Tool, columns: readonly string[]): Tool {
   const code = "COLUMN_NOT_CITED";
   return {
     ...tool,
-    async run(input, bench, call) {
-      const outcome = await tool.run(input, bench, call);
-      const state = bench.journal.state();
+    async run(input, run, call) {
+      const outcome = await tool.run(input, run, call);
+      const state = run.journal.state();
       const wasTold = eventsOf(state, "tool-replied").some((reply) => reply.code === code);
       if (outcome.code !== null || outcome.effect?.kind !== "reported" || wasTold || state.warnedOf) return outcome;
       const cited = citedBy({ ...state, report: outcome.effect.report });

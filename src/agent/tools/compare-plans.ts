@@ -4,7 +4,7 @@ import { mendPasted } from "../../sources/pasted-statement.ts";
 import type { Plan, ReadCode, ReadOptions } from "../../sources/source.ts";
 import { statementKey } from "../../sources/tokenize.ts";
 import { comparisonAsResult, stepsOf, tablesOf } from "../plan-results.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool, refused } from "./tool.ts";
 
@@ -28,9 +28,9 @@ export const comparePlans = defineTool({
   needs: "sql",
   example: { before: "r1", after: "SELECT id FROM events WHERE at >= '2025-01-01' AND at < '2025-01-02'" },
   reads: true,
-  async run(input, bench, call) {
-    const { source, catalogue } = bench.subject;
-    const [first, second] = [statementOf(input.before, bench), statementOf(input.after, bench)];
+  async run(input, run, call) {
+    const { source, catalogue } = run;
+    const [first, second] = [statementOf(input.before, run), statementOf(input.after, run)];
     if (!first.ok) return refused(first);
     if (!second.ok) return refused(second);
     const [before, after] = [first.value, second.value];
@@ -60,13 +60,13 @@ export const comparePlans = defineTool({
           });
         },
       },
-      bench,
+      run,
       call,
     );
   },
 });
 
-function statementOf(given: string, { journal }: Workbench): Outcome<string> {
+function statementOf(given: string, { journal }: AgentContext): Outcome<string> {
   const name = /^\s*(r\d{1,9})\s*$/.exec(given)?.[1];
   if (!name) return accept(mendPasted(given));
   const read = journal.state().results.get(name)?.read;

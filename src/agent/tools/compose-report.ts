@@ -3,7 +3,7 @@ import type { Outcome, Refusal } from "../../core/refusal.ts";
 import type { Claim, Report } from "../events.ts";
 import { eventsOf, since } from "../run-state.ts";
 import { SHORTFALLS } from "../verdict.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { WORKFLOWS } from "../workflows.ts";
 import { checkCited, checkRemark, checkUncited } from "./evidence.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
@@ -37,8 +37,8 @@ export const composeReport = defineTool({
     claims: [{ text: "North led with 1,250.40 in revenue.", evidence: ["r1"] }],
     assumptions: ["Revenue is the sum of order totals, over all dates."],
   },
-  async run(draft, bench) {
-    const { report, problems } = await checkDraft(draft, bench);
+  async run(draft, run) {
+    const { report, problems } = await checkDraft(draft, run);
     const effect = { kind: "reported", report } as const;
     const [first] = problems;
     if (first) {
@@ -47,14 +47,14 @@ export const composeReport = defineTool({
       const lead = "Mend these and send the whole report again. If it fails again, what fails is withheld.";
       return refusedOverData({ code, message }, lead, effect);
     }
-    const remedy = remedyFor(report, bench) ?? unseenRefusal(bench);
+    const remedy = remedyFor(report, run) ?? unseenRefusal(run);
     return remedy ? refused({ code: remedy.code, message: remedy.text }, effect) : done("Reported.", effect);
   },
 });
 
 async function checkDraft(
   draft: z.infer<typeof input>,
-  bench: Workbench,
+  run: AgentContext,
 ): Promise<{ report: Report; problems: Refusal[] }> {
   const problems: Refusal[] = [];
   const passed = (checked: Outcome<string>, where: string): string[] => {
@@ -64,16 +64,16 @@ async function checkDraft(
 
   const claims: Claim[] = [];
   for (const [index, claim] of draft.claims.entries()) {
-    const evidence = [...new Set(claim.evidence.map((name) => inFull(name, bench)))];
-    const texts = passed(await checkCited(claim.text, evidence, bench), `Claim ${index + 1}`);
+    const evidence = [...new Set(claim.evidence.map((name) => inFull(name, run)))];
+    const texts = passed(await checkCited(claim.text, evidence, run), `Claim ${index + 1}`);
     claims.push(...texts.map((text) => ({ text, evidence })));
   }
   const withheld = problems.length;
   const assumptions = [draft.assumptions ?? []]
     .flat()
-    .flatMap((text, index) => passed(checkRemark(text, bench), `Assumption ${index + 1}`));
+    .flatMap((text, index) => passed(checkRemark(text, run), `Assumption ${index + 1}`));
   const missing = draft.notAnswered?.replace(/^(?:none|nothing|n\/a|null|-)\.?$/i, "");
-  const [notAnswered = null] = missing ? passed(checkUncited(missing, bench), "notAnswered") : [];
+  const [notAnswered = null] = missing ? passed(checkUncited(missing, run), "notAnswered") : [];
   return {
     report: { claims, withheld, assumptions, notAnswered, withheldNotes: problems.length - withheld },
     problems,
@@ -81,14 +81,14 @@ async function checkDraft(
 }
 
 /** The examples say `r1`, which in a step can only mean its own. */
-function inFull(name: string, { task }: Workbench): string {
-  return task.step && /^r\d+$/.test(name) ? `${task.step.id}.${name}` : name;
+function inFull(name: string, { command }: AgentContext): string {
+  return command.step && /^r\d+$/.test(name) ? `${command.step.id}.${name}` : name;
 }
 
 /** A shortfall that can be mended is pointed out once, and again only if the model has not yet seen why it arose. */
-function remedyFor(report: Report, { journal, task }: Workbench) {
+function remedyFor(report: Report, { journal, command }: AgentContext) {
   const state = journal.state();
-  const [shortfall] = WORKFLOWS[task.workflow].verdict.shortfalls({ ...state, report });
+  const [shortfall] = WORKFLOWS[command.workflow].verdict.shortfalls({ ...state, report });
   const remedy = shortfall ? SHORTFALLS[shortfall].remedy : null;
   const toldBefore = eventsOf(state, "tool-replied").some(({ code }) => code === remedy?.code);
   const refusedThisTurn = eventsOf(since(state, "model-replied"), "tool-replied").some(({ code }) => code !== null);
@@ -96,7 +96,7 @@ function remedyFor(report: Report, { journal, task }: Workbench) {
 }
 
 /** A report must not end the run while it speaks of a statement that was refused a moment ago. */
-function unseenRefusal({ journal }: Workbench) {
+function unseenRefusal({ journal }: AgentContext) {
   const latest = eventsOf(since(journal.state(), "model-replied"), "tool-replied").find(
     ({ tool, code }) => code !== null && (tool === "recommend_change" || tool === "draft_statement"),
   );

@@ -24,9 +24,9 @@ export const decline = defineTool({
     message: "Best by which measure?",
     options: ["Most revenue", "Most orders"],
   },
-  async run({ reason, message, options }, bench) {
+  async run({ reason, message, options }, run) {
     const checked = [message, ...new Set(options)].map((text) =>
-      checkRemark(text, bench, namesAskedFor(text, bench.task.question)),
+      checkRemark(text, run, namesAskedFor(text, run.command.question)),
     );
     const problem = checked.find((outcome) => !outcome.ok);
     if (problem) {

@@ -18,8 +18,8 @@ export const draftStatement = defineTool({
   needs: "sql",
   example: { sql: "SELECT o.region, sum(o.total) AS revenue\nFROM orders o\nGROUP BY o.region" },
   identity: sqlIdentity,
-  async run({ sql: written }, { subject }) {
-    const { catalogue } = subject;
+  async run({ sql: written }, run) {
+    const { catalogue } = run;
     const sql = withoutComments(catalogue.dialect, written);
     const guarded = await guardStatement(catalogue.dialect, sql);
     if (!guarded.ok) return refused(guarded);
@@ -30,7 +30,7 @@ export const draftStatement = defineTool({
     }
     const fanOuts = await fanOutsIn(catalogue, sql);
     const advice = fanOuts.length > 0 ? [fence("notes", fanOuts.map((fanOut) => fanOut.advice).join("\n"))] : [];
-    const draft = { sql, covered: hasPolicies(subject), warnings: fanOuts.map(({ warning }) => warning) };
+    const draft = { sql, covered: hasPolicies(run), warnings: fanOuts.map(({ warning }) => warning) };
     return done(["Drafted. It was not run.", ...advice].join("\n"), { kind: "drafted", draft });
   },
 });

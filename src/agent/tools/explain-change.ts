@@ -26,12 +26,12 @@ export const explainChangeTool = defineTool({
   needs: "semantics",
   example: { measure: "Revenue", period: "last_month" },
   reads: true,
-  async run(input, bench, call) {
-    const semantics = semanticsOf(bench);
+  async run(input, run, call) {
+    const semantics = semanticsOf(run);
     const plan = orRefusal(() => planChange(semantics.model, input, semantics.context));
     if (!plan.ok) return refusedOverData(plan, NOT_EXPLAINED);
     const { whole, covered, measure } = plan.value;
-    const timeliness = await timelinessOf(bench, whole.sql, {
+    const timeliness = await timelinessOf(run, whole.sql, {
       ...whole.extent,
       from: wallText(plan.value.periods.before.from),
       to: wallText(plan.value.periods.after.to),
@@ -43,16 +43,16 @@ export const explainChangeTool = defineTool({
     const outcomes: ToolOutcome[] = [];
     async function read(sql: string) {
       const fetch = async (options: ReadOptions) => {
-        const rows = await bench.subject.source.read(sql, options);
+        const rows = await run.source.read(sql, options);
         return rows.ok ? accept({ result: rows.value }) : rows;
       };
-      const outcome = await runStatement({ kind: "spec", sql, spec, covered, fetch }, bench, call);
+      const outcome = await runStatement({ kind: "spec", sql, spec, covered, fetch }, run, call);
       outcomes.push(outcome);
       return outcome.result ? accept(outcome.result) : refuse(outcome.code ?? "", outcome.text);
     }
     const explained = await explainPlanned(plan.value, read);
     if (explained.ok) warnings.push(...(await gapsIn(coverageChecksFor(plan.value, semantics.context), read)));
-    bench.signal.throwIfAborted();
+    run.signal.throwIfAborted();
 
     const databaseMs = outcomes.reduce((total, outcome) => total + (outcome.databaseMs ?? 0), 0);
     const [first] = outcomes;

@@ -1,4 +1,5 @@
-import type { Subject } from "../context.ts";
+import type { AgentContext } from "../context.ts";
+import { workflowOf } from "../workflows.ts";
 import type { Workflow } from "../workflows/workflow.ts";
 import { comparePlans } from "./compare-plans.ts";
 import { composeReport } from "./compose-report.ts";
@@ -37,7 +38,10 @@ export const AGENT_TOOLS: readonly Tool[] = [
 ];
 
 /** The tools that a run is shown, which are also the only ones that it can call. */
-export function toolsFor(workflow: Workflow, { sqlAllowed, semantics, skills = [] }: Subject): Tool[] {
+export function toolsFor(
+  workflow: Workflow,
+  { sqlAllowed, semantics, skills = [] }: Pick<AgentContext, "sqlAllowed" | "semantics" | "skills">,
+): Tool[] {
   const modelled = semantics !== null;
   const met = {
     sql: sqlAllowed,
@@ -50,4 +54,9 @@ export function toolsFor(workflow: Workflow, { sqlAllowed, semantics, skills = [
   return [...own, ...(skills.length > 0 ? [loadSkill] : [])].map((tool) =>
     tool === composeReport ? { ...tool, description: `${tool.description} ${workflow.verdict.rule}` } : tool,
   );
+}
+
+/** Those of the workflow or stage that a run is in. */
+export function toolsOf(run: AgentContext): Tool[] {
+  return toolsFor(workflowOf(run.command), run);
 }

@@ -16,8 +16,8 @@ export const inspectOperations = defineTool({
   needs: "sql",
   example: { kind: "locks" as const },
   reads: true,
-  run({ kind }, bench, call) {
-    const { source } = bench.subject;
+  run({ kind }, run, call) {
+    const { source } = run;
     const recipe = recipeFor(source.dialect, kind);
     return runStatement(
       {
@@ -34,7 +34,7 @@ export const inspectOperations = defineTool({
           return accept({ result, warnings: gaps, advice: about, facts });
         },
       },
-      bench,
+      run,
       call,
     );
   },

@@ -15,8 +15,8 @@ export const inspectPlan = defineTool({
   example: { sql: "SELECT count(*) FROM events WHERE user_id = 7" },
   reads: true,
   identity: sqlIdentity,
-  run(input, bench, call) {
-    const { source, catalogue } = bench.subject;
+  run(input, run, call) {
+    const { source, catalogue } = run;
     const sql = mendPasted(input.sql);
     return runStatement(
       {
@@ -32,7 +32,7 @@ export const inspectPlan = defineTool({
           return accept({ result: planAsResult(plan.value, catalogue), advice, facts });
         },
       },
-      bench,
+      run,
       call,
     );
   },

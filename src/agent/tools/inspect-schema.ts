@@ -16,7 +16,7 @@ export const inspectSchema = defineTool({
   input: z.strictObject({ search: z.string().max(300).optional(), table: z.string().max(300).optional() }),
   needs: "sql",
   example: { search: "refund reason" },
-  async run({ search, table: name }, { subject: { catalogue } }) {
+  async run({ search, table: name }, { catalogue }) {
     if (name) {
       const table = findTable(catalogue, name);
       if (!table.ok) return refusedOverData(table, "That table is not in the catalogue.");

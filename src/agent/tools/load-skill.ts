@@ -12,7 +12,7 @@ export const loadSkill = defineTool({
   description: "Gives the steps of one of the team's playbooks, by its name under Skills. It reads no data.",
   input: z.strictObject({ name: z.string().trim().max(100) }),
   example: { name: "churn-review" },
-  async run({ name }, { subject: { skills = [] } }) {
+  async run({ name }, { skills = [] }) {
     const skill = skills.find((each) => each.name.toLowerCase() === name.toLowerCase());
     if (skill) return done(`${LEAD}\n${fence("skill", skill.steps)}`);
     const names = skills.map((each) => each.name);

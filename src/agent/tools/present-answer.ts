@@ -8,7 +8,7 @@ import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
 import { isDataRead } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { checkUncited, findResult, type Found } from "./evidence.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./tool.ts";
@@ -61,10 +61,10 @@ export const presentFinding = defineTool({
   example: { ...COMMON.example, result: "s1.r1" },
 });
 
-function alreadyPresented(name: string, { journal, task }: Workbench): string | null {
+function alreadyPresented(name: string, { journal, command }: AgentContext): string | null {
   const { presentation, morePresented } = journal.state();
   if (!presentation) return null;
-  if (!task.stage)
+  if (!command.stage)
     return `${presentation.result} is already presented, and a run presents once. Call compose_report, citing it.`;
   const names = [presentation, ...morePresented].map(({ result }) => result);
   if (names.length < MOST_IN_A_DEEP_REPORT && !names.includes(name)) return null;
@@ -73,23 +73,23 @@ function alreadyPresented(name: string, { journal, task }: Workbench): string | 
 
 async function present(
   input: z.infer<typeof withSql> & z.infer<typeof withSpec>,
-  bench: Workbench,
+  run: AgentContext,
 ): Promise<ToolOutcome> {
   const { result: name, chart: spec } = input;
-  const message = alreadyPresented(name, bench);
+  const message = alreadyPresented(name, run);
   if (message) return refused({ code: "ANSWER_ALREADY_RECORDED", message });
-  const found = await findResult(name, bench);
+  const found = await findResult(name, run);
   if (!found.ok) return refused(found);
   if (!isDataRead(found.value.read)) {
     const message = `${name} is a ${found.value.read.kind}, not rows of data. Read the rows that answer the question, and present those.`;
     return refused({ code: "ANSWER_NOT_A_DATA_READ", message });
   }
-  const chart = spec ? checkedChart(spec, found.value, bench) : accept(null);
+  const chart = spec ? checkedChart(spec, found.value, run) : accept(null);
   if (!chart.ok) return refusedOverData(chart, MEND);
-  const typed = typedFigureIn(found.value, bench);
+  const typed = typedFigureIn(found.value, run);
   if (typed) return refusedOverData(typed, MEND);
   const wider = { fullSql: input.fullSql || undefined, fullSpec: input.fullSpec };
-  const fault = await faultIn(wider, bench);
+  const fault = await faultIn(wider, run);
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 
   const effect = { kind: "presented", presentation: { result: name, chart: chart.value, ...wider } } as const;
@@ -99,17 +99,17 @@ async function present(
 /** Finds out now, while it can be mended, whether the wider query would run. */
 async function faultIn(
   { fullSql, fullSpec }: Pick<Presentation, "fullSql" | "fullSpec">,
-  bench: Workbench,
+  run: AgentContext,
 ): Promise<Refusal | null> {
-  const { semantics } = bench.subject;
+  const { semantics } = run;
   if (fullSpec !== undefined && semantics) {
     const planned = planQuery(semantics.model, fullSpec, semantics.context);
     return planned.ok ? null : planned;
   }
-  return fullSql ? rejectionOf(fullSql, bench) : null;
+  return fullSql ? rejectionOf(fullSql, run) : null;
 }
 
-function checkedChart(spec: ChartSpec, found: Found, bench: Workbench): Outcome<ChartSpec> {
+function checkedChart(spec: ChartSpec, found: Found, run: AgentContext): Outcome<ChartSpec> {
   const drawable = checkChart(spec, found.result);
   if (!drawable.ok) return drawable;
   const typed = typedColumnNames(found.read, found.result);
@@ -119,8 +119,8 @@ function checkedChart(spec: ChartSpec, found: Found, bench: Workbench): Outcome<
       "The values to draw were typed into the statement. Read them from the data.",
     );
   }
-  const worded = checkUncited(spec.caption, bench, [found]);
-  const caption = worded.ok ? checkItems(worded.value, [found], bench.task.items ?? []) : worded;
+  const worded = checkUncited(spec.caption, run, [found]);
+  const caption = worded.ok ? checkItems(worded.value, [found], run.command.items ?? []) : worded;
   if (!caption.ok) return refuse(caption.code, `In the caption: ${caption.message}`);
   // A picture gets passed on without the words around it.
   const { item } = found.read;

@@ -22,10 +22,10 @@ export const profileTable = defineTool({
   needs: "sql",
   example: { table: "orders", depth: "distribution" },
   reads: true,
-  async run({ table: name, depth: chosen }, bench, call) {
-    const isAssessment = bench.task.workflow === "database-assessment";
+  async run({ table: name, depth: chosen }, run, call) {
+    const isAssessment = run.command.workflow === "database-assessment";
     const depth = chosen ?? (isAssessment ? "pattern" : "basic");
-    const { source, catalogue } = bench.subject;
+    const { source, catalogue } = run;
     const table = findTable(catalogue, name);
     if (!table.ok) return refusedOverData(table, "That table is not in the catalogue.");
     const profile = profileStatement(source.dialect, table.value, depth);
@@ -50,7 +50,7 @@ export const profileTable = defineTool({
           });
         },
       },
-      bench,
+      run,
       call,
     );
   },

@@ -6,7 +6,7 @@ import { statementKey } from "../../sources/tokenize.ts";
 import type { Read } from "../events.ts";
 import { isNoCheaper } from "../plan-results.ts";
 import { ownReads } from "../run-state.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
@@ -34,10 +34,10 @@ export const recommendChange = defineTool({
     rationale: "The filter on user_id could then find its rows without reading the whole table.",
     evidence: ["r1"],
   },
-  async run({ change, statement: written, rationale, evidence: cited }, bench) {
-    const statement = withoutComments(bench.subject.source.dialect, written);
-    const { results, recommendations } = bench.journal.state();
-    const keyOf = (sql: string) => statementKey(bench.subject.source.dialect, sql);
+  async run({ change, statement: written, rationale, evidence: cited }, run) {
+    const statement = withoutComments(run.source.dialect, written);
+    const { results, recommendations } = run.journal.state();
+    const keyOf = (sql: string) => statementKey(run.source.dialect, sql);
     if (recommendations.some((earlier) => keyOf(earlier.statement) === keyOf(statement))) {
       return done("That is already recommended. Call compose_report.");
     }
@@ -53,31 +53,31 @@ export const recommendChange = defineTool({
       return refused({ code: "PLAN_NOT_CITED", message });
     }
 
-    const fault = await (change === "index" ? faultInIndex(statement, plans, bench) : faultInRewrite(statement, bench));
+    const fault = await (change === "index" ? faultInIndex(statement, plans, run) : faultInRewrite(statement, run));
     if (fault) return refusedOverData(fault, MEND);
-    const checked = checkUncited(rationale, bench);
+    const checked = checkUncited(rationale, run);
     if (!checked.ok) return refusedOverData(checked, `The rationale is best without numbers. ${MEND}`);
     const recommendation = { change, statement, rationale: checked.value, evidence: reads.map(({ name }) => name) };
     return done("Recommended. It was not executed.", { kind: "recommended", recommendation });
   },
 });
 
-async function faultInIndex(sql: string, plans: readonly Read[], bench: Workbench): Promise<Refusal | null> {
-  const index = await checkIndex(bench.subject.catalogue, sql);
+async function faultInIndex(sql: string, plans: readonly Read[], run: AgentContext): Promise<Refusal | null> {
+  const index = await checkIndex(run.catalogue, sql);
   if (!index.ok) return index;
   const { table, probe } = index.value;
   if (!plans.some(({ tables }) => tables.includes(table.name))) {
     return refuse("INDEX_INVALID", `No cited plan reads ${table.reference}, so an index there would not help.`);
   }
-  const rejection = await rejectionOf(probe, bench);
+  const rejection = await rejectionOf(probe, run);
   return rejection && refuse("INDEX_INVALID", rejection.message);
 }
 
-async function faultInRewrite(sql: string, bench: Workbench): Promise<Refusal | null> {
-  if (ownReads(bench.journal.state(), "comparison").some((comparison) => isNoCheaper(sql, comparison))) {
+async function faultInRewrite(sql: string, run: AgentContext): Promise<Refusal | null> {
+  if (ownReads(run.journal.state(), "comparison").some((comparison) => isNoCheaper(sql, comparison))) {
     const message = "Its estimated cost is no lower than the original's. Find a cheaper rewrite, or recommend none.";
     return refuse("REWRITE_NOT_CHEAPER", message);
   }
-  const guarded = await guardStatement(bench.subject.source.dialect, sql);
-  return guarded.ok ? rejectionOf(sql, bench) : guarded;
+  const guarded = await guardStatement(run.source.dialect, sql);
+  return guarded.ok ? rejectionOf(sql, run) : guarded;
 }

@@ -18,17 +18,17 @@ export const runQuery = defineTool({
   needs: "semantics",
   example: { spec: { projections: [{ field: "Region" }, { field: "Revenue", order_by: "desc" }] } },
   reads: true,
-  async run({ spec }, bench, call) {
-    const semantics = semanticsOf(bench);
+  async run({ spec }, run, call) {
+    const semantics = semanticsOf(run);
     const plan = planQuery(semantics.model, spec, semantics.context);
     if (!plan.ok) return refusedOverData(plan, "The spec was not run.");
     const planned = plan.value;
     const hints = await hintsFor(planned, semantics);
     const { sql, covered, reading } = planned;
-    const timeliness = await timelinessOf(bench, sql, planned.extent);
-    const read = (statement: string) => bench.subject.source.read(statement, readOptions(bench));
+    const timeliness = await timelinessOf(run, sql, planned.extent);
+    const read = (statement: string) => run.source.read(statement, readOptions(run));
     // The reader sets a limit only for a ranking that it was asked for.
-    const speaker = bench.journal.state().briefing?.speaker;
+    const speaker = run.journal.state().briefing?.speaker;
     const isLimitAsked = speaker?.kind === "reader" || (speaker?.kind === "verified" && Boolean(speaker.reading));
     return runStatement(
       {
@@ -42,7 +42,7 @@ export const runQuery = defineTool({
           return rows.ok ? accept(withTimeliness(rows.value, timeliness)) : rows;
         },
       },
-      bench,
+      run,
       call,
     );
   },

@@ -18,9 +18,9 @@ export const runReadQuery = defineTool({
   example: { sql: "SELECT region, sum(total) AS revenue FROM orders GROUP BY region ORDER BY revenue DESC" },
   reads: true,
   identity: sqlIdentity,
-  async run({ sql }, bench, call) {
-    const { source, catalogue } = bench.subject;
-    const timeliness = await timelinessOf(bench, sql);
+  async run({ sql }, run, call) {
+    const { source, catalogue } = run;
+    const timeliness = await timelinessOf(run, sql);
     return runStatement(
       {
         kind: "sql",
@@ -36,7 +36,7 @@ export const runReadQuery = defineTool({
           });
         },
       },
-      bench,
+      run,
       call,
     );
   },

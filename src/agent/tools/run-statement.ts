@@ -12,7 +12,7 @@ import { metersOf } from "../meters.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf } from "../run-state.ts";
 import { tablesRead } from "../tables-read.ts";
-import { hasPolicies, type Workbench } from "../context.ts";
+import { hasPolicies, type AgentContext } from "../context.ts";
 import { presentsRows } from "../workflows.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 
@@ -55,11 +55,11 @@ export interface Fetched {
 }
 
 /** The one path from a tool to the database: budget, guard, recorded intent, bounded read. */
-export async function runStatement(statement: Statement, bench: Workbench, call: CallFacts): Promise<ToolOutcome> {
-  const { source, catalogue } = bench.subject;
-  const { kind, sql, spec, covered = hasPolicies(bench.subject), reading = [] } = statement;
+export async function runStatement(statement: Statement, run: AgentContext, call: CallFacts): Promise<ToolOutcome> {
+  const { source, catalogue } = run;
+  const { kind, sql, spec, covered = hasPolicies(run), reading = [] } = statement;
   const name = call.resultName;
-  const barred = barredBy(bench, call);
+  const barred = barredBy(run, call);
   if (barred) return barred;
   for (const written of statement.guarded ?? [sql]) {
     const guarded = await guardStatement(source.dialect, written);
@@ -68,14 +68,14 @@ export async function runStatement(statement: Statement, bench: Workbench, call:
 
   const tables = tablesRead(catalogue, sql);
   const attempt = async () => {
-    await bench.journal.record({ type: "read-started", name, kind, sql, spec, tables, covered });
-    const startedAt = bench.now();
-    return { fetched: await statement.fetch(readOptions(bench)), startedAt, ms: bench.now() - startedAt };
+    await run.journal.record({ type: "read-started", name, kind, sql, spec, tables, covered });
+    const startedAt = run.now();
+    return { fetched: await statement.fetch(readOptions(run)), startedAt, ms: run.now() - startedAt };
   };
-  const attempted = await beforeDeadline(bench, (signal) => bench.inTurn(signal, attempt));
+  const attempted = await beforeDeadline(run, (signal) => run.inTurn(signal, attempt));
   if (!attempted) return refused({ code: "CANCELLED", message: "The database was busy until the run's time was up." });
   const { fetched, startedAt, ms } = attempted;
-  if (!fetched.ok) return { ...failed(fetched, bench), databaseMs: ms };
+  if (!fetched.ok) return { ...failed(fetched, run), databaseMs: ms };
 
   const { result, warnings = [], notes = [], advice = [] } = fetched.value;
   const { columns, types, rows } = result;
@@ -105,7 +105,8 @@ export async function runStatement(statement: Statement, bench: Workbench, call:
   };
 }
 
-function barredBy({ journal, task, ...bench }: Workbench, call: CallFacts): ToolOutcome | null {
+function barredBy(run: AgentContext, call: CallFacts): ToolOutcome | null {
+  const { journal, command } = run;
   const state = journal.state();
   const earlier = eventsOf(state, "tool-replied").find(
     ({ fingerprint, code }) => fingerprint === call.fingerprint && SETTLED_FAILURES.has(code),
@@ -115,32 +116,30 @@ function barredBy({ journal, task, ...bench }: Workbench, call: CallFacts): Tool
     return refused({ code: "STATEMENT_ALREADY_FAILED", message });
   }
   // A call made in the last turn before the warning still runs, unless what it needs is itself used up.
-  const inSight = limitInSight(task, state, bench.now());
+  const inSight = limitInSight(command, state, run.now());
   const limit = state.warnedOf ?? (inSight === "turns" || inSight === "no-progress" ? null : inSight);
   if (!limit) return null;
   return refused({
     code: limit === "repairs" ? "REPAIRS_EXHAUSTED" : "BUDGET_EXHAUSTED",
-    message: reportNow(limit, task),
+    message: reportNow(limit, command),
   });
 }
 
-export function readOptions(bench: Workbench): ReadOptions {
-  const { ceilings, timeZone } = bench.task;
-  const state = bench.journal.state();
+export function readOptions(run: AgentContext): ReadOptions {
+  const { ceilings, timeZone } = run.command;
+  const state = run.journal.state();
   const timeoutMs = Math.min(
     ceilings.statementMs,
     ceilings.databaseMs - metersOf(state).databaseMs,
-    timeLeftMs(ceilings, state, bench.now()),
+    timeLeftMs(ceilings, state, run.now()),
   );
   const limits = { ...AGENT_READ_LIMITS, timeoutMs: Math.max(1, Math.ceil(timeoutMs)) };
-  return { limits, timeZone, signal: bench.signal, runId: bench.runId };
+  return { limits, timeZone, signal: run.signal, runId: run.id };
 }
 
 /** Has a statement planned, to find out while it can be mended whether it would run. Null where nothing is against it. */
-export async function rejectionOf(sql: string, bench: Workbench): Promise<Refusal | null> {
-  const plan = await beforeDeadline(bench, (signal) =>
-    bench.inTurn(signal, () => bench.subject.source.plan(sql, readOptions(bench))),
-  );
+export async function rejectionOf(sql: string, run: AgentContext): Promise<Refusal | null> {
+  const plan = await beforeDeadline(run, (signal) => run.inTurn(signal, () => run.source.plan(sql, readOptions(run))));
   return plan && !plan.ok && isRejection(plan) ? plan : null;
 }
 
@@ -149,11 +148,11 @@ export function isRejection({ code }: Refusal): boolean {
   return code === "DATABASE_ERROR" || code.startsWith("SQL_");
 }
 
-function failed({ code, message }: Refusal<ReadCode>, { task }: Workbench): ToolOutcome {
+function failed({ code, message }: Refusal<ReadCode>, { command }: AgentContext): ToolOutcome {
   if (code === "SOURCE_UNAVAILABLE" || code === "SOURCE_UNSAFE") {
     return refused({ code, message: "The database cannot be read." }, { kind: "source-failed", message });
   }
-  if (code === "STATEMENT_TIMEOUT" && presentsRows(task.workflow) && !task.step)
+  if (code === "STATEMENT_TIMEOUT" && presentsRows(command.workflow) && !command.step)
     return refused({ code, message: `${message} ${IF_STILL_SLOW}` });
   if (code !== "DATABASE_ERROR") return refused({ code, message });
   const words = fence("error", shorten(message, LONGEST_ENGINE_ERROR));

@@ -12,7 +12,7 @@ export const searchFieldsTool = defineTool({
   input: z.strictObject({ query: z.string().min(1).max(300), kind: z.enum(["dimension", "measure"]).optional() }),
   needs: "semantics",
   example: { query: "refund reason", kind: "dimension" },
-  async run({ query, kind }, bench) {
-    return done(fence("fields", searchFields(semanticsOf(bench).model, query, kind).text));
+  async run({ query, kind }, run) {
+    return done(fence("fields", searchFields(semanticsOf(run).model, query, kind).text));
   },
 });

@@ -3,7 +3,7 @@ import { timeLeftMs } from "../budget.ts";
 import { reportNow } from "../limit-words.ts";
 import { metersOf } from "../meters.ts";
 import type { WorkflowName } from "../command.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { ceilingsAfterSwitch, DEFAULT_WORKFLOW, WORKFLOW_NAMES, WORKFLOWS } from "../workflows.ts";
 import { defineTool, done, refused, type ToolOutcome } from "./tool.ts";
 
@@ -39,17 +39,17 @@ function purposesOf(names: readonly WorkflowName[]): string {
   return names.map((name) => `${name}: ${WORKFLOWS[name].purpose}.`).join(" ");
 }
 
-async function switchTo({ workflow }: { workflow: WorkflowName }, bench: Workbench): Promise<ToolOutcome> {
-  const { task, journal } = bench;
+async function switchTo({ workflow }: { workflow: WorkflowName }, run: AgentContext): Promise<ToolOutcome> {
+  const { command, journal } = run;
   const state = journal.state();
-  if (state.warnedOf) return refused({ code: "BUDGET_EXHAUSTED", message: reportNow(state.warnedOf, task) });
-  const barred = bench.refusalOf(workflow);
+  if (state.warnedOf) return refused({ code: "BUDGET_EXHAUSTED", message: reportNow(state.warnedOf, command) });
+  const barred = run.refusalOf(workflow);
   if (barred)
     return refused({ ...barred, message: `${barred.message} If you cannot answer here, decline and say so.` });
 
-  const ceilings = ceilingsAfterSwitch(workflow, task.ceilings);
+  const ceilings = ceilingsAfterSwitch(workflow, command.ceilings);
   const { turns } = metersOf(state);
-  if (turns + LEAST_TURNS_LEFT > ceilings.turns || timeLeftMs(ceilings, state, bench.now()) <= 0) {
+  if (turns + LEAST_TURNS_LEFT > ceilings.turns || timeLeftMs(ceilings, state, run.now()) <= 0) {
     const message = `This run has already used what ${workflow} allows. Finish here, or decline and suggest asking again with "${workflow}:".`;
     return refused({ code: "SWITCH_TOO_LATE", message });
   }

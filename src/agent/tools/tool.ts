@@ -4,7 +4,7 @@ import { memoise } from "../../core/memoise.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { Effect } from "../events.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 
 /** What a call came to: `text` is for the model, and the rest is for the ledger. */
 export interface ToolOutcome {
@@ -29,8 +29,8 @@ export interface ToolSpec<Input> {
   /** Every call uses up a result name, even one that fails. */
   readonly reads?: boolean;
   /** What makes two calls the same call, where that is looser than equal input. */
-  identity?(input: Input, bench: Workbench): string;
-  run(input: Input, bench: Workbench, call: CallFacts): Promise<ToolOutcome>;
+  identity?(input: Input, run: AgentContext): string;
+  run(input: Input, run: AgentContext, call: CallFacts): Promise<ToolOutcome>;
 }
 
 export interface CallFacts {

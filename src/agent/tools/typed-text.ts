@@ -1,13 +1,13 @@
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import { typedColumnNames } from "../typed-in.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { checkUncited, type Found } from "./evidence.ts";
 
 const YEAR = /^(?:19|20)\d\d$/;
 
 /** A table reaches the reader as it is, so what the model typed into it must not pass for a finding. */
-export function typedFigureIn(found: Found, bench: Workbench): Refusal | null {
+export function typedFigureIn(found: Found, run: AgentContext): Refusal | null {
   const { read, result } = found;
   const typed = typedColumnNames(read, result);
   const figures = result.columns.filter(
@@ -26,7 +26,7 @@ export function typedFigureIn(found: Found, bench: Workbench): Refusal | null {
   );
   const written = phrases.filter((text) => writtenBy(found).includes(text));
   for (const text of written) {
-    const checked = checkUncited(text, bench, [found]);
+    const checked = checkUncited(text, run, [found]);
     if (!checked.ok)
       return refuse(
         checked.code,

@@ -5,7 +5,7 @@ import { asksFor } from "../deep/map-rows.ts";
 import { MOST_ITEMS, MOST_STEPS, repairPlan } from "../deep/repair-plan.ts";
 import { strangersTo } from "../deep/strangers.ts";
 import { eventsOf, since } from "../run-state.ts";
-import type { Workbench } from "../context.ts";
+import type { AgentContext } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
 import { defineTool, done, refusedOverData } from "./tool.ts";
 
@@ -63,27 +63,27 @@ export const writePlan = defineTool({
     ],
     assumptions: ["Worst means the largest fall in revenue on the quarter before."],
   },
-  async run({ steps: draft, assumptions = [] }, bench) {
+  async run({ steps: draft, assumptions = [] }, run) {
     const {
       problems: faults,
       steps,
       repairs,
       dropped,
     } = repairPlan(draft, {
-      strangers: strangersTo(givenTo(bench)),
+      strangers: strangersTo(givenTo(run)),
       unchecked(goal) {
         // Braces would be shown as they are, and "step 2" is no figure.
         if (/[{}]/.test(goal)) return "Write it in plain words, without braces.";
-        const checked = checkUncited(goal.replace(/\b(?:steps? |s)\d\b/gi, "that"), bench, []);
+        const checked = checkUncited(goal.replace(/\b(?:steps? |s)\d\b/gi, "that"), run, []);
         return checked.ok ? null : checked.message;
       },
     });
-    const readings = assumptions.map((line) => checkUncited(line, bench, []));
+    const readings = assumptions.map((line) => checkUncited(line, run, []));
     const unsound = readings.flatMap((checked, index) =>
       checked.ok ? [] : [`Assumption ${index + 1} has an unchecked figure. ${checked.message}`],
     );
     const problems = [...faults, ...unsound];
-    const state = bench.journal.state();
+    const state = run.journal.state();
     const refusals = (events: Pick<typeof state, "events">) =>
       eventsOf(events, "tool-replied").filter(({ code }) => code === PLAN_INVALID).length;
     const wasShown = refusals(state) > refusals(since(state, "model-replied"));
@@ -93,7 +93,7 @@ export const writePlan = defineTool({
     }
     const isEmpty = steps.length === 0;
     const plan = {
-      steps: isEmpty ? [WHOLE_QUESTION] : steps.map((each) => markAsked(each, bench.task.question)),
+      steps: isEmpty ? [WHOLE_QUESTION] : steps.map((each) => markAsked(each, run.command.question)),
       repairs: [
         ...repairs,
         ...(isEmpty ? ["No step was left, so the whole question became one."] : []),
@@ -112,8 +112,7 @@ function markAsked(planned: PlannedStep, question: string): PlannedStep {
 }
 
 /** The opening holds the question and the thread. A refusal is left out, as it repeats the planner's own words. */
-function givenTo({ journal, subject }: Workbench): string {
-  const { catalogue, semantics, note, sqlAllowed, skills = [] } = subject;
+function givenTo({ journal, catalogue, semantics, note, sqlAllowed, skills = [] }: AgentContext): string {
   const tables = (sqlAllowed ? catalogue.tables : []).flatMap(({ reference, comment, columns }) => [
     reference,
     comment,

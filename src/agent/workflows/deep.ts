@@ -14,7 +14,7 @@ const VERDICT: Verdict = {
 };
 
 const PLAN_RULES = `# How to plan
-The question is too much for one sitting. You read no data: you split the work into steps, and other analysts do them side by side, with the catalogue below and the tools to query it. Then one report is written from their findings. Call write_plan.
+The question is too much for one run. You read no data: you split the work into steps, and other analysts do them side by side, with the catalogue below and the tools to query it. Then one report is written from their findings. Call write_plan.
 
 - Write as few steps as will do, and at most ${MOST_STEPS}. A step sees the question, its own goal, and the findings of the steps that it depends on, but not the thread: make each goal complete, with its measure and period.
 - A goal is one short line, which the reader sees. A criterion says what a finding must contain to be enough.

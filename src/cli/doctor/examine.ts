@@ -3,7 +3,7 @@ import { isRejection } from "../../agent/tools/run-statement.ts";
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { breakageOf } from "../../knowledge/verified/breakage.ts";
-import { openSubject } from "../../runs/source-access.ts";
+import { openAccess } from "../../runs/source-access.ts";
 import { openShelf, type Shelf, type Shelved } from "../../runs/shelf.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
@@ -35,8 +35,8 @@ export async function examine(
 
 async function breakagesOf(queries: readonly Examined[], shelved: Shelved, settings: Settings) {
   const { timeZone, weekStart, fiscalYear } = settings;
-  const subject = await openSubject(shelved, { rights: NO_RIGHTS, now: new Date(), timeZone, weekStart, fiscalYear });
-  if (!subject.ok) return null;
+  const access = await openAccess(shelved, { rights: NO_RIGHTS, now: new Date(), timeZone, weekStart, fiscalYear });
+  if (!access.ok) return null;
   let isAway = false;
   async function rejectionOf(sql: string) {
     const plan = await shelved.source.plan(sql, { timeZone, limits: AGENT_READ_LIMITS });
@@ -46,7 +46,7 @@ async function breakagesOf(queries: readonly Examined[], shelved: Shelved, setti
   }
   const breakages: (string | null)[] = [];
   for (const query of queries) {
-    breakages.push(await breakageOf(query, { semantics: subject.value.semantics, rejectionOf }));
+    breakages.push(await breakageOf(query, { semantics: access.value.semantics, rejectionOf }));
     if (isAway) return null;
   }
   return breakages;

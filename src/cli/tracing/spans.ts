@@ -3,7 +3,7 @@ import { withoutItem } from "../../agent/deep/map-rows.ts";
 import { settlementOf, stageOf } from "../../agent/deep/settlement.ts";
 import type { RunEvent, ToolReplied } from "../../agent/events.ts";
 import { metersOf } from "../../agent/meters.ts";
-import { eventsOf, type RunState, since, taskNow } from "../../agent/run-state.ts";
+import { eventsOf, type RunState, since, commandNow } from "../../agent/run-state.ts";
 import { parseModelId } from "../../models/model-id.ts";
 import type { Usage } from "../../models/model.ts";
 import type { Command, Run } from "../../runs/command.ts";
@@ -131,7 +131,7 @@ function callsIn(event: RunEvent) {
 function runSpan({ id, command }: Traced, ended: Extract<RunEvent, { type: "ended" }>, state: RunState): Finished {
   const { turns, statements, databaseMs, spent } = metersOf(state);
   const { step, handOver } = command;
-  const agent = step ? "step" : taskNow(command, state).workflow;
+  const agent = step ? "step" : commandNow(command, state).workflow;
   const settled = step && settlementOf(step.id, command, state);
   const starts = eventsOf(state, "started");
   return {

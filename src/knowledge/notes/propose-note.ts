@@ -5,7 +5,7 @@ import { takeTurn } from "../../ledger/session.ts";
 import { keepsKnowledge } from "../../runs/business-note.ts";
 import { askerKey, isChat } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import type { Sitting } from "../../runs/context.ts";
+import type { RunContext } from "../../runs/context.ts";
 import { LIMITS } from "../limits.ts";
 import { signerOf, stepEvent, stepsOf } from "../steps.ts";
 
@@ -38,7 +38,8 @@ export function lackOfRoom(text: string, notes: readonly NoteRow[]): string | nu
 }
 
 /** Puts a note before the admins. It has no effect until one of them confirms it. */
-export async function proposeNote(text: string, { run, journal }: Sitting, services: Services): Promise<Stop> {
+export async function proposeNote(text: string, run: RunContext): Promise<Stop> {
+  const { journal, services } = run;
   const { place, asker } = run.command;
   const source = services.shelf.get(run.command.source)?.settings;
   if (!isChat(place)) return declined("An admin confirms a note with a button, so say this in chat or in the console.");

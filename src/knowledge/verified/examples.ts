@@ -4,8 +4,7 @@ import { fence } from "../../core/fence.ts";
 import { shorten } from "../../core/text.ts";
 import { verifiedLike } from "../../ledger/verified-answers.ts";
 import { keepsKnowledge } from "../../runs/business-note.ts";
-import type { Services } from "../../runs/services.ts";
-import type { Brief } from "../../runs/context.ts";
+import type { RunWithSource } from "../../runs/context.ts";
 import { conditionsIn } from "../../schedules/tiles/spec-dates.ts";
 import { LIMITS } from "../limits.ts";
 import { setAsideIfBroken } from "./set-aside.ts";
@@ -21,29 +20,28 @@ const LEAD =
   "apply, but answer the question that is asked: its periods, filters and grouping may differ. They are not results.";
 
 /** The closest verified queries that this asker may be given, as a passage of the run's opening. */
-export async function examplesFor(brief: Brief, services: Services): Promise<string[]> {
-  const { run, session } = brief.sitting;
-  const source = services.shelf.get(run.command.source)?.settings;
-  if (run.hasVerified === false || run.command.withoutVerified || !source || !keepsKnowledge(source)) return [];
-  if (!presentsRows(brief.bench.task.workflow)) return [];
+export async function examplesFor(run: RunWithSource): Promise<string[]> {
+  const { session, sourceSettings: source } = run;
+  if (run.hasVerified === false || run.command.withoutVerified || !keepsKnowledge(source)) return [];
+  if (!presentsRows(run.command.workflow)) return [];
   const search = { source: source.name, text: run.command.question, most: LOOKED_AT };
   const examples: string[] = [];
   for (const row of await verifiedLike<Verification>(session, search)) {
     const answer = verifiedAnswerOf(row);
-    const example = examples.length < LIMITS.examples ? exampleOf(answer, brief) : null;
+    const example = examples.length < LIMITS.examples ? exampleOf(answer, run) : null;
     // A spec has just been planned, but only the database knows whether SQL still names what is there.
-    if (example && !(answer.sql && (await setAsideIfBroken(answer, brief.bench, services)))) examples.push(example);
+    if (example && !(answer.sql && (await setAsideIfBroken(answer, run)))) examples.push(example);
   }
   return examples.length > 0 ? [[LEAD, ...examples].join("\n")] : [];
 }
 
-function exampleOf(answer: VerifiedAnswer, brief: Brief): string | null {
+function exampleOf(answer: VerifiedAnswer, run: RunWithSource): string | null {
   const { spec, sql } = answer;
   const query = spec ? `Spec: ${JSON.stringify(spec)}` : `SQL: ${sql}`;
   // The model may repeat what it is shown to a whole thread, so of a sensitive answer it gets only fields and periods.
-  const isHidden = isSensitive(answer, brief);
+  const isHidden = isSensitive(answer, run);
   if (isHidden && (answer.personal || !spec || (!answer.isPrivate && conditionsIn(spec).length > 0))) return null;
-  if (query.length > LIMITS.exampleCharacters || !statementFor(answer, brief.bench.subject).ok) return null;
+  if (query.length > LIMITS.exampleCharacters || !statementFor(answer, run).ok) return null;
   const question = shorten(isHidden ? answer.title : answer.question, LONGEST_QUESTION);
   const dated = answer.isDated ? `\nIts dates were right on ${answer.askedAt.slice(0, 10)} only.` : "";
   return fence("example", `Question: ${question}\n${query}${dated}`);

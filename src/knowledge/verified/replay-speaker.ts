@@ -2,7 +2,7 @@ import type { Speaker } from "../../agent/loop.ts";
 import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { checkCited, type Found } from "../../agent/tools/evidence.ts";
-import type { Workbench } from "../../agent/context.ts";
+import type { AgentContext } from "../../agent/context.ts";
 import { listOf } from "../../core/text.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { panelChart } from "../../schedules/tiles/panel-chart.ts";
@@ -19,14 +19,14 @@ const MOST_TURNS = 3;
  * asker may not see, so none of their words is used again.
  */
 export function replaySpeaker(query: Query): Speaker {
-  return async (bench) => {
-    const state = bench.journal.state();
+  return async (run) => {
+    const state = run.journal.state();
     const { spec, sql } = query;
     const replies = eventsOf(state, "tool-replied");
     if (replies.length === 0)
       return sayCalls(
         [spec ? { name: "run_query", input: { spec } } : { name: "run_read_query", input: { sql } }],
-        bench,
+        run,
       );
     const [{ read, result } = {}] = state.results.values();
     if (!read || !result) return { reason: "declined" };
@@ -35,18 +35,18 @@ export function replaySpeaker(query: Query): Speaker {
     const shape = replies.some(({ tool }) => tool === "present_answer") || query.chart === "auto" ? null : query.chart;
     const caption = shape ? capitalised(`${listOf(shape.y.map(nameOf))} by ${nameOf(shape.x)}`) : "";
     const chart = panelChart(shape, result, { caption, keys: [] });
-    const claims = (await soundClaims({ read, result }, query, bench)).map((text) => ({ text, evidence: [read.name] }));
+    const claims = (await soundClaims({ read, result }, query, run)).map((text) => ({ text, evidence: [read.name] }));
     const present = state.presentation ? [] : [{ name: "present_answer", input: { result: read.name, chart } }];
-    return sayCalls([...present, { name: "compose_report", input: { claims } }], bench);
+    return sayCalls([...present, { name: "compose_report", input: { claims } }], run);
   };
 }
 
 /** Any statement can be verified, so what can be said of its rows is left to the figure check. */
-async function soundClaims(found: Found, { chart }: Query, bench: Workbench): Promise<string[]> {
+async function soundClaims(found: Found, { chart }: Query, run: AgentContext): Promise<string[]> {
   const sound: string[] = [];
   for (const forms of claimsAbout(found.result, chart === "auto" ? null : chart)) {
     for (const text of forms) {
-      if (!(await checkCited(text, [found.read.name], bench)).ok) continue;
+      if (!(await checkCited(text, [found.read.name], run)).ok) continue;
       sound.push(text);
       break;
     }

@@ -3,15 +3,14 @@ import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { plainSpeaker } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
+import { toolsOf } from "../../agent/tools/index.ts";
 import { hasPolicies } from "../../agent/context.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { statementFor } from "../../approvals/statement-for.ts";
-import type { SourceSettings } from "../../config/settings.ts";
 import { verifiedByKey } from "../../ledger/verified-answers.ts";
 import { confirmedNotes, keepsKnowledge } from "../../runs/business-note.ts";
 import { readerContext } from "../../runs/plain-question.ts";
-import type { Services } from "../../runs/services.ts";
-import type { Brief } from "../../runs/context.ts";
+import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
@@ -33,89 +32,87 @@ type Kept = Pick<VerifiedAnswer, "spec" | "sql" | "chart">;
 const OF_THE_DATA = /division by zero|invalid input|out of range|more than one row|permission denied|malformed JSON/;
 
 /** Answers from the question's verified query, with no model. Null leaves it to be answered the ordinary way. */
-export async function replayVerified(brief: Brief, services: Services): Promise<Stop | null> {
-  const { journal } = brief.bench;
-  const speaker = journal.state().briefing?.speaker ?? (await briefReplay(brief, services));
+export async function replayVerified(run: RunWithSource): Promise<Stop | null> {
+  const { journal } = run;
+  const speaker = journal.state().briefing?.speaker ?? (await briefReplay(run));
   if (speaker?.kind !== "verified") return null;
 
   const query = speaker.query as Kept;
   const speak = speaker.reading ? plainSpeaker(speaker.reading as Reading) : replaySpeaker(query);
   // Whoever takes over may try the same statement, which they have not seen fail.
-  const tools = brief.tools.map((tool) => (tool.reads ? { ...tool, identity: () => speaker.id } : tool));
-  const stop = await runLoop(brief.bench, speak, tools);
+  const tools = toolsOf(run).map((tool) => (tool.reads ? { ...tool, identity: () => speaker.id } : tool));
+  const stop = await runLoop(run, speak, tools);
   if (stop.reason !== "declined") return stop;
-  if (await setAsideIfBroken({ ...speaker, ...query }, brief.bench, services)) return null;
-  const why = lastingFailure(brief);
-  if (why) await setAside(speaker, why, services);
+  if (await setAsideIfBroken({ ...speaker, ...query }, run)) return null;
+  const why = lastingFailure(run);
+  if (why) await setAside(speaker, why, run.services);
   return null;
 }
 
-async function briefReplay(brief: Brief, services: Services): Promise<Replay | null> {
-  const { sitting, bench, terms } = brief;
-  const { command, hasVerified } = sitting.run;
-  const source = services.shelf.get(command.source)?.settings;
-  if (hasVerified === false || command.forModel || command.withoutVerified || bench.task.workflow !== DEFAULT_WORKFLOW)
+async function briefReplay(run: RunWithSource): Promise<Replay | null> {
+  const { command, hasVerified, terms, sourceSettings: source } = run;
+  if (hasVerified === false || command.forModel || command.withoutVerified || run.command.workflow !== DEFAULT_WORKFLOW)
     return null;
-  if (!source || !keepsKnowledge(source)) return null;
-  const row = await verifiedByKey<Verification>(sitting.session, source.name, questionKey(command.question));
+  if (!keepsKnowledge(source)) return null;
+  const row = await verifiedByKey<Verification>(run.session, source.name, questionKey(command.question));
   if (!row || row.setAside !== null || row.body.isDated) return null;
 
   const answer = verifiedAnswerOf(row);
   const { id, runId, by, at, spec, sql, chart } = answer;
-  if (!(await mayReplay(answer, brief))) {
-    if (spec) await setAsideIfBroken(answer, bench, services);
+  if (!(await mayReplay(answer, run))) {
+    if (spec) await setAsideIfBroken(answer, run);
     return null;
   }
   const [{ nextResult, latest }, remarks, notes] = await Promise.all([
-    brief.history(),
-    sitting.remarks(command),
-    notesSince(answer, brief, source),
+    run.history(),
+    run.remarks(),
+    notesSince(answer, run),
   ]);
   const inThread = latest !== null || remarks.length > 0;
-  const reading = await readingOf(brief, latest);
+  const reading = await readingOf(run, latest);
   if (reading?.follows || (inThread && soundsLikeFollowUp(command.question))) return null;
 
-  const { semantics } = bench.subject;
+  const { semantics } = run;
   const mayQuote = spec && semantics && unaskedValues(answer.question, spec, semantics).length > 0;
   const query: Kept = { spec, sql, chart };
-  const agreed = reading && isSameQuery(reading, answer, brief) ? reading : undefined;
+  const agreed = reading && isSameQuery(reading, answer, run) ? reading : undefined;
   const speaker: Replay = { kind: "verified", id, runId, by, at, query, reading: agreed, notes, inThread };
-  await bench.journal.record({
+  await run.journal.record({
     type: "briefed",
     speaker,
     ...terms,
     firstResult: nextResult,
     earlier: {},
-    usedPrivateHistory: Boolean(mayQuote) && isSensitive(answer, brief) && hasPolicies(bench.subject) && !terms.cleared,
+    usedPrivateHistory: Boolean(mayQuote) && isSensitive(answer, run) && hasPolicies(run) && !terms.cleared,
   });
   return speaker;
 }
 
 /** How the plain-question reader takes the question here. It knows a follow-up, and writes the better sentences. */
-async function readingOf({ bench }: Brief, latest: { readonly spec: unknown } | null): Promise<Reading | null> {
-  if (!bench.subject.semantics) return null;
-  const context = await readerContext(bench.subject.semantics);
+async function readingOf(run: RunWithSource, latest: { readonly spec: unknown } | null): Promise<Reading | null> {
+  if (!run.semantics) return null;
+  const context = await readerContext(run.semantics);
   const previous = querySpecSchema.safeParse(latest?.spec).data ?? null;
-  const read = readQuestion(bench.task.question, { ...context, previous, inThread: latest !== null });
+  const read = readQuestion(run.command.question, { ...context, previous, inThread: latest !== null });
   return read.ok ? read.value : null;
 }
 
-function isSameQuery(reading: Reading, answer: VerifiedAnswer, { bench }: Brief): boolean {
+function isSameQuery(reading: Reading, answer: VerifiedAnswer, run: RunWithSource): boolean {
   if (!answer.spec || asksWhy(reading)) return false;
-  const [read, verified] = [reading, answer].map(({ spec }) => statementFor({ spec }, bench.subject));
+  const [read, verified] = [reading, answer].map(({ spec }) => statementFor({ spec }, run));
   return Boolean(read?.ok && verified?.ok && read.value.sql === verified.value.sql);
 }
 
 /** What the team has said of the question's words since, which its verifier could not have taken into account. */
-async function notesSince({ at, question }: VerifiedAnswer, brief: Brief, source: SourceSettings): Promise<string[]> {
-  return (await confirmedNotes(brief.sitting, source))
+async function notesSince({ at, question }: VerifiedAnswer, run: RunWithSource): Promise<string[]> {
+  return (await confirmedNotes(run, run.sourceSettings))
     .filter(({ confirmedAt }) => confirmedAt && confirmedAt > new Date(at))
     .flatMap(({ body }) => notesMentioning(body.text, { terms: [question] }));
 }
 
 /** Under a policy the statement is the asker's own, and says nothing of anyone else's. */
-function lastingFailure({ bench, terms }: Brief): string | null {
-  const [{ code, content } = {}] = eventsOf(bench.journal.state(), "tool-replied");
+function lastingFailure({ journal, terms }: RunWithSource): string | null {
+  const [{ code, content } = {}] = eventsOf(journal.state(), "tool-replied");
   if (terms.bound) return null;
   if (code === "TOO_MANY_ROWS") return "It now gives more rows than I can show.";
   // The engine's own words may quote a cell.

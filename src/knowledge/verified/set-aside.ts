@@ -1,7 +1,7 @@
 import { rejectionOf } from "../../agent/tools/run-statement.ts";
-import type { Workbench } from "../../agent/context.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { setVerifiedAside } from "../../ledger/verified-answers.ts";
+import type { RunWithSource } from "../../runs/context.ts";
 import type { Services } from "../../runs/services.ts";
 import { addStep } from "../steps.ts";
 import { breakageOf } from "./breakage.ts";
@@ -23,11 +23,10 @@ export async function setAside({ id, runId, by }: Named, why: string, services: 
 /** Has the query planned, and says whether that showed it to be broken. */
 export async function setAsideIfBroken(
   answer: Named & Pick<VerifiedAnswer, "spec" | "sql">,
-  bench: Workbench,
-  services: Services,
+  run: RunWithSource,
 ): Promise<boolean> {
-  const { semantics } = bench.subject;
-  const why = await breakageOf(answer, { semantics, rejectionOf: (sql) => rejectionOf(sql, bench) });
+  const { semantics, services } = run;
+  const why = await breakageOf(answer, { semantics, rejectionOf: (sql) => rejectionOf(sql, run) });
   if (why) await setAside(answer, why, services);
   return why !== null;
 }

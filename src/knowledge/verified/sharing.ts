@@ -1,14 +1,14 @@
 import { predatesPolicies } from "../../access/history.ts";
 import type { Semantics } from "../../agent/context.ts";
 import { statementFor } from "../../approvals/statement-for.ts";
-import type { Brief } from "../../runs/context.ts";
+import type { RunWithSource } from "../../runs/context.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { conditionsIn, isDate } from "../../schedules/tiles/spec-dates.ts";
 import { mentions } from "./question-key.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
 
 /** Its question and its query could quote rows that not everyone may see. */
-export function isSensitive(answer: VerifiedAnswer, { terms }: Brief): boolean {
+export function isSensitive(answer: VerifiedAnswer, { terms }: RunWithSource): boolean {
   return answer.isPrivate || predatesPolicies(terms, answer);
 }
 
@@ -29,11 +29,10 @@ export function unaskedValues(question: string, spec: QuerySpec, { model }: Sema
 }
 
 /** Whether this asker may have the query run, and so be told how it reads. */
-export async function mayReplay(answer: VerifiedAnswer, brief: Brief): Promise<boolean> {
-  const { subject } = brief.bench;
-  if (!statementFor(answer, subject).ok) return false;
-  if (!answer.spec || !subject.semantics || !brief.terms.bound || !isSensitive(answer, brief)) return true;
-  const unasked = unaskedValues(answer.question, answer.spec, subject.semantics);
-  const visible = await subject.semantics.values(unasked.map(({ field }) => field));
+export async function mayReplay(answer: VerifiedAnswer, run: RunWithSource): Promise<boolean> {
+  if (!statementFor(answer, run).ok) return false;
+  if (!answer.spec || !run.semantics || !run.terms.bound || !isSensitive(answer, run)) return true;
+  const unasked = unaskedValues(answer.question, answer.spec, run.semantics);
+  const visible = await run.semantics.values(unasked.map(({ field }) => field));
   return unasked.every(({ field, value }) => visible.get(field)?.includes(value));
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { DateTime } from "luxon";
 import { isRestricted } from "../../access/audience.ts";
 import { isAdmin } from "../../access/rights.ts";
-import { isDataRead, type RunState, taskNow } from "../../agent/run-state.ts";
+import { isDataRead, type RunState, commandNow } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { nameOf } from "../../approvals/decisions.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
@@ -45,7 +45,7 @@ export const MANY_QUERIES =
 export function isVerifiable(stored: StoredRun): boolean {
   const { run, state } = stored;
   const isWhole = state.ending?.status === "answered" && !state.report?.notAnswered;
-  const isOrdinary = taskNow(run.command, state).workflow === DEFAULT_WORKFLOW;
+  const isOrdinary = commandNow(run.command, state).workflow === DEFAULT_WORKFLOW;
   return isWhole && isOrdinary && isSaveable(stored) && !run.command.handOver && !run.command.madeUp;
 }
 

@@ -11,8 +11,7 @@ import { insertSteps, stepRunsOf } from "../../ledger/steps.ts";
 import { type Command, newRunId, type Run } from "../command.ts";
 import { endRun } from "../end-run.ts";
 import { RIGHTS_CHANGED } from "../with-source.ts";
-import type { Services } from "../services.ts";
-import type { Brief } from "../context.ts";
+import type { RunWithSource, Wait } from "../context.ts";
 import { leastGrant } from "./least-grant.ts";
 import { reportOnSteps } from "./report-on-steps.ts";
 import { runStage } from "./run-stage.ts";
@@ -21,39 +20,40 @@ import { stepTimes } from "./step-times.ts";
 
 /**
  * Takes a deep run as far as it can go now: plans it, takes in the steps that have ended and sends out those that are
- * ready. It stops to wait while any is out, and otherwise reports.
+ * ready. It waits while any is out, and otherwise reports.
  */
-export async function leadSteps(brief: Brief, services: Services): Promise<Stop> {
-  const { run, journal, session } = brief.sitting;
+export async function leadSteps(run: RunWithSource): Promise<Stop | Wait> {
+  const { journal, session, services } = run;
   if (!planOf(journal.state())) {
-    const stop = await plan(brief, services);
+    const stop = await plan(run);
     if (!planOf(journal.state())) return stop;
   }
 
-  if (services.now() >= stepTimes(run.command, journal.state()).closeAt) {
+  const { closeAt } = stepTimes(run.command, journal.state());
+  if (services.now() >= closeAt) {
     for (const step of await stepRunsOf<Command>(session, run.id))
       if (step.state !== "ended") await endRun(step, { reason: "deadline" }, services);
   }
   const steps = await stepRunsOf<Command>(session, run.id);
   for (const unit of unitsOf(journal.state())) {
     const step = steps.find(({ id }) => id === unit.granted?.runId);
-    if (step?.state === "ended" && !unit.settled) await settleStep(unit, step, brief.sitting);
+    if (step?.state === "ended" && !unit.settled) await settleStep(unit, step, run);
   }
   const settled = eventsOf(journal.state(), "step-settled");
   if (settled.some(({ fault }) => fault?.reason === "rights-changed")) return RIGHTS_CHANGED;
 
   await mapReadySteps(journal);
-  await sendOut(brief, steps, services);
-  const isOver = planState(journal.state()).every((step) => step.isOver);
-  return isOver ? reportOnSteps(brief, services) : { reason: "awaiting-steps" };
+  await sendOut(run, steps);
+  if (planState(journal.state()).every((step) => step.isOver)) return reportOnSteps(run);
+  return { on: "steps", key: run.id, until: new Date(closeAt).toISOString() };
 }
 
-async function plan(brief: Brief, services: Services): Promise<Stop> {
-  const { journal, task } = brief.bench;
+async function plan(run: RunWithSource): Promise<Stop> {
+  const { journal, command } = run;
   if (!stageOf(journal.state())) await journal.record({ type: "stage-began", stage: "plan" });
-  const { usd, tokens } = task.ceilings;
+  const { usd, tokens } = command.ceilings;
   const ceilings = { usd: usd * (1 - REPORT_RESERVE), tokens: Math.floor(tokens * (1 - REPORT_RESERVE)) };
-  return runStage(brief, { stage: "plan", ceilings }, services);
+  return runStage(run, { stage: "plan", ceilings });
 }
 
 /** A map with no rows is over at once, which may make a later one ready. */
@@ -71,9 +71,9 @@ async function mapReadySteps(journal: Journal): Promise<void> {
 }
 
 /** The grant is recorded first, so a worker that is cut off here leaves steps to be added and never steps unpaid for. */
-async function sendOut({ sitting, bench }: Brief, existing: readonly Run[], services: Services): Promise<void> {
-  const { run, journal, session } = sitting;
-  const wave = nextWave(bench.task.ceilings, journal.state(), leastGrant(bench));
+async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<void> {
+  const { journal, session, services } = run;
+  const wave = nextWave(run.command.ceilings, journal.state(), leastGrant(run));
   for (const { id } of wave.units)
     await journal.record({ type: "step-granted", step: id, runId: newRunId(), grant: wave.grant });
 
@@ -82,12 +82,12 @@ async function sendOut({ sitting, bench }: Brief, existing: readonly Run[], serv
   const at = new Date(services.now()).toISOString();
   const owed = eventsOf(state, "step-granted").filter(({ runId }) => !existing.some(({ id }) => id === runId));
   if (owed.length === 0) return;
-  const { usd, tokens } = bench.task.ceilings;
+  const { usd, tokens } = run.command.ceilings;
   const steps = owed.map(({ step, runId, grant }) => {
     const command: Command = {
       ...run.command,
       workflow: "deep",
-      ceilings: { ...bench.task.ceilings, ...grant },
+      ceilings: { ...run.command.ceilings, ...grant },
       rights: state.briefing?.rights ?? run.command.rights,
       // Its goal may come from private history that only the planner saw.
       confidential: audienceFor(run.command, state) === "asker",

@@ -5,30 +5,31 @@ import type { Claim } from "../../agent/events.ts";
 import { metersOf, ownMeters } from "../../agent/meters.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
-import type { Services } from "../services.ts";
-import type { Brief } from "../context.ts";
+import type { RunWithSource } from "../context.ts";
 import { runStage } from "./run-stage.ts";
 
 const MOST_ASSUMPTIONS = 16;
 const NOT_DETERMINED = "The data cannot answer this.";
 
 /** Has the one answer written. If the model cannot be paid for or fails, the steps' own checked claims are the answer. */
-export async function reportOnSteps(brief: Brief, services: Services): Promise<Stop> {
-  const { journal, task } = brief.bench;
+export async function reportOnSteps(run: RunWithSource): Promise<Stop> {
+  const { journal, command } = run;
   const state = journal.state();
   const claims = claimsOfSteps(state);
   if (state.results.size === 0) return withoutEvidence(state);
 
   if (stageOf(state) !== "report") await journal.record({ type: "stage-began", stage: "report" });
   const [all, own] = [metersOf(state).spent, ownMeters(state).spent];
-  const { usd, tokens } = task.ceilings;
+  const { usd, tokens } = command.ceilings;
   const ceilings = { usd: usd - (all.usd - own.usd), tokens: tokens - (all.tokens - own.tokens), reserve: 0 };
   const assignment = reportAssignment(state);
-  const stop = await runStage(
-    brief,
-    { stage: "report", ceilings, assignment, items: itemsOf(state), mustReport: claims.length > 0 },
-    services,
-  );
+  const stop = await runStage(run, {
+    stage: "report",
+    ceilings,
+    assignment,
+    items: itemsOf(state),
+    mustReport: claims.length > 0,
+  });
 
   if (claims.length > 0 && !journal.state().report?.claims.length) {
     const ofSteps = eventsOf(state, "step-settled").flatMap((step) => (step.claims.length > 0 ? step.assumptions : []));

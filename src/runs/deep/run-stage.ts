@@ -1,14 +1,13 @@
-import { stageBench } from "../../agent/deep/stage-context.ts";
+import { stageContext } from "../../agent/deep/stage-context.ts";
 import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import type { Ceilings, DeepStage, Task } from "../../agent/command.ts";
-import { askModel } from "../answer-question.ts";
-import type { Services } from "../services.ts";
-import type { Brief } from "../context.ts";
+import type { Ceilings, DeepStage, AgentCommand } from "../../agent/command.ts";
+import { askModel, type AskOptions } from "../answer-question.ts";
+import type { RunWithSource } from "../context.ts";
 import type { ThreadHistory } from "../thread-history.ts";
 import { shareSpentBy } from "./share-spent.ts";
 
-export interface StageOrders extends Demands {
+export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
   readonly stage: DeepStage;
   /** For this stage and the run's earlier ones together. */
   readonly ceilings: Partial<Ceilings>;
@@ -17,34 +16,28 @@ export interface StageOrders extends Demands {
   /** Results of other runs that it may cite, each with the run that holds it. */
   readonly earlier?: ThreadHistory["earlier"];
   readonly firstResult?: number;
-  readonly items?: Task["items"];
+  readonly items?: AgentCommand["items"];
 }
 
 /** Drives the stage that has begun, new or resumed, with the loop and the briefing of any other run. */
-export function runStage(brief: Brief, orders: StageOrders, services: Services): Promise<Stop> {
-  const { stage, assignment, items, earlier = {}, firstResult = 1 } = orders;
-  const { task } = brief.bench;
-  const { briefing, nextResult } = brief.sitting.journal.state();
-  const bench = stageBench(brief.bench, { ...task, stage, items, ceilings: { ...task.ceilings, ...orders.ceilings } });
+export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop> {
+  const { stage, assignment, examples, items, earlier = {}, firstResult = 1 } = orders;
+  const { command } = run;
+  const { briefing, nextResult } = run.journal.state();
   const seesThread = assignment === undefined;
 
   async function history(): Promise<ThreadHistory> {
     const none = { exchanges: [], earlier, usedPrivate: false, latest: null, nextResult: firstResult };
-    const seen = seesThread ? await brief.history() : none;
+    const seen = seesThread ? await run.history() : none;
     return {
       ...seen,
       usedPrivate: seen.usedPrivate || briefing?.usedPrivateHistory === true,
       nextResult: Math.max(seen.nextResult, nextResult),
     };
   }
-  const sitting = {
-    ...brief.sitting,
-    journal: bench.journal,
-    stage,
-    shareSpent: () => shareSpentBy(brief.sitting),
-    ...(!seesThread && { remarks: async () => [] }),
-    ...(stage !== "step" && { examples: undefined }),
-  };
-  const tools = stageTools(stage, bench.subject, orders);
-  return askModel({ ...brief, sitting, bench, tools, history, assignment }, services);
+  const ceilings = { ...command.ceilings, ...orders.ceilings };
+  const remarks = async () => (seesThread ? run.remarks() : []);
+  const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
+  const tools = stageTools(stage, run, orders);
+  return askModel(staged, { tools, assignment, examples, stage, shareSpent: () => shareSpentBy(run) });
 }

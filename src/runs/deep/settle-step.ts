@@ -2,11 +2,11 @@ import { isOnlyAbout } from "../../agent/deep/items.ts";
 import type { Unit } from "../../agent/deep/plan-state.ts";
 import { settlementOf } from "../../agent/deep/settlement.ts";
 import type { Run } from "../command.ts";
-import type { Sitting } from "../context.ts";
+import type { RunContext } from "../context.ts";
 import { loadState } from "../stored-run.ts";
 
 /** Copies what a step found onto its run's record. The settlement comes last, so a crash before it repeats nothing. */
-export async function settleStep(unit: Unit, step: Run, { journal, session }: Sitting): Promise<void> {
+export async function settleStep(unit: Unit, step: Run, { journal, session }: RunContext): Promise<void> {
   const state = await loadState(session, step.id, "all");
   const settlement = settlementOf(unit.id, step.command, state);
   for (const name of settlement.evidence.filter((each) => !journal.state().results.has(each))) {

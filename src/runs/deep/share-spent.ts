@@ -1,9 +1,9 @@
 import type { Charge } from "../../agent/events.ts";
 import { factsWithSteps } from "../../ledger/steps.ts";
-import type { Sitting } from "../context.ts";
+import type { RunContext } from "../context.ts";
 
 /** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */
-export async function shareSpentBy({ run: { id, command }, session }: Sitting): Promise<number> {
+export async function shareSpentBy({ id, command, session }: RunContext): Promise<number> {
   const unit = command.model?.prices ? "usd" : "tokens";
   const calls = await factsWithSteps<{ charge: Charge }>(session, command.step?.of ?? id, [
     "model-replied",

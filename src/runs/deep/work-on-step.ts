@@ -8,8 +8,7 @@ import type { Stop } from "../../agent/next-step.ts";
 import { firstStartOf, type RunState, since } from "../../agent/run-state.ts";
 import type { Command } from "../command.ts";
 import { RIGHTS_CHANGED } from "../with-source.ts";
-import type { Services } from "../services.ts";
-import type { Brief } from "../context.ts";
+import type { RunWithSource } from "../context.ts";
 import { loadState } from "../stored-run.ts";
 import { runStage, type StageOrders } from "./run-stage.ts";
 
@@ -20,40 +19,40 @@ const VERIFIER_TURNS = 5;
 type Step = NonNullable<Command["step"]>;
 
 /** Does one step of a deep run: the work, its verification and, after a rejection, both once more. */
-export async function workOnStep(step: Step, brief: Brief, services: Services): Promise<Stop> {
-  const { journal, session } = brief.sitting;
+export async function workOnStep(step: Step, run: RunWithSource, examples: StageOrders["examples"]): Promise<Stop> {
+  const { journal, session } = run;
   const parent = await loadState(session, step.of, "all");
   const unit = unitsOf(parent).find(({ id }) => id === step.id);
   if (!unit || !parent.briefing || parent.ending) return { reason: "stopped" };
   // Findings made under two sets of rights must not meet in one answer.
-  if (!coversRights(brief.terms.rights, parent.briefing.rights) || predatesPolicies(brief.terms, parent.briefing))
+  if (!coversRights(run.terms.rights, parent.briefing.rights) || predatesPolicies(run.terms, parent.briefing))
     return RIGHTS_CHANGED;
 
   if (!stageOf(journal.state())) await journal.record({ type: "stage-began", stage: "step" });
   for (;;) {
     const state = journal.state();
-    const orders = ordersFor(step, unit, parent, brief);
+    const orders = ordersFor(step, unit, parent, run);
     const isNew = since(state, "stage-began").events.every(({ type }) => type !== "briefed");
     // To the loop, a ceiling of no statements means a workflow that runs none, and so sets no limit.
-    if (orders.stage === "step" && isNew && ownMeters(state).statements >= brief.bench.task.ceilings.statements)
+    if (orders.stage === "step" && isNew && ownMeters(state).statements >= run.command.ceilings.statements)
       return { reason: "statements" };
 
-    const stop = await runStage(brief, orders, services);
+    const stop = await runStage(run, orders.stage === "step" ? { ...orders, examples } : orders);
     const next = stageAfter(journal.state());
     if (!next) return stop;
     await journal.record({ type: "stage-began", stage: next });
   }
 }
 
-function ordersFor(step: Step, unit: Unit, parent: RunState, { bench }: Brief): StageOrders {
-  const state = bench.journal.state();
+function ordersFor(step: Step, unit: Unit, parent: RunState, run: RunWithSource): StageOrders {
+  const state = run.journal.state();
   // Every step has the same deadline, however long it waited for a worker.
   const deadlineMs = Date.parse(step.until) - (firstStartOf(state) ?? Date.parse(step.at));
   if (stageOf(state) === "verify") {
     const ceilings = { deadlineMs, turns: VERIFIER_TURNS, reserve: 0 };
     return { stage: "verify", ceilings, assignment: verifyAssignment(unit, parent, state) };
   }
-  const { usd, tokens } = bench.task.ceilings;
+  const { usd, tokens } = run.command.ceilings;
   const citable = groundsOf(unit, parent).flatMap(({ settled }) => settled?.evidence ?? []);
   return {
     stage: "step",

@@ -3,7 +3,7 @@ import type { Claim } from "../../agent/events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { explainChangeTool } from "../../agent/tools/explain-change.ts";
 import { semanticsOf } from "../../agent/context.ts";
-import type { Brief } from "../../runs/context.ts";
+import type { RunWithSource } from "../../runs/context.ts";
 import { headingOf } from "../../semantic/change/explain-change.ts";
 import { planChange } from "../../semantic/change/plan-change.ts";
 import { sentencesOf } from "../../semantic/change/sentences.ts";
@@ -35,17 +35,16 @@ const LEADS: Record<News, (title: string, watch: Watch) => string> = {
 };
 
 /** Checks an alert, and has something to post only where its readers' picture has changed, or someone asked. */
-export async function checkAlert(watch: Watch, errand: SlotErrand, brief: Brief): Promise<Stop> {
-  const { bench } = brief;
-  await briefErrand(brief, false);
-  if (stepsOf(bench.journal.state(), "checked").length === 0) {
-    const judged = await judge(watch, bench);
+export async function checkAlert(watch: Watch, errand: SlotErrand, run: RunWithSource): Promise<Stop> {
+  await briefErrand(run, false);
+  if (stepsOf(run.journal.state(), "checked").length === 0) {
+    const judged = await judge(watch, run);
     if (!judged.ok) return { reason: "source-error", message: judged.message };
-    const { news, ...checked } = await check(watch, errand, judged.value, brief);
-    await bench.journal.record(stepEvent({ kind: "checked", ...checked }, `Checked the alert: ${news}`));
+    const { news, ...checked } = await check(watch, errand, judged.value, run);
+    await run.journal.record(stepEvent({ kind: "checked", ...checked }, `Checked the alert: ${news}`));
   }
-  const panel = stepsOf(bench.journal.state(), "checked")[0]?.panel;
-  if (panel) await reportPanels(bench, [panel]);
+  const panel = stepsOf(run.journal.state(), "checked")[0]?.panel;
+  if (panel) await reportPanels(run, [panel]);
   return { reason: "errand-done" };
 }
 
@@ -54,14 +53,14 @@ async function check(
   watch: Watch,
   { memory: before, asked, schedule: { title } }: SlotErrand,
   judgement: Judgement,
-  brief: Brief,
+  run: RunWithSource,
 ) {
   const arrived = arrivedPart(judgement);
   const isWaiting = arrived?.latest !== judgement.latest;
   const judgedTo = before?.judged ?? watch.after ?? judgement.latest.previous;
   const course = arrived && (!isWaiting || arrived.latest.id > judgedTo) ? follow(watch, before, arrived) : null;
   const waiting = isWaiting
-    ? waitOf(judgement.read.freshness ?? [], before, new Date(brief.bench.now()).toISOString(), asked)
+    ? waitOf(judgement.read.freshness ?? [], before, new Date(run.now()).toISOString(), asked)
     : undefined;
   const memory = {
     holds: false,
@@ -78,7 +77,7 @@ async function check(
 
   const { name, warnings } = judgement.read;
   const bare = { title, result: name, claims: [], saidInFull: true, chart: null, warnings, notes: [] };
-  const panel: Panel = course ? await panelFor(course, judgement, watch, title, brief) : bare;
+  const panel: Panel = course ? await panelFor(course, judgement, watch, title, run) : bare;
   const claim = (text: string) => ({ text, evidence: [name] });
   const period = periodLabel(judgement.latest.period);
   const claims = isWaiting
@@ -92,12 +91,12 @@ async function panelFor(
   { read, result }: Judgement,
   watch: Watch,
   title: string,
-  brief: Brief,
+  run: RunWithSource,
 ): Promise<Panel> {
   const turns = [...earlier.filter(({ isNew }) => isNew), latest];
   const told = turns.slice(-MOST_TURNS);
   const alert = told.findLast(({ news }) => news === "alert");
-  const explained = alert ? await explain(watch, alert.verdict, brief) : { claims: [], notes: [] };
+  const explained = alert ? await explain(watch, alert.verdict, run) : { claims: [], notes: [] };
   const claim = (text: string) => ({ text, evidence: [read.name] });
   const claimsOf = (turn: Turn) => [
     ...[LEADS[turn.news](title, watch), turn.verdict.sentence, turn.standing ?? []].flat().map(claim),
@@ -119,19 +118,19 @@ async function panelFor(
 }
 
 /** Where the change from the period before happened. The alert goes out without it, if it must. */
-async function explain({ spec, date }: Watch, { period }: Verdict, { bench, sitting, terms }: Brief) {
+async function explain({ spec, date }: Watch, { period }: Verdict, run: RunWithSource) {
   const without = (why: string) => ({ claims: [] as Claim[], notes: [`The change is not broken down. ${why}`] });
   const measure = spec.projections?.[1]?.field;
   if (!measure) return without("That needs a defined measure, and this is a ratio of two.");
   const days = `${period.from.toISODate()}..${period.to.minus({ day: 1 }).toISODate()}`;
   const input = { measure, period: days, filters: spec.filters, date };
-  const { model, context } = semanticsOf(bench);
+  const { model, context } = semanticsOf(run);
   const plan = orRefusal(() => planChange(model, input, context));
   if (!plan.ok) return without(plan.message);
 
-  const isPublic = audienceFor(bench.task, bench.journal.state()) === "thread" && !sitting.run.command.place.direct;
-  if (plan.value.covered && isPublic && !terms.cleared) return without("That would show restricted data here.");
-  const fresh = await readWith(explainChangeTool, input, bench);
+  const isPublic = audienceFor(run.command, run.journal.state()) === "thread" && !run.command.place.direct;
+  if (plan.value.covered && isPublic && !run.terms.cleared) return without("That would show restricted data here.");
+  const fresh = await readWith(explainChangeTool, input, run);
   if (!fresh.ok) return without(fresh.message);
   const { read, result } = fresh.value;
   // The first sentence gives the two totals, which the alert has given already.

@@ -1,5 +1,5 @@
 import type { Decimal } from "decimal.js";
-import type { Workbench } from "../../agent/context.ts";
+import type { AgentContext } from "../../agent/context.ts";
 import { semanticsOf } from "../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { calendarOf, type Period, startOf } from "../../semantic/spec/periods.ts";
@@ -46,15 +46,15 @@ export interface Judgement extends Fresh {
 }
 
 /** Judges the recent periods that are over. One with no rows has no figure, which is not a figure of zero. */
-export async function judge(watch: Watch, bench: Workbench): Promise<Outcome<Judgement>> {
+export async function judge(watch: Watch, run: AgentContext): Promise<Outcome<Judgement>> {
   const { spec, date, grain, label } = watch;
   const recent = { field: date, predicate: "in_period", value: `last_${HISTORY[grain]}${grain.charAt(0)}` } as const;
-  const fresh = await readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), recent] } }, bench);
+  const fresh = await readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), recent] } }, run);
   if (!fresh.ok) return refuse(fresh.code, `The alert could not be checked. ${fresh.message}`);
 
   const { result } = fresh.value;
   const [axis = "", figure = ""] = result.columns;
-  const { now, weekStart } = calendarOf(semanticsOf(bench).context);
+  const { now, weekStart } = calendarOf(semanticsOf(run).context);
   const back = (count: number) => {
     const from = startOf(now, grain, weekStart).minus({ [grain]: count });
     const row = result.rows.find((each) => periodAt(cellOf(result, each, axis).cell, grain)?.from.equals(from));

@@ -1,5 +1,5 @@
 import type { Claim, Read } from "../../agent/events.ts";
-import { semanticsOf, type Workbench } from "../../agent/context.ts";
+import { semanticsOf, type AgentContext } from "../../agent/context.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shortOf, wallFrom } from "../../semantic/freshness/data-age.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
@@ -36,11 +36,11 @@ export function emptyPanel(title: string, why: string): Panel {
 }
 
 /** Runs a saved query, and sets its figures against the period before where it has one. It calls no model. */
-export async function runPanel(query: SavedQuery, bench: Workbench): Promise<Panel> {
-  const fresh = await readSaved(query, bench);
+export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Panel> {
+  const fresh = await readSaved(query, run);
   if (!fresh.ok) return emptyPanel(query.title, fresh.message);
   const { read, result } = fresh.value;
-  const { semantics } = bench.subject;
+  const { semantics } = run;
   const notes = [...read.notes, ...fixedDateWarnings(query, semantics?.model ?? null)];
   const panelOf = (title: string, keys: readonly string[]): Panel => ({
     title,
@@ -53,11 +53,11 @@ export async function runPanel(query: SavedQuery, bench: Workbench): Promise<Pan
   const plan = semantics && query.spec && planQuery(semantics.model, query.spec, semantics.context);
   if (!plan?.ok) return panelOf(query.title, []);
 
-  const { model, context } = semanticsOf(bench);
+  const { model, context } = semanticsOf(run);
   const { spec, columns } = plan.value;
   const calendar = calendarOf(context);
   const scope = scopeOf(spec, model, calendar);
-  const now = wallTimeOf(bench.now(), context.timeZone);
+  const now = wallTimeOf(run.now(), context.timeZone);
   const soFar = typeof scope === "object" && now < scope.period.to ? " so far" : "";
   const when = typeof scope === "object" ? periodLabel(scope.period) + soFar : "";
   const title = query.title.includes(when) ? query.title : `${query.title} (${when})`;
@@ -82,7 +82,7 @@ export async function runPanel(query: SavedQuery, bench: Workbench): Promise<Pan
   };
   const panel = panelOf(title, keys);
   if (result.rows.length === 0) return panel;
-  return { ...panel, ...(await comparison(sheet, scope, panel, bench)) };
+  return { ...panel, ...(await comparison(sheet, scope, panel, run)) };
 }
 
 /** A period that is still running always lacks its last moments, so there only data that is late counts. */
@@ -95,7 +95,7 @@ async function comparison(
   sheet: Sheet,
   scope: ReturnType<typeof scopeOf>,
   panel: Panel,
-  bench: Workbench,
+  run: AgentContext,
 ): Promise<Partial<Panel>> {
   const { spec, result, keys, figures, hasEveryRow } = sheet;
   const isOverTime = keys.some((key) => /^(?:date|timestamp)$/.test(result.types[result.columns.indexOf(key)] ?? ""));
@@ -104,7 +104,7 @@ async function comparison(
   const comparesItself = spec.projections?.some(({ decorators }) => decorators?.[0]?.type === "temporalize");
   const earlier =
     typeof scope === "object" && figures.length > 0 && !comparesItself ? previousOf(spec, scope, sheet) : null;
-  const before = earlier && (await readSaved(earlier, bench));
+  const before = earlier && (await readSaved(earlier, run));
   if (!earlier || !before?.ok) {
     const notes = before && !before.ok ? [`The period before is not shown. ${before.message}`] : [];
     return { notes: [...panel.notes, ...notes], ...(keys.length === 0 && headlines(sheet, null)) };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, done, refused, type Tool } from "../../agent/tools/tool.ts";
 import { fence } from "../../core/fence.ts";
-import type { Sitting } from "../../runs/context.ts";
+import type { RunContext } from "../../runs/context.ts";
 import { stepEvent } from "../steps.ts";
 import { tilesAt } from "./board.ts";
 
@@ -21,8 +21,8 @@ const pinTile = defineTool({
 });
 
 /** None of them changes anything: each only puts a button before a person. */
-export function tileTools({ run, session }: Sitting): Tool[] {
-  const { place, source } = run.command;
+export function tileTools({ command, session }: RunContext): Tool[] {
+  const { place, source } = command;
   // The reply may be posted to the thread, so a personal tile is left out even for its owner.
   const listed = async () => (await tilesAt(session, place)).filter((tile) => tile.source === source && !tile.personal);
 
