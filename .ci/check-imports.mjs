@@ -12,6 +12,7 @@ const LAYERS = [
   ["src/models"],
   ["src/reader"],
   ["src/semantic"],
+  ["src/facts"],
   ["src/access"],
   ["charts"],
   ["src/sources"],

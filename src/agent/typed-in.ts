@@ -1,6 +1,6 @@
 import type { ResultSet } from "../core/result-set.ts";
 import type { Read } from "./events.ts";
-import { typedColumns } from "./figures/typed-columns.ts";
+import { typedColumns } from "../facts/sql/typed-columns.ts";
 
 /** The columns whose numbers the model wrote into its statement rather than read from the data. */
 export function typedColumnNames(read: Read, result: ResultSet): string[] {

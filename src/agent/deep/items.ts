@@ -2,8 +2,8 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
 import type { Read } from "../events.ts";
-import { type Filter, selectionOf } from "../figures/sql/filters.ts";
-import { originsOf } from "../figures/sql/origins.ts";
+import { type Filter, selectionOf } from "../../facts/sql/filters.ts";
+import { originsOf } from "../../facts/sql/origins.ts";
 import type { Mapping } from "./events.ts";
 import { itemIn } from "./map-rows.ts";
 
@@ -63,8 +63,8 @@ function cellsOf({ read: { sql, dialect, kind }, result }: Found): string[][] {
   return origins.flatMap(({ read, opaque }, at) => (read || opaque ? [result.rows.map((row) => itemIn(row[at]))] : []));
 }
 
-function filtersOf({ read: { name, sql, dialect }, result }: Found): readonly Filter[] {
-  return selectionOf({ name, sql, dialect, result, written: "model" }).filters;
+function filtersOf({ read: { sql, dialect }, result }: Found): readonly Filter[] {
+  return selectionOf({ sql, dialect, result }).filters;
 }
 
 /** A period is picked by its first day. */

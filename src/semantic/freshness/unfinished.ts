@@ -4,7 +4,7 @@ import { listOf } from "../../core/text.ts";
 import type { WallTime } from "../spec/periods.ts";
 import { type DataAge, latestInWords, shortOf, wallFrom, wallText } from "./data-age.ts";
 import type { Extent } from "./extent.ts";
-import { timeColumnsOf } from "./time-columns.ts";
+import { timeColumnsOf } from "../../facts/time-columns.ts";
 
 const MOST_NAMED = 3;
 
@@ -15,6 +15,7 @@ export function unfinishedIn(
   now: WallTime,
   ages: readonly DataAge[],
 ): UnfinishedPeriod[] {
+  if (!/\bgroup\s+by\b/i.test(sql) && !result.formats?.some((format) => format?.style === "period")) return [];
   return timeColumnsOf(result, sql).flatMap(({ index: column, format, starts }) => {
     const periods = new Map(starts.map((from, row) => [result.rows[row]?.[column] ?? null, from]));
     return [...periods].flatMap(([cell, from]): UnfinishedPeriod[] => {

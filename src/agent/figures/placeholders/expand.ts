@@ -3,7 +3,7 @@ import { shorten } from "../../../core/text.ts";
 import { dimensionOf } from "../sentences/label-mentions.ts";
 import { grainOf } from "../sentences/period-mentions.ts";
 import type { Piece } from "../sentences/read-sentences.ts";
-import { isTyped } from "../sql/origin.ts";
+import { isTyped } from "../../../facts/sql/origin.ts";
 import { hasHonestDigits } from "../tables/labels.ts";
 import { cellText, type Table } from "../tables/table.ts";
 import { SCALE_WORDS } from "../text/number-words.ts";

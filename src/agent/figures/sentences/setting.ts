@@ -1,7 +1,7 @@
 import type { Decimal } from "decimal.js";
 import type { FiscalYear } from "../../../core/fiscal-year.ts";
 import type { ProseContext } from "../evidence.ts";
-import type { Filter } from "../sql/filters.ts";
+import type { Filter } from "../../../facts/sql/filters.ts";
 import type { Column } from "../tables/columns.ts";
 import { hasHonestDigits } from "../tables/labels.ts";
 import { type Table, tableOf } from "../tables/table.ts";

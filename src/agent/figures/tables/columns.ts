@@ -1,5 +1,5 @@
 import type { Cell, ColumnType, ResultSet, ValueFormat } from "../../../core/result-set.ts";
-import { isTyped, type Origin, OPAQUE, type Trait } from "../sql/origin.ts";
+import { isTyped, type Origin, OPAQUE, type Trait } from "../../../facts/sql/origin.ts";
 import { parsePeriod, type Period, readPeriod, yearOf } from "../text/periods.ts";
 import { termsOf } from "../text/terms.ts";
 import { FUNCTION_WORDS, isMeasureWord, isPlural, senseOf, wordSet, wordsOfName } from "../text/vocabulary.ts";

@@ -1,5 +1,5 @@
 import { formatCell } from "../../../core/format-value.ts";
-import type { Filter } from "../sql/filters.ts";
+import type { Filter } from "../../../facts/sql/filters.ts";
 import { isCapitalised, type Term, termsOf } from "../text/terms.ts";
 import { FUNCTION_WORDS, stem } from "../text/vocabulary.ts";
 import type { Column } from "./columns.ts";

@@ -1,8 +1,8 @@
 import { formatCell } from "../../../core/format-value.ts";
 import { shorten } from "../../../core/text.ts";
 import type { Evidence } from "../evidence.ts";
-import { type Selection, selectionOf } from "../sql/filters.ts";
-import { originsOf } from "../sql/origins.ts";
+import { type Selection, selectionOf } from "../../../facts/sql/filters.ts";
+import { originsOf } from "../../../facts/sql/origins.ts";
 import { boundsOf } from "../text/periods.ts";
 import { type Column, columnsOf } from "./columns.ts";
 import { indexLabels, type LabelIndex } from "./labels.ts";

@@ -1,4 +1,4 @@
-import type { Filter } from "../sql/filters.ts";
+import type { Filter } from "../../../facts/sql/filters.ts";
 import { boundsOf, monthsOf, overlap, parsePeriod, type Period } from "../text/periods.ts";
 import { wordsOfName } from "../text/vocabulary.ts";
 import type { Column } from "./columns.ts";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { relationOf } from "../../../src/agent/figures/sql/query.ts";
-import { treeOf } from "../../../src/agent/figures/sql/tree.ts";
-import { typedColumns } from "../../../src/agent/figures/typed-columns.ts";
-import { tokenize } from "../../../src/sources/tokenize.ts";
-import { claim, evidence } from "./evidence.ts";
+import { relationOf } from "../../src/facts/sql/query.ts";
+import { treeOf } from "../../src/facts/sql/tree.ts";
+import { typedColumns } from "../../src/facts/sql/typed-columns.ts";
+import { tokenize } from "../../src/sources/tokenize.ts";
+import { claim, evidence } from "../agent/figures/evidence.ts";
 
 const one = (sql: string, cell: string | number) =>
   evidence(sql, `v:${typeof cell === "number" ? "n" : "s"}`, [[cell]]);

@@ -1,6 +1,6 @@
-import { exactOf } from "../../../core/format-value.ts";
-import { tokenize } from "../../../sources/tokenize.ts";
-import type { Evidence } from "../evidence.ts";
+import { exactOf } from "../../core/format-value.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+import type { Statement } from "./statement.ts";
 import { inParentheses, is, isQuery, nameOf, type Node, splitAt, treeOf } from "./tree.ts";
 
 /** A literal that narrows the rows down, with the column and operator before it. */
@@ -35,7 +35,7 @@ const OTHER_CLAUSES = ["select", "join", "group", "order", "then", "else", "unio
 const OPERATORS = "= == < <= > >= <> != in between like ilike limit fetch offset".split(" ");
 const CLOCK = /^(?:now|current_date|current_timestamp|localtimestamp)$/i;
 
-export function selectionOf({ dialect, sql, result }: Evidence): Selection {
+export function selectionOf({ dialect, sql, result }: Omit<Statement, "written">): Selection {
   const tokens = tokenize(dialect, sql);
   const tree = treeOf(tokens) ?? [];
   const has = (...words: string[]) => tokens.some((token) => is(token, ...words));

@@ -1,12 +1,12 @@
-import { tokenize } from "../../../sources/tokenize.ts";
-import type { Evidence } from "../evidence.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+import type { Statement } from "./statement.ts";
 import { OPAQUE, type Origin, READ } from "./origin.ts";
 import { relationOf } from "./query.ts";
 import { spread } from "./relation.ts";
 import { treeOf } from "./tree.ts";
 
 /** Where each column of a result comes from. A statement that cannot be followed vouches for nothing. */
-export function originsOf({ dialect, sql, result, written }: Omit<Evidence, "name">): Origin[] {
+export function originsOf({ dialect, sql, result, written }: Statement): Origin[] {
   const tree = treeOf(tokenize(dialect, sql));
   const relation = tree && relationOf(tree, { named: new Map(), outer: null, quotesStrings: dialect === "sqlite" });
   const origins = relation

@@ -1,6 +1,5 @@
 import type { Decimal } from "decimal.js";
-import { Exact, exactOf } from "../../../core/format-value.ts";
-import { yearOf } from "../text/periods.ts";
+import { Exact, exactOf } from "../../core/format-value.ts";
 
 /** Something that was done to a value on its way into a result. */
 export type Trait =
@@ -40,6 +39,7 @@ export interface Origin {
 
 const MAX_LITERALS = 200;
 const LARGEST_STEP = 60;
+const YEAR = /^(?:19|20)\d\d$/;
 
 export const NOTHING: Origin = { read: false, literals: [], opaque: false, texts: [], traits: [] };
 export const READ: Origin = { ...NOTHING, read: true };
@@ -136,7 +136,7 @@ function pads(addend: Origin, measure: Origin): boolean {
     size === 0 ||
     size === 1 ||
     (size === 100 && (!isTotal || has("hundredfold", "divided"))) ||
-    (!isTotal && (size <= LARGEST_STEP || yearOf(String(size)) !== null));
+    (!isTotal && (size <= LARGEST_STEP || YEAR.test(String(size))));
   if (!addend.read && addend.opaque) return isTotal;
   return addend.literals.some(({ value, isFlag }) => !isFlag && !isUsual(value.abs().toNumber()));
 }

@@ -1,8 +1,8 @@
 import { exactOf } from "../../core/format-value.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { Dialect } from "../../sources/source.ts";
-import { isTyped } from "./sql/origin.ts";
-import { originsOf } from "./sql/origins.ts";
+import { isTyped } from "./origin.ts";
+import { originsOf } from "./origins.ts";
 
 /**
  * The indexes of the columns that hold a number typed into the statement rather than read from the data. Typed words,

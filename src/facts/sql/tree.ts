@@ -1,4 +1,4 @@
-import type { Token } from "../../../sources/tokenize.ts";
+import type { Token } from "../../sources/tokenize.ts";
 
 /** What stands between brackets, or between `CASE` and `END`. */
 interface Group {

@@ -1,17 +1,16 @@
-import { clockAt, DAY_MS, rulerFor } from "../../../charts/calendar.ts";
-import { stepsBetween } from "../../../charts/chart.ts";
-import { readTimes } from "../../../charts/check/read-times.ts";
-import { humanise } from "../../../charts/labels.ts";
-import type { Grain, ResultSet, ValueFormat } from "../../core/result-set.ts";
-import type { WallTime } from "../spec/periods.ts";
-import { wallFrom } from "./data-age.ts";
+import { DateTime } from "luxon";
+import { clockAt, DAY_MS, rulerFor } from "../../charts/calendar.ts";
+import { stepsBetween } from "../../charts/chart.ts";
+import { readTimes } from "../../charts/check/read-times.ts";
+import { humanise } from "../../charts/labels.ts";
+import type { Grain, ResultSet, ValueFormat } from "../core/result-set.ts";
 
 /** A column whose cells each stand for one period. */
 export interface TimeColumn {
   readonly index: number;
   readonly format: Extract<ValueFormat, { style: "period" }>;
   /** One for each row. */
-  readonly starts: readonly (WallTime | null)[];
+  readonly starts: readonly (DateTime | null)[];
 }
 
 const GRAINS: readonly Grain[] = ["year", "quarter", "month", "week", "day", "hour"];
@@ -21,18 +20,15 @@ const TRUNCATION = /(?:date_trunc\s*\(\s*'|'start of )(hour|day|week|month|quart
 const NO_AXIS = /\b(?:first|last|latest|earliest|min|max|since|end|ending|fiscal|fy)\b/i;
 const PART_OF_YEAR = /\b(?:quarter|month|week|day)\b/i;
 
-/** Those whose grain a spec stated or, in grouped rows, is plain from the cells, the column's name or the statement. */
+/** Those whose grain a spec stated or is plain from the cells, the column's name or the statement. */
 export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
   const { columns, types, formats, rows } = result;
-  if (!/\bgroup\s+by\b/i.test(sql) && !formats) return [];
   return columns.flatMap((name, index): TimeColumn[] => {
     const [type = "string", format = null] = [types[index], formats?.[index]];
     if (!types.some((other, at) => at !== index && other === "number")) return [];
     const cells = rows.map((row) => row[index] ?? null);
     if (format?.style === "period")
-      return [
-        { index, format, starts: cells.map((cell) => (cell === null ? null : wallFrom(String(cell).slice(0, 19)))) },
-      ];
+      return [{ index, format, starts: cells.map((cell) => (cell === null ? null : wallClock(String(cell)))) }];
 
     const words = humanise(name);
     // Periods were cut on the session's clock, which an offset only names.
@@ -55,6 +51,11 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
     const starts = times.positions.map((time) => (time === null ? null : clockAt(time)));
     return grain ? [{ index, format: { style: "period", grain }, starts }] : [];
   });
+}
+
+/** A date or a timestamp as a clock on the wall showed it, whatever its offset. */
+export function wallClock(text: string): DateTime {
+  return DateTime.fromISO(text.slice(0, 19).replace(" ", "T"), { zone: "utc", locale: "en-US" });
 }
 
 function plainGrain(times: readonly number[], name: string, sql: string): Grain | null {

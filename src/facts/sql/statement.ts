@@ -1,0 +1,11 @@
+import type { ResultSet } from "../../core/result-set.ts";
+import type { Dialect } from "../../sources/source.ts";
+
+/** A statement with the rows that it gave. */
+export interface Statement {
+  readonly dialect: Dialect;
+  readonly sql: string;
+  readonly result: ResultSet;
+  /** A statement that the server wrote has no typed-in figures. Its filters still count as filters. */
+  readonly written: "model" | "server";
+}
