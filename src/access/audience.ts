@@ -1,4 +1,4 @@
-import { holdsPolicies } from "./policy-print.ts";
+import { holdsPolicies } from "./policy-hash.ts";
 
 /** Who may read an answer: everyone in its thread, or the asker alone. */
 export type Audience = "thread" | "asker";

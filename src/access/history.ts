@@ -1,5 +1,5 @@
 import type { Audience } from "./audience.ts";
-import { EXCLUSIONS_MARK } from "./policy-print.ts";
+import { EXCLUSIONS_MARK } from "./policy-hash.ts";
 import { type Rights, sameRights } from "./rights.ts";
 
 export interface Viewer {
@@ -29,9 +29,9 @@ export interface PastRun {
  * - `rows`: every row, but no SQL, which could name what a policy hides from them.
  * - `message`: only what was published to the thread.
  */
-export type Sight = "all" | "rows" | "message" | "nothing";
+export type Visibility = "all" | "rows" | "message" | "nothing";
 
-export function sightOf(viewer: Viewer, run: PastRun): Sight {
+export function visibilityOf(viewer: Viewer, run: PastRun): Visibility {
   const isOwn = viewer.id === run.askerId && sameRights(viewer.rights, run.rights);
   if (!isOwn && run.audience === "asker") return "nothing";
   if (!viewer.bound) return "all";
@@ -55,11 +55,11 @@ function predatesExclusions(viewer: Viewer, run: PastRun): boolean {
 export function visibleHistory<Run extends PastRun & { readonly status: string }>(
   viewer: Viewer,
   runs: readonly Run[],
-): (Run & { readonly sight: Sight })[] {
+): (Run & { readonly visibility: Visibility })[] {
   return runs
     .filter(({ status }) => status === "answered" || status === "declined")
     .filter((run) => !predatesExclusions(viewer, run))
-    .map((run) => ({ ...run, sight: sightOf(viewer, run) }))
-    .filter(({ sight }) => sight !== "nothing")
-    .map((run) => (predatesPolicies(viewer, run) ? { ...run, sight: "message" } : run));
+    .map((run) => ({ ...run, visibility: visibilityOf(viewer, run) }))
+    .filter(({ visibility }) => visibility !== "nothing")
+    .map((run) => (predatesPolicies(viewer, run) ? { ...run, visibility: "message" } : run));
 }

@@ -18,7 +18,7 @@ export const REPORT_RESERVE = 0.2;
 const LEAST_OUTPUT_TOKENS = 1_024;
 
 /** The limit that is so close that the model must stop reading and report. */
-export function limitInSight(command: AgentCommand, state: RunState, now: number): Limit | null {
+export function limitAhead(command: AgentCommand, state: RunState, now: number): Limit | null {
   const { ceilings } = command;
   const meters = metersOf(state);
   if (meters.failedRepairs >= DATABASE_ERRORS_IN_A_ROW) return "repairs";

@@ -13,14 +13,14 @@ import { retryFor } from "./retry.ts";
 import { transcriptOf } from "./transcript.ts";
 import type { AgentContext } from "./context.ts";
 
-interface Engagement extends Staging {
+interface ModelSetup extends Staging {
   readonly open: (choice: ModelChoice) => Model;
   readonly prefix: Prefix;
 }
 
-export function modelSpeaker(engagement: Engagement): Speaker {
+export function modelSpeaker(setup: ModelSetup): Speaker {
   return async (run) => {
-    const limit = await callModel(engagement, run);
+    const limit = await callModel(setup, run);
     if (!limit) return null;
     if (limit === "deadline" || run.journal.state().warnedOf) return { reason: limit };
     // The warning frees the reserve, so the next attempt may be affordable.
@@ -30,21 +30,21 @@ export function modelSpeaker(engagement: Engagement): Speaker {
 }
 
 /** Makes one attempt at the model's next turn and records it, or names the limit that forbids the call. */
-async function callModel(engagement: Engagement, run: AgentContext): Promise<Limit | null> {
+async function callModel(setup: ModelSetup, run: AgentContext): Promise<Limit | null> {
   const { journal } = run;
   const retry = retryFor(journal.state());
   if (retry?.kind === "trim") await journal.record({ type: "trimmed" });
   if (retry?.kind === "wait") await sleep(Math.max(0, retry.until - run.now()), null, { signal: run.signal });
 
   let limit: Limit | null = null;
-  for (const candidate of await candidatesFor(run.command, journal.state(), engagement)) {
-    limit = await callWith(candidate, engagement, run);
+  for (const candidate of await candidatesFor(run.command, journal.state(), setup)) {
+    limit = await callWith(candidate, setup, run);
     if (limit === null || limit === "deadline") break;
   }
   return limit;
 }
 
-async function callWith(candidate: Candidate, { open, prefix }: Engagement, run: AgentContext): Promise<Limit | null> {
+async function callWith(candidate: Candidate, { open, prefix }: ModelSetup, run: AgentContext): Promise<Limit | null> {
   const { journal } = run;
   const { choice } = candidate;
   const model = open(choice);

@@ -1,5 +1,5 @@
 import { type Audience, audienceOf } from "../access/audience.ts";
-import { holdsPolicies } from "../access/policy-print.ts";
+import { holdsPolicies } from "../access/policy-hash.ts";
 import type { Ending, Limit, Status, StopReason } from "./events.ts";
 import { isLimit } from "./limit-words.ts";
 import type { Stop } from "./next-step.ts";

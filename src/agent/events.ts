@@ -92,7 +92,7 @@ export interface Briefing {
   readonly rights: Rights;
   /** A policy binds the asker. */
   readonly bound: boolean;
-  /** The print of the source's policies at the time. */
+  /** The hash of the source's policies at the time. */
   readonly policies: string;
   /** The number of this run's first result. */
   readonly firstResult: number;

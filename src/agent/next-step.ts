@@ -1,5 +1,5 @@
 import type { ToolCall } from "../models/model.ts";
-import { limitInSight, limitReached, timeLeftMs } from "./budget.ts";
+import { limitAhead, limitReached, timeLeftMs } from "./budget.ts";
 import type { Choice, EventBody, Limit, StopReason } from "./events.ts";
 import { reportNow } from "./limit-words.ts";
 import { retryFor } from "./retry.ts";
@@ -42,7 +42,7 @@ export function nextStep(command: AgentCommand, state: RunState, now: number): S
     if (eventsOf(state, "nudged").length > 0) return { kind: "stop", stop: { reason: "ended-in-prose" } };
     return { kind: "tell", event: { type: "nudged", content: { text: nudge(command, state) } } };
   }
-  const limit = state.warnedOf ? null : limitInSight(command, state, now);
+  const limit = state.warnedOf ? null : limitAhead(command, state, now);
   return limit ? { kind: "tell", event: warning(limit, command) } : { kind: "speak" };
 }
 

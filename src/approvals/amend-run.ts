@@ -68,7 +68,7 @@ export async function amendRun(
 /** Since the answer, its channel may have been shared, its source made private, or a policy added. */
 function isConfidentialNow(stored: StoredRun, shared: boolean, services: Services): boolean {
   const { place, asker, source, consented = false } = stored.run.command;
-  const settings = services.shelf.get(source)?.settings;
+  const settings = services.sources.get(source)?.settings;
   if (!settings || stored.state.ending?.audience === "asker") return true;
   const unvetted = predatesPolicies(viewerOf(asker, source, services), asPastRun(stored));
   // Consent was to posting a digest, and not the rows behind it.
@@ -100,7 +100,7 @@ async function admitHandOver(
     rights: cappedBy(asked.cap, rightsOf(asker, services.settings.groups)),
     confidential,
     consented: undefined,
-    edition: services.mark,
+    edition: services.versionTag,
     autoRun: false,
     ceilings: { ...ceilings, deadlineMs: ceilings.deadlineMs + HAND_OVER_LIMITS.timeoutMs },
   };

@@ -1,5 +1,5 @@
 import { inGroups } from "../access/admittance.ts";
-import { sightOf } from "../access/history.ts";
+import { visibilityOf } from "../access/history.ts";
 import { isAdmin, rightsOf } from "../access/rights.ts";
 import type { Decider, HandOverEvent } from "../agent/hand-over-events.ts";
 import { commandNow } from "../agent/run-state.ts";
@@ -29,7 +29,7 @@ export const approve: Decision = (person, { stored, handOver }, services) => {
   const grant = grantOf(stored.state);
   if (!grant) return NO_OFFER;
   const { asker, source } = stored.run.command;
-  const settings = services.shelf.get(source)?.settings;
+  const settings = services.sources.get(source)?.settings;
   const keptToSpecs = viewerOf(asker, source, services).bound || !settings?.sql;
   const lostAccess = !mayUseSource(asker, stored, services) || (keptToSpecs && grant.offer.spec === undefined);
   return (
@@ -62,9 +62,9 @@ export const download: Decision = (person, { stored, handOver, confidential, has
   const viewer = viewerOf(person, run.command.source, services);
   if (WORKFLOWS[commandNow(run.command, state).workflow].openTo === "admins" && !viewer.rights.admin)
     return refuse("NOT_ALLOWED", "Only an admin can download the rows of a reading.");
-  const sight = sightOf(viewer, asPastRun(stored));
+  const visibility = visibilityOf(viewer, asPastRun(stored));
   const isOthers = confidential && person.id !== run.command.asker.id;
-  if (sight === "nothing" || sight === "message" || isOthers || !mayUseSource(person, stored, services))
+  if (visibility === "nothing" || visibility === "message" || isOthers || !mayUseSource(person, stored, services))
     return NO_ACCESS;
   if (!hasRows) return NO_ROWS;
   const earlier = downloadOf(state, handsFilesToPeople(run.command.place) ? person.id : undefined);
@@ -78,8 +78,8 @@ export const share: Decision = (person, { stored, hasRows }, services) => {
   if (person.id !== run.command.asker.id) return refuse("NOT_ALLOWED", "Only the person who asked can share this.");
   if (!isShareable(stored)) return refuse("ALREADY_DONE", "That answer is in its thread already.");
   if (!hasRows && answerOf(state).shown) return NO_ROWS;
-  const sight = sightOf(viewerOf(person, run.command.source, services), asPastRun(stored));
-  return sight === "all" && mayUseSource(person, stored, services)
+  const visibility = visibilityOf(viewerOf(person, run.command.source, services), asPastRun(stored));
+  return visibility === "all" && mayUseSource(person, stored, services)
     ? { type: "shared", by: deciderOf(person) }
     : NO_ACCESS;
 };
@@ -96,7 +96,7 @@ export function isAskerOrAdmin(person: Person, { run }: StoredRun, { settings }:
 function whyNotApprover(person: Person, { run: { command } }: StoredRun, services: Services): Refusal | null {
   const rights = rightsOf(person, services.settings.groups);
   const isAsker = person.id === command.asker.id;
-  const group = services.shelf.get(command.source)?.settings.approvers;
+  const group = services.sources.get(command.source)?.settings.approvers;
   if (group === undefined) {
     return isAsker || rights.admin
       ? null
@@ -118,7 +118,7 @@ function whyNotOpen({ standing, expiresAt }: Grant, now: number): Refusal | null
 }
 
 function mayUseSource(person: Person, { run: { command } }: StoredRun, services: Services): boolean {
-  const settings = services.shelf.get(command.source)?.settings;
+  const settings = services.sources.get(command.source)?.settings;
   return (
     settings !== undefined &&
     sourcesIn(command.place, [settings]).length > 0 &&

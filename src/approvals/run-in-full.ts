@@ -44,7 +44,7 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
     }
     const toAnswer = offer.kind === "too-much" && (reader !== null || run.command.model !== null);
     const waiter = { session: run.session, signal: run.signal, longestMs: HAND_OVER_LIMITS.timeoutMs };
-    const stop = await services.shelf
+    const stop = await services.sources
       .get(run.source.name)
       ?.handOvers.inTurn(waiter, () => read(statement.value, toAnswer, run));
     run.signal.throwIfAborted();

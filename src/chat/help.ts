@@ -77,12 +77,12 @@ function keepingTips(place: Place, person: Person, services: Services): string[]
 
 /** Questions that are sure to be read here. Where there are several sources, each names its own. */
 export function suggestionsFor(place: Place, person: Person, services: Services): string[] {
-  const { settings, shelf } = services;
+  const { settings } = services;
   const sources = sourcesFor(place, person, services);
   const modelled = sources.filter(({ semantic }) => semantic !== undefined).slice(0, MOST_SUGGESTIONS);
   const { timeZone, weekStart, fiscalYear } = settings;
   return modelled.flatMap(({ name, madeUp }) => {
-    const model = shelf.get(name)?.model;
+    const model = services.sources.get(name)?.model;
     if (!model) return [];
     // No values are read: help must come within the time that a platform allows, and when a database is down.
     const context = {

@@ -37,7 +37,7 @@ const COMMANDS = new Map<string, Command>([
 
 /** What people say and press is handled here, once for all platforms. */
 export function openInbox(services: Services, { lane = SHARED_LANE } = {}): Inbox {
-  // Each event has one edition of the settings throughout.
+  // Each event has one version of the settings throughout.
   const current = <Value>(use: (inbox: Inbox) => Promise<Value>) =>
     withCurrent(services, (own) => use(inboxOf(own, lane)));
   return {

@@ -1,4 +1,4 @@
-import { sightOf } from "../access/history.ts";
+import { visibilityOf } from "../access/history.ts";
 import type { Choice } from "../agent/events.ts";
 import { commandNow } from "../agent/run-state.ts";
 import { amendRun } from "../approvals/amend-run.ts";
@@ -92,17 +92,17 @@ function belongsHere({ place, person }: Pressed, { run }: StoredRun): boolean {
   );
 }
 
-function sightFor({ person, stored, services }: Press) {
-  return sightOf(viewerOf(person, stored.run.command.source, services), asPastRun(stored));
+function visibilityFor({ person, stored, services }: Press) {
+  return visibilityOf(viewerOf(person, stored.run.command.source, services), asPastRun(stored));
 }
 
 function ifSeen(handler: Handler): Handler {
-  return (press) => (sightFor(press) === "nothing" ? NOT_YOURS : handler(press));
+  return (press) => (visibilityFor(press) === "nothing" ? NOT_YOURS : handler(press));
 }
 
 function showWork(press: Press): Message {
-  const sight = sightFor(press);
-  return sight === "nothing" ? NOT_YOURS : workMessage(press.stored, sight);
+  const visibility = visibilityFor(press);
+  return visibility === "nothing" ? NOT_YOURS : workMessage(press.stored, visibility);
 }
 
 function deciding(decision: Decision): Handler {
@@ -125,7 +125,7 @@ function settling(decision: ScheduleDecision): Handler {
 async function scheduleAt(press: Press): Promise<Message | null> {
   const preset = PRESETS[press.action.index ?? -1];
   if (!preset) return UNKNOWN;
-  if (sightFor(press) === "nothing") return NOT_YOURS;
+  if (visibilityFor(press) === "nothing") return NOT_YOURS;
   const errand: Errand = { kind: "proposal", of: press.stored.run.id };
   return replyTo(await admit({ ...sequel(press), text: `${preset.timing}: this`, errand }, press.services));
 }
@@ -135,8 +135,8 @@ function review(press: Press): Message {
   const { person, stored, services } = press;
   if (!hasASay(person, stored, services))
     return plainMessage("Only the person who asked, or someone who may approve it, can review this.");
-  const showSql = sightFor(press) === "all" || !viewerOf(person, stored.run.command.source, services).bound;
-  if (!showSql && sightFor(press) === "nothing")
+  const showSql = visibilityFor(press) === "all" || !viewerOf(person, stored.run.command.source, services).bound;
+  if (!showSql && visibilityFor(press) === "nothing")
     return plainMessage("A policy limits what you may see here, so someone else must review this.");
   const parts = offerParts(stored, { showSql });
   return parts.length > 0 ? { summary: "What would be run in full", parts } : UNKNOWN;
@@ -155,7 +155,7 @@ async function stop({ person, stored, services }: Press): Promise<Message | null
 /** Continues the thread with another question, as the person who pressed. */
 async function follow(choice: (Omit<Choice, "label"> & Pick<Question, "forModel">) | undefined, press: Press) {
   if (!choice) return UNKNOWN;
-  if (sightFor(press) === "nothing") return NOT_YOURS;
+  if (visibilityFor(press) === "nothing") return NOT_YOURS;
   const { question: text, source, forModel } = choice;
   const { workflow } = commandNow(press.stored.run.command, press.stored.state);
   return replyTo(

@@ -21,7 +21,7 @@ import { problemWith } from "../runs/screen-question.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
 import { startLocalAsker } from "./local-asker.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { type SourceOptions, chooseData } from "./pick-source.ts";
 import { runJson } from "./run-json.ts";

@@ -17,7 +17,7 @@ import { withCurrent } from "../runs/live.ts";
 import type { Services } from "../runs/services.ts";
 import { type HttpServer, listen } from "./http-server.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { chooseData } from "./pick-source.ts";
 import { startWorkers } from "./start-workers.ts";

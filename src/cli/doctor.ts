@@ -6,7 +6,7 @@ import { SetupError } from "../core/setup-error.ts";
 import { countOf } from "../core/text.ts";
 import { inert } from "../platforms/terminal/render.ts";
 import { checkDataTeam } from "./doctor/check-data-team.ts";
-import { checkGround } from "./doctor/check-ground.ts";
+import { checkStores } from "./doctor/check-stores.ts";
 import { checkLanguageModel } from "./doctor/check-language-model.ts";
 import { checkSlack } from "./doctor/check-slack.ts";
 import { checkSource } from "./doctor/check-source.ts";
@@ -57,7 +57,7 @@ function startChecks(settings: Settings | SetupError): Promise<Finding[]>[] {
   const noSource = findingsOn("sources").warning("None is set up. Run `footnote init --db URL` to add your database.");
   return [
     Promise.resolve([read]),
-    checkGround(settings, log),
+    checkStores(settings, log),
     ...(sources.length === 0 ? [Promise.resolve([noSource])] : []),
     ...sources.map((source) => orFailure(`source ${source.name}`, () => checkSource(source, settings))),
     orFailure("model", () => checkLanguageModel(settings)),

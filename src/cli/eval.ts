@@ -4,7 +4,7 @@ import { progressLine, reportText } from "./eval/report-text.ts";
 import { type RunOptions, runCases } from "./eval/run-cases.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
 import { startLocalAsker } from "./local-asker.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { chooseData } from "./pick-source.ts";
 

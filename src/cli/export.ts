@@ -3,7 +3,7 @@ import { SetupError } from "../core/setup-error.ts";
 import { countOf } from "../core/text.ts";
 import { exportCases, type ExportRequest } from "../eval/export-cases.ts";
 import { withLifetime } from "./lifetime.ts";
-import { logFor, openGround } from "./open-ground.ts";
+import { logFor, connectLedger } from "./connect-ledger.ts";
 import { chooseData } from "./pick-source.ts";
 
 export interface ExportOptions extends Pick<ExportRequest, "only"> {
@@ -20,7 +20,7 @@ export async function exportQuestions(options: ExportOptions): Promise<number> {
   const sources = options.source === undefined ? Object.keys(settings.sources) : [options.source];
 
   return withLifetime(async (lifetime) => {
-    const { ledger } = await openGround(settings, logFor(settings, "error"), lifetime);
+    const { ledger } = await connectLedger(settings, logFor(settings, "error"), lifetime);
     const { lines, withheld } = await exportCases(ledger, {
       sources,
       only: options.only,

@@ -8,7 +8,7 @@ import { openMcp } from "../platforms/mcp/open-mcp.ts";
 import { inert } from "../platforms/terminal/render.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
 import { startLocalAsker } from "./local-asker.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { chooseData, type SourceOptions } from "./pick-source.ts";
 import { VERSION } from "./version.ts";

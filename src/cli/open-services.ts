@@ -6,12 +6,12 @@ import { openModel } from "../models/open-model.ts";
 import { type ModelChoice, modelsOf, resolveProfiles } from "../models/profiles.ts";
 import { openQueues, type Queues } from "../queue/queues.ts";
 import { doorbellOn } from "../runs/doorbell.ts";
-import type { Edition, Observer, Services } from "../runs/services.ts";
-import { openConnections, openShelf } from "../runs/shelf.ts";
+import type { SettingsVersion, Observer, Services } from "../runs/services.ts";
+import { openConnections, openSources } from "../runs/configured-sources.ts";
 import type { Tracer } from "../runs/tracer.ts";
 import type { Lifetime } from "./lifetime.ts";
-import { openGround } from "./open-ground.ts";
-import { keepEditions } from "./reload/editions.ts";
+import { connectLedger } from "./connect-ledger.ts";
+import { keepVersions } from "./reload/versions.ts";
 import { filesOf, followFiles, type Reload } from "./reload/follow-files.ts";
 import { goLive, type Reloading } from "./reload/go-live.ts";
 
@@ -33,24 +33,24 @@ export async function openServices(
   settings: Settings,
   { log, lifetime, callsModels, observer, reload }: OpenOptions,
 ): Promise<Opened> {
-  const open = editionOpener(callsModels);
+  const open = versionOpener(callsModels);
   const stamps = stampsOf(filesOf(settings));
   const first = await open(settings);
-  const editions = keepEditions(first, (err) => log.warn({ err }, "A source that is no longer used did not close"));
-  lifetime.onEnd(() => editions.close());
-  const tracer = await tracerFor(() => editions.current().edition.settings, log, lifetime);
-  const { ledger, ledgerUrl } = await openGround(settings, log, lifetime);
+  const versions = keepVersions(first, (err) => log.warn({ err }, "A source that is no longer used did not close"));
+  lifetime.onEnd(() => versions.close());
+  const tracer = await tracerFor(() => versions.current().version.settings, log, lifetime);
+  const { ledger, ledgerUrl } = await connectLedger(settings, log, lifetime);
   const queues = await openQueues({ redisUrl: settings.redisUrl, ledgerUrl, namespace: ledger.id, log });
   lifetime.onEnd(() => queues.close());
   const doorbell = doorbellOn(queues, log);
   lifetime.onEnd(() => doorbell.close());
   const fixed: Services = { ...first, ledger, doorbell, log, observer, tracer, now: Date.now };
-  const look = reload && followFiles(reload, { editions, stamps, open, log, observer });
-  return { queues, ...(await goLive(fixed, { editions, lifetime, look })) };
+  const look = reload && followFiles(reload, { versions, stamps, open, log, observer });
+  return { queues, ...(await goLive(fixed, { versions, lifetime, look })) };
 }
 
 /** Whatever is made from the settings is made here, so that a reload makes it again. */
-function editionOpener(callsModels: boolean): (settings: Settings) => Promise<Edition> {
+function versionOpener(callsModels: boolean): (settings: Settings) => Promise<SettingsVersion> {
   const drivers = new Map<string, Model>();
   const connections = openConnections();
   return async (settings) => {
@@ -63,7 +63,13 @@ function editionOpener(callsModels: boolean): (settings: Settings) => Promise<Ed
     const profiles = await resolveProfiles(settings);
     const modelChoice = profiles.get(settings.profile)?.base ?? null;
     if (callsModels) [...profiles.values()].flatMap(modelsOf).forEach(model);
-    return { settings, profiles, modelChoice, model, shelf: openShelf(Object.values(settings.sources), connections) };
+    return {
+      settings,
+      profiles,
+      modelChoice,
+      model,
+      sources: openSources(Object.values(settings.sources), connections),
+    };
   };
 }
 

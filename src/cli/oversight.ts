@@ -9,7 +9,7 @@ import { weeklyReport } from "../oversight/weekly-report.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
 import type { Services } from "../runs/services.ts";
 import { withLifetime } from "./lifetime.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 
 const BY_WORKER = "A running worker replaces the messages in chat, and deletes their uploads.";

@@ -10,11 +10,11 @@ import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf, messageOf } from "../core/text.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
-import { exclusionStanding } from "../runs/exclusion-standing.ts";
+import { exclusionStatus } from "../runs/exclusion-status.ts";
 import { agesFor } from "../runs/data-ages.ts";
 import { semanticsFor } from "../runs/source-access.ts";
-import { openShelf, type Shelved } from "../runs/shelf.ts";
-import { followsUserGroups, hasLapsed, openRoster } from "../runs/user-groups/roster.ts";
+import { openSources, type ConfiguredSource } from "../runs/configured-sources.ts";
+import { followsUserGroups, hasLapsed, openMembers } from "../runs/user-groups/members.ts";
 import { planQuery } from "../semantic/plan-query.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
 import { type Lifetime, withLifetime } from "./lifetime.ts";
@@ -36,10 +36,10 @@ export async function query(path: string, options: QueryOptions): Promise<number
   const spec = await readSpec(path);
 
   return withLifetime(async (lifetime) => {
-    const shelf = openShelf([chosen]);
-    lifetime.onEnd(() => shelf.close());
+    const sources = openSources([chosen]);
+    lifetime.onEnd(() => sources.close());
     const current = options.as ? await withUserGroups(settings, lifetime) : settings;
-    const output = spec.ok ? await run(spec.value, shelf.get(chosen.name), current, options) : spec;
+    const output = spec.ok ? await run(spec.value, sources.get(chosen.name), current, options) : spec;
     if (output.ok) process.stdout.write(output.value);
     else if (options.json) process.stdout.write(line({ error: { class: output.code, message: output.message } }));
     else process.stderr.write(`${output.code}: ${inert(output.message)}\n`);
@@ -50,21 +50,21 @@ export async function query(path: string, options: QueryOptions): Promise<number
 /** Only a group that follows Slack needs the ledger. */
 async function withUserGroups(settings: Settings, lifetime: Lifetime): Promise<Settings> {
   if (!followsUserGroups(settings)) return settings;
-  const { logFor, openGround } = await import("./open-ground.ts");
-  const { ledger, log } = await openGround(settings, logFor(settings, "error"), lifetime);
-  const roster = openRoster(ledger, log);
-  await roster.read(settings);
-  return roster.fillIn(settings);
+  const { logFor, connectLedger } = await import("./connect-ledger.ts");
+  const { ledger, log } = await connectLedger(settings, logFor(settings, "error"), lifetime);
+  const members = openMembers(ledger, log);
+  await members.read(settings);
+  return members.fillIn(settings);
 }
 
 async function run(
   spec: unknown,
-  shelved: Shelved | null,
+  configured: ConfiguredSource | null,
   settings: Settings,
   options: QueryOptions,
 ): Promise<Outcome<string>> {
-  if (!shelved?.model) throw new Error("The source has no semantic model.");
-  const { source, model } = shelved;
+  if (!configured?.model) throw new Error("The source has no semantic model.");
+  const { source, model } = configured;
   const { timeZone, weekStart, fiscalYear, groups } = settings;
   const asker = { id: options.as ?? "" };
   if (model.filters.length > 0 && hasLapsed(asker, settings)) {
@@ -74,7 +74,7 @@ async function run(
     );
   }
   const rights = rightsOf(asker, groups);
-  if (!inGroups(rights, shelved.settings.groups)) {
+  if (!inGroups(rights, configured.settings.groups)) {
     return refuse(
       "SecurityPolicy",
       `The source ${source.name} is kept to some groups. Pass --as with a member of one.`,
@@ -82,10 +82,10 @@ async function run(
   }
   // The catalogue only refines the statement, so --sql works without a database.
   const catalogue = await source.catalogue();
-  const standing = catalogue.ok ? await exclusionStanding(shelved) : null;
-  if (standing && !standing.ok) return standing;
-  const standpoint = { rights, now: new Date(), timeZone, weekStart, fiscalYear };
-  const semantics = semanticsFor(shelved, model, standpoint, catalogue.ok ? catalogue.value : undefined);
+  const status = catalogue.ok ? await exclusionStatus(configured) : null;
+  if (status && !status.ok) return status;
+  const access = { rights, now: new Date(), timeZone, weekStart, fiscalYear };
+  const semantics = semanticsFor(configured, model, access, catalogue.ok ? catalogue.value : undefined);
   const plan = planQuery(model, spec, semantics.context);
   if (!plan.ok) return plan;
   const { sql, corrections, reading } = plan.value;
@@ -99,15 +99,15 @@ async function run(
 
   const hints = await hintsFor(plan.value, semantics);
   const { extent } = plan.value;
-  const ages = await agesFor(shelved, semantics.context)(extent.tables);
-  const limits = { ...AGENT_READ_LIMITS, timeoutMs: shelved.settings.statementSeconds * 1_000 };
+  const ages = await agesFor(configured, semantics.context)(extent.tables);
+  const limits = { ...AGENT_READ_LIMITS, timeoutMs: configured.settings.statementSeconds * 1_000 };
   const read = await readPlanned(plan.value, {
     semantics,
     hints,
     read: (statement) => source.read(statement, { limits, timeZone }),
   });
   if (!read.ok) return read;
-  const { result, warnings, notes } = withTimeliness(read.value, { sql, extent, ages, now: standpoint.now, timeZone });
+  const { result, warnings, notes } = withTimeliness(read.value, { sql, extent, ages, now: access.now, timeZone });
   if (options.json) {
     const { columns, types, rows } = result;
     return accept(line({ sql, columns, types, rows, corrections, hints, warnings, notes, reading, freshness: ages }));

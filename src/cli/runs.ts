@@ -12,7 +12,7 @@ import { inert, tableLines } from "../platforms/terminal/render.ts";
 import { admissionTime, type Command, type Run } from "../runs/command.ts";
 import { loadState } from "../runs/stored-run.ts";
 import { withLifetime } from "./lifetime.ts";
-import { logFor, openGround } from "./open-ground.ts";
+import { logFor, connectLedger } from "./connect-ledger.ts";
 import { stepsJson, usageJson } from "./run-json.ts";
 
 export interface RunsOptions {
@@ -23,7 +23,7 @@ export interface RunsOptions {
 export function runs(id: string | undefined, options: RunsOptions): Promise<number> {
   const settings = loadSettings({ env: process.env, cwd: process.cwd() });
   return withLifetime(async (lifetime) => {
-    const { ledger } = await openGround(settings, logFor(settings, "error"), lifetime);
+    const { ledger } = await connectLedger(settings, logFor(settings, "error"), lifetime);
     const output = id === undefined ? await list(ledger, options, settings.timeZone) : await show(ledger, id, options);
     if (output === null) {
       process.stderr.write(`There is no run ${inert(id ?? "")} on this ledger. "footnote runs" lists them.\n`);

@@ -11,7 +11,7 @@ import { healthRoutes } from "./health.ts";
 import { listen } from "./http-server.ts";
 import { interruption, onHangUp, withLifetime } from "./lifetime.ts";
 import { createMetrics } from "./metrics.ts";
-import { logFor } from "./open-ground.ts";
+import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { startWorkers } from "./start-workers.ts";
 

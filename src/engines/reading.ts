@@ -25,7 +25,7 @@ export type Recipe =
       /** What to do if the engine rejects the statement. */
       readonly remedy?: string;
       /** `sql` gives one boolean: whether the role sees everything. If it does not, `otherwise` says what is missing. */
-      readonly sight?: { readonly sql: string; readonly otherwise: string };
+      readonly seesAll?: { readonly sql: string; readonly otherwise: string };
     };
 
 /** The state of the database itself, at one moment. */

@@ -3,7 +3,7 @@ import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { semanticsFor } from "../runs/source-access.ts";
 import type { Services } from "../runs/services.ts";
-import type { Shelved } from "../runs/shelf.ts";
+import type { ConfiguredSource } from "../runs/configured-sources.ts";
 import { finishResult } from "../semantic/finish-result.ts";
 import { planQuery } from "../semantic/plan-query.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
@@ -12,7 +12,7 @@ import type { Gold } from "./judge.ts";
 
 export interface GoldReader {
   readonly services: Services;
-  readonly shelved: Shelved;
+  readonly configured: ConfiguredSource;
   /** The asker's. A spec is planned under them; a statement is the operator's own, and runs as it is written. */
   readonly rights: Rights;
   readonly signal: AbortSignal;
@@ -20,11 +20,11 @@ export interface GoldReader {
 
 /** Reads the gold as guarded, bounded and read-only as any answer. */
 export async function readGold(query: GoldQuery, reader: GoldReader): Promise<Outcome<Gold>> {
-  const { services, shelved, signal } = reader;
-  const limits = { ...AGENT_READ_LIMITS, timeoutMs: shelved.settings.statementSeconds * 1_000 };
+  const { services, configured, signal } = reader;
+  const limits = { ...AGENT_READ_LIMITS, timeoutMs: configured.settings.statementSeconds * 1_000 };
   async function read(sql: string): Promise<Outcome<ResultSet>> {
-    const result = await shelved.gate.inTurn({ session: services.ledger, signal, longestMs: limits.timeoutMs }, () =>
-      shelved.source.read(sql, { limits, timeZone: services.settings.timeZone, signal }),
+    const result = await configured.gate.inTurn({ session: services.ledger, signal, longestMs: limits.timeoutMs }, () =>
+      configured.source.read(sql, { limits, timeZone: services.settings.timeZone, signal }),
     );
     return result ?? refuse("CANCELLED", "It was stopped.");
   }
@@ -41,17 +41,17 @@ export async function readGold(query: GoldQuery, reader: GoldReader): Promise<Ou
   }
   const result = await reread();
   return result.ok
-    ? accept({ sql, dialect: shelved.source.dialect, ordered, result: result.value, reread, read })
+    ? accept({ sql, dialect: configured.source.dialect, ordered, result: result.value, reread, read })
     : result;
 }
 
-async function planned(spec: unknown, { services, shelved, rights }: GoldReader) {
-  const { model, source } = shelved;
+async function planned(spec: unknown, { services, configured, rights }: GoldReader) {
+  const { model, source } = configured;
   if (!model) return refuse("NO_SEMANTIC_MODEL", "It is a spec, and the source has no semantic model.");
   const catalogue = await source.catalogue();
   if (!catalogue.ok) return catalogue;
-  const standpoint = { ...services.settings, rights, now: new Date(services.now()) };
-  const plan = planQuery(model, spec, semanticsFor(shelved, model, standpoint, catalogue.value).context);
+  const options = { ...services.settings, rights, now: new Date(services.now()) };
+  const plan = planQuery(model, spec, semanticsFor(configured, model, options, catalogue.value).context);
   if (!plan.ok) return plan;
   const { projections = [], calculations = [] } = plan.value.spec;
   return accept({

@@ -8,7 +8,7 @@ export interface DriverSettings {
 }
 
 /** What one call to a provider goes through. */
-export interface Line {
+export interface Transport {
   /** Adds the key, and watches for silence. */
   readonly fetch: typeof fetch;
   readonly signal: AbortSignal;
@@ -22,7 +22,7 @@ interface Completion {
 }
 
 /** Speaks one wire protocol. Throws its SDK's errors or a `ProviderError`, and `faultOf` translates them. */
-export type Driver = (request: ModelRequest, line: Line) => Promise<Completion>;
+export type Driver = (request: ModelRequest, transport: Transport) => Promise<Completion>;
 
 /** A failure that the SDK does not raise itself. It holds the provider's error object as the SDKs' errors do. */
 export class ProviderError extends Error {
@@ -39,11 +39,11 @@ export function endedEarly(): ProviderError {
 }
 
 /** Options for both SDKs. Each one that is left out would be read from the environment. */
-export function clientOptions(settings: DriverSettings, line: Line) {
+export function clientOptions(settings: DriverSettings, transport: Transport) {
   return {
-    apiKey: "set by the line",
+    apiKey: "set by the transport",
     baseURL: settings.baseUrl,
-    fetch: line.fetch,
+    fetch: transport.fetch,
     maxRetries: 0,
     logLevel: "off",
   } as const;

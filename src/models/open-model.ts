@@ -3,7 +3,7 @@ import { SetupError } from "../core/setup-error.ts";
 import { countOf, listOf } from "../core/text.ts";
 import type { Driver, DriverSettings } from "./driver.ts";
 import { faultOf } from "./fault.ts";
-import { openLine } from "./line.ts";
+import { openTransport } from "./transport.ts";
 import { parseModelId, type Provider } from "./model-id.ts";
 import type { Model, ModelFault } from "./model.ts";
 import { estimateInputTokens } from "./tokens.ts";
@@ -67,28 +67,28 @@ export function openModel(id: string, options: ModelOptions): Model {
     id,
     async complete(request, signal) {
       const drive = await (driver ??= facts.load({ name, baseUrl, effort }));
-      const line = openLine(apiKey, timeoutSeconds, signal);
+      const transport = openTransport(apiKey, timeoutSeconds, signal);
       const explain = (error: unknown): ModelFault => {
         if (signal.aborted) return refuse("CANCELLED", "The call to the model was cancelled.");
-        if (!line.wentSilent()) return faultOf(error, { id, provider, apiKey });
+        if (!transport.wentSilent()) return faultOf(error, { id, provider, apiKey });
         const silence = `${id} sent nothing for ${countOf(timeoutSeconds, "second")}.`;
         return refuse("MODEL_UNAVAILABLE", `${silence} Ask again; if the model is slow, raise model.timeoutSeconds.`);
       };
       try {
-        return accept(await drive(request, line));
+        return accept(await drive(request, transport));
       } catch (error) {
         const fault = explain(error);
-        const brokeOff = line.wasAccepted() && fault.code === "MODEL_UNAVAILABLE";
+        const brokeOff = transport.wasAccepted() && fault.code === "MODEL_UNAVAILABLE";
         const inputOnly = {
           inputTokens: estimateInputTokens(request),
           cachedTokens: 0,
           cacheWriteTokens: 0,
           outputTokens: 0,
         };
-        const usage = line.usage() ?? (brokeOff ? inputOnly : undefined);
+        const usage = transport.usage() ?? (brokeOff ? inputOnly : undefined);
         return { ...fault, ...(usage && { usage }) };
       } finally {
-        line.close();
+        transport.close();
       }
     },
   };

@@ -63,12 +63,12 @@ async function openQuestions(span: Span, { ledger }: Services, isOpen: IsOpen): 
 }
 
 async function lacksOf(source: string, questions: readonly string[], services: Services): Promise<Lack[]> {
-  const shelved = services.shelf.get(source);
-  if (!shelved?.model) return [];
+  const configured = services.sources.get(source);
+  if (!configured?.model) return [];
   // Values only rule words out and are never shown, so all of them are read.
   const { timeZone, weekStart } = services.settings;
-  const standpoint = { rights: { ...NO_RIGHTS, admin: true }, now: new Date(services.now()), timeZone, weekStart };
-  const { model, values } = await readerContext(semanticsFor(shelved, shelved.model, standpoint));
+  const options = { rights: { ...NO_RIGHTS, admin: true }, now: new Date(services.now()), timeZone, weekStart };
+  const { model, values } = await readerContext(semanticsFor(configured, configured.model, options));
   const counts = new Map<string, number>();
   for (const question of questions) {
     for (const word of lackingWords(question, model, values)) counts.set(word, (counts.get(word) ?? 0) + 1);

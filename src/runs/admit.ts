@@ -135,7 +135,7 @@ function freeze(question: Question, screened: Screened, services: Services): Com
     direct: question.direct,
     ...(dataTeamFor(place, settings) && { dataTeam: true }),
     withoutVerified: question.withoutVerified,
-    edition: services.mark,
+    edition: services.versionTag,
   };
   if (origin.kind !== "slot") return command;
   const readers = { usual: {}, channel: { consented: true, confidential: false }, creator: { confidential: true } };

@@ -52,7 +52,7 @@ export interface Command extends AgentCommand {
   /** Present when the run is for a board or a schedule, which know the rest of its shape. */
   readonly errand?: { readonly kind: "board" | "proposal" | "slot" };
   /** The settings that it was admitted under, where they can change. */
-  readonly edition?: EditionMark;
+  readonly edition?: VersionTag;
   /** Present when a client named the one tool to call, so that no model is asked. */
   readonly direct?: DirectCall;
   /** A channel was set up for the data team, so a question that gets no answer can be passed on to it. */
@@ -78,7 +78,8 @@ export interface TraceContext {
 }
 
 /** Tells a worker which files a run was admitted under. It is stored in the run's command. */
-export interface EditionMark {
+export interface VersionTag {
+  /** The hash of the settings and model files. */
   readonly print: string;
   /** When the admitting process began to use them, in milliseconds since 1970. */
   readonly since: number;

@@ -6,7 +6,7 @@ import { standbyAge } from "../semantic/freshness/data-age.ts";
 import { isWatched, probeSql, tableAge } from "../semantic/freshness/probe.ts";
 import type { PlanContext } from "../semantic/plan-query.ts";
 import { wallTimeOf } from "../semantic/spec/periods.ts";
-import type { Shelved } from "./shelf.ts";
+import type { ConfiguredSource } from "./configured-sources.ts";
 
 export const PROBE_LIMITS = { rows: 1, bytes: 4_096, timeoutMs: 2_000 };
 /** For all of a read's probes together, their wait for a turn included. */
@@ -14,7 +14,7 @@ const PATIENCE_MS = 5_000;
 
 /** Finds how far a source's data reaches, as one asker may see it. With a ledger, probes count against its bound on statements. */
 export function agesFor(
-  { source, settings, model, gate, probes }: Shelved,
+  { source, settings, model, gate, probes }: ConfiguredSource,
   context: PlanContext,
   { ledger, clock = Date.now }: { readonly ledger?: Session; readonly clock?: () => number } = {},
 ): AgentContext["ages"] {

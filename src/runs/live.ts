@@ -11,5 +11,5 @@ export async function withCurrent<Value>(
 
 /** The same without a look for changes, for chores that decide nobody's rights. */
 export function withLoaded<Value>(services: Services, use: (services: Services) => Promise<Value>): Promise<Value> {
-  return services.live ? services.live.hold((edition) => use({ ...services, ...edition })) : use(services);
+  return services.live ? services.live.hold((version) => use({ ...services, ...version })) : use(services);
 }

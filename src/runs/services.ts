@@ -4,9 +4,9 @@ import type { Settings } from "../config/settings.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Model } from "../models/model.ts";
 import type { ModelChoice, Profiles } from "../models/profiles.ts";
-import type { Command, EditionMark } from "./command.ts";
+import type { Command, VersionTag } from "./command.ts";
 import type { Doorbell } from "./doorbell.ts";
-import type { Shelf } from "./shelf.ts";
+import type { ConfiguredSources } from "./configured-sources.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** Is told what this process does, for metrics. */
@@ -23,7 +23,7 @@ export interface Services {
   readonly settings: Settings;
   readonly ledger: Ledger;
   readonly doorbell: Doorbell;
-  readonly shelf: Shelf;
+  readonly sources: ConfiguredSources;
   readonly profiles: Profiles;
   /** The base model of the default profile. */
   readonly modelChoice: ModelChoice | null;
@@ -31,7 +31,7 @@ export interface Services {
   model(choice: ModelChoice): Model;
   /** Both are absent where the settings never change. Whatever starts a job or an event goes through `withCurrent`. */
   readonly live?: Live;
-  readonly mark?: EditionMark;
+  readonly versionTag?: VersionTag;
   readonly log: Log;
   readonly observer?: Observer;
   readonly tracer?: Tracer;
@@ -40,18 +40,18 @@ export interface Services {
 }
 
 /** All that is made from one reading of the settings file and the files that it names. */
-export type Edition = Pick<Services, "settings" | "shelf" | "profiles" | "modelChoice" | "model">;
+export type SettingsVersion = Pick<Services, "settings" | "sources" | "profiles" | "modelChoice" | "model">;
 
 /** Settings that change while a process runs. */
 export interface Live {
   /** Takes up any change to the files or to a followed group. Never rejects. */
   refresh(): Promise<void>;
-  /** The edition in force. Its sources stay open for as long as `use` takes. */
-  hold<Value>(use: (edition: Edition & Pick<Services, "mark">) => Promise<Value>): Promise<Value>;
+  /** The version in force. Its sources stay open for as long as `use` takes. */
+  hold<Value>(use: (version: SettingsVersion & Pick<Services, "versionTag">) => Promise<Value>): Promise<Value>;
   /** The result stops the calls. */
   onChange(listener: () => void): () => void;
   /** Whether another process has files that are newer than any that this one has had. */
-  isBehind(mark: EditionMark): boolean;
-  /** That of a recent edition, if this process had it. Its sources may be closed, so it is good only for its models. */
-  shelfOf(mark: EditionMark): Shelf | undefined;
+  isBehind(tag: VersionTag): boolean;
+  /** That of a recent version, if this process had it. Its sources may be closed, so it is good only for its models. */
+  sourcesOf(tag: VersionTag): ConfiguredSources | undefined;
 }

@@ -10,16 +10,16 @@ import { isBound } from "../semantic/plan/policies.ts";
 import { MOST_VALUES, valuesQuery } from "../semantic/values.ts";
 import { noTables } from "../sources/no-tables.ts";
 import { AGENT_READ_LIMITS, type Catalogue } from "../sources/source.ts";
-import { exclusionStanding } from "./exclusion-standing.ts";
+import { exclusionStatus } from "./exclusion-status.ts";
 import { agesFor } from "./data-ages.ts";
-import type { Shelved } from "./shelf.ts";
+import type { ConfiguredSource } from "./configured-sources.ts";
 
 /** Values are a convenience, so they get less of the database's time than an answer does. */
 const VALUES_LIMITS = { ...AGENT_READ_LIMITS, timeoutMs: 3_000 };
 /** Lists that take longer go on loading into the cache, for the next question. */
 const VALUES_PATIENCE_MS = 5_000;
 
-export interface Standpoint {
+export interface AccessOptions {
   readonly rights: Rights;
   readonly now: Date;
   readonly timeZone: string;
@@ -34,24 +34,28 @@ export interface Standpoint {
 type Access = Pick<AgentContext, "source" | "catalogue" | "semantics" | "sqlAllowed" | "ages">;
 
 /** A source as one asker may use it. */
-export async function openAccess(shelved: Shelved, standpoint: Standpoint): Promise<Outcome<Access>> {
-  const { source, settings, model } = shelved;
+export async function openAccess(configured: ConfiguredSource, options: AccessOptions): Promise<Outcome<Access>> {
+  const { source, settings, model } = configured;
   const catalogue = await source.catalogue();
   if (!catalogue.ok) return catalogue;
   if (catalogue.value.tables.length === 0) return refuse("SOURCE_EMPTY", noTables(source));
-  const standing = await exclusionStanding(shelved);
-  if (!standing.ok) return standing;
+  const status = await exclusionStatus(configured);
+  if (!status.ok) return status;
   return accept({
     source,
     catalogue: catalogue.value,
-    semantics: model && semanticsFor(shelved, model, standpoint, catalogue.value),
-    sqlAllowed: settings.sql && standing.value.sql && !(model && isBound(model, standpoint.rights)),
-    ages: agesFor(shelved, contextFor(shelved, standpoint, catalogue.value), standpoint),
+    semantics: model && semanticsFor(configured, model, options, catalogue.value),
+    sqlAllowed: settings.sql && status.value.sql && !(model && isBound(model, options.rights)),
+    ages: agesFor(configured, contextFor(configured, options, catalogue.value), options),
   });
 }
 
-function contextFor({ source, settings }: Shelved, standpoint: Standpoint, catalogue?: Catalogue): PlanContext {
-  const { rights, now, timeZone, weekStart, fiscalYear } = standpoint;
+function contextFor(
+  { source, settings }: ConfiguredSource,
+  options: AccessOptions,
+  catalogue?: Catalogue,
+): PlanContext {
+  const { rights, now, timeZone, weekStart, fiscalYear } = options;
   return {
     rights,
     now,
@@ -65,14 +69,14 @@ function contextFor({ source, settings }: Shelved, standpoint: Standpoint, catal
 }
 
 export function semanticsFor(
-  shelved: Shelved,
+  configured: ConfiguredSource,
   model: SemanticModel,
-  standpoint: Standpoint,
+  options: AccessOptions,
   catalogue?: Catalogue,
 ): Semantics {
-  const { source, gate } = shelved;
-  const { ledger } = standpoint;
-  const context = contextFor(shelved, standpoint, catalogue);
+  const { source, gate } = configured;
+  const { ledger } = options;
+  const context = contextFor(configured, options, catalogue);
 
   async function readValues(sql: string): Promise<string[] | null> {
     const read = () => source.read(sql, { limits: VALUES_LIMITS, timeZone: context.timeZone });
@@ -87,7 +91,7 @@ export function semanticsFor(
     const found = new Map<string, readonly string[]>();
     const reads = [...new Set(dimensions)].map(async (dimension) => {
       const query = valuesQuery(model, dimension, context);
-      const list = query.ok ? await shelved.values(query.value.sql, () => readValues(query.value.sql)) : null;
+      const list = query.ok ? await configured.values(query.value.sql, () => readValues(query.value.sql)) : null;
       if (list && list.length <= MOST_VALUES) found.set(dimension, list);
     });
     await within(VALUES_PATIENCE_MS, Promise.all(reads)).catch(() => {});

@@ -1,4 +1,4 @@
-import { type Sight, type Viewer, visibleHistory } from "../access/history.ts";
+import { type Visibility, type Viewer, visibleHistory } from "../access/history.ts";
 import type { Exchange } from "../agent/opening.ts";
 import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
 import { endedRunsBy, endedRunsIn, findRun } from "../ledger/runs.ts";
@@ -40,10 +40,10 @@ export async function threadHistory(session: Session, run: Run, viewer: Viewer):
   const visible = visibleHistory(viewer, usable).slice(0, RUNS_REMEMBERED).toReversed();
 
   const remembered = await Promise.all(
-    visible.map(async ({ run: { id, command, thread }, sight }) => ({
+    visible.map(async ({ run: { id, command, thread }, visibility }) => ({
       id,
       exchange: {
-        ...exchangeOf(command.question, await loadState(session, id, "all"), sight),
+        ...exchangeOf(command.question, await loadState(session, id, "all"), visibility),
         // A slot names its results from r1, which is safe only where it opened the thread.
         citable: thread === run.thread && (!command.unattended || id === past.at(-1)?.run.id),
       },
@@ -97,7 +97,7 @@ async function answeredHere(
   );
 }
 
-function exchangeOf(question: string, state: RunState, sight: Sight): Omit<Exchange, "citable"> {
+function exchangeOf(question: string, state: RunState, visibility: Visibility): Omit<Exchange, "citable"> {
   const { report, ending, presentation, results } = state;
   const claims = report?.claims ?? [];
   const reply =
@@ -108,15 +108,15 @@ function exchangeOf(question: string, state: RunState, sight: Sight): Omit<Excha
     ...state.recommendations.map(({ statement }) => statement),
     ...(state.draft ? [state.draft.sql] : []),
   ];
-  if (sight === "all") reply.push(...proposed.map((sql) => `Proposed, and not run: ${sql}`));
+  if (visibility === "all") reply.push(...proposed.map((sql) => `Proposed, and not run: ${sql}`));
   const names = new Set([
     ...(presentation ? [presentation.result] : []),
     ...claims.flatMap(({ evidence }) => evidence),
   ]);
   const shown = [...names].flatMap((name) => {
     const { read, result } = results.get(name) ?? {};
-    return read && result && isDataRead(read) && sight !== "message"
-      ? [{ read, result, showSql: sight === "all" }]
+    return read && result && isDataRead(read) && visibility !== "message"
+      ? [{ read, result, showSql: visibility === "all" }]
       : [];
   });
   return { question, reply: reply.join("\n"), results: shown.slice(0, RESULTS_OF_A_RUN) };

@@ -6,7 +6,7 @@ import type { Stop } from "../agent/next-step.ts";
 import { sourcesIn } from "./choose-source.ts";
 import type { Command } from "./command.ts";
 import { endRun } from "./end-run.ts";
-import { restrictionsPrint } from "./exclusion-standing.ts";
+import { restrictionsHash } from "./exclusion-status.ts";
 import { withLoaded } from "./live.ts";
 import { RIGHTS_CHANGED } from "./with-source.ts";
 import type { Live, Services } from "./services.ts";
@@ -18,7 +18,7 @@ const CATCH_UP_MS = 90_000;
 const LOOK_AGAIN_MS = 100;
 
 /**
- * Does a run's work with one edition of the settings, no older than the one that admitted it. Later editions do not
+ * Does a run's work with one version of the settings, no older than the one that admitted it. Later versions do not
  * touch it, except that it ends when one takes rights from its asker.
  */
 export async function workThroughChanges<Result>(
@@ -51,18 +51,18 @@ export async function workThroughChanges<Result>(
 
 /** A deep run's steps share the model file that it was planned with, so that a measure means one thing in its report. */
 function asPlanned({ step, edition, source }: Command, services: Services): Services {
-  const { shelf, live } = services;
-  const [now, then] = [shelf.get(source), step && edition && live?.shelfOf(edition)?.get(source)];
-  if (!now || !then || restrictionsPrint(then) !== restrictionsPrint(now)) return services;
+  const { sources, live } = services;
+  const [now, then] = [sources.get(source), step && edition && live?.sourcesOf(edition)?.get(source)];
+  if (!now || !then || restrictionsHash(then) !== restrictionsHash(now)) return services;
   const planned = { ...now, model: then.model, modelText: then.modelText };
-  return { ...services, shelf: { ...shelf, get: (name) => (name === source ? planned : shelf.get(name)) } };
+  return { ...services, sources: { ...sources, get: (name) => (name === source ? planned : sources.get(name)) } };
 }
 
 function awaitsFiles({ edition, source }: Command, live: Live, services: Services): Promise<boolean> {
-  return withLoaded(services, async ({ shelf }) => {
+  return withLoaded(services, async ({ sources }) => {
     if (!edition || !live.isBehind(edition) || services.now() > edition.since + CATCH_UP_MS) return false;
     // Processes may be started with different files on purpose, and then there is nothing to wait for.
-    return edition.reloaded || !shelf.get(source);
+    return edition.reloaded || !sources.get(source);
   });
 }
 
@@ -73,6 +73,6 @@ function hasLostRights({ asker, source, place, rights: cap }: Command, own: Serv
   const held = intersectRights(cap, before.rights);
   if (!coversRights(now.rights, held) || predatesPolicies(now, before)) return true;
   if (isWelcome(asker, own.settings.allow) && !isWelcome(asker, latest.settings.allow)) return true;
-  const settings = latest.shelf.get(source)?.settings;
+  const settings = latest.sources.get(source)?.settings;
   return settings !== undefined && (!inGroups(held, settings.groups) || sourcesIn(place, [settings]).length === 0);
 }

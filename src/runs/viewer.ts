@@ -2,20 +2,20 @@ import { inGroups } from "../access/admittance.ts";
 import type { Viewer } from "../access/history.ts";
 import { rightsOf } from "../access/rights.ts";
 import { isBound } from "../semantic/plan/policies.ts";
-import { restrictionsPrint } from "./exclusion-standing.ts";
+import { restrictionsHash } from "./exclusion-status.ts";
 import type { Person } from "./place.ts";
 import type { Services } from "./services.ts";
 
 /** A person with the rights that they have now, as one source's policies see them. */
-export function viewerOf(person: Person, source: string | null, { settings, shelf }: Services): Viewer {
+export function viewerOf(person: Person, source: string | null, { settings, sources }: Services): Viewer {
   const rights = rightsOf(person, settings.groups);
-  const shelved = shelf.get(source);
+  const configured = sources.get(source);
   // The policies of a source that has left the settings are unknown, so they are taken to bind.
-  if (!shelved) return { id: person.id, rights, bound: !rights.admin, policies: "" };
+  if (!configured) return { id: person.id, rights, bound: !rights.admin, policies: "" };
   const {
     model,
     settings: { groups },
-  } = shelved;
+  } = configured;
   const bound = !inGroups(rights, groups) || (model !== null && isBound(model, rights));
-  return { id: person.id, rights, bound, policies: restrictionsPrint(shelved) };
+  return { id: person.id, rights, bound, policies: restrictionsHash(configured) };
 }

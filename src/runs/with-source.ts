@@ -7,12 +7,12 @@ import { isBound } from "../semantic/plan/policies.ts";
 import { businessNote } from "./business-note.ts";
 import { sourcesIn } from "./choose-source.ts";
 import { dailyRoom } from "./daily-spending.ts";
-import { restrictionsPrint, warnOfExclusion } from "./exclusion-standing.ts";
+import { restrictionsHash, warnOfExclusion } from "./exclusion-status.ts";
 import { openAccess } from "./source-access.ts";
 import type { RunContext, RunWithSource } from "./context.ts";
 import { loadState } from "./stored-run.ts";
 import { threadHistory, type ThreadHistory } from "./thread-history.ts";
-import { hasLapsed } from "./user-groups/roster.ts";
+import { hasLapsed } from "./user-groups/members.ts";
 import { workflowRefusal } from "./workflow-access.ts";
 
 const ALREADY_READ = refuse("SWITCH_TOO_LATE", "The rows have been read for this question, so the workflow stays.");
@@ -38,30 +38,30 @@ export async function withSource<Result>(
   work: (run: RunWithSource) => Promise<Result>,
 ): Promise<Result | Stop> {
   const { command, journal, session, services } = run;
-  const shelved = services.shelf.get(command.source);
-  if (!shelved)
+  const configured = services.sources.get(command.source);
+  if (!configured)
     return { reason: "source-error", message: `The source “${command.source}” is no longer in the settings.` };
 
-  if (shelved.model?.filters.length && hasLapsed(command.asker, services.settings)) return UNCONFIRMED;
+  if (configured.model?.filters.length && hasLapsed(command.asker, services.settings)) return UNCONFIRMED;
 
   const { briefing } = journal.state();
   const present = intersectRights(command.rights, rightsOf(command.asker, services.settings.groups));
   const rights = briefing?.rights ?? present;
-  const bound = shelved.model !== null && isBound(shelved.model, rights);
-  const policies = restrictionsPrint(shelved);
+  const bound = configured.model !== null && isBound(configured.model, rights);
+  const policies = restrictionsHash(configured);
   if (briefing && (!coversRights(present, rights) || predatesPolicies({ policies }, briefing))) return RIGHTS_CHANGED;
-  if (!inGroups(rights, shelved.settings.groups) || sourcesIn(command.place, [shelved.settings]).length === 0)
+  if (!inGroups(rights, configured.settings.groups) || sourcesIn(command.place, [configured.settings]).length === 0)
     return RIGHTS_CHANGED;
-  const exclusion = await shelved.source.exclusion();
+  const exclusion = await configured.source.exclusion();
   if (!exclusion.ok) return { reason: "source-error", message: exclusion.message };
-  if (exclusion.value) warnOfExclusion(shelved, exclusion.value, services.log);
+  if (exclusion.value) warnOfExclusion(configured, exclusion.value, services.log);
   const exposed = Boolean(exclusion.value?.exposed.length);
-  const standing = { admin: rights.admin, bound, sql: shelved.settings.sql, exposed };
-  const barred = workflowRefusal(command.workflow, standing);
+  const permissions = { admin: rights.admin, bound, sql: configured.settings.sql, exposed };
+  const barred = workflowRefusal(command.workflow, permissions);
   if (barred) return { reason: "rights-changed", message: barred.message };
 
   const { ledger, settings } = services;
-  const standpoint = {
+  const options = {
     rights,
     now: new Date(command.now),
     timeZone: command.timeZone,
@@ -70,24 +70,25 @@ export async function withSource<Result>(
     clock: () => services.now(),
     ledger,
   };
-  const [access, note] = await Promise.all([openAccess(shelved, standpoint), businessNote(run, shelved.settings)]);
+  const [access, note] = await Promise.all([openAccess(configured, options), businessNote(run, configured.settings)]);
   if (!access.ok) return { reason: "source-error", message: access.message };
 
   let history: Promise<ThreadHistory> | undefined;
-  const cleared = command.consented ?? shelved.settings.cleared.includes(command.place.channel);
+  const cleared = command.consented ?? configured.settings.cleared.includes(command.place.channel);
   return work({
     ...run,
     ...access.value,
     note,
-    sourceSettings: shelved.settings,
-    skills: shelved.settings.skills,
+    sourceSettings: configured.settings,
+    skills: configured.settings.skills,
     fiscalYear: settings.fiscalYear,
     terms: { rights, bound, policies, cleared },
     history: () => (history ??= threadHistory(session, run, { id: command.asker.id, rights, bound, policies })),
     now: () => services.now(),
     dailyRoom: () => dailyRoom(session, run),
-    inTurn: (signal, read) => shelved.gate.inTurn({ session, signal, longestMs: command.ceilings.statementMs }, read),
-    refusalOf: (workflow) => (command.handOver ? ALREADY_READ : workflowRefusal(workflow, standing)),
+    inTurn: (signal, read) =>
+      configured.gate.inTurn({ session, signal, longestMs: command.ceilings.statementMs }, read),
+    refusalOf: (workflow) => (command.handOver ? ALREADY_READ : workflowRefusal(workflow, permissions)),
     async recall(name) {
       const holder = journal.state().briefing?.earlier[name];
       const stored = holder ? (await loadState(session, holder, "all")).results.get(name) : undefined;

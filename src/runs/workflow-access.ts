@@ -6,7 +6,7 @@ import type { Screened } from "./screen-question.ts";
 import type { Services } from "./services.ts";
 import { viewerOf } from "./viewer.ts";
 
-export interface Standing {
+export interface Permissions {
   readonly admin: boolean;
   /** A policy of the source binds the asker. */
   readonly bound: boolean;
@@ -17,7 +17,7 @@ export interface Standing {
 }
 
 /** Why a person may not use a workflow on a source. It is asked at admission, at a switch and at every start. */
-export function workflowRefusal(workflow: WorkflowName, { admin, bound, sql, exposed }: Standing): Refusal | null {
+export function workflowRefusal(workflow: WorkflowName, { admin, bound, sql, exposed }: Permissions): Refusal | null {
   const { title, openTo } = WORKFLOWS[workflow];
   if (openTo === "everyone") return null;
   if (openTo === "admins" && !admin) {

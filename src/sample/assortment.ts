@@ -89,7 +89,7 @@ const SHELVES: Record<string, { peak: number; cost: number; products: [string, n
   },
 };
 
-export const CATEGORIES = Object.entries(SHELVES).map(([name, shelf], at) => ({ id: at + 1, name, ...shelf }));
+export const CATEGORIES = Object.entries(SHELVES).map(([name, sources], at) => ({ id: at + 1, name, ...sources }));
 
 export const PRODUCTS = CATEGORIES.flatMap((category) =>
   category.products.map(([name, dollars, weight]) => ({

@@ -31,7 +31,7 @@ export async function propose(of: string | undefined, run: RunWithSource): Promi
   if (!timing.ok) return declined(request.subject === "" ? `${timing.message} ${HOW}` : timing.message);
   if (request.subject === "") return declined(`What should I send? ${HOW}`);
   const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(request.subject) ?? [];
-  if (services.shelf.get(named)) return declined(`Put “in ${named}:” at the very start, before the timing.`);
+  if (services.sources.get(named)) return declined(`Put “in ${named}:” at the very start, before the timing.`);
   if ((await schedulesIn(session, workspaceKey(place), asker.id)).length >= LIMITS.schedulesOfPerson)
     return declined(TOO_MANY_SCHEDULES);
 

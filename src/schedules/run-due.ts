@@ -7,7 +7,7 @@ import { withCurrent } from "../runs/live.ts";
 import type { Person, Place, Standing } from "../runs/place.ts";
 import type { Question } from "../runs/question.ts";
 import type { Services } from "../runs/services.ts";
-import { hasLapsed } from "../runs/user-groups/roster.ts";
+import { hasLapsed } from "../runs/user-groups/members.ts";
 import { viewerOf } from "../runs/viewer.ts";
 import { OWNER_LEFT, type Schedule, type SlotErrand, type StoredSchedule } from "./schedule.ts";
 import { capOf } from "./take-over.ts";
@@ -131,7 +131,7 @@ function readersOf(schedule: Schedule, creator: Person, { shared }: Standing, se
   if (!consent) return alone ? "creator" : "usual";
   const { rights, policies } = viewerOf(creator, source, services);
   const isSameSource =
-    consent.policies === policies && consent.private === services.shelf.get(source)?.settings.private;
+    consent.policies === policies && consent.private === services.sources.get(source)?.settings.private;
   const stillHolds = isSameSource && coversRights(consent.rights, cappedBy(cap, rights)) && (consent.shared || !shared);
   return stillHolds ? "channel" : "creator";
 }

@@ -27,10 +27,10 @@ export async function takeReading(
   }
 
   const gaps: string[] = [];
-  if (recipe.sight) {
-    const seesAll = await read(recipe.sight.sql);
+  if (recipe.seesAll) {
+    const seesAll = await read(recipe.seesAll.sql);
     if (!seesAll.ok) return seesAll;
-    if (seesAll.value.rows[0]?.[0] !== true) gaps.push(recipe.sight.otherwise);
+    if (seesAll.value.rows[0]?.[0] !== true) gaps.push(recipe.seesAll.otherwise);
   }
   const { rows } = result.value;
   if (rows.length > MOST_READING_ROWS) {

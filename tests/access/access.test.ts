@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { audienceOf } from "../../src/access/audience.ts";
-import { sightOf, visibleHistory } from "../../src/access/history.ts";
+import { visibilityOf, visibleHistory } from "../../src/access/history.ts";
 import { coversRights, intersectRights, NO_RIGHTS, rightsOf } from "../../src/access/rights.ts";
 
 const GROUPS = {
@@ -87,8 +87,8 @@ describe("history", () => {
     ["a private run, to an admin", free, restricted, "nothing"],
     ["a private run, to a colleague with the same rights", { ...bound, id: "U0TWIN" }, restricted, "nothing"],
     ["a private run, to its asker under other rights", { ...bound, rights: NO_RIGHTS }, restricted, "nothing"],
-  ])("shows %s", (_, viewer, run, sight) => {
-    expect(sightOf(viewer, run)).toBe(sight);
+  ])("shows %s", (_, viewer, run, visibility) => {
+    expect(visibilityOf(viewer, run)).toBe(visibility);
   });
 
   it("holds only answered and declined runs", () => {

@@ -22,7 +22,7 @@ let footnote;
 const metrics = createMetrics();
 const path = (name: string) => join(installation.folder, name);
 const logged = (text: string) => footnote.logLines.filter((line) => line.includes(text));
-const sourceNow = () => withCurrent(footnote.services, async ({ shelf }) => shelf.get("shop").source);
+const sourceNow = () => withCurrent(footnote.services, async ({ sources }) => sources.get("shop").source);
 const configure = (settings = {}, shop = {}) =>
   installation.configure({ settings: { groups: GROUPS, ...settings }, shop: { ...POLICED_SHOP.shop, ...shop } });
 
@@ -142,7 +142,7 @@ describe("a change to the files", () => {
     const policies = [];
     const { services } = footnote;
     const note = () =>
-      withCurrent(services, async ({ shelf }) => policies.push(shelf.get("shop").model.filters.length));
+      withCurrent(services, async ({ sources }) => policies.push(sources.get("shop").model.filters.length));
     writeFileSync(path("shop.model.yml"), MODEL.slice(0, MODEL.indexOf("policies:")));
     const meanwhile = note();
     // The look has begun, and no timer can have fired.
@@ -170,7 +170,7 @@ describe("a run in flight", () => {
     const run = await inFlight("U0EMEA");
     writeFileSync(path("footnote.yml"), JSON.stringify({ groups: GROUPS }));
     await footnote.reloadNow();
-    expect(await withCurrent(footnote.services, async ({ shelf }) => shelf.get("shop"))).toBeNull();
+    expect(await withCurrent(footnote.services, async ({ sources }) => sources.get("shop"))).toBeNull();
     expect(close).not.toHaveBeenCalled();
     expect((await run.finish()).claims[0].text).toBe("Germany led with $303.96.");
     await expect.poll(() => close.mock.calls).toHaveLength(1);

@@ -187,10 +187,10 @@ describe("restricted data", () => {
     ["has other policies", ({ model }) => ({ model: { ...model, masks: [] } })],
   ])("is no longer posted once its source %s", async (_, change) => {
     await scene.schedule(ASK, { label: "Post it in the channel" });
-    const shelved = scene.services.shelf.get("shop");
-    const original = { ...shelved };
-    Object.assign(shelved, change(shelved));
-    await scene.passTo("2025-04-01T09:01Z").finally(() => Object.assign(shelved, original));
+    const configured = scene.services.sources.get("shop");
+    const original = { ...configured };
+    Object.assign(configured, change(configured));
+    await scene.passTo("2025-04-01T09:01Z").finally(() => Object.assign(configured, original));
     expect(readings()).toEqual([]);
     expect(scene.directTo("U0ASKER").at(-1).reading).toMatch(/have changed since you agreed.*Germany/s);
   });

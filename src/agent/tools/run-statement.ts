@@ -4,7 +4,7 @@ import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { AGENT_READ_LIMITS, type ReadCode, type ReadOptions } from "../../sources/source.ts";
-import { limitInSight, timeLeftMs } from "../budget.ts";
+import { limitAhead, timeLeftMs } from "../budget.ts";
 import { beforeDeadline } from "../deadline.ts";
 import type { Read } from "../events.ts";
 import { reportNow } from "../limit-words.ts";
@@ -116,8 +116,8 @@ function barredBy(run: AgentContext, call: CallFacts): ToolOutcome | null {
     return refused({ code: "STATEMENT_ALREADY_FAILED", message });
   }
   // A call made in the last turn before the warning still runs, unless what it needs is itself used up.
-  const inSight = limitInSight(command, state, run.now());
-  const limit = state.warnedOf ?? (inSight === "turns" || inSight === "no-progress" ? null : inSight);
+  const ahead = limitAhead(command, state, run.now());
+  const limit = state.warnedOf ?? (ahead === "turns" || ahead === "no-progress" ? null : ahead);
   if (!limit) return null;
   return refused({
     code: limit === "repairs" ? "REPAIRS_EXHAUSTED" : "BUDGET_EXHAUSTED",

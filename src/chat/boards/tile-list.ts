@@ -45,7 +45,7 @@ export async function pin(stored: StoredRun, person: Person, services: Services)
   const tile = pinned.value;
   const summary = `Pinned “${tile.title}”. Say “board” where the question was asked to post the board, or “tiles” to change it.`;
   const warnings = [
-    ...fixedDateWarnings(tile, services.shelf.get(tile.source)?.model ?? null),
+    ...fixedDateWarnings(tile, services.sources.get(tile.source)?.model ?? null),
     ...(tile.personal ? ["It comes from a private answer and could quote it, so only you will get this tile."] : []),
   ];
   const notices = warnings.map((text): Part => ({ kind: "notice", tone: "warning", text }));

@@ -1,4 +1,4 @@
-import { holdsPolicies } from "../../access/policy-print.ts";
+import { holdsPolicies } from "../../access/policy-hash.ts";
 import { isAdmin } from "../../access/rights.ts";
 import { nameOf } from "../../approvals/decisions.ts";
 import { countOf, shorten } from "../../core/text.ts";

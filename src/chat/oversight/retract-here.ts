@@ -1,4 +1,4 @@
-import { sightOf } from "../../access/history.ts";
+import { visibilityOf } from "../../access/history.ts";
 import { isAdmin } from "../../access/rights.ts";
 import { nameOf } from "../../approvals/decisions.ts";
 import { shorten } from "../../core/text.ts";
@@ -24,7 +24,7 @@ export async function retractHere(place: Place, person: Person, services: Servic
   const replies = await repliesIn(place, services);
   const about = (stored: StoredRun): Part => {
     const { question, asker, source } = stored.run.command;
-    const isSeen = sightOf(viewerOf(person, source, services), asPastRun(stored)) !== "nothing";
+    const isSeen = visibilityOf(viewerOf(person, source, services), asPastRun(stored)) !== "nothing";
     const title = isSeen ? shorten(question, LONGEST_QUESTION) : "A private answer";
     return { kind: "list", title, items: [`Asked by ${nameOf(asker)}, as ${stored.run.id}.`] };
   };

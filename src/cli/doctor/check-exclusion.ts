@@ -1,6 +1,6 @@
 import { nearest } from "../../core/nearest.ts";
 import { countOf, listOf } from "../../core/text.ts";
-import { excludedUses } from "../../runs/exclusion-standing.ts";
+import { excludedUses } from "../../runs/exclusion-status.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { describeHidden, type Exclusion } from "../../sources/exclude/exclusion.ts";
 import type { Source } from "../../sources/source.ts";

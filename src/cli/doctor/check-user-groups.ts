@@ -4,7 +4,7 @@ import { nearest } from "../../core/nearest.ts";
 import { countOf, listOf } from "../../core/text.ts";
 import { openSlack } from "../../platforms/slack/open-slack.ts";
 import type { UserGroup } from "../../runs/user-groups/read-due.ts";
-import { followsUserGroups } from "../../runs/user-groups/roster.ts";
+import { followsUserGroups } from "../../runs/user-groups/members.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
 const MOST_OFFERED = 10;

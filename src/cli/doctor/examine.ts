@@ -4,7 +4,7 @@ import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { breakageOf } from "../../knowledge/verified/breakage.ts";
 import { openAccess } from "../../runs/source-access.ts";
-import { openShelf, type Shelf, type Shelved } from "../../runs/shelf.ts";
+import { openSources, type ConfiguredSources, type ConfiguredSource } from "../../runs/configured-sources.ts";
 import type { SavedQuery } from "../../schedules/schedule.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 
@@ -18,28 +18,28 @@ export async function examine(
   source: SourceSettings,
   settings: Settings,
 ): Promise<(string | null)[] | null> {
-  let shelf: Shelf;
+  let sources: ConfiguredSources;
   try {
-    shelf = openShelf([source]);
+    sources = openSources([source]);
   } catch (error) {
     if (error instanceof SetupError) return null;
     throw error;
   }
   try {
-    const shelved = shelf.get(source.name);
-    return shelved && (await breakagesOf(queries, shelved, settings));
+    const configured = sources.get(source.name);
+    return configured && (await breakagesOf(queries, configured, settings));
   } finally {
-    await shelf.close();
+    await sources.close();
   }
 }
 
-async function breakagesOf(queries: readonly Examined[], shelved: Shelved, settings: Settings) {
+async function breakagesOf(queries: readonly Examined[], configured: ConfiguredSource, settings: Settings) {
   const { timeZone, weekStart, fiscalYear } = settings;
-  const access = await openAccess(shelved, { rights: NO_RIGHTS, now: new Date(), timeZone, weekStart, fiscalYear });
+  const access = await openAccess(configured, { rights: NO_RIGHTS, now: new Date(), timeZone, weekStart, fiscalYear });
   if (!access.ok) return null;
   let isAway = false;
   async function rejectionOf(sql: string) {
-    const plan = await shelved.source.plan(sql, { timeZone, limits: AGENT_READ_LIMITS });
+    const plan = await configured.source.plan(sql, { timeZone, limits: AGENT_READ_LIMITS });
     if (plan.ok || isRejection(plan)) return plan.ok ? null : plan;
     isAway = true;
     return null;

@@ -48,13 +48,13 @@ export async function runCases(cases: readonly Case[], options: RunOptions, runn
 
   async function score(each: (typeof placed)[number]): Promise<Scored> {
     const { text, source } = each;
-    const shelved = services.shelf.get(source);
-    if (!shelved) throw new Error(`The source ${source} is not open.`);
+    const configured = services.sources.get(source);
+    if (!configured) throw new Error(`The source ${source} is not open.`);
     // In a thread of its own, no case sees another's answer.
     const place = { ...PLACE, thread: randomUUID() };
     const question = { text, source, place, profile, asker, withoutVerified: !verified };
     const ask = () => runner.askAndWait(question, { signal, onProgress() {} });
-    return scoreCase(each, { services, shelved, rights, tolerance, signal, ask });
+    return scoreCase(each, { services, configured, rights, tolerance, signal, ask });
   }
 
   // Any more would be refused at admission, or would use up their time in the queue.

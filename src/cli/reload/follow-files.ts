@@ -8,8 +8,8 @@ import type { Settings } from "../../config/settings.ts";
 import { skillPaths } from "../../config/skills.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { messageOf } from "../../core/text.ts";
-import type { Edition, Observer } from "../../runs/services.ts";
-import type { Editions } from "./editions.ts";
+import type { SettingsVersion, Observer } from "../../runs/services.ts";
+import type { Versions } from "./versions.ts";
 
 const SETTLE_MS = 250;
 /** The first half of a file can be valid and lack its policies, so one that has shrunk must lie still for longer. */
@@ -25,13 +25,13 @@ export interface Reload {
 }
 
 interface Follower {
-  readonly editions: Editions;
-  /** Taken before the first edition was opened. */
+  readonly versions: Versions;
+  /** Taken before the first version was opened. */
   readonly stamps: Stamps;
   readonly log: Log;
   readonly observer?: Observer;
   /** Throws where the settings cannot be used. */
-  readonly open: (settings: Settings) => Promise<Edition>;
+  readonly open: (settings: Settings) => Promise<SettingsVersion>;
 }
 
 /** Reloads if a file has changed, or whether or not one has. It never rejects. */
@@ -44,9 +44,9 @@ export function filesOf({ file, sources, skills }: Settings): string[] {
 
 export function followFiles(
   { env, cwd, settleMs = SETTLE_MS }: Reload,
-  { editions, stamps: atStart, log, observer, open }: Follower,
+  { versions, stamps: atStart, log, observer, open }: Follower,
 ): Look {
-  const started = editions.current().edition.settings;
+  const started = versions.current().version.settings;
   const file = started.file ?? resolve(cwd, "footnote.yml");
   // The file is named, so that its removal is an error and not a return to the defaults.
   const read = () => loadSettings({ env: { ...env, FOOTNOTE_CONFIG: file }, cwd });
@@ -70,11 +70,11 @@ export function followFiles(
       watched = filesOf(settings);
       if (watched.some((path) => !stamps.has(path))) return false;
       const used = new Map([...stamps].filter(([path]) => watched.includes(path)));
-      const edition = await open(settings);
-      if (!sameStamps(used, stampsOf(watched))) return edition.shelf.close().then(() => false);
+      const version = await open(settings);
+      if (!sameStamps(used, stampsOf(watched))) return version.sources.close().then(() => false);
       // A new field often comes with a new column.
-      for (const name of Object.keys(settings.sources)) edition.shelf.get(name)?.source.forgetCatalogue();
-      editions.replace(edition);
+      for (const name of Object.keys(settings.sources)) version.sources.get(name)?.source.forgetCatalogue();
+      versions.replace(version);
       [inForce, tried, problem] = [used, used, null];
       observer?.reloaded?.("applied");
       log.info({ files: watched }, "Settings reloaded");

@@ -1,40 +1,40 @@
 import { repeat } from "../../../workers/sweep.ts";
 import type { Live, Services } from "../../runs/services.ts";
-import { followsUserGroups, openRoster } from "../../runs/user-groups/roster.ts";
+import { followsUserGroups, openMembers } from "../../runs/user-groups/members.ts";
 import type { Lifetime } from "../lifetime.ts";
-import type { Editions } from "./editions.ts";
+import type { Versions } from "./versions.ts";
 import type { Look } from "./follow-files.ts";
 
 const LOOK_EVERY_MS = 1_000;
 
 interface Wiring {
-  readonly editions: Editions;
+  readonly versions: Versions;
   readonly lifetime: Lifetime;
   /** Absent where the files are read only once. */
   readonly look?: Look;
 }
 
 export interface Reloading {
-  /** Always of the edition in force. A job that needs one edition throughout takes it by `withCurrent`. */
+  /** Always of the version in force. A job that needs one version throughout takes it by `withCurrent`. */
   readonly services: Services;
   /** Reads the files and each source's catalogue again, changed or not. Never rejects. */
   readonly reloadNow: () => Promise<void>;
 }
 
 /** Keeps `fixed` up to date with the files and with the Slack user groups that they follow. */
-export async function goLive(fixed: Services, { editions, lifetime, look }: Wiring): Promise<Reloading> {
+export async function goLive(fixed: Services, { versions, lifetime, look }: Wiring): Promise<Reloading> {
   if (!look && !followsUserGroups(fixed.settings)) return { services: fixed, reloadNow: async () => {} };
-  const roster = openRoster(fixed.ledger, fixed.log);
+  const members = openMembers(fixed.ledger, fixed.log);
   const listeners = new Set<() => void>();
 
   function present() {
-    const { edition, mark } = editions.current();
-    return { ...edition, mark, settings: roster.fillIn(edition.settings) };
+    const { version, tag } = versions.current();
+    return { ...version, versionTag: tag, settings: members.fillIn(version.settings) };
   }
 
   async function refresh(): Promise<void> {
     await look?.("if-changed");
-    await roster.read(editions.current().edition.settings);
+    await members.read(versions.current().version.settings);
     const latest = present();
     if (latest.settings === services.settings) return;
     Object.assign(services, latest);
@@ -43,9 +43,9 @@ export async function goLive(fixed: Services, { editions, lifetime, look }: Wiri
 
   const live: Live = {
     refresh,
-    hold: (use) => editions.hold(() => use(present())),
-    isBehind: editions.isBehind,
-    shelfOf: editions.shelfOf,
+    hold: (use) => versions.hold(() => use(present())),
+    isBehind: versions.isBehind,
+    sourcesOf: versions.sourcesOf,
     onChange(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);

@@ -24,7 +24,7 @@ export const POSTGRES_READINGS: Record<ReadingKind, Recipe> = {
 FROM pg_catalog.pg_stat_activity
 WHERE ${HERE} AND pid <> pg_backend_pid()
 ORDER BY xact_start NULLS LAST, state_change ${LIMIT}`,
-    sight: withoutStats("the state, times or statements of other roles' sessions"),
+    seesAll: withoutStats("the state, times or statements of other roles' sessions"),
   },
   locks: {
     about: "Sessions in this database that wait for a lock, each with its blocker, longest wait first.",
@@ -40,7 +40,7 @@ LEFT JOIN LATERAL (SELECT DISTINCT unnest(pg_blocking_pids(wanted.pid)) AS pid) 
 LEFT JOIN pg_catalog.pg_stat_activity blocking ON blocking.pid = blocker.pid AND blocking.${HERE}
 WHERE NOT wanted.granted
 ORDER BY waiting.query_start, waiting.pid ${LIMIT}`,
-    sight: withoutStats("the times or statements of other roles' sessions"),
+    seesAll: withoutStats("the times or statements of other roles' sessions"),
   },
   "slow-queries": {
     about: "Statements that took 10 ms or more in all since the statistics were last reset, longest total first.",
@@ -53,7 +53,7 @@ ORDER BY total_exec_time DESC ${LIMIT}`,
     remedy:
       "It needs PostgreSQL 13 or later with the pg_stat_statements extension: preloaded, created in this database, " +
       "and on the role's search path.",
-    sight: withoutStats("the texts of other roles' statements"),
+    seesAll: withoutStats("the texts of other roles' statements"),
   },
   "table-stats": {
     about: "Tables by the rows read in full scans since the statistics were last reset. Row counts are estimates.",

@@ -41,7 +41,7 @@ export function lackOfRoom(text: string, notes: readonly NoteRow[]): string | nu
 export async function proposeNote(text: string, run: RunContext): Promise<Stop> {
   const { journal, services } = run;
   const { place, asker } = run.command;
-  const source = services.shelf.get(run.command.source)?.settings;
+  const source = services.sources.get(run.command.source)?.settings;
   if (!isChat(place)) return declined("An admin confirms a note with a button, so say this in chat or in the console.");
   if (!source || !keepsKnowledge(source))
     return declined("Notes are kept only for a source in footnote.yml. “footnote init” writes one.");
@@ -72,10 +72,10 @@ export async function proposeNote(text: string, run: RunContext): Promise<Stop> 
   return { reason: "errand-done" };
 }
 
-function problemWith(text: string, { shelf }: Services): string | null {
+function problemWith(text: string, { sources }: Services): string | null {
   if (text === "") return "What should I remember? Say it as in “remember: sales means net of refunds”.";
   const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(text) ?? [];
-  if (shelf.get(named)) return `Put “in ${named}:” at the very start, before “remember:”.`;
+  if (sources.get(named)) return `Put “in ${named}:” at the very start, before “remember:”.`;
   if (text.length <= LIMITS.noteCharacters) return null;
   return `That note has ${countOf(text.length, "character")}, and the limit is ${LIMITS.noteCharacters}. Shorten it, or make two.`;
 }

@@ -16,7 +16,7 @@ export interface Verification extends SavedQuery {
   readonly askedAt: string;
   /** The answer was not for everyone, so its question is shown to nobody else. */
   readonly isPrivate: boolean;
-  /** The print of the source's policies at the time. */
+  /** The hash of the source's policies at the time. */
   readonly policies: string;
   /** The query's dates will part from the question's, so it is only ever an example. */
   readonly isDated: boolean;

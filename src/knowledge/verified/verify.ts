@@ -68,7 +68,7 @@ export async function verify(
 ): Promise<Outcome<VerifiedAnswer>> {
   const { command, id: runId } = stored.run;
   if (!isAdmin(person, services.settings)) return NOT_ADMIN;
-  const settings = services.shelf.get(command.source)?.settings;
+  const settings = services.sources.get(command.source)?.settings;
   if (!settings || !keepsKnowledge(settings))
     return refuse("NOT_KEPT", "Answers can be verified only on a source in footnote.yml.");
   if (stored.run.withdrawn) return WITHDRAWN;

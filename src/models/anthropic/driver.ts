@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { clientOptions, endedEarly, isWhole, ProviderError } from "../driver.ts";
-import type { Driver, DriverSettings, Line } from "../driver.ts";
+import type { Driver, DriverSettings, Transport } from "../driver.ts";
 import type { AssistantTurn, StopReason, Usage } from "../model.ts";
 import { estimateTokens } from "../tokens.ts";
 import { keepRaw, readCalls, voidTurn } from "../turn.ts";
@@ -31,12 +31,16 @@ const STOPS: Record<Anthropic.StopReason, StopReason> = {
 };
 
 export function anthropicDriver(settings: DriverSettings): Driver {
-  return async (request, line) => {
-    const client = new Anthropic({ ...clientOptions(settings, line), streamIdleTimeout: null, openTelemetry: false });
+  return async (request, transport) => {
+    const client = new Anthropic({
+      ...clientOptions(settings, transport),
+      streamIdleTimeout: null,
+      openTelemetry: false,
+    });
     const { data: events, response } = await client.messages
-      .create(messagesBody(request, settings), { signal: line.signal })
+      .create(messagesBody(request, settings), { signal: transport.signal })
       .withResponse();
-    const received = isWhole(response) ? await readWhole(response) : await readStream(events, line);
+    const received = isWhole(response) ? await readWhole(response) : await readStream(events, transport);
     return { turn: turnOf(received), usage: received.usage };
   };
 }
@@ -47,7 +51,10 @@ async function readWhole(response: Response): Promise<Received> {
   return { ...message, parts: message.content.map((block) => ({ block, json: "" })), usage: usageOf(message.usage) };
 }
 
-async function readStream(events: AsyncIterable<Anthropic.RawMessageStreamEvent>, line: Line): Promise<Received> {
+async function readStream(
+  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  transport: Transport,
+): Promise<Received> {
   const parts = new Map<number, Part>();
   let counts: Counts = {};
   let ending: Anthropic.RawMessageDeltaEvent.Delta | undefined;
@@ -72,7 +79,7 @@ async function readStream(events: AsyncIterable<Anthropic.RawMessageStreamEvent>
     const usage = usageOf(counts);
     const written = [...parts.values()].map(({ block, json }) => (block.type === "text" ? block.text : json)).join("");
     const outputTokens = Math.max(usage.outputTokens, estimateTokens(written));
-    if (usage.inputTokens > 0) line.noteUsage({ ...usage, outputTokens });
+    if (usage.inputTokens > 0) transport.noteUsage({ ...usage, outputTokens });
     throw error;
   }
 }

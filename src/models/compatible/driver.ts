@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import OpenAI from "openai";
 import { countOf } from "../../core/text.ts";
-import { clientOptions, isWhole, ProviderError, type Driver, type DriverSettings, type Line } from "../driver.ts";
+import { clientOptions, isWhole, ProviderError, type Driver, type DriverSettings, type Transport } from "../driver.ts";
 import { readFailure } from "../failure.ts";
 import type { AssistantTurn, ModelRequest } from "../model.ts";
 import { estimateUsage } from "../tokens.ts";
@@ -14,25 +14,25 @@ export function compatibleDriver(settings: DriverSettings): Driver {
   // The older field comes first: a server that does not know the newer one ignores it, and the output has no limit.
   let learned: Dialect = { limitField: "max_tokens", streamOptions: true };
 
-  async function receive(request: ModelRequest, line: Line, dialect: Dialect): Promise<Received> {
+  async function receive(request: ModelRequest, transport: Transport, dialect: Dialect): Promise<Received> {
     try {
-      const { data: chunks, response } = await new OpenAI(clientOptions(settings, line)).chat.completions
-        .create(chatBody(request, settings, dialect), { signal: line.signal })
+      const { data: chunks, response } = await new OpenAI(clientOptions(settings, transport)).chat.completions
+        .create(chatBody(request, settings, dialect), { signal: transport.signal })
         .withResponse();
       learned = dialect;
       return await joinChunks(isWhole(response) ? [await response.json()] : chunks);
     } catch (error) {
       const other = adapt(dialect, error);
       if (!other) throw error;
-      return receive(request, line, other);
+      return receive(request, transport, other);
     }
   }
 
-  return async (request, line) => {
-    const received = await receive(request, line, learned);
+  return async (request, transport) => {
+    const received = await receive(request, transport, learned);
     const { usage } = received;
     if (usage && wasSilentlyCut(request, usage.inputTokens)) {
-      line.noteUsage(usage);
+      transport.noteUsage(usage);
       const message = `the server read only ${countOf(usage.inputTokens, "token")} of it`;
       throw new ProviderError({ code: "context_length_exceeded", message });
     }

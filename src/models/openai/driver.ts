@@ -9,13 +9,13 @@ type Reply = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
 export function openaiDriver(settings: DriverSettings): Driver {
-  return async (request, line) => {
-    const { data: events, response } = await new OpenAI(clientOptions(settings, line)).responses
-      .create(responsesBody(request, settings), { signal: line.signal })
+  return async (request, transport) => {
+    const { data: events, response } = await new OpenAI(clientOptions(settings, transport)).responses
+      .create(responsesBody(request, settings), { signal: transport.signal })
       .withResponse();
     const reply = isWhole(response) ? ((await response.json()) as Reply) : await readStream(events);
     const usage = reply.usage && usageOf(reply.usage);
-    if (usage) line.noteUsage(usage);
+    if (usage) transport.noteUsage(usage);
     const isFinished = [undefined, "completed", "incomplete"].includes(reply.status);
     if (reply.error || !isFinished || !Array.isArray(reply.output)) throw new ProviderError(reply);
     const turn = turnOf(reply);

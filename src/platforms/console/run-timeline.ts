@@ -1,4 +1,4 @@
-import { sightOf } from "../../access/history.ts";
+import { visibilityOf } from "../../access/history.ts";
 import { describeEvent } from "../../chat/timeline.ts";
 import { duration } from "../../chat/wording.ts";
 import type { Services } from "../../runs/services.ts";
@@ -16,7 +16,7 @@ export async function runTimeline(runId: string, seat: Seat, services: Services)
     throw new Rejected(404, "That run is not stored, or was not asked here.");
   }
   const { source, now } = stored.run.command;
-  if (sightOf(viewerOf(seat.person, source, services), asPastRun(stored)) !== "all") {
+  if (visibilityOf(viewerOf(seat.person, source, services), asPastRun(stored)) !== "all") {
     throw new Rejected(403, "That run was made with access that you do not have now. Ask the question again.");
   }
   const steps = stored.state.events.map((event) => ({

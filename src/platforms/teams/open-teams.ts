@@ -14,12 +14,12 @@ export interface Teams {
 }
 
 /** Signs the bot in, and throws a `SetupError` if it is refused or Microsoft cannot be reached. */
-export async function openTeams(settings: TeamsSettings, ground: Omit<Connection, "api" | "settings">): Promise<Teams> {
+export async function openTeams(settings: TeamsSettings, given: Omit<Connection, "api" | "settings">): Promise<Teams> {
   const login = createLogin(settings);
   const [token, { openSdk }] = await Promise.all([login.token(), import("./bot-framework.ts")]);
   if (!token.ok) throw new SetupError(`Cannot sign in to Teams. ${token.message}`);
   const sdk = openSdk(settings, login);
-  const connection = { ...ground, settings, api: createApi(sdk, settings) };
+  const connection = { ...given, settings, api: createApi(sdk, settings) };
   return {
     outbox: createOutbox(connection),
     listen: (inbox) => receive(connection, sdk, createDispatch(connection, inbox)),

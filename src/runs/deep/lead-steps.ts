@@ -92,7 +92,7 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
       // Its goal may come from private history that only the planner saw.
       confidential: audienceFor(run.command, state) === "asker",
       errand: undefined,
-      edition: existing[0]?.command.edition ?? services.mark,
+      edition: existing[0]?.command.edition ?? services.versionTag,
       step: { id: step, of: run.id, at, until: startBy.toISOString(), budget: { usd, tokens } },
     };
     return { id: runId, command, startBy };

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../core/refusal.ts";
 import { claimUserGroups, saveUserGroup } from "../../ledger/user-groups.ts";
 import type { Services } from "../services.ts";
-import { followedIds, TRUSTED_MS } from "./roster.ts";
+import { followedIds, TRUSTED_MS } from "./members.ts";
 
 /** Events bring most changes sooner. This bounds the harm of one that is lost. */
 const READ_EVERY_MS = 60_000;

@@ -1,6 +1,6 @@
 import { humanise } from "../../../charts/labels.ts";
 import { inGroups } from "../../access/admittance.ts";
-import { sightOf } from "../../access/history.ts";
+import { visibilityOf } from "../../access/history.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
@@ -32,14 +32,15 @@ export function saveAnswer(
 ): Outcome<SavedQuery> {
   const { command } = stored.run;
   const { shown } = answerOf(stored.state);
-  const shelved = services.shelf.get(command.source);
-  if (!shown || !shelved || !isSaveable(stored)) return refuse("NOTHING_TO_SAVE", "That answer has no query to keep.");
+  const configured = services.sources.get(command.source);
+  if (!shown || !configured || !isSaveable(stored))
+    return refuse("NOTHING_TO_SAVE", "That answer has no query to keep.");
   const viewer = viewerOf(person, command.source, services);
   const past = asPastRun(stored);
   const spec = querySpecSchema.safeParse(shown.read.spec).data;
   if (
-    sightOf(viewer, past) === "nothing" ||
-    !inGroups(viewer.rights, shelved.settings.groups) ||
+    visibilityOf(viewer, past) === "nothing" ||
+    !inGroups(viewer.rights, configured.settings.groups) ||
     (!spec && viewer.bound)
   )
     return refuse("NO_ACCESS", "That answer was made with access that you do not have now. Ask the question yourself.");
@@ -51,8 +52,8 @@ export function saveAnswer(
     return accept({ title, sql: shown.read.sql, chart, personal: isPrivate, from: stored.run.id });
   }
   const byReader = stored.state.briefing?.speaker.kind === "reader";
-  const personal = isPrivate && (!shelved.model || mayQuote(spec, shelved.model, byReader));
-  return accept({ title: titleOf(spec, shelved.model), spec, chart, personal, from: stored.run.id });
+  const personal = isPrivate && (!configured.model || mayQuote(spec, configured.model, byReader));
+  return accept({ title: titleOf(spec, configured.model), spec, chart, personal, from: stored.run.id });
 }
 
 /** Whether a spec holds anything but the names of fields and periods. A model may have copied it from the rows. */

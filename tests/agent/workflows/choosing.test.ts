@@ -129,7 +129,7 @@ describe("on an open source", () => {
   });
 
   it("sends the database nothing for a draft", async () => {
-    const { source } = scene.services.shelf.get("shop");
+    const { source } = scene.services.sources.get("shop");
     const { plan, read: readRows } = source;
     const sent: string[] = [];
     Object.assign(source, {

@@ -74,7 +74,7 @@ it("has SQL off until doctor's grants are run, and never shows or stores what is
 
   const regranted = await sealed.ask("Show all", async () => {
     await sealed.shop.query("grant select on customers to public");
-    sealed.services.shelf.get("shop").source.forgetCatalogue();
+    sealed.services.sources.get("shop").source.forgetCatalogue();
     return [read("select * from customers")];
   });
   expect(regranted.codes).toEqual(["SOURCE_UNSAFE"]);

@@ -13,7 +13,7 @@ import { type ValueCache, valueCache } from "./value-cache.ts";
 /** On one source, across all workers. */
 const HAND_OVERS_ON_A_SOURCE = 2;
 
-export interface Shelved {
+export interface ConfiguredSource {
   readonly settings: SourceSettings;
   readonly source: Source;
   readonly model: SemanticModel | null;
@@ -26,12 +26,12 @@ export interface Shelved {
 }
 
 /** The configured sources. Each connects on first use, so one being down affects no other. */
-export interface Shelf {
-  get(name: string | null): Shelved | null;
+export interface ConfiguredSources {
+  get(name: string | null): ConfiguredSource | null;
   close(): Promise<void>;
 }
 
-/** Shelves that are opened with the same one share each source that has not changed between them. */
+/** Versions that are opened with the same one share each source that has not changed between them. */
 export function openConnections() {
   return shareConnections((settings) => ({
     source: openSource(settings),
@@ -41,7 +41,7 @@ export function openConnections() {
 }
 
 /** Throws a SetupError for a model file that does not load, and then has opened nothing. */
-export function openShelf(sources: readonly SourceSettings[], connect = openConnections()): Shelf {
+export function openSources(sources: readonly SourceSettings[], connect = openConnections()): ConfiguredSources {
   const loaded = sources.map((settings) => ({
     settings,
     ...modelOf(settings),
@@ -49,19 +49,19 @@ export function openShelf(sources: readonly SourceSettings[], connect = openConn
     probes: probeCache(),
   }));
   const shares = loaded.map((entry) => ({ entry, share: connect(entry.settings) }));
-  const shelved = new Map<string | null, Shelved>(
+  const configured = new Map<string | null, ConfiguredSource>(
     shares.map(({ entry, share }) => [entry.settings.name, { ...entry, ...share.connection }]),
   );
   let closing: Promise<unknown> | undefined;
   return {
-    get: (name) => shelved.get(name) ?? null,
+    get: (name) => configured.get(name) ?? null,
     async close() {
       await (closing ??= Promise.all(shares.map(({ share }) => share.release())));
     },
   };
 }
 
-function modelOf({ semantic: path }: SourceSettings): Pick<Shelved, "model" | "modelText"> {
+function modelOf({ semantic: path }: SourceSettings): Pick<ConfiguredSource, "model" | "modelText"> {
   if (path === undefined) return { model: null };
   const text = readYamlText(path);
   if (!text.ok) throw new SetupError(text.message);

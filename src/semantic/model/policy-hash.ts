@@ -4,9 +4,9 @@ import type { Field, SemanticModel } from "./model.ts";
 
 /**
  * Changes whenever what a model's policies cover might have, and is empty where it has none. A stored result that was
- * read under another print cannot be trusted to be free of what is covered now.
+ * read under another hash cannot be trusted to be free of what is covered now.
  */
-export const policyPrint = memoise(({ filters, masks, joins }: SemanticModel): string => {
+export const policyHash = memoise(({ filters, masks, joins }: SemanticModel): string => {
   if (filters.length + masks.length === 0) return "";
   const reach = (field: Field) => [field.table.source, field.kind === "derived" ? field.text : field.sql?.text];
   const facts = [

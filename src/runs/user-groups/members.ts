@@ -26,10 +26,10 @@ export function hasLapsed(person: Identity, { groups }: Settings): boolean {
 }
 
 /** One process's copy of who is in the followed Slack user groups. It comes from the ledger, so it needs no token. */
-export function openRoster(ledger: Session, log: Log) {
+export function openMembers(ledger: Session, log: Log) {
   let known: readonly { id: string; members: readonly string[]; until: number }[] = [];
   let [asked, answered] = [0, 0];
-  let filled: { written: Settings; print: string; settings: Settings } | undefined;
+  let filled: { written: Settings; hash: string; settings: Settings } | undefined;
 
   return {
     /** While the ledger is away, the copy goes on ageing. */
@@ -52,14 +52,14 @@ export function openRoster(ledger: Session, log: Log) {
       if (!followsUserGroups(written)) return written;
       const now = performance.now();
       const rows = known.map(({ id, members, until }) => ({ id, members, isTrusted: now < until }));
-      const print = JSON.stringify(rows);
-      if (filled?.written === written && filled.print === print) return filled.settings;
+      const hash = JSON.stringify(rows);
+      if (filled?.written === written && filled.hash === hash) return filled.settings;
       const groups = Object.entries(written.groups).map(([name, group]) => {
         const row = rows.find(({ id }) => id === group.slackGroup);
         const more = row?.isTrusted ? { members: [...group.members, ...row.members] } : { unconfirmed: row?.members };
         return [name, { ...group, ...more }] as const;
       });
-      filled = { written, print, settings: { ...written, groups: Object.fromEntries(groups) } };
+      filled = { written, hash, settings: { ...written, groups: Object.fromEntries(groups) } };
       return filled.settings;
     },
   };

@@ -4,7 +4,7 @@ import { startLocalPostgres } from "../embedded/local-postgres.ts";
 import { type Ledger, openLedger } from "../ledger/ledger.ts";
 import type { Lifetime } from "./lifetime.ts";
 
-export interface Ground {
+export interface LedgerConnection {
   readonly log: Log;
   readonly ledger: Ledger;
   readonly ledgerUrl: string;
@@ -15,7 +15,7 @@ export function logFor(settings: Settings, defaultLevel: "info" | "error"): Log 
 }
 
 /** Opens the ledger, starting a local Postgres for it where none is named. */
-export async function openGround(settings: Settings, log: Log, lifetime: Lifetime): Promise<Ground> {
+export async function connectLedger(settings: Settings, log: Log, lifetime: Lifetime): Promise<LedgerConnection> {
   let { ledgerUrl } = settings;
   if (!ledgerUrl) {
     const local = await startLocalPostgres(settings.home);

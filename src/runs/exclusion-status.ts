@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
-import { EXCLUSIONS_MARK } from "../access/policy-print.ts";
+import { EXCLUSIONS_MARK } from "../access/policy-hash.ts";
 import type { Log } from "../config/log.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { modelChecks } from "../semantic/model-checks.ts";
 import { memoise } from "../core/memoise.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
-import { policyPrint } from "../semantic/model/policy-print.ts";
+import { policyHash } from "../semantic/model/policy-hash.ts";
 import type { Exclusion } from "../sources/exclude/exclusion.ts";
 import { excludedIn } from "../engines/survey.ts";
-import type { Shelved } from "./shelf.ts";
+import type { ConfiguredSource } from "./configured-sources.ts";
 
 /** Each part of a model that uses an excluded thing, with the things that it uses. */
 export const excludedUses = memoise((exclusion: Exclusion) =>
@@ -20,7 +20,10 @@ export const excludedUses = memoise((exclusion: Exclusion) =>
 );
 
 /** Whether `exclude` leaves ad-hoc SQL on. A refusal is stored and shown in chat, so it names nothing that is excluded. */
-export async function exclusionStanding({ source, model }: Shelved): Promise<Outcome<{ readonly sql: boolean }>> {
+export async function exclusionStatus({
+  source,
+  model,
+}: ConfiguredSource): Promise<Outcome<{ readonly sql: boolean }>> {
   const exclusion = await source.exclusion();
   if (!exclusion.ok) return exclusion;
   if (!exclusion.value) return accept({ sql: true });
@@ -37,10 +40,10 @@ export async function exclusionStanding({ source, model }: Shelved): Promise<Out
   return stopped("it has no semantic model, and SQL is off while the database would let it read what is excluded");
 }
 
-const warned = new WeakMap<Shelved["source"], string>();
+const warned = new WeakMap<ConfiguredSource["source"], string>();
 
 /** Tells the operator of a list that is not doing its job, once for each state that it is in. */
-export function warnOfExclusion({ source }: Shelved, { unmatched, exposed }: Exclusion, log: Log): void {
+export function warnOfExclusion({ source }: ConfiguredSource, { unmatched, exposed }: Exclusion, log: Log): void {
   const state = JSON.stringify([unmatched, exposed.length > 0]);
   if (warned.get(source) === state) return;
   warned.set(source, state);
@@ -50,8 +53,8 @@ export function warnOfExclusion({ source }: Shelved, { unmatched, exposed }: Exc
 }
 
 /** Changes with a source's policies and with its `exclude` list. Empty where it has neither. */
-export function restrictionsPrint({ model, settings: { exclude = [] } }: Shelved): string {
-  const policies = model ? policyPrint(model) : "";
+export function restrictionsHash({ model, settings: { exclude = [] } }: ConfiguredSource): string {
+  const policies = model ? policyHash(model) : "";
   if (exclude.length === 0) return policies;
   const hash = createHash("sha256").update(JSON.stringify(exclude.toSorted()));
   return policies + EXCLUSIONS_MARK + hash.digest("base64url").slice(0, 16);

@@ -1,7 +1,7 @@
-import type { Line } from "./driver.ts";
+import type { Transport } from "./driver.ts";
 import type { Usage } from "./model.ts";
 
-export interface OpenLine extends Line {
+export interface OpenTransport extends Transport {
   readonly wentSilent: () => boolean;
   /** The provider accepted the request, so it may bill for it. */
   readonly wasAccepted: () => boolean;
@@ -16,7 +16,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 const PASSED_HEADERS = ["accept", "content-type", "user-agent", "anthropic-version"];
 
 /** The timeout measures silence, not duration: a long answer that keeps arriving is paid for and worth having. */
-export function openLine(apiKey: string | undefined, timeoutSeconds: number, caller: AbortSignal): OpenLine {
+export function openTransport(apiKey: string | undefined, timeoutSeconds: number, caller: AbortSignal): OpenTransport {
   const controller = new AbortController();
   const hangUp = () => controller.abort();
   let silent = false;

@@ -2,30 +2,35 @@ import type { Log } from "../../config/log.ts";
 import type { Settings } from "../../config/settings.ts";
 import { openQueues } from "../../queue/queues.ts";
 import { withLifetime } from "../lifetime.ts";
-import { type Ground, openGround } from "../open-ground.ts";
+import { type LedgerConnection, connectLedger } from "../connect-ledger.ts";
 import { checkSaved } from "./check-saved.ts";
 import { checkVerified } from "./check-verified.ts";
 import { type Finding, findingsOn, orFailure } from "./finding.ts";
 
 /** Opens the ledger and the queue as any other command does, which also brings their schemas up to date. */
-export function checkGround(settings: Settings, log: Log): Promise<Finding[]> {
+export function checkStores(settings: Settings, log: Log): Promise<Finding[]> {
   return withLifetime(async (lifetime) => {
-    let ground: Ground | undefined;
+    let connection: LedgerConnection | undefined;
     const ledger = await orFailure("ledger", async () => {
-      ground = await openGround(settings, log, lifetime);
-      return [await checkLedger(ground, settings)];
+      connection = await connectLedger(settings, log, lifetime);
+      return [await checkLedger(connection, settings)];
     });
     const verified = await orFailure("verified answers", async () =>
-      ground ? checkVerified(ground.ledger, settings) : [],
+      connection ? checkVerified(connection.ledger, settings) : [],
     );
     const saved = await orFailure("tiles and schedules", async () =>
-      ground ? checkSaved(ground.ledger, settings) : [],
+      connection ? checkSaved(connection.ledger, settings) : [],
     );
-    return [...ledger, ...(await orFailure("queue", () => checkQueue(settings, ground, log))), ...verified, ...saved];
+    return [
+      ...ledger,
+      ...(await orFailure("queue", () => checkQueue(settings, connection, log))),
+      ...verified,
+      ...saved,
+    ];
   });
 }
 
-async function checkLedger({ ledger }: Ground, { ledgerUrl, home }: Settings): Promise<Finding> {
+async function checkLedger({ ledger }: LedgerConnection, { ledgerUrl, home }: Settings): Promise<Finding> {
   const about = findingsOn("ledger");
   const [server] = await ledger.query<{ version: string; writable: boolean }>(
     `select split_part(current_setting('server_version'), ' ', 1) as version,
@@ -41,10 +46,19 @@ async function checkLedger({ ledger }: Ground, { ledgerUrl, home }: Settings): P
   );
 }
 
-async function checkQueue({ redisUrl }: Settings, ground: Ground | undefined, log: Log): Promise<Finding[]> {
+async function checkQueue(
+  { redisUrl }: Settings,
+  connection: LedgerConnection | undefined,
+  log: Log,
+): Promise<Finding[]> {
   const about = findingsOn("queue");
-  if (!ground && !redisUrl) return [about.skipped("It lives in the ledger's database. Mend that first.")];
-  const queues = await openQueues({ redisUrl, ledgerUrl: ground?.ledgerUrl ?? "", namespace: ground?.ledger.id, log });
+  if (!connection && !redisUrl) return [about.skipped("It lives in the ledger's database. Mend that first.")];
+  const queues = await openQueues({
+    redisUrl,
+    ledgerUrl: connection?.ledgerUrl ?? "",
+    namespace: connection?.ledger.id,
+    log,
+  });
   try {
     await queues.ping();
     return [about.ok(redisUrl ? "Redis answers at FOOTNOTE_REDIS_URL." : "In the ledger's database.")];

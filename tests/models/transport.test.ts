@@ -2,34 +2,34 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { openLine } from "../../src/models/line.ts";
+import { openTransport } from "../../src/models/transport.ts";
 
 async function connect() {
   const server = createServer((_request, response) => response.flushHeaders());
   await once(server.listen(0, "127.0.0.1"), "listening");
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const line = openLine(undefined, 10, new AbortController().signal);
+  const transport = openTransport(undefined, 10, new AbortController().signal);
   onTestFinished(() => {
-    line.close();
+    transport.close();
     vi.useRealTimers();
     server.close();
   });
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const [[, sender], response] = await Promise.all([once(server, "request"), line.fetch(url)]);
-  return { line, sender, response };
+  const [[, sender], response] = await Promise.all([once(server, "request"), transport.fetch(url)]);
+  return { transport, sender, response };
 }
 
 it("times silence, not the whole response", async () => {
-  const { line, sender, response } = await connect();
+  const { transport, sender, response } = await connect();
   const reader = response.body?.getReader();
   for (let beat = 0; beat < 5; beat++) {
     vi.advanceTimersByTime(9000);
     sender.write(": ping\n\n");
     await reader?.read();
   }
-  expect(line.wentSilent()).toBe(false);
+  expect(transport.wentSilent()).toBe(false);
   vi.advanceTimersByTime(10_000);
-  expect(line.wentSilent()).toBe(true);
+  expect(transport.wentSilent()).toBe(true);
   await expect(reader?.read()).rejects.toThrow("aborted");
 });
 
