@@ -117,7 +117,7 @@ describe("the HTTP endpoint", () => {
 });
 
 describe("the socket", () => {
-  it.each(["refresh_requested", "drop"] as const)("comes back after %s, through failed attempts", async (reason) => {
+  it.each(["link_disabled", "drop"] as const)("comes back after %s, through failed attempts", async (reason) => {
     const { slack, deliver, listener, callsOf } = await listen("socket");
     expect(listener.connected()).toBe(true);
     slack.fail("apps.connections.open", { kind: "drop" });
@@ -127,6 +127,42 @@ describe("the socket", () => {
     await slack.waitFor(() => listener.connected());
     expect(callsOf("apps.connections.open").map((call) => call.outcome)).toEqual(["ok", "dropped", "ok"]);
     expect(await deliver(slack.dm("Still there?"))).toMatchObject({ acknowledged: true });
+  });
+
+  it.each(["warning", "refresh_requested"] as const)("takes presses all through a %s", async (reason) => {
+    const { slack, deliver, listener, post, callsOf } = await listen("socket");
+    const press = slack.press(await post(SHOW_WORK), "Show work");
+    const networkIsBack = slack.fail("apps.connections.open", { kind: "drop", times: Infinity });
+    const closeOld = slack.disconnect(reason);
+    await slack.waitFor(() => callsOf("apps.connections.open").length > 1);
+    expect([listener.connected(), (await deliver(press)).acknowledged]).toEqual([true, true]);
+
+    networkIsBack();
+    await slack.waitFor(() => slack.connections() === 2);
+    for (const _socket of ["old", "new"]) expect(await deliver(press)).toMatchObject({ acknowledged: true });
+    closeOld();
+    expect(await deliver(press)).toMatchObject({ acknowledged: true });
+    expect([listener.connected(), slack.connections()]).toEqual([true, 1]);
+    expect(callsOf("apps.connections.open").filter(({ outcome }) => outcome === "ok")).toHaveLength(2);
+  });
+
+  it("opens one new socket when the old one closes before it could be replaced", async () => {
+    const { slack, deliver, listener } = await listen("socket");
+    const networkIsBack = slack.fail("apps.connections.open", { kind: "drop", times: Infinity });
+    slack.disconnect("warning")();
+    await slack.waitFor(() => !listener.connected());
+    networkIsBack();
+    await slack.waitFor(() => listener.connected());
+    expect(await deliver(slack.dm("Still there?"))).toMatchObject({ acknowledged: true });
+    expect(slack.connections()).toBe(1);
+  });
+
+  it("closes a socket that is under notice too", async () => {
+    const { slack, listener } = await listen("socket");
+    slack.disconnect("warning");
+    await slack.waitFor(() => slack.connections() === 2);
+    await listener.close();
+    await expect.poll(slack.connections).toBe(0);
   });
 
   it("stops reconnecting once it is closed", async () => {

@@ -93,12 +93,19 @@ export function serveSocketMode(server: Server) {
     return { acknowledged, status: null, body: "" };
   }
 
-  /** Asks every client to reconnect, or with "drop" cuts them off without a word. */
+  /**
+   * Gives every client notice, or with "drop" cuts them off without a word. A socket under notice goes on being served
+   * until the function that is returned closes it, as Slack does some ten seconds later.
+   */
   function disconnect(reason: "warning" | "refresh_requested" | "link_disabled" | "drop") {
-    for (const socket of open()) {
-      if (reason === "drop") socket.terminate();
-      else socket.send(JSON.stringify({ type: "disconnect", reason }));
-    }
+    const told = open();
+    const tell = (why: string) => told.forEach((socket) => socket.send(JSON.stringify({ type: "disconnect", reason: why })));
+    if (reason === "drop") told.forEach((socket) => socket.terminate());
+    else tell(reason);
+    return () => {
+      if (reason === "warning") tell("refresh_requested");
+      for (const socket of told) socket.close();
+    };
   }
 
   function close() {
