@@ -15,6 +15,8 @@ export interface Place {
   readonly closed?: boolean;
   /** Whatever else its platform needs to write there later. Opaque to all others, and no part of any key. */
   readonly reference?: string;
+  /** In Teams, the id under which a personal chat's threads are addressed. No part of any key. */
+  readonly chatId?: string;
 }
 
 export interface Person {

@@ -24,6 +24,8 @@ it("zips the Teams app with its icons, for the bot and the address in the enviro
     id: APP_ID,
     bots: [{ botId: APP_ID, supportsFiles: true }],
     developer: { websiteUrl: URL },
+    webApplicationInfo: { id: APP_ID },
+    authorization: { permissions: { resourceSpecific: [{ name: "ChannelMember.Read.Group", type: "Application" }] } },
     validDomains: ["footnote.example.com"],
   });
   const widths = Object.entries(icons).map(([name, png]) => [name, Buffer.from(png).readUInt32BE(16)]);

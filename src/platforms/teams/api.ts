@@ -20,7 +20,7 @@ export function createApi(sdk: Sdk, settings: TeamsSettings): Api {
   const pausedUntil = new Map<string, number>();
 
   async function call<Value>(kind: keyof Api, place: Place, request: Request<Value>): Promise<Called<Value>> {
-    const { reference = "", workspace, channel, thread } = place;
+    const { reference = "", workspace, channel } = place;
     if (workspace !== settings.tenantId || !isServiceUrl(reference, settings)) {
       return refuse("REFUSED", "That conversation is not one that this tenant's Teams has told Footnote about.");
     }
@@ -30,7 +30,7 @@ export function createApi(sdk: Sdk, settings: TeamsSettings): Api {
     pausedUntil.delete(bucket);
 
     const connector = sdk.connector(reference, kind === "read" ? LIMITS.lookUpTimeoutMs : LIMITS.callTimeoutMs);
-    const called = await request(connector, thread === null ? channel : `${channel};messageid=${thread}`);
+    const called = await addressed(request, connector, place);
     if (!called.ok && called.retryAfterMs !== undefined) pausedUntil.set(bucket, Date.now() + called.retryAfterMs);
     return called;
   }
@@ -39,4 +39,11 @@ export function createApi(sdk: Sdk, settings: TeamsSettings): Api {
     write: (place, request) => call("write", place, request),
     read: async (place, request) => repeatable(await call("read", place, request)),
   };
+}
+
+/** A channel's thread is part of its conversation's id. A personal chat's thread has a route of its own to post on. */
+function addressed<Value>(request: Request<Value>, connector: Connector, { channel, thread, direct, chatId }: Place) {
+  if (thread === null) return request(connector, channel);
+  if (!direct || chatId === undefined) return request(connector, `${channel};messageid=${thread}`);
+  return request({ ...connector, send: (chat, activity) => connector.sendInChain(chat, thread, activity) }, chatId);
 }

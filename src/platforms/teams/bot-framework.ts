@@ -1,6 +1,8 @@
 // The only file that imports botbuilder.
 import { type Activity, ConfigurationBotFrameworkAuthentication, type ConversationParameters } from "botbuilder";
+import { z } from "zod";
 import type { TeamsSettings } from "../../config/settings.ts";
+import { parseJson } from "../../core/parse-json.ts";
 import { accept } from "../../core/refusal.ts";
 import { within } from "../../queue/within.ts";
 import { noAnswer } from "../common/no-answer.ts";
@@ -17,6 +19,7 @@ type Conversations = Awaited<ReturnType<Factory["create"]>>["conversations"];
 type Identity = Parameters<ConfigurationBotFrameworkAuthentication["createConnectorFactory"]>[0];
 
 const ISSUER = "https://api.botframework.com";
+const SENT = z.object({ id: z.string() });
 
 /** The SDK retries on a response or on an error of its own, and has no setting against it. This is neither. */
 class Failed extends Error {
@@ -81,6 +84,14 @@ export function openSdk(settings: TeamsSettings, login: Login): Sdk {
       ({ pageSize: LIMITS.rosterPage, continuationToken }) as { pageSize: number; continuationToken: string };
     return {
       send: (conversation, activity) => call((api) => api.sendToConversation(conversation, activity)),
+      // The SDK was archived before this route was added.
+      sendInChain: (chat, root, activity) =>
+        call(async () => {
+          const path = `v3/conversations/${encodeURIComponent(chat)}/replyChains/${encodeURIComponent(root)}`;
+          const url = `${serviceUrl.replace(/\/$/, "")}/${path}`;
+          const answer = await fetchText({ url, method: "POST", body: JSON.stringify(activity) }, login, timeoutMs);
+          return SENT.safeParse(parseJson(answer)).data ?? {};
+        }),
       update: (conversation, id, activity) => call((api) => api.updateActivity(conversation, id, { ...activity, id })),
       remove: (conversation, id) => call((api) => api.deleteActivity(conversation, id)),
       openChat: (memberId) => call((api) => api.createConversation(chatWith(memberId))),
@@ -99,22 +110,27 @@ export function openSdk(settings: TeamsSettings, login: Login): Sdk {
 function transport(login: Login, timeoutMs: number): HttpClient {
   return {
     async sendRequest(request) {
-      const token = await login.token();
-      if (!token.ok) throw new Failed(token);
-      const response = await fetch(request.url, {
-        method: request.method,
-        headers: { authorization: `Bearer ${token.value}`, "content-type": "application/json; charset=utf-8" },
-        body: request.body as string | undefined,
-        redirect: "manual",
-        signal: AbortSignal.timeout(timeoutMs),
-      });
-      const bodyAsText = await response.text();
-      if (response.status === 401) login.forget();
-      if (!response.ok) throw new Failed(faultOf(response, bodyAsText));
+      const bodyAsText = await fetchText(request, login, timeoutMs);
       // The SDK has no public class for a response's headers, and reads only the type of content from them.
       const headers = request.headers.clone();
       headers.set("content-type", "application/json");
       return { request, headers, status: 200, bodyAsText };
     },
   };
+}
+
+async function fetchText(request: { url: string; method: string; body?: unknown }, login: Login, timeoutMs: number) {
+  const token = await login.token();
+  if (!token.ok) throw new Failed(token);
+  const response = await fetch(request.url, {
+    method: request.method,
+    headers: { authorization: `Bearer ${token.value}`, "content-type": "application/json; charset=utf-8" },
+    body: request.body as string | undefined,
+    redirect: "manual",
+    signal: AbortSignal.timeout(timeoutMs),
+  });
+  const text = await response.text();
+  if (response.status === 401) login.forget();
+  if (!response.ok) throw new Failed(faultOf(response, text));
+  return text;
 }

@@ -17,6 +17,7 @@ export interface Outgoing {
 /** Each method is one HTTP request, which is never repeated or redirected. None throws. */
 export interface Connector {
   send(conversation: string, activity: Outgoing): Promise<Called<{ readonly id?: string }>>;
+  sendInChain(chat: string, root: string, activity: Outgoing): Promise<Called<{ readonly id?: string }>>;
   update(conversation: string, id: string, activity: Outgoing): Promise<Called<unknown>>;
   remove(conversation: string, id: string): Promise<Called<unknown>>;
   openChat(memberId: string): Promise<Called<{ readonly id?: string }>>;

@@ -8,7 +8,8 @@ import type { Connection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { inertOutsideCard } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
-import { type Activity, deedOf, needsRoster, placeOf } from "./parse-activity.ts";
+import { type Activity, deedOf, needsRoster } from "./parse-activity.ts";
+import { createPlaceOf } from "./place-of.ts";
 import { render } from "./render.ts";
 import { replyPrivately } from "./reply-privately.ts";
 import { createFileSaver } from "./save-file.ts";
@@ -25,13 +26,14 @@ const SENDING = "I am replying in our personal chat.";
 const NOT_SENT = "I could not reply privately. Add Footnote for yourself under Apps, then try again.";
 
 export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
-  const { appId, tenantId } = connection.settings;
+  const { appId } = connection.settings;
   const directory = createDirectory(connection);
+  const placeOf = createPlaceOf(connection);
   const saveFile = createFileSaver(connection);
   const replied = createCache<true>();
 
   async function whoAndWhere(activity: Activity) {
-    const place = placeOf(activity, tenantId);
+    const place = await placeOf(activity);
     const [person, hasExternals] = await Promise.all([
       directory.person(place, activity.from),
       needsRoster(activity) && directory.hasExternals(place),
@@ -82,7 +84,7 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     if (deed.kind === "ignored") return respond(200);
     if (deed.kind === "unsupported") return respond(501);
     if (deed.kind === "deleted") {
-      await inbox.deleted({ place: placeOf(activity, tenantId), messageId: deed.messageId });
+      await inbox.deleted({ place: await placeOf(activity), messageId: deed.messageId });
       return respond(200);
     }
     const context = await whoAndWhere(activity);

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Place } from "../../runs/place.ts";
 import { decodeText } from "./decode-text.ts";
 
 const ID = z.string().regex(/^[ -~]{1,500}$/);
@@ -18,7 +17,9 @@ export const ACTIVITY = z.object({
   channelData: z
     .object({
       tenant: z.object({ id: TENANT }).nullish(),
-      channel: z.object({ type: z.string().nullish() }).nullish(),
+      channel: z.object({ id: ID.nullish(), type: z.string().nullish() }).nullish(),
+      chat: z.object({ id: ID.nullish() }).nullish(),
+      replyChain: z.object({ id: ID.nullish() }).nullish(),
     })
     .nullish(),
   text: z.string().nullish(),
@@ -61,21 +62,6 @@ export type Deed =
 export function isFromTenant({ conversation, channelData }: Activity, tenantId: string): boolean {
   const named = [channelData?.tenant?.id, conversation.tenantId].filter(Boolean);
   return named.length > 0 && named.every((id) => id === tenantId);
-}
-
-/** `shared` is only what the activity itself gives away. */
-export function placeOf({ id, conversation, channelData, serviceUrl }: Activity, tenantId: string): Place {
-  const [channel = "", root] = conversation.id.split(";messageid=");
-  return {
-    platform: "teams",
-    workspace: tenantId,
-    channel,
-    thread: root ?? (conversation.conversationType === "channel" ? (id ?? null) : null),
-    direct: conversation.conversationType === "personal",
-    shared: channelData?.channel?.type?.toLowerCase() === "shared",
-    ...(channelData?.channel?.type?.toLowerCase() === "private" && { closed: true }),
-    reference: serviceUrl,
-  };
 }
 
 /** Whether only the roster can tell if a place is shared. Teams may leave out a channel's type, even a shared one's. */

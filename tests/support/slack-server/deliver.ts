@@ -99,7 +99,8 @@ export function serveSocketMode(server: Server) {
    */
   function disconnect(reason: "warning" | "refresh_requested" | "link_disabled" | "drop") {
     const told = open();
-    const tell = (why: string) => told.forEach((socket) => socket.send(JSON.stringify({ type: "disconnect", reason: why })));
+    const tell = (why: string) =>
+      told.forEach((socket) => socket.send(JSON.stringify({ type: "disconnect", reason: why })));
     if (reason === "drop") told.forEach((socket) => socket.terminate());
     else tell(reason);
     return () => {

@@ -2,6 +2,7 @@ import type { createOneDrive } from "./one-drive.ts";
 import {
   ASKER,
   BOT,
+  chatIdOf,
   GENERAL,
   type Member,
   personalChat,
@@ -18,14 +19,21 @@ interface Writing {
   thread?: string;
 }
 
+const opaque = (conversation: string) => `c:${Buffer.from(conversation).toString("hex")}`;
+/** The conversation as the stand-in keeps it, whichever id an activity gave it. */
+export const plain = (id: string) => (id.startsWith("c:") ? Buffer.from(id.slice(2), "hex").toString() : id);
+
 /** What people do, as the activities that Teams would send. Text is in Teams' own form (`&amp;`, `<at>Name</at>`). */
 export function createActivities(tenant: Tenant, drive: ReturnType<typeof createOneDrive>, origin: string) {
-  function envelope(id: string, conversation: string, { id: userId, name, aadObjectId }: Member) {
-    const [chat] = conversation.split(";");
+  function envelope(id: string, conversation: string, { id: userId, name, aadObjectId }: Member, about?: string) {
+    const [chat, root] = conversation.split(";messageid=");
     const conversationType = tenant.chats.get(chat)?.type;
     const channel = conversationType === "channel" && {
       channel: { id: chat, ...(chat === SHARED && { type: "shared" }) },
     };
+    const chain = tenant.rollout.replyChains &&
+      about && { replyChain: { id: root ?? about }, ...(!channel && { chat: { id: chatIdOf(chat) } }) };
+    const conversationId = chain && root ? opaque(conversation) : conversation;
     return {
       id,
       timestamp: new Date().toISOString(),
@@ -33,18 +41,19 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
       serviceUrl: `${origin}/emea/`,
       from: { id: userId, name, aadObjectId },
       recipient: BOT,
-      conversation: { id: conversation, conversationType, tenantId: TENANT },
-      channelData: { tenant: { id: TENANT }, ...channel },
+      conversation: { id: conversationId, conversationType, tenantId: TENANT },
+      channelData: { tenant: { id: TENANT }, ...channel, ...chain },
     };
   }
 
   /** A message with exactly this text, and no mention of the bot. */
   function say(text: string, { from = ASKER, chat = GENERAL, thread }: Writing = {}) {
     const id = tenant.nextId();
-    const conversation = tenant.chats.get(chat)?.type === "channel" ? `${chat};messageid=${thread ?? id}` : chat;
+    const root = thread ?? (tenant.chats.get(chat)?.type === "channel" ? id : null);
+    const conversation = root ? `${chat};messageid=${root}` : chat;
     const attachments = [{ contentType: "text/html", content: `<p>${text}</p>` }];
     return {
-      ...envelope(id, conversation, from),
+      ...envelope(id, conversation, from, id),
       type: "message",
       text,
       attachments,
@@ -53,7 +62,7 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
   }
 
   const invoke = (name: string, message: TeamsMessage, from: Member, value: object) => ({
-    ...envelope(`f:${tenant.nextId()}`, message.conversation, from),
+    ...envelope(`f:${tenant.nextId()}`, message.conversation, from, message.id),
     type: "invoke",
     name,
     replyToId: message.id,
@@ -62,7 +71,7 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
 
   return {
     say,
-    dm: (text: string, { from = ASKER } = {}) => say(text, { from, chat: personalChat(from) }),
+    dm: (text: string, { from = ASKER, thread }: Writing = {}) => say(text, { from, thread, chat: personalChat(from) }),
 
     /** "@Footnote text", by the asker in General unless told otherwise. */
     mention(text: string, writing?: Writing) {
@@ -73,7 +82,7 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
 
     /** Deletes a message that the bot was sent. */
     remove(message: ReturnType<typeof say>) {
-      const deletion = envelope(message.id, message.conversation.id, message.from as Member);
+      const deletion = envelope(message.id, plain(message.conversation.id), message.from as Member, message.id);
       return {
         ...deletion,
         type: "messageDelete",
@@ -83,6 +92,8 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
 
     /** The asker adds someone to a chat. */
     add(member: Member, chat: string) {
+      if (chat === SHARED && !tenant.permissions.has("ChannelMember.Read.Group"))
+        throw new Error("Teams would not tell this app who joins a shared channel.");
       const joined = tenant.chats.get(chat);
       joined.members = [...joined.members, member];
       const membersAdded = [{ id: member.id, aadObjectId: member.aadObjectId }];

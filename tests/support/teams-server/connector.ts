@@ -1,6 +1,6 @@
 import { readActivity } from "./read-activity.ts";
 import { Refused } from "./refused.ts";
-import { BOT, personalChat, type Tenant, TENANT } from "./tenant.ts";
+import { BOT, chatIdOf, chatOfId, personalChat, type Tenant, TENANT } from "./tenant.ts";
 
 /** For each chat or channel: so many sends in so many milliseconds. */
 const SEND_LIMITS = [
@@ -15,7 +15,7 @@ export function createConnector(tenant: Tenant, { rateLimits }: { rateLimits: bo
   const sends = new Map<string, number[]>();
 
   function chatOf(conversation: string) {
-    const [id] = conversation.split(";messageid=");
+    const id = chatOfId(conversation.split(";messageid=")[0]);
     const chat = tenant.chats.get(id);
     if (!chat) throw new Refused(404, "ConversationNotFound");
     if (tenant.uninstalled.has(id)) {
@@ -38,19 +38,34 @@ export function createConnector(tenant: Tenant, { rateLimits }: { rateLimits: bo
   }
 
   function stored(conversation: string, id: string) {
-    const message = tenant.messages.find((each) => each.id === id && each.conversation === conversation);
+    const isIn = (own: string) =>
+      own === conversation || (conversation.endsWith(".spaces") && own.split(";")[0] === chatOfId(conversation));
+    const message = tenant.messages.find((each) => each.id === id && isIn(each.conversation));
     if (!message) throw new Refused(404, "ActivityNotFoundInConversation");
     return message;
   }
 
   const named = (id: string) => (member) => member.id === id || member.aadObjectId === id;
 
+  function post(conversation: string, body) {
+    const version = admitted(conversation, body);
+    const id = tenant.nextId();
+    tenant.messages.push({ ...version, id, conversation, history: [version] });
+    return { status: 201, body: { id } };
+  }
+
   return {
+    /** Only in a channel does the end of the id place a message in a thread. */
     send([conversation], body) {
-      const version = admitted(conversation, body);
-      const id = tenant.nextId();
-      tenant.messages.push({ ...version, id, conversation, history: [version] });
-      return { status: 201, body: { id } };
+      const { id, type } = chatOf(conversation);
+      return post(type === "channel" ? conversation : id, body);
+    },
+    sendInChain([container, root], body) {
+      const { id, type } = chatOf(container);
+      if (container !== chatIdOf(id)) throw new Refused(400, "BadArgument", "not the id of a chat or a channel");
+      if (!tenant.rollout.replyChains || type === "groupChat")
+        throw new Refused(400, "BadArgument", "a reply chain where there are none");
+      return post(`${id};messageid=${root}`, body);
     },
     update([conversation, id], body) {
       const version = admitted(conversation, body);

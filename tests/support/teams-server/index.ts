@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { createActivities } from "./activities.ts";
+import { createActivities, plain } from "./activities.ts";
 import { createConnector } from "./connector.ts";
 import { createLogin, type TokenOptions } from "./login.ts";
 import { createOneDrive } from "./one-drive.ts";
@@ -17,6 +17,7 @@ const ROUTES = {
   upload: "PUT /drive/([^/]+)",
   openChat: "POST /emea/v3/conversations",
   send: `POST ${CONVERSATION}/activities`,
+  sendInChain: `POST ${CONVERSATION}/replyChains/([^/]+)`,
   update: `PUT ${CONVERSATION}/activities/([^/]+)`,
   remove: `DELETE ${CONVERSATION}/activities/([^/]+)`,
   member: `GET ${CONVERSATION}/members/([^/]+)`,
@@ -108,7 +109,7 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
     /** The bot's messages in a conversation, or in that of an activity. Oldest first. */
     answers: (where: string | { conversation: { id: string } }) =>
       tenant.messages.filter(
-        ({ conversation }) => conversation === (typeof where === "string" ? where : where.conversation.id),
+        ({ conversation }) => conversation === (typeof where === "string" ? where : plain(where.conversation.id)),
       ),
     deleteMessage: (message) => void tenant.messages.splice(tenant.messages.indexOf(message), 1),
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Reading } from "./read-activity.ts";
 
 export const APP_ID = "0a0a0a0a-1111-4222-8333-444444444444";
@@ -35,6 +36,10 @@ export type Member = typeof ASKER;
 
 export const personalChat = (member: Member) => `a:${member.name}`;
 
+/** What `channelData.chat.id` calls a personal chat, which is not what its main conversation is called. */
+export const chatIdOf = (chat: string) => chat.replace(/^a:(.*)/, "19:$1@unq.gbl.spaces");
+export const chatOfId = (id: string) => id.replace(/^19:(.*)@unq\.gbl\.spaces$/, "a:$1");
+
 export interface TeamsMessage extends Reading {
   id: string;
   /** With its thread, as in `19:…;messageid=1`. */
@@ -53,10 +58,16 @@ export function createTenant() {
     [MIXED_GROUP, { type: "groupChat", members: everyone }],
     ...own.map((member) => [personalChat(member), { type: "personal", members: [member] }] as const),
   ]);
+  const manifest = JSON.parse(readFileSync(new URL("../../../manifest/teams/manifest.json", import.meta.url), "utf8"));
+  const asked = (manifest.webApplicationInfo && manifest.authorization?.permissions.resourceSpecific) ?? [];
   let lastId = 1_700_000_000_000;
   return {
     chats,
     people: everyone,
+    /** What the owners of teams have consented to. It may be changed at any time, and so may `rollout`. */
+    permissions: new Set<string>(asked.map(({ name }) => name)),
+    /** With `replyChains`, personal chats have threads, and only `channelData` says where a reply was written. */
+    rollout: { replyChains: false },
     /** The chats and channels that the app is not installed in. */
     uninstalled: new Set<string>(),
     /** The bot's messages. */
