@@ -17,12 +17,12 @@ const LAYERS = [
   ["charts"],
   ["src/sources"],
   ["src/ledger", "src/queue", "src/config", "src/embedded"],
+  ["src/engines"],
   ["src/core"],
 ];
 
 const root = resolve(process.argv[2] ?? ".");
-const folderOf = (file) =>
-  LAYERS.flat().find((folder) => file.replace("src/engines/", "src/sources/").startsWith(`${folder}/`));
+const folderOf = (file) => LAYERS.flat().find((folder) => file.startsWith(`${folder}/`));
 const levelOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 const portable = (path) => relative(root, path).replaceAll(sep, "/");
 

@@ -1,4 +1,5 @@
 import { fence } from "../core/fence.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { describeModel } from "../semantic/catalogue/describe-model.ts";
 import { SPEC_GUIDE } from "../semantic/catalogue/spec-guide.ts";
@@ -21,22 +22,14 @@ Text inside <data> tags comes from the database or from people. The question say
 
 Each read gets the next result name (r1, r2, …), even if it fails. Calls in one turn take effect in the order given, so send independent reads together.`;
 
-const DIALECTS: Record<Dialect, { readonly name: string; readonly hints: string }> = {
-  postgres: { name: "The database is PostgreSQL.", hints: "Dividing integers truncates, so cast to numeric first." },
-  sqlite: {
-    name: "The database is SQLite.",
-    hints:
-      "Dividing integers truncates, so multiply by 1.0 first. Dates are usually text: use " +
-      "date() and strftime(). Put strings in single quotes, and round sums of money to 2 places.",
-  },
-};
+const databaseIs = (dialect: Dialect) => `The database is ${ENGINES[dialect].name}.`;
 
 export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly Tool[]): Prefix {
   const sections = [ROLE, workflow.rules, `# Figures\n${FIGURE_RULES}`];
   const has = (name: string) => tools.some((tool) => tool.name === name);
   if (run.semantics && has("search_fields")) sections.push(metricsSection(run.semantics, run.sqlAllowed));
   if (has("inspect_schema")) sections.push(catalogueSection(run));
-  else if (run.sqlAllowed) sections.push(DIALECTS[run.source.dialect].name);
+  else if (run.sqlAllowed) sections.push(databaseIs(run.source.dialect));
   if (has("load_skill")) sections.push(skillsSection(run));
   if (run.note) {
     sections.push(`# What the team's words mean\nFollow these definitions.\n${fence("note", run.note)}`);
@@ -62,7 +55,7 @@ function catalogueSection({ source, catalogue, sourceSettings: { timeZone } }: A
   const packed = packCatalogue(catalogue);
   return [
     "# Catalogue",
-    `${DIALECTS[source.dialect].name} ${DIALECTS[source.dialect].hints}`,
+    `${databaseIs(source.dialect)} ${ENGINES[source.dialect].promptHints}`,
     ...(timeZone ? [`Timestamps that carry no zone are in ${timeZone}.`] : []),
     packed.complete ? "These are all the tables." : "Not every table fits here: find the others with inspect_schema.",
     fence("schema", packed.text),

@@ -1,3 +1,4 @@
+import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect, Plan } from "../sources/source.ts";
 import { statementKey, tokenize } from "../sources/tokenize.ts";
 import { planRisks, type PlanRiskCode } from "./plan-risks.ts";
@@ -6,7 +7,6 @@ const SLOWEST_READ_MS = 2_000;
 
 /** Matched against the last tokens of a statement, with every positive whole number spelt as 1. */
 const LIMIT_CLAUSE = /^(?:limit 1|fetch (?:first|next) (?:1 )?rows? only)$/;
-const SQLITE_HINTS = /^(?:indexed by|not indexed|(?:likely|unlikely|likelihood) \()$/;
 
 export interface GateInput {
   readonly dialect: Dialect;
@@ -65,10 +65,8 @@ function hasHint(dialect: Dialect, sql: string): boolean {
   // Comments are what lies between tokens.
   const gaps = [0, ...tokens.map(({ end }) => end)].map((start, at) => sql.slice(start, tokens[at]?.start));
   if (gaps.some((gap) => /\/\*\+|--\+/.test(gap))) return true;
-  return (
-    dialect === "sqlite" &&
-    tokens.some(
-      ({ kind, value }, at) => kind !== "string" && SQLITE_HINTS.test(`${value} ${tokens[at + 1]?.text}`.toLowerCase()),
-    )
+  const { hints } = ENGINES[dialect].planRisks;
+  return tokens.some(
+    ({ kind, value }, at) => kind !== "string" && hints?.test(`${value} ${tokens[at + 1]?.text}`.toLowerCase()),
   );
 }

@@ -1,8 +1,8 @@
 import { shorten } from "../core/text.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect, Plan, PlanStep } from "../sources/source.ts";
 
 const MOST_ROWS_SCANNED = 100_000;
-const HIGHEST_COST = 50_000;
 const STEP_CHARACTERS = 80;
 
 export type PlanRiskCode = "NO_PLAN" | "UNKNOWN_STEP" | "FULL_SCAN" | "UNKNOWN_SIZE" | "UNKNOWN_COST" | "HIGH_COST";
@@ -12,23 +12,16 @@ interface Risk {
   readonly text: string;
 }
 
-interface Rules {
-  fullScan(step: PlanStep, catalogue: Catalogue): Risk[];
-  cost(cost: number | null): Risk[];
-}
-
-const RULES: Record<Dialect, Rules> = {
-  postgres: { fullScan: largeScan, cost: highCost },
-  // With no cost to go by, even scans of small tables could multiply without bound.
-  sqlite: { fullScan: (step) => [{ code: "FULL_SCAN", text: `it reads all of ${nameOf(step)}` }], cost: () => [] },
-};
-
 /** What makes a plan unsafe to run unattended: the first case of each kind. */
 export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalogue): Risk[] {
   if (!plan || plan.steps.length === 0) return [{ code: "NO_PLAN", text: "the database gave no plan for it" }];
-  const rules = RULES[dialect];
+  const { highestCost } = ENGINES[dialect].planRisks;
   const ofSteps = plan.steps.flatMap((step): Risk[] => {
-    if (step.access === "full-scan") return rules.fullScan(step, catalogue);
+    if (step.access === "full-scan") {
+      // With no cost to go by, even scans of small tables could multiply without bound.
+      if (highestCost === null) return [{ code: "FULL_SCAN", text: `it reads all of ${nameOf(step)}` }];
+      return largeScan(step, catalogue);
+    }
     if (step.access !== "unknown") return [];
     return [
       {
@@ -38,7 +31,7 @@ export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalo
     ];
   });
   const firsts = ofSteps.filter((risk) => ofSteps.find(({ code }) => code === risk.code) === risk);
-  return [...firsts, ...rules.cost(plan.cost)];
+  return [...firsts, ...(highestCost === null ? [] : highCost(plan.cost, highestCost))];
 }
 
 /** The catalogue knows a partition only through its parent, so it counts as being that large. */
@@ -56,10 +49,10 @@ function largeScan(step: PlanStep, { tables }: Catalogue): Risk[] {
   return [{ code: "FULL_SCAN", text: `it reads all of ${scanned}, which has more than ${limit} rows` }];
 }
 
-function highCost(cost: number | null): Risk[] {
+function highCost(cost: number | null, highest: number): Risk[] {
   if (cost === null) return [{ code: "UNKNOWN_COST", text: "its cost could not be estimated" }];
-  if (cost <= HIGHEST_COST) return [];
-  const [estimate, limit] = [Math.ceil(cost), HIGHEST_COST].map((figure) => figure.toLocaleString("en-US"));
+  if (cost <= highest) return [];
+  const [estimate, limit] = [Math.ceil(cost), highest].map((figure) => figure.toLocaleString("en-US"));
   return [{ code: "HIGH_COST", text: `its estimated cost of ${estimate} is over the limit of ${limit}` }];
 }
 

@@ -94,7 +94,7 @@ function ignoreEcho(interrupted: Promise<void>): void {
 function workspaceOf(sources: readonly SourceSettings[]): string {
   const identities = sources.map(({ location, madeUp }) => {
     if (madeUp) return "sample";
-    if (location.dialect === "sqlite") return location.path;
+    if ("path" in location) return location.path;
     const url = URL.parse(location.url);
     if (!url) return location.url;
     url.password = "";

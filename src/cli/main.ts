@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { SetupError } from "../core/setup-error.ts";
-import { messageOf } from "../core/text.ts";
+import { listOf, messageOf } from "../core/text.ts";
+import { ADDRESSES, DIALECTS } from "../engines/dialects.ts";
 import { VERSION } from "./version.ts";
 
 const WRONG_USAGE = 2;
+const DB_HELP = `a database: ${listOf(Object.values(ADDRESSES), "or")}`;
 
 // Each command is imported when it runs, so that none pays for the libraries of another.
 const program = new Command("footnote")
@@ -30,7 +32,7 @@ program
 program
   .command("demo")
   .description("chat with a sample shop, or your own data, in the browser")
-  .option("--db <url>", "a database: postgres://… or sqlite:path")
+  .option("--db <url>", DB_HELP)
   .option("--port <port>", "the port on 127.0.0.1 (default: PORT, 3000, or any that is free)", portNumber)
   .option("--as <user>", "ask with the rights of this user id or e-mail address")
   .action(async (options: OptionsOf<typeof import("./demo.ts").demo>) =>
@@ -42,7 +44,7 @@ program
   .description("ask a question, and print the answer")
   .argument("<question...>")
   .addOption(new Option("--source <name>", "a source in the settings").conflicts("db"))
-  .option("--db <url>", "a database: postgres://… or sqlite:path")
+  .option("--db <url>", DB_HELP)
   .option("--thread <id>", "continue the conversation with this id, or start it")
   .option("--as <user>", "ask with the rights of this user id or e-mail address")
   .option("--workflow <name>", "the workflow to use")
@@ -56,7 +58,7 @@ program
 program
   .command("init")
   .description("write footnote.yml and a drafted semantic model for a database")
-  .requiredOption("--db <url>", "a database: postgres://… or sqlite:path")
+  .requiredOption("--db <url>", DB_HELP)
   .option("--name <name>", "what to call the source (default: the database's name)")
   .option("--dir <dir>", "where to write the files (default: here)")
   .option("--exclude <patterns...>", "what to leave out: schema.*, table or table.column")
@@ -110,7 +112,7 @@ program
   .description("ask questions whose right SQL is known, and score the answers")
   .argument("<file>", 'JSON lines {"question","sql"}, or - for standard input')
   .addOption(new Option("--source <name>", "a source in the settings").conflicts("db"))
-  .option("--db <url>", "a database: postgres://… or sqlite:path")
+  .option("--db <url>", DB_HELP)
   .option("--as <user>", "ask with the rights of this user id or e-mail address")
   .option("--profile <name>", "the model profile to use")
   .option("--parallel <count>", "how many questions to ask at once", wholeNumber, 4)
@@ -169,7 +171,7 @@ program
   .command("mcp")
   .description("serve other agents over the Model Context Protocol, on standard input and output")
   .addOption(new Option("--source <name>", "serve only this source").conflicts("db"))
-  .option("--db <url>", "a database: postgres://… or sqlite:path")
+  .option("--db <url>", DB_HELP)
   .option("--as <user>", "answer with the rights of this user id or e-mail address")
   .action(async (options: OptionsOf<typeof import("./mcp.ts").mcp>) =>
     exitWith((await import("./mcp.ts")).mcp(options)),
@@ -178,7 +180,7 @@ program
 program
   .command("guard")
   .description('check JSON lines {"sql"} on standard input against the statement guard')
-  .addOption(new Option("--dialect <dialect>", "the SQL dialect").choices(["postgres", "sqlite"]).makeOptionMandatory())
+  .addOption(new Option("--dialect <dialect>", "the SQL dialect").choices(DIALECTS).makeOptionMandatory())
   .action(async (options: OptionsOf<typeof import("./guard.ts").guard>) =>
     exitWith((await import("./guard.ts")).guard(options)),
   );

@@ -1,7 +1,6 @@
 import { basename, extname } from "node:path";
-import { passwordsIn } from "../core/secrets.ts";
+import { secretsIn, sourceFromUrl } from "../config/source-url.ts";
 import type { Settings, SourceSettings } from "../config/settings.ts";
-import { sourceFromUrl } from "../config/source-url.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf } from "../core/text.ts";
 
@@ -27,7 +26,7 @@ function withChosenSource(settings: Settings, { source, db }: SourceOptions): Se
     const name = nameOf(adHoc) || adHoc.name;
     return {
       ...settings,
-      secrets: [...settings.secrets, ...passwordsIn(db)],
+      secrets: [...settings.secrets, ...secretsIn(adHoc.location)],
       sources: { [name]: { ...adHoc, name, adHoc: true } },
     };
   }
@@ -41,6 +40,6 @@ function withChosenSource(settings: Settings, { source, db }: SourceOptions): Se
 }
 
 function nameOf({ location }: SourceSettings): string {
-  const path = location.dialect === "sqlite" ? location.path : (URL.parse(location.url)?.pathname ?? "");
+  const path = "path" in location ? location.path : (URL.parse(location.url)?.pathname ?? "");
   return basename(path, extname(path)).replace(/[^\p{L}\p{N}_-]+/gu, "_");
 }

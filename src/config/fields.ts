@@ -2,6 +2,7 @@
 import { IANAZone, Info } from "luxon";
 import { z } from "zod";
 import { nearest } from "../core/nearest.ts";
+import { isPostgresUrl, POSTGRES_URL_FORM } from "../engines/postgres/url.ts";
 
 export function numeric(schema: z.ZodNumber): z.ZodType<number> {
   const isDecimal = (value: unknown): boolean => typeof value === "string" && /^[+-]?(\d+\.?\d*|\.\d+)$/.test(value);
@@ -40,15 +41,9 @@ export const modelId = z
     "must be anthropic:MODEL, openai:MODEL, compatible:MODEL or none.",
   );
 
-const ENCODING_HINT = "Percent-encode any of # / ? @ in the password.";
-export const POSTGRES_URL_FORM = `postgres://user:password@host:5432/database. ${ENCODING_HINT}`;
+export const ENCODING_HINT = "Percent-encode any of # / ? @ in the password.";
 
-export function isPostgresUrl(text: string): boolean {
-  // A URL for a Unix socket has no host, which the URL standard does not allow after a user.
-  return isUrl(text.replace("@/", "@localhost/"), /^postgres(ql)?:\/\//i);
-}
-
-export const postgresUrl = z.string().refine(isPostgresUrl, `must look like ${POSTGRES_URL_FORM}`);
+export const postgresUrl = z.string().refine(isPostgresUrl, `must look like ${POSTGRES_URL_FORM}. ${ENCODING_HINT}`);
 
 export const redisUrl = z
   .string()

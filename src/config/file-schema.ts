@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pathFrom } from "../core/path-from.ts";
 import { excludeList } from "./exclude-pattern.ts";
 import { flag, modelId, month, numeric, timeZone } from "./fields.ts";
 import { checkProfileNames, profile, tuning } from "./profile-schema.ts";
@@ -8,7 +9,6 @@ import {
   DEFAULT_REPLICA_LAG_SECONDS,
   DEFAULT_STATEMENT_SECONDS,
   locationOf,
-  pathFrom,
   SOURCE_URL_FORMS,
 } from "./source-url.ts";
 

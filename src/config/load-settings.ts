@@ -1,17 +1,25 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { pathFrom } from "../core/path-from.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { type Environment, environmentSchema, expandVariables, slackSettings } from "./environment.ts";
-import { type Variables, variablesOf } from "./environment.ts";
+import { withTlsSettled } from "../engines/postgres/url.ts";
+import {
+  type Environment,
+  environmentSchema,
+  expandVariables,
+  slackSettings,
+  type Variables,
+  variablesOf,
+} from "./environment.ts";
 import { fileSchema, type FileSettings } from "./file-schema.ts";
 import { STANDARD_PROFILE } from "./profile-schema.ts";
 import { checkAgainst } from "./schema-problems.ts";
 import { passwordsIn } from "../core/secrets.ts";
 import type { Settings } from "./settings.ts";
 import { readSkills, skillPaths } from "./skills.ts";
-import { pathFrom, postgresUrlFrom } from "./source-url.ts";
+import { secretsIn } from "./source-url.ts";
 import { teamsSettings } from "./teams-settings.ts";
 import { tracingSettings } from "./tracing-settings.ts";
 import { formatProblem, parseYamlFile, readYamlText } from "./yaml-file.ts";
@@ -51,7 +59,7 @@ export function loadSettings({ env, cwd }: Surroundings): Settings {
     home: pathFrom(cwd, environment.FOOTNOTE_HOME ?? join(dataFolder(variables), "footnote")),
     ledgerUrl:
       environment.FOOTNOTE_LEDGER_URL &&
-      postgresUrlFrom(path === null ? cwd : dirname(path), environment.FOOTNOTE_LEDGER_URL),
+      withTlsSettled(environment.FOOTNOTE_LEDGER_URL, path === null ? cwd : dirname(path)),
     redisUrl: environment.FOOTNOTE_REDIS_URL,
     logLevel: environment.LOG_LEVEL,
     http: { port: environment.PORT ?? 3000, host: environment.HOST, publicUrl: environment.FOOTNOTE_PUBLIC_URL },
@@ -125,10 +133,8 @@ function dataFolder(variables: Variables): string {
 }
 
 function secretsOf(variables: Variables, environment: Environment, { sources }: FileSettings): string[] {
-  const urls = [
-    ...Object.values(environment).map(String),
-    ...Object.values(sources).flatMap(({ location }) => (location.dialect === "postgres" ? [location.url] : [])),
-  ];
+  const passwords = Object.values(environment).map(String).flatMap(passwordsIn);
+  const ofSources = Object.values(sources).flatMap(({ location }) => secretsIn(location));
   const keys = SECRET_VARIABLES.flatMap((name) => variables.get(name) ?? []);
-  return [...new Set([...keys, ...urls.flatMap(passwordsIn)])];
+  return [...new Set([...keys, ...passwords, ...ofSources])];
 }

@@ -1,5 +1,6 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome } from "../core/refusal.ts";
+import type { SourceLocation } from "../engines/engines.ts";
 import type { ProfileSettings } from "./profile-schema.ts";
 import type { TracingSettings } from "./tracing-settings.ts";
 
@@ -76,10 +77,6 @@ export interface ModelSettings {
   readonly anthropic: { readonly apiKey?: string; readonly baseUrl?: string };
   readonly openai: { readonly apiKey?: string; readonly baseUrl?: string };
 }
-
-export type SourceLocation =
-  | { readonly dialect: "postgres"; readonly url: string }
-  | { readonly dialect: "sqlite"; readonly path: string };
 
 export interface SourceSettings {
   readonly name: string;

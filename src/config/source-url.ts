@@ -1,30 +1,26 @@
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { pathFrom } from "../core/path-from.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { isPostgresUrl, POSTGRES_URL_FORM } from "./fields.ts";
-import type { SourceLocation, SourceSettings } from "./settings.ts";
-import { withTlsSettled } from "./tls-url.ts";
+import { DIALECTS } from "../engines/dialects.ts";
+import { ENGINES, type SourceLocation } from "../engines/engines.ts";
+import { ENCODING_HINT } from "./fields.ts";
+import type { SourceSettings } from "./settings.ts";
 
 export const DEFAULT_STATEMENT_SECONDS = 10;
 export const DEFAULT_REPLICA_LAG_SECONDS = 300;
 export const DEFAULT_CONCURRENT_STATEMENTS = 4;
-export const SOURCE_URL_FORMS = `sqlite:path/to/file, or ${POSTGRES_URL_FORM}`;
 
-/** An absolute path, reading a leading `~/` as a shell would. */
-export function pathFrom(folder: string, path: string): string {
-  return path.startsWith("~/") ? resolve(homedir(), path.slice(2)) : resolve(folder, path);
-}
-
-export function postgresUrlFrom(folder: string, url: string): string {
-  return withTlsSettled(url, (path) => pathFrom(folder, path));
-}
+const FORMS = DIALECTS.map((dialect) => ENGINES[dialect].url.form);
+export const SOURCE_URL_FORMS = `${FORMS.toReversed().join(", or ")}. ${ENCODING_HINT}`;
 
 export function locationOf(url: string, folder: string): SourceLocation | undefined {
-  if (isPostgresUrl(url)) return { dialect: "postgres", url: postgresUrlFrom(folder, url) };
-  const path = /^sqlite:(?:\/\/)?(.*)$/i.exec(url)?.[1];
-  return path && !path.endsWith(":memory:") ? { dialect: "sqlite", path: pathFrom(folder, path) } : undefined;
+  return DIALECTS.flatMap((dialect) => {
+    const address = ENGINES[dialect].url.parse(url, folder);
+    return address ? { dialect, ...address } : [];
+  })[0];
 }
+
+export const secretsIn = (location: SourceLocation): string[] => ENGINES[location.dialect].secrets(location);
 
 /** The source that `--db` names, by a URL or by the path of an existing SQLite file. */
 export function sourceFromUrl(name: string, url: string, cwd: string): SourceSettings {
@@ -45,7 +41,8 @@ export function sourceFromUrl(name: string, url: string, cwd: string): SourceSet
 
 function existingFile(path: string): SourceLocation | undefined {
   try {
-    return statSync(path).isFile() ? { dialect: "sqlite", path } : undefined;
+    const dialect = statSync(path).isFile() && DIALECTS.find((each) => ENGINES[each].url.takesFile(path));
+    return dialect ? { dialect, path } : undefined;
   } catch {
     return undefined;
   }

@@ -1,28 +1,72 @@
-import type { Outcome, Refusal } from "../core/refusal.ts";
-import type { ResultSet } from "../core/result-set.ts";
-import type { Survey } from "../sources/exclude/exclusion.ts";
+import type { Refusal } from "../core/refusal.ts";
+import type { ColumnType } from "../core/result-set.ts";
+import type { Driver, DriverSettings, GuardCode } from "./driver.ts";
 import type { ReadingKind, Recipe } from "./reading.ts";
-import type {
-  CatalogueTable,
-  GuardCode,
-  Plan,
-  ReadCode,
-  ReadOptions,
-  Sink,
-  SourceLocation,
-} from "../sources/source.ts";
+import type { SqlWriter } from "./sql-writer.ts";
 import type { Lexicon, Token } from "./token.ts";
 
-/** Everything that differs between engines. The heavy parts load on first use. */
-export interface Engine<Location extends SourceLocation> {
-  readonly lexicon: Lexicon;
-  readonly spelling: Spelling;
-  readonly readings: Record<ReadingKind, Recipe>;
+/** A server, whose URL may hold secrets, or a file by its absolute path. */
+export type Address = { readonly url: string } | { readonly path: string };
+
+/**
+ * Everything that differs between engines. Every engine is loaded with the settings, so a parser or a client library
+ * is imported inside `guard` or `openDriver`. An engine is only given addresses that it parsed itself.
+ */
+export interface Engine<Own extends Address = Address> {
+  /** As its makers write it. */
+  readonly name: string;
+  readonly url: {
+    /** Completes "must look like …". */
+    readonly form: string;
+    /** Undefined for a URL that is malformed or another engine's. Relative paths start at `folder`. */
+    parse(url: string, folder: string): Own | undefined;
+    /** Whether `--db` takes this existing file for one of its own. The first engine to say so has it. */
+    takesFile(path: string): boolean;
+  };
+  /** What to mask in logs, and keep out of the settings that `init` writes. */
+  secrets(address: Own): string[];
+
   /** How many reads one source runs at once. Further ones wait their turn. */
   readonly concurrency: number;
+  openDriver(address: Own, settings: DriverSettings): Promise<Driver>;
+  readonly readings: Record<ReadingKind, Recipe>;
+
+  readonly lexicon: Lexicon;
   /** The engine's own part of the guard, for a statement within the common limits. Null lets it pass. */
-  inspect(sql: string, tokens: readonly Token[]): Promise<Refusal<GuardCode> | null>;
-  openDriver(location: Location, settings: DriverSettings): Promise<Driver>;
+  guard(sql: string, tokens: readonly Token[]): Promise<Refusal<GuardCode> | null>;
+  readonly sql: SqlWriter;
+  readonly can: Abilities;
+  readonly types: Types;
+  /** Null where the engine has no CREATE INDEX to recommend. */
+  readonly indexes: IndexSyntax | null;
+
+  /** For the model: the mistakes that it is likeliest to make in this dialect. */
+  readonly promptHints: string;
+  readonly planRisks: {
+    /** In the units of `Plan.cost`. Null where plans have no cost, which makes every full scan a risk. */
+    readonly highestCost: number | null;
+    /** Optimizer hints outside comments, matched against each two tokens in lower case with a space between. */
+    readonly hints: RegExp | null;
+  };
+  readonly exclusion: {
+    /** The system's tables and functions that give names away, whatever the role may read. In lower case. */
+    readonly systemNames: RegExp;
+    /** The engine's error for a column that the role may not read. Null where it has no grants. */
+    readonly denied: RegExp | null;
+  };
+  /** How `doctor` says that the source cannot be written to, once it has been reached. */
+  readonly safety: string;
+  readonly remedies: { readonly noTables: string };
+}
+
+/** Where one is false, the shared code writes the same thing another way. */
+export interface Abilities {
+  /** `SUM(x) FILTER (WHERE …)`. Otherwise the input is a CASE. */
+  readonly filterAggregates: boolean;
+  /** `AS [NOT] MATERIALIZED (…)`. Otherwise the engine is left to choose. */
+  readonly hintMaterialized: boolean;
+  /** A WINDOW clause. Otherwise each OVER holds its definition. */
+  readonly nameWindows: boolean;
 }
 
 /** The counts that a profile can take of a column, besides its nulls. */
@@ -36,37 +80,43 @@ export type ProfileCount =
   | "like_number"
   | "like_date";
 
-export interface Spelling {
-  text(value: string): string;
-  nonFinite(value: number): string;
+/** What the drafter, `doctor` and profiles know of columns. A `declared` type is spelt as in the catalogue. */
+export interface Types {
+  /** The first match decides. Null, or no match, is a type that cannot be grouped or added up. */
+  readonly declared: readonly (readonly [RegExp, ColumnType | null])[];
+  /** A column as a drafted field reads it, so that every aggregate works on it. */
+  aggregable(column: string, declared: string): string;
+  fromUnixSeconds(seconds: string): string;
+  /** The value for comparing with numbers, or null if a column of that type holds none. */
+  asNumber(value: string, type: ColumnType): string | null;
+  asText(value: string, type: ColumnType): string | null;
   /** An aggregate over `column` for each count that makes sense for its declared type. */
-  profileCounts(column: string, type: string): Partial<Record<ProfileCount, string>>;
+  profileCounts(column: string, declared: string): Partial<Record<ProfileCount, string>>;
+  /** Null where a column holds only values of its declared type. */
+  readonly unenforced: UnenforcedTypes | null;
 }
 
-export interface DriverSettings {
-  /** The source's name, for messages. */
-  readonly name: string;
-  /** The most calls at once, reads and streams together. */
-  readonly concurrency: number;
-  readonly connectTimeoutMs: number;
+/** Where any column can hold any value, the values have the last word, and dates are ISO text. */
+export interface UnenforcedTypes {
+  /** Declared types, in lower case, whose values are taken for numbers and so cannot be dates. */
+  readonly numeric: RegExp;
+  /** Conditions that hold for a value of each sort. */
+  tests(value: string): Record<"bits" | "numbers" | "dates" | "timestamps", string>;
+  /** Conditions that hold for a value that is not of the type. */
+  readonly misfits: Record<ColumnType, ((value: string) => string) | null>;
 }
 
-export interface DriverOptions extends ReadOptions {
-  readonly signal: AbortSignal;
+export interface IndexSyntax {
+  /** Shown to a model that wrote something else. */
+  readonly form: string;
+  /** What it takes besides `CREATE INDEX name ON table (columns) [WHERE condition]`. */
+  readonly allows: readonly ("no name" | "concurrently" | "using" | "include")[];
+  readonly methods: readonly string[];
+  /** A key without its collation, operator class and order. */
+  expressionOf(key: readonly Token[]): readonly Token[];
 }
 
-/** Talks to one database. It must keep the data unchanged whatever it is given, guarded or not. */
-export interface Driver {
-  tables(options: DriverOptions): Promise<Outcome<readonly CatalogueTable[], ReadCode>>;
-  survey(options: DriverOptions): Promise<Outcome<Survey, ReadCode>>;
-  read(sql: string, options: DriverOptions): Promise<Outcome<ResultSet, ReadCode>>;
-  /** The sink never rejects and queues its calls, so a driver waits for it only to hold rows back. */
-  stream(sql: string, options: DriverOptions, sink: Sink): Promise<Outcome<null, ReadCode>>;
-  plan(sql: string, options: DriverOptions): Promise<Outcome<Plan, ReadCode>>;
-  /** As last seen, and null before any call. Absent, like `replicaLag`, where the engine has no replicas. */
-  isStandby?(): boolean | null;
-  /** In seconds. Null where there is no lag to measure. */
-  replicaLag?(options: DriverOptions): Promise<number | "unknown" | null>;
-  /** Called once no call is in progress. */
-  close(): Promise<void>;
+/** How to make a timestamp of a number, under a key of a model file. */
+export function epochRemedy({ types }: Engine, key: "sql" | "column"): string {
+  return `For Unix seconds, write ${key}: ${types.fromUnixSeconds("the_column")}.`;
 }

@@ -1,8 +1,8 @@
-import type { Engine } from "./engine.ts";
+import type { Dialect } from "./dialects.ts";
+import type { Address, Engine } from "./engine.ts";
 import { POSTGRES } from "./postgres/engine.ts";
-import type { Dialect, SourceLocation } from "../sources/source.ts";
 import { SQLITE } from "./sqlite/engine.ts";
 
-export type LocationOf<Name extends Dialect> = Extract<SourceLocation, { dialect: Name }>;
+export type SourceLocation = Address & { readonly dialect: Dialect };
 
-export const ENGINES: { readonly [Name in Dialect]: Engine<LocationOf<Name>> } = { postgres: POSTGRES, sqlite: SQLITE };
+export const ENGINES: Readonly<Record<Dialect, Engine>> = { postgres: POSTGRES, sqlite: SQLITE };

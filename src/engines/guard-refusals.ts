@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { shorten } from "../core/text.ts";
-import type { GuardCode } from "../sources/source.ts";
+import type { GuardCode } from "./driver.ts";
 
 type GuardRefusal = Refusal<GuardCode>;
 

@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { countOf, shorten } from "../core/text.ts";
-import type { ReadLimits } from "../sources/source.ts";
+import type { ReadLimits } from "./driver.ts";
 
 /** How long a read waits for another session's lock. */
 export const LOCK_WAIT_MS = 2_000;

@@ -1,6 +1,43 @@
-import type { Dialect } from "../sources/source.ts";
-import { type Token, tokenize } from "../sources/tokenize.ts";
-import { type Exclusion, fold, hides, type Relation } from "../sources/exclude/exclusion.ts";
+import { memoise } from "../core/memoise.ts";
+import { lex, type Lexicon, type Token } from "./token.ts";
+
+/** A table or view, whether or not the role may read it. */
+export interface Relation {
+  readonly id: string;
+  readonly schema: string | null;
+  readonly name: string;
+  /** As the engine's own statistics spell it. */
+  readonly reference: string;
+  /** A statement can name it without its schema. */
+  readonly onPath: boolean;
+  /** `readable` counts every role that the login role can become. */
+  readonly columns: readonly { readonly name: string; readonly readable: boolean }[];
+  /** The ids of the tables of which it is a partition or a child. */
+  readonly parents: readonly string[];
+  /** What a view is defined over. Null columns stand for whole rows. */
+  readonly uses: readonly { readonly id: string; readonly columns: readonly string[] | null }[];
+}
+
+export interface Hidden {
+  readonly relation: Relation;
+  /** Null where all of it is hidden. */
+  readonly columns: ReadonlySet<string> | null;
+  /** How it holds an excluded thing, where no pattern names it: `a view over customers`. */
+  readonly through: string | null;
+}
+
+/** What an engine knows of everything in the database. */
+export interface Survey {
+  readonly relations: readonly Relation[];
+  /** Functions that the role may call and that read with their owner's rights. */
+  readonly definers: readonly string[];
+  /** SQL that takes `exposed` from the role and leaves it the rest. Null where the engine has no grants. */
+  mend(exposed: readonly Hidden[], hidden: readonly Hidden[]): string | null;
+}
+
+export const fold = (name: string): string => name.normalize().toLowerCase();
+
+export const hides = ({ columns }: Hidden, column: string): boolean => columns?.has(column) ?? true;
 
 interface Mention {
   readonly relation: Relation;
@@ -14,21 +51,16 @@ const BEFORE_A_VALUE = new Set(["select", "distinct", "(", ","]);
 
 const nameOf = (token?: Token) => (token?.kind === "word" || token?.kind === "quoted" ? fold(token.value) : null);
 
-const indexes = new WeakMap<readonly Relation[], Map<string, Relation[]>>();
-
 /** A model's thousands of fields are each checked against thousands of tables. */
-function byName(relations: readonly Relation[]): ReadonlyMap<string, readonly Relation[]> {
-  const known = indexes.get(relations);
-  if (known) return known;
+const byName = memoise((relations: readonly Relation[]) => {
   const index = new Map<string, Relation[]>();
   for (const each of relations) index.set(fold(each.name), [...(index.get(fold(each.name)) ?? []), each]);
-  indexes.set(relations, index);
   return index;
-}
+});
 
 /** What a statement may read, judged by its words, so it errs towards too much. It sees into no function. */
-export function mentionsIn(dialect: Dialect, sql: string, relations: readonly Relation[]): Mention[] {
-  const tokens = tokenize(dialect, sql);
+export function mentionsIn(lexicon: Lexicon, sql: string, relations: readonly Relation[]): Mention[] {
+  const tokens = lex(lexicon, sql);
   const mark = (at: number) => (tokens[at]?.kind === "quoted" ? "" : (tokens[at]?.value ?? ""));
   const names = tokens.flatMap((token, at) => {
     const name = nameOf(token);
@@ -55,9 +87,8 @@ export function mentionsIn(dialect: Dialect, sql: string, relations: readonly Re
     if (mark(at) !== "*" || !BEFORE_A_STAR.has(mark(at - 1)) || !AFTER_A_STAR.has(mark(at + 1))) return [];
     return ownersOf(mark(at - 1) === "." ? nameOf(tokens[at - 2]) : null);
   });
-  // In PostgreSQL a table's alias is a value: to_jsonb(c) holds every column.
   const lastFrom = tokens.findLastIndex((_, at) => mark(at) === "from");
-  const values = names.filter(({ at }) => dialect === "postgres" && at < lastFrom && BEFORE_A_VALUE.has(mark(at - 1)));
+  const values = names.filter(({ at }) => lexicon.aliasesAreRows && at < lastFrom && BEFORE_A_VALUE.has(mark(at - 1)));
 
   return tables.map((table) => {
     const own = table.relation.columns.map(({ name }) => name);
@@ -65,16 +96,5 @@ export function mentionsIn(dialect: Dialect, sql: string, relations: readonly Re
     const isWhole = starred.includes(table) || values.some(({ name }) => isRow(name));
     const used = new Set(names.filter(({ qualifier }) => ownersOf(qualifier).includes(table)).map(({ name }) => name));
     return { relation: table.relation, columns: isWhole ? null : own.filter((column) => used.has(fold(column))) };
-  });
-}
-
-/** The excluded tables and columns that a statement may read, by name. */
-export function excludedIn({ dialect, survey, hidden }: Exclusion, sql: string): string[] {
-  return mentionsIn(dialect, sql, survey.relations).flatMap(({ relation, columns }) => {
-    const found = hidden.find((each) => each.relation === relation);
-    if (!found) return [];
-    if (!found.columns) return [relation.reference];
-    const used = (columns ?? [...found.columns]).filter((column) => hides(found, column));
-    return used.map((column) => `${relation.reference}.${column}`);
   });
 }

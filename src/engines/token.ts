@@ -35,15 +35,20 @@ export type LexicalRule = (sql: string, start: number) => Lexeme | null;
 export interface Lexicon {
   /** The first rule that matches wins. */
   readonly rules: readonly LexicalRule[];
+  /** Otherwise names are compared without regard to case, quoted or not. */
   readonly quotedNamesKeepCase: boolean;
+  /** A name in double quotes is read as a string when no column has it. */
+  readonly quotedNamesMayBeStrings: boolean;
+  /** A table's alias is a value that holds every column, as in `to_jsonb(c)`. */
+  readonly aliasesAreRows: boolean;
 }
 
-/** Both engines fold ASCII letters only. */
+/** Engines fold ASCII letters only. */
 export function foldCase(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
-export function enquote(text: string, quote: "'" | '"'): string {
+export function enquote(text: string, quote: string): string {
   return quote + text.replaceAll(quote, quote + quote) + quote;
 }
 
@@ -85,3 +90,44 @@ export const NUMBER = matching(
   "number",
   /0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(?:\d[\d_]*(?:\.(?:\d[\d_]*)?)?|\.\d[\d_]*)(?:e[+-]?\d+)?/iy,
 );
+
+/** Splits any text as the engine would, without spaces and comments. It never throws and checks no grammar. */
+export function lex(lexicon: Lexicon, sql: string): Token[] {
+  const tokens: Token[] = [];
+  for (let start = 0; start < sql.length;) {
+    const { kind, end, value } = readLexeme(lexicon, sql, start);
+    const text = sql.slice(start, end);
+    if (kind !== "skipped") tokens.push({ kind, text, value: value ?? text, start, end });
+    start = end;
+  }
+  return tokens;
+}
+
+function readLexeme(lexicon: Lexicon, sql: string, start: number) {
+  for (const rule of lexicon.rules) {
+    const lexeme = rule(sql, start);
+    if (lexeme) return lexeme;
+  }
+  return { kind: "invalid", end: start + 1, value: undefined } as const;
+}
+
+/** A dotted name, and the token after it. */
+export interface Path {
+  readonly parts: readonly Token[];
+  readonly end: number;
+}
+
+export function pathAt(tokens: readonly Token[], start: number): Path {
+  const parts: Token[] = [];
+  let end = start;
+  for (let at = start, token = tokens[at]; isName(token); token = tokens[(at += 2)]) {
+    parts.push(token);
+    end = at + 1;
+    if (tokens[end]?.text !== ".") break;
+  }
+  return { parts, end };
+}
+
+export function isName(token: Token | undefined): token is Token {
+  return token?.kind === "word" || token?.kind === "quoted";
+}

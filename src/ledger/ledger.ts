@@ -1,7 +1,7 @@
 import type { Log } from "../config/log.ts";
-import { tlsRemedy } from "../config/tls-url.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
+import { tlsRemedy } from "../engines/postgres/url.ts";
 import { migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { rethrowAsOutage, watched, type WatchedSession } from "./outage.ts";

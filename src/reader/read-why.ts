@@ -1,5 +1,6 @@
 import { NO_RIGHTS } from "../access/rights.ts";
 import { accept, type Accepted } from "../core/refusal.ts";
+import { MODEL_DIALECT } from "../engines/dialects.ts";
 import type { ChangeInput } from "../semantic/change/change-input.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
 import { instantOf, periodNamed } from "../semantic/spec/periods.ts";
@@ -78,7 +79,7 @@ function readFrame({ rest, premise }: WhyFrame, setting: Setting, thread: Thread
   const { now, timeZone, weekStart, fiscalYear } = setting.calendar;
   // The asker's own rights apply when it is run.
   const context = {
-    dialect: "postgres",
+    dialect: MODEL_DIALECT,
     rights: { ...NO_RIGHTS, admin: true },
     timeZone,
     weekStart,

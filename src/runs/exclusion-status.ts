@@ -6,8 +6,7 @@ import { modelChecks } from "../semantic/model-checks.ts";
 import { memoise } from "../core/memoise.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { policyHash } from "../semantic/model/policy-hash.ts";
-import type { Exclusion } from "../sources/exclude/exclusion.ts";
-import { excludedIn } from "../engines/survey.ts";
+import { excludedIn, type Exclusion } from "../sources/exclude/exclusion.ts";
 import type { ConfiguredSource } from "./configured-sources.ts";
 
 /** Each part of a model that uses an excluded thing, with the things that it uses. */

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import type { ResultSet } from "../core/result-set.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { type PlanContext, type PlannedQuery, planQuery } from "./plan-query.ts";
 import type { Comparison } from "./plan/comparisons.ts";
@@ -35,7 +36,8 @@ export function coverageChecks(model: SemanticModel, planned: PlannedQuery, cont
     };
     const days = planQuery(model, spec, context);
     if (!days.ok) return [];
-    const sql = `SELECT MIN("day with rows"), MAX("day with rows"), COUNT(*) FROM (\n${days.value.sql}\n) AS "days"`;
+    const [day, table] = ["day with rows", "days"].map(ENGINES[context.dialect].sql.quoteName);
+    const sql = `SELECT MIN(${day}), MAX(${day}), COUNT(*) FROM (\n${days.value.sql}\n) AS ${table}`;
     return { sql, warnings: (result) => gapWarnings(comparison, result) };
   });
 }

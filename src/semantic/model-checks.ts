@@ -1,9 +1,11 @@
+import { type Engine, epochRemedy } from "../engines/engine.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import type { Aggregate, Dimension, Expression, Field, Join, SemanticModel, SqlName, Table } from "./model/model.ts";
 import { wallTimeOf } from "./spec/periods.ts";
 import { measureSql } from "./sql/groups.ts";
 import { layOut, type Select } from "./sql/layout.ts";
-import { EPOCH_REMEDY, valueSql } from "./sql/rows.ts";
+import { valueSql } from "./sql/rows.ts";
 import { startStatement, type Statement } from "./sql/statement.ts";
 import { columnSql, expressionSql, joinConditions, tableSql, underOwnName } from "./sql/tables.ts";
 
@@ -34,7 +36,7 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
     ...[...model.tables.values()].flatMap(tableChecks),
     ...[...model.fields.values()].flatMap((field) => {
       if (field.kind === "derived") return [];
-      return field.kind === "aggregate" ? measureCheck(field) : dimensionChecks(field, dialect);
+      return field.kind === "aggregate" ? measureCheck(field) : dimensionChecks(field, ENGINES[dialect]);
     }),
     ...model.joins.map((join): Draft => ({
       what: `${join.from.name} joins to ${join.to.name}`,
@@ -118,23 +120,14 @@ function measureCheck(measure: Aggregate): Draft {
   });
 }
 
-/** SQLite stores anything anywhere, so there a declared type is checked against the values. */
-const SQLITE_MISFITS: Record<Dimension["type"], ((sql: string) => string) | null> = {
-  string: null,
-  number: (sql) => `TYPEOF(${sql}) IN ('text', 'blob')`,
-  boolean: (sql) => `${sql} NOT IN (0, 1)`,
-  date: (sql) => `DATE(${sql}) IS NOT SUBSTR(${sql}, 1, 10)`,
-  timestamp: (sql) => `${sql} IS NOT NULL AND (DATETIME(${sql}) IS NULL OR ${sql} NOT GLOB '????-??-??*')`,
-};
-
-function dimensionChecks(dimension: Dimension, dialect: Dialect): Draft[] {
+function dimensionChecks(dimension: Dimension, engine: Engine): Draft[] {
   const { name, table, type, sql } = dimension;
   const rows = underOwnName(table);
   const comparison = { string: "", number: " = 0", boolean: " = TRUE", date: "", timestamp: "" }[type];
   const runs = fieldRuns(dimension, (statement) => valueSql(statement, rows, sql, dimension) + comparison);
-  const misfit = dialect === "sqlite" ? SQLITE_MISFITS[type] : null;
+  const misfit = engine.types.unenforced?.misfits[type];
   if (!misfit) return [runs];
-  const dates = `Dates must be ISO text, and one with an offset is a timestamp. ${EPOCH_REMEDY}`;
+  const dates = `Dates must be ISO text, and one with an offset is a timestamp. ${epochRemedy(engine, "sql")}`;
   const typed: Draft = {
     what: `every value of ${name} is a ${type}`,
     expect: "no-rows",

@@ -1,9 +1,11 @@
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
+import type { IndexSyntax } from "../engines/engine.ts";
+import { ENGINES } from "../engines/engines.ts";
+import { foldCase, pathAt, type Token } from "../engines/token.ts";
 import { guardStatement } from "./guard.ts";
 import type { Catalogue, CatalogueTable, Dialect } from "./source.ts";
-import { foldCase, type Token } from "../engines/token.ts";
 import { tokenize } from "./tokenize.ts";
-import { columnOf, noSuchColumn, noSuchTable, pathAt, tableAt } from "./unknown-names.ts";
+import { columnOf, noSuchColumn, noSuchTable, tableAt } from "./unknown-names.ts";
 
 type Checked<Value> = Outcome<Value, "INDEX_INVALID" | "INDEX_EXISTS">;
 
@@ -22,31 +24,25 @@ interface Parsed {
   readonly condition: readonly Token[];
 }
 
-const FORMS: Record<Dialect, string> = {
-  postgres:
-    "CREATE INDEX [CONCURRENTLY] [name] ON table [USING method] (columns) [INCLUDE (columns)] [WHERE condition]",
-  sqlite: "CREATE INDEX name ON table (columns) [WHERE condition]",
-};
-const METHODS = /^(?:btree|hash|gist|spgist|gin|brin)$/;
-const SQLITE_KEY_OPTIONS = /^(?:collate \S+ ?)?(?:asc|desc)?$/;
-
 /** Passes one CREATE INDEX on a real table and its columns, which no index serves yet. Nothing is sent to a database. */
 export async function checkIndex(catalogue: Catalogue, sql: string): Promise<Checked<ProposedIndex>> {
   const { dialect } = catalogue;
+  const { name, indexes } = ENGINES[dialect];
+  if (!indexes) return refuse("INDEX_INVALID", `${name} has no such indexes. Recommend a rewrite instead.`);
   const guarded = await guardStatement(dialect, sql);
   if (!guarded.ok && guarded.code !== "SQL_NOT_A_READ") return refuse("INDEX_INVALID", guarded.message);
   const parsed = parse(
-    dialect,
+    indexes,
     tokenize(dialect, sql).filter(({ text }) => text !== ";"),
   );
-  if (!parsed) return refuse("INDEX_INVALID", `Give exactly this, without UNIQUE: ${FORMS[dialect]}`);
+  if (!parsed) return refuse("INDEX_INVALID", `Give exactly this, without UNIQUE: ${indexes.form}`);
 
   const table = tableAt(catalogue, parsed.table);
   if (!table) return refuse("INDEX_INVALID", noSuchTable(catalogue, parsed.table));
   if (table.kind === "view" && table.rowEstimate === null) {
     return refuse("INDEX_INVALID", `${table.reference} is a view. Index the table that it reads.`);
   }
-  const expressions = [...parsed.keys, ...parsed.included].map((key) => expressionOf(dialect, key));
+  const expressions = [...parsed.keys, ...parsed.included].map((key) => indexes.expressionOf(key));
   const [missing] = expressions.find(([first, second]) => first && !second && !columnOf(dialect, table, first)) ?? [];
   if (missing) return refuse("INDEX_INVALID", noSuchColumn(table, missing));
 
@@ -72,7 +68,7 @@ function clashOf(dialect: Dialect, table: CatalogueTable, { name, method, keys, 
   return isTaken ? refuse("INDEX_EXISTS", `There is already an index called ${name.text}. Choose another name.`) : null;
 }
 
-function parse(dialect: Dialect, tokens: readonly Token[]): Parsed | null {
+function parse({ allows, methods }: IndexSyntax, tokens: readonly Token[]): Parsed | null {
   let at = 0;
   const take = (...words: string[]) => {
     const found = words.every((word, offset) => foldCase(tokens[at + offset]?.text ?? "") === word);
@@ -89,20 +85,20 @@ function parse(dialect: Dialect, tokens: readonly Token[]): Parsed | null {
     at = list?.end ?? at;
     return list?.items;
   };
-  const isPostgres = dialect === "postgres";
+  const takeOptional = (word: IndexSyntax["allows"][number]) => allows.includes(word) && take(word);
 
   if (!take("create", "index")) return null;
-  if (isPostgres) take("concurrently");
+  takeOptional("concurrently");
   take("if", "not", "exists");
   const name = foldCase(tokens[at]?.text ?? "") === "on" ? undefined : takePath().at(-1);
-  if (!take("on") || (!name && !isPostgres)) return null;
+  if (!take("on") || (!name && !allows.includes("no name"))) return null;
   const table = takePath();
-  const method = isPostgres && take("using") ? (takePath()[0]?.value ?? "") : "btree";
+  const method = takeOptional("using") ? (takePath()[0]?.value ?? "") : "btree";
   const keys = takeList();
-  const included = isPostgres && take("include") ? takeList() : [];
+  const included = takeOptional("include") ? takeList() : [];
   const condition = take("where") ? tokens.slice(at) : [];
   const isComplete = condition.length > 0 || (at === tokens.length && tokens.at(-1)?.text === ")");
-  return keys && included && isComplete && METHODS.test(method)
+  return keys && included && isComplete && methods.includes(method)
     ? { name, table, method, keys, included, condition }
     : null;
 }
@@ -121,22 +117,4 @@ function listAt(tokens: readonly Token[], start: number): { items: Token[][]; en
     else items.at(-1)?.push(token);
   }
   return null;
-}
-
-/** A key without its collation, operator class and order. */
-function expressionOf(dialect: Dialect, key: readonly Token[]): readonly Token[] {
-  if (dialect === "postgres") {
-    const opening = pathAt(key, 0).end;
-    const call = key[opening]?.text === "(" ? key.findLastIndex(({ text }) => text === ")") + 1 : 0;
-    return key.slice(0, call || 1);
-  }
-  const optionsFrom = (at: number) =>
-    foldCase(
-      key
-        .slice(at)
-        .map(({ text }) => text)
-        .join(" "),
-    );
-  const end = key.findIndex((_, at) => at > 0 && SQLITE_KEY_OPTIONS.test(optionsFrom(at)));
-  return end < 0 ? key : key.slice(0, end);
 }

@@ -1,23 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Outcome, Refusal } from "../core/refusal.ts";
-import { cancelled, unavailable } from "../engines/read-refusals.ts";
+import type { Outcome } from "../core/refusal.ts";
+import type { Conflict } from "../engines/driver.ts";
+import { cancelled } from "../engines/read-refusals.ts";
 import type { ReadCode, ReadOptions } from "./source.ts";
 
 /** One before each further attempt. Replay is catching up meanwhile. */
 const PAUSES_MS = [100, 900];
-
-/** A standby ended a sound statement to go on with replay. */
-interface Conflict extends Refusal<"SOURCE_UNAVAILABLE"> {
-  readonly lostMs: number;
-}
-
-export function recoveryConflict(source: string, lostMs: number): Conflict {
-  const cause = "it is a standby, and it cancelled the read to keep up with its primary";
-  const remedy =
-    "Nothing is wrong with the question: ask again. If this is common, an admin can raise " +
-    "max_standby_streaming_delay or turn on hot_standby_feedback there.";
-  return { ...unavailable(source, cause, remedy), lostMs };
-}
 
 const isConflict = (outcome: Outcome<unknown>): outcome is Conflict => "lostMs" in outcome;
 

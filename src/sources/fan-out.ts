@@ -1,8 +1,8 @@
 import { shorten } from "../core/text.ts";
+import { ENGINES } from "../engines/engines.ts";
+import { enquote, foldCase } from "../engines/token.ts";
 import type { Finding, Member } from "./fan-out/analysis.ts";
-import { quoteIdentifier } from "./quote.ts";
-import type { Catalogue, Dialect } from "./source.ts";
-import { foldCase } from "../engines/token.ts";
+import type { Catalogue } from "./source.ts";
 import { tokenize } from "./tokenize.ts";
 
 export interface FanOut {
@@ -15,29 +15,18 @@ export interface FanOut {
 const MOST_WARNINGS = 3;
 const LONGEST_NAME = 63;
 
-const unchanged = (text: string) => text;
-
-/** How each dialect's statements and names are put to PostgreSQL's parser. */
-const READINGS: Record<Dialect, { respell: (sql: string) => string; fold: (name: string) => string }> = {
-  postgres: { respell: unchanged, fold: unchanged },
-  sqlite: { respell: requoteSqlite, fold: foldCase },
-};
-
 /**
  * The sums, averages and counts that take in a row several times, because of a join that the catalogue's keys allow to
  * be one to many. It reads no data, and says nothing about a statement that it cannot follow.
  */
 export async function fanOutsIn(catalogue: Catalogue, sql: string): Promise<FanOut[]> {
   const { findFanOuts } = await import("./fan-out/index.ts");
-  const { respell, fold } = READINGS[catalogue.dialect];
-  const fanOuts = (await findFanOuts(catalogue, respell(sql), fold)).map(describe);
+  const fold = ENGINES[catalogue.dialect].lexicon.quotedNamesKeepCase ? (name: string) => name : foldCase;
+  // PostgreSQL's parser reads every dialect, once names are quoted in its way.
+  const tokens = tokenize(catalogue.dialect, sql);
+  const respelt = tokens.map(({ kind, text, value }) => (kind === "quoted" ? enquote(fold(value), '"') : text));
+  const fanOuts = (await findFanOuts(catalogue, respelt.join(" "), fold)).map(describe);
   return [...new Map(fanOuts.map((fanOut) => [fanOut.warning, fanOut])).values()].slice(0, MOST_WARNINGS);
-}
-
-function requoteSqlite(sql: string): string {
-  return tokenize("sqlite", sql)
-    .map(({ kind, text, value }) => (kind === "quoted" ? quoteIdentifier(foldCase(value)) : text))
-    .join(" ");
 }
 
 function describe(finding: Finding): FanOut {

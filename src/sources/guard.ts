@@ -26,11 +26,11 @@ export async function guardStatement(dialect: Dialect, sql: string): Promise<Out
   }
   const tokens = tokenize(dialect, sql);
   if (tokens.every((token) => token.text === ";")) return emptyStatement();
-  // Both engines take these for letters, and their errors would point at something that cannot be seen.
+  // Engines take these for letters, and their errors would point at something that cannot be seen.
   const odd = tokens.find(({ kind, text }) => kind === "word" && /[\s\u200b]/.test(text));
   if (odd) return badSyntax(`a no-break or invisible space, where a plain one belongs, in "${shorten(odd.text, 40)}"`);
   if (bracketDepth(tokens) > MAX_BRACKET_DEPTH) return tooDeep(`more than ${MAX_BRACKET_DEPTH} levels of brackets`);
-  return (await ENGINES[dialect].inspect(sql, tokens)) ?? accept(sql);
+  return (await ENGINES[dialect].guard(sql, tokens)) ?? accept(sql);
 }
 
 function bracketDepth(tokens: readonly Token[]): number {

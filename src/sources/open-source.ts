@@ -1,14 +1,14 @@
 import type { SourceSettings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
+import type { Driver, DriverOptions } from "../engines/driver.ts";
 import { retryConflicts } from "./conflicts.ts";
-import type { Driver, DriverOptions, DriverSettings } from "../engines/engine.ts";
-import { ENGINES, type LocationOf } from "../engines/engines.ts";
+import { ENGINES } from "../engines/engines.ts";
 import { withExclusion } from "./exclude/with-exclusion.ts";
 import { feedSink } from "./feed-sink.ts";
 import { guardStatement } from "./guard.ts";
 import { takeReading } from "./take-reading.ts";
 import { cancelled, unavailable } from "../engines/read-refusals.ts";
-import type { Catalogue, Dialect, ReadCode, ReadOptions, Sink, Source, SourceFaultCode } from "./source.ts";
+import type { Catalogue, ReadCode, ReadOptions, Sink, Source, SourceFaultCode } from "./source.ts";
 import { createTurns, type Turns } from "./turns.ts";
 
 export interface SourceOptions {
@@ -41,12 +41,13 @@ export function openSource(
   options: SourceOptions = {},
 ): Source {
   const { dialect } = location;
+  const engine = ENGINES[dialect];
   const usualTtlMs = exclude.length > 0 ? EXCLUDING_TTL_MS : CATALOGUE_TTL_MS;
   const { catalogueTtlMs = usualTtlMs, connectTimeoutMs = CONNECT_TIMEOUT_MS } = options;
   const { now = () => performance.now(), guard = guardStatement } = options;
-  const reads = createTurns(ENGINES[dialect].concurrency);
+  const reads = createTurns(engine.concurrency);
   const streams = createTurns(STREAMS_AT_ONCE);
-  const concurrency = ENGINES[dialect].concurrency + STREAMS_AT_ONCE;
+  const concurrency = engine.concurrency + STREAMS_AT_ONCE;
   const calls = new Map<AbortController, Promise<unknown>>();
   let driver: Promise<Driver> | undefined;
   let closing: Promise<void> | undefined;
@@ -62,7 +63,7 @@ export function openSource(
     const abort = () => call.abort();
     read.signal?.addEventListener("abort", abort);
     const outcome = turns.take(call.signal, async () => {
-      driver ??= openDriver(dialect, location, { name, concurrency, connectTimeoutMs });
+      driver ??= engine.openDriver(location, { name, concurrency, connectTimeoutMs });
       return work(await driver, { ...read, signal: call.signal });
     });
     calls.set(call, outcome);
@@ -153,8 +154,4 @@ export function openSource(
   };
   if (exclude.length === 0) return source;
   return withExclusion(source, exclude, () => describe((opened, read) => opened.survey(read)));
-}
-
-function openDriver<Name extends Dialect>(dialect: Name, location: LocationOf<Name>, settings: DriverSettings) {
-  return ENGINES[dialect].openDriver(location, settings);
 }

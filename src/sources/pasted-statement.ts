@@ -1,4 +1,7 @@
-const FENCED = /```(?:(?:sql|postgres(?:ql)?|p(?:l?pg|g)?sql|sqlite)\s)?([^]*?)(?:```|$)/gi;
+import { DIALECTS } from "../engines/dialects.ts";
+
+const LANGUAGES = ["sql", "postgresql", "psql", "pgsql", "plpgsql", ...DIALECTS].join("|");
+const FENCED = new RegExp(`\`{3}(?:(?:${LANGUAGES})\\s)?([^]*?)(?:\`{3}|$)`, "gi");
 const INLINE = /`([^`]+)`/g;
 const OPENS_A_READ = /^(?:\s|\(|--.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:select|with|values|explain)\b/i;
 /** In running text, "with" is a word unless a name and AS follow. */

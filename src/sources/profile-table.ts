@@ -2,7 +2,6 @@ import type { Cell, ResultSet } from "../core/result-set.ts";
 import { countOf } from "../core/text.ts";
 import type { ProfileCount } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
-import { quoteIdentifier } from "./quote.ts";
 import type { CatalogueTable, Dialect } from "./source.ts";
 
 export type ProfileDepth = "basic" | "distribution" | "pattern";
@@ -37,10 +36,10 @@ export function profileStatement(dialect: Dialect, table: CatalogueTable, depth:
   const columns = table.columns.slice(0, MAX_COLUMNS);
   const rowLimit = Math.min(MAX_ROWS, Math.floor(cells / Math.max(1, columns.length) / 1_000) * 1_000);
   const aggregates = columns.flatMap((column, at) => {
-    const available = ENGINES[dialect].spelling.profileCounts(`c${at}`, column.type);
+    const available = ENGINES[dialect].types.profileCounts(`c${at}`, column.type);
     return [`count(*) - count(c${at})`, ...counts.map((count) => available[count] ?? "NULL")];
   });
-  const selected = columns.map((column, at) => `${quoteIdentifier(column.name)} AS c${at}`).join(", ");
+  const selected = columns.map((column, at) => `${ENGINES[dialect].sql.quoteName(column.name)} AS c${at}`).join(", ");
   const isNarrowed = columns.length < table.columns.length;
   const reachedLimit = (raw: ResultSet) => Number(raw.rows[0]?.[0]) >= rowLimit;
   const scopeOf = (raw: ResultSet) =>

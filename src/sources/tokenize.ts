@@ -1,28 +1,10 @@
 import { ENGINES } from "../engines/engines.ts";
+import { foldCase, lex, type Token } from "../engines/token.ts";
 import type { Dialect } from "./source.ts";
-import { foldCase, type Lexicon, type Token } from "../engines/token.ts";
 
 export type { Token } from "../engines/token.ts";
 
-/** Splits any text as the engine would, without spaces and comments. It never throws and checks no grammar. */
-export function tokenize(dialect: Dialect, sql: string): Token[] {
-  const tokens: Token[] = [];
-  for (let start = 0; start < sql.length;) {
-    const { kind, end, value } = readLexeme(ENGINES[dialect].lexicon, sql, start);
-    const text = sql.slice(start, end);
-    if (kind !== "skipped") tokens.push({ kind, text, value: value ?? text, start, end });
-    start = end;
-  }
-  return tokens;
-}
-
-function readLexeme(lexicon: Lexicon, sql: string, start: number) {
-  for (const rule of lexicon.rules) {
-    const lexeme = rule(sql, start);
-    if (lexeme) return lexeme;
-  }
-  return { kind: "invalid", end: start + 1, value: undefined } as const;
-}
+export const tokenize = (dialect: Dialect, sql: string): Token[] => lex(ENGINES[dialect].lexicon, sql);
 
 /**
  * Equal for statements that differ only in spacing, comments, trailing semicolons or case that the engine ignores.

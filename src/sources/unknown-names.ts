@@ -1,19 +1,13 @@
 import { nearest } from "../core/nearest.ts";
 import { listOf, shorten } from "../core/text.ts";
 import { ENGINES } from "../engines/engines.ts";
+import { foldCase, isName, type Path, pathAt, type Token } from "../engines/token.ts";
 import type { Catalogue, CatalogueTable, Dialect } from "./source.ts";
-import { foldCase, type Token } from "../engines/token.ts";
 import { tokenize } from "./tokenize.ts";
 
 const ENDS_FROM = /^(?:select|values|where|group|having|window|order|limit|offset|fetch|union|intersect|except)$/;
 const BEFORE_A_RELATION = /^(?:lateral|only)$/;
 const ROW_IDS = /^(?:rowid|oid|_rowid_|ctid|xmin|xmax|tableoid)$/;
-
-/** A dotted name, and the token after it. */
-interface Path {
-  readonly parts: readonly Token[];
-  readonly end: number;
-}
 
 /**
  * A sentence for each table that a statement reads, and each `table.column` that it names, which the catalogue lacks.
@@ -48,17 +42,6 @@ export function unknownNames(catalogue: Catalogue, sql: string): string[] {
       problems.push(noSuchColumn(tables[0], column));
   }
   return [...new Set(problems)];
-}
-
-export function pathAt(tokens: readonly Token[], start: number): Path {
-  const parts: Token[] = [];
-  let end = start;
-  for (let at = start, token = tokens[at]; isName(token); token = tokens[(at += 2)]) {
-    parts.push(token);
-    end = at + 1;
-    if (tokens[end]?.text !== ".") break;
-  }
-  return { parts, end };
 }
 
 /** The table that the engine would take a name for. */
@@ -144,14 +127,12 @@ function aliasesAfterBrackets(tokens: readonly Token[]): Set<string> {
   return new Set(aliases.map(keyOf));
 }
 
-function isName(token: Token | undefined): token is Token {
-  return token?.kind === "word" || token?.kind === "quoted";
-}
-
 function keyOf(token: Token | undefined): string {
   return foldCase(token?.value ?? "");
 }
 
 function spells(dialect: Dialect, token: Token | undefined, name: string): boolean {
-  return ENGINES[dialect].lexicon.quotedNamesKeepCase ? token?.value === name : keyOf(token) === foldCase(name);
+  const { lexicon, sql } = ENGINES[dialect];
+  if (!lexicon.quotedNamesKeepCase) return keyOf(token) === foldCase(name);
+  return (token?.kind === "word" ? sql.fold(token.text) : token?.value) === name;
 }

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { ENGINES } from "../../src/engines/engines.ts";
+import { literal } from "../../src/engines/sql-writer.ts";
 import { packCatalogue } from "../../src/sources/pack-catalogue.ts";
 import { profileStatement } from "../../src/sources/profile-table.ts";
-import { quoteLiteral } from "../../src/sources/quote.ts";
 import { findTable, searchCatalogue } from "../../src/sources/search-catalogue.ts";
 import { createDatabase, type TestDatabase } from "../support/postgres.ts";
 import { Database, open, sqliteFile, UNGUARDED, valueOf, within } from "./support.ts";
@@ -51,7 +52,7 @@ describe.each(["postgres", "sqlite"] as const)("a %s source", (dialect) => {
 
   it("reads back quoted literals unchanged", async () => {
     const values = ["it's", "back\\slash\\", "'; DROP TABLE item; --", "東京\n😀", 9007199254740991, -3, null];
-    const sql = `SELECT ${values.map((value) => quoteLiteral(dialect, value)).join(", ")}, 1-${quoteLiteral(dialect, -1)}`;
+    const sql = `SELECT ${values.map((value) => literal(ENGINES[dialect].sql, value)).join(", ")}, 1-${literal(ENGINES[dialect].sql, -1)}`;
     expect(valueOf(await (await shop()).read(sql, within())).rows).toEqual([[...values, 2]]);
   });
 

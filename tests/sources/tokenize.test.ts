@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { quoteIdentifier, quoteLiteral } from "../../src/sources/quote.ts";
+import { ENGINES } from "../../src/engines/engines.ts";
+import { literal } from "../../src/engines/sql-writer.ts";
 import { statementKey, tokenize } from "../../src/sources/tokenize.ts";
 
 const DIALECTS = ["postgres", "sqlite"] as const;
@@ -56,7 +57,7 @@ describe("tokenize", () => {
 
   it.each(DIALECTS)("reads back whatever was quoted for %s", (dialect) => {
     const property = fc.property(awkwardText, (text) => {
-      const sql = `${quoteLiteral(dialect, text)} ${quoteIdentifier(text)}`;
+      const sql = `${literal(ENGINES[dialect].sql, text)} ${ENGINES[dialect].sql.quoteName(text)}`;
       expect(read(dialect, sql)).toEqual([`string ${text}`, `quoted ${text}`]);
     });
     fc.assert(property, { seed: 2, numRuns: 500 });

@@ -1,5 +1,6 @@
 import { nearest } from "../../core/nearest.ts";
 import { countOf, listOf } from "../../core/text.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import { excludedUses } from "../../runs/exclusion-status.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { describeHidden, type Exclusion } from "../../sources/exclude/exclusion.ts";
@@ -57,12 +58,12 @@ function matchesNothing(pattern: string, { survey }: Exclusion): string {
   return `"${pattern}" matches nothing, so it hides nothing. ${closest ? `Did you mean ${closest}?` : "Correct or remove it."}`;
 }
 
-function stillReadable({ exposed, hidden, survey }: Exclusion, hasModel: boolean): string {
+function stillReadable({ dialect, exposed, hidden, survey }: Exclusion, hasModel: boolean): string {
   const effect = `Ad-hoc SQL is off${hasModel ? "" : ", and with no semantic model nothing can be asked"}`;
   const sql = survey.mend(exposed, hidden);
   const remedy = sql
     ? `Run this in that database as an administrator:\n\n${sql}`
-    : "SQLite has no grants. For ad-hoc SQL, point the source at a copy of the file without them.";
+    : `${ENGINES[dialect].name} has no grants. For ad-hoc SQL, point the source at a copy of the file without them.`;
   const count = countOf(exposed.length, "table or view", "tables or views");
   return `${effect}, because excluded data can still be read in ${count}:${listed(exposed.map(describeHidden))}\n${remedy}`;
 }

@@ -1,10 +1,11 @@
 import { NO_RIGHTS } from "../../access/rights.ts";
 import type { SourceSettings } from "../../config/settings.ts";
+import { epochRemedy } from "../../engines/engine.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import { PROBE_LIMITS } from "../../runs/data-ages.ts";
 import { ageSentence, latestInWords } from "../../semantic/freshness/data-age.ts";
 import { isWatched, probeSql, tableAge } from "../../semantic/freshness/probe.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
-import { EPOCH_REMEDY } from "../../semantic/sql/rows.ts";
 import type { Source } from "../../sources/source.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
@@ -36,7 +37,8 @@ export async function checkFreshness(
     const age = { ...tableAge(model, table, cell, context), measured: true };
     if (cell === null) findings.push(about.warning(`No row has a ${column} up to today. Load some. ${UNTIL_THEN}`));
     else if (age.status === "unknown") {
-      const remedy = source.dialect === "sqlite" ? ` ${EPOCH_REMEDY.replace("sql:", "column:")}` : "";
+      const engine = ENGINES[source.dialect];
+      const remedy = engine.types.unenforced ? ` ${epochRemedy(engine, "column")}` : "";
       findings.push(about.failed(`${column} holds no ISO dates or timestamps. Name a column that does.${remedy}`));
     } else {
       const late = ageSentence(age, timeZone);

@@ -1,6 +1,7 @@
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { readYamlText } from "../../config/yaml-file.ts";
 import { countOf } from "../../core/text.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import { parseSemanticModel } from "../../semantic/model/parse-model.ts";
 import { openSource } from "../../sources/open-source.ts";
 import type { Source } from "../../sources/source.ts";
@@ -10,8 +11,6 @@ import { checkFields } from "./check-fields.ts";
 import { checkFreshness } from "./check-freshness.ts";
 import { checkPolicies } from "./check-policies.ts";
 import { type Finding, findingsOn } from "./finding.ts";
-
-const REACHED = { postgres: "PostgreSQL, through a role that is safe to use", sqlite: "SQLite, opened read-only" };
 
 /** The database, and then its semantic model, which is loaded even if the database is away. */
 export async function checkSource(settings: SourceSettings, { groups, timeZone }: Settings): Promise<Finding[]> {
@@ -51,8 +50,9 @@ async function checkDatabase(source: Source): Promise<Finding> {
   const about = findingsOn(`source ${source.name}`);
   const catalogue = await source.catalogue();
   if (!catalogue.ok) return about.failed(catalogue.message);
+  const { name, safety } = ENGINES[source.dialect];
   const { length } = catalogue.value.tables;
   return length === 0
     ? about.failed(noTables(source))
-    : about.ok(`${REACHED[source.dialect]}, with ${countOf(length, "table")}.`);
+    : about.ok(`${name}, ${safety}, with ${countOf(length, "table")}.`);
 }

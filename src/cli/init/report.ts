@@ -78,7 +78,7 @@ export function nextSteps(written: Written, model: SemanticModel): string[] {
 
 function passwordStep({ source }: Written): string[] {
   const variable = urlVariable(source);
-  const url = source.location.dialect === "postgres" ? source.location.url : null;
+  const url = "url" in source.location ? source.location.url : null;
   if (!variable || process.env[variable] === url) return [];
   const holder = Object.keys(process.env).find((name) => process.env[name] === url && /^\w+$/.test(name));
   const how = holder

@@ -1,9 +1,11 @@
 import { basename, extname, relative, sep } from "node:path";
 import { unescape } from "node:querystring";
 import { stringify } from "yaml";
+import { secretsIn } from "../../config/source-url.ts";
 import { passwordsIn } from "../../core/secrets.ts";
-import type { SourceLocation, SourceSettings } from "../../config/settings.ts";
+import type { SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
+import type { SourceLocation } from "../../engines/engines.ts";
 
 /** What `init` wrote, and where. */
 export interface Written {
@@ -24,7 +26,7 @@ export function sourceName(location: SourceLocation, given: string | undefined):
     throw new SetupError("--name must be at most 64 letters, digits, _ and -, and start with a letter or a digit.");
   }
   const found =
-    location.dialect === "sqlite"
+    "path" in location
       ? basename(location.path, extname(location.path))
       : unescape(/^[^?]*\/\/[^?]*\/([^/?@]*)(?:\?|$)/.exec(location.url)?.[1] ?? "");
   const name = found.replaceAll(/[^\p{L}\p{N}_-]+/gu, "_").replace(/^[_-]+/, "");
@@ -33,9 +35,9 @@ export function sourceName(location: SourceLocation, given: string | undefined):
 
 /** The variable that stands for the source's URL, where that holds a password. */
 export function urlVariable({ name, location }: SourceSettings): string | null {
-  if (location.dialect === "sqlite") return null;
-  if ([location.url, unescape(location.url)].flatMap(passwordsIn).length === 0 && !/\/\/[^/]*:.*@/s.test(location.url))
-    return null;
+  if ("path" in location) return null;
+  const secrets = [...secretsIn(location), ...passwordsIn(unescape(location.url))];
+  if (secrets.length === 0 && !/\/\/[^/]*:.*@/s.test(location.url)) return null;
   return /^[a-z][\w-]*$/i.test(name) ? `${name.toUpperCase().replaceAll("-", "_")}_DB_URL` : "SOURCE_DB_URL";
 }
 
@@ -50,9 +52,9 @@ export function sourceText({ source, folder, modelPath }: Written): string {
 
 /** A file inside the folder is named from there, so that the folder can be moved. */
 function urlFrom(folder: string, location: SourceLocation): string {
-  if (location.dialect === "postgres") return location.url;
+  if ("url" in location) return location.url;
   const inside = relative(folder, location.path);
-  return `sqlite:${inside.startsWith(`..${sep}`) || inside.startsWith("~") ? location.path : inside}`;
+  return `${location.dialect}:${inside.startsWith(`..${sep}`) || inside.startsWith("~") ? location.path : inside}`;
 }
 
 export function settingsText(written: Written): string {

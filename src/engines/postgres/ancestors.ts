@@ -1,6 +1,6 @@
-import type { Plan, PlanStep } from "../../sources/source.ts";
+import type { Plan, PlanStep } from "../driver.ts";
 import type { RawRow } from "./cells.ts";
-import { POSTGRES_SPELLING } from "./spelling.ts";
+import { POSTGRES_SQL } from "./sql.ts";
 
 /** Asks what the tables that a plan scans in full are partitions or children of. Null if it scans none. */
 export function ancestorsSql({ steps }: Plan): string | null {
@@ -10,7 +10,7 @@ export function ancestorsSql({ steps }: Plan): string | null {
     WITH RECURSIVE line (schema, name, ancestor, distance) AS (
       SELECT n.nspname, c.relname, c.oid, 0
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-      WHERE c.relname IN (${[...names].map((name) => POSTGRES_SPELLING.text(name)).join(", ")})
+      WHERE c.relname IN (${[...names].map((name) => POSTGRES_SQL.quoteText(name)).join(", ")})
       UNION ALL
       SELECT schema, name, inhparent, distance + 1 FROM line JOIN pg_catalog.pg_inherits ON inhrelid = ancestor
     )

@@ -1,4 +1,4 @@
-import type { CatalogueTable, ForeignKey, TableIndex } from "../../sources/source.ts";
+import type { CatalogueTable, ForeignKey, TableIndex } from "../catalogue.ts";
 import type { RawRow } from "./cells.ts";
 
 /** The names of a table's columns, from an array of their numbers. */

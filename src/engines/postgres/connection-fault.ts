@@ -1,8 +1,9 @@
 import { unescape } from "node:querystring";
-import { tlsRemedy } from "../../config/tls-url.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { messageOf, shorten } from "../../core/text.ts";
+import type { Conflict } from "../driver.ts";
 import { unavailable } from "../read-refusals.ts";
+import { tlsRemedy } from "./url.ts";
 
 /** Matched in order against an error's code and message. */
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
@@ -48,4 +49,13 @@ function secretsIn(url: string): string[] {
   // An unescaped `/`, `?` or `#` splits a password, and its pieces turn up as a host or database name.
   const forms = written.flatMap((secret) => (secret ? [secret, unescape(secret), ...secret.split(/[/?#@]/)] : []));
   return forms.filter((form) => form.length >= SHORTEST_SECRET);
+}
+
+/** A standby ended a sound statement to go on with replay. */
+export function recoveryConflict(source: string, lostMs: number): Conflict {
+  const cause = "it is a standby, and it cancelled the read to keep up with its primary";
+  const remedy =
+    "Nothing is wrong with the question: ask again. If this is common, an admin can raise " +
+    "max_standby_streaming_delay or turn on hot_standby_feedback there.";
+  return { ...unavailable(source, cause, remedy), lostMs };
 }

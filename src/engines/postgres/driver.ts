@@ -1,5 +1,5 @@
 import { accept } from "../../core/refusal.ts";
-import type { Driver, DriverSettings } from "../engine.ts";
+import type { Driver, DriverSettings } from "../driver.ts";
 import { ancestorsSql, withAncestors } from "./ancestors.ts";
 import { CATALOGUE_SQL, toTables } from "./catalogue.ts";
 import { toResultSet } from "./cells.ts";

@@ -1,9 +1,8 @@
 import pg from "pg";
 import type { Refusal } from "../../core/refusal.ts";
 import { createBatch } from "../batch.ts";
-import type { DriverOptions } from "../engine.ts";
+import type { DriverOptions, ReadCode } from "../driver.ts";
 import { cancelled, meterRows, resultTooLarge, timedOut } from "../read-refusals.ts";
-import type { ReadCode } from "../../sources/source.ts";
 import type { RawResult, RawRow } from "./cells.ts";
 
 type RawBatch = Pick<RawResult, "fields" | "rows">;

@@ -1,5 +1,6 @@
 import { hasSqlDetails, parse, type RawStmt } from "libpg-query";
 import type { Refusal } from "../../core/refusal.ts";
+import type { GuardCode } from "../driver.ts";
 import {
   badSyntax,
   emptyStatement,
@@ -11,7 +12,6 @@ import {
   tooDeep,
   unboundParameter,
 } from "../guard-refusals.ts";
-import type { GuardCode } from "../../sources/source.ts";
 import { callHazard, isForbiddenRelation, knownHazard } from "./forbidden.ts";
 
 type Verdict = Refusal<GuardCode> | null;

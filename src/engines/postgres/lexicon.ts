@@ -60,6 +60,8 @@ const operator: LexicalRule = (sql, start) => {
 
 export const POSTGRES_LEXICON: Lexicon = {
   quotedNamesKeepCase: true,
+  quotedNamesMayBeStrings: false,
+  aliasesAreRows: true,
   rules: [
     matching("skipped", /[ \t\n\r\f\v]+|--[^\n\r]*/y),
     nestedComment,

@@ -1,4 +1,4 @@
-import { type Hidden, hides } from "../../sources/exclude/exclusion.ts";
+import { type Hidden, hides } from "../survey.ts";
 
 /** Here and below, roles and references are quoted for SQL. */
 export interface Login {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { countOf, shorten } from "../../core/text.ts";
-import type { Plan, PlanStep } from "../../sources/source.ts";
+import type { Plan, PlanStep } from "../driver.ts";
 
 const PlanNode = z.object({
   "Node Type": z.string(),

@@ -1,12 +1,10 @@
 import pg from "pg";
 import { accept, type Outcome } from "../../core/refusal.ts";
-import { recoveryConflict } from "../../sources/conflicts.ts";
-import type { DriverOptions, DriverSettings } from "../engine.ts";
+import type { DriverOptions, DriverSettings, ReadCode } from "../driver.ts";
 import { cancelled, databaseError, lockedOut, timedOut } from "../read-refusals.ts";
-import type { ReadCode } from "../../sources/source.ts";
 import { cancelStatement } from "./cancel.ts";
 import type { RawResult } from "./cells.ts";
-import { connectionFault } from "./connection-fault.ts";
+import { connectionFault, recoveryConflict } from "./connection-fault.ts";
 import { fetchRows } from "./fetch-rows.ts";
 import { refuseUnsafeRole } from "./role.ts";
 import { begin, rollBack, type ServerSettings, type Session } from "./transaction.ts";

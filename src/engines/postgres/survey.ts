@@ -1,4 +1,4 @@
-import type { Relation, Survey } from "../../sources/exclude/exclusion.ts";
+import type { Relation, Survey } from "../survey.ts";
 import type { RawRow } from "./cells.ts";
 import { type Granted, type Login, mendSql } from "./mend-grants.ts";
 

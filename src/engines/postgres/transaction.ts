@@ -1,9 +1,9 @@
 import type pg from "pg";
 import { z } from "zod";
-import type { DriverOptions } from "../engine.ts";
+import type { DriverOptions } from "../driver.ts";
 import { LOCK_WAIT_MS } from "../read-refusals.ts";
 import { POWERS_SQL } from "./role.ts";
-import { POSTGRES_SPELLING } from "./spelling.ts";
+import { POSTGRES_SQL } from "./sql.ts";
 
 export type ServerSettings = Readonly<Record<string, string>>;
 
@@ -50,7 +50,7 @@ export async function begin(
   extra: ServerSettings,
   timeoutMs: number,
 ): Promise<Session> {
-  const set = ([name, value]: [string, string]) => `SET LOCAL ${name} = ${POSTGRES_SPELLING.text(value)}`;
+  const set = ([name, value]: [string, string]) => `SET LOCAL ${name} = ${POSTGRES_SQL.quoteText(value)}`;
   const settings = Object.entries({ ...PINNED, ...extra, TimeZone: timeZone }).map(set);
   // Last, so that a short limit is not spent on these statements. Zero would mean no limit.
   const limit = set(["statement_timeout", String(Math.max(1, Math.ceil(limits.timeoutMs)))]);

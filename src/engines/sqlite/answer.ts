@@ -1,11 +1,12 @@
 import type { Database, Statement } from "better-sqlite3";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
+import type { ReadLimits, Sink } from "../driver.ts";
 import { databaseError, lockedOut, meterRows, resultTooLarge } from "../read-refusals.ts";
-import type { ReadLimits, Sink } from "../../sources/source.ts";
-import { tokenize } from "../../sources/tokenize.ts";
+import { lex } from "../token.ts";
 import { readTables } from "./catalogue.ts";
 import { createDecoder, sizeOf, type Stored } from "./cells.ts";
+import { SQLITE_LEXICON } from "./lexicon.ts";
 import { openDatabase, unreadableFile } from "./open-database.ts";
 import { readPlan } from "./plan.ts";
 import type { Answer, Answers, Request } from "./protocol.ts";
@@ -77,7 +78,7 @@ function scan(statement: Statement<[], Stored[]>, limits: ReadLimits, keep: (row
 
 // A read-only handle still runs ATTACH and VACUUM INTO, and a PRAGMA takes effect as soon as it is prepared.
 function prepareRead(database: Database, sql: string): Outcome<Statement<[], Stored[]>, "DATABASE_ERROR"> {
-  const opening = tokenize("sqlite", sql).find(({ value }) => !/^(?:;|explain|query|plan)$/.test(value));
+  const opening = lex(SQLITE_LEXICON, sql).find(({ value }) => !/^(?:;|explain|query|plan)$/.test(value));
   if (opening?.value === "pragma") return databaseError("A PRAGMA cannot run on a read-only source.");
   const statement = database.prepare<[], Stored[]>(sql);
   if (statement.readonly && statement.reader) return accept(statement);

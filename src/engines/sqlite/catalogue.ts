@@ -1,7 +1,6 @@
 import type { Database } from "better-sqlite3";
-import { quoteIdentifier } from "../../sources/quote.ts";
-import type { CatalogueTable, ForeignKey, TableIndex } from "../../sources/source.ts";
-import { foldCase } from "../token.ts";
+import type { CatalogueTable, ForeignKey, TableIndex } from "../catalogue.ts";
+import { enquote, foldCase } from "../token.ts";
 
 const MOST_ROWS_COUNTED = 100_000;
 
@@ -40,7 +39,7 @@ function describe(database: Database, { name, type }: Listed, referenceTo: (name
     reference: referenceTo(name),
     kind: type === "view" ? "view" : "table",
     comment: null,
-    rowEstimate: type === "table" ? estimateRows(database, quoteIdentifier(name)) : null,
+    rowEstimate: type === "table" ? estimateRows(database, enquote(name, '"')) : null,
     columns: columns.map((column) => ({
       name: column.name,
       ...(referenceTo(column.name) !== column.name && { reference: referenceTo(column.name) }),
@@ -125,7 +124,7 @@ function referenceSpeller(database: Database): (name: string) => string {
       database.prepare(`SELECT ${name} FROM (SELECT 'bare' AS "${name}") AS ${name}`).pluck().get(),
     ) === "bare";
   return (name) => {
-    const reference = known.get(name) ?? (readsBare(name) ? name : quoteIdentifier(name));
+    const reference = known.get(name) ?? (readsBare(name) ? name : enquote(name, '"'));
     known.set(name, reference);
     return reference;
   };

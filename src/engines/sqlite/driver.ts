@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { accept } from "../../core/refusal.ts";
-import type { Driver, DriverOptions, DriverSettings } from "../engine.ts";
+import type { Driver, DriverOptions, DriverSettings, Sink } from "../driver.ts";
 import { cancelled, unavailable } from "../read-refusals.ts";
-import type { Sink } from "../../sources/source.ts";
 import type { Answer, Answers } from "./protocol.ts";
 import { type Reader, startReader } from "./reader.ts";
 import { DEFINITIONS_SQL, toSurvey } from "./survey.ts";

@@ -1,5 +1,6 @@
 import type { Refusal } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
+import type { GuardCode } from "../driver.ts";
 import {
   badSyntax,
   explainRefused,
@@ -10,7 +11,6 @@ import {
   notARead,
   unboundParameter,
 } from "../guard-refusals.ts";
-import type { GuardCode } from "../../sources/source.ts";
 import { foldCase, type Token } from "../token.ts";
 
 type Verdict = Refusal<GuardCode> | null;

@@ -2,6 +2,8 @@ import { type Lexicon, matching, NUMBER, quotedBy, WORD } from "../token.ts";
 
 export const SQLITE_LEXICON: Lexicon = {
   quotedNamesKeepCase: false,
+  quotedNamesMayBeStrings: true,
+  aliasesAreRows: false,
   rules: [
     // SQLite takes a byte order mark for a space, and lets the end of the text close a comment.
     matching("skipped", /[ \t\n\r\f][ \t\n\r\f\v]*|\ufeff|--[^\n]*|\/\*[^]*?(?:\*\/|$)/y),

@@ -1,7 +1,7 @@
 import type { Database } from "better-sqlite3";
-import type { Plan, PlanStep } from "../../sources/source.ts";
-import { foldCase, type Token } from "../token.ts";
-import { tokenize } from "../../sources/tokenize.ts";
+import type { Plan, PlanStep } from "../driver.ts";
+import { foldCase, lex, type Token } from "../token.ts";
+import { SQLITE_LEXICON } from "./lexicon.ts";
 
 const TABLE_STEP = /^(?:SCAN|SEARCH) (?:main\.)?(.+?)(?: USING .*| VIRTUAL TABLE .*| LEFT-JOIN| EXISTS)*$/s;
 /** One is filled from the whole of its table. */
@@ -15,7 +15,7 @@ const READS_NO_TABLE = [
 
 /** The plan of a statement that is known to be one read. */
 export function readPlan(database: Database, sql: string): Plan {
-  const tokens = tokenize("sqlite", sql).filter((token) => token.text !== ";");
+  const tokens = lex(SQLITE_LEXICON, sql).filter((token) => token.text !== ";");
   const lines = database
     .prepare<[], { id: number; parent: number; detail: string }>(`EXPLAIN QUERY PLAN ${sql.slice(tokens[0]?.start)}`)
     .all();

@@ -1,6 +1,7 @@
 import type { Outcome } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
-import type { CatalogueTable, Plan, ReadCode, ReadLimits } from "../../sources/source.ts";
+import type { CatalogueTable } from "../catalogue.ts";
+import type { Plan, ReadCode, ReadLimits } from "../driver.ts";
 
 /** What each kind of request to a reader process yields. */
 export interface Answers {

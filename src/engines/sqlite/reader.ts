@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import { childEntry } from "../../core/child-entry.ts";
 import { refuse } from "../../core/refusal.ts";
+import type { Sink } from "../driver.ts";
 import { cancelled, timedOut, unavailable } from "../read-refusals.ts";
-import type { Sink } from "../../sources/source.ts";
 import { type Answer, type Answers, READER_MEMORY_BYTES, type Reply, type Request } from "./protocol.ts";
 
 const START_TIMEOUT_MS = 30_000;

@@ -1,7 +1,7 @@
 import type { ResultSet } from "../../core/result-set.ts";
-import { fold, type Relation, type Survey } from "../../sources/exclude/exclusion.ts";
-import { mentionsIn } from "../survey.ts";
-import type { CatalogueTable } from "../../sources/source.ts";
+import type { CatalogueTable } from "../catalogue.ts";
+import { fold, mentionsIn, type Relation, type Survey } from "../survey.ts";
+import { SQLITE_LEXICON } from "./lexicon.ts";
 
 export const DEFINITIONS_SQL = "SELECT name, sql FROM sqlite_schema WHERE type = 'view' OR sql LIKE 'CREATE VIRTUAL %'";
 
@@ -24,7 +24,7 @@ export function toSurvey(tables: readonly CatalogueTable[], definitions: ResultS
     const sql = (written.get(view.name) ?? "").replace(/'((?:[^']|'')*)'/g, (text, inside: string) =>
       names.has(fold(inside)) ? `"${inside}"` : text,
     );
-    const others = mentionsIn("sqlite", sql, plain).filter(({ relation }) => relation !== view);
+    const others = mentionsIn(SQLITE_LEXICON, sql, plain).filter(({ relation }) => relation !== view);
     return { ...view, uses: others.map(({ relation, columns }) => ({ id: relation.id, columns })) };
   });
   return { relations, definers: [], mend: () => null };

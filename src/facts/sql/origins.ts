@@ -1,3 +1,4 @@
+import { ENGINES } from "../../engines/engines.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import type { Statement } from "./statement.ts";
 import { OPAQUE, type Origin, READ } from "./origin.ts";
@@ -8,7 +9,13 @@ import { treeOf } from "./tree.ts";
 /** Where each column of a result comes from. A statement that cannot be followed vouches for nothing. */
 export function originsOf({ dialect, sql, result, written }: Statement): Origin[] {
   const tree = treeOf(tokenize(dialect, sql));
-  const relation = tree && relationOf(tree, { named: new Map(), outer: null, quotesStrings: dialect === "sqlite" });
+  const relation =
+    tree &&
+    relationOf(tree, {
+      named: new Map(),
+      outer: null,
+      quotesStrings: ENGINES[dialect].lexicon.quotedNamesMayBeStrings,
+    });
   const origins = relation
     ? spread(relation.outputs, result.columns.length, result.columns)
     : result.columns.map(() => OPAQUE);

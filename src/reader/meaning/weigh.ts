@@ -1,4 +1,5 @@
 import { NO_RIGHTS } from "../../access/rights.ts";
+import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { instantOf } from "../../semantic/spec/periods.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
@@ -77,7 +78,7 @@ export function columnsOf(spec: QuerySpec, { model, calendar }: Setting): string
   const { timeZone, weekStart, fiscalYear } = calendar;
   const now = new Date(instantOf(calendar.now, timeZone));
   const planned = planQuery(model, spec, {
-    dialect: "postgres",
+    dialect: MODEL_DIALECT,
     rights: { ...NO_RIGHTS, admin: true },
     now,
     timeZone,

@@ -74,19 +74,20 @@ export function without(whole: Sides<Tally>, part: Sides<Tally>): Sides<Tally> {
 /** One statement that reads the rows once, and tallies each period whole and by each dimension. */
 export function writeTallies(plan: ChangePlan, scope: Scope): string {
   const statement = startStatement(plan.model, plan.target);
+  const { sql } = statement.engine;
   const rows = statement.define("both periods", writeRows(statement, plan, scope), { hint: "MATERIALIZED" });
   const terms = termsOf(plan);
   const byEvent = sharesEvents(plan);
   const valueOf = (term: Term) => (byEvent ? `SUM(term_${terms.indexOf(term)})` : `term_${terms.indexOf(term)}`);
   const weighted = (part: readonly Term[]) =>
     part
-      .map((term) => `CAST(${valueOf(term)} AS double precision) * ${statement.literal(term.factor.toNumber())}`)
+      .map((term) => `${sql.cast(valueOf(term), "double")} * ${statement.literal(term.factor.toNumber())}`)
       .join(" + ") || "0";
 
   const tally = (at: number): Lines => {
     const events = layOut({
       columns: [
-        `${at === WHOLE ? "CAST(NULL AS text)" : `member_${at}`} AS member`,
+        `${at === WHOLE ? sql.cast("NULL", "text") : `member_${at}`} AS member`,
         "later",
         ...terms.map((term, index) => `${valueOf(term)} AS term_${index}`),
         `${weighted(plan.quantity.top)} AS x`,
@@ -94,7 +95,7 @@ export function writeTallies(plan: ChangePlan, scope: Scope): string {
       ],
       from: [`FROM ${rows}${byEvent ? " GROUP BY 1, 2, event" : ""}`],
     });
-    const sums = [...terms.map((_, index) => `term_${index}`), ...Object.values(MOMENTS)].map((sql) => `SUM(${sql})`);
+    const sums = [...terms.map((_, index) => `term_${index}`), ...Object.values(MOMENTS)].map((each) => `SUM(${each})`);
     return [
       `SELECT ${at} AS dimension, member, later, ${sums.map((sum, index) => `${sum} AS sum_${index}`).join(", ")}`,
       "FROM (",

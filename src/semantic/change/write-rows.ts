@@ -35,11 +35,12 @@ function writeScan(statement: Statement, plan: ChangePlan, { dimensions, within 
     conditions: [during(plan.date, [plan.periods.after])],
     memberships: [],
   });
-  const member = (dimension: Attribute) => `CAST(${rows.attribute(dimension)} AS text)`;
+  const { sql } = statement.engine;
+  const member = (dimension: Attribute) => sql.cast(rows.attribute(dimension), "text");
   const identity = ({ table, key }: Identity) => {
-    const parts = key.map((column) => `CAST(${columnSql(statement, root.alias, column)} AS text)`);
-    const own = parts.length > 0 ? parts : ["CAST(ROW_NUMBER() OVER () AS text)"];
-    return [statement.literal(table.name), ...own].join(" || '/' || ");
+    const parts = key.map((column) => sql.cast(columnSql(statement, root.alias, column), "text"));
+    const own = parts.length > 0 ? parts : [sql.cast("ROW_NUMBER() OVER ()", "text")];
+    return sql.concat([statement.literal(table.name), ...own.flatMap((part) => ["'/'", part])]);
   };
   const { scans } = plan.aggregation;
   const isMember = within?.key === null ? "IS NULL" : `= ${statement.literal(within?.key ?? "")}`;

@@ -1,6 +1,8 @@
 import type { ResultSet } from "../../core/result-set.ts";
-import { quoteIdentifier } from "../../sources/quote.ts";
+import type { Engine } from "../../engines/engine.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import type { CatalogueTable, Dialect } from "../../sources/source.ts";
+import { aggregateWhere } from "../sql/groups.ts";
 import type { Column, ColumnCounts, TableCounts } from "./draft.ts";
 import { personNameIn } from "./label.ts";
 import { readColumns } from "./read-columns.ts";
@@ -22,21 +24,10 @@ const textTests = (value: string): Tests => ({
   spaced: `${value} LIKE '% %'`,
 });
 
-const TESTS: Record<Dialect, (value: string, column: Column) => Tests> = {
-  postgres(value, { type }) {
-    if (type === "number") return numberTests(`CAST(${value} AS numeric)`);
-    return type === "string" ? textTests(`CAST(${value} AS text)`) : {};
-  },
-  sqlite: (value) => ({
-    // The plus keeps SQLite from comparing a text column's values as text.
-    ...numberTests(`+${value}`),
-    ...textTests(value),
-    bits: `${value} IN (0, 1)`,
-    numbers: `typeof(${value}) IN ('integer', 'real')`,
-    dates: `date(${value}) = ${value}`,
-    timestamps: `${value} GLOB '????-??-??*' AND datetime(${value}) IS NOT NULL`,
-  }),
-};
+function testsOf({ types }: Engine, value: string, { type }: Column): Tests {
+  const [number, text] = [types.asNumber(value, type), types.asText(value, type)];
+  return { ...(number && numberTests(number)), ...(text && textTests(text)), ...types.unenforced?.tests(value) };
+}
 
 export interface Counting {
   /** One statement over the table's first rows. It returns one row of counts, and never a value. */
@@ -46,20 +37,22 @@ export interface Counting {
 
 /** Columns that look secret or personal are not even counted. */
 export function countColumns(dialect: Dialect, table: CatalogueTable): Counting {
+  const engine = ENGINES[dialect];
   const all = readColumns(dialect, table, null);
   const columns = all.filter(({ omission }) => omission === null || omission === "free text");
   const most = Math.min(MOST_ROWS, Math.floor(MOST_CELLS / Math.max(1, columns.length)));
   const aliasOf = (column: Column) => `c${columns.indexOf(column)}`;
   const tallies = columns.map((column) => {
     const value = aliasOf(column);
-    const tests = Object.entries(TESTS[dialect](value, column));
-    const counted = tests.map(([sort, test]) => [sort, `count(*) FILTER (WHERE ${test})`] as const);
+    const tests = Object.entries(testsOf(engine, value, column));
+    const counted = tests.map(([sort, test]) => [sort, aggregateWhere(engine, "count(", null, test)] as const);
     return { column, parts: [["filled", `count(${value})`], ["distinct", `count(DISTINCT ${value})`], ...counted] };
   });
-  const fullName = personNameIn(columns)?.map(aliasOf).join(" || ' ' || ");
+  const names = personNameIn(columns)?.flatMap((column, at) => [...(at > 0 ? ["' '"] : []), aliasOf(column)]);
+  const fullName = names && engine.sql.concat(names);
   const totals = ["count(*)", fullName ? `count(${fullName}) - count(DISTINCT ${fullName})` : "0"];
   const counts = [...totals, ...tallies.flatMap(({ parts }) => parts.map(([, sql]) => sql))];
-  const values = ["1 AS one", ...columns.map((column) => `${quoteIdentifier(column.name)} AS ${aliasOf(column)}`)];
+  const values = ["1 AS one", ...columns.map((column) => `${engine.sql.quoteName(column.name)} AS ${aliasOf(column)}`)];
 
   return {
     sql: `SELECT ${counts.join(", ")} FROM (SELECT ${values.join(", ")} FROM ${table.reference} LIMIT ${most}) AS counted`,

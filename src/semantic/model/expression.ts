@@ -1,4 +1,5 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { type Token, tokenize } from "../../sources/tokenize.ts";
 import type { Expression, SqlName } from "./model.ts";
 
@@ -21,7 +22,7 @@ type Role = "column" | "operand" | "connective";
  * its own row, whatever else is joined. `ownNames` are the qualifiers that mean its own table, in lower case.
  */
 export function parseExpression(text: string, ownNames: readonly string[]): Outcome<Expression> {
-  const tokens = withoutQualifiers(tokenize("postgres", text), ownNames);
+  const tokens = withoutQualifiers(tokenize(MODEL_DIALECT, text), ownNames);
   const fault = tokens.map((_, at) => faultAt(tokens, at)).find(Boolean) ?? nestingFault(tokens);
   if (fault) return refuse("MODEL_INVALID", fault);
 

@@ -1,13 +1,14 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { DIALECTS } from "../../engines/dialects.ts";
 import { type Token, tokenize } from "../../sources/tokenize.ts";
 import type { TableSource } from "./model.ts";
 
 const ENDS_FROM = new Set("select where group having window order limit union intersect except".split(" "));
 
-/** Reads a table's `sql`. The model names no engine, so the text must stay inside its brackets in either. */
+/** Reads a table's `sql`. The model names no engine, so the text must stay inside its brackets in all. */
 export function parseSubquery(text: string): Outcome<TableSource> {
   const sql = text.replace(/[\s;]+$/, "");
-  const readings = [tokenize("postgres", sql), tokenize("sqlite", sql)];
+  const readings = DIALECTS.map((dialect) => tokenize(dialect, sql));
   const lexed = readings.filter((tokens) => tokens.every(({ kind }) => kind !== "invalid"));
   if (lexed.length === 0) return refuse("MODEL_INVALID", "A quote or comment is never closed. Close it.");
   if (!lexed.every(isOneQuery)) {

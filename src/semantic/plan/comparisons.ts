@@ -1,8 +1,9 @@
 import { DateTime } from "luxon";
+import type { Span } from "../../core/wall-time.ts";
 import type { Dimension } from "../model/model.ts";
 import type { Calendar } from "../spec/periods.ts";
 import { checksIn, spanOf } from "./conditions.ts";
-import type { Plan, Span } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 
 /** ISO dates. `to` is the day after the last, and at most today, which is not over. */
 interface Days {

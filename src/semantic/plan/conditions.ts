@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
+import type { Span } from "../../core/wall-time.ts";
 import type { Dimension } from "../model/model.ts";
-import type { Attribute, Check, Condition, RowFilter, Span } from "./plan.ts";
+import type { Attribute, Check, Condition, RowFilter } from "./plan.ts";
 
 export function checksIn<Subject>(conditions: readonly Condition<Subject>[]): Check<Subject>[] {
   return conditions.flatMap((condition) => (condition.kind === "check" ? condition : checksIn(condition.parts)));

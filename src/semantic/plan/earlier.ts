@@ -1,5 +1,6 @@
 import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
+import type { Shift } from "../../engines/sql-writer.ts";
 import { leavesOf } from "../model/formula.ts";
 import type { Dimension, SemanticModel } from "../model/model.ts";
 import { timeOf } from "../model/routes.ts";
@@ -8,7 +9,7 @@ import type { Decorator } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
 import { aggregationOf } from "./aggregation.ts";
 import { checksIn, mapSpans, spanOf } from "./conditions.ts";
-import type { Aggregation, Attribute, Derivation, Figure, Shift } from "./plan.ts";
+import type { Aggregation, Attribute, Derivation, Figure } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 
 type Temporalize = Extract<Decorator, { type: "temporalize" }>;

@@ -1,11 +1,11 @@
 import type { FiscalYear } from "../../core/fiscal-year.ts";
 import type { ColumnType, Grain, ValueFormat } from "../../core/result-set.ts";
+import type { Span } from "../../core/wall-time.ts";
+import type { DatePart, Shift } from "../../engines/sql-writer.ts";
 import type { Aggregate, Dimension, Formula, Join, Table } from "../model/model.ts";
 import type { Step } from "../model/routes.ts";
-import type { WallTime } from "../spec/periods.ts";
 import type { Decorator } from "../spec/query-spec.ts";
 
-export type DatePart = Exclude<Extract<Decorator, { type: "extract" }>["extract"], `fiscal_${string}`>;
 export type WindowFunction = Extract<Decorator, { type: "window" }>["function"];
 
 /** Something that each row has: a dimension, or a period or part of a date. */
@@ -38,12 +38,6 @@ export interface Figure {
 export type Column = Attribute | Figure;
 
 export type Scalar = string | number | bigint | boolean;
-
-/** Half-open, and unbounded where null. */
-export interface Span {
-  readonly from: WallTime | null;
-  readonly to: WallTime | null;
-}
 
 export type TextPosition = "anywhere" | "start" | "end";
 
@@ -115,11 +109,6 @@ export interface Aggregation {
   readonly groups: readonly Attribute[];
   readonly filter: RowFilter;
   readonly scans: readonly Scan[];
-}
-
-export interface Shift {
-  readonly unit: "month" | "day";
-  readonly count: number;
 }
 
 /** How a decorated figure follows from plain ones. */

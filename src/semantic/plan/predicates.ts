@@ -1,5 +1,6 @@
 import type { ColumnType } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
+import type { Span } from "../../core/wall-time.ts";
 import {
   type Calendar,
   dayAgo,
@@ -11,7 +12,7 @@ import {
 } from "../spec/periods.ts";
 import type { FilterCondition, Predicate } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
-import type { Column, Condition, Scalar, Span, Test, TextPosition } from "./plan.ts";
+import type { Column, Condition, Scalar, Test, TextPosition } from "./plan.ts";
 
 type Given = string | number | boolean;
 type Operator = Extract<Test, { kind: "compare" }>["operator"];

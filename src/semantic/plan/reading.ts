@@ -1,5 +1,6 @@
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
+import type { Span } from "../../core/wall-time.ts";
 import type { Measure } from "../model/model.ts";
 import { toOneRoutes } from "../model/routes.ts";
 import { type Calendar, isMidnight, type WallTime } from "../spec/periods.ts";
@@ -7,7 +8,7 @@ import { isFigure, spaced } from "./columns.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
 import { tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
-import type { Attribute, Column, Condition, Derivation, Figure, Membership, Plan, Span, Test } from "./plan.ts";
+import type { Attribute, Column, Condition, Derivation, Figure, Membership, Plan, Test } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 
 const MOST_VALUES_SHOWN = 8;

@@ -1,25 +1,9 @@
 import { DateTime } from "luxon";
 import { type FiscalGrain, fiscalName, fiscalStartOf, type FiscalYear, monthsAhead } from "../../core/fiscal-year.ts";
 import type { Grain } from "../../core/result-set.ts";
-import { offsetAt } from "../../core/wall-time.ts";
+import { DAY_MS, WALL, type WallTime, wallTimeOf, type Weekday, WEEKDAYS } from "../../core/wall-time.ts";
 
-export const WEEKDAYS = {
-  monday: 1,
-  tuesday: 2,
-  wednesday: 3,
-  thursday: 4,
-  friday: 5,
-  saturday: 6,
-  sunday: 7,
-} as const;
-
-export type Weekday = keyof typeof WEEKDAYS;
-
-/**
- * A reading of the wall clock in the configured zone. It is held as if it were UTC, so that calendar arithmetic never
- * meets a daylight-saving gap, and becomes an instant only when SQL is written.
- */
-export type WallTime = DateTime;
+export { instantOf, type WallTime, wallTimeOf, type Weekday, WEEKDAYS } from "../../core/wall-time.ts";
 
 /** Half-open: `from` is inside it, and `to` is not. */
 export interface Period {
@@ -39,8 +23,6 @@ export interface Calendar {
 export const NO_FISCAL_YEAR =
   "No fiscal year is set. An admin can give its first month as fiscalYearStart in the settings.";
 
-const DAY_MS = 86_400_000;
-const WALL = { zone: "utc", locale: "en-US" };
 const UNITS: Readonly<Record<string, Grain>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
 const OFFSETS: Readonly<Record<string, number>> = { last: -1, this: 0, next: 1, yesterday: -1, today: 0, tomorrow: 1 };
 
@@ -49,18 +31,6 @@ export function calendarOf(
 ): Calendar {
   const { now, timeZone, weekStart = "monday", fiscalYear } = context;
   return { now: wallTimeOf(now.getTime(), timeZone), timeZone, weekStart, fiscalYear };
-}
-
-export function wallTimeOf(instant: number, timeZone: string): WallTime {
-  return DateTime.fromMillis(instant + offsetAt(timeZone, instant), WALL);
-}
-
-/** The first moment at which the zone's clocks show this time. One that they skip is read by the offset before. */
-export function instantOf(wall: WallTime, timeZone: string): number {
-  const shown = wall.toMillis();
-  const [before, after] = [shown - offsetAt(timeZone, shown - DAY_MS), shown - offsetAt(timeZone, shown + DAY_MS)];
-  const fits = (instant: number) => instant + offsetAt(timeZone, instant) === shown;
-  return !fits(before) && fits(after) ? after : before;
 }
 
 export function startOf(time: WallTime, grain: Grain, weekStart: Weekday, fiscal?: FiscalYear): WallTime {

@@ -1,7 +1,7 @@
 import type { ColumnType } from "../../core/result-set.ts";
+import { timeText, type Typed } from "../../engines/sql-writer.ts";
 import type { Check, Condition, Scalar, Test } from "../plan/plan.ts";
 import type { WallTime } from "../spec/periods.ts";
-import { timeText, type Typed } from "./engine.ts";
 import type { Statement } from "./statement.ts";
 
 export interface Operand extends Typed {
@@ -33,7 +33,7 @@ function anyOf(options: readonly string[][]): string[] {
 function checkSql<Subject>(statement: Statement, { test, negated }: Check<Subject>, operand: Operand): string[] {
   if (test.kind === "null") return [`${operand.sql} IS ${negated ? "NOT NULL" : "NULL"}`];
   const holds = testSql(statement, test, operand);
-  return negated ? [`(${holds.join(" AND ")}) IS NOT TRUE`] : holds;
+  return negated ? [statement.engine.sql.notTrue(`(${holds.join(" AND ")})`)] : holds;
 }
 
 function testSql(statement: Statement, test: Exclude<Test, { kind: "null" }>, operand: Operand): string[] {
@@ -45,11 +45,9 @@ function testSql(statement: Statement, test: Exclude<Test, { kind: "null" }>, op
     case "compare":
       return [comparable(statement, operand, [test.value]).join(` ${test.operator} `)];
     case "match": {
-      const literal = test.text.replace(/[!%_]/g, "!$&");
-      const pattern = `${test.position === "start" ? "" : "%"}${literal}${test.position === "end" ? "" : "%"}`;
-      // Without an ESCAPE clause, PostgreSQL would take a backslash for one.
-      const escape = /[!\\]/.test(literal) ? " ESCAPE '!'" : "";
-      return [comparable(statement, operand, [pattern]).join(" LIKE ") + escape];
+      const { sql } = statement.engine;
+      const lower = (text: string) => sql.lower(text, test.text);
+      return [sql.matches(lower(sql.text(operand)), test.text, test.position, (each) => lower(sql.quoteText(each)))];
     }
     case "within": {
       const type = operand.type === "date" ? "date" : "timestamp";
@@ -65,5 +63,5 @@ function testSql(statement: Statement, test: Exclude<Test, { kind: "null" }>, op
 function comparable({ engine, literal }: Statement, operand: Operand, values: readonly Scalar[]): string[] {
   if (operand.type !== "string") return [operand.sql, ...values.map(literal)];
   const sample = values.join("");
-  return [engine.text(operand), ...values.map(literal)].map((sql) => engine.lower(sql, sample));
+  return [engine.sql.text(operand), ...values.map(literal)].map((sql) => engine.sql.lower(sql, sample));
 }

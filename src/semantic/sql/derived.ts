@@ -11,7 +11,7 @@ import { type Windowed, windowSql } from "./windows.ts";
 export interface DerivedSql {
   readonly value: string;
   readonly join?: Lines;
-  readonly window?: string;
+  readonly windows?: readonly string[];
 }
 
 export interface Deriving {
@@ -58,11 +58,11 @@ function earlierSql(
   if (!axis) return { value, join: leftJoin(before.table, on) };
 
   const period = main.attribute(axis);
-  const moved = engine.moveBack(period, shift, axis.type === "date" ? "date" : "timestamp");
+  const moved = engine.sql.moveBack(period, shift, axis.type === "date" ? "date" : "timestamp");
   const join = leftJoin(before.table, [`${before.attribute(axis)} = ${moved}`, ...on]);
   // February has no 30th to compare with, and a row without a date has no earlier period.
   if (shift.unit === "month" && /^(?:day|hour)$/.test(grainOf(axis) ?? "")) {
-    const days = [moved, period].map((date) => engine.extract(date, "day_of_month"));
+    const days = [moved, period].map((date) => engine.sql.extract(date, "day_of_month"));
     return { value: `CASE WHEN ${days.join(" = ")} THEN ${value} END`, join };
   }
   const staysNull = formula.kind === "measure" && !isCount(formula.measure);
@@ -73,23 +73,23 @@ function windowedSql(deriving: Deriving, figure: Figure, derivation: Windowed): 
   const { statement, plan, main, stored, freeName } = deriving;
   const extended = derivation.kind === "window" ? derivation.extended : null;
   const source = extended ? stored(extended, "extended") : main;
-  const { value, definition } = windowSql(
+  const { value, windows } = windowSql(
     statement,
     figure,
     derivation,
     source,
     freeName(derivation.kind === "rank" ? "ranking" : "periods"),
   );
-  if (!extended && plan.having.length === 0) return { value, window: definition };
+  if (!extended && plan.having.length === 0) return { value, windows };
 
   // The window must see rows that the final SELECT leaves out.
   const { groups } = plan.aggregation;
-  const names = namesFor([...groups, figure]);
+  const names = namesFor(statement, [...groups, figure]);
   const columns = [
     ...groups.map((group) => `${source.attribute(group)} AS ${lookUp(names, group)}`),
     `${value} AS ${lookUp(names, figure)}`,
   ];
-  const table = statement.define(figure.name, layOut({ ...source, columns, windows: [definition] }));
+  const table = statement.define(figure.name, layOut({ ...source, columns, windows }));
   const on = sameGroups(statement, groups, (group) => `${table}.${lookUp(names, group)}`, main.attribute);
   return { value: `${table}.${lookUp(names, figure)}`, join: leftJoin(table, on) };
 }

@@ -5,7 +5,7 @@ import type { Statement } from "./statement.ts";
 
 /** Never integer division, and null where the divisor is zero. */
 export function divide({ engine }: Statement, dividend: string, divisor: string): string {
-  return `(${engine.fractional(dividend)} / NULLIF(${divisor}, 0))`;
+  return `(${engine.sql.fractional(dividend)} / NULLIF(${divisor}, 0))`;
 }
 
 export function formulaSql(statement: Statement, formula: Formula, measure: Groups["measure"]): string {
@@ -22,7 +22,7 @@ export function formulaSql(statement: Statement, formula: Formula, measure: Grou
     }
     case "call": {
       const operands = formula.operands.map(write);
-      if (formula.name === "round") return statement.engine.round(operands[0] ?? "NULL", operands[1] ?? "0");
+      if (formula.name === "round") return statement.engine.sql.round(operands[0] ?? "NULL", operands[1] ?? "0");
       return `${formula.name.toUpperCase()}(${operands.join(", ")})`;
     }
   }

@@ -1,3 +1,4 @@
+import type { Engine } from "../../engines/engine.ts";
 import { isCount } from "../model/formula.ts";
 import type { Aggregate, AggregateFunction } from "../model/model.ts";
 import { aggregatesIn } from "../plan/aggregation.ts";
@@ -33,10 +34,21 @@ const OPENINGS: Record<AggregateFunction, string> = {
 /** Such a sum is settled where it is computed, so that it shows as cents on SQLite too. */
 export const isMoney = ({ agg, format }: Aggregate) => agg === "sum" && format?.style === "currency";
 
-function aggregateSql(statement: Statement, measure: Aggregate, input: string, filter = ""): string {
-  const plain = `${OPENINGS[measure.agg]}${input})${filter}`;
+/** An aggregate, such as `SUM(`, of the rows that meet the condition. A null input stands for the rows themselves. */
+export function aggregateWhere({ can }: Engine, opening: string, input: string | null, where: string | null): string {
+  if (where && !can.filterAggregates) return `${opening}CASE WHEN ${where} THEN ${input ?? "1"} END)`;
+  return `${opening}${input ?? "*"})${where ? ` FILTER (WHERE ${where})` : ""}`;
+}
+
+function aggregateSql(
+  statement: Statement,
+  measure: Aggregate,
+  input: string | null,
+  where: string | null = null,
+): string {
+  const plain = aggregateWhere(statement.engine, OPENINGS[measure.agg], input, where);
   const scaled = measure.scale ? `(${plain} * ${statement.literal(measure.scale)})` : plain;
-  return isMoney(measure) ? statement.engine.settled(scaled) : scaled;
+  return isMoney(measure) ? statement.engine.sql.settled(scaled) : scaled;
 }
 
 function inputSql(statement: Statement, rows: Aliased, measure: Aggregate): string | null {
@@ -46,8 +58,8 @@ function inputSql(statement: Statement, rows: Aliased, measure: Aggregate): stri
 }
 
 export function measureSql(statement: Statement, rows: Aliased, measure: Aggregate): string {
-  const filter = measure.where ? ` FILTER (WHERE ${bareSql(statement, rows, measure.where)})` : "";
-  return aggregateSql(statement, measure, inputSql(statement, rows, measure) ?? "*", filter);
+  const where = measure.where && bareSql(statement, rows, measure.where);
+  return aggregateSql(statement, measure, inputSql(statement, rows, measure), where);
 }
 
 /** The groups of an aggregation. `rowsOf` gives each scan's rows, and `purpose` starts the names of its parts. */
@@ -77,8 +89,8 @@ export function groupsOf(
 
 function deduplicate(statement: Statement, scan: Scan, groups: readonly Attribute[], rows: Rows, name: string): Groups {
   const { root, aggregates } = scan;
-  const freeName = namer();
-  const names = namesFor([...groups, ...aggregates], freeName);
+  const freeName = namer(statement);
+  const names = namesFor(statement, [...groups, ...aggregates], freeName);
   const columns = [
     ...root.table.key.map((key) => `${columnSql(statement, root.alias, key)} AS ${freeName(key.text)}`),
     ...groups.map((group) => `${rows.attribute(group)} AS ${lookUp(names, group)}`),
@@ -100,7 +112,7 @@ function deduplicate(statement: Statement, scan: Scan, groups: readonly Attribut
 
 export function store(statement: Statement, wanted: string, source: Groups, aggregation: Aggregation): StoredGroups {
   const [{ groups }, aggregates] = [aggregation, aggregatesIn(aggregation)];
-  const names = namesFor([...groups, ...aggregates]);
+  const names = namesFor(statement, [...groups, ...aggregates]);
   const columns = [
     ...groups.map((group) => `${source.attribute(group)} AS ${lookUp(names, group)}`),
     ...aggregates.map((measure) => `${source.measure(measure)} AS ${lookUp(names, measure)}`),
@@ -137,11 +149,11 @@ function merge(
     return { from, where: [], aggregates: false, attribute: () => "NULL", measure };
   }
 
-  const names = namesFor(groups);
+  const names = namesFor(statement, groups);
   const selects = parts.map(({ table }) => `SELECT ${[...names.values()].join(", ")} FROM ${table}`);
   const all = statement.define(
     `${purpose}all groups`,
-    selects.flatMap((select, at) => (at === 0 ? select : ["UNION", select])),
+    selects.flatMap((select, at) => (at === 0 ? select : [statement.engine.sql.unionDistinct, select])),
   );
   const attribute = (group: Attribute) => `${all}.${lookUp(names, group)}`;
   const joins = parts.flatMap((part) => leftJoin(part.table, sameGroups(statement, groups, part.attribute, attribute)));
@@ -155,5 +167,5 @@ export function sameGroups(
   left: Rows["attribute"],
   right: Rows["attribute"],
 ): string[] {
-  return groups.map((group) => engine.same(left(group), right(group)));
+  return groups.map((group) => engine.sql.same(left(group), right(group)));
 }

@@ -1,9 +1,7 @@
-import { quoteIdentifier } from "../../sources/quote.ts";
-
 /** Lines of SQL. A line break inside an entry may be part of a literal, so nothing is ever added after one. */
 export type Lines = readonly string[];
 
-/** PostgreSQL cuts a name at 63 bytes. This leaves room for a number. */
+/** PostgreSQL cuts a name at 63 bytes, the fewest of any engine. This leaves room for a number. */
 const MOST_NAME_BYTES = 58;
 
 export interface Select {
@@ -44,8 +42,10 @@ export function layOut({ distinct, columns, from, where, groupBy, having, window
   ];
 }
 
-/** Gives out quoted names that stay distinct in either engine, however long or alike the wanted ones are. */
-export function namer(reserved: readonly string[] = []): (wanted: string) => string {
+type Quoting = { readonly quote: (name: string) => string };
+
+/** Gives out quoted names that stay distinct in any engine, however long or alike the wanted ones are. */
+export function namer({ quote }: Quoting, reserved: readonly string[] = []): (wanted: string) => string {
   const taken = new Set(reserved.map((name) => name.toLowerCase()));
   return (wanted) => {
     const bytes = Buffer.from(wanted.replace(/\s+/g, " ")).subarray(0, MOST_NAME_BYTES);
@@ -53,13 +53,14 @@ export function namer(reserved: readonly string[] = []): (wanted: string) => str
     let name = stem;
     for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`;
     taken.add(name.toLowerCase());
-    return quoteIdentifier(name);
+    return quote(name);
   };
 }
 
 export function namesFor<Named extends { readonly name: string }>(
+  quoting: Quoting,
   columns: readonly Named[],
-  freeName = namer(),
+  freeName = namer(quoting),
 ): Map<Named, string> {
   return new Map(columns.map((column) => [column, freeName(column.name)]));
 }

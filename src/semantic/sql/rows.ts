@@ -1,20 +1,20 @@
 import { monthsAhead } from "../../core/fiscal-year.ts";
 import type { ColumnType } from "../../core/result-set.ts";
+import type { Span } from "../../core/wall-time.ts";
+import { epochRemedy } from "../../engines/engine.ts";
+import type { StoredTime, Typed } from "../../engines/sql-writer.ts";
 import { soleColumn } from "../model/expression.ts";
 import type { Dimension, Expression } from "../model/model.ts";
 import { spanOf } from "../plan/conditions.ts";
-import type { Attribute, Condition, Relation, RowFilter, Scan, Span } from "../plan/plan.ts";
+import type { Attribute, Condition, Relation, RowFilter, Scan } from "../plan/plan.ts";
 import { reject } from "../spec/rejection.ts";
 import { conditionSql, type Operand } from "./conditions.ts";
-import type { StoredTime, Typed } from "./engine.ts";
 import { allOf, type Lines, lookUp } from "./layout.ts";
 import type { Statement } from "./statement.ts";
 import { type Aliased, columnSql, expressionSql, joinConditions, restrictionSql, tableSql } from "./tables.ts";
 
 /** What a masked field shows. */
 export const MASK = "•••";
-
-export const EPOCH_REMEDY = "For Unix seconds, write sql: strftime('%Y-%m-%dT%H:%M:%SZ', the_column, 'unixepoch').";
 
 const ALWAYS: Span = { from: null, to: null };
 
@@ -33,13 +33,14 @@ export function rowsOf(statement: Statement, { root, joined, relations }: Scan, 
     if (masked) return statement.literal(MASK);
     const time = asTime(statement, stored(dimension), dimension);
     if (!time) return stored(dimension).sql;
-    const local = engine.local(time, zones, spanOf(conditions, dimension));
+    const local = engine.sql.local(time, zones, spanOf(conditions, dimension));
     const ahead = fiscal ? monthsAhead(fiscal) : 0;
-    const moved = ahead === 0 ? local : engine.monthStart(local, ahead);
-    if (part) return engine.extract(moved, part);
-    if (grain && ahead !== 0) return engine.monthStart(engine.truncate(moved, grain, calendar.weekStart), -ahead);
+    const moved = ahead === 0 ? local : engine.sql.monthStart(local, ahead);
+    if (part) return engine.sql.extract(moved, part);
+    if (grain && ahead !== 0)
+      return engine.sql.monthStart(engine.sql.truncate(moved, grain, calendar.weekStart), -ahead);
     return grain && !(grain === "day" && time.type === "date")
-      ? engine.truncate(local, grain, calendar.weekStart)
+      ? engine.sql.truncate(local, grain, calendar.weekStart)
       : local;
   }
 
@@ -48,7 +49,7 @@ export function rowsOf(statement: Statement, { root, joined, relations }: Scan, 
     if (part) return { sql: attribute(subject), physical: null, type };
     const time = asTime(statement, stored(dimension), dimension);
     if (!time) return { ...stored(dimension), type };
-    return { ...time, bound: (operator, wall) => engine.bound(time, operator, wall, zones) };
+    return { ...time, bound: (operator, wall) => engine.sql.bound(time, operator, wall, zones) };
   }
 
   const required = conditions.flatMap((condition) => requiredBy(condition, relations));
@@ -72,17 +73,20 @@ export function valueSql(
 ): string {
   const value = expressionSql(statement, rows, expression);
   const time = asTime(statement, value, field);
-  return time ? statement.engine.local(time, statement.zones, ALWAYS) : value.sql;
+  return time ? statement.engine.sql.local(time, statement.zones, ALWAYS) : value.sql;
 }
 
 function asTime(
-  { dialect }: Statement,
+  { engine }: Statement,
   value: Typed,
   { name, type }: { readonly name: string; readonly type: ColumnType },
 ): StoredTime | null {
   if (type !== "date" && type !== "timestamp") return null;
-  if (dialect === "sqlite" && /int|real|floa|doub/.test(value.physical ?? "")) {
-    reject("Unresolvable", `${name} is stored as a number, but SQLite dates must be ISO text. ${EPOCH_REMEDY}`);
+  if (engine.types.unenforced?.numeric.test(value.physical ?? "")) {
+    reject(
+      "Unresolvable",
+      `${name} is stored as a number, but ${engine.name} dates must be ISO text. ${epochRemedy(engine, "sql")}`,
+    );
   }
   return { ...value, type };
 }

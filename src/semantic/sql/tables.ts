@@ -1,10 +1,10 @@
-import { quoteIdentifier } from "../../sources/quote.ts";
+import type { Typed } from "../../engines/sql-writer.ts";
+import { lex } from "../../engines/token.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
 import { soleColumn } from "../model/expression.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Expression, Join, SqlName, Table } from "../model/model.ts";
 import type { Relation, Restriction } from "../plan/plan.ts";
-import { rowOf, type Typed } from "./engine.ts";
 import type { Statement } from "./statement.ts";
 
 /** A table under the name that a FROM clause gives it. */
@@ -12,19 +12,19 @@ export type Aliased = Pick<Relation, "table" | "alias">;
 
 export const underOwnName = (table: Table): Aliased => ({ table, alias: table.name });
 
-const spelled = ({ engine }: Statement, { text, exact }: SqlName) => (exact ? text : engine.fold(text));
+const spelled = ({ engine }: Statement, { text, exact }: SqlName) => (exact ? text : engine.sql.fold(text));
 
 export function tableSql(statement: Statement, { table: { name, source }, alias }: Aliased): string {
-  const quoted = (part: SqlName) => quoteIdentifier(spelled(statement, part));
+  const quoted = (part: SqlName) => statement.quote(spelled(statement, part));
   const from =
     source.kind === "sql"
       ? statement.define(`${name} query`, [source.sql], { hint: "NOT MATERIALIZED" })
       : [source.schema ?? [], source.name].flat().map(quoted).join(".");
-  return from === quoteIdentifier(alias) ? from : `${from} AS ${quoteIdentifier(alias)}`;
+  return from === statement.quote(alias) ? from : `${from} AS ${statement.quote(alias)}`;
 }
 
 export function columnSql(statement: Statement, alias: string, column: SqlName): string {
-  return `${quoteIdentifier(alias)}.${quoteIdentifier(spelled(statement, column))}`;
+  return `${statement.quote(alias)}.${statement.quote(spelled(statement, column))}`;
 }
 
 const tablesByName = memoise((catalogue: Catalogue) => {
@@ -37,12 +37,13 @@ const tablesByName = memoise((catalogue: Catalogue) => {
 
 function physicalType(statement: Statement, { source }: Table, column: SqlName): string | null {
   if (!statement.catalogue || source.kind === "sql") return null;
+  const { lexicon } = statement.engine;
   const is = (actual: string, name: SqlName) =>
-    statement.dialect === "sqlite"
-      ? actual.toLowerCase() === name.text.toLowerCase()
-      : actual === spelled(statement, name);
+    lexicon.quotedNamesKeepCase
+      ? actual === spelled(statement, name)
+      : actual.toLowerCase() === name.text.toLowerCase();
   const isInSchema = ({ schema, reference }: CatalogueTable) =>
-    schema === null || (source.schema ? is(schema, source.schema) : !reference.replace(/"[^"]*"/g, "").includes("."));
+    schema === null || (source.schema ? is(schema, source.schema) : lex(lexicon, reference).length === 1);
   const candidates = tablesByName(statement.catalogue).get(source.name.text.toLowerCase());
   const table = candidates?.find((each) => is(each.name, source.name) && isInSchema(each));
   return table?.columns.find(({ name }) => is(name, column))?.type.toLowerCase() ?? null;
@@ -53,7 +54,7 @@ export function expressionSql(statement: Statement, { table, alias }: Aliased, e
   const pieces = expression.pieces.map((piece) => {
     if (typeof piece === "string") return piece;
     const physical = physicalType(statement, table, piece);
-    return statement.engine.exact({ sql: columnSql(statement, alias, piece), physical });
+    return statement.engine.sql.exact({ sql: columnSql(statement, alias, piece), physical });
   });
   const column = soleColumn(expression);
   if (column) return { sql: pieces.join(""), physical: physicalType(statement, table, column) };
@@ -80,7 +81,7 @@ export function restrictionSql(statement: Statement, rows: Aliased, restriction:
       const { dimension, values } = restriction;
       if (values.length === 0) return "FALSE";
       const value = expressionSql(statement, rows, dimension.sql);
-      const operand = dimension.type === "string" ? statement.engine.text(value) : value.sql;
+      const operand = dimension.type === "string" ? statement.engine.sql.text(value) : value.sql;
       return `${operand} IN (${values.map(statement.literal).join(", ")})`;
     }
     case "parent-granted": {
@@ -89,14 +90,17 @@ export function restrictionSql(statement: Statement, rows: Aliased, restriction:
       const own = join.columns.map(({ from }) => columnSql(statement, rows.alias, from));
       const keys = join.columns.map(({ to }) => columnSql(statement, parent.alias, to));
       const granted = restrictionSql(statement, parent, inner);
-      return `${rowOf(own)} IN (SELECT ${keys.join(", ")} FROM ${tableSql(statement, parent)} WHERE ${granted})`;
+      return statement.engine.sql.among(own, keys, `${tableSql(statement, parent)} WHERE ${granted}`);
     }
     case "parent-kept": {
       const { join, inner } = restriction;
       const parent = underOwnName(join.to);
       const kept = inner.map((each) => restrictionSql(statement, parent, each)).join(" AND ");
       const isKept = inner.length === 1 && inner[0]?.kind === "where" ? kept : `(${kept})`;
-      const dropped = [...joinConditions(statement, join, rows.alias, parent.alias), `${isKept} IS NOT TRUE`];
+      const dropped = [
+        ...joinConditions(statement, join, rows.alias, parent.alias),
+        statement.engine.sql.notTrue(isKept),
+      ];
       return `NOT EXISTS (SELECT 1 FROM ${tableSql(statement, parent)} WHERE ${dropped.join(" AND ")})`;
     }
   }

@@ -21,41 +21,49 @@ function positionOf({ engine }: Statement, axis: Attribute, period: string): { p
   const grain = grainOf(axis);
   if (!grain) return { position: period, step: 1 };
   const { unit, step } = SPACING[grain];
-  if (unit !== "month") return { position: engine.elapsed(period, unit), step };
-  return { position: `(${engine.extract(period, "year")} * 12 + ${engine.extract(period, "month")})`, step };
+  if (unit !== "month") return { position: engine.sql.elapsed(period, unit), step };
+  return { position: `(${engine.sql.extract(period, "year")} * 12 + ${engine.sql.extract(period, "month")})`, step };
 }
 
-/** A figure over the window called `name`, and that window's definition. */
+/** A figure over a window, and the entry of the WINDOW clause that calls it `name`, where the engine has that clause. */
 export function windowSql(
   statement: Statement,
   figure: Figure,
   derivation: Windowed,
   source: Groups,
   name: string,
-): { readonly value: string; readonly definition: string } {
+): { readonly value: string; readonly windows: readonly string[] } {
+  const { sql, can } = statement.engine;
   const partition = derivation.partition.map(source.attribute).join(", ");
-  const defined = (order: string) => `${name} AS (${partition ? `PARTITION BY ${partition} ` : ""}ORDER BY ${order})`;
+  const ordered = (order: string) => {
+    const definition = `(${partition ? `PARTITION BY ${partition} ` : ""}ORDER BY ${order})`;
+    return can.nameWindows
+      ? { window: name, windows: [`${name} AS ${definition}`] }
+      : { window: definition, windows: [] };
+  };
 
   if (derivation.kind === "rank") {
     const value = formulaSql(statement, figure.formula, source.measure);
-    const order = `${mayHaveDust(figure.formula) ? statement.engine.settled(value) : value} DESC NULLS LAST`;
-    return { value: `CASE WHEN ${value} IS NOT NULL THEN RANK() OVER ${name} END`, definition: defined(order) };
+    const { window, windows } = ordered(
+      sql.nullsLast(mayHaveDust(figure.formula) ? sql.settled(value) : value, "DESC"),
+    );
+    return { value: `CASE WHEN ${value} IS NOT NULL THEN RANK() OVER ${window} END`, windows };
   }
 
   const { axis, size, emptyIsZero, function: fn } = derivation;
   const period = source.attribute(axis);
   const { position, step } = positionOf(statement, axis, period);
+  const { window, windows } = ordered(
+    size ? `${position} RANGE BETWEEN ${(size - 1) * step} PRECEDING AND CURRENT ROW` : sql.nullsLast(period),
+  );
   const over = (aggregate: string) =>
-    `${aggregate.toUpperCase()}(${formulaSql(statement, derivation.formula, source.measure)}) OVER ${name}`;
-  const periods = size ? String(size) : `((${position} - MIN(${position}) OVER ${name}) / ${step} + 1)`;
+    `${aggregate.toUpperCase()}(${formulaSql(statement, derivation.formula, source.measure)}) OVER ${window}`;
+  const periods = size ? String(size) : `((${position} - MIN(${position}) OVER ${window}) / ${step} + 1)`;
 
   const cases = [`WHEN ${period} IS NULL THEN NULL`];
   if (emptyIsZero && (fn === "min" || fn === "max")) {
-    cases.push(`WHEN COUNT(*) OVER ${name} < ${periods} AND ${over(fn)} ${fn === "min" ? ">" : "<"} 0 THEN 0`);
+    cases.push(`WHEN COUNT(*) OVER ${window} < ${periods} AND ${over(fn)} ${fn === "min" ? ">" : "<"} 0 THEN 0`);
   }
   const value = emptyIsZero && fn === "avg" ? divide(statement, over("sum"), periods) : over(fn);
-  const order = size
-    ? `${position} RANGE BETWEEN ${(size - 1) * step} PRECEDING AND CURRENT ROW`
-    : `${period} NULLS LAST`;
-  return { value: `CASE ${cases.join(" ")} ELSE ${value} END`, definition: defined(order) };
+  return { value: `CASE ${cases.join(" ")} ELSE ${value} END`, windows };
 }

@@ -4,7 +4,6 @@ import { isAttribute, isFigure } from "../plan/columns.ts";
 import type { Aggregation, Column, Membership, Plan } from "../plan/plan.ts";
 import { conditionSql } from "./conditions.ts";
 import { derivedSql, type DerivedSql } from "./derived.ts";
-import { rowOf } from "./engine.ts";
 import { formulaSql, mayHaveDust } from "./formula.ts";
 import { type Groups, groupsOf, store } from "./groups.ts";
 import { layOut, type Lines, namer, namesFor } from "./layout.ts";
@@ -31,15 +30,16 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target): str
   return statement.finish(selectOf(statement, plan, grouped, ""));
 }
 
-function membershipSql({ engine }: Statement, { kind, keys }: Membership, table: string, rows: Rows): string {
+function membershipSql(statement: Statement, { kind, keys }: Membership, table: string, rows: Rows): string {
+  const { engine } = statement;
   const own = keys.map(rows.attribute);
-  const columns = [...namesFor(keys).values()].map((name) => `${table}.${name}`);
-  const isMember = `${rowOf(own)} IN (SELECT ${columns.join(", ")} FROM ${table})`;
+  const columns = [...namesFor(statement, keys).values()].map((name) => `${table}.${name}`);
+  const isMember = engine.sql.among(own, columns, table);
   switch (kind) {
     case "include":
       return isMember;
     case "exclude":
-      return engine.absent(own, table, columns);
+      return engine.sql.absent(own, table, columns);
     case "top":
       return `(${isMember} OR ${own[0]} IS NULL AND EXISTS (SELECT 1 FROM ${table} WHERE ${columns[0]} IS NULL))`;
   }
@@ -57,7 +57,7 @@ function selectOf(
     const stored = (aggregation: Aggregation, name: string) =>
       store(statement, `${name} totals`, grouped(aggregation, `${name} `), aggregation);
     const main = store(statement, "totals", source, plan.aggregation);
-    const deriving = { statement, plan, main, stored, freeName: namer() };
+    const deriving = { statement, plan, main, stored, freeName: namer(statement) };
     for (const [figure, derivation] of plan.derivations) derived.set(figure, derivedSql(deriving, figure, derivation));
     source = main;
   }
@@ -69,10 +69,10 @@ function selectOf(
   };
   const comparable = (column: Column): string => {
     const isInexact = isFigure(column) && (derived.has(column) || mayHaveDust(column.formula));
-    return isInexact ? statement.engine.settled(valueOf(column)) : valueOf(column);
+    return isInexact ? statement.engine.sql.settled(valueOf(column)) : valueOf(column);
   };
 
-  const names = namesFor(plan.columns);
+  const names = namesFor(statement, plan.columns);
   const having = plan.having.flatMap((condition) =>
     conditionSql(statement, condition, (figure) => ({ sql: comparable(figure), physical: null, type: figure.type })),
   );
@@ -82,10 +82,10 @@ function selectOf(
     where: source.aggregates ? source.where : [...source.where, ...having],
     groupBy: plan.columns.flatMap((column, at) => (source.aggregates && isAttribute(column) ? at + 1 : [])),
     having: source.aggregates ? having : [],
-    windows: [...derived.values()].flatMap(({ window }) => window ?? []),
+    windows: [...derived.values()].flatMap(({ windows = [] }) => windows),
     orderBy: plan.order.map(({ column, direction }) => {
       const key = (comparable(column) === valueOf(column) && names.get(column)) || comparable(column);
-      return `${key} ${direction.toUpperCase()} NULLS LAST`;
+      return statement.engine.sql.nullsLast(key, direction === "asc" ? "ASC" : "DESC");
     }),
     limit: plan.limit,
   });

@@ -1,18 +1,17 @@
 import { type Refusal, refuse } from "../../core/refusal.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import type { Reading } from "../../engines/reading.ts";
+import { fold } from "../../engines/survey.ts";
 import type { Catalogue, Plan, ReadCode } from "../source.ts";
 import { tokenize } from "../tokenize.ts";
-import { type Exclusion, fold } from "./exclusion.ts";
+import type { Exclusion } from "./exclusion.ts";
 
 const WITHHELD = "(withheld)";
 const ASK_THE_CATALOGUE = "Use inspect_schema for the tables and columns that can be read.";
 
-/** The system's own tables and functions name everything, whatever the role may read. */
-const DESCRIBES_THE_SCHEMA =
-  /^(?:pg_(?!catalog$|typeof$|size_pretty$).*|information_schema|(?:to_)?reg(?:class|type|namespace)(?:in|out)?|format_type|(?:obj|col)_description|has_\w+_privilege|jsonb?_populate_record(?:set)?)$/;
-
 /** Takes excluded names out of whatever the engine says besides rows. */
 export function censorFor({ dialect, hidden }: Exclusion, { tables }: Catalogue) {
+  const { systemNames, denied } = ENGINES[dialect].exclusion;
   const shown = new Set(tables.flatMap(({ name, columns }) => [name, ...columns.map((each) => each.name)].map(fold)));
   const excluded = hidden.flatMap(({ relation, columns }) => [...(columns ?? [relation.name])].map(fold));
   const anyExcluded = wordsOf(excluded);
@@ -53,7 +52,7 @@ export function censorFor({ dialect, hidden }: Exclusion, { tables }: Catalogue)
         if (kind !== "word" && kind !== "quoted") return false;
         const name = fold(value);
         const isRowType = tokens[at - 1]?.text === "::" && inPart.has(name);
-        return isRowType || (DESCRIBES_THE_SCHEMA.test(name) && (!shown.has(name) || tokens[at + 1]?.text === "("));
+        return isRowType || (systemNames.test(name) && (!shown.has(name) || tokens[at + 1]?.text === "("));
       });
       if (!found) return null;
       return refuse("SQL_FORBIDDEN_RELATION", `${found.text} cannot be used so on this source. ${ASK_THE_CATALOGUE}`);
@@ -61,9 +60,7 @@ export function censorFor({ dialect, hidden }: Exclusion, { tables }: Catalogue)
     error(refusal: Refusal<ReadCode>, sql: string): Refusal<ReadCode> {
       if (refusal.code !== "DATABASE_ERROR") return refusal;
       const [cause = "", ...hints] = refusal.message.split("\n");
-      const advice = cause.startsWith("permission denied")
-        ? [`Name each column, and use no *. ${ASK_THE_CATALOGUE}`]
-        : [];
+      const advice = denied?.test(cause) ? [`Name each column, and use no *. ${ASK_THE_CATALOGUE}`] : [];
       const harmless = hints.filter((hint) => hint.search(anyExcluded) < 0);
       return refuse(refusal.code, [mask(cause, sql), ...harmless, ...advice].join("\n"));
     },

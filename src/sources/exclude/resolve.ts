@@ -1,6 +1,7 @@
 import { partsOf } from "../../config/exclude-pattern.ts";
+import { fold, type Hidden, hides, type Relation, type Survey } from "../../engines/survey.ts";
 import type { Dialect } from "../source.ts";
-import { type Exclusion, fold, type Hidden, hides, type Relation, type Survey } from "./exclusion.ts";
+import type { Exclusion } from "./exclusion.ts";
 
 type Columns = Iterable<string> | null;
 type Glob = (name: string) => boolean;

@@ -1,7 +1,8 @@
 import { accept, type Outcome } from "../../core/refusal.ts";
+import type { Survey } from "../../engines/survey.ts";
 import type { Catalogue, ReadCode, Source, SourceFaultCode } from "../source.ts";
 import { censorFor } from "./censor.ts";
-import type { Exclusion, Survey } from "./exclusion.ts";
+import type { Exclusion } from "./exclusion.ts";
 import { hideTables } from "./hide-tables.ts";
 import { resolveExclusion } from "./resolve.ts";
 

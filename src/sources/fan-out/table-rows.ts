@@ -1,5 +1,5 @@
 import type { RangeVar } from "libpg-query";
-import { quoteIdentifier } from "../quote.ts";
+import { enquote } from "../../engines/token.ts";
 import type { CatalogueTable } from "../source.ts";
 import type { Analysis, Fact, Member, Rows } from "./analysis.ts";
 import { likelyKeys } from "./likely-keys.ts";
@@ -41,7 +41,7 @@ function findTable({ catalogue, fold, ...analysis }: Analysis, { schemaname, rel
   analysis.spend(catalogue.tables.length);
   const isInSchema = ({ schema, name, reference }: CatalogueTable) => {
     if (schema === null) return true;
-    return schemaname === undefined ? [name, quoteIdentifier(name)].includes(reference) : schema === schemaname;
+    return schemaname === undefined ? [name, enquote(name, '"')].includes(reference) : schema === schemaname;
   };
   return catalogue.tables.find((table) => fold(table.name) === relname && isInSchema(table));
 }

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { STANDARD_SQL } from "../../../src/engines/sql-writer.ts";
 import { draftModel } from "../../../src/semantic/draft/draft-model.ts";
 import { parseSemanticModel } from "../../../src/semantic/model/parse-model.ts";
 import { toOneRoutes } from "../../../src/semantic/model/routes.ts";
-import { quoteIdentifier } from "../../../src/sources/quote.ts";
 import type { CatalogueTable, Dialect } from "../../../src/sources/source.ts";
 import { draftOf, plainly } from "./drafted.ts";
 
@@ -193,13 +193,13 @@ function tableOf(name: string, columns: string[], targets: string[] = []): Catal
   return {
     schema: null,
     name,
-    reference: quoteIdentifier(name),
+    reference: STANDARD_SQL.quoteName(name),
     kind: "table",
     comment: name,
     rowEstimate: null,
     columns: [...new Set(["id", ...keys, ...columns])].map((column, at) => ({
       name: column,
-      reference: quoteIdentifier(column),
+      reference: STANDARD_SQL.quoteName(column),
       type: ["integer", "text", "date"][at % 3],
       nullable: true,
       comment: null,

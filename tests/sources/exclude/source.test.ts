@@ -1,7 +1,6 @@
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { describeHidden } from "../../../src/sources/exclude/exclusion.ts";
-import { excludedIn } from "../../../src/engines/survey.ts";
+import { describeHidden, excludedIn } from "../../../src/sources/exclude/exclusion.ts";
 import { openSource } from "../../../src/sources/open-source.ts";
 import type { Source, SourceLocation } from "../../../src/sources/source.ts";
 import { createDatabase, type TestDatabase } from "../../support/postgres.ts";

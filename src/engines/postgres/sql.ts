@@ -1,8 +1,6 @@
-import { quoteLiteral } from "../../sources/quote.ts";
-import { foldCase } from "../../engines/token.ts";
-import type { DatePart } from "../plan/plan.ts";
-import { instantOf, wallTimeOf, WEEKDAYS } from "../spec/periods.ts";
-import { type Engine, type StoredTime, timeText } from "./engine.ts";
+import { instantOf, wallTimeOf, WEEKDAYS } from "../../core/wall-time.ts";
+import { type DatePart, type SqlWriter, STANDARD_SQL, type StoredTime, timeText } from "../sql-writer.ts";
+import { enquote, foldCase } from "../token.ts";
 
 const PARTS: Record<DatePart, string> = {
   hour: "HOUR",
@@ -13,7 +11,9 @@ const PARTS: Record<DatePart, string> = {
   year: "YEAR",
 };
 
-const quote = (text: string) => quoteLiteral("postgres", text);
+/** The E form means the same whatever standard_conforming_strings is, wherever the statement is pasted. */
+const quote = (text: string) =>
+  text.includes("\\") ? `E${enquote(text.replaceAll("\\", "\\\\"), "'")}` : enquote(text, "'");
 
 function storageOf({ physical }: StoredTime): "instant" | "wall" | "date" | "unknown" {
   if (physical === "date") return "date";
@@ -25,7 +25,10 @@ function offsetText(milliseconds: number): string {
   return `${milliseconds < 0 ? "-" : "+"}${new Date(Math.abs(milliseconds)).toISOString().slice(11, 19).replace(/:00$/, "")}`;
 }
 
-export const POSTGRES: Engine = {
+export const POSTGRES_SQL: SqlWriter = {
+  ...STANDARD_SQL,
+  quoteText: quote,
+  nonFinite: (value) => `'${value}'::float8`,
   fold: foldCase,
   exact({ sql, physical }) {
     // A real summed as such keeps 7 digits, and cast straight to numeric keeps 6. Its text has them all.

@@ -1,4 +1,12 @@
 import { unescape } from "node:querystring";
+import { pathFrom } from "../../core/path-from.ts";
+
+export const POSTGRES_URL_FORM = "postgres://user:password@host:5432/database";
+
+export function isPostgresUrl(text: string): boolean {
+  // A URL for a Unix socket has no host, which the URL standard does not allow after a user.
+  return /^postgres(ql)?:\/\/[^#]*$/i.test(text) && URL.canParse(text.replace("@/", "@localhost/"));
+}
 
 const FILE_PARAMETERS = new Set(["sslrootcert", "sslcert", "sslkey"]);
 const MODES_THAT_DIFFER = new Set(["prefer", "require", "verify-ca"]);
@@ -35,7 +43,7 @@ export function tlsRemedy(error: unknown): string | undefined {
  * A Postgres URL whose certificate paths are absolute, and whose `sslmode` means to the driver what it does to psql.
  * The rest keeps its spelling, because a URL for a Unix socket is not one that `URL` can parse.
  */
-export function withTlsSettled(url: string, absolute: (path: string) => string): string {
+export function withTlsSettled(url: string, folder: string): string {
   const start = url.indexOf("?");
   if (start < 0) return url;
   const query = url.slice(start + 1);
@@ -45,7 +53,7 @@ export function withTlsSettled(url: string, absolute: (path: string) => string):
     const value = unescape(rest.join("="));
     if (name === "sslrootcert" && value === "system") return [];
     return FILE_PARAMETERS.has(name) && value
-      ? `${name}=${encodeURIComponent(absolute(value)).replaceAll("%2F", "/")}`
+      ? `${name}=${encodeURIComponent(pathFrom(folder, value)).replaceAll("%2F", "/")}`
       : parameter;
   });
   if (given.get("sslrootcert") === "system") parameters.push("sslmode=verify-full");

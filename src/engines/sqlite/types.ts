@@ -1,9 +1,35 @@
-import type { Spelling } from "../engine.ts";
-import { enquote } from "../token.ts";
+import type { Types } from "../engine.ts";
 
-export const SQLITE_SPELLING: Spelling = {
-  text: (value) => enquote(value, "'"),
-  nonFinite: (value) => (Number.isNaN(value) ? "NULL" : value > 0 ? "9e999" : "(-9e999)"),
+export const SQLITE_TYPES: Types = {
+  declared: [
+    [/^blob$|json/i, null],
+    [/bool/i, "boolean"],
+    [/datetime|timestamp/i, "timestamp"],
+    [/date/i, "date"],
+    [/int|real|floa|doub|num|dec|money/i, "number"],
+    [/^/, "string"],
+  ],
+  aggregable: (column) => column,
+  fromUnixSeconds: (seconds) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${seconds}, 'unixepoch')`,
+  // The plus keeps SQLite from comparing a text column's values as text.
+  asNumber: (value) => `+${value}`,
+  asText: (value) => value,
+  unenforced: {
+    numeric: /int|real|floa|doub/,
+    tests: (value) => ({
+      bits: `${value} IN (0, 1)`,
+      numbers: `typeof(${value}) IN ('integer', 'real')`,
+      dates: `date(${value}) = ${value}`,
+      timestamps: `${value} GLOB '????-??-??*' AND datetime(${value}) IS NOT NULL`,
+    }),
+    misfits: {
+      string: null,
+      number: (sql) => `TYPEOF(${sql}) IN ('text', 'blob')`,
+      boolean: (sql) => `${sql} NOT IN (0, 1)`,
+      date: (sql) => `DATE(${sql}) IS NOT SUBSTR(${sql}, 1, 10)`,
+      timestamp: (sql) => `${sql} IS NOT NULL AND (DATETIME(${sql}) IS NULL OR ${sql} NOT GLOB '????-??-??*')`,
+    },
+  },
   // Any column can hold any kind of value, so each count asks the value and not the declared type.
   profileCounts(column) {
     const numbers = (condition: string) =>

@@ -1,7 +1,7 @@
 import type { Grain } from "../../core/result-set.ts";
-import type { DatePart } from "../plan/plan.ts";
-import { instantOf, wallTimeOf, WEEKDAYS } from "../spec/periods.ts";
-import { type Engine, rowOf, timeText } from "./engine.ts";
+import { instantOf, wallTimeOf, WEEKDAYS } from "../../core/wall-time.ts";
+import { type DatePart, type SqlWriter, STANDARD_SQL, timeText } from "../sql-writer.ts";
+import { shiftFrom } from "./zone-shifts.ts";
 
 const field = (local: string, letter: string) => `CAST(STRFTIME('%${letter}', ${local}) AS INTEGER)`;
 
@@ -29,7 +29,9 @@ function byOffset(sql: string, withOffset: string, without: string): string {
   return `CASE WHEN SUBSTR(${sql}, 11) GLOB '*[Zz+-]*' THEN ${withOffset} ELSE ${without} END`;
 }
 
-export const SQLITE: Engine = {
+export const SQLITE_SQL: SqlWriter = {
+  ...STANDARD_SQL,
+  nonFinite: (value) => (Number.isNaN(value) ? "NULL" : value > 0 ? "9e999" : "(-9e999)"),
   fold: (name) => name,
   exact: ({ sql }) => sql,
   text: ({ sql, physical }) => (/char|text|clob/.test(physical ?? "") ? sql : `CAST(${sql} AS TEXT)`),
@@ -41,11 +43,11 @@ export const SQLITE: Engine = {
   round: (sql, decimals) => `ROUND(${sql}, ${decimals})`,
   settled: (sql) => `ROUND(${sql}, 9)`,
   same: (a, b) => `${a} IS ${b}`,
-  absent: (keys, table, columns) => `(${rowOf(keys)} IN (SELECT ${columns.join(", ")} FROM ${table})) IS NOT TRUE`,
+  absent: (keys, table, columns) => `(${STANDARD_SQL.among(keys, columns, table)}) IS NOT TRUE`,
 
   local({ sql, type }, zones, span) {
     if (type === "date") return `DATE(${sql})`;
-    const [utc, source] = ["UTC", zones.sourceTimeZone].map((zone) => zones.shiftFrom(zone, `DATETIME(${sql})`, span));
+    const [utc, source] = ["UTC", zones.sourceTimeZone].map((zone) => shiftFrom(zones, zone, `DATETIME(${sql})`, span));
     const shift = utc || source ? `, ${byOffset(sql, utc ?? "'+0 minutes'", source ?? "'+0 minutes'")}` : "";
     return `STRFTIME('%Y-%m-%d %H:%M:%f', ${sql}${shift})`;
   },

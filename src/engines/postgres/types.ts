@@ -1,13 +1,24 @@
-import type { Spelling } from "../engine.ts";
-import { enquote } from "../token.ts";
+import type { Types } from "../engine.ts";
 
 const NUMERIC_TYPE = /^(?:smallint|integer|bigint|real|double precision|numeric(?:\(.*\))?|money)$/;
 const TEXT_TYPE = /^(?:text|citext|name|bpchar|character(?: varying)?(?:\(\d+\))?)$/;
 
-export const POSTGRES_SPELLING: Spelling = {
-  // The E form means the same whatever standard_conforming_strings is, wherever the statement is pasted.
-  text: (value) => (value.includes("\\") ? `E${enquote(value.replaceAll("\\", "\\\\"), "'")}` : enquote(value, "'")),
-  nonFinite: (value) => `'${value}'::float8`,
+export const POSTGRES_TYPES: Types = {
+  declared: [
+    [/\[\]$/, null],
+    [/^boolean$/, "boolean"],
+    [/^date$/, "date"],
+    [/^timestamp/, "timestamp"],
+    [/^(?:smallint|integer|bigint|numeric|real|double precision)\b/, "number"],
+    [/^(?:text|character|uuid|(?:\w+\.)?citext)\b/, "string"],
+    [/^money$/, "number"],
+  ],
+  // There is no average of money.
+  aggregable: (column, declared) => (declared === "money" ? `CAST(${column} AS numeric)` : column),
+  fromUnixSeconds: (seconds) => `to_timestamp(${seconds})`,
+  asNumber: (value, type) => (type === "number" ? `CAST(${value} AS numeric)` : null),
+  asText: (value, type) => (type === "string" ? `CAST(${value} AS text)` : null),
+  unenforced: null,
   profileCounts(column, type) {
     const where = (condition: string) => `count(*) FILTER (WHERE ${condition})`;
     if (NUMERIC_TYPE.test(type)) {

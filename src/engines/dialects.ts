@@ -1,0 +1,11 @@
+// Apart from the table of engines, so that `footnote --help` can name them without loading them.
+
+/** Every dialect, with the short form of its address. */
+export const ADDRESSES = { postgres: "postgres://…", sqlite: "sqlite:path" } as const;
+
+export type Dialect = keyof typeof ADDRESSES;
+
+export const DIALECTS = Object.keys(ADDRESSES) as readonly Dialect[];
+
+/** A model file names no engine. Its expressions are read in this dialect, and a spec is tried in it. */
+export const MODEL_DIALECT: Dialect = "postgres";
