@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createLog } from "../../src/config/log.ts";
-import { appendTogether } from "../../src/ledger/append-together.ts";
-import { appendEvent, forceEnd, readEvents } from "../../src/ledger/events.ts";
+import { appendEvent, appendTogether } from "../../src/ledger/append.ts";
+import { forceEnd, readEvents } from "../../src/ledger/events.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
 import { claimRun, releaseRun, renewLeases } from "../../src/ledger/ownership.ts";
 import { findRun, insertRun } from "../../src/ledger/runs.ts";
@@ -130,6 +130,20 @@ it("holds no run up behind another whose row is locked", async () => {
     expect(await Promise.all([together(locked), together(free)])).toEqual([false, true]);
   });
   expect(await append(locked, 1, "one")).toBe(true);
+});
+
+it("appends alone once the lock on its run is let go, unless the run was taken meanwhile", async () => {
+  const [kept, taken] = [await newHold(), await newHold()];
+  const blocked = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+  const { appends } = await ledger.transaction(async (transaction) => {
+    await transaction.query("select from footnote.runs where id = $1 for update", [kept.id]);
+    await transaction.query("update footnote.runs set epoch = epoch + 1 where id = $1", [taken.id]);
+    const begun = Promise.all([append(kept, 1, "one"), append(taken, 1, "one")]);
+    await expect.poll(() => ledger.query(blocked)).toHaveLength(2);
+    return { appends: begun };
+  });
+  expect(await appends).toEqual([true, false]);
+  expect([await typesOf(kept.id), await typesOf(taken.id)]).toEqual([["one"], []]);
 });
 
 it("leaves each run to append alone when one event spoils the statement", async () => {

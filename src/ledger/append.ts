@@ -1,0 +1,98 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { memoise } from "../core/memoise.ts";
+import { columnsOf, type LedgerEvent } from "./events.ts";
+import type { Hold } from "./ownership.ts";
+import type { Session } from "./session.ts";
+
+const MOST_AT_ONCE = 100;
+
+export interface Append {
+  readonly hold: Hold;
+  /** The event's number: one more than the last that the writer knows of. */
+  readonly seq: number;
+  readonly event: LedgerEvent;
+  /** The run's spending once this event is counted, reservations included. */
+  readonly spentUsd: number;
+  /** The part of that which is held for a call in flight. */
+  readonly reservedUsd: number;
+  /** Ends the run with this status. */
+  readonly status?: string;
+}
+
+/**
+ * Appends alone, waiting for whoever has the run's row locked. False when the writer no longer owns the run. Repeating
+ * an append whose acknowledgement was lost is harmless, and true again.
+ */
+export async function appendEvent(session: Session, append: Append): Promise<boolean> {
+  while (!(await appendEvents(session, [append])).has(append)) {
+    const [run] = await session.query<{ state: string; lastSeq: number }>(
+      `select state, last_seq as "lastSeq" from footnote.runs where id = $1 and epoch = $2 for no key update`,
+      [append.hold.id, append.hold.epoch],
+    );
+    if (run?.state !== "running" || run.lastSeq !== append.seq - 1) return run?.lastSeq === append.seq;
+  }
+  return true;
+}
+
+/** Appends to several runs in one statement, and returns those that were written. A run that is locked is passed over. */
+async function appendEvents(session: Session, appends: readonly Append[]): Promise<Set<Append | undefined>> {
+  const rows = appends.map(({ hold, seq, event, spentUsd, reservedUsd, status = null }) => [
+    hold.id,
+    hold.epoch,
+    seq,
+    spentUsd,
+    reservedUsd,
+    status,
+    ...columnsOf(event),
+  ]);
+  const written = await session.query<{ position: number }>(
+    `with held as (
+       select id from footnote.runs where id = any($1) for no key update skip locked
+     ), run as (
+       update footnote.runs
+       set last_seq = seq, spent_usd = spent, reserved_usd = reserved, status = new.status,
+           state = case when new.status is null then state else 'ended' end,
+           ended_at = case when new.status is not null then now() end
+       from held join unnest(
+         $1::text[], $2::integer[], $3::integer[], $4::float8[], $5::float8[], $6::text[],
+         $7::timestamptz[], $8::text[], $9::json[], $10::json[]
+       ) with ordinality as new (id, epoch, seq, spent, reserved, status, at, type, facts, content, position) using (id)
+       where runs.id = new.id and runs.epoch = new.epoch and state = 'running' and last_seq = seq - 1
+       returning new.*
+     ), event as (
+       insert into footnote.events (run_id, seq, at, type, facts, content) select id, seq, at, type, facts, content from run
+     )
+     select position::integer from run`,
+    rows[0]?.map((_, column) => rows.map((row) => row[column])),
+  );
+  return new Set(written.map(({ position }) => appends[position - 1]));
+}
+
+/**
+ * Lets a process's runs share a statement and a commit: whatever arrives while one is being written goes in the next.
+ * It waits for no lock and reports no fault, so one run cannot hold up or fail another. False means "not known to be
+ * written", and the caller then appends alone to learn why.
+ */
+export const appendTogether = memoise((session: Session) => {
+  const waiting: { readonly append: Append; readonly settle: (written: boolean) => void }[] = [];
+  let isWriting = false;
+
+  async function writeAll(): Promise<void> {
+    isWriting = true;
+    while (waiting.length > 0) {
+      await nextTurn();
+      const group = waiting.splice(0, MOST_AT_ONCE);
+      const appends = group.map(({ append }) => append);
+      const written = await appendEvents(session, appends).catch(() => null);
+      if (!written) group.push(...waiting.splice(0));
+      for (const { append, settle } of group) settle(written?.has(append) ?? false);
+    }
+    isWriting = false;
+  }
+
+  return (append: Append) =>
+    new Promise<boolean>((settle) => {
+      waiting.push({ append, settle });
+      if (!isWriting) void writeAll();
+    });
+});
