@@ -1,6 +1,7 @@
+import { backOffMs } from "../core/back-off.ts";
 import { eventsOf, type RunState, since } from "./run-state.ts";
 
-const FIRST_BACKOFF_MS = 500;
+const BACK_OFF = { firstMs: 500, longestMs: Infinity };
 /** With doubling waits, about 15 s of trying. A reader is better served by the bad news than by a long silence. */
 const ATTEMPTS_UNADVISED = 6;
 /** A provider that says when to come back is believed for longer, within the deadline. */
@@ -26,7 +27,7 @@ export function retryFor(state: RunState): Retry | null {
     case "MODEL_RATE_LIMITED":
     case "MODEL_UNAVAILABLE": {
       if (failures.length >= (last.retryAfterMs === undefined ? ATTEMPTS_UNADVISED : ATTEMPTS_ADVISED)) return giveUp;
-      const waitMs = last.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (failures.length - 1);
+      const waitMs = backOffMs(BACK_OFF, failures.length - 1, last.retryAfterMs);
       return { kind: "wait", until: Date.parse(last.at) + waitMs, message: last.message };
     }
     case "CANCELLED":

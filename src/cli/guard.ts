@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { z } from "zod";
 import { type Outcome, refuse } from "../core/refusal.ts";
+import { decoderFor } from "../core/text.ts";
 import { guardStatement } from "../sources/guard.ts";
 import type { Dialect } from "../sources/source.ts";
 
@@ -42,11 +43,10 @@ async function judge(dialect: Dialect, line: string, lineNumber: number): Promis
   return parsed.success ? guardStatement(dialect, parsed.data.sql) : badLine('has no "sql" that is a string');
 }
 
-/** UTF-8, unless a byte order mark announces the UTF-16 that Windows PowerShell writes. */
 async function* decoded(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of input) {
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? "utf-16le" : chunk[0] === 0xfe ? "utf-16be" : "utf-8");
+    decoder ??= decoderFor(chunk);
     yield decoder.decode(chunk, { stream: true });
   }
   yield decoder?.decode() ?? "";

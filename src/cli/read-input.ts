@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import { messageOf } from "../core/text.ts";
+import { decoderFor, messageOf } from "../core/text.ts";
 
 /** The text of a file, or of standard input for `-`. Throws if it cannot be read. */
 export async function readInput(path: string, mostBytes: number): Promise<Outcome<string, "TOO_LARGE" | "NOT_TEXT">> {
@@ -11,10 +11,8 @@ export async function readInput(path: string, mostBytes: number): Promise<Outcom
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  // Windows PowerShell writes UTF-16 when output is redirected to a file.
-  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
   try {
-    return accept(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    return accept(decoderFor(bytes, { fatal: true }).decode(bytes));
   } catch (error) {
     return refuse("NOT_TEXT", messageOf(error));
   }

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import { messageOf } from "../core/text.ts";
+import { decoderFor, messageOf } from "../core/text.ts";
 import { checkAgainst, type KeyPath } from "./schema-problems.ts";
 import { prepareDocument, type ReadScalar } from "./yaml-document.ts";
 
@@ -40,10 +40,8 @@ export function readYamlText(path: string): Outcome<string> {
   } catch (error) {
     return refuse("UNREADABLE", `${path} cannot be read (${messageOf(error)}).`);
   }
-  const mark = bytes.subarray(0, 2).toString("hex");
   try {
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = decoderFor(bytes, { fatal: true }).decode(bytes);
     if (!text.includes("\0")) return accept(text);
   } catch {
     // Refused below.

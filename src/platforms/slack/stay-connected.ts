@@ -3,14 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { SocketModeReceiver } from "@slack/bolt";
 import type { Logger } from "pino";
 import { z } from "zod";
+import { backOffMs } from "../../core/back-off.ts";
 import { parseJson } from "../../core/parse-json.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { faultOf } from "./faults.ts";
 
 type Client = SocketModeReceiver["client"];
 
-const FIRST_RECONNECT_MS = 250;
-const LONGEST_RECONNECT_MS = 30_000;
+const RECONNECT = { firstMs: 250, longestMs: 30_000 };
 const Refresh = z.object({ type: z.literal("disconnect"), reason: z.enum(["warning", "refresh_requested"]) });
 
 /** Opens the socket, or throws a `SetupError`, and keeps one open until `closed`. Returns whether one is open now. */
@@ -22,15 +22,14 @@ export async function stayConnected(client: Client, closed: AbortSignal, log: Lo
     if (isReconnecting) return;
     isReconnecting = true;
     let waitMs = firstWaitMs;
-    while (!closed.aborted) {
+    for (let retries = firstWaitMs > 0 ? 1 : 0; !closed.aborted; retries++) {
       try {
         await sleep(waitMs, undefined, { signal: closed });
         await client.start();
         log.info("Reconnected to Slack.");
         break;
       } catch (error) {
-        const backOffMs = Math.min(Math.max(waitMs * 2, FIRST_RECONNECT_MS), LONGEST_RECONNECT_MS);
-        waitMs = faultOf(error).retryAfterMs ?? backOffMs;
+        waitMs = backOffMs(RECONNECT, retries, faultOf(error).retryAfterMs);
         if (!closed.aborted) log.warn(`${socketProblem(error)} Trying again in ${waitMs} ms.`);
       }
     }
@@ -40,9 +39,9 @@ export async function stayConnected(client: Client, closed: AbortSignal, log: Lo
   client.on("connected", () => (connectedAt = Date.now()));
   client.on("disconnected", () => {
     if (connectedAt === null) return;
-    const wasSteady = Date.now() - connectedAt > LONGEST_RECONNECT_MS;
+    const wasSteady = Date.now() - connectedAt > RECONNECT.longestMs;
     connectedAt = null;
-    void reconnect(wasSteady ? 0 : FIRST_RECONNECT_MS);
+    void reconnect(wasSteady ? 0 : RECONNECT.firstMs);
   });
   onRefresh(client, () => void reconnect(0));
 
