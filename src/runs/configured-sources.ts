@@ -1,17 +1,20 @@
 import type { SourceSettings } from "../config/settings.ts";
 import { readYamlText } from "../config/yaml-file.ts";
+import type { Cell } from "../core/result-set.ts";
 import { SetupError } from "../core/setup-error.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
 import type { Source } from "../sources/source.ts";
 import { shareConnections } from "./connections.ts";
-import { type ProbeCache, probeCache } from "./probe-cache.ts";
 import { type StatementGate, statementGate } from "./statement-gate.ts";
-import { type ValueCache, valueCache } from "./value-cache.ts";
+import { type ReadCache, readCache } from "./read-cache.ts";
 
 /** On one source, across all workers. */
 const HAND_OVERS_ON_A_SOURCE = 2;
+const VALUES_KEPT_MS = 600_000;
+const FAILED_VALUES_KEPT_MS = 60_000;
+const PROBES_KEPT_MS = 30_000;
 
 export interface ConfiguredSource {
   readonly settings: SourceSettings;
@@ -21,8 +24,9 @@ export interface ConfiguredSource {
   readonly gate: StatementGate;
   /** Apart from `gate`, so that long reads never keep a question waiting. */
   readonly handOvers: StatementGate;
-  readonly values: ValueCache;
-  readonly probes: ProbeCache;
+  /** Lists of dimension values, and probes of how far the data reaches. */
+  readonly values: ReadCache<readonly string[]>;
+  readonly probes: ReadCache<Cell>;
 }
 
 /** The configured sources. Each connects on first use, so one being down affects no other. */
@@ -45,8 +49,8 @@ export function openSources(sources: readonly SourceSettings[], connect = openCo
   const loaded = sources.map((settings) => ({
     settings,
     ...modelOf(settings),
-    values: valueCache(),
-    probes: probeCache(),
+    values: readCache<readonly string[]>(VALUES_KEPT_MS, FAILED_VALUES_KEPT_MS),
+    probes: readCache<Cell>(PROBES_KEPT_MS),
   }));
   const shares = loaded.map((entry) => ({ entry, share: connect(entry.settings) }));
   const configured = new Map<string | null, ConfiguredSource>(

@@ -20,7 +20,7 @@ export function agesFor(
 ): AgentContext["ages"] {
   const { timeZone } = context;
   const ask = (key: string, probe: () => Promise<Cell>) =>
-    within(PATIENCE_MS, probes(key, clock(), probe)).catch(() => null);
+    within(PATIENCE_MS, probes.get(key, probe)).catch(() => null);
 
   async function latest(sql: string): Promise<Cell> {
     const read = () => source.read(sql, { limits: PROBE_LIMITS, timeZone });
@@ -38,7 +38,7 @@ export function agesFor(
   }
 
   async function ofStandby() {
-    const lag = await probes("replica lag", clock(), () => source.replicaLagSeconds());
+    const lag = await probes.get("replica lag", () => source.replicaLagSeconds());
     const seconds = typeof lag === "number" ? lag : null;
     return lag !== null ? [standbyAge(seconds, settings.replicaLagSeconds, wallTimeOf(clock(), timeZone))] : [];
   }

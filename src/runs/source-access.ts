@@ -91,7 +91,7 @@ export function semanticsFor(
     const found = new Map<string, readonly string[]>();
     const reads = [...new Set(dimensions)].map(async (dimension) => {
       const query = valuesQuery(model, dimension, context);
-      const list = query.ok ? await configured.values(query.value.sql, () => readValues(query.value.sql)) : null;
+      const list = query.ok ? await configured.values.get(query.value.sql, () => readValues(query.value.sql)) : null;
       if (list && list.length <= MOST_VALUES) found.set(dimension, list);
     });
     await within(VALUES_PATIENCE_MS, Promise.all(reads)).catch(() => {});

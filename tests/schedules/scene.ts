@@ -61,7 +61,11 @@ export async function startScene(options = {}) {
     ...footnote,
     channel: "",
     nextChannel: () => void (scene.channel = unused.shift()),
-    setTime: (iso: string) => void (clock.aheadMs = Date.parse(iso) - Date.now()),
+    setTime(iso: string) {
+      clock.aheadMs = Date.parse(iso) - Date.now();
+      // Probes expire by the real clock.
+      footnote.services.sources.get("shop")?.probes.clear();
+    },
     /** Mentions the bot, and returns its last message in the thread. */
     async say(text: string, writing = {}) {
       const event = slack.mention(text, { channel: scene.channel, ...writing });

@@ -22,16 +22,12 @@ const refund = (day: string, count: number) =>
     `insert into refunds (day, reason, amount) select '2025-${day}', (array['Late', 'Broken'])[n % 2 + 1], 10 from generate_series(1, ${count}) n`,
   );
 
-/** Each test has a time of its own, so that none meets another's cached probe. */
-let minutes = 0;
-const setDay = (day: string) =>
-  scene.setTime(new Date(Date.parse(`2025-${day}T11:00Z`) + minutes * 60_000).toISOString());
+const setDay = (day: string) => scene.setTime(`2025-${day}T11:10Z`);
 beforeEach(async () => {
   await scene.forgetSchedules();
   await scene.shop.query("delete from refunds");
   for (const day of ["03-31", "04-30", "05-31", "06-01"]) await refund(day, 10);
   scene.nextChannel();
-  minutes += 10;
   setDay("06-02");
 });
 afterEach(() => keptToTheRules(scene));

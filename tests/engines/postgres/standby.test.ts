@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { ageRemarks } from "../../../src/agent/timeliness.ts";
 import { agesFor } from "../../../src/runs/data-ages.ts";
-import { probeCache } from "../../../src/runs/probe-cache.ts";
+import { readCache } from "../../../src/runs/read-cache.ts";
 import { replicaLag } from "../../../src/engines/postgres/replica-lag.ts";
 import { databaseError } from "../../../src/engines/read-refusals.ts";
 import { linesOf, startScene, summarise } from "../../approvals/scene.ts";
@@ -45,7 +45,7 @@ describe("replica lag", () => {
     const lag = () => source.replicaLagSeconds();
     const toldWithin = async (replicaLagSeconds: number) => {
       const context = { now: new Date(), timeZone: "UTC" };
-      const ages = await agesFor({ source, settings: { replicaLagSeconds }, probes: probeCache() }, context)([]);
+      const ages = await agesFor({ source, settings: { replicaLagSeconds }, probes: readCache(30_000) }, context)([]);
       return ageRemarks({ ...context, ages, extent: { to: null } });
     };
     await expect.poll(lag).toBe(0);
