@@ -66,6 +66,8 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
     answers: (channel: string, ts: string | null) => thread(channel, ts).filter((message) => message.user === BOT.user),
     messages: workspace.messages,
     ephemerals: workspace.ephemerals,
+    /** Every upload, finished or not, by its id. */
+    uploads: workspace.files,
     /** Finished uploads, with their bytes. */
     files: () => [...workspace.files.values()].filter((file) => file.completedAt),
     /** Everyone whom any version of any message from Footnote would have notified. */
