@@ -1,8 +1,7 @@
 import type { Office } from "../src/chat/oversight/compose-bulletin.ts";
 import { sendBulletins } from "../src/chat/oversight/send-bulletins.ts";
 import { reportQueuer } from "../src/oversight/queue-reports.ts";
-import { withLoaded } from "../src/runs/live.ts";
-import type { Services } from "../src/runs/services.ts";
+import { type Services, withLoaded } from "../src/runs/services.ts";
 import { repeat } from "./sweep.ts";
 
 /** Nobody waits on a bulletin, so a timer does and there is no queue. */

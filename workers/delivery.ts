@@ -1,7 +1,7 @@
 import { type Courier, deliverRun } from "../src/chat/delivery/deliver-run.ts";
 import type { Queues } from "../src/queue/queues.ts";
 import { deliveryQueue } from "../src/runs/doorbell.ts";
-import { withLoaded } from "../src/runs/live.ts";
+import { withLoaded } from "../src/runs/services.ts";
 
 const CONCURRENCY = 32;
 

@@ -1,5 +1,4 @@
-import { withLoaded } from "../src/runs/live.ts";
-import type { Services } from "../src/runs/services.ts";
+import { type Services, withLoaded } from "../src/runs/services.ts";
 import { type ListUserGroups, userGroupReader } from "../src/runs/user-groups/read-due.ts";
 import { repeat } from "./sweep.ts";
 

@@ -1,10 +1,11 @@
 import type { ModelRequest, Usage } from "../models/model.ts";
 import { costOf, estimateInputTokens } from "../models/prices.ts";
 import type { ModelChoice } from "../models/profiles.ts";
+import type { AgentCommand, Ceilings } from "./command.ts";
+import type { AgentContext } from "./context.ts";
 import type { Charge, Limit } from "./events.ts";
 import { metersOf, spentBy } from "./meters.ts";
 import { eventsOf, firstStartOf, type RunState, since } from "./run-state.ts";
-import type { Ceilings, AgentCommand } from "./command.ts";
 
 const WARNING_TURNS = 2;
 const WARNING_MS = 20_000;
@@ -85,4 +86,22 @@ export function allowanceFor(
   const maxOutputTokens = Math.floor(model.maxOutputTokens * affordableShare);
   if (maxOutputTokens < Math.min(LEAST_OUTPUT_TOKENS, model.maxOutputTokens)) return null;
   return { maxOutputTokens, reserved: worstCase(maxOutputTokens) };
+}
+
+/** Gives `work` a signal that aborts at the run's deadline, or when the worker must let go of the run. */
+export async function beforeDeadline<Value>(
+  run: AgentContext,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  run.signal.throwIfAborted();
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const deadline = setTimeout(abort, timeLeftMs(run.command.ceilings, run.journal.state(), run.now()));
+  run.signal.addEventListener("abort", abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    clearTimeout(deadline);
+    run.signal.removeEventListener("abort", abort);
+  }
 }

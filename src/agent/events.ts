@@ -5,8 +5,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "./event-parts.ts";
-import type { HandOverEvent } from "./hand-over-events.ts";
-import type { WithdrawalEvent } from "./withdrawal-events.ts";
+import type { Decider, HandOverEvent } from "./hand-over-events.ts";
 import type { WorkflowEffect } from "./workflow-effects.ts";
 
 export type { Charge, Claim, Limit, Read, Report, StopReason };
@@ -183,3 +182,10 @@ export interface Ending {
   /** The person who stopped it. */
   readonly by?: string;
 }
+
+/** The events of taking an answer back, and of erasing a run. A released format. */
+type WithdrawalEvent =
+  | { readonly type: "retracted"; readonly by: Decider; readonly reason?: string }
+  | { readonly type: "erased"; readonly by: Decider }
+  /** All that erasure leaves of an event that held content: its type, a step's kind and a read's tables. */
+  | { readonly type: "blanked"; readonly was: string; readonly kind?: string; readonly tables?: readonly string[] };

@@ -1,4 +1,4 @@
-import { isRecord } from "../core/is-record.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 
 const MOST_DEPTH = 20;
 
@@ -13,12 +13,7 @@ export function tidyInput(input: unknown): unknown {
 }
 
 function unquoted(value: unknown): unknown {
-  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return typeof value === "string" && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
 }
 
 function withoutNulls(value: unknown, depth: number): unknown {

@@ -1,5 +1,5 @@
 import { conclude } from "../agent/conclude.ts";
-import { beforeDeadline } from "../agent/deadline.ts";
+import { beforeDeadline } from "../agent/budget.ts";
 import type { Offer } from "../agent/hand-over-events.ts";
 import type { Stop } from "../agent/next-step.ts";
 import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";

@@ -1,7 +1,7 @@
 import { rightsOf } from "../access/rights.ts";
 import { HAND_OVER_BOUNDS } from "../approvals/bounds.ts";
 import { countOf } from "../core/text.ts";
-import { storeAutoRun } from "../ledger/auto-runs.ts";
+import { storeAutoRun } from "../ledger/people.ts";
 import { autoRunRefusal } from "../runs/auto-run.ts";
 import { askerKey, type Person, type Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";

@@ -4,7 +4,7 @@ import { findRun } from "../ledger/runs.ts";
 import { admit } from "../runs/admit.ts";
 import type { Command } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
-import { withCurrent } from "../runs/live.ts";
+import { withCurrent } from "../runs/services.ts";
 import type { Question } from "../runs/question.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
 import type { Lifetime } from "./lifetime.ts";

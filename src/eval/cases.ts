@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../core/is-record.ts";
+import { isRecord } from "../core/json.ts";
 import { nearest } from "../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf, messageOf } from "../core/text.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "../core/parse-json.ts";
+import { parseJson } from "../core/json.ts";
 import { messageOf } from "../core/text.ts";
 
 /** An error from either SDK, from inside a stream or from the network, in one shape. */

@@ -1,12 +1,26 @@
 import { type ModelPick, type ProfileSettings, STANDARD_PROFILE } from "../config/profile-schema.ts";
 import type { Settings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { parseModelId } from "./model-id.ts";
-import { defaultOutputTokens } from "./output-limit.ts";
+import { parseModelId, type Provider } from "./model-id.ts";
 import { priceOf, type Prices } from "./prices.ts";
 
 /** `answer` is the whole of an ordinary run. The others are the parts of a deep one. */
 const STAGES = ["answer", "plan", "step", "verify", "report"] as const;
+
+const OUTPUT_TOKENS: Record<Provider, number> = {
+  anthropic: 32_000,
+  openai: 32_000,
+  // vLLM refuses a request whose input and output limit together pass the context, which is often 32k.
+  compatible: 8192,
+};
+
+/** Older models refuse a limit above their own. The first match counts. */
+const LOWER_LIMITS: readonly (readonly [RegExp, number])[] = [
+  [/^anthropic:claude-3-5/, 8192],
+  [/^anthropic:claude-3-(haiku|opus)/, 4096],
+  [/^openai:gpt-4o/, 16_384],
+  [/^openai:gpt-(3|4$|4-)/, 4096],
+];
 
 export type Stage = (typeof STAGES)[number];
 
@@ -92,4 +106,9 @@ async function choiceOf(
     maxOutputTokens: maxOutputTokens ?? defaultOutputTokens(id),
     ...(effort && { effort }),
   };
+}
+
+/** Thinking counts against the limit, so it is far above what an answer needs. Only what is used is billed. */
+export function defaultOutputTokens(id: string): number {
+  return LOWER_LIMITS.find(([models]) => models.test(id))?.[1] ?? OUTPUT_TOKENS[parseModelId(id).provider];
 }

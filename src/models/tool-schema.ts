@@ -1,4 +1,4 @@
-import { isRecord } from "../core/is-record.ts";
+import { isRecord } from "../core/json.ts";
 import { memoise } from "../core/memoise.ts";
 
 type Schema = Record<string, unknown>;

@@ -1,5 +1,4 @@
-import { isRecord } from "../core/is-record.ts";
-import { parseJson } from "../core/parse-json.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import type { Provider } from "./model-id.ts";
 import type { AssistantTurn, StopReason, ToolCall, TranscriptEntry } from "./model.ts";
 

@@ -6,15 +6,31 @@ import type { SemanticModel } from "../semantic/model/model.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
 import type { Source } from "../sources/source.ts";
-import { shareConnections } from "./connections.ts";
-import { type StatementGate, statementGate } from "./statement-gate.ts";
 import { type ReadCache, readCache } from "./read-cache.ts";
+import { statementGate, type StatementGate } from "./statement-gate.ts";
 
 /** On one source, across all workers. */
 const HAND_OVERS_ON_A_SOURCE = 2;
 const VALUES_KEPT_MS = 600_000;
 const FAILED_VALUES_KEPT_MS = 60_000;
 const PROBES_KEPT_MS = 30_000;
+
+/** These have no bearing on an open source. A change to any other setting opens it anew. */
+const INCIDENTAL = new Set<string>([
+  "semantic",
+  "channels",
+  "groups",
+  "private",
+  "approvers",
+  "cleared",
+  "default",
+  "description",
+  "note",
+  "skills",
+  "profile",
+  "sql",
+  "statementSeconds",
+] satisfies (keyof SourceSettings)[]);
 
 export interface ConfiguredSource {
   readonly settings: SourceSettings;
@@ -35,13 +51,31 @@ export interface ConfiguredSources {
   close(): Promise<void>;
 }
 
-/** Versions that are opened with the same one share each source that has not changed between them. */
+type Connection = Pick<ConfiguredSource, "source" | "gate" | "handOvers">;
+
+/** Settings that describe the same source share one connection, across reloads. The last to release it closes it. */
 export function openConnections() {
-  return shareConnections((settings) => ({
+  const shared = new Map<string, { readonly connection: Connection; users: number }>();
+  return (settings: SourceSettings) => {
+    const key = JSON.stringify(Object.entries(settings).filter(([name]) => !INCIDENTAL.has(name)));
+    const entry = shared.get(key) ?? { connection: connectionTo(settings), users: 0 };
+    shared.set(key, entry);
+    entry.users++;
+    async function release(): Promise<void> {
+      if (--entry.users > 0) return;
+      shared.delete(key);
+      await entry.connection.source.close();
+    }
+    return { connection: entry.connection, release };
+  };
+}
+
+function connectionTo(settings: SourceSettings): Connection {
+  return {
     source: openSource(settings),
     gate: statementGate(settings),
     handOvers: statementGate({ name: `${settings.name} hand-overs`, concurrentStatements: HAND_OVERS_ON_A_SOURCE }),
-  }));
+  };
 }
 
 /** Throws a SetupError for a model file that does not load, and then has opened nothing. */

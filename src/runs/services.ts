@@ -1,13 +1,13 @@
 import type { RunEvent } from "../agent/events.ts";
+import type { RunState } from "../agent/run-state.ts";
 import type { Log } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Model } from "../models/model.ts";
 import type { ModelChoice, Profiles } from "../models/profiles.ts";
-import type { Command, VersionTag } from "./command.ts";
-import type { Doorbell } from "./doorbell.ts";
+import type { Command, Run, TraceContext, VersionTag } from "./command.ts";
 import type { ConfiguredSources } from "./configured-sources.ts";
-import type { Tracer } from "./tracer.ts";
+import type { Doorbell } from "./doorbell.ts";
 
 /** Is told what this process does, for metrics. */
 export interface Observer {
@@ -54,4 +54,38 @@ export interface Live {
   isBehind(tag: VersionTag): boolean;
   /** That of a recent version, if this process had it. Its sources may be closed, so it is good only for its models. */
   sourcesOf(tag: VersionTag): ConfiguredSources | undefined;
+}
+
+interface Admitting {
+  readonly context: TraceContext;
+  /** Call once the run is committed. A duplicate is never ended, so it leaves no trace. */
+  end(admitted: { readonly runId: string; readonly command: Command; readonly code?: string }): void;
+}
+
+interface DeliveryRound {
+  /** Milliseconds since 1970. */
+  readonly since: number;
+  readonly outcome: string;
+}
+
+/** Is told what this process does, for traces. It never throws, and never makes its caller wait. */
+export interface Tracer {
+  admitting(): Admitting;
+  /** The last event of `state` has just been committed. */
+  recorded(run: Pick<Run, "id" | "command">, state: RunState): void;
+  delivered(run: Run, round: DeliveryRound): void;
+}
+
+/** Gives one job or event the settings as they are now. They stay the same for it, whatever is reloaded meanwhile. */
+export async function withCurrent<Value>(
+  services: Services,
+  use: (services: Services) => Promise<Value>,
+): Promise<Value> {
+  await services.live?.refresh();
+  return withLoaded(services, use);
+}
+
+/** The same without a look for changes, for chores that decide nobody's rights. */
+export function withLoaded<Value>(services: Services, use: (services: Services) => Promise<Value>): Promise<Value> {
+  return services.live ? services.live.hold((version) => use({ ...services, ...version })) : use(services);
 }

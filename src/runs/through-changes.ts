@@ -7,9 +7,8 @@ import { sourcesIn } from "./choose-source.ts";
 import type { Command } from "./command.ts";
 import { endRun } from "./end-run.ts";
 import { restrictionsHash } from "./exclusion-status.ts";
-import { withLoaded } from "./live.ts";
+import { type Live, type Services, withLoaded } from "./services.ts";
 import { RIGHTS_CHANGED } from "./with-source.ts";
-import type { Live, Services } from "./services.ts";
 import type { RunContext } from "./context.ts";
 import { viewerOf } from "./viewer.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createMetrics } from "../../src/cli/metrics.ts";
 import { admit } from "../../src/runs/admit.ts";
-import { withCurrent } from "../../src/runs/live.ts";
+import { withCurrent } from "../../src/runs/services.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
 import { deepScript, plan, QUESTION, RANK } from "../deep/script.ts";
 import { startServe } from "../support/command.ts";

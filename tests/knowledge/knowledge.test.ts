@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { checkVerified } from "../../src/cli/doctor/check-verified.ts";
+import { checkVerified } from "../../src/cli/doctor/check-stores.ts";
 import { latestRuns } from "../../src/ledger/runs.ts";
 import { retract } from "../../src/oversight/retract.ts";
 import { RunLost } from "../../src/runs/holds.ts";

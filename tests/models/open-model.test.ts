@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { SetupError } from "../../src/core/setup-error.ts";
 import { openModel } from "../../src/models/open-model.ts";
-import { defaultOutputTokens } from "../../src/models/output-limit.ts";
+import { defaultOutputTokens } from "../../src/models/profiles.ts";
 
 it.each([
   ["claude-sonnet-5-6", {}, "anthropic:ID"],

@@ -4,7 +4,7 @@ import { checkUserGroups } from "../../src/cli/doctor/check-user-groups.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { accept } from "../../src/core/refusal.ts";
 import { openSlack } from "../../src/platforms/slack/open-slack.ts";
-import { withCurrent } from "../../src/runs/live.ts";
+import { withCurrent } from "../../src/runs/services.ts";
 import { userGroupReader } from "../../src/runs/user-groups/read-due.ts";
 import { keptToTheRules, startScene } from "../schedules/scene.ts";
 import { runCommand } from "../support/command.ts";

@@ -3,9 +3,8 @@ import { fanOutsIn } from "../../sources/fan-out.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { unknownNames } from "../../sources/unknown-names.ts";
 import { hasPolicies } from "../context.ts";
-import { sqlIdentity, sqlInput } from "./sql-input.ts";
+import { sqlIdentity, sqlInput, withoutComments } from "./sql-input.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
-import { withoutComments } from "./without-comments.ts";
 
 const MOST_PROBLEMS = 8;
 

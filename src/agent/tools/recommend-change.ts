@@ -10,7 +10,7 @@ import type { AgentContext } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
-import { withoutComments } from "./without-comments.ts";
+import { withoutComments } from "./sql-input.ts";
 
 const MOST_RECOMMENDATIONS = 3;
 const MEND = "Nothing was recommended. Mend this and call recommend_change again.";

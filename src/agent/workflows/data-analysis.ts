@@ -1,6 +1,5 @@
 import { baseline, citedBy, type Verdict } from "../verdict.ts";
-import { RESULT_RULES } from "./result-rules.ts";
-import type { Workflow } from "./workflow.ts";
+import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "data-analysis/1",

@@ -1,8 +1,7 @@
 import { MOST_ITEMS, MOST_STEPS } from "../deep/repair-plan.ts";
 import type { DeepStage } from "../command.ts";
 import { baseline, type Verdict } from "../verdict.ts";
-import { RESULT_RULES } from "./result-rules.ts";
-import type { Workflow } from "./workflow.ts";
+import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "deep/1",

@@ -1,9 +1,12 @@
-import { countOf } from "../../core/text.ts";
+import { basename } from "node:path";
+import { parseYamlFile, readYamlText } from "../../config/yaml-file.ts";
+import { countOf, listOf } from "../../core/text.ts";
 import { type ModelCheck, modelChecks } from "../../semantic/model-checks.ts";
-import type { SemanticModel } from "../../semantic/model/model.ts";
+import { modelFileSchema } from "../../semantic/model/file-schema.ts";
+import type { Field, SemanticModel } from "../../semantic/model/model.ts";
+import { pathOfField } from "../../semantic/model/read-fields.ts";
 import { AGENT_READ_LIMITS, type Source } from "../../sources/source.ts";
 import { type Finding, findingsOn } from "./finding.ts";
-import { locatorOf } from "./locate.ts";
 
 const AT_ONCE = 2;
 const MOST_SHOWN = 100;
@@ -81,4 +84,26 @@ function allWell({ fields, joins }: SemanticModel): string {
   const drafts = [...fields.values()].filter((field) => field.kind !== "dimension" && field.draft).length;
   const unreviewed = drafts > 0 ? ` ${countOf(drafts, "measure is", "measures are")} still marked as a draft.` : "";
   return `${countOf(fields.size, "field")} and ${countOf(joins.length, "join")} run, and every key is unique.${unreviewed}`;
+}
+
+type Part = ModelCheck["part"];
+
+/** The result puts the line of a model's broken part before what is wrong, and after it the measures built on that part. */
+function locatorOf(model: SemanticModel): (part: Part, trouble: string) => string {
+  const text = readYamlText(model.path);
+  const file = text.ok ? parseYamlFile(text.value, model.path, modelFileSchema) : text;
+  return (part, trouble) => {
+    const where = file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ` : "";
+    const built = [...model.fields.values()].filter((field) => isBuiltOn(field, part)).map(({ name }) => name);
+    return `${where}${trouble}${built.length > 0 ? ` It also breaks ${listOf(built)}.` : ""}`;
+  };
+}
+
+function keysOf(part: Part, { joins }: SemanticModel): (string | number)[] {
+  if ("kind" in part) return pathOfField(part);
+  return "from" in part ? ["joins", joins.indexOf(part)] : ["tables", part.name];
+}
+
+function isBuiltOn(field: Field, part: Part): boolean {
+  return field.kind === "derived" && field.uses.some((used) => used === part || isBuiltOn(used, part));
 }

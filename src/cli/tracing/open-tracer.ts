@@ -11,7 +11,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { TracingSettings } from "../../config/tracing-settings.ts";
 import { shorten } from "../../core/text.ts";
 import type { Command, Run } from "../../runs/command.ts";
-import type { Tracer } from "../../runs/tracer.ts";
+import type { Tracer } from "../../runs/services.ts";
 import type { Lifetime } from "../lifetime.ts";
 import { VERSION } from "../version.ts";
 import { openPipeline } from "./open-pipeline.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../../core/is-record.ts";
-import { parseJson } from "../../core/parse-json.ts";
+import { isRecord, parseJson } from "../../core/json.ts";
 import { endedEarly, ProviderError } from "../driver.ts";
 import type { Usage } from "../model.ts";
 

@@ -1,14 +1,18 @@
 import { randomBytes } from "node:crypto";
 import OpenAI from "openai";
 import { countOf } from "../../core/text.ts";
-import { clientOptions, isWhole, ProviderError, type Driver, type DriverSettings, type Transport } from "../driver.ts";
+import { clientOptions, type Driver, type DriverSettings, isWhole, ProviderError, type Transport } from "../driver.ts";
 import { readFailure } from "../failure.ts";
 import type { AssistantTurn, ModelRequest } from "../model.ts";
-import { estimateUsage } from "../tokens.ts";
+import { estimateUsage, visibleTexts } from "../tokens.ts";
 import { keepRaw, readCalls, voidTurn } from "../turn.ts";
 import { joinChunks, type Received } from "./chunks.ts";
-import { chatBody, rebuild, type Dialect, type Kept } from "./request.ts";
-import { wasSilentlyCut } from "./silent-cut.ts";
+import { chatBody, type Dialect, type Kept, keptOf, rebuild } from "./request.ts";
+
+/** No tokenizer packs prompts like ours this tightly. */
+const MAX_CHARACTERS_PER_TOKEN = 5;
+const SMALLEST_WINDOW_TOKENS = 2048;
+const WINDOW_TOLERANCE = 0.015;
 
 export function compatibleDriver(settings: DriverSettings): Driver {
   // The older field comes first: a server that does not know the newer one ignores it, and the output has no limit.
@@ -83,4 +87,19 @@ function withoutThinking(content: string): string {
 // Mistral's chat template takes exactly nine letters and digits.
 function inventId(): string {
   return randomBytes(5).toString("hex").slice(0, 9);
+}
+
+/**
+ * Whether the server dropped part of the prompt without saying so, as Ollama does. A low count alone proves little,
+ * since gateways miscount. It must also sit at a usual window size, or have shrunk while the transcript grew.
+ */
+function wasSilentlyCut(request: ModelRequest, promptTokens: number): boolean {
+  const characters = visibleTexts(request).join("").replace(/\s+/g, " ").length;
+  if (promptTokens < SMALLEST_WINDOW_TOKENS / 2 || promptTokens * MAX_CHARACTERS_PER_TOKEN >= characters) return false;
+
+  const window = Math.max(SMALLEST_WINDOW_TOKENS, 2 ** Math.round(Math.log2(promptTokens)));
+  if (Math.abs(promptTokens - window) <= window * WINDOW_TOLERANCE) return true;
+
+  const previous = request.transcript.findLast((entry) => entry.role === "assistant");
+  return previous !== undefined && promptTokens < (keptOf(previous).promptTokens ?? 0);
 }

@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import { isRecord } from "../../core/is-record.ts";
+import { isRecord } from "../../core/json.ts";
 import type { DriverSettings } from "../driver.ts";
 import type { AssistantTurn, ModelRequest, TranscriptEntry } from "../model.ts";
 import { toolSchema } from "../tool-schema.ts";

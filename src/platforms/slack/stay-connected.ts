@@ -4,7 +4,7 @@ import type { SocketModeReceiver } from "@slack/bolt";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { backOffMs } from "../../core/back-off.ts";
-import { parseJson } from "../../core/parse-json.ts";
+import { parseJson } from "../../core/json.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { faultOf } from "./faults.ts";
 

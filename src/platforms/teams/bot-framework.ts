@@ -2,7 +2,7 @@
 import { type Activity, ConfigurationBotFrameworkAuthentication, type ConversationParameters } from "botbuilder";
 import { z } from "zod";
 import type { TeamsSettings } from "../../config/settings.ts";
-import { parseJson } from "../../core/parse-json.ts";
+import { parseJson } from "../../core/json.ts";
 import { accept } from "../../core/refusal.ts";
 import { within } from "../../queue/within.ts";
 import { noAnswer } from "../common/no-answer.ts";

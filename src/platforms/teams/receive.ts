@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { z } from "zod";
-import { parseJson } from "../../core/parse-json.ts";
+import { parseJson } from "../../core/json.ts";
 import { messageOf } from "../../core/text.ts";
 import { isServiceUrl } from "./addresses.ts";
 import type { Connection } from "./connection.ts";

@@ -1,5 +1,5 @@
 import { checkAgainst } from "../../config/schema-problems.ts";
-import { isRecord } from "../../core/is-record.ts";
+import { isRecord } from "../../core/json.ts";
 import { conditionSchema, type QuerySpec, querySpecSchema, SPEC_LIMITS } from "./query-spec.ts";
 import { reject } from "./rejection.ts";
 
