@@ -1,13 +1,13 @@
-import { type Courier, deliverRun } from "../src/chat/delivery/deliver-run.ts";
+import { type Sender, deliverRun } from "../src/chat/delivery/deliver-run.ts";
 import type { Queues } from "../src/queue/queues.ts";
 import { deliveryQueue } from "../src/runs/doorbell.ts";
 import { withLoaded } from "../src/runs/services.ts";
 
 const CONCURRENCY = 32;
 
-export function startDeliveryWorker(queues: Queues, platform: string, courier: Courier) {
+export function startDeliveryWorker(queues: Queues, platform: string, sender: Sender) {
   const deliver = async (runId: string) => {
-    const againInMs = await withLoaded(courier.services, (services) => deliverRun(runId, { ...courier, services }));
+    const againInMs = await withLoaded(sender.services, (services) => deliverRun(runId, { ...sender, services }));
     return againInMs > 0 ? { againInMs } : undefined;
   };
   return queues.work(deliveryQueue(platform), deliver, { concurrency: CONCURRENCY });

@@ -60,6 +60,8 @@ export interface SendFault extends Refusal<SendCode> {
 
 export type Sent<Value> = Accepted<Value> | SendFault;
 
+export type Urgency = "progress" | "final";
+
 export interface Whereabouts {
   /** Null where nobody else could open it, as in a direct chat. */
   readonly url: string | null;
@@ -89,15 +91,22 @@ export interface Outbox {
   readonly picturePixels?: number;
   /** Pictures travel inside a message, which has room for one. */
   readonly inlinePictures?: boolean;
+  /** Its reader is watching, so progress shows at once and turns into the answer. */
+  readonly answersInPlace?: boolean;
+
   /** Posts a message marked with `tag`, and returns its id. */
   post(place: Place, message: Message, tag: string): Promise<Sent<string>>;
-  /** The id of the message posted there with `tag` since the given time, or null if there is none. */
-  find(place: Place, tag: string, since: Date): Promise<Sent<string | null>>;
+  /** The ids of the messages posted there with `tag` since the given time, oldest first. Absent where none can be listed. */
+  find?(place: Place, tag: string, since: Date): Promise<Sent<readonly string[]>>;
   /**
    * Replaces a message, falling back to plainer forms if the platform refuses the rich one. Under a rate limit,
    * `progress` gives way (as `RETRY`) so that `final` updates get through.
    */
-  update(place: Place, messageId: string, message: Message, urgency: "progress" | "final"): Promise<Sent<null>>;
+  update(place: Place, messageId: string, message: Message, urgency: Urgency): Promise<Sent<null>>;
+  /** Shows that a question was heard, without a message. It is tried once, and nothing hangs on it. */
+  markHeard?(place: Place, messageId: string | null): Promise<void>;
+  /** Absent where the mark fades by itself. Harmless to repeat. */
+  clearHeard?(place: Place, messageId: string | null): Promise<Sent<null>>;
   /** Stores a PNG on the platform without showing it, and returns the handle for a chart part. */
   upload(
     place: Place,
@@ -111,7 +120,7 @@ export interface Outbox {
   unshareFile(place: Place, share: Omit<FileShare, "file" | "comment">, note: Message): Promise<Sent<null>>;
   /** Absent where pictures are kept on the ledger. Harmless to repeat. */
   deletePicture?(handle: string): Promise<Sent<null>>;
-  /** Absent where a message can be updated for as long as it is there. Harmless to repeat. */
+  /** Absent where answers come in place. Harmless to repeat. */
   deleteMessage?(place: Place, messageId: string): Promise<Sent<null>>;
   /** How others can find a message, or with null only its place. Absent where there are no others. */
   locate?(place: Place, messageId: string | null): Promise<Sent<Whereabouts>>;

@@ -62,15 +62,15 @@ export async function leaseBulletin<Body>(
   return row ?? null;
 }
 
-/** Records the intent to post, or with an id the post. False when the lease has passed to another worker. */
+/** Records a post: with null the intent, and with undefined that none was made. False when the lease has passed to another worker. */
 export async function savePost(
   session: Session,
   { key, epoch }: BulletinRow<unknown>,
-  messageId: string | null,
+  messageId: string | null | undefined,
 ): Promise<boolean> {
   const rows = await session.query(
-    "update footnote.bulletins set attempted = true, message_id = $3 where key = $1 and epoch = $2 returning key",
-    [key, epoch, messageId],
+    "update footnote.bulletins set attempted = $4, message_id = $3 where key = $1 and epoch = $2 returning key",
+    [key, epoch, messageId, messageId !== undefined],
   );
   return rows.length > 0;
 }

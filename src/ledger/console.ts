@@ -50,16 +50,12 @@ export async function replaceEntry(session: Session, room: string, id: string, b
   return rows.length > 0;
 }
 
-export async function entryTagged(
-  session: Session,
-  { room, thread }: ThreadAddress,
-  tag: string,
-): Promise<string | null> {
-  const [row] = await session.query<{ id: string }>(
-    "select id from footnote.console_entries where room = $1 and thread = $2 and tag = $3 order by number limit 1",
+export async function entriesTagged(session: Session, { room, thread }: ThreadAddress, tag: string): Promise<string[]> {
+  const rows = await session.query<{ id: string }>(
+    "select id from footnote.console_entries where room = $1 and thread = $2 and tag = $3 order by number",
     [room, thread, tag],
   );
-  return row?.id ?? null;
+  return rows.map(({ id }) => id);
 }
 
 export async function roomHasTag(session: Session, room: string, tag: string): Promise<boolean> {

@@ -78,7 +78,8 @@ export function overdueDeliveries<Platform extends string>(
 ): Promise<{ id: string; platform: Platform }[]> {
   return session.query(
     `select id, platform from footnote.deliveries join footnote.runs on id = run_id
-     where not settled and delivered_seq < last_seq and due_at < now() - $1 * interval '1 millisecond'
+     where not settled and (delivered_seq < last_seq or state = 'ended')
+       and due_at < now() - $1 * interval '1 millisecond'
        and (deliveries.lease_until is null or deliveries.lease_until < now())
      order by state = 'ended' desc, number limit $2`,
     [graceMs, most],

@@ -1,4 +1,4 @@
-import { refuse } from "../../core/refusal.ts";
+import { accept, refuse } from "../../core/refusal.ts";
 import {
   type DeliveryRow,
   extendDelivery,
@@ -15,7 +15,8 @@ import type { Services } from "../../runs/services.ts";
 import { loadRun, type StoredRun } from "../../runs/stored-run.ts";
 import { plainMessage } from "../plain-message.ts";
 import type { Outbox, SendFault } from "../platform.ts";
-import type { Progress, Round } from "./round.ts";
+import { clearUp, deleteStrays } from "./clear-up.ts";
+import { type Delivery, type Round, tell, upcast } from "./round.ts";
 import { sendOutcome } from "./send-outcome.ts";
 import { sendProgress } from "./send-progress.ts";
 
@@ -23,32 +24,32 @@ const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
 const THROWS_BEFORE_GIVING_UP = 3;
 const GIVE_UP_AFTER_MS = 24 * 3_600_000;
-/** How late an update with no known outcome is taken to be able to arrive. */
+/** How late a call with no known outcome is taken to be able to arrive. */
 const LATEST_ARRIVAL_LEASES = 2;
 
-export interface Courier {
+export interface Sender {
   readonly services: Services;
   readonly outbox: Outbox;
   readonly leaseMs: number;
 }
 
-type Reached = Partial<Pick<DeliveryRow<Progress>, "deliveredSeq" | "settled" | "problem">> & {
+type Reached = Partial<Pick<DeliveryRow<Delivery>, "deliveredSeq" | "settled" | "problem">> & {
   readonly waitMs?: number;
 };
 
 /**
  * Brings a run's message up to date, going round again for as long as the run moves on meanwhile. Only the holder of
- * the lease sends, so late progress never overwrites an answer. Returns how long to wait before another try, or 0.
+ * the lease sends, so an older state never overwrites a newer. Returns how long to wait before another try, or 0.
  */
-export async function deliverRun(runId: string, courier: Courier): Promise<number> {
-  const { ledger } = courier.services;
+export async function deliverRun(runId: string, sender: Sender): Promise<number> {
+  const { ledger } = sender.services;
   for (;;) {
-    const lease = await leaseDelivery<Progress>(ledger, runId, courier.leaseMs);
+    const lease = await leaseDelivery<Delivery>(ledger, runId, sender.leaseMs);
     const stored = lease && (await loadRun(ledger, runId));
     if (!lease || !stored) return 0;
 
-    const { progress, waitMs = 0, ...reached } = await holding(lease, stored, courier);
-    const session = patient(ledger, AbortSignal.timeout(Math.ceil(courier.leaseMs)));
+    const { progress, waitMs = 0, ...reached } = await holding(lease, stored, sender);
+    const session = patient(ledger, AbortSignal.timeout(Math.ceil(sender.leaseMs)));
     const release = await releaseDelivery(session, { ...lease, ...reached, progress }, waitMs);
     // A worker that stalled and was overtaken may just have sent something stale.
     if (release === "lost") await reopenDelivery(session, runId);
@@ -62,22 +63,22 @@ export async function deliverRun(runId: string, courier: Courier): Promise<numbe
   }
 }
 
-async function holding(lease: Lease<Progress>, stored: StoredRun, courier: Courier) {
-  const { services, outbox, leaseMs } = courier;
+async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender) {
+  const { services, outbox, leaseMs } = sender;
   const log = services.log.child({ runId: lease.id });
-  let { progress } = lease;
-  const note = (change: Progress) => void (progress = { ...progress, ...change });
-  const save = (change: Progress) => {
+  let progress = upcast(lease.progress, stored, outbox);
+  const note = (change: Delivery) => void (progress = { ...progress, ...change });
+  const save = (change: Delivery) => {
     note(change);
     return saveDelivery(services.ledger, lease, progress);
   };
-  if (lease.takenOver) note({ unsureAt: services.now() });
+  if (lease.takenOver) note({ unsureAt: services.now(), heard: stored.run.state === "ended" || progress.heard });
   const extend = () => extendDelivery(services.ledger, lease, leaseMs).catch((err: unknown) => log.debug({ err }));
-  const round = { stored, outbox, log, note, save, progress: () => progress, now: () => services.now() };
+  const round = { stored, outbox, log, note, save, delivery: () => progress, now: () => services.now() };
   const heartbeat = setInterval(() => void extend(), leaseMs / 3);
   const since = Date.now();
   try {
-    const reached = await send(round, courier).catch((error: unknown) => afterThrow(error, round));
+    const reached = await send(round, lease, sender).catch((error: unknown) => afterThrow(error, round));
     if (stored.run.state === "ended") {
       const outcome = reached.settled ? (reached.problem ? "refused" : "delivered") : "retried";
       services.observer?.sent(outcome, stored.run.command.place.platform);
@@ -91,15 +92,25 @@ async function holding(lease: Lease<Progress>, stored: StoredRun, courier: Couri
   }
 }
 
-async function send(round: Round, { services, leaseMs }: Courier): Promise<Reached> {
+async function send(round: Round, lease: Lease<Delivery>, { services, leaseMs }: Sender): Promise<Reached> {
   const { run } = round.stored;
-  const sent = run.state === "ended" ? await sendOutcome(round, services) : await sendProgress(round);
+  if (run.state !== "ended") {
+    const shown = await sendProgress(round);
+    if (!shown.ok) return afterFault(shown, round);
+    round.note({ faults: 0 });
+    return shown.value > 0 ? { waitMs: shown.value } : { deliveredSeq: run.lastSeq };
+  }
+
+  const sent = lease.deliveredSeq < run.lastSeq ? await sendOutcome(round, services) : accept(lease.problem);
   if (!sent.ok) return afterFault(sent, round);
+  // A call that arrives late could double a post or undo an edit, so all is gone over once more when none can.
+  const unsureMs = () => (round.delivery().unsureAt ?? 0) + LATEST_ARRIVAL_LEASES * leaseMs - round.now();
+  const delivered = unsureMs() > 0 ? {} : { deliveredSeq: run.lastSeq, problem: sent.value };
+  const cleared = await clearUp(round);
+  const done = cleared.ok && unsureMs() <= 0 ? await deleteStrays(round) : cleared;
+  if (!done.ok) return { ...delivered, ...afterFault(done, round) };
   round.note({ faults: 0 });
-  if (typeof sent.value === "number") return sent.value > 0 ? { waitMs: sent.value } : { deliveredSeq: run.lastSeq };
-  // Progress that arrives late would overwrite the answer, so the answer is sent once more when none can.
-  const waitMs = (round.progress().unsureAt ?? 0) + LATEST_ARRIVAL_LEASES * leaseMs - round.now();
-  if (waitMs > 0) return { waitMs };
+  if (unsureMs() > 0) return { ...delivered, waitMs: Math.max(1, unsureMs()) };
   if (sent.value) round.log.warn({ problem: sent.value }, "The answer did not reach its thread");
   else round.log.info("Answer delivered");
   return { deliveredSeq: run.lastSeq, settled: true, problem: sent.value };
@@ -107,7 +118,7 @@ async function send(round: Round, { services, leaseMs }: Courier): Promise<Reach
 
 function afterFault(fault: SendFault, round: Round): Reached {
   const { run } = round.stored;
-  const { faults = 0 } = round.progress();
+  const { faults = 0 } = round.delivery();
   round.note({ faults: faults + 1 });
   const owedSince = Date.parse(round.stored.state.events.at(-1)?.at ?? "");
   if (run.endedAt && round.now() - owedSince > GIVE_UP_AFTER_MS) {
@@ -118,14 +129,16 @@ function afterFault(fault: SendFault, round: Round): Reached {
   return { waitMs: Math.max(1, waitMs) };
 }
 
-/** A fault of Footnote's own will not pass by waiting, and must not leave a placeholder standing for ever. */
+/** A fault of Footnote's own will not pass by waiting, and must not leave the asker waiting for ever. */
 async function afterThrow(err: unknown, round: Round): Promise<Reached> {
   if (err instanceof LedgerOutage) throw err;
   const { run } = round.stored;
   round.log.error({ err }, "The message could not be made");
   const message = `Something went wrong inside Footnote as it wrote this up. The log has the details under ${run.id}.`;
-  const { faults = 0, posts } = round.progress();
+  const { faults = 0 } = round.delivery();
   if (run.state !== "ended" || faults < THROWS_BEFORE_GIVING_UP) return afterFault(refuse("RETRY", message), round);
-  if (posts?.thread) await round.outbox.update(run.command.place, posts.thread, plainMessage(message), "final");
+  const { place, handOver, unattended } = run.command;
+  if (!handOver && !unattended) await tell(round, "thread", place, plainMessage(message));
+  await clearUp(round);
   return { settled: true, problem: message };
 }

@@ -1,3 +1,4 @@
+import { eventsOf } from "../../agent/run-state.ts";
 import type { Log } from "../../config/log.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
@@ -5,21 +6,32 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import type { Pictures } from "../answer-message.ts";
 import type { Message } from "../message.ts";
 import type { Outbox, Sent } from "../platform.ts";
-import { plainMessage } from "../plain-message.ts";
+import { type Posting, postOnce } from "./post-once.ts";
 
-/** Where a run can have a message: its thread, the asker's direct chat, each again if the first was deleted, and word of a paused schedule or of a verified answer that was set aside. */
-export type Slot = "thread" | "direct" | "thread-again" | "direct-again" | "paused" | `ver_${string}`;
+/** Where a run's answer can stand: its thread, the asker's direct chat, and the thread once the asker shares it. */
+export type AnswerSlot = "thread" | "direct" | "shared";
+
+/**
+ * Each message that a run can have: its progress, its answer, that answer again where the first cannot be edited, and
+ * word of a paused schedule or of a verified answer that was set aside.
+ */
+export type Slot = "progress" | AnswerSlot | `${AnswerSlot}-again` | "paused" | `ver_${string}`;
 
 /** What has been sent for a run so far, as stored on the ledger. */
-export interface Progress {
-  /** A null id means that a post was attempted, and may or may not have been made. */
+export interface Delivery {
+  /** Absent where an answer was an edit of its progress message. */
+  readonly version?: 2;
   readonly posts?: Readonly<Partial<Record<Slot, string | null>>>;
+  /** Slots with a post that was given up for lost, and that may have arrived after all. */
+  readonly doubted?: readonly Slot[];
   readonly pictures?: Pictures;
   readonly failedUploads?: number;
   readonly file?: { readonly handle: string; readonly shared: boolean };
+  /** The question may be marked as heard. */
+  readonly heard?: boolean;
   /** The progress message that is showing, and since when. */
   readonly showing?: { readonly json: string; readonly since: number };
-  /** When it was last found that progress might still be on its way to the platform. */
+  /** When it was last found that a call might still be on its way to the platform. */
   readonly unsureAt?: number;
   /** Why the thread cannot be posted in. */
   readonly threadRefused?: string;
@@ -27,59 +39,62 @@ export interface Progress {
   readonly faults?: number;
 }
 
-/** One pass at bringing a run's message up to date, under a lease. */
+/** One pass at bringing a run's messages up to date, under a lease. */
 export interface Round {
   readonly stored: StoredRun;
   readonly outbox: Outbox;
   readonly log: Log;
-  progress(): Progress;
+  delivery(): Delivery;
   /** Notes a change, to be stored when the round ends. */
-  note(change: Progress): void;
+  note(change: Delivery): void;
   /** Stores a change at once. False when the lease has passed to another worker. */
-  save(change: Progress): Promise<boolean>;
+  save(change: Delivery): Promise<boolean>;
   now(): number;
 }
 
-export function tagOf(runId: string, slot: Slot): string {
-  return slot === "thread" ? runId : `${runId}-${slot}`;
+/** Something has happened to the run since it ended, so its answer has been seen. */
+export function isAmended({ run, state }: StoredRun): boolean {
+  return run.state === "ended" && state.events.at(-1)?.type !== "ended";
 }
 
-export const LEASE_LOST = { ok: false, code: "RETRY", message: "Another worker took the delivery over." } as const;
-
-/**
- * The id of the run's message in a slot, posting it if there is none. The intent is stored first, so after a crash or
- * a lost reply the post is looked for instead of being made again.
- */
-export async function postOnce(round: Round, slot: Slot, place: Place, message: Message): Promise<Sent<string>> {
-  const { outbox, stored } = round;
-  const known = round.progress().posts?.[slot];
-  if (known) return accept(known);
-
-  const tag = tagOf(stored.run.id, slot);
-  const record = (id: string | null) => round.save({ posts: { ...round.progress().posts, [slot]: id } });
-  if (known === null) {
-    const found = await outbox.find(place, tag, stored.run.admittedAt);
-    if (found.ok && found.value) return (await record(found.value)) ? accept(found.value) : LEASE_LOST;
-    // Where the thread may not be read, a second placeholder is better than no answer.
-    if (!found.ok && found.code !== "REFUSED") return found;
-  } else if (!(await record(null))) {
-    return LEASE_LOST;
-  }
-
-  const posted = await outbox.post(place, message, tag);
-  if (!posted.ok) {
-    if (posted.code === "RETRY") round.note({ posts: { ...round.progress().posts, [slot]: undefined } });
-    return posted;
-  }
-  if (await record(posted.value)) return posted;
-  await retireIfStray(round, place, tag, posted.value);
-  return LEASE_LOST;
+/** Reads a record from when one message in the thread was first the progress, then the answer, then its shared copy. */
+export function upcast(delivery: Delivery, stored: StoredRun, outbox: Outbox): Delivery {
+  if (delivery.version || outbox.answersInPlace) return { ...delivery, version: 2 };
+  const { thread, "thread-again": again, ...others } = delivery.posts ?? {};
+  const wasShared = eventsOf(stored.state, "shared").some((event) => event !== stored.state.events.at(-1));
+  const posts = wasShared
+    ? { ...others, shared: thread, "shared-again": again }
+    : isAmended(stored) || again !== undefined
+      ? delivery.posts
+      : { ...others, progress: thread };
+  return { ...delivery, version: 2, posts };
 }
 
-/** A worker that stalled in mid-post may have been overtaken by one that posted too. */
-async function retireIfStray({ outbox, stored }: Round, place: Place, tag: string, own: string): Promise<void> {
-  const first = await outbox.find(place, tag, stored.run.admittedAt);
-  if (first.ok && first.value && first.value !== own) {
-    await outbox.update(place, own, plainMessage("My reply is in the message above."), "final");
-  }
+/** The message that stands for the run where it was asked. */
+export function threadPost({ posts = {} }: Delivery): string | null {
+  return posts["shared-again"] ?? posts.shared ?? posts["thread-again"] ?? posts.thread ?? null;
+}
+
+export function postingOf(round: Round, slot: Slot, place: Place): Posting {
+  const { id, admittedAt } = round.stored.run;
+  return {
+    place,
+    tag: slot === "progress" ? id : `${id}-${slot}`,
+    since: admittedAt,
+    id: round.delivery().posts?.[slot],
+    record: (post) => round.save({ posts: { ...round.delivery().posts, [slot]: post } }),
+    onDoubt: () =>
+      round.note({ unsureAt: round.now(), doubted: [...new Set([...(round.delivery().doubted ?? []), slot])] }),
+  };
+}
+
+/** Posts a notice once. Whoever has deleted it has read it. */
+export async function tell(round: Round, slot: Slot, place: Place, message: Message): Promise<Sent<null>> {
+  const told = await postOnce(round.outbox, postingOf(round, slot, place), message);
+  return !told.ok && told.code === "MESSAGE_GONE" ? accept(null) : told;
+}
+
+export async function placeOf({ stored, outbox }: Round, isDirect: boolean): Promise<Sent<Place>> {
+  const { place, asker } = stored.run.command;
+  return isDirect ? outbox.directChat(place, asker.id) : accept(place);
 }

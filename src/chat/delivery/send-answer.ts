@@ -3,14 +3,14 @@ import { eventsOf } from "../../agent/run-state.ts";
 import { accept } from "../../core/refusal.ts";
 import { type Place, threadKey } from "../../runs/place.ts";
 import { finalMessage } from "../final-message.ts";
+import type { Pictures } from "../answer-message.ts";
 import type { Message } from "../message.ts";
-import { plainMessage } from "../plain-message.ts";
 import type { Sent } from "../platform.ts";
 import { awayFromThread, threadNote } from "../private-answer.ts";
-import { LEASE_LOST, postOnce, type Round } from "./round.ts";
+import { LEASE_LOST, postOnce } from "./post-once.ts";
+import { type AnswerSlot, isAmended, postingOf, type Round } from "./round.ts";
 import { uploadOnce } from "./upload-once.ts";
 
-const PLACEHOLDER = plainMessage("One moment…");
 const WHY_HERE = "This answer is not for everyone who can read where you asked, so it is here.";
 
 /** Delivers the last word on a run to its audience. The value says what went permanently wrong, if anything did. */
@@ -26,16 +26,17 @@ export async function sendAnswer(
   if (chat && !(chat.ok && threadKey(chat.value) === threadKey(place))) {
     const sent = await sendDirectly(round, chat, why);
     if (!sent.ok && sent.code !== "REFUSED") return sent;
-    const needsNote = !(handOver || unattended) || eventsOf(round.stored.state, "shared").length > 0;
-    const note = async () => accept(threadNote(round.stored, round.progress().pictures ?? {}, sent.ok));
-    const noted = needsNote ? await replace(round, "thread", place, note) : accept(null);
+    const isShared = eventsOf(round.stored.state, "shared").length > 0;
+    const note = threadNote(round.stored, round.delivery().pictures ?? {}, sent.ok);
+    const needsNote = isShared || !(handOver || unattended);
+    const noted = needsNote ? await show(round, isShared ? "shared" : "thread", place, note) : accept(null);
     if (!noted.ok && noted.code !== "REFUSED") return noted;
     return accept(sent.ok ? null : `The direct message was refused: ${sent.message}`);
   }
 
-  let refusal = round.progress().threadRefused;
+  let refusal = round.delivery().threadRefused;
   if (refusal === undefined) {
-    const sent = await replace(round, "thread", place, () => compose(round, place));
+    const sent = await showWithCharts(round, "thread", place, (pictures) => finalMessage(round.stored, pictures));
     if (sent.ok || sent.code !== "REFUSED") return sent;
     refusal = sent.message;
     if (!(await round.save({ threadRefused: refusal }))) return LEASE_LOST;
@@ -50,28 +51,24 @@ export async function sendAnswer(
 
 async function sendDirectly(round: Round, chat: Sent<Place>, why: string): Promise<Sent<null>> {
   if (!chat.ok) return chat;
-  return replace(round, "direct", chat.value, async () => {
-    const pictures = await uploadOnce(round, chat.value);
-    return pictures.ok ? accept(awayFromThread(round.stored, pictures.value, why)) : pictures;
-  });
+  return showWithCharts(round, "direct", chat.value, (pictures) => awayFromThread(round.stored, pictures, why));
 }
 
-/** The first post is only ever a placeholder, so that a post made twice is never an answer given twice. */
-async function replace(round: Round, slot: "thread" | "direct", place: Place, make: () => Promise<Sent<Message>>) {
-  const posted = await postOnce(round, slot, place, PLACEHOLDER);
-  if (!posted.ok) return posted;
-  const message = await make();
-  if (!message.ok) return message;
-  const messageId = round.progress().posts?.[`${slot}-again`] ?? posted.value;
-  const updated = await round.outbox.update(place, messageId, message.value, "final");
-  if (updated.ok || updated.code !== "MESSAGE_GONE") return updated;
-
-  // The placeholder was deleted, or this workspace allows no edits. Only a new message can carry the answer.
-  const again = await postOnce(round, `${slot}-again`, place, message.value);
-  return again.ok ? accept(null) : again;
-}
-
-async function compose(round: Round, place: Place): Promise<Sent<Message>> {
+async function showWithCharts(round: Round, slot: AnswerSlot, place: Place, write: (pictures: Pictures) => Message) {
   const pictures = await uploadOnce(round, place);
-  return pictures.ok ? accept(finalMessage(round.stored, pictures.value)) : pictures;
+  return pictures.ok ? show(round, slot, place, write(pictures.value)) : pictures;
+}
+
+/** An answer is a new message, since an edit notifies nobody. Only what happens to it afterwards is an edit. */
+async function show(round: Round, slot: AnswerSlot, place: Place, message: Message): Promise<Sent<null>> {
+  const { outbox, stored } = round;
+  const again = postingOf(round, `${slot}-again`, place);
+  if (again.id === undefined) {
+    const shown = await postOnce(outbox, postingOf(round, slot, place), message);
+    if (shown.ok || shown.code !== "MESSAGE_GONE") return shown;
+    // It was deleted, or this workspace allows no edits. A post that held the whole answer has said all that there is.
+    if (outbox.find && !outbox.answersInPlace && !isAmended(stored)) return accept(null);
+  }
+  const shown = await postOnce(outbox, again, message);
+  return !shown.ok && shown.code === "MESSAGE_GONE" ? accept(null) : shown;
 }

@@ -11,7 +11,8 @@ import type { Services } from "../../runs/services.ts";
 import { errandOf } from "../../schedules/schedule.ts";
 import { noticesOf } from "../notices.ts";
 import type { Sent } from "../platform.ts";
-import { LEASE_LOST, type Round } from "./round.ts";
+import { LEASE_LOST } from "./post-once.ts";
+import type { Round } from "./round.ts";
 import { sendAnswer } from "./send-answer.ts";
 import { sendSetAside, wouldLoseItsRows } from "./send-set-aside.ts";
 import { sendSlot } from "./send-slot.ts";
@@ -22,7 +23,7 @@ export async function sendOutcome(round: Round, services: Services): Promise<Sen
   const { stored } = round;
   if (stored.run.withdrawn) return sendWithdrawal(round, services);
   // With its question gone, a first reply would stand alone in the channel.
-  if (stored.state.ending?.stopReason === "question-deleted" && round.progress().posts?.thread === undefined)
+  if (stored.state.ending?.stopReason === "question-deleted" && round.delivery().posts?.thread === undefined)
     return accept(null);
   const errand = errandOf(stored.run.command);
   if (errand?.kind === "slot") return sendSlot(round, errand, services);
@@ -63,11 +64,11 @@ async function sendFile(filed: Filed, round: Round, services: Services): Promise
 async function shareOnce(filed: Filed, place: Place, round: Round, { ledger }: Services): Promise<Sent<null>> {
   const { outbox, stored } = round;
   const { asker, handOver } = stored.run.command;
-  if (round.progress().file?.shared) return accept(null);
+  if (round.delivery().file?.shared) return accept(null);
   const file = await findFile(ledger, filed.id);
   if (!file) return refuse("REFUSED", "it is no longer stored.");
 
-  let handle = round.progress().file?.handle;
+  let handle = round.delivery().file?.handle;
   if (handle === undefined) {
     const staged = await outbox.stageFile(place, file);
     if (!staged.ok) return staged;

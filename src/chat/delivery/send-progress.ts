@@ -1,35 +1,37 @@
 import { accept } from "../../core/refusal.ts";
 import type { Sent } from "../platform.ts";
 import { progressMessage } from "../progress-message.ts";
-import { postOnce, type Round } from "./round.ts";
+import { postOnce } from "./post-once.ts";
+import { postingOf, type Round } from "./round.ts";
 
-/** Shows what a live run is doing. The value is how long the throttle makes it wait, or 0 when it is current. */
+/** A run that is answered sooner posts nothing but its answer. */
+const PROGRESS_AFTER_MS = 2_000;
+
+/** Shows that a live run was heard, and later what it is doing. The value is how long to wait, or 0 when it is current. */
 export async function sendProgress(round: Round): Promise<Sent<number>> {
   const { stored, outbox } = round;
-  const { place } = stored.run.command;
-  const { showing, threadRefused, posts } = round.progress();
+  const { place, messageId, handOver, unattended } = stored.run.command;
+  const { showing, threadRefused, heard } = round.delivery();
   // A hand-over's progress shows on the message that offered it, and nobody is waiting for a schedule's.
-  if (threadRefused || stored.run.command.handOver || stored.run.command.unattended) return accept(0);
+  if (threadRefused || handOver || unattended) return accept(0);
+
+  if (!heard && outbox.markHeard) {
+    round.note({ heard: true });
+    await outbox.markHeard(place, messageId);
+  }
 
   const message = progressMessage(stored);
   const json = JSON.stringify(message);
-  const isFirstAttempt = posts?.thread === undefined;
-  const posted = await postOnce(round, "thread", place, message);
-  if (!posted.ok) {
-    if (posted.code !== "REFUSED") return posted;
-    round.note({ threadRefused: posted.message });
-    return accept(0);
-  }
   if (json === showing?.json) return accept(0);
+  const firstAt = outbox.answersInPlace ? 0 : stored.run.admittedAt.getTime() + PROGRESS_AFTER_MS;
+  const waitMs = showing ? showing.since + outbox.progressIntervalMs - round.now() : firstAt - round.now();
+  if (waitMs > 0) return accept(waitMs);
 
-  if (!isFirstAttempt) {
-    const waitMs = (showing?.since ?? 0) + outbox.progressIntervalMs - round.now();
-    if (waitMs > 0) return accept(waitMs);
-    const updated = await outbox.update(place, posted.value, message, "progress");
-    if (!updated.ok && updated.code === "UNCERTAIN") round.note({ unsureAt: round.now() });
-    // A message that is gone or barred is dealt with once, when there is an answer.
-    if (!updated.ok && (updated.code === "RETRY" || updated.code === "UNCERTAIN")) return updated;
-  }
+  const posting = postingOf(round, outbox.answersInPlace ? "thread" : "progress", place);
+  const shown = await postOnce(outbox, posting, message, "progress");
+  if (!shown.ok && shown.code === "UNCERTAIN" && outbox.answersInPlace) round.note({ unsureAt: round.now() });
+  if (!shown.ok && (shown.code === "RETRY" || shown.code === "UNCERTAIN")) return shown;
+  // Progress that is barred or was deleted is done without.
   round.note({ showing: { json, since: round.now() } });
   return accept(0);
 }

@@ -8,7 +8,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { knowledgeButton } from "../knowledge/buttons.ts";
 import type { Message } from "../message.ts";
 import type { Sent } from "../platform.ts";
-import { postOnce, type Round, type Slot } from "./round.ts";
+import { type Round, type Slot, tell } from "./round.ts";
 
 const REMEDY =
   "The question is answered the ordinary way for now. Ask it again, and verify the new answer to replace this one.";
@@ -17,7 +17,7 @@ const REMEDY =
 export async function sendSetAside(round: Round, { ledger }: Services): Promise<Sent<null>> {
   for (const { id, by } of stepsOf(round.stored.state, "set-aside")) {
     const slot = id as Slot;
-    const row = round.progress().posts?.[slot] ? null : await findVerified<Verification>(ledger, id);
+    const row = await findVerified<Verification>(ledger, id);
     if (!row) continue;
     const summary = `I set aside an answer that you verified for ${row.source}: ${labelOf(verifiedAnswerOf(row), true)}`;
     const message: Message = {
@@ -29,7 +29,7 @@ export async function sendSetAside(round: Round, { ledger }: Services): Promise<
       ],
     };
     const chat = await round.outbox.directChat(round.stored.run.command.place, by.id);
-    const told = chat.ok ? await postOnce(round, slot, chat.value, message) : chat;
+    const told = chat.ok ? await tell(round, slot, chat.value, message) : chat;
     if (!told.ok && told.code !== "REFUSED") return told;
   }
   return accept(null);

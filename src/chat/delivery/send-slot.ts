@@ -11,7 +11,7 @@ import { itemButton } from "../boards/item-buttons.ts";
 import type { Message } from "../message.ts";
 import { plainMessage } from "../plain-message.ts";
 import type { Sent } from "../platform.ts";
-import { postOnce, type Round } from "./round.ts";
+import { type Round, tell, threadPost } from "./round.ts";
 import { sendAnswer } from "./send-answer.ts";
 
 const FAILED = "A scheduled run failed, so nothing was posted.";
@@ -59,8 +59,7 @@ function isNewlyDiverted({ stored }: Round, { schedule, memory }: SlotErrand): b
 /** Where a reply to the message would be said. A direct chat finds what was sent to it by itself. */
 function placeUnder(round: Round, { schedule }: SlotErrand): Place | null {
   const { place } = round.stored.run.command;
-  const { posts = {} } = round.progress();
-  const posted = posts["thread-again"] ?? posts.thread;
+  const posted = threadPost(round.delivery());
   if (!posted || place.direct) return null;
   // A chat in which the request had no thread has none at all.
   return place.thread === null && schedule.place.thread !== null ? { ...place, thread: posted } : place;
@@ -80,7 +79,7 @@ async function tellCreator(round: Round, { scheduleId, schedule }: SlotErrand): 
       },
     ],
   };
-  return chat.ok ? postOnce(round, "paused", chat.value, message) : chat;
+  return chat.ok ? tell(round, "paused", chat.value, message) : chat;
 }
 
 /** People who rely on an alert must not take its silence for good news. */
@@ -93,12 +92,7 @@ async function tellChannel(
   if (schedule.alone || place.direct || (why !== "orphaned" && place.platform === "console")) return accept(null);
   const what = `${nameOf(schedule.creator)}'s ${schedule.content.kind === "alert" ? "alert" : "digest"}`;
   // A run that went to its creator has left its place in the channel free, and needs `paused` for telling them.
-  const posted = await postOnce(
-    round,
-    why === "orphaned" ? "paused" : "thread",
-    place,
-    plainMessage(NOTICES[why](what)),
-  );
+  const posted = await tell(round, why === "orphaned" ? "paused" : "thread", place, plainMessage(NOTICES[why](what)));
   if (posted.ok) return accept(null);
   return posted.code === "REFUSED" ? accept(posted.message) : posted;
 }

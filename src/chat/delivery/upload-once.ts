@@ -4,7 +4,8 @@ import { panelsOf } from "../../schedules/steps.ts";
 import type { Pictures } from "../answer-message.ts";
 import { chartsOf, drawChart } from "../draw-answer.ts";
 import type { Sent } from "../platform.ts";
-import { LEASE_LOST, type Round } from "./round.ts";
+import { LEASE_LOST } from "./post-once.ts";
+import type { Round } from "./round.ts";
 
 const UPLOAD_ATTEMPTS = 4;
 /** An inline picture takes most of a message, and the figures of further tiles matter more. */
@@ -13,7 +14,7 @@ const TILES_BESIDE_INLINE_PICTURE = 3;
 /** Uploads each of a run's charts that is not up yet. One that will not go gives way to a table. */
 export async function uploadOnce(round: Round, place: Place): Promise<Sent<Pictures>> {
   for (const [name, charted] of chartsToSend(round)) {
-    const { pictures = {}, failedUploads = 0 } = round.progress();
+    const { pictures = {}, failedUploads = 0 } = round.delivery();
     const drawing =
       name in pictures ? null : await drawChart(charted, round.stored, round.log, round.outbox.picturePixels);
     if (!drawing) continue;
@@ -28,7 +29,7 @@ export async function uploadOnce(round: Round, place: Place): Promise<Sent<Pictu
     const picture = uploaded.ok ? { image: uploaded.value, title: drawing.title, alt: drawing.alt } : null;
     if (!(await round.save({ pictures: { ...pictures, [name]: picture } }))) return LEASE_LOST;
   }
-  return accept(round.progress().pictures ?? {});
+  return accept(round.delivery().pictures ?? {});
 }
 
 function chartsToSend({ stored, outbox }: Round) {

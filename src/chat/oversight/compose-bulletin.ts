@@ -9,7 +9,7 @@ import type { Command } from "../../runs/command.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { loadRun, type StoredRun } from "../../runs/stored-run.ts";
-import type { Progress } from "../delivery/round.ts";
+import { type Delivery, threadPost } from "../delivery/round.ts";
 import type { Message } from "../message.ts";
 import type { Outbox, Outboxes, Sent, Whereabouts } from "../platform.ts";
 import { pleaMessage } from "./plea-message.ts";
@@ -68,9 +68,8 @@ async function composePlea(plea: Plea, outbox: Outbox, place: Place, office: Off
 
 async function whereaboutsOf({ run }: StoredRun, { services, outboxes }: Office): Promise<Sent<Whereabouts>> {
   const { place } = run.command;
-  const [delivery] = await findDeliveries<Progress>(services.ledger, [run.id]);
-  const { posts = {} } = delivery?.progress ?? {};
-  const messageId = posts["thread-again"] ?? posts.thread ?? place.thread;
+  const [delivery] = await findDeliveries<Delivery>(services.ledger, [run.id]);
+  const messageId = threadPost(delivery?.progress ?? {}) ?? place.thread;
   return outboxes[place.platform]?.locate?.(place, messageId) ?? accept(UNKNOWN);
 }
 

@@ -11,7 +11,7 @@ import {
 import { type Bulletin, platformOfId } from "../../oversight/bulletin.ts";
 import { isAdminNow } from "../../oversight/queue-reports.ts";
 import type { Services } from "../../runs/services.ts";
-import { LEASE_LOST } from "../delivery/round.ts";
+import { earlierPost, type Posting, postOnce } from "../delivery/post-once.ts";
 import type { Sent } from "../platform.ts";
 import { composeBulletin, type Office } from "./compose-bulletin.ts";
 
@@ -45,7 +45,6 @@ export async function sendBulletins(office: Office): Promise<void> {
   }
 }
 
-/** The intent is stored first, so after a crash or a lost reply the post is looked for instead of being made again. */
 async function send(row: BulletinRow<Bulletin>, office: Office): Promise<Sent<unknown>> {
   const { ledger } = office.services;
   // A report takes seconds to make, so none is made for someone who may not have it.
@@ -56,27 +55,26 @@ async function send(row: BulletinRow<Bulletin>, office: Office): Promise<Sent<un
   const { outbox, place, message } = composed.value;
   const tag = `bulletin-${createHash("sha256").update(row.key).digest("hex").slice(0, 32)}`;
 
-  const known = row.messageId === null && row.attempted ? await outbox.find(place, tag, row.at) : accept(row.messageId);
-  if (!known.ok && known.code !== "REFUSED") return known;
-  const messageId = known.ok ? known.value : null;
-  const outdated = messageId === null && (await checkAddress(row, office.services));
-  if (outdated) return outdated;
-  if (!(await savePost(ledger, row, messageId))) return LEASE_LOST;
-  if (messageId !== null) {
-    const updated = await outbox.update(place, messageId, message, "final");
-    // Whoever deleted it has read it.
-    return !updated.ok && updated.code === "MESSAGE_GONE" ? accept(null) : updated;
-  }
-  const posted = await outbox.post(place, message, tag);
-  return !posted.ok || (await savePost(ledger, row, posted.value)) ? posted : LEASE_LOST;
-}
-
-/** Word can wait for days, in which the settings may come to name another channel. Null if they have not. */
-async function checkAddress(row: BulletinRow<Bulletin>, services: Services): Promise<Sent<never> | null> {
+  const posting: Posting = {
+    place,
+    tag,
+    since: row.at,
+    id: row.attempted ? row.messageId : undefined,
+    record: (id) => savePost(ledger, row, id),
+  };
   const { body } = row;
-  const { channel } = services.settings.oversight;
-  if (body.kind === "week" || channel === body.channel) return null;
-  if (channel)
-    await readdressBulletin(services.ledger, row, { platform: platformOfId(channel), body: { ...body, channel } });
-  return refuse("RETRY", `${body.channel} is no longer the data team's channel.`);
+  const { channel } = office.services.settings.oversight;
+  // Word can wait for days, in which the settings may come to name another channel.
+  if (body.kind !== "week" && body.channel !== channel) {
+    const earlier = await earlierPost(outbox, posting);
+    if (!earlier.ok) return earlier;
+    if (earlier.value === null) {
+      if (channel)
+        await readdressBulletin(ledger, row, { platform: platformOfId(channel), body: { ...body, channel } });
+      return refuse("RETRY", `${body.channel} is no longer the data team's channel.`);
+    }
+  }
+  const sent = await postOnce(outbox, posting, message);
+  // Whoever deleted it has read it.
+  return !sent.ok && sent.code === "MESSAGE_GONE" ? accept(null) : sent;
 }

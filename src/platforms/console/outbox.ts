@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Outbox } from "../../chat/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
-import { addEntry, addPicture, entryTagged, replaceEntry, type ThreadAddress } from "../../ledger/console.ts";
+import { addEntry, addPicture, entriesTagged, replaceEntry, type ThreadAddress } from "../../ledger/console.ts";
 import type { Session } from "../../ledger/session.ts";
 import { unlessOutage } from "../common/unless-outage.ts";
 import { fileTag } from "./download.ts";
@@ -15,6 +15,7 @@ const fileEntry = ({ thread }: ThreadAddress, tag: string) => `file ${thread} ${
 export function createOutbox(ledger: Session, onChange: () => void): Outbox {
   return {
     progressIntervalMs: LIMITS.progressIntervalMs,
+    answersInPlace: true,
 
     post: (place, message, tag) =>
       unlessOutage("UNCERTAIN", async () => {
@@ -66,7 +67,7 @@ export function createOutbox(ledger: Session, onChange: () => void): Outbox {
         return accept(null);
       }),
 
-    find: (place, tag) => unlessOutage("RETRY", async () => accept(await entryTagged(ledger, addressOf(place), tag))),
+    find: (place, tag) => unlessOutage("RETRY", async () => accept(await entriesTagged(ledger, addressOf(place), tag))),
     // One person reads a console's thread, so it is private already, and all that they wrote there is a question.
     directChat: async (place) => accept(place),
     remarks: async () => accept([]),

@@ -15,6 +15,7 @@ interface Entry {
   readonly bot_id?: string;
   readonly subtype?: string;
   readonly text?: string;
+  readonly blocks?: readonly object[];
   readonly files?: readonly { readonly id?: string }[];
   readonly metadata?: { readonly event_type?: string; readonly event_payload?: { readonly tag?: unknown } };
 }
@@ -37,28 +38,37 @@ export async function findTagged(
   place: Place,
   tag: string,
   since: Date,
-): Promise<Sent<string | null>> {
+): Promise<Sent<readonly string[]>> {
   const isOurs = (entry: Entry): boolean =>
     entry.user === self.userId || (entry.bot_id !== undefined && entry.bot_id === self.botId);
   const isIt = (entry: Entry): boolean =>
     isOurs(entry) && entry.metadata?.event_type === EVENT_TYPE && entry.metadata.event_payload?.tag === tag;
-  return findEntry(api, place, since, isIt);
+  return findEntries(api, place, since, isIt);
 }
 
 /** The id of the message there that shows a file, or null if there is none. */
-export function findShared(api: Api, place: Place, fileId: string, since: Date): Promise<Sent<string | null>> {
-  return findEntry(api, place, since, ({ files = [] }) => files.some(({ id }) => id === fileId));
+export async function findShared(api: Api, place: Place, fileId: string, since: Date): Promise<Sent<string | null>> {
+  const found = await findEntries(api, place, since, ({ files = [] }) => files.some(({ id }) => id === fileId));
+  return found.ok ? accept(found.value[0] ?? null) : found;
 }
 
-async function findEntry(
+async function findEntries(
   api: Api,
   place: Place,
   since: Date,
   isIt: (entry: Entry) => boolean,
-): Promise<Sent<string | null>> {
+): Promise<Sent<readonly string[]>> {
   const oldest = (Math.max(0, since.getTime() - CLOCK_MARGIN_MS) / 1_000).toFixed(6);
   const read = await readEntries(api, place, { oldest }, (entries) => entries.some(isIt));
-  return read.ok ? accept(read.value.find(isIt)?.ts ?? null) : read;
+  return read.ok ? accept(read.value.filter(isIt).flatMap(({ ts }) => ts ?? [])) : read;
+}
+
+/** A message's blocks as JSON, in which the id of each file that it shows appears. Null if it is not there. */
+export async function readBlocks(api: Api, place: Place, ts: string): Promise<Sent<string | null>> {
+  const read = await readEntries(api, place, { oldest: ts, latest: ts, inclusive: true }, () => true);
+  if (!read.ok) return read;
+  const entry = read.value.find((each) => each.ts === ts);
+  return accept(entry ? JSON.stringify(entry.blocks ?? []) : null);
 }
 
 export async function readRemarks(
@@ -92,7 +102,7 @@ export async function readRemarks(
 async function readEntries(
   api: Api,
   { channel, thread }: Place,
-  range: { readonly oldest?: string; readonly latest?: string },
+  range: { readonly oldest?: string; readonly latest?: string; readonly inclusive?: boolean },
   isEnough: (entries: readonly Entry[]) => boolean,
 ): Promise<Sent<readonly Entry[]>> {
   // Slack repeats a thread's parent on every page.

@@ -8,6 +8,7 @@ export interface Identity {
   readonly botId: string | undefined;
   readonly teamId: string;
   readonly enterpriseId: string | undefined;
+  readonly scopes: readonly string[];
 }
 
 const WAITS_MS = [250, 1_000];
@@ -32,6 +33,7 @@ export async function identify(api: Api, apiUrl: string): Promise<Identity> {
         "Set it to the Bot User OAuth Token (xoxb-…) under OAuth & Permissions in the app's settings.",
     );
   }
-  const { user_id, bot_id, team_id, enterprise_id } = called.value;
-  return { userId: user_id, botId: bot_id, teamId: team_id, enterpriseId: enterprise_id };
+  const { user_id, bot_id, team_id, enterprise_id, response_metadata } = called.value;
+  const scopes = response_metadata?.scopes ?? [];
+  return { userId: user_id, botId: bot_id, teamId: team_id, enterpriseId: enterprise_id, scopes };
 }

@@ -1,8 +1,13 @@
-import type { Outbox } from "../../chat/platform.ts";
+import type { Message } from "../../chat/message.ts";
+import type { Outbox, Sent } from "../../chat/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
+import type { Place } from "../../runs/place.ts";
+import { withoutPicture } from "../common/fit.ts";
+import type { Api } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { shareFile, stageFile } from "./files.ts";
-import { findTagged, metadataFor, readRemarks } from "./history.ts";
+import { clearHeard, markHeard } from "./heard.ts";
+import { findTagged, metadataFor, readBlocks, readRemarks } from "./history.ts";
 import { LIMITS } from "./limits.ts";
 import { locate } from "./locate.ts";
 import { createProgressShare } from "../common/progress-share.ts";
@@ -37,7 +42,8 @@ export function createOutbox(connection: Connection): Outbox {
       return sent.value.ts ? accept(sent.value.ts) : refuse("UNCERTAIN", "Slack did not name the new message.");
     },
 
-    async update({ channel }, ts, message, urgency) {
+    async update(place, ts, message, urgency) {
+      const { channel } = place;
       const retryAfterMs = urgency === "progress" ? progressShare.take(Date.now()) : 0;
       if (retryAfterMs > 0) return { ...refuse("RETRY", "Progress is giving way to answers."), retryAfterMs };
 
@@ -48,7 +54,8 @@ export function createOutbox(connection: Connection): Outbox {
         progressShare.record(Date.now(), called.ok ? undefined : called.retryAfterMs);
         return called;
       };
-      const sent = await send(message, update, log);
+      const editable = await withNoNewPicture(api, place, ts, message);
+      const sent = editable.ok ? await send(editable.value, update, log) : editable;
       return sent.ok ? accept(null) : sent;
     },
 
@@ -60,6 +67,8 @@ export function createOutbox(connection: Connection): Outbox {
       return accept({ ...place, channel, thread: null, direct: true, shared: false });
     },
 
+    markHeard: (place, ts) => markHeard(connection, place, ts),
+    clearHeard: (place, ts) => clearHeard(connection, place, ts),
     standing: (place, person) => connection.directory.standing(place, person),
     upload: createUpload(api),
     stageFile: (_place, file) => stageFile(api, file),
@@ -73,4 +82,16 @@ export function createOutbox(connection: Connection): Outbox {
     remarks: (place, messageId, most) => readRemarks(connection, place, messageId, most),
   };
   return outbox;
+}
+
+/** Slack accepts a picture that an edit brings in, and then shows it broken. So such a chart is sent as its table. */
+async function withNoNewPicture(api: Api, place: Place, ts: string, message: Message): Promise<Sent<Message>> {
+  if (!message.parts.some(({ kind }) => kind === "chart")) return accept(message);
+  const read = await readBlocks(api, place, ts);
+  if (!read.ok && read.code !== "REFUSED") return read;
+  const shown = (read.ok && read.value) || "";
+  const parts = message.parts.flatMap((part) =>
+    part.kind === "chart" && !shown.includes(part.image) ? withoutPicture(part) : [part],
+  );
+  return accept({ ...message, parts });
 }

@@ -94,6 +94,7 @@ export function openSdk(settings: TeamsSettings, login: Login): Sdk {
         }),
       update: (conversation, id, activity) => call((api) => api.updateActivity(conversation, id, { ...activity, id })),
       remove: (conversation, id) => call((api) => api.deleteActivity(conversation, id)),
+      typing: (conversation) => call((api) => api.sendToConversation(conversation, { type: "typing" })),
       openChat: (memberId) => call((api) => api.createConversation(chatWith(memberId))),
       member: (conversation, memberId) => call((api) => api.getConversationMember(conversation, memberId)),
       roster: (conversation, token) => call((api) => api.getConversationPagedMembers(conversation, pageAt(token))),

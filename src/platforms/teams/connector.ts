@@ -20,6 +20,7 @@ export interface Connector {
   sendInChain(chat: string, root: string, activity: Outgoing): Promise<Called<{ readonly id?: string }>>;
   update(conversation: string, id: string, activity: Outgoing): Promise<Called<unknown>>;
   remove(conversation: string, id: string): Promise<Called<unknown>>;
+  typing(conversation: string): Promise<Called<unknown>>;
   openChat(memberId: string): Promise<Called<{ readonly id?: string }>>;
   member(conversation: string, memberId: string): Promise<Called<unknown>>;
   roster(conversation: string, continuationToken?: string): Promise<Called<unknown>>;

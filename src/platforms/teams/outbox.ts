@@ -8,7 +8,7 @@ import { createDirectory, openPersonalChat } from "./directory.ts";
 import { LIMITS } from "./limits.ts";
 import { locate } from "./locate.ts";
 import { storePicture } from "./pictures.ts";
-import { postActivity, postOnce, send, updateActivity } from "./send.ts";
+import { deleteActivity, postActivity, send, updateActivity } from "./send.ts";
 import { shareFile, unshareFile } from "./share-file.ts";
 
 export function createOutbox(connection: Connection): Outbox {
@@ -22,19 +22,13 @@ export function createOutbox(connection: Connection): Outbox {
     return share;
   }
 
-  return {
+  const outbox: Outbox = {
     progressIntervalMs: LIMITS.progressIntervalMs,
     picturePixels: LIMITS.picturePixels,
     inlinePictures: true,
 
-    post(place, message, tag) {
-      const isHarmlessTwice = message.parts.some(({ kind }) => kind === "progress");
-      return unlessOutage("UNCERTAIN", () =>
-        send(connection, message, (activity) =>
-          isHarmlessTwice ? postActivity(connection, place, activity) : postOnce(connection, place, tag, activity),
-        ),
-      );
-    },
+    post: (place, message) =>
+      unlessOutage("RETRY", () => send(connection, message, (activity) => postActivity(connection, place, activity))),
 
     async update(place, id, message, urgency) {
       const share = shareIn(place.channel);
@@ -50,13 +44,17 @@ export function createOutbox(connection: Connection): Outbox {
     upload: (_place, { png, runId }) => unlessOutage("RETRY", () => storePicture(connection, png, runId)),
     // The bytes stay in the ledger until someone accepts the file or follows its link.
     stageFile: async (_place, file) => accept(file.id),
-    shareFile: (place, share) => unlessOutage("UNCERTAIN", () => shareFile(connection, place, share)),
+    shareFile: (place, share) => unlessOutage("UNCERTAIN", () => shareFile(connection, outbox, place, share)),
     unshareFile: (place, share, note) => unlessOutage("RETRY", () => unshareFile(connection, place, share, note)),
     locate: async (place, messageId) => accept(locate(place, messageId)),
     standing: (place, person) => directory.standing(place, person),
     directChat: (place, personId) => openPersonalChat(connection, place, personId),
+    deleteMessage: (place, id) => deleteActivity(connection, place, id),
+    async markHeard(place) {
+      await connection.api.read(place, (connector, conversation) => connector.typing(conversation));
+    },
     // A bot can list neither its own messages nor anyone else's.
-    find: async () => accept(null),
     remarks: async () => accept([]),
   };
+  return outbox;
 }

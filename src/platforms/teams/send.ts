@@ -1,17 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Message } from "../../chat/message.ts";
-import { plainMessage } from "../../chat/plain-message.ts";
 import { accept, refuse } from "../../core/refusal.ts";
-import { dropMemo, findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";
 import type { Outgoing } from "./connector.ts";
 import type { Called } from "./faults.ts";
 import { withPicture } from "./pictures.ts";
 import { render } from "./render.ts";
-
-const PLACEHOLDER = render(plainMessage("One moment…"), "rich");
-const SUPERSEDED = render(plainMessage("My reply is in another message here."), "rich");
 
 export async function postActivity({ api }: Connection, place: Place, activity: Outgoing): Promise<Called<string>> {
   const sent = await api.write(place, (connector, conversation) => connector.send(conversation, activity));
@@ -30,36 +25,9 @@ export async function updateActivity(
   return sent.ok ? accept(id) : sent;
 }
 
-/** The memo that holds the id of what `postOnce` posted. */
-export function postKey(place: Place, tag: string): string {
-  return `post ${JSON.stringify([place.channel, place.thread, tag])}`;
-}
-
-/**
- * Shows an activity once, however often it is tried with this tag. Teams cannot say whether a post arrived, so what is
- * posted is a placeholder, and only the one whose id is on the ledger is ever filled in.
- */
-export async function postOnce(
-  connection: Connection,
-  place: Place,
-  tag: string,
-  activity: Outgoing,
-): Promise<Called<string>> {
-  const { ledger } = connection;
-  const key = postKey(place, tag);
-  let id = await findMemo(ledger, key);
-  if (id === null) {
-    const posted = await postActivity(connection, place, PLACEHOLDER);
-    if (!posted.ok) return posted;
-    id = await keepMemo(ledger, key, posted.value);
-    if (id !== posted.value) await updateActivity(connection, place, posted.value, SUPERSEDED);
-  }
-  if (isDeepStrictEqual(activity, PLACEHOLDER)) return accept(id);
-
-  const filled = await updateActivity(connection, place, id, activity);
-  if (filled.ok || filled.code !== "MESSAGE_GONE") return filled;
-  await dropMemo(ledger, key);
-  return refuse("RETRY", "The new message was deleted before it could be filled in.");
+export async function deleteActivity({ api }: Connection, place: Place, id: string): Promise<Called<null>> {
+  const removed = await api.write(place, (connector, conversation) => connector.remove(conversation, id));
+  return removed.ok || removed.code === "MESSAGE_GONE" ? accept(null) : removed;
 }
 
 /** Sends the richest form of a message that Teams takes. A fault that is not about the content ends the attempt. */

@@ -1,34 +1,46 @@
-import type { Message } from "../../chat/message.ts";
-import type { FileShare, Sent } from "../../chat/platform.ts";
+import { type Posting, postOnce } from "../../chat/delivery/post-once.ts";
+import type { Message, Part } from "../../chat/message.ts";
+import type { FileShare, Outbox, Sent } from "../../chat/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
-import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
+import { dropMemo, findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import type { Place } from "../../runs/place.ts";
 import { clip } from "../common/clip.ts";
 import type { Connection } from "./connection.ts";
 import { nameIn, openPersonalChat } from "./directory.ts";
 import { linkTo } from "./download.ts";
-import { type Element, richElements } from "./elements.ts";
 import { inertOutsideCard } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
-import { activityOf, cardOf, render } from "./render.ts";
-import { postActivity, postKey, postOnce, updateActivity } from "./send.ts";
+import { activityOf, render } from "./render.ts";
+import { deleteActivity, postActivity, updateActivity } from "./send.ts";
 import { sign } from "./signature.ts";
 
 /**
  * A bot can hand over a file only in a personal chat, with the person's consent. Anyone who holds a link can use it,
  * so one is given only for a file that is meant for a thread, where that chat is closed to Footnote.
  */
-export async function shareFile(connection: Connection, place: Place, share: FileShare): Promise<Sent<null>> {
+export async function shareFile(
+  connection: Connection,
+  outbox: Outbox,
+  place: Place,
+  share: FileShare,
+): Promise<Sent<null>> {
   const { file, tag } = share;
   const comment = clip(share.comment, LIMITS.fileComment);
-  const tell = async (note: string, ...more: Element[]): Promise<Sent<null>> => {
-    const body = [
-      ...richElements({ kind: "text", text: comment }),
-      ...richElements({ kind: "notice", tone: "info", text: note }),
-      ...more,
-    ];
-    const posted = await postOnce(connection, place, tag, cardOf(comment || file.name, body));
-    return posted.ok ? accept(null) : posted;
+  const tell = async (note: string, ...more: Part[]): Promise<Sent<null>> => {
+    const { ledger } = connection;
+    const key = postKey(place, tag);
+    const posting: Posting = {
+      place,
+      tag,
+      since: new Date(),
+      id: await findMemo(ledger, key),
+      record: async (id) => !id || (await keepMemo(ledger, key, id)) === id,
+    };
+    const parts: Part[] = [{ kind: "text", text: comment }, { kind: "notice", tone: "info", text: note }, ...more];
+    const told = await postOnce(outbox, posting, { summary: comment || file.name, parts });
+    if (told.ok || told.code !== "MESSAGE_GONE") return told;
+    await dropMemo(ledger, key);
+    return refuse("RETRY", "The new message was deleted before it could be filled in.");
   };
 
   const offered = await offer(connection, place, { ...share, comment });
@@ -42,11 +54,8 @@ export async function shareFile(connection: Connection, place: Place, share: Fil
 
   const url = linkTo(connection, file.id);
   if (!url) return refuse("REFUSED", `${offered.message} With FOOTNOTE_PUBLIC_URL set, a link would be given instead.`);
-  const title = `Download ${clip(file.name, LIMITS.buttonLabel)}`;
-  return tell(`Anyone who has this link can use it for ${LIMITS.linkHours} hours.`, {
-    type: "ActionSet",
-    actions: [{ type: "Action.OpenUrl", title, url }],
-  });
+  const label = `Download ${clip(file.name, LIMITS.buttonLabel)}`;
+  return tell(`Anyone who has this link can use it for ${LIMITS.linkHours} hours.`, { kind: "link", label, url });
 }
 
 /** Replaces the card in the thread and deletes any offer still open. A copy in someone's OneDrive is out of reach. */
@@ -56,7 +65,7 @@ export async function unshareFile(
   share: Omit<FileShare, "file" | "comment">,
   note: Message,
 ): Promise<Sent<null>> {
-  const { api, ledger } = connection;
+  const { ledger } = connection;
   const told = await findMemo(ledger, postKey(place, share.tag));
   const replaced = told === null ? null : await updateActivity(connection, place, told, render(note, "rich"));
   if (replaced && !replaced.ok && replaced.code !== "MESSAGE_GONE") return replaced;
@@ -64,9 +73,11 @@ export async function unshareFile(
   const offered = await findMemo(ledger, offerKey(share.handle, share));
   if (offered === null) return accept(null);
   const chat = place.direct ? accept(place) : await openPersonalChat(connection, place, share.recipientId);
-  if (!chat.ok) return chat;
-  const removed = await api.write(chat.value, (connector, conversation) => connector.remove(conversation, offered));
-  return removed.ok || removed.code === "MESSAGE_GONE" ? accept(null) : removed;
+  return chat.ok ? deleteActivity(connection, chat.value, offered) : chat;
+}
+
+function postKey(place: Place, tag: string): string {
+  return `post ${JSON.stringify([place.channel, place.thread, tag])}`;
 }
 
 function offerKey(fileId: string, { tag, recipientId }: Pick<FileShare, "tag" | "recipientId">): string {

@@ -64,6 +64,11 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
     thread,
     /** Footnote's own messages in `thread(channel, ts)`. */
     answers: (channel: string, ts: string | null) => thread(channel, ts).filter((message) => message.user === BOT.user),
+    /** What those who follow a thread (or, with null, a channel) were told by Footnote. */
+    notifications: (channel: string, ts: string | null) =>
+      workspace.notifications
+        .filter((each) => each.channel === channel && (each.threadTs ?? null) === ts)
+        .map(({ text }) => text),
     messages: workspace.messages,
     ephemerals: workspace.ephemerals,
     /** Every upload, finished or not, by its id. */

@@ -63,6 +63,13 @@ function ownMessage(workspace: Workspace, args: Args, errorIfNotOwn: string): Sl
   return message;
 }
 
+function reactionsTo(workspace: Workspace, args: Args): Set<string> {
+  channelOf(workspace, args.channel, "write");
+  const message = workspace.message(args.channel, args.timestamp);
+  if (!message) throw new SlackRefusal("message_not_found");
+  return (message.reactions ??= new Set());
+}
+
 /** Slack ignores the blocks when there is a comment, and parses the comment as markup. */
 function sharingMessage(workspace: Workspace, args: Args): SlackMessage {
   const { channel_id: channel, thread_ts, initial_comment: text, blocks } = args;
@@ -119,6 +126,7 @@ export const METHODS: Record<string, Method> = {
       // Slack posts a reply to a missing parent at the top level.
       if (message.threadTs && !workspace.message(message.channel, message.threadTs)) message.threadTs = undefined;
       workspace.messages.push(message);
+      workspace.notifications.push({ channel: message.channel, threadTs: message.threadTs, text: message.text });
       return { channel: message.channel, ts: message.ts, message: onTheWire(workspace, message) };
     },
   },
@@ -142,6 +150,10 @@ export const METHODS: Record<string, Method> = {
     run(workspace, args) {
       const message = ownMessage(workspace, args, "cant_update_message");
       const version = contentOf(workspace, { ...args, mrkdwn: "true" }, 4_000);
+      // Slack says that all is well, and shows a broken picture.
+      const broken = version.images.filter((id) => !message.images.includes(id));
+      if (broken.length > 0) workspace.violations.push(`chat.update: a picture that an edit brings in shows broken`);
+      version.images = version.images.filter((id) => !broken.includes(id));
       Object.assign(message, version, { metadata: metadataOf(workspace, args) ?? message.metadata });
       message.history.push(version);
       return { channel: message.channel, ts: message.ts, text: message.text };
@@ -158,6 +170,37 @@ export const METHODS: Record<string, Method> = {
     },
   },
 
+  "reactions.add": {
+    scope: "reactions:write",
+    perMinute: 50,
+    run(workspace, args) {
+      const reactions = reactionsTo(workspace, args);
+      if (reactions.has(args.name)) throw new SlackRefusal("already_reacted");
+      reactions.add(args.name);
+      return {};
+    },
+  },
+  "reactions.remove": {
+    scope: "reactions:write",
+    perMinute: 20,
+    run(workspace, args) {
+      if (!reactionsTo(workspace, args).delete(args.name)) throw new SlackRefusal("no_reaction");
+      return {};
+    },
+  },
+  "agents.sessions.setStatus": {
+    scope: "assistant:write",
+    perMinute: 50,
+    run(workspace, { channel_id, thread_ts, status }) {
+      channelOf(workspace, channel_id, "write");
+      if (!thread_ts || !["processing", "active", "suspended", "closed"].includes(status))
+        throw violation("invalid_arguments", "thread_ts and status");
+      const root = workspace.message(channel_id, thread_ts);
+      if (!root) throw new SlackRefusal("thread_not_found");
+      root.agentStatus = status;
+      return {};
+    },
+  },
   "chat.getPermalink": {
     perMinute: 600,
     run(workspace, { channel, message_ts }) {

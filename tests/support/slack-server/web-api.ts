@@ -75,7 +75,11 @@ export function createWebApi(workspace: Workspace) {
     const wait = workspace.settings.rateLimits ? secondsToWait(call) : 0;
     if (wait > 0) return limited(wait);
     const result = method.run(workspace, call.args, `http://${request.headers.host}`);
-    return { outcome: "ok", body: { ok: true, ...result } };
+    return {
+      outcome: "ok",
+      headers: { "x-oauth-scopes": [...workspace.scopes].join() },
+      body: { ok: true, ...result },
+    };
   }
 
   async function store(call: Call, request: IncomingMessage, body: Buffer): Promise<Answer> {

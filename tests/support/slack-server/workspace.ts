@@ -33,7 +33,7 @@ export interface Version {
   /** What a reader sees, as plain text. Table cells are joined by " | ". */
   reading: string;
   buttons: { label: string; value: string; style?: string; actionId: string; blockId: string }[];
-  /** The ids of the files that it shows. */
+  /** The ids of the files that it shows unbroken. */
   images: string[];
   /** Who would be notified: user ids, "here", "channel" or "everyone". */
   pings: string[];
@@ -53,6 +53,10 @@ export interface SlackMessage extends Version {
   /** The files that it shares, with their bytes. */
   files?: SlackFile[];
   metadata?: { event_type: string; event_payload: Record<string, unknown> };
+  /** Footnote's own. */
+  reactions?: Set<string>;
+  /** Of the thread that it begins. */
+  agentStatus?: string;
   /** Every version, the present one last. */
   history: Version[];
 }
@@ -124,6 +128,8 @@ export function createWorkspace(options: WorkspaceOptions) {
     events: new Set<string>(manifest.settings.event_subscriptions.bot_events),
     channels,
     messages,
+    /** What a phone would show: the text of each post, and nothing of an edit. */
+    notifications: [] as { channel: string; threadTs?: string; text: string }[],
     ephemerals: [] as SlackMessage[],
     files: new Map<string, SlackFile>(),
     violations: [] as string[],
