@@ -77,18 +77,21 @@ export function eventFacts(event: RunEvent): RunEvent {
 }
 
 interface Traces {
+  readonly version?: number;
+  readonly doubted?: readonly string[];
+  readonly heard?: boolean;
   readonly posts?: object;
   readonly file?: object;
   readonly pictures?: Readonly<Record<string, { readonly image: string } | null>>;
 }
 
 /** The platform's ids for what was sent, by which it can still be retracted. */
-export function deliveryFacts({ posts, file, pictures = {} }: Traces): Traces {
+export function deliveryFacts({ version, posts, doubted, heard, file, pictures = {} }: Traces): Traces {
   const handles = Object.entries(pictures).map(
     ([name, picture], index) =>
       [name.includes("-") ? `${withoutItem(name)}-${index}` : name, picture && { image: picture.image }] as const,
   );
-  return { posts, file, pictures: Object.fromEntries(handles) };
+  return { version, posts, doubted, heard, file, pictures: Object.fromEntries(handles) };
 }
 
 /** An event of someone else's run, less its prompt and whatever it copied from the results named in `erased`. */

@@ -30,9 +30,7 @@ export const LEDGER_RUNS = `
 
 const ROUNDING_USD = 1e-9;
 
-const isRetired = ({ reading }: SlackMessage) => reading.startsWith("My reply is in");
-const isPlaceholder = (message: SlackMessage) =>
-  isRetired(message) || message.reading === "One moment…" || message.buttons.some(({ label }) => label === "Stop");
+const isProgress = ({ buttons }: SlackMessage) => buttons.some(({ label }) => label === "Stop");
 
 /** Judges by what people would see in Slack and what the provider would bill, and only then by the ledger. */
 export function judge({ questions, threads, bills, budget, runs }: Evidence) {
@@ -64,6 +62,7 @@ export function judge({ questions, threads, bills, budget, runs }: Evidence) {
     breaches: {
       lost: sum(tallies.map(({ lost }) => lost)),
       "answered twice": sum(tallies.map(({ twice }) => twice)),
+      "progress messages left behind": messages.filter(isProgress).length,
       "left running": runs.filter(({ status, settled }) => status === null || !settled).length,
       "over budget": overRun.length + daily.filter((usd) => usd > budget.userDailyUsd + ROUNDING_USD).length,
       "model calls off the ledger": sum(questions.map((question) => Math.max(0, unrecorded(question)))),
@@ -73,10 +72,6 @@ export function judge({ questions, threads, bills, budget, runs }: Evidence) {
     charts: messages.filter(({ images }) => images.length > 0).length,
     endings,
     resumed: runs.filter(({ starts }) => starts > 1).length,
-    strays: {
-      retired: messages.filter(isRetired).length,
-      showing: messages.filter((message) => isPlaceholder(message) && !isRetired(message)).length,
-    },
     spending: {
       billed: billed(questions),
       ledger: sum(runs.map(({ usd }) => usd)),
@@ -88,7 +83,7 @@ export function judge({ questions, threads, bills, budget, runs }: Evidence) {
 
 /** A message of failure does not name its question, so those can only be counted. */
 function tally(asked: number, messages: readonly SlackMessage[]) {
-  const lastWords = messages.filter((message) => !isPlaceholder(message));
+  const lastWords = messages.filter((message) => !isProgress(message));
   const named = lastWords.flatMap(({ reading }) => questionAnsweredBy(reading) ?? []);
   const repeats = named.length - new Set(named).size;
   const served = lastWords.length - repeats;

@@ -55,6 +55,10 @@ export function createConnector(tenant: Tenant, { rateLimits }: { rateLimits: bo
   }
 
   return {
+    typing([conversation]) {
+      tenant.typing.push(chatOf(conversation).id);
+      return { status: 200, body: {} };
+    },
     /** Only in a channel does the end of the id place a message in a thread. */
     send([conversation], body) {
       const { id, type } = chatOf(conversation);

@@ -59,7 +59,8 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
     const body = await buffer(request);
     const line = `${request.method} ${request.url.split("?")[0]}`;
     const matches = Object.entries(ROUTES).map(([name, route]) => [name, new RegExp(`^${route}$`).exec(line)] as const);
-    const [operation, match] = matches.find(([, found]) => found) ?? [];
+    const [route, match] = matches.find(([, found]) => found) ?? [];
+    const operation = route === "send" && JSON.parse(body.toString()).type === "typing" ? "typing" : route;
     if (!operation) throw new Refused(404, "NotFound", `no such route: ${line}`);
     calls.push(operation);
 
@@ -111,6 +112,7 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
       tenant.messages.filter(
         ({ conversation }) => conversation === (typeof where === "string" ? where : plain(where.conversation.id)),
       ),
+    typing: tenant.typing,
     deleteMessage: (message) => void tenant.messages.splice(tenant.messages.indexOf(message), 1),
 
     /** Makes the next calls of an operation fail. Returns a function that removes the fault. */

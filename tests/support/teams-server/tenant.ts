@@ -72,6 +72,8 @@ export function createTenant() {
     uninstalled: new Set<string>(),
     /** The bot's messages. */
     messages: [] as TeamsMessage[],
+    /** The chats that were shown that the bot is typing. */
+    typing: [] as string[],
     violations: [] as string[],
     nextId: () => String(++lastId),
   };
