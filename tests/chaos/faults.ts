@@ -12,7 +12,7 @@ const FREEZE_MS = 13_000;
 const LATE_MS = 9_000;
 const FAILED_MODEL_CALLS = 20;
 
-const SLACK_METHODS = ["chat.postMessage", "chat.update", "conversations.replies", "upload"];
+const SLACK_METHODS = ["chat.postMessage", "chat.update", "chat.delete", "conversations.replies", "upload"];
 const SLACK_FAULTS: SlackFault[] = [
   { kind: "rate-limit", seconds: 1 },
   { kind: "http", status: 503 },

@@ -21,7 +21,7 @@ const { seed, count, backend, logs } = new Command("npm run chaos --")
   .opts();
 
 function linesOf(report: ChaosReport): string[] {
-  const { sent, spending, budget, strays } = report;
+  const { sent, spending, budget } = report;
   const counted = (counts: object) =>
     Object.entries(counts)
       .map(([name, times]) => `${times} ${name}`)
@@ -35,7 +35,6 @@ function linesOf(report: ChaosReport): string[] {
     `Runs      ${counted(report.endings)}; ${report.resumed} resumed`,
     `Spent     ${usd(spending.billed)} billed, ${usd(spending.ledger)} on the ledger; at most ` +
       `${usd(spending.dearestRun)} of $${budget.runUsd} by a run, ${usd(spending.dearestPerson)} of $${budget.userDailyUsd} by a person`,
-    `Strays    ${strays.retired} placeholders retired, ${strays.showing} still showing`,
     `Verdict   ${counted(report.breaches)}`,
     ...report.details,
   ];

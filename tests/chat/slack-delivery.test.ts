@@ -1,6 +1,4 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { deliverRun } from "../../src/chat/delivery/deliver-run.ts";
-import { admit } from "../../src/runs/admit.ts";
 import { startFootnote } from "../support/in-process.ts";
 import { answerRevenue, BAR, claim, present, read, report, REVENUE_SQL, revenueScript } from "../support/shop.ts";
 
@@ -53,7 +51,7 @@ describe("one message for each run", () => {
     expect(footnote.model.requests).toHaveLength(2);
   });
 
-  it("appears at once, shows progress in plain words, and becomes the answer", async () => {
+  it("shows progress in plain words, and then the answer in its place", async () => {
     const held = gate();
     footnote.model.setScript(async ({ turn }) => (turn === 1 && (await held.promise), revenueScript()[turn]));
     const event = slack.mention("Revenue by country?");
@@ -65,12 +63,13 @@ describe("one message for each run", () => {
     held.resolve();
     await footnote.settled();
 
-    expect(answersTo(event)).toEqual([message]);
-    expect(message.reading).toMatch(
+    const [answer, ...others] = answersTo(event);
+    expect([answer.ts === message.ts, others]).toEqual([false, []]);
+    expect(answer.reading).toMatch(
       /^USA led with 523\.06\.\s\[1\].*3 rows from orders and customers.*sum of order totals.*shop · .*s · \$0\.0/s,
     );
-    expect(message.images).toHaveLength(1);
-    expect(message.reading).toContain("[Show work] [Download CSV] [Pin] [Schedule]\n[👍] [👎] [More]");
+    expect(answer.images).toHaveLength(1);
+    expect(answer.reading).toContain("[Show work] [Download CSV] [Pin] [Schedule]\n[👍] [👎] [More]");
   });
 
   it("stays one message, with few updates, through 60 tool calls", async () => {
@@ -83,20 +82,8 @@ describe("one message for each run", () => {
     footnote.model.setScript([...many, ...revenueScript("r21")]);
     const { messages } = await mention("Revenue, the long way?");
     expect(messages.map(({ reading }) => reading.slice(0, 7))).toEqual(["USA led"]);
-    const progress = messages[0].history.slice(0, -1).map(({ at }) => at);
+    const progress = callsTo("chat.update").map(({ at }) => at);
     expect(progress.slice(1).filter((at, index) => at - progress[index] < 2_000)).toEqual([]);
-  });
-
-  it("is never overwritten by progress that Slack is slow to take", async () => {
-    slack.fail("chat.update", { kind: "delay", ms: 1_500 });
-    footnote.model.setScript(async ({ turn }) => {
-      if (turn === 1) await slack.waitFor(() => callsTo("chat.update").length > 0);
-      return { calls: revenueScript()[turn], delayMs: 300 };
-    });
-    const { messages } = await mention("Revenue?");
-    await slack.waitFor(() => callsTo("chat.update").every(({ outcome }) => outcome === "ok"));
-    expect(messages[0].history.at(-2).reading).toContain("Stop");
-    expect(messages[0].reading).toMatch(/^USA led/);
   });
 
   it("answers a direct message in the chat, which is one conversation", async () => {
@@ -141,21 +128,14 @@ describe("what is refused at the door", () => {
 });
 
 describe("when Slack misbehaves", () => {
-  it("finds a post whose reply was lost, and does not post again", async () => {
-    slack.fail("chat.postMessage", { kind: "drop" });
-    const { messages } = await mention("Revenue?");
-    expect(messages.map(({ reading }) => reading.slice(0, 7))).toEqual(["USA led"]);
-    expect(callsTo("chat.postMessage")).toHaveLength(1);
-  });
-
   it("sends the text once, with no second file, when the call after the upload gets 429", async () => {
-    slack.fail("chat.update", {
+    slack.fail("chat.postMessage", {
       kind: "rate-limit",
       seconds: 1,
       when: () => callsTo("files.completeUploadExternal").length > 0,
     });
     const { messages } = await mention("Revenue?");
-    expect(callsTo("chat.update").map(({ outcome }) => outcome)).toContain("ratelimited");
+    expect(callsTo("chat.postMessage").map(({ outcome }) => outcome)).toContain("ratelimited");
     expect(messages.map(({ images }) => images.length)).toEqual([1]);
     expect(callsTo("files.getUploadURLExternal")).toHaveLength(1);
   });
@@ -174,7 +154,7 @@ describe("when Slack misbehaves", () => {
   });
 
   it("sends a plainer message when a rich one is refused", async () => {
-    const mend = slack.fail("chat.update", {
+    const mend = slack.fail("chat.postMessage", {
       kind: "error",
       error: "invalid_blocks",
       times: Infinity,
@@ -186,7 +166,7 @@ describe("when Slack misbehaves", () => {
     expect(messages[0].reading).toMatch(/USA led with 523\.06.*303\.96/s);
   });
 
-  it("posts the answer anew when its placeholder was deleted", async () => {
+  it("posts the answer when its progress message was deleted", async () => {
     const event = slack.mention("Revenue?");
     footnote.model.setScript(async ({ turn }) => {
       if (turn === 1) slack.deleteMessage(await slack.waitFor(() => answersTo(event)[0]));
@@ -207,59 +187,6 @@ describe("when Slack misbehaves", () => {
     ]);
     const { rows } = await footnote.ledger.query("select problem from footnote.deliveries where problem is not null");
     expect(rows).toEqual([{ problem: expect.stringMatching(/directly.*archived/) }]);
-  });
-
-  it("puts the answer back when a stalled worker wakes and sends old progress", async () => {
-    const [thinking, frozen] = [gate(), gate()];
-    footnote.model.setScript(
-      async ({ turn }) => (turn === 0 && (await thinking.promise), revenueScript("r1", null)[turn]),
-    );
-    const event = slack.mention("Revenue?");
-    const place = {
-      platform: "slack",
-      workspace: slack.teamId,
-      channel: event.channel,
-      thread: event.ts,
-      direct: false,
-      shared: false,
-    };
-    const { runId } = await admit(
-      { origin: { kind: "message", messageId: event.ts }, text: "Revenue?", place, asker: { id: "U0ASKER" } },
-      footnote.services,
-    );
-    await slack.waitFor(() => answersTo(event).length > 0 && footnote.model.requests.length > 0);
-
-    const real = footnote.outboxes.slack;
-    let stalled = false;
-    const update = async (...args) => (
-      (stalled = true),
-      await frozen.promise,
-      real.update(...args.slice(0, 3), "final")
-    );
-    const courier = {
-      services: footnote.services,
-      outbox: { ...real, update, progressIntervalMs: 0 },
-      leaseMs: 3_600_000,
-    };
-    const rounds: Promise<number>[] = [];
-    await expect
-      .poll(async () => {
-        await footnote.ledger.query(
-          "update footnote.deliveries set progress = (progress::jsonb - 'showing')::json where run_id = $1 and lease_until is null",
-          [runId],
-        );
-        if (!stalled) rounds.push(deliverRun(runId, courier));
-        return stalled;
-      })
-      .toBe(true);
-    await footnote.ledger.query("update footnote.deliveries set lease_until = null where run_id = $1", [runId]);
-    thinking.resolve();
-    await footnote.settled();
-    frozen.resolve();
-    await Promise.all(rounds);
-    await footnote.settled();
-    const [message] = answersTo(event);
-    expect(message.history.slice(-3).map(({ reading }) => reading.startsWith("USA led"))).toEqual([true, false, true]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { accept } from "../../core/refusal.ts";
+import { admissionTime } from "../../runs/command.ts";
 import type { Sent } from "../platform.ts";
 import { progressMessage } from "../progress-message.ts";
 import { postOnce } from "./post-once.ts";
@@ -23,7 +24,7 @@ export async function sendProgress(round: Round): Promise<Sent<number>> {
   const message = progressMessage(stored);
   const json = JSON.stringify(message);
   if (json === showing?.json) return accept(0);
-  const firstAt = outbox.answersInPlace ? 0 : stored.run.admittedAt.getTime() + PROGRESS_AFTER_MS;
+  const firstAt = outbox.answersInPlace ? 0 : admissionTime(stored.run.command) + PROGRESS_AFTER_MS;
   const waitMs = showing ? showing.since + outbox.progressIntervalMs - round.now() : firstAt - round.now();
   if (waitMs > 0) return accept(waitMs);
 

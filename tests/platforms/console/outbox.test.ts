@@ -27,9 +27,9 @@ const shown = async (place) => (await follow(place)()).find(({ kind }) => kind =
 describe("the console's outbox", () => {
   it("finds a post by its tag, in its own thread only", async () => {
     const posted = await outbox.post(placeAt(seat, "tags"), plainMessage("One"), "tag");
-    expect(await outbox.find(placeAt(seat, "tags"), "tag", new Date(0))).toEqual(posted);
-    expect(await outbox.find(placeAt(seat, "tags"), "other", new Date(0))).toEqual({ ok: true, value: null });
-    expect(await outbox.find(placeAt(seat, "other"), "tag", new Date(0))).toEqual({ ok: true, value: null });
+    expect(await outbox.find(placeAt(seat, "tags"), "tag", new Date(0))).toEqual({ ok: true, value: [posted.value] });
+    expect(await outbox.find(placeAt(seat, "tags"), "other", new Date(0))).toEqual({ ok: true, value: [] });
+    expect(await outbox.find(placeAt(seat, "other"), "tag", new Date(0))).toEqual({ ok: true, value: [] });
   });
 
   it("updates in place, keeping a NUL and half an emoji, and sends a follower only what changed", async () => {

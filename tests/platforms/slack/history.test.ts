@@ -23,8 +23,8 @@ describe.each(["a thread", "a direct chat"])("in %s of many pages", (kind) => {
     await outbox.update(place, ts, saying("Progress"), "progress");
     chatter();
 
-    expect(await outbox.find(place, "run-2", since)).toEqual({ ok: true, value: ts });
-    expect(await outbox.find(place, "run-3", since)).toEqual({ ok: true, value: null });
+    expect(await outbox.find(place, "run-2", since)).toEqual({ ok: true, value: [ts] });
+    expect(await outbox.find(place, "run-3", since)).toEqual({ ok: true, value: [] });
     expect(slack.violations).toEqual([]);
   });
 
@@ -66,5 +66,5 @@ it("counts a thread's parent once, and asks nothing for a question that starts i
 it("finds nothing in a thread that was deleted", async () => {
   const { slack, outbox, place } = await open();
   slack.deleteMessage({ channel: place.channel, ts: place.thread });
-  expect(await outbox.find(place, "run", new Date())).toEqual({ ok: true, value: null });
+  expect(await outbox.find(place, "run", new Date())).toEqual({ ok: true, value: [] });
 });

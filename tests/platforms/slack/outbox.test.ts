@@ -78,11 +78,22 @@ describe("rate limits", () => {
 describe("charts", () => {
   async function prepare(options = {}) {
     const opened = await open(options);
-    const message = await opened.post();
     const image = valueOf(await opened.outbox.upload(opened.place, IMAGE));
-    const deliver = () => opened.outbox.update(opened.place, message.ts, chartAnswer(image), "final");
-    return { ...opened, message, image, deliver };
+    const deliver = () => opened.outbox.post(opened.place, chartAnswer(image), "tag");
+    const shown = () => opened.slack.thread(opened.place.channel, opened.place.thread)[0];
+    return { ...opened, image, deliver, shown };
   }
+
+  it("keeps a posted picture through an edit, and lets no edit bring one in", async () => {
+    const { slack, outbox, place, image, deliver, shown, post } = await prepare();
+    valueOf(await outbox.update(place, valueOf(await deliver()), chartAnswer(image), "final"));
+    expect([shown().images, shown().history.length]).toEqual([[image], 2]);
+
+    const bare = await post();
+    valueOf(await outbox.update(place, bare.ts, chartAnswer(image), "final"));
+    expect([bare.images, bare.reading]).toEqual([[], expect.stringContaining("r1c0 | r1c1")]);
+    expect(slack.violations).toEqual([]);
+  });
 
   it("shows an upload in the one message, though Slack refuses its id for 2 s", async () => {
     const { slack, place, image, deliver } = await prepare({ fileReadyMs: 2_000 });
@@ -93,9 +104,9 @@ describe("charts", () => {
   });
 
   it("answers with the table when the file is never ready", async () => {
-    const { message, deliver } = await prepare({ fileReadyMs: Infinity });
+    const { shown, deliver } = await prepare({ fileReadyMs: Infinity });
     expect(await deliver()).toMatchObject({ ok: true });
-    expect(message.blocks.map(({ type }) => type)).toEqual(["rich_text", "context", "table", "actions"]);
+    expect(shown().blocks.map(({ type }) => type)).toEqual(["rich_text", "context", "table", "actions"]);
   });
 
   it.each([
@@ -103,17 +114,17 @@ describe("charts", () => {
     [2, ["section", "section", "section", "actions"]],
     [3, []],
   ])("still delivers the figures after %i refusals", async (times, types) => {
-    const { slack, message, deliver } = await prepare();
-    slack.fail("chat.update", { kind: "error", error: "some_new_error", times });
+    const { slack, shown, deliver } = await prepare();
+    slack.fail("chat.postMessage", { kind: "error", error: "some_new_error", times });
     expect(await deliver()).toMatchObject({ ok: true });
-    expect(message.blocks.map(({ type }) => type)).toEqual(types);
-    expect(message.reading).toMatch(/^USA led with 523\.06\.\s\[1\].*Revenue by country.*r1c0 \| r1c1/s);
+    expect(shown().blocks.map(({ type }) => type)).toEqual(types);
+    expect(shown().reading).toMatch(/^USA led with 523\.06\.\s\[1\].*Revenue by country.*r1c0 \| r1c1/s);
     expect(slack.violations).toEqual([]);
   });
 
   it("gives up, with Slack's reason, when even plain text is refused", async () => {
     const { slack, deliver } = await prepare();
-    slack.fail("chat.update", { kind: "error", error: "some_new_error", times: Infinity });
+    slack.fail("chat.postMessage", { kind: "error", error: "some_new_error", times: Infinity });
     expect(await deliver()).toMatchObject({ code: "REFUSED", message: expect.stringContaining("some_new_error") });
   });
 

@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { postOnce } from "../../../src/chat/delivery/post-once.ts";
 import { dropMemosBefore } from "../../../src/ledger/teams-memos.ts";
 import { renderChart } from "../../../charts/render-chart.ts";
 import { AWKWARD_CHARTS } from "../../charts/awkward-charts.ts";
@@ -101,32 +102,44 @@ describe("under a rate limit", () => {
   });
 });
 
-describe("a post that is not progress", () => {
-  it.for(["send", "update"] as const)("is shown once when the reply to its %s is lost", async (operation) => {
-    const { teams, outbox, place } = await open(stores);
-    teams.fail(operation, {});
-    expect((await outbox.post(place, saying("The answer"), "tag")).code).toBe("UNCERTAIN");
-    expect(await outbox.find(place, "tag", new Date(0))).toEqual({ ok: true, value: null });
-    valueOf(await outbox.post(place, saying("The answer"), "tag"));
-    const stray = operation === "send" ? ["One moment…"] : [];
-    expect(teams.messages.map(({ reading }) => reading)).toEqual([...stray, "The answer"]);
+describe("a message that is posted once", () => {
+  async function prepare() {
+    const opened = await open(stores);
+    let stored;
+    const record = async (id) => ((stored = id), true);
+    const show = (posting = {}) =>
+      postOnce(
+        opened.outbox,
+        { place: opened.place, tag: "tag", since: new Date(0), id: stored, record, ...posting },
+        saying("The answer"),
+      );
+    return { ...opened, show, readings: () => opened.teams.messages.map(({ reading }) => reading) };
+  }
+
+  it("notifies with its summary, from a line that holds nothing else", async () => {
+    const { teams, show } = await prepare();
+    valueOf(await show());
+    expect(teams.messages[0].history.map(({ activity, reading }) => [activity.summary, reading])).toEqual([
+      [saying("The answer").summary, "My reply follows."],
+      [saying("The answer").summary, "The answer"],
+    ]);
   });
 
-  it("is shown once when two workers make it together", async () => {
-    const { teams, outbox, place } = await open(stores);
-    const [first, second] = await Promise.all([1, 2].map(() => outbox.post(place, saying("The answer"), "tag")));
-    expect(first).toEqual(second);
-    expect(teams.messages.filter(({ reading }) => reading === "The answer")).toHaveLength(1);
-  });
+  it.for(["send", "update"] as const)(
+    "doubles at most that line when the reply to its %s is lost",
+    async (operation) => {
+      const { teams, show, readings } = await prepare();
+      teams.fail(operation, {});
+      expect((await show()).code).toBe("UNCERTAIN");
+      valueOf(await show());
+      expect(readings()).toEqual([...(operation === "send" ? ["My reply follows."] : []), "The answer"]);
+    },
+  );
 
-  it("starts again when its placeholder is deleted", async () => {
-    const { teams, outbox, place } = await open(stores);
-    teams.fail("update", { status: 503 });
-    await outbox.post(place, saying("The answer"), "tag");
-    teams.deleteMessage(teams.messages[0]);
-    expect((await outbox.post(place, saying("The answer"), "tag")).code).toBe("RETRY");
-    valueOf(await outbox.post(place, saying("The answer"), "tag"));
-    expect(teams.messages.map(({ reading }) => reading)).toEqual(["The answer"]);
+  it("is taken back by a worker that finds that it was overtaken", async () => {
+    const { show, readings } = await prepare();
+    expect((await show({ id: null, record: async () => false })).code).toBe("RETRY");
+    expect(readings()).toEqual([]);
   });
 });
 

@@ -29,7 +29,9 @@ it("sends a restricted answer to the personal chat of an asker matched by e-mail
   expect(answer.reading).toContain("Germany led");
   expect(JSON.stringify([note.history, answer.reading.match(/USA/)])).not.toMatch(/Germany|USA/);
   await send(teams.press(answer, "Share to thread"));
-  expect(note.reading).toMatch(/Asker shared this answer\..*Germany led/s);
+  expect(teams.answers(note.conversation).map(({ reading }) => reading)).toEqual([
+    expect.stringMatching(/Asker shared this answer\..*Germany led/s),
+  ]);
 });
 
 it("refuses a guest without calling the model", async () => {
@@ -55,7 +57,7 @@ it("never answers twice, when the replies to its posts are lost and its card is 
   const cards = () => teams.answers(question).slice(before);
   teams.fail("send", {});
   await teams.deliver(question, stage.url);
-  await expect.poll(cards).toHaveLength(2);
+  await expect.poll(() => cards()[1]?.reading).toContain("[Stop]");
 
   teams.deleteMessage(cards()[1]);
   teams.fail("send", {});
@@ -63,8 +65,29 @@ it("never answers twice, when the replies to its posts are lost and its card is 
   release();
   await stage.settled();
   expect(cards().map(({ reading }) => reading)).toEqual([
-    expect.stringContaining("[Stop]"),
-    "One moment…",
+    "My reply follows.",
+    "My reply follows.",
     expect.stringMatching(/^Germany led/),
   ]);
+});
+
+it("shows that it is typing, and then a progress card that goes when the answer comes", async () => {
+  const { teams, model } = stage;
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  model.setScript((request) => held.then(() => answerSpec()(request)));
+  const question = teams.dm("Revenue, slowly?");
+  const before = teams.answers(question).length;
+  const cards = () => teams.answers(question).slice(before);
+  teams.typing.length = 0;
+  await teams.deliver(question, stage.url);
+  await expect.poll(() => cards()[0]?.reading).toContain("[Stop]");
+  const [progress] = cards();
+  expect(teams.typing).toHaveLength(1);
+
+  release();
+  await stage.settled();
+  expect(cards().map(({ reading }) => reading)).toEqual([expect.stringMatching(/^Germany led/)]);
+  expect(cards()[0].id).not.toBe(progress.id);
+  expect(cards()[0].history[0].activity.summary).toMatch(/^Germany led/);
 });
