@@ -33,6 +33,9 @@ oauth_config:
       - users:read.email
       # Let a group in the settings follow a user group.
       - usergroups:read
+      # Optional: show at once that a question was heard.
+      - reactions:write
+      - assistant:write
 settings:
   # For HTTP, set this to false and fill in both request_url lines.
   socket_mode_enabled: true
