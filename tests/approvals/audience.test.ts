@@ -59,12 +59,13 @@ describe("on a source with policies", () => {
     expect(thread.messages()).toMatchObject([
       { reading: expect.stringMatching(/admin shared this answer.*USA led/s), images: answer.images },
     ]);
-    expect([labelsOf(thread.message), labelsOf(answer)]).toEqual([
+    const [shared] = thread.messages();
+    expect([labelsOf(shared), labelsOf(answer)]).toEqual([
       ["Show work"],
       ["Show work", "Download CSV", "Pin", "Schedule", "Verify"],
     ]);
     expect(await scene.eventsOfLatest("shared")).toMatchObject({ by: { id: "U0ADMIN" } });
-    expect(await scene.isRefused(thread.message, "Show work", "U0ASKER")).not.toContain("sum(");
+    expect(await scene.isRefused(shared, "Show work", "U0ASKER")).not.toContain("sum(");
   });
 
   it("shows no SQL to a cleared channel, and no further rows to someone there who is bound", async () => {

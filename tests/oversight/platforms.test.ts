@@ -98,9 +98,9 @@ it.each(["slack", "teams"])("cancels a question that is deleted in %s before its
   await thread.deleteQuestion();
   release();
   await stage.settled();
-  expect(await thread.messages()).toMatchObject([
-    { reading: expect.stringContaining("The question was deleted"), labels: [] },
-  ]);
+  expect(await thread.messages()).toEqual([]);
+  const latest = "select status from footnote.runs order by number desc limit 1";
+  expect(await stage.services.ledger.query(latest)).toEqual([{ status: "cancelled" }]);
 });
 
 it("tells a data team in Teams once, with a link, though the reply to the post is lost", async () => {

@@ -139,9 +139,9 @@ it("takes no vote from someone who may not see the answer", async () => {
 
 it("exports no thumbs down from a cleared channel, a shared answer or a direct chat unless asked to", async () => {
   await replyTo((await scene.asks("Secluded and cleared?", answerSpec(), { channel: "C0CLEARED" })).message, "👎");
-  const { message: shared } = await scene.asks("Secluded and shared?", answerSpec());
+  const shared = await scene.asks("Secluded and shared?", answerSpec());
   await scene.presses(scene.directChat().messages().at(-1), "Share to thread");
-  await replyTo(shared, "👎");
+  await replyTo(shared.messages()[0], "👎");
   scene.model.setScript(HOLIDAYS);
   await scene.send(scene.slack.dm("Secluded and direct?", { user: "U0ADMIN" }));
   await scene.settled();
@@ -197,9 +197,10 @@ describe("retraction", () => {
   });
 
   it("reaches both messages of a shared private answer, from the command line", async () => {
-    const { message: inThread } = await scene.asks("Revenue by country?", answerSpec());
+    const thread = await scene.asks("Revenue by country?", answerSpec());
     const direct = scene.directChat().messages().at(-1);
     await scene.presses(direct, "Share to thread");
+    const [inThread] = thread.messages();
     const id = runOf(direct);
     const done = await runCommand(["runs", "retract", id, "--reason", "Stale.", "--by", "ops"], { env: scene.env });
     await scene.settled();
@@ -228,12 +229,12 @@ it("cancels a deleted question that began a thread, which Slack turns into a tom
   const release = gate(scene.model, HOLIDAYS);
   const event = scene.slack.mention("Holidays again?");
   await scene.send(event);
-  const progress = await scene.slack.waitFor(() => scene.slack.answers(event.channel, event.ts)[0]);
+  await scene.slack.waitFor(() => scene.slack.answers(event.channel, event.ts)[0]);
   await scene.send(scene.slack.remove(event));
   release();
   await scene.settled();
-  expect([progress.reading, answered.message.reading]).toEqual([
-    expect.stringContaining("The question was deleted"),
+  expect([scene.slack.answers(event.channel, event.ts), answered.message.reading]).toEqual([
+    [],
     expect.stringContaining("There are 2 holidays"),
   ]);
 });
