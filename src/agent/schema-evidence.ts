@@ -1,4 +1,5 @@
 import { nearest } from "../core/nearest.ts";
+import { nounStem } from "../core/noun-stem.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { listOf, shorten } from "../core/text.ts";
@@ -66,7 +67,7 @@ export function namesAskedFor(text: string, question: string): string[] {
   const stemsOf = (words: string) =>
     fold(words)
       .match(/[\p{L}\p{N}]+/gu)
-      ?.map((word) => word.replace(/s$/, "")) ?? [];
+      ?.map(nounStem) ?? [];
   const asked = new Set(stemsOf(question));
   const names = text.replace(/["`]/g, "").match(DOTTED) ?? [];
   return names.filter((name) => stemsOf(name.slice(name.lastIndexOf(".") + 1)).every((stem) => asked.has(stem)));

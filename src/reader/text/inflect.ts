@@ -1,31 +1,27 @@
+import pluralize from "pluralize";
+import { nounStem } from "../../core/noun-stem.ts";
 import { wordSet } from "./words.ts";
 
 /** Their `s` makes no plural, or their singular means something else. */
 const INVARIANT = wordSet("news goods series species means arms customs windows glasses shorts blues analytics");
 
-const IRREGULAR_PLURALS = new Map(Object.entries({ people: "person", children: "child", men: "man", women: "woman" }));
-
 const IRREGULAR_PAST = new Map(
   Object.entries({ sold: "sell", bought: "buy", spent: "spend", paid: "pay", sent: "send", won: "win", lost: "lose" }),
 );
 
-/** A form that a noun's singular and plural share. It is not always a word: `movie` and `movies` give `movy`. */
+/** For matching, where `singularName` is for showing. */
 export function singular(key: string): string {
-  if (key.length < 4 || INVARIANT.has(key)) return key;
-  return (IRREGULAR_PLURALS.get(key) ?? key)
-    .replace(/(?<![su])s$/, "")
-    .replace(/ie$/, "y")
-    .replace(/(?<=ss|us|x|ch|sh)e$/, "");
+  return key.length < 4 || INVARIANT.has(key) ? key : nounStem(key);
 }
 
+/** Latin plurals, such as `data` and `media`, are used as singulars. */
 export function isPlural(key: string): boolean {
-  return IRREGULAR_PLURALS.has(key) || (/[^su]s$/.test(key) && singular(key) !== key);
+  return key.length > 3 && !INVARIANT.has(key) && !key.endsWith("a") && !pluralize.isSingular(key);
 }
 
 export function plural(name: string): string {
-  if (isPlural(name.toLowerCase()) || /\b(?:staff|personnel|equipment)$/i.test(name)) return name;
-  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
-  return /(?:s|x|ch|sh)$/.test(name) ? `${name}es` : `${name}s`;
+  // The library would write SKUS, and leaves a word that ends in an accent as it is.
+  return /[a-z]{2}$/.test(name) ? name.replace(/\p{L}+$/u, (word) => pluralize.plural(word)) : name.replace(/s?$/, "s");
 }
 
 /** What phrases are looked up by. Only the last word may be inflected: "orders total" is not "Order Total". */
@@ -46,8 +42,6 @@ export function root(key: string): string {
     .replace(/(?<=..)([^aeiou\d])\1$/, "$1");
 }
 
-/** For showing, where `singular` is for matching. */
 export function singularName(name: string): string {
-  if (!isPlural(name.toLowerCase().split(" ").at(-1) ?? "")) return name;
-  return name.replace(/(?<=[^aeiouv])ies$/, "y").replace(/(?<=ss|us|x|ch|sh)es$|s$/, "");
+  return name.replace(/\p{L}+$/u, (word) => (isPlural(word.toLowerCase()) ? pluralize.singular(word) : word));
 }

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { memoise } from "../../core/memoise.ts";
+import { nounStem } from "../../core/noun-stem.ts";
 import type { Field, SemanticModel } from "../model/model.ts";
 import { byName, fieldLine } from "./field-line.ts";
 
@@ -17,9 +18,7 @@ function wordsOf(text: string): string[] {
     .normalize("NFKD")
     .replace(/\p{M}/gu, "");
   const words = plain.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words
-    .filter((word) => !FILLER.has(word))
-    .map((word) => word.replace(/ies$/, "y").replace(/(?<=..[^s])s$/, ""));
+  return words.filter((word) => !FILLER.has(word)).map(nounStem);
 }
 
 const searchIndex = memoise((model: SemanticModel) =>

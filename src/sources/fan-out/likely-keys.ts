@@ -1,3 +1,4 @@
+import pluralize from "pluralize";
 import type { CatalogueTable } from "../source.ts";
 
 const NAMES = ["name", "fullname", "lastname", "surname", "companyname", "username", "title", "label"];
@@ -11,7 +12,7 @@ export function likelyKeys(table: CatalogueTable): string[][] {
   );
   // `film_actor` holds each pair once, but `inventory`, also just keys, holds many copies.
   const isNamedForASide = table.foreignKeys.some(({ references }) =>
-    singularsOf(references.name).some((side) => plain(table.name).includes(side)),
+    plain(table.name).includes(pluralize.singular(plain(references.name))),
   );
   const isBridge = table.foreignKeys.length > 1 && attributes.length === 0 && isNamedForASide;
   if (isBridge) return [foreign];
@@ -23,13 +24,9 @@ export function likelyKeys(table: CatalogueTable): string[][] {
 }
 
 function namingColumn(table: string, columns: readonly string[]): string | undefined {
-  const singulars = singularsOf(table);
-  const wanted = [...singulars.map((singular) => `${singular}name`), ...NAMES, ...singulars];
+  const singular = pluralize.singular(plain(table));
+  const wanted = [`${singular}name`, ...NAMES, singular];
   return wanted.flatMap((name) => columns.filter((column) => plain(column) === name))[0];
-}
-
-function singularsOf(table: string): string[] {
-  return [plain(table).replace(/s$/, ""), plain(table).replace(/ies$/, "y")];
 }
 
 function plain(name: string): string {
