@@ -1,5 +1,5 @@
-import { describeTable } from "../sources/search-catalogue.ts";
 import type { CatalogueTable } from "../sources/source.ts";
+import { describeTable } from "../sources/table-text.ts";
 
 /** As many tables in full as fit, the first always, and the rest by name. */
 export function describeTables(tables: readonly CatalogueTable[], maxBytes: number): string {

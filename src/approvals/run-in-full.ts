@@ -11,7 +11,7 @@ import { countOf, shorten } from "../core/text.ts";
 import { askModel } from "../runs/answer-question.ts";
 import type { RunWithSource } from "../runs/context.ts";
 import type { Reading } from "../reader/reading.ts";
-import { newlyExposed } from "../sources/exclude/newly-exposed.ts";
+import { newlyExposed } from "../sources/exclude/with-exclusion.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../sources/source.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";

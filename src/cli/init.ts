@@ -9,13 +9,13 @@ import { messageOf } from "../core/text.ts";
 import { draftModel } from "../semantic/draft/draft-model.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
+import { noTables } from "../sources/source.ts";
 import { unmatchedIn } from "./doctor/check-exclusion.ts";
 import { countTables } from "./init/count-tables.ts";
 import { excludeListFor } from "./init/exclude-list.ts";
 import { describeDraft, nextSteps } from "./init/report.ts";
 import { settingsText, sourceName, type Written } from "./init/settings-text.ts";
 import { withLifetime } from "./lifetime.ts";
-import { noTables } from "../sources/no-tables.ts";
 
 export interface InitOptions {
   readonly db: string;

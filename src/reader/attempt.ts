@@ -5,7 +5,7 @@ import { fieldOf } from "./lexicon/field-phrases.ts";
 import { findTerms, type Term } from "./lexicon/find-terms.ts";
 import { periodText } from "./meaning/phrase-request.ts";
 import { NOT_A_QUESTION } from "./meaning/sketch.ts";
-import { isKnown, runsOf, spelling, unplaced } from "./strangers.ts";
+import { isKnown, runsOf, spelling, unplaced } from "./unknown-words.ts";
 import { fieldsOf, isObjection, type Request, type Setting } from "./meaning/request.ts";
 import { columnsOf, LEANS_ON_THE_UNKNOWN, type Meaning, type Thread, weigh } from "./meaning/weigh.ts";
 import { type Reading, readingOf } from "./reading.ts";
@@ -26,7 +26,7 @@ export interface Failure {
   readonly code: PassCode;
   readonly message: string;
   /** The words that stood in the way, with those that a hyphen joins to them. */
-  readonly strangers: readonly (readonly Word[])[];
+  readonly unknownRuns: readonly (readonly Word[])[];
   readonly instead: readonly Request[];
   readonly terms: readonly Term[];
 }
@@ -47,7 +47,7 @@ export function attempt(
     ok: false,
     code,
     message,
-    strangers: [],
+    unknownRuns: [],
     instead: [],
     terms,
     ...more,
@@ -61,13 +61,13 @@ export function attempt(
   if (!parses) return fail("AMBIGUOUS", "That can be read in too many ways. Try a shorter question.");
   if (parses.length === 0) {
     const unknown = words.filter((word, at) => !isKnown(word, at, terms, setting.model));
-    const strangers = runsOf(unknown.length > 0 ? unknown : unplaced(words, stuckAt, terms), words);
-    const names = strangers.slice(0, MOST_NAMED).map((run) => `"${shorten(spelling(run), 40)}"`);
+    const unknownRuns = runsOf(unknown.length > 0 ? unknown : unplaced(words, stuckAt, terms), words);
+    const names = unknownRuns.slice(0, MOST_NAMED).map((run) => `"${shorten(spelling(run), 40)}"`);
     const message =
       unknown.length > 0
         ? `I do not know ${listOf(names, "or")}.`
         : `I could not place ${listOf(names)} in that question.`;
-    return fail("UNKNOWN_WORDS", message, { strangers });
+    return fail("UNKNOWN_WORDS", message, { unknownRuns });
   }
 
   const { meanings, objections } = weigh(parses, setting, thread);

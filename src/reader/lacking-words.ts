@@ -1,7 +1,7 @@
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { findTerms } from "./lexicon/find-terms.ts";
 import type { KnownValues } from "./lexicon/value-phrases.ts";
-import { isKnown, runsOf, spelling } from "./strangers.ts";
+import { isKnown, runsOf, spelling } from "./unknown-words.ts";
 import { SMALL_WORDS, wordSet, wordsOf } from "./text/words.ts";
 
 const MOST_WORDS = 60;

@@ -10,7 +10,7 @@ import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Request, Setting } from "./meaning/request.ts";
 import { readWhy } from "./read-why.ts";
 import type { Reading } from "./reading.ts";
-import { nearQuestions, spelling } from "./strangers.ts";
+import { nearQuestions, spelling } from "./unknown-words.ts";
 
 export interface ReaderContext {
   readonly model: SemanticModel;
@@ -56,7 +56,7 @@ export function readQuestion(text: string, context: QuestionContext): Accepted<R
     ok: false,
     code: read.code,
     message: !context.fiscalYear && SAYS_FISCAL.test(text) ? NO_FISCAL_YEAR : read.message,
-    unknown: read.strangers.map(spelling),
+    unknown: read.unknownRuns.map(spelling),
     options: why && !why.ok ? why.options : optionsFor(text, read, setting, context),
     mentioned: [...new Set(mentioned)],
   };
@@ -72,7 +72,7 @@ function phrasings(request: Request): string[] {
 }
 
 function optionsFor(text: string, failure: Failure, setting: Setting, context: QuestionContext): string[] {
-  const near = nearQuestions(text, failure.strangers, setting).map((question) => attempt(question, setting, context));
+  const near = nearQuestions(text, failure.unknownRuns, setting).map((question) => attempt(question, setting, context));
   const [nearest] = [
     ...near.flatMap((read) => (read.ok ? [[read.value.question]] : [])),
     ...near.flatMap((read) => (read.ok || read.instead.length === 0 ? [] : [read.instead.flatMap(phrasings)])),

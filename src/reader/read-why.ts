@@ -33,7 +33,7 @@ const ONE_MEASURE = "I can say where one measure changed between two periods. Na
 const NO_PERIOD = "I need a period, to compare with the one before it.";
 
 function failure(message: string, code: Failure["code"] = "NOT_PLAIN"): WhyFailure {
-  return { ok: false, code, message, strangers: [], instead: [], terms: [], options: [] };
+  return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options: [] };
 }
 
 /** Null unless the question asks why. What it is about is read as any other question is, with the same care. */

@@ -1,14 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceSettings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import type { Driver, DriverOptions } from "../engines/driver.ts";
-import { retryConflicts } from "./conflicts.ts";
+import type { Conflict, Driver, DriverOptions } from "../engines/driver.ts";
 import { ENGINES } from "../engines/engines.ts";
-import { withExclusion } from "./exclude/with-exclusion.ts";
-import { feedSink } from "./feed-sink.ts";
-import { guardStatement } from "./guard.ts";
-import { takeReading } from "./take-reading.ts";
 import { cancelled, unavailable } from "../engines/read-refusals.ts";
+import { withExclusion } from "./exclude/with-exclusion.ts";
+import { guardStatement } from "./guard.ts";
 import type { Catalogue, ReadCode, ReadOptions, Sink, Source, SourceFaultCode } from "./source.ts";
+import { takeReading } from "./take-reading.ts";
 import { createTurns, type Turns } from "./turns.ts";
 
 export interface SourceOptions {
@@ -154,4 +153,53 @@ export function openSource(
   };
   if (exclude.length === 0) return source;
   return withExclusion(source, exclude, () => describe((opened, read) => opened.survey(read)));
+}
+
+/** One before each further attempt. Replay is catching up meanwhile. */
+const PAUSES_MS = [100, 900];
+
+const isConflict = (outcome: Outcome<unknown>): outcome is Conflict => "lostMs" in outcome;
+
+/** All attempts share the one time limit. `prepare` comes before each further one, and may forbid it. */
+async function retryConflicts<Value>(
+  options: ReadOptions,
+  attempt: (options: ReadOptions) => Promise<Outcome<Value, ReadCode>>,
+  prepare: () => Promise<boolean> = async () => true,
+): Promise<Outcome<Value, ReadCode>> {
+  let outcome = await attempt(options);
+  let { timeoutMs } = options.limits;
+  for (const pauseMs of PAUSES_MS) {
+    if (!isConflict(outcome)) break;
+    timeoutMs -= outcome.lostMs + pauseMs;
+    if (timeoutMs <= 0 || !(await prepare())) break;
+    await sleep(pauseMs, null, { signal: options.signal }).catch(() => {});
+    if (options.signal?.aborted) return cancelled();
+    const next = await attempt({ ...options, limits: { ...options.limits, timeoutMs } });
+    // It had less than its time, or waited for the lock that replay took, so it is not shown to be slow.
+    if (!next.ok && next.code === "STATEMENT_TIMEOUT") break;
+    outcome = next;
+  }
+  return outcome;
+}
+
+/** Stands between a driver and a sink: one batch at a time, none after a stop, and a sink's error stops the driver. */
+async function feedSink(
+  sink: Sink,
+  signal: AbortSignal | undefined,
+  produce: (feed: Sink, signal: AbortSignal) => Promise<Outcome<null, ReadCode>>,
+): Promise<Outcome<{ rowCount: number }, ReadCode>> {
+  const failure = new AbortController();
+  const stop = AbortSignal.any(signal ? [signal, failure.signal] : [failure.signal]);
+  let fed = Promise.resolve();
+  let rowCount = 0;
+
+  const outcome = await produce((batch) => {
+    rowCount += batch.rows.length;
+    fed = fed.then(() => (stop.aborted ? undefined : sink(batch))).catch((error: unknown) => failure.abort(error));
+    return fed;
+  }, stop);
+  await fed;
+  failure.signal.throwIfAborted();
+  if (!outcome.ok) return outcome;
+  return stop.aborted ? cancelled() : accept({ rowCount });
 }

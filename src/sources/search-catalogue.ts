@@ -1,11 +1,9 @@
 import { nearest } from "../core/nearest.ts";
+import { nounStem } from "../core/noun-stem.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { listOf, shorten } from "../core/text.ts";
-import { searchTerms, tellingTerms } from "./search-terms.ts";
 import type { Catalogue, CatalogueTable } from "./source.ts";
 import { tokenize } from "./tokenize.ts";
-
-export { describeTable } from "./describe-table.ts";
 
 /** For each term, the tables that have it, and how much it says about each. */
 type Index = ReadonlyMap<string, ReadonlyMap<CatalogueTable, number>>;
@@ -122,4 +120,43 @@ function guessesFor(catalogue: Catalogue, written: string): string[] {
   const names = nearest(bare, new Set(catalogue.tables.map((table) => table.name)));
   const near = names.flatMap((name) => catalogue.tables.filter((table) => table.name === name));
   return (near.length > 0 ? near.slice(0, 3) : searchCatalogue(catalogue, bare, 3)).map((table) => table.reference);
+}
+
+const COMMON_WORDS = new Set(
+  `a about all an and any are as at be by can did do does each for from give had has have how i in is it list many me
+   most much my of on or our per show tell than that the their there this to top us was we were what when where which
+   who with`.split(/\s+/),
+);
+
+/** Scripts that put no space between words. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
+
+/** The words of a name or a sentence, so reduced that `InvoiceLines`, `invoice_line` and "invoice lines" agree. */
+function searchTerms(text: string): string[] {
+  return wordsOf(text).map(nounStem);
+}
+
+/** The terms of a question, without the words that any question has. */
+function tellingTerms(question: string): string[] {
+  return wordsOf(question)
+    .filter((word) => !COMMON_WORDS.has(word))
+    .map(nounStem);
+}
+
+function wordsOf(text: string): string[] {
+  const words = text
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})/gu, " ")
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(UNSPACED, pairsOf)
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  return words ?? [];
+}
+
+function pairsOf(run: string): string {
+  const characters = Array.from(run);
+  const pairs = characters.slice(1).map((character, at) => `${characters[at]}${character}`);
+  return ` ${pairs.join(" ") || run} `;
 }

@@ -3,6 +3,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import type { Catalogue } from "../engines/catalogue.ts";
 import type { Dialect } from "../engines/dialects.ts";
 import type { Plan, ReadCode, ReadLimits, ReadOptions, Sink, SourceFaultCode } from "../engines/driver.ts";
+import { ENGINES } from "../engines/engines.ts";
 import type { Exclusion } from "./exclude/exclusion.ts";
 import type { Reading, ReadingKind } from "../engines/reading.ts";
 
@@ -48,3 +49,8 @@ export interface Source {
 
 export const AGENT_READ_LIMITS: ReadLimits = { rows: 5_000, bytes: 4 * 1024 * 1024, timeoutMs: 10_000 };
 export const HAND_OVER_LIMITS: ReadLimits = { rows: 100_000, bytes: 64 * 1024 * 1024, timeoutMs: 15 * 60_000 };
+
+/** What to say of a source whose catalogue is empty. */
+export function noTables({ name, dialect }: Source): string {
+  return `The source "${name}" has no table that can be read. ${ENGINES[dialect].remedies.noTables}`;
+}

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { describeTable, findTable, searchCatalogue } from "../../src/sources/search-catalogue.ts";
+import { findTable, searchCatalogue } from "../../src/sources/search-catalogue.ts";
+import { describeTable } from "../../src/sources/table-text.ts";
 import { tableOf, valueOf } from "./support.ts";
 
 const catalogue = {

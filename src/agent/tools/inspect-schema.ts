@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { fence } from "../../core/fence.ts";
 import { packCatalogue } from "../../sources/pack-catalogue.ts";
-import { describeTable, findTable, searchCatalogue } from "../../sources/search-catalogue.ts";
+import { findTable, searchCatalogue } from "../../sources/search-catalogue.ts";
+import { describeTable } from "../../sources/table-text.ts";
 import { describeTables } from "../describe-tables.ts";
 import { defineTool, done, refusedOverData } from "./tool.ts";
 

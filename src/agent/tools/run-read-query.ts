@@ -1,5 +1,5 @@
 import { accept } from "../../core/refusal.ts";
-import { newlyExposed } from "../../sources/exclude/newly-exposed.ts";
+import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { fanOutsIn } from "../../sources/fan-out.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { timelinessOf, withTimeliness } from "../timeliness.ts";

@@ -1,9 +1,8 @@
 import { accept } from "../../core/refusal.ts";
 import type { Driver, DriverSettings } from "../driver.ts";
-import { ancestorsSql, withAncestors } from "./ancestors.ts";
 import { CATALOGUE_SQL, toTables } from "./catalogue.ts";
 import { toResultSet } from "./cells.ts";
-import { toPlan } from "./plan.ts";
+import { ancestorsSql, toPlan, withAncestors } from "./plan.ts";
 import { openPool } from "./pool.ts";
 import { replicaLag } from "./replica-lag.ts";
 import { SURVEY_SQL, toSurvey } from "./survey.ts";

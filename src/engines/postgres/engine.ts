@@ -21,7 +21,7 @@ export const POSTGRES: Engine<{ readonly url: string }> = {
   readings: POSTGRES_READINGS,
 
   lexicon: POSTGRES_LEXICON,
-  guard: async (sql) => (await import("./inspect.ts")).inspect(sql),
+  guard: async (sql) => (await import("./guard.ts")).guard(sql),
   sql: POSTGRES_SQL,
   can: { filterAggregates: true, hintMaterialized: true, nameWindows: true },
   types: POSTGRES_TYPES,

@@ -1,16 +1,16 @@
 import type { Database, Statement } from "better-sqlite3";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
+import { createBatch } from "../batch.ts";
 import type { ReadLimits, Sink } from "../driver.ts";
 import { databaseError, lockedOut, meterRows, resultTooLarge } from "../read-refusals.ts";
 import { lex } from "../token.ts";
 import { readTables } from "./catalogue.ts";
 import { createDecoder, sizeOf, type Stored } from "./cells.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
-import { openDatabase, unreadableFile } from "./open-database.ts";
+import { openDatabase, openTemporary, unreadableFile } from "./open-database.ts";
 import { readPlan } from "./plan.ts";
 import type { Answer, Answers, Request } from "./protocol.ts";
-import { openSpool } from "./spool.ts";
 
 type Handler<Kind extends keyof Answers> = (
   database: Database,
@@ -83,4 +83,29 @@ function prepareRead(database: Database, sql: string): Outcome<Statement<[], Sto
   const statement = database.prepare<[], Stored[]>(sql);
   if (statement.readonly && statement.reader) return accept(statement);
   return databaseError("Only a statement that reads rows can run on a read-only source.");
+}
+
+/** Holds rows on disk, exactly and in order. */
+function openSpool(width: number) {
+  const database = openTemporary();
+  // Each page is written once and read once, so a cache gains nothing.
+  database.pragma("cache_size = -1024");
+  // Columns with no declared type convert nothing.
+  const columns = Array.from({ length: width }, (_, at) => `c${at}`);
+  database.exec(`CREATE TABLE spool (${columns.join()}); BEGIN`);
+  const insert = database.prepare<[Stored[]]>(`INSERT INTO spool VALUES (${columns.map(() => "?").join()})`);
+  return {
+    add: (row: Stored[]): void => void insert.run(row),
+    /** The last batch may be empty. */
+    *batches(): Iterable<Stored[][]> {
+      const batch = createBatch<Stored[]>();
+      const rows = database.prepare<[], Stored[]>("SELECT * FROM spool ORDER BY rowid").raw().safeIntegers();
+      for (const row of rows.iterate()) {
+        batch.add(row, row.map(sizeOf));
+        if (batch.isFull()) yield batch.take();
+      }
+      yield batch.take();
+    },
+    close: (): void => void database.close(),
+  };
 }

@@ -1,7 +1,7 @@
 import { pathFrom } from "../../core/path-from.ts";
 import type { Engine } from "../engine.ts";
 import { foldCase } from "../token.ts";
-import { inspect } from "./inspect.ts";
+import { guard } from "./guard.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
 import { SQLITE_READINGS } from "./readings.ts";
 import { SQLITE_SQL } from "./sql.ts";
@@ -27,7 +27,7 @@ export const SQLITE: Engine<{ readonly path: string }> = {
   readings: SQLITE_READINGS,
 
   lexicon: SQLITE_LEXICON,
-  guard: async (_sql, tokens) => inspect(tokens),
+  guard: async (_sql, tokens) => guard(tokens),
   sql: SQLITE_SQL,
   can: { filterAggregates: true, hintMaterialized: true, nameWindows: true },
   types: SQLITE_TYPES,

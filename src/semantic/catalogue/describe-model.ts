@@ -1,8 +1,9 @@
-import { countOf } from "../../core/text.ts";
+import { countOf, shorten } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
+import { typeOf } from "../model/formula.ts";
 import type { Field, SemanticModel, Table } from "../model/model.ts";
 import { stepsFrom, timeOf } from "../model/routes.ts";
-import { byName, fieldLine, oneLine } from "./field-line.ts";
+import { definitionOf } from "../plan/reading.ts";
 
 /** In characters. Together they bound the catalogue at about 10,000 tokens. */
 const BUDGETS = { headings: 10_000, measures: 20_000, dimensions: 8_000 };
@@ -71,4 +72,26 @@ function heading(model: SemanticModel, table: Table): string {
   ].filter(Boolean);
   const description = table.description ? `: ${oneLine(table.description)}` : "";
   return `${table.name}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}${description}`;
+}
+
+const MOST_DETAIL = 200;
+
+/** Orders by code unit, so that the bytes do not depend on a locale. */
+export function byName(a: { readonly name: string }, b: { readonly name: string }): number {
+  return Number(a.name > b.name) - Number(a.name < b.name);
+}
+
+const oneLine = (text: string) => shorten(text.replace(/\s+/g, " "), MOST_DETAIL);
+
+/** `Revenue (currency; also sales): Net of discounts.` */
+export function fieldLine(field: Field): string {
+  const usualType = field.kind === "dimension" ? "string" : "number";
+  const tags = [
+    typeOf(field) !== usualType && typeOf(field),
+    field.format?.style,
+    field.kind !== "dimension" && field.draft && "draft",
+    field.synonyms.length > 0 && oneLine(`also ${field.synonyms.join(", ")}`),
+  ].filter(Boolean);
+  const detail = field.description ?? (field.kind === "dimension" ? null : definitionOf(field));
+  return `${field.name}${tags.length > 0 ? ` (${tags.join("; ")})` : ""}${detail ? `: ${oneLine(detail)}` : ""}`;
 }

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { memoise } from "../../core/memoise.ts";
 import { nounStem } from "../../core/noun-stem.ts";
 import type { Field, SemanticModel } from "../model/model.ts";
-import { byName, fieldLine } from "./field-line.ts";
+import { byName, fieldLine } from "./describe-model.ts";
 
 const MOST_RESULTS = 20;
 const MOST_QUERY_WORDS = 20;

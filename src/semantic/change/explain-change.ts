@@ -4,17 +4,17 @@ import { shorten } from "../../core/text.ts";
 import { type CoverageCheck, coverageChecks } from "../coverage.ts";
 import type { SemanticModel } from "../model/model.ts";
 import type { PlanContext } from "../plan-query.ts";
+import type { Attribute } from "../plan/plan.ts";
 import type { Period } from "../spec/periods.ts";
 import { orRefusal } from "../spec/rejection.ts";
 import type { ChangeInput } from "./change-input.ts";
 import { periodText, type Sides } from "./compared-periods.ts";
 import { driverRows, memberLabel } from "./driver-rows.ts";
 import { findLeads, type Lead } from "./find-drivers.ts";
-import { findLump } from "./find-lump.ts";
 import { type ChangePlan, planChange } from "./plan-change.ts";
 import { notesOf, readingOf, scopeOf } from "./remarks.ts";
 import { drillSentence, type Heading, partsOf, sentencesOf } from "./sentences.ts";
-import { MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
+import { type Member, MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
 import type { Scope } from "./write-rows.ts";
 
 /** Plain JSON data. Its sentences quote members' names, so they are untrusted text. */
@@ -169,4 +169,35 @@ export function coverageChecksFor(
     last: daysOf(periods.after),
   };
   return coverageChecks(model, { ...whole, comparisons: [comparison] }, context);
+}
+
+/** A smaller change is mostly noise, of which some member always holds a large part. */
+const LEAST_CHANGE = 0.1;
+const MOST_OF_IT = 0.5;
+
+interface Lump {
+  readonly dimension: Attribute;
+  readonly member: Member;
+}
+
+/**
+ * A member that holds most of a sum's change beyond its share, from too few rows to be told from chance: one large
+ * deal, say. Such a change has no driver, but it is not broad either.
+ */
+function findLump({ whole, splits }: Tallies): Lump | null {
+  const [before, change] = [whole.before.top, whole.after.top.minus(whole.before.top)];
+  if (change.abs().lte(before.abs().times(LEAST_CHANGE))) return null;
+  const lumps = splits.flatMap(({ dimension, members }) =>
+    members.flatMap((member) => {
+      const [othersBefore, othersAfter] = [before.minus(member.before.top), whole.after.top.minus(member.after.top)];
+      if (!othersBefore.gt(0)) return [];
+      const excess = member.after.top.minus(member.before.top.times(othersAfter).div(othersBefore));
+      // Where the others are few, it is their noise that makes a large member look odd.
+      const share = othersAfter.minus(othersBefore).abs().lt(change.abs().times(MOST_OF_IT))
+        ? excess.div(change).toNumber()
+        : 0;
+      return share > MOST_OF_IT ? [{ dimension, member, share }] : [];
+    }),
+  );
+  return lumps.sort((a, b) => b.share - a.share)[0] ?? null;
 }

@@ -1,3 +1,4 @@
+import { stringify } from "yaml";
 import { countOf, listOf } from "../../core/text.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
 import type { LeftOut } from "./choose-tables.ts";
@@ -6,7 +7,6 @@ import type { EventDate } from "./event-dates.ts";
 import { labelOf } from "./label.ts";
 import { MOST_COLUMNS } from "./read-columns.ts";
 import { describedBy } from "./table-shapes.ts";
-import { comment, inline } from "./yaml-lines.ts";
 
 const MOST_TABLES_NAMED = 1_000;
 
@@ -139,4 +139,22 @@ function joinLine({ from, to, link }: DraftJoin, keys: ReadonlyMap<Entry, string
     return names.length === 1 ? names[0] : names;
   };
   return `  - ${inline({ from: end(from, link.fromColumns), to: end(to, link.toColumns) })}`;
+}
+
+const COMMENT_WIDTH = 116;
+
+/** Any value on one line. */
+function inline(value: unknown): string {
+  const options = { collectionStyle: "flow", lineWidth: 0, blockQuote: false, aliasDuplicateObjects: false } as const;
+  return stringify(value, options)
+    .trimEnd()
+    .replace(/^\[ (.*) \]$/, "[$1]")
+    .replace(/(?<=synonyms: )\[ ([\p{L}\p{N} ,]+) \]/u, "[$1]");
+}
+
+/** Any text as a comment, wrapped. Names from the database cannot break out of it. */
+function comment(text: string, indent = ""): string[] {
+  const width = COMMENT_WIDTH - indent.length;
+  const flat = text.replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
+  return (flat.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "gu")) ?? []).map((line) => `${indent}# ${line}`);
 }

@@ -1,8 +1,12 @@
-import { formatProblem, parseYamlFile, type Problem } from "../../config/yaml-file.ts";
+import { formatProblem, parseYamlFile, type Problem as LineProblem } from "../../config/yaml-file.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { buildModel } from "./build-model.ts";
-import { modelFileSchema } from "./file-schema.ts";
-import type { SemanticModel } from "./model.ts";
+import { MODEL_LIMITS, type ModelFile, modelFileSchema, type Problem, type Report } from "./file-schema.ts";
+import type { Field, FilterPolicy, MaskPolicy, SemanticModel, Table } from "./model.ts";
+import { reportPolicyGaps } from "./policy-gaps.ts";
+import { readFields } from "./read-fields.ts";
+import { readJoins } from "./read-joins.ts";
+import { didYouMean, readTable } from "./read-tables.ts";
+import { toOneRoutes } from "./routes.ts";
 
 const MOST_PROBLEMS_SHOWN = 100;
 
@@ -15,8 +19,84 @@ export function parseSemanticModel(text: string, path: string): Outcome<Semantic
   return refuseModel(problems.map(({ path: keys, message }) => ({ file: path, line: file.lineOf(keys), message })));
 }
 
-function refuseModel(problems: readonly Problem[]) {
+function refuseModel(problems: readonly LineProblem[]) {
   const lines = problems.toSorted((a, b) => a.line - b.line).map(formatProblem);
   const more = lines.length > MOST_PROBLEMS_SHOWN ? [`… and ${lines.length - MOST_PROBLEMS_SHOWN} more.`] : [];
   return refuse("MODEL_INVALID", [...lines.slice(0, MOST_PROBLEMS_SHOWN), ...more].join("\n"));
+}
+
+/** Goes on past a problem, so that all are found at once. The model may be used only if there are none. */
+function buildModel(file: ModelFile, path: string): { model: SemanticModel; problems: Problem[] } {
+  const problems = new Map<string, Problem>();
+  const report: Report = (at, message) => problems.set(JSON.stringify([at, message]), { path: at, message });
+
+  const tables = new Map<string, Table>();
+  for (const [name, entry] of withinLimits(file, report) ? Object.entries(file.tables) : []) {
+    const twin = [...tables.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
+    if (twin) report(["tables", name], `"${name}" and "${twin}" differ only in case. Rename one.`);
+    tables.set(name, readTable(name, entry, report));
+  }
+  const rest = tables.size > 0 ? file : { tables: {} };
+  const fields = readFields(rest, tables, report);
+  const model = { path, tables, fields, joins: readJoins(rest, tables, report), ...readPolicies(rest, fields, report) };
+  for (const table of tables.values()) checkTime(model, table, report);
+  reportPolicyGaps(model, report);
+  return { model, problems: [...problems.values()] };
+}
+
+function withinLimits(file: ModelFile, report: Report): boolean {
+  const entries = Object.values(file.tables);
+  const fields = entries.flatMap((entry) =>
+    [entry.dimensions, entry.measures].flatMap((each) => Object.keys(each ?? {})),
+  );
+  if (entries.length === 0) report(["tables"], "The model has no tables. Add one, with a dimension or a measure.");
+  if (entries.length <= MODEL_LIMITS.tables && fields.length <= MODEL_LIMITS.fields) return true;
+  report(
+    ["tables"],
+    `A model holds at most ${MODEL_LIMITS.tables} tables and ${MODEL_LIMITS.fields} fields. Split it.`,
+  );
+  return false;
+}
+
+function checkTime(model: SemanticModel, table: Table, report: Report): void {
+  if (table.time === null) return;
+  const isOwnDate = (field: Field | undefined) =>
+    field?.kind === "dimension" &&
+    (field.type === "date" || field.type === "timestamp") &&
+    (field.table === table || toOneRoutes(model, table, field.table).length === 1);
+  if (isOwnDate(model.fields.get(table.time))) return;
+  const dates = [...model.fields.values()].filter(isOwnDate).map(({ name }) => name);
+  const remedy = didYouMean(table.time, dates, "Name a dimension with `type: date` or `type: timestamp`.");
+  report(
+    ["tables", table.name, "time"],
+    `"${table.time}" is not a date of this table or of one it joins to. ${remedy}`,
+  );
+}
+
+function readPolicies(
+  file: ModelFile,
+  fields: ReadonlyMap<string, Field>,
+  report: Report,
+): Pick<SemanticModel, "filters" | "masks"> {
+  const filters: FilterPolicy[] = [];
+  const masks: MaskPolicy[] = [];
+  for (const [index, { filter, by, mask, unless }] of (file.policies ?? []).entries()) {
+    const path = ["policies", index];
+    const isWellFormed = filter ? by && !mask && !unless : mask && !by;
+    const name = filter ?? mask ?? "";
+    const field = fields.get(name);
+    if (!isWellFormed) {
+      report(path, "Write { filter: Dimension, by: key } or { mask: Field, unless: [group] }.");
+    } else if (!field) {
+      report(path, `"${name}" is not a field. ${didYouMean(name, fields.keys(), "Define it first.")}`);
+    } else if (!by) {
+      if (masks.some((other) => other.field === field)) report(path, `${name} is masked twice. Keep one policy.`);
+      masks.push({ field, unless: unless ?? [] });
+    } else if (field.kind === "dimension" && (field.type === "string" || field.type === "number")) {
+      filters.push({ dimension: field, by });
+    } else {
+      report(path, `${name} cannot filter rows by a group's values. Use a dimension of type string or number.`);
+    }
+  }
+  return { filters, masks };
 }

@@ -1,9 +1,8 @@
-import { accept, type Outcome } from "../../core/refusal.ts";
+import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
 import type { Survey } from "../../engines/survey.ts";
-import type { Catalogue, ReadCode, Source, SourceFaultCode } from "../source.ts";
+import type { Catalogue, CatalogueTable, ReadCode, Source, SourceFaultCode, TableName } from "../source.ts";
 import { censorFor } from "./censor.ts";
 import type { Exclusion } from "./exclusion.ts";
-import { hideTables } from "./hide-tables.ts";
 import { resolveExclusion } from "./resolve.ts";
 
 type Censor = ReturnType<typeof censorFor>;
@@ -71,4 +70,44 @@ export function withExclusion(
     replicaLagSeconds: () => source.replicaLagSeconds(),
     close: () => source.close(),
   };
+}
+
+const keyOf = ({ schema, name }: TableName) => `${schema}\0${name}`;
+
+/** The tables without what is hidden, and without any key or index that would name it. */
+function hideTables(tables: readonly CatalogueTable[], { survey, hidden }: Exclusion): CatalogueTable[] {
+  const surveyed = new Set(survey.relations.map(keyOf));
+  const hiddenIn = new Map(hidden.map(({ relation, columns }) => [keyOf(relation), columns]));
+  const shows = (table: TableName, columns: readonly string[] = []) => {
+    const excluded = hiddenIn.get(keyOf(table));
+    return surveyed.has(keyOf(table)) && excluded !== null && !columns.some((column) => excluded?.has(column));
+  };
+
+  return tables
+    .filter((table) => shows(table))
+    .map(({ indexes = [], ...table }) => {
+      // An expression or a condition may use a hidden column, and an index is usually named after what it uses.
+      const shown = hiddenIn.has(keyOf(table))
+        ? indexes.filter(({ partial, columns }) => !partial && columns.every((name) => name && shows(table, [name])))
+        : indexes;
+      return {
+        ...table,
+        columns: table.columns.filter(({ name }) => shows(table, [name])),
+        primaryKey: shows(table, table.primaryKey) ? table.primaryKey : [],
+        uniqueKeys: table.uniqueKeys.filter((key) => shows(table, key)),
+        foreignKeys: table.foreignKeys.filter(
+          ({ columns, references }) => shows(table, columns) && shows(references, references.columns),
+        ),
+        ...(shown.length > 0 && { indexes: shown }),
+      };
+    })
+    .filter(({ columns }) => columns.length > 0);
+}
+
+/** Asked just before ad-hoc SQL is sent, since a grant may have been made after its run began. */
+export async function newlyExposed(source: Source): Promise<Refusal<"SOURCE_UNSAFE"> | null> {
+  const exclusion = await source.exclusion();
+  if (!exclusion.ok || !exclusion.value?.exposed.length) return null;
+  const message = "SQL has been turned off, because the database would now let it read what is excluded. Ask again.";
+  return refuse("SOURCE_UNSAFE", message);
 }

@@ -42,7 +42,7 @@ const DESCRIBING_RELATIONS =
   /^(?:sqlite_(?:master|schema|stat1|sequence)|pragma_(?:table_(?:x?info|list)|index_(?:x?info|list)|foreign_key_list))$/;
 
 /** Judges a statement by its tokens. Its grammar is left to the engine, which checks again that it only reads. */
-export function inspect(tokens: readonly Token[]): Verdict {
+export function guard(tokens: readonly Token[]): Verdict {
   const invalid = tokens.find((token) => token.kind === "invalid");
   if (invalid) return badSyntax(`an unclosed quote or a stray character at ${shorten(invalid.text, 40)}`);
   const starts = tokens.filter((token, at) => token.text !== ";" && (tokens[at - 1]?.text ?? ";") === ";");

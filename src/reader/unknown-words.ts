@@ -49,11 +49,11 @@ export function spelling(run: Run): string {
 }
 
 /** Questions that are nearly the asker's: with misspellings mended, or else without the words in the way. */
-export function nearQuestions(text: string, strangers: readonly Run[], setting: Setting): string[] {
-  if (strangers.length === 0 || strangers.length > 2) return [];
+export function nearQuestions(text: string, unknownRuns: readonly Run[], setting: Setting): string[] {
+  if (unknownRuns.length === 0 || unknownRuns.length > 2) return [];
   const words = wordsOf(text);
   const rewritten = (replace: (run: Run) => readonly [first: Word | undefined, text: string]) =>
-    strangers.reduceRight((question, run) => {
+    unknownRuns.reduceRight((question, run) => {
       const [[first, replacement], last] = [replace(run), run.at(-1)];
       return first && last
         ? question.slice(0, first.offset) + replacement + question.slice(last.offset + last.raw.length)
