@@ -1,4 +1,6 @@
-import { randomBytes } from "node:crypto";
+import { execFile } from "node:child_process";
+import { createHash, randomBytes } from "node:crypto";
+import { promisify } from "node:util";
 import pg from "pg";
 
 export interface TestDatabase {
@@ -65,4 +67,19 @@ export async function createDatabase(template = "template0"): Promise<TestDataba
       await withServer((server) => server.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`));
     },
   };
+}
+
+/** A private copy of the database that a script builds. Each script is loaded once in a run, by psql. */
+export async function loadDatabase(path: string): Promise<TestDatabase> {
+  const template = `loaded_${createHash("sha256").update(path).digest("hex").slice(0, 16)}`;
+  await withServer(async (server) => {
+    await server.query("SELECT pg_advisory_lock(hashtext($1))", [template]);
+    if ((await server.query("SELECT FROM pg_database WHERE datname = $1", [template])).rowCount) return;
+    const { name, url } = await createDatabase();
+    await promisify(execFile)("psql", ["-Xq", "-v", "ON_ERROR_STOP=1", "-f", path, "-c", "ANALYZE", url], {
+      env: { ...process.env, PGCLIENTENCODING: "UTF8" },
+    });
+    await server.query(`ALTER DATABASE ${name} RENAME TO ${template}`);
+  });
+  return createDatabase(template);
 }
