@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { z } from "zod";
+import { decoderFor } from "../core/decoder.ts";
 import { type Outcome, refuse } from "../core/refusal.ts";
-import { decoderFor } from "../core/text.ts";
 import { guardStatement } from "../sources/guard.ts";
 import type { Dialect } from "../sources/source.ts";
 

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
+import { decoderFor } from "../core/decoder.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import { decoderFor, messageOf } from "../core/text.ts";
+import { messageOf } from "../core/text.ts";
 
 /** The text of a file, or of standard input for `-`. Throws if it cannot be read. */
 export async function readInput(path: string, mostBytes: number): Promise<Outcome<string, "TOO_LARGE" | "NOT_TEXT">> {

@@ -15,8 +15,9 @@ import {
   type YAMLMap,
 } from "yaml";
 import type { z } from "zod";
+import { decoderFor } from "../core/decoder.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import { decoderFor, messageOf } from "../core/text.ts";
+import { messageOf } from "../core/text.ts";
 import { checkAgainst, type KeyPath } from "./schema-problems.ts";
 
 const MOST_BYTES = 1024 * 1024;

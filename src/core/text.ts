@@ -20,8 +20,3 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.message === "") return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
-
-/** For UTF-8, unless the first bytes are the byte order mark of the UTF-16 that Windows PowerShell writes. */
-export function decoderFor([first]: Uint8Array, options?: { readonly fatal: boolean }) {
-  return new TextDecoder(first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8", options);
-}
