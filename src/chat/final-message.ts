@@ -9,7 +9,6 @@ import { proposalMessage } from "./boards/proposal-message.ts";
 import { offeredTilesMessage } from "./boards/tile-list.ts";
 import { noteMessage } from "./knowledge/notes.ts";
 import type { Message, Part } from "./message.ts";
-import { withOversightRow } from "./oversight/oversight-row.ts";
 
 /** The last word on a run that has ended, whatever it was for. */
 export function finalMessage(stored: StoredRun, pictures: Pictures, options: { sharedCopy?: boolean } = {}): Message {
@@ -21,11 +20,12 @@ export function finalMessage(stored: StoredRun, pictures: Pictures, options: { s
     if (offered) return offeredTilesMessage(offered);
     if (proposed) return proposalMessage(stored, proposed.proposal);
   }
-  const { summary, parts } =
+  const message =
     panelsOf(state).length > 0
       ? panelsMessage(stored, pictures, options)
       : answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { ...options, pictures });
-  return { summary, parts: [...originParts(stored), ...withOversightRow(parts, stored)] };
+  const quietLine = message.parts.findLastIndex(({ kind }) => kind !== "footer" && kind !== "buttons") + 1;
+  return { ...message, parts: message.parts.toSpliced(quietLine, 0, ...originParts(stored)) };
 }
 
 /** Nobody asked just now, so a scheduled message says whose it is and what it answers. */

@@ -3,10 +3,12 @@
  * database, so a platform must render it inert: no markup, link or mention may take effect.
  */
 export interface Message {
-  /** One or two sentences for notifications and screen readers. */
+  /** For notifications and screen readers. Where there is a finding, it is the finding. */
   readonly summary: string;
   /** In reading order. */
   readonly parts: readonly Part[];
+  /** A language model had a hand in it. Platforms with a label for that show it. */
+  readonly byModel?: boolean;
 }
 
 export type Part =
@@ -14,7 +16,8 @@ export type Part =
   | {
       readonly kind: "progress";
       readonly done: readonly string[];
-      readonly now: string /** The plan of a deep run, which takes the place of `done`. */;
+      readonly now: string;
+      /** The plan of a deep run, which takes the place of `done`. */
       readonly checklist?: readonly ChecklistItem[];
     }
   /** The finding. The first claim is the lead. */
@@ -23,7 +26,7 @@ export type Part =
   | { readonly kind: "list"; readonly title: string; readonly items: readonly string[] }
   /** Something the reader must not miss (`warning`) or may like to know (`info`). */
   | { readonly kind: "notice"; readonly tone: "info" | "warning"; readonly text: string }
-  /** An answer that is one number. */
+  /** An answer that is one number, where the finding does not state it. */
   | { readonly kind: "headline"; readonly value: string; readonly label: string }
   | ChartPart
   | TablePart
@@ -35,7 +38,7 @@ export type Part =
   | { readonly kind: "link"; readonly label: string; readonly url: string }
   /** With a `field`, what was typed into it comes with the press. Only a private reply has one, and one at most. */
   | { readonly kind: "buttons"; readonly buttons: readonly Button[]; readonly field?: Field }
-  /** The quiet last line: source, time and cost. */
+  /** The quiet line: what the message rests on. */
   | { readonly kind: "footer"; readonly text: string };
 
 export interface ChecklistItem {
@@ -63,11 +66,18 @@ export interface ChartPart {
 
 export interface TablePart {
   readonly kind: "table";
-  readonly columns: readonly { readonly label: string; readonly align: "left" | "right" }[];
+  readonly columns: readonly TableColumn[];
   /** Formatted cells. A platform may show fewer rows or columns, and must say so when it shows less than all. */
   readonly rows: readonly (readonly string[])[];
   /** The size of the whole result, which can exceed `rows.length`. */
   readonly totalRows: number;
+}
+
+export interface TableColumn {
+  readonly label: string;
+  readonly align: "left" | "right";
+  /** For numbers and dates, whose text sorts wrongly: what each row sorts by, or null where it has no value. */
+  readonly sortKeys?: readonly (number | null)[];
 }
 
 /** A box for text. */
@@ -82,4 +92,6 @@ export interface Button {
   readonly id: string;
   readonly label: string;
   readonly style?: "primary" | "danger";
+  /** One of a pair, which a platform with thumbs of its own shows as those. */
+  readonly thumb?: "up" | "down";
 }

@@ -16,31 +16,49 @@ const TITLES: Record<Offer["kind"], string> = {
 };
 
 const info = (text: string): Part => ({ kind: "notice", tone: "info", text });
-const buttons = (...offered: Button[]): Part => ({ kind: "buttons", buttons: offered });
+
+/** What is said of an offer, and the buttons that decide it. */
+export interface OfferView {
+  readonly parts: readonly Part[];
+  readonly buttons: readonly Button[];
+}
+
+export const NO_OFFER: OfferView = { parts: [], buttons: [] };
 
 /** What can be run in full, or who decided what about it and what came of that. */
-export function offerParts(stored: StoredRun, { showSql }: { showSql: boolean }): Part[] {
+export function offerView(stored: StoredRun, { showSql }: { showSql: boolean }): OfferView {
   const grant = grantOf(stored.state);
-  if (!grant) return [];
+  if (!grant) return NO_OFFER;
   const { standing } = grant;
-  if (awaitsAutoRun(grant)) return [info("Auto-run is running it in full…")];
+  if (awaitsAutoRun(grant)) return { parts: [info("Auto-run is running it in full…")], buttons: [] };
   if (standing.is === "open") return openOffer(stored, grant, showSql);
   if (standing.is === "dismissed") {
-    return [
-      info(`${nameOf(standing.by)} dismissed running it in full.`),
-      buttons(button("restore", stored.run.id, "Undo")),
-    ];
+    return {
+      parts: [info(`${nameOf(standing.by)} dismissed running it in full.`)],
+      buttons: [button("restore", stored.run.id, "Undo")],
+    };
   }
   const who = standing.by
     ? `${nameOf(standing.by)} approved running it in full.`
     : "Auto-run approved running it in full.";
-  if (!standing.outcome) return [info(`${who} It is under way…`), buttons(button("stop", standing.handOver, "Stop"))];
+  if (!standing.outcome)
+    return { parts: [info(`${who} It is under way…`)], buttons: [button("stop", standing.handOver, "Stop")] };
+  const { done, outcome } = standing.outcome;
+  return { parts: [{ kind: "notice", tone: done ? "info" : "warning", text: `${who} ${outcome}` }], buttons: [] };
+}
+
+/** The switch is offered where it would have spared, or did not spare, the press of “Run in full”. */
+export function autoRunButtons({ run, state }: StoredRun): Button[] {
+  const grant = grantOf(state);
+  if (grant?.standing.is !== "open" || grant.offer.approvers || grant.offer.kind === "draft") return [];
   return [
-    { kind: "notice", tone: standing.outcome.done ? "info" : "warning", text: `${who} ${standing.outcome.outcome}` },
+    run.command.autoRun
+      ? button("auto-off", run.id, "Turn auto-run off")
+      : button("auto-on", run.id, "Turn auto-run on"),
   ];
 }
 
-function openOffer({ run }: StoredRun, { offer, expiresAt }: Grant, showSql: boolean): Part[] {
+function openOffer({ run }: StoredRun, { offer, expiresAt }: Grant, showSql: boolean): OfferView {
   const { autoRun, timeZone, place } = run.command;
   const { rows, size, time } = HAND_OVER_BOUNDS;
   const reasons = offer.gate?.reasons.map(({ text }) => text) ?? [];
@@ -59,19 +77,18 @@ function openOffer({ run }: StoredRun, { offer, expiresAt }: Grant, showSql: boo
     ...approver,
     `Open until ${moment(new Date(expiresAt).toISOString(), timeZone)}.`,
   ];
-  return [
-    ...(heldBack.length > 0 ? [info(`Auto-run held back because ${listOf(heldBack)}.`)] : []),
-    showSql
-      ? { kind: "code", title: TITLES[offer.kind], code: offer.sql }
-      : { kind: "list", title: TITLES[offer.kind], items: described },
-    info(terms.join(" ")),
-    buttons(
+  return {
+    parts: [
+      showSql
+        ? { kind: "code", title: TITLES[offer.kind], code: offer.sql }
+        : { kind: "list", title: TITLES[offer.kind], items: described },
+      ...(heldBack.length > 0 ? [info(`Auto-run held back because ${listOf(heldBack)}.`)] : []),
+      info(terms.join(" ")),
+    ],
+    buttons: [
       { ...button("approve", run.id, "Run in full"), style: "primary" },
       button("dismiss", run.id, "Dismiss"),
       ...(showSql ? [] : [button("review", run.id, "Review")]),
-      ...(offer.approvers || offer.kind === "draft"
-        ? []
-        : [autoRun ? button("auto-off", run.id, "Turn auto-run off") : button("auto-on", run.id, "Turn auto-run on")]),
-    ),
-  ];
+    ],
+  };
 }

@@ -29,7 +29,7 @@ import { pin } from "./boards/tile-list.ts";
 import { type Action, actionOf } from "./buttons.ts";
 import { verifyMessage } from "./knowledge/verified.ts";
 import type { Message } from "./message.ts";
-import { offerParts } from "./offer-parts.ts";
+import { offerView } from "./offer-parts.ts";
 import { askDataTeam } from "./oversight/ask-data-team.ts";
 import { more } from "./oversight/more.ts";
 import { askToRetract, retractNow, withdrawalNote } from "./oversight/retraction.ts";
@@ -138,8 +138,9 @@ function review(press: Press): Message {
   const showSql = visibilityFor(press) === "all" || !viewerOf(person, stored.run.command.source, services).bound;
   if (!showSql && visibilityFor(press) === "nothing")
     return plainMessage("A policy limits what you may see here, so someone else must review this.");
-  const parts = offerParts(stored, { showSql });
-  return parts.length > 0 ? { summary: "What would be run in full", parts } : UNKNOWN;
+  const { parts, buttons } = offerView(stored, { showSql });
+  if (parts.length === 0) return UNKNOWN;
+  return { summary: "What would be run in full", parts: [...parts, { kind: "buttons", buttons }] };
 }
 
 async function stop({ person, stored, services }: Press): Promise<Message | null> {

@@ -9,8 +9,8 @@ import type { Message, Part } from "./message.ts";
 
 /** An answer as its asker gets it, away from the thread where they asked. */
 export function awayFromThread(stored: StoredRun, pictures: Pictures, why: string): Message {
-  const { summary, parts } = finalMessage(stored, pictures);
-  return { summary, parts: [{ kind: "list", title: why, items: [stored.run.command.question] }, ...parts] };
+  const message = finalMessage(stored, pictures);
+  return { ...message, parts: [{ kind: "list", title: why, items: [stored.run.command.question] }, ...message.parts] };
 }
 
 /** All that the thread gets of a private answer: a note, until its asker shares it. */
@@ -25,12 +25,12 @@ export function threadNote(stored: StoredRun, pictures: Pictures, sentDirectly: 
         ]
       : [];
   if (shared) {
-    const { summary, parts } = finalMessage(stored, pictures, { sharedCopy: true });
+    const message = finalMessage(stored, pictures, { sharedCopy: true });
     return {
-      summary,
+      ...message,
       parts: [
         { kind: "notice", tone: "info", text: `${nameOf(shared.by)} shared this answer.` },
-        ...parts,
+        ...message.parts,
         ...approval,
       ],
     };

@@ -1,17 +1,23 @@
+import { DateTime } from "luxon";
 import { humanise } from "../../charts/labels.ts";
 import { exactOf, formatCell } from "../core/format-value.ts";
-import type { Cell, ResultSet, ValueFormat } from "../core/result-set.ts";
-import type { Part, TablePart } from "./message.ts";
+import type { Cell, ColumnType, ResultSet, ValueFormat } from "../core/result-set.ts";
+import type { Part, TableColumn, TablePart } from "./message.ts";
 
 /** More than any platform shows. */
 const MOST_ROWS = 200;
+/** What an infinity sorts as, since JSON has none. */
+const HUGE = 1e300;
+/** Not the digits of a name such as Q1. */
+const FIGURE = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
 const NAMES_SOMETHING = /(?:^|\s)(?:year|yr|id|no|code|zip|key)$/i;
 
-/** One value is a headline; anything else is a table. A result with no rows shows nothing. */
-export function resultParts(result: ResultSet): Part[] {
+/** One value is a headline; anything else is a table. No rows show nothing, and nor does one row that `finding` states. */
+export function resultParts(result: ResultSet, finding = ""): Part[] {
   const table = tableOf(result);
   const [first, ...others] = table.rows;
   if (!first) return [];
+  if (others.length === 0 && first.every((text, index) => states(finding, text, result.rows[0]?.[index]))) return [];
   const isHeadline =
     others.length === 0 && first.length === 1 && exactOf(result.rows[0]?.[0]) && result.types[0] === "number";
   return isHeadline ? [{ kind: "headline", value: first[0] ?? "", label: table.columns[0]?.label ?? "" }] : [table];
@@ -26,14 +32,35 @@ export function tableOf(result: ResultSet): TablePart {
     const texts = cells.map((cell) => formatCell(cell, type, format));
     const tidied =
       type === "timestamp" ? withoutMidnight(texts) : type === "number" && !format ? aligned(texts) : texts;
-    return { label, align: type === "number" && format?.style !== "label" ? "right" : "left", texts: tidied } as const;
+    const align = type === "number" && format?.style !== "label" ? "right" : "left";
+    return { label, align, ...sortKeysOf(cells, type), texts: tidied } as const;
   });
   return {
     kind: "table",
-    columns: columns.map(({ label, align }) => ({ label, align })),
+    columns: columns.map(({ texts: _texts, ...column }) => column),
     rows: rows.map((_, row) => columns.map(({ texts }) => texts[row] ?? "")),
     totalRows: result.rows.length,
   };
+}
+
+/** Whether a finding gives a cell, as its table would or rounded to at most two places. */
+function states(finding: string, shown: string, cell: Cell | undefined): boolean {
+  const figures: readonly string[] = finding.match(FIGURE) ?? [];
+  const own = shown.match(FIGURE) ?? [];
+  if (own.length > 0 && finding.includes(shown) && own.every((figure) => figures.includes(figure))) return true;
+  const amount = exactOf(cell)?.abs();
+  if (!amount) return own.length === 0 && /\p{L}/u.test(shown) && finding.includes(shown);
+  // Small amounts round to 0 or 1, which a finding may hold for other reasons.
+  const places = amount.gte(100) || amount.isInteger() ? [0, 1, 2] : [1, 2];
+  return places.some((count) => figures.some((figure) => figure.replaceAll(",", "") === amount.toFixed(count)));
+}
+
+function sortKeysOf(cells: readonly Cell[], type: ColumnType): Pick<TableColumn, "sortKeys"> {
+  if (type === "string" || type === "boolean") return {};
+  const keyOf = (cell: Cell) =>
+    type === "number" ? Number(cell) : DateTime.fromISO(String(cell).replace(" ", "T"), { zone: "utc" }).toMillis();
+  const keys = cells.map((cell) => (cell === null ? Number.NaN : keyOf(cell)));
+  return { sortKeys: keys.map((key) => (Number.isNaN(key) ? null : Math.max(-HUGE, Math.min(HUGE, key)))) };
 }
 
 /** Years and ids are not quantities: nobody writes 2,025. */

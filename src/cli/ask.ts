@@ -32,6 +32,7 @@ export interface AskOptions extends SourceOptions {
   readonly workflow?: string;
   readonly profile?: string;
   readonly out?: string;
+  readonly work?: boolean;
   readonly json?: boolean;
 }
 
@@ -65,7 +66,7 @@ export async function ask(text: string, options: AskOptions): Promise<number> {
     const pictures = await saveCharts(stored, out, log);
     const chartPath = pictures[ANSWER_PICTURE]?.image ?? null;
     process.stdout.write(
-      options.json ? `${JSON.stringify(runJson(stored, chartPath, pictures))}\n` : asText(stored, pictures),
+      options.json ? `${JSON.stringify(runJson(stored, chartPath, pictures))}\n` : asText(stored, pictures, options),
     );
     return stored.state.ending?.status === "answered" ? 0 : 1;
   });
@@ -113,15 +114,20 @@ async function saveCharts(stored: StoredRun, out: string | null, log: Log): Prom
   return pictures;
 }
 
-/** A terminal has no buttons, so the options are listed and the work is shown in place of the footnotes. */
-function asText(stored: StoredRun, pictures: Pictures): string {
+/** A terminal has no buttons, so the options are listed, and `--work` stands for "Show work". */
+function asText(stored: StoredRun, pictures: Pictures, { work = false }: AskOptions): string {
   const { summary, parts } = answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { pictures });
-  const work = footnoteWork(stored, "all");
   const items = stored.state.ending?.choices?.map(({ label }) => label) ?? [];
   const unfolded = parts.flatMap((part): Part[] => {
-    if (part.kind === "footnotes") return work;
-    if (part.kind === "footer") return [{ kind: "footer", text: `${part.text} · ${stored.run.id}` }];
-    return part.kind === "buttons" && items.length > 0 ? [{ kind: "list", title: "Options:", items }] : [part];
+    if (part.kind === "buttons" && items.length > 0) return [{ kind: "list", title: "Options:", items }];
+    if (part.kind !== "footer") return [part];
+    return [
+      ...(work ? footnoteWork(stored, "all") : []),
+      {
+        kind: "footer",
+        text: `${part.text.replaceAll("in Show work", work ? "above" : "with --work")} · ${stored.run.id}`,
+      },
+    ];
   });
   return renderForTerminal({ summary, parts: unfolded });
 }

@@ -42,6 +42,28 @@ it("makes a headline only of one number", () => {
   ]).toEqual(["headline", "table", "table", "table", undefined]);
 });
 
+it.each([
+  ["2328.60", "Revenue came to $2,328.60.", true],
+  ["2328.60", "Revenue came to 2,329.", true],
+  [-5, "It fell by 5.", true],
+  ["2328.60", "Revenue came to about 2.3k.", false],
+  [25, "Revenue in 2025 was healthy.", false],
+  [1, "Q1 went well.", false],
+  [5, "It was 5.5 or 15.", false],
+  [0.8, "It led for 1 year.", false],
+])("leaves out the number %s only if the finding states it: %s", (cell, finding, isStated) => {
+  const parts = resultParts({ columns: ["n"], types: ["number"], rows: [[cell]] }, finding);
+  expect(parts.map(({ kind }) => kind)).toEqual(isStated ? [] : ["headline"]);
+});
+
+it("leaves out one row only if the finding states all of it", () => {
+  const result = { columns: ["country", "n"], types: ["string", "number"], rows: [["USA", 91]] } as const;
+  expect([resultParts(result, "USA led with 91."), resultParts(result, "USA led.")]).toMatchObject([
+    [],
+    [{ kind: "table" }],
+  ]);
+});
+
 it("lines a terminal table up, and lets no escape sequence through", () => {
   const table = tableOf({
     columns: ["city", "n"],

@@ -39,7 +39,8 @@ describe.each(["slack", "teams", "console"])("in %s", (platform) => {
 
     await thread.press("👎");
     expect(await comments()).toEqual([[]]);
-    await thread.pressPrivately("Send", "It counts <refunds> & \0 tests");
+    const typed = "It counts <refunds> & \0 tests";
+    await (platform === "teams" ? thread.press("👎", typed) : thread.pressPrivately("Send", typed));
     await thread.press("👎");
     expect(await comments()).toEqual([["It counts <refunds> & \0 tests"]]);
 

@@ -19,8 +19,8 @@ interface Seen {
 interface Thread {
   /** Writes a message, and returns what sends it. That can be repeated, and says whether it was acknowledged. */
   write(text: string): () => Promise<boolean>;
-  /** Presses a button of the latest message that has it. */
-  press(label: string): Promise<void>;
+  /** Presses a button of the latest message that has it. Only Teams' own thumbs take text. */
+  press(label: string, typed?: string): Promise<void>;
   /** Presses a button of the latest private reply that has it, after typing into its field. */
   pressPrivately(label: string, typed?: string): Promise<void>;
   /** What everyone there sees, oldest first. */
@@ -84,9 +84,10 @@ function inTeams({ teams, url }: Stage): Thread {
       const activity = (written = teams.mention(escaped(text), { thread: root.id }));
       return async () => (await teams.deliver(activity, url)).status === 200;
     },
-    async press(label) {
-      const { body } = await teams.deliver(teams.press(teams.answers(root).findLast(offering(label)), label), url);
-      toasts.push(body.value);
+    async press(label, typed) {
+      const message = teams.answers(root).findLast(offering(label));
+      const { body } = await teams.deliver(teams.press(message, label, { typed }), url);
+      if (body) toasts.push(body.value);
     },
     async pressPrivately(label, typed) {
       await expect.poll(() => personal().some(offering(label))).toBe(true);

@@ -1,19 +1,22 @@
 import type { RunState } from "../../agent/run-state.ts";
+import { countOf } from "../../core/text.ts";
 import { answerOf } from "../../runs/answer.ts";
-import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
 import { type Panel, panelsOf } from "../../schedules/steps.ts";
 import { besidePrevious } from "../../schedules/tiles/change.ts";
-import { footerParts, footnoteParts, type Picture, type Pictures } from "../answer-message.ts";
-import { button } from "../buttons.ts";
+import type { Picture, Pictures } from "../answer-message.ts";
+import { controlsOf } from "../controls.ts";
 import type { Message, Part, TablePart } from "../message.ts";
+import { quietLine } from "../quiet-line.ts";
 import { resultParts, tableOf } from "../result-parts.ts";
 
 /** So that a full board fits one message. */
 const ROWS_AMONG_OTHERS = 8;
+const ROWS_IN_SUMMARY = 3;
 
 /** A board, a digest of saved queries, or an alert. */
 export function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = false } = {}): Message {
-  const { run, state } = stored;
+  const { state } = stored;
   const [answer, panels] = [answerOf(state), panelsOf(state)];
   const numberOf = (name: string) => answer.cited.findIndex((read) => read.name === name) + 1;
   const clip = (part: Part): Part =>
@@ -23,28 +26,30 @@ export function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCop
     if (!panel.result)
       return [{ kind: "notice", tone: "warning", text: `${panel.title}: not shown. ${panel.warnings.join(" ")}` }];
     const claims = panel.claims.map(({ text, evidence }) => ({ text, footnotes: evidence.map(numberOf) }));
-    const lines = [...(state.results.get(panel.result)?.read.reading ?? []), ...panel.notes];
     return [
       { kind: "claims", claims },
-      ...panel.warnings.map((text) => ({ kind: "notice", tone: "warning", text }) as const),
       ...rowParts(panel, state, pictures[panel.result] ?? null).map(clip),
-      ...(lines.length > 0 ? [{ kind: "reading", lines } as const] : []),
+      ...panel.warnings.map((text) => ({ kind: "notice", tone: "warning", text }) as const),
+      ...panel.notes.map((text) => ({ kind: "notice", tone: "info", text }) as const),
     ];
   });
-  const buttons = [
-    button("work", run.id, "Show work"),
-    ...(!sharedCopy && isShareable({ run, state }) ? [button("share", run.id, "Share to thread")] : []),
-  ];
-  const lead = answer.claims[0]?.text ?? `${panels[0]?.title}: not shown.`;
+  const only = panels.length === 1 ? state.results.get(panels[0]?.result ?? "") : undefined;
   return {
-    summary: panels.length > 1 ? `The board: ${panels.map(({ title }) => title).join("; ")}` : lead,
-    parts: [
-      ...sections,
-      ...footnoteParts(stored, answer),
-      ...(answer.cited.length > 0 ? [{ kind: "buttons", buttons } as const] : []),
-      ...footerParts(stored, answer),
-    ],
+    summary: panels.map((panel) => findingOf(panel, state)).join(" "),
+    parts: [...sections, ...quietLine(stored, answer, only?.read.reading ?? []), ...controlsOf(stored, { sharedCopy })],
   };
+}
+
+/** A panel in words. One whose only claim is its title is told by its first rows. */
+function findingOf({ title, result: name, claims, saidInFull }: Panel, { results }: RunState): string {
+  if (!name) return `${title}: not shown.`;
+  const result = results.get(name)?.result;
+  if (saidInFull || claims.length > 1 || !result?.rows.length)
+    return claims.map(({ text }) => (/[.!?]$/.test(text) ? text : `${text}:`)).join(" ");
+  const { rows, totalRows } = tableOf(result);
+  const first = rows.slice(0, ROWS_IN_SUMMARY).map((row) => row.join(", "));
+  const rest = totalRows > first.length ? [countOf(totalRows - first.length, "more row")] : [];
+  return `${title}: ${[...first, ...rest].join("; ")}.`;
 }
 
 function rowParts(panel: Panel, { results }: RunState, picture: Picture | null): Part[] {

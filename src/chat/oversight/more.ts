@@ -1,16 +1,24 @@
 import { isAdmin } from "../../access/rights.ts";
 import { votesOn } from "../../ledger/votes.ts";
+import { askModelButtons, thumbButtons } from "../controls.ts";
 import { verifyButtons } from "../knowledge/verified-parts.ts";
 import type { Button, Message, Part } from "../message.ts";
+import { autoRunButtons } from "../offer-parts.ts";
 import type { Press } from "../pressing.ts";
 import { dataTeamOffer } from "./ask-data-team.ts";
 import { retractOffer } from "./retraction.ts";
 
+const asPlainButton = ({ id, label }: Button): Button => ({ id, label });
+
 /** The rarer things to do with an answer. Each gives the buttons that this person may use on it now. */
 const OFFERS: readonly ((press: Press) => readonly Button[] | Promise<readonly Button[]>)[] = [
+  ({ stored }) => askModelButtons(stored),
+  ({ stored }) => autoRunButtons(stored),
   dataTeamOffer,
   ({ stored, person, services }) => verifyButtons(stored, isAdmin(person, services.settings)),
   retractOffer,
+  // Teams' own thumbs name only their message, and what ties that to a run goes with retention.
+  ({ stored, place }) => (place.platform === "teams" ? thumbButtons(stored.run.id).map(asPlainButton) : []),
 ];
 
 /** What "More" shows, to the presser alone, so that an answer carries no button that most readers cannot use. */

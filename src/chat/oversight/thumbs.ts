@@ -1,3 +1,4 @@
+import { shorten } from "../../core/text.ts";
 import { LONGEST_COMMENT, vote } from "../../oversight/vote.ts";
 import { dataTeamFor } from "../../runs/data-team.ts";
 import { button } from "../buttons.ts";
@@ -10,8 +11,9 @@ export async function thumbUp({ stored, person, services }: Press): Promise<Mess
   return plainMessage(voted.ok ? "Thanks. Your thumbs up is recorded." : voted.message);
 }
 
-/** The vote counts at once, whether or not a comment follows. */
+/** The vote counts at once, whether or not a comment follows. A platform's own form sends the two together. */
 export async function thumbDown(press: Press): Promise<Message> {
+  if (press.text?.trim()) return comment({ ...press, text: shorten(press.text.trim(), LONGEST_COMMENT) });
   const voted = await vote(press.stored, { person: press.person, thumb: "down" }, press.services);
   return voted.ok ? commentForm("Your thumbs down is recorded.", press) : plainMessage(voted.message);
 }

@@ -72,7 +72,10 @@ const CHECK_MARKS: Record<ChecklistItem["state"], string> = {
 };
 
 /** All of a progress part but its present step. The indent is an em space, since chats fold ordinary ones. */
-export function progressLines({ done, checklist = [] }: Extract<Part, { kind: "progress" }>): string[] {
+export function progressLines({
+  done,
+  checklist = [],
+}: Pick<Extract<Part, { kind: "progress" }>, "done" | "checklist">): string[] {
   return [
     ...done.map((step) => `✓ ${step}`),
     ...checklist.map(({ text, state, nested }) => `${nested ? "\u2003" : ""}${CHECK_MARKS[state]} ${text}`),

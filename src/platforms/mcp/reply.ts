@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { eventsOf } from "../../agent/run-state.ts";
-import { footnoteParts } from "../../chat/answer-message.ts";
+import { footnotesOf } from "../../chat/footnotes.ts";
 import { verifiedParts } from "../../chat/knowledge/verified-parts.ts";
 import { noticesOf } from "../../chat/notices.ts";
 import { findingParts, statementParts } from "../../chat/work-product.ts";
@@ -48,7 +48,7 @@ export function replyOf(stored: StoredRun): Reply {
   const tableOf = (each: Shown | null) =>
     tableWithin(each?.result ?? { columns: [], rows: [] }, MCP_LIMITS.rowBytes / (1 + answer.more.length));
   const [table, moreTables] = [tableOf(shown), answer.more.map(tableOf)];
-  const notes = footnoteParts(stored, answer).flatMap((part) => (part.kind === "footnotes" ? part.notes : []));
+  const notes = footnotesOf(stored, answer);
   const leftOut: string[] = [];
   function bounded<Item>(noun: string, items: readonly Item[]): Item[] {
     const kept = within(items, MCP_LIMITS.listBytes);

@@ -1,24 +1,61 @@
-// Only rich text, plain text and raw cells are used: unlike `mrkdwn`, Slack finds no markup, link or ping in them.
-import type { KnownBlock, PlainTextElement, RichTextBlock, RichTextBlockElement, RichTextText } from "@slack/web-api";
+import type { KnownBlock, PlainTextElement } from "@slack/web-api";
 import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../chat/message.ts";
 import { clip, split } from "../common/clip.ts";
-import { LIMITS } from "./limits.ts";
 import { alignedText, marksOf, partText, progressLines } from "../common/part-text.ts";
 import { startsSection } from "../common/sections.ts";
+import { splitThumbs } from "../common/thumbs.ts";
+import { LIMITS } from "./limits.ts";
+import { dataTable, feedback, plan } from "./new-blocks.ts";
+import { BLANK, bold, bullets, paragraph, plain, preformatted, raw, rich, spans } from "./text-blocks.ts";
 
-/** Slack refuses an empty cell or label. */
-const BLANK = "\u200B";
 /** More than this in bold is a wall, not a lead. */
 const LONGEST_BOLD_LEAD = 240;
 const LONGEST_UNWRAPPED_CELL = 30;
 
+/** With Slack's sortable tables, plans and feedback buttons. */
 export function richBlocks(parts: readonly Part[]): KnownBlock[] {
-  // A message can hold only one table block.
-  const firstTable = parts.findIndex(({ kind }) => kind === "table");
-  return parts.flatMap((part, index): KnownBlock[] => [
-    ...(startsSection(parts, index) ? [{ type: "divider" } as const] : []),
-    ...(part.kind === "table" && index !== firstTable ? rich(preformatted(alignedText(part))) : richBlocksOf(part)),
-  ]);
+  return layOut(parts, (part) => {
+    if (part.kind === "table") return part.rows.length > 0 && part.columns.length > 0 ? [dataTable(part)] : null;
+    if (part.kind === "progress") return part.checklist?.length ? [plan(part.now, part.checklist)] : null;
+    if (part.kind !== "buttons") return null;
+    const { thumbs, others } = splitThumbs(part.buttons);
+    return thumbs && [...blocksOf({ ...part, buttons: others }), feedback(thumbs)];
+  });
+}
+
+/** For a workspace that refuses those. */
+export function classicBlocks(parts: readonly Part[]): KnownBlock[] {
+  return layOut(parts, () => null);
+}
+
+function layOut(parts: readonly Part[], newBlocksOf: (part: Part) => KnownBlock[] | null): KnownBlock[] {
+  const blocks: KnownBlock[] = [];
+  for (const [index, part] of parts.entries()) {
+    if (startsSection(parts, index)) blocks.push({ type: "divider" });
+    // A message can hold only one table block.
+    const isFurtherTable = part.kind === "table" && blocks.some(({ type }) => type === "table");
+    const own = newBlocksOf(part) ?? (isFurtherTable ? rich(preformatted(alignedText(part))) : blocksOf(part));
+    for (const block of own) {
+      const joined = join(blocks.at(-1), block, part);
+      if (joined) blocks.splice(-1, 1, joined);
+      else blocks.push(block);
+    }
+  }
+  return blocks;
+}
+
+/** Slack puts a gap around each block. So quiet lines share one, and a warning or a figure shares the finding's. */
+function join(above: KnownBlock | undefined, below: KnownBlock, { kind }: Part): KnownBlock | null {
+  if (above?.type === "rich_text" && below.type === "rich_text" && (kind === "notice" || kind === "headline")) {
+    const [last, [next]] = [above.elements.at(-1), below.elements];
+    if (last?.type !== "rich_text_section" || next?.type !== "rich_text_section")
+      return { ...above, elements: [...above.elements, ...below.elements] };
+    const elements = [...last.elements, ...spans("\n"), ...next.elements];
+    return { ...above, elements: above.elements.with(-1, { ...last, elements }) };
+  }
+  if (above?.type !== "context" || below.type !== "context") return null;
+  const text = [...above.elements, ...below.elements].map((each) => ("text" in each ? each.text : "")).join("\n");
+  return text.length <= LIMITS.textObject ? { type: "context", elements: [plain(text)] } : null;
 }
 
 /** The same content in the oldest kinds of block. */
@@ -30,7 +67,7 @@ export function simpleBlocks(parts: readonly Part[]): KnownBlock[] {
   });
 }
 
-function richBlocksOf(part: Part): KnownBlock[] {
+function blocksOf(part: Part): KnownBlock[] {
   switch (part.kind) {
     case "progress":
       return [...quiet(progressLines(part).join("\n")), ...rich(paragraph(spans(`⏳ ${part.now}`)))];
@@ -43,7 +80,7 @@ function richBlocksOf(part: Part): KnownBlock[] {
     case "notice":
       return part.tone === "warning" ? rich(paragraph(spans(partText(part)))) : quiet(part.text);
     case "headline":
-      return [...headline(part.value), ...rich(paragraph(spans(part.label)))];
+      return rich(paragraph([...spans(part.label && `${part.label}: `), ...bold(part.value)]));
     case "chart":
       return [image(part)];
     case "table":
@@ -70,18 +107,12 @@ function finding([lead, ...others]: readonly CitedClaim[]): KnownBlock[] {
   );
 }
 
-function headline(value: string): KnownBlock[] {
-  const suitsHeader = value.trim() !== "" && value.length <= LIMITS.header;
-  return suitsHeader ? [{ type: "header", text: plain(value) }] : rich(paragraph(bold(value)));
-}
-
 function image({ image: id, title, alt }: ChartPart): KnownBlock {
   const block = { type: "image", slack_file: { id }, alt_text: alt.trim() || "Chart" } as const;
   return title.trim() === "" ? block : { ...block, title: plain(title) };
 }
 
 function table({ columns, rows }: TablePart): KnownBlock {
-  const raw = (text: string) => ({ type: "raw_text", text: text.trim() === "" ? BLANK : text }) as const;
   return {
     type: "table",
     rows: [columns.map(({ label }) => rich(paragraph(bold(label)))[0] ?? raw("")), ...rows.map((row) => row.map(raw))],
@@ -118,33 +149,4 @@ function plainPieces(text: string): PlainTextElement[] {
   return split(text, LIMITS.textObject)
     .filter((piece) => piece.trim() !== "")
     .map(plain);
-}
-
-function plain(text: string): PlainTextElement {
-  return { type: "plain_text", text, emoji: false };
-}
-
-function rich(...all: readonly RichTextBlockElement[]): RichTextBlock[] {
-  const elements = all.filter((element) => element.elements.length > 0);
-  return elements.length === 0 ? [] : [{ type: "rich_text", elements }];
-}
-
-function paragraph(elements: RichTextText[]) {
-  return { type: "rich_text_section", elements } as const;
-}
-
-function bullets(items: readonly RichTextText[][]): RichTextBlockElement {
-  return { type: "rich_text_list", style: "bullet", elements: items.filter((item) => item.length > 0).map(paragraph) };
-}
-
-function preformatted(text: string): RichTextBlockElement {
-  return { type: "rich_text_preformatted", elements: spans(text) };
-}
-
-function spans(text: string): RichTextText[] {
-  return split(text, LIMITS.textObject).map((piece) => ({ type: "text", text: piece }));
-}
-
-function bold(text: string): RichTextText[] {
-  return spans(text).map((span) => ({ ...span, style: { bold: true } }));
 }

@@ -8,5 +8,7 @@ export interface Connection {
   readonly api: Api;
   readonly self: Identity;
   readonly directory: Directory;
+  /** Until when messages are made of the older blocks alone. */
+  readonly newBlocks: { refusedUntil: number };
   readonly log: Logger;
 }

@@ -3,11 +3,13 @@ export const LIMITS = {
   // Slack's own.
   blocks: 50,
   textObject: 3_000,
-  header: 150,
   buttonLabel: 75,
   buttonsInRow: 25,
   tableColumns: 20,
   tableText: 10_000,
+  /** Slack's reference has said both 100 and 200. */
+  dataTableRows: 100,
+  planTasks: 50,
   /** Alt text and titles: the stricter of the limits for a file and for an image block. */
   imageText: 1_000,
   topLevelText: 4_000,
@@ -17,7 +19,11 @@ export const LIMITS = {
   richText: 12_000,
   simpleText: 6_000,
   summary: 600,
+  /** In the older table, which has no pages. */
   tableRows: 15,
+  dataTablePage: 10,
+  /** Of a table, a plan or a task. */
+  title: 200,
   tableCell: 120,
   progressSteps: 5,
   /** Slack's clients cut a longer label short. */
@@ -39,6 +45,8 @@ export const LIMITS = {
   lookUpTimeoutMs: 2_000,
   /** The waits between tries at showing a file that Slack is still processing. */
   fileWaitsMs: [300, 700, 1_200, 1_800, 2_000],
+  /** After Slack refuses its newer blocks, they are left out for this long. */
+  newBlocksRestMs: 600_000,
   /** Of the 50 updates that Slack allows in a minute, progress gets one in each interval, after a short burst… */
   progressIntervalMs: 2_500,
   progressBurst: 5,

@@ -31,7 +31,13 @@ export async function openSlack(settings: SlackSettings, log: Logger): Promise<S
   const api = createApi(botToken, options, log);
   const self = await identify(api, apiUrl);
   const hurriedApi = createApi(botToken, clientOptions(apiUrl, LIMITS.lookUpTimeoutMs), log);
-  const connection = { api, self, directory: createDirectory(hurriedApi, self, log), log };
+  const connection = {
+    api,
+    self,
+    directory: createDirectory(hurriedApi, self, log),
+    newBlocks: { refusedUntil: 0 },
+    log,
+  };
 
   return {
     outbox: createOutbox(connection),

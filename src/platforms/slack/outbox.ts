@@ -17,7 +17,7 @@ import { deleteFile, deleteMessage, unshareFile } from "./take-back.ts";
 import { createUpload } from "./upload.ts";
 
 export function createOutbox(connection: Connection): Outbox {
-  const { api, log } = connection;
+  const { api } = connection;
   const progressShare = createProgressShare(LIMITS);
 
   const outbox: Outbox = {
@@ -37,7 +37,7 @@ export function createOutbox(connection: Connection): Outbox {
             unfurl_media: false,
           }),
         );
-      const sent = await send(message, post, log);
+      const sent = await send(message, post, connection);
       if (!sent.ok) return sent;
       return sent.value.ts ? accept(sent.value.ts) : refuse("UNCERTAIN", "Slack did not name the new message.");
     },
@@ -55,7 +55,7 @@ export function createOutbox(connection: Connection): Outbox {
         return called;
       };
       const editable = await withNoNewPicture(api, place, ts, message);
-      const sent = editable.ok ? await send(editable.value, update, log) : editable;
+      const sent = editable.ok ? await send(editable.value, update, connection) : editable;
       return sent.ok ? accept(null) : sent;
     },
 

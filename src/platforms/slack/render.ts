@@ -1,14 +1,14 @@
 import type { KnownBlock } from "@slack/web-api";
 import type { Message, Part } from "../../chat/message.ts";
-import { richBlocks, simpleBlocks } from "./blocks.ts";
+import { classicBlocks, richBlocks, simpleBlocks } from "./blocks.ts";
 import { clip } from "../common/clip.ts";
 import { fit, type Frame, spread, withoutPicture } from "../common/fit.ts";
 import { inert } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
 import { partText } from "../common/part-text.ts";
 
-/** From the richest to the plainest. */
-export type Form = "rich" | "pictureless" | "simple" | "text";
+/** From the richest to the plainest. Only the first two can show a picture. */
+export type Form = "rich" | "classic" | "simple" | "text";
 
 export interface Content {
   readonly text: string;
@@ -16,34 +16,33 @@ export interface Content {
   readonly blocks: KnownBlock[];
 }
 
-interface Layout {
-  blocks(parts: readonly Part[]): KnownBlock[];
-  fits(parts: readonly Part[]): boolean;
+interface Layout extends Frame {
+  readonly blocks: (parts: readonly Part[]) => KnownBlock[];
 }
 
-const RICH = blockLayout(richBlocks, LIMITS.richText);
 const LAYOUTS: Record<Form, Layout> = {
-  rich: RICH,
-  pictureless: RICH,
+  rich: blockLayout(richBlocks, LIMITS.richText, { ...LIMITS, tableRows: LIMITS.dataTableRows }),
+  classic: blockLayout(classicBlocks, LIMITS.richText),
   simple: blockLayout(simpleBlocks, LIMITS.simpleText),
-  text: { blocks: () => [], fits: (parts) => wholeText(parts).length <= LIMITS.topLevelText },
+  text: {
+    platform: "Slack",
+    bounds: LIMITS,
+    blocks: () => [],
+    fits: (parts) => wholeText(parts).length <= LIMITS.topLevelText,
+  },
 };
 
 /** Any message comes out within Slack's limits, with all of its text inert. */
-export function render(message: Message, form: Form): Content {
+export function render(message: Message, form: Form, { pictures = true } = {}): Content {
   const layout = LAYOUTS[form];
-  const given = form === "rich" ? message.parts : message.parts.flatMap(withoutPicture);
-  const { parts } = fit(given, frameOf(layout));
+  const showsPictures = pictures && (form === "rich" || form === "classic");
+  const { parts } = fit(showsPictures ? message.parts : message.parts.flatMap(withoutPicture), layout);
   const summary = inert(clip(message.summary.trim(), LIMITS.summary)) || "Footnote";
   return { text: (form === "text" && wholeText(parts)) || summary, blocks: layout.blocks(parts) };
 }
 
 export function paginate(message: Message): Message[] {
-  return spread(message, frameOf(RICH), LIMITS.privateReplyMessages);
-}
-
-function frameOf(layout: Layout): Frame {
-  return { platform: "Slack", bounds: LIMITS, fits: (parts) => layout.fits(parts) };
+  return spread(message, LAYOUTS.rich, LIMITS.privateReplyMessages);
 }
 
 function wholeText(parts: readonly Part[]): string {
@@ -51,8 +50,10 @@ function wholeText(parts: readonly Part[]): string {
   return inert(paragraphs.join("\n\n"));
 }
 
-function blockLayout(blocks: (parts: readonly Part[]) => KnownBlock[], mostText: number): Layout {
+function blockLayout(blocks: Layout["blocks"], mostText: number, bounds: Frame["bounds"] = LIMITS): Layout {
   return {
+    platform: "Slack",
+    bounds,
     blocks,
     fits(parts) {
       const rendered = blocks(parts);
@@ -63,7 +64,7 @@ function blockLayout(blocks: (parts: readonly Part[]) => KnownBlock[], mostText:
 
 function textLength(node: object): number {
   return Object.entries(node).reduce((sum, [key, value]: [string, unknown]) => {
-    if (typeof value === "string") return key === "text" || key === "alt_text" ? sum + value.length : sum;
+    if (typeof value === "string") return /^(?:text|alt_text|title|caption)$/.test(key) ? sum + value.length : sum;
     return typeof value === "object" && value !== null ? sum + textLength(value) : sum;
   }, 0);
 }

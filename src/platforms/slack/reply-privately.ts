@@ -11,7 +11,8 @@ const LONGEST_WAIT_MS = 5_000;
 const TIMER_MARGIN_MS = 20;
 
 /** No worker stands behind a private reply, so it gets one more try here, and a failure is only logged. */
-export async function replyPrivately({ api, log }: Connection, to: Incoming, reply: Message): Promise<void> {
+export async function replyPrivately(connection: Connection, to: Incoming, reply: Message): Promise<void> {
+  const { api, log } = connection;
   const { channel, user, thread, openThread } = to;
   const post = ({ text, blocks }: Content) =>
     api.write("chat.postEphemeral", (client) =>
@@ -28,10 +29,10 @@ export async function replyPrivately({ api, log }: Connection, to: Incoming, rep
     );
 
   for (const page of paginate(reply)) {
-    let sent = await send(page, post, log);
+    let sent = await send(page, post, connection);
     if (!sent.ok && sent.code !== "REFUSED") {
       await sleep(Math.min(sent.retryAfterMs ?? USUAL_WAIT_MS, LONGEST_WAIT_MS) + TIMER_MARGIN_MS);
-      sent = await send(page, post, log);
+      sent = await send(page, post, connection);
     }
     if (!sent.ok) return log.warn({ channel }, `A private reply was not delivered. ${sent.message}`);
   }

@@ -1,35 +1,57 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Logger } from "pino";
 import type { Message } from "../../chat/message.ts";
+import { refuse } from "../../core/refusal.ts";
 import type { Called } from "./api.ts";
+import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";
+import { isNewBlock } from "./new-blocks.ts";
 import { render, type Content } from "./render.ts";
 
 /** Without these, Slack looks for names and addresses in the top-level text. */
 export const AS_WRITTEN = { parse: "none", link_names: false } as const;
 
+/** The chart outlasts the newer blocks, since no later edit can bring it in. */
+const ATTEMPTS = [
+  { form: "rich", pictures: true },
+  { form: "classic", pictures: true },
+  { form: "rich", pictures: false },
+  { form: "classic", pictures: false },
+  { form: "simple", pictures: false },
+  { form: "text", pictures: false },
+] as const;
+
 /** Sends the richest form of a message that Slack takes. A fault that is not about the content ends the attempt. */
 export async function send<Value>(
   message: Message,
   call: (content: Content) => Promise<Called<Value>>,
-  log: Logger,
+  { newBlocks, log }: Pick<Connection, "newBlocks" | "log">,
 ): Promise<Called<Value>> {
-  let content = render(message, "rich");
-  let called = await call(content);
+  const refused: Content[] = [];
+  let called: Called<Value> | undefined;
+  for (const { form, pictures } of ATTEMPTS) {
+    if (form === "rich" && Date.now() < newBlocks.refusedUntil) continue;
+    if (pictures && called?.ok === false && called.blames === "file") continue;
+    const content = render(message, form, { pictures });
+    if (refused.some((earlier) => isDeepStrictEqual(earlier, content))) continue;
+    if (called?.ok === false) log.warn({ form, pictures }, `Sending a plainer message. ${called.message}`);
+
+    called = await onceFileIsReady(() => call(content));
+    if (called.ok || called.blames === undefined) return called;
+    refused.push(content);
+    // A refused post counts against the channel's one a second, so trying them each time could starve the fallback.
+    if (called.blames === "content" && content.blocks.some(isNewBlock))
+      newBlocks.refusedUntil = Date.now() + LIMITS.newBlocksRestMs;
+  }
+  return called ?? refuse("REFUSED", "Slack took no form of the message.");
+}
+
+async function onceFileIsReady<Value>(call: () => Promise<Called<Value>>): Promise<Called<Value>> {
+  let called = await call();
   for (const waitMs of LIMITS.fileWaitsMs) {
     if (called.ok || called.blames !== "file") break;
     await sleep(waitMs);
-    called = await call(content);
-  }
-
-  for (const form of ["pictureless", "simple", "text"] as const) {
-    if (called.ok || called.blames === undefined) break;
-    const plainer = render(message, form);
-    if (isDeepStrictEqual(plainer, content)) continue;
-    log.warn({ form }, `Sending a plainer message. ${called.message}`);
-    content = plainer;
-    called = await call(content);
+    called = await call();
   }
   return called;
 }

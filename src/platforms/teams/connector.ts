@@ -12,6 +12,10 @@ export interface Outgoing {
     readonly name?: string;
     readonly contentUrl?: string;
   }[];
+  /** The "AI generated" label. */
+  readonly entities?: { readonly type: string }[];
+  /** Teams' own thumbs, under the message. */
+  readonly channelData?: { readonly feedbackLoop: { readonly type: "default" } };
 }
 
 /** Each method is one HTTP request, which is never repeated or redirected. None throws. */

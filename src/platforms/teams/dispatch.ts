@@ -6,6 +6,7 @@ import { createCache } from "../common/cache.ts";
 import { atOrigin } from "./button-origin.ts";
 import type { Connection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
+import { asPress } from "./feedback.ts";
 import { inertOutsideCard } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
 import { type Activity, deedOf, needsRoster } from "./parse-activity.ts";
@@ -90,6 +91,12 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     const context = await whoAndWhere(activity);
     if (deed.kind === "said") return said({ ...context, messageId: deed.messageId, text: deed.text }, respond);
     if (deed.kind === "pressed") return pressed({ ...context, buttonId: deed.buttonId, text: deed.text }, respond);
+    if (deed.kind === "voted") {
+      const press = await asPress(connection, context.place, deed.feedback);
+      // Teams has asked what was wrong and thanks the voter itself. It shows an error for any body in the answer.
+      if (press) await inbox.pressed({ ...context, ...press });
+      return respond(200);
+    }
     respond(200);
     await saveFile({ ...context, consent: deed.consent, cardId: activity.replyToId });
   };

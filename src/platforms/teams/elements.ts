@@ -2,6 +2,7 @@
 import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../chat/message.ts";
 import { clip } from "../common/clip.ts";
 import { marksOf, partText, progressLines } from "../common/part-text.ts";
+import { splitThumbs } from "../common/thumbs.ts";
 import { inert } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -15,7 +16,7 @@ const LONGEST_BOLD_LEAD = 240;
 /** In characters: what a cell's padding takes, and the most that a column claims for its text. */
 const CELL = { padding: 4, widest: 30 };
 
-/** A chart part's `image` must be the picture's data URI by now. */
+/** A chart part's `image` must be the picture's data URI by now. Thumbs are left to Teams, outside the card. */
 export function richElements(part: Part): Element[] {
   switch (part.kind) {
     case "progress":
@@ -42,7 +43,7 @@ export function richElements(part: Part): Element[] {
     case "link":
       return [{ type: "ActionSet", actions: [{ type: "Action.OpenUrl", title: part.label, url: part.url }] }];
     case "buttons":
-      return [...input(part.field), ...actions(part.buttons)];
+      return [...input(part.field), ...actions(splitThumbs(part.buttons).others)];
     case "footnotes":
     case "reading":
     case "footer":
@@ -52,7 +53,7 @@ export function richElements(part: Part): Element[] {
 
 /** The same content in the oldest kinds of element. */
 export function simpleElements(part: Part): Element[] {
-  return part.kind === "buttons" ? richElements(part) : line(partText(part));
+  return part.kind === "buttons" ? [...input(part.field), ...actions(part.buttons)] : line(partText(part));
 }
 
 function finding([lead, ...others]: readonly CitedClaim[]): Element[] {

@@ -1,16 +1,18 @@
 /** Every bound of the Teams adapter. Lengths are in UTF-16 units, as Teams counts them. */
 export const LIMITS = {
   // Teams' own.
-  /** A whole activity as JSON, its picture included: the 80 KB that Microsoft advises, of a limit of about 100 KB. */
+  /** A whole activity as JSON, without its picture: the 80 KB that Microsoft advises, of a limit of about 100 KB. */
   activity: 40_000,
   picturePixels: 1_024,
+  /** So that it is under 1 MB as base64 too. */
+  pictureBytes: 700_000,
   buttonsInRow: 6,
   /** OneDrive takes a file in multiples of 320 KiB. */
   fragmentBytes: 10 * 327_680,
 
   // Where Teams states none, or where less reads better in a chat.
-  /** As base64, this leaves a card 12,000 characters for all else. */
-  pictureBytes: 21_000,
+  /** For when Teams counts a picture after all. As base64, this leaves a card 12,000 characters for all else. */
+  squeezedPictureBytes: 21_000,
   /** For when Teams refuses a card that is within its stated limit. */
   simpleActivity: 12_000,
   richText: 12_000,

@@ -28,14 +28,16 @@ export function createOutbox(connection: Connection): Outbox {
     inlinePictures: true,
 
     post: (place, message) =>
-      unlessOutage("RETRY", () => send(connection, message, (activity) => postActivity(connection, place, activity))),
+      unlessOutage("RETRY", () =>
+        send(connection, place, message, (activity) => postActivity(connection, place, activity)),
+      ),
 
     async update(place, id, message, urgency) {
       const share = shareIn(place.channel);
       const retryAfterMs = urgency === "progress" ? share.take(Date.now()) : 0;
       if (retryAfterMs > 0) return { ...refuse("RETRY", "Progress is giving way to answers."), retryAfterMs };
       const sent = await unlessOutage("RETRY", () =>
-        send(connection, message, (activity) => updateActivity(connection, place, id, activity)),
+        send(connection, place, message, (activity) => updateActivity(connection, place, id, activity)),
       );
       share.record(Date.now(), sent.ok ? undefined : sent.retryAfterMs);
       return sent.ok ? accept(null) : sent;

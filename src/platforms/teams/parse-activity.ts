@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { decodeText } from "./decode-text.ts";
+import { type Feedback, feedbackOf } from "./feedback.ts";
 
 const ID = z.string().regex(/^[ -~]{1,500}$/);
 const TENANT = z.string().toLowerCase().nullish();
@@ -52,6 +53,7 @@ export type Consent = z.infer<typeof CONSENT>;
 export type Deed =
   | { readonly kind: "said"; readonly messageId: string; readonly text: string }
   | { readonly kind: "pressed"; readonly buttonId: string; readonly text?: string }
+  | { readonly kind: "voted"; readonly feedback: Feedback }
   | { readonly kind: "deleted"; readonly messageId: string }
   | { readonly kind: "consented"; readonly consent: Consent }
   /** A request that waits for an answer which Footnote does not have. */
@@ -85,7 +87,9 @@ export function deedOf(activity: Activity, appId: string): Deed {
   return { kind: "said", messageId: id, text: decodeText(text ?? "", ofBot) };
 }
 
-function invoked({ name, value }: Activity): Deed {
+function invoked({ name, value, replyToId }: Activity): Deed {
+  const feedback = name === "message/submitAction" && feedbackOf(value, replyToId);
+  if (feedback) return { kind: "voted", feedback };
   if (name === "fileConsent/invoke") {
     const consent = CONSENT.safeParse(value).data;
     return consent ? { kind: "consented", consent } : { kind: "ignored" };

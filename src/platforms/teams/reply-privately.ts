@@ -37,7 +37,7 @@ export async function replyPrivately(
   const prefaced = { ...reply, parts: [PREFACE, ...reply.parts] };
   for (const page of paginate(place.direct ? reply : withOrigin(prefaced, place, person, connection.settings))) {
     const sent = await persist(() =>
-      send(connection, page, (activity) => postActivity(connection, chat.value, activity)),
+      send(connection, chat.value, page, (activity) => postActivity(connection, chat.value, activity)),
     );
     if (!sent.ok) return missed(sent.message);
   }

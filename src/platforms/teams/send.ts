@@ -5,7 +5,8 @@ import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";
 import type { Outgoing } from "./connector.ts";
 import type { Called } from "./faults.ts";
-import { withPicture } from "./pictures.ts";
+import { keepThumbs } from "./feedback.ts";
+import { squeezed, withPicture } from "./pictures.ts";
 import { render } from "./render.ts";
 
 export async function postActivity({ api }: Connection, place: Place, activity: Outgoing): Promise<Called<string>> {
@@ -33,19 +34,21 @@ export async function deleteActivity({ api }: Connection, place: Place, id: stri
 /** Sends the richest form of a message that Teams takes. A fault that is not about the content ends the attempt. */
 export async function send(
   connection: Connection,
+  place: Place,
   message: Message,
   call: (activity: Outgoing) => Promise<Called<string>>,
 ): Promise<Called<string>> {
   const whole = await withPicture(connection, message);
   let activity = render(whole, "rich");
   let called = await call(activity);
-  for (const form of ["pictureless", "simple"] as const) {
+  for (const form of ["squeezed", "pictureless", "simple"] as const) {
     if (called.ok || !called.blamesContent) break;
-    const plainer = render(whole, form);
+    const plainer = render(form === "squeezed" ? await squeezed(whole) : whole, form);
     if (isDeepStrictEqual(plainer, activity)) continue;
     connection.log.warn({ form }, `Sending a plainer card. ${called.message}`);
     activity = plainer;
     called = await call(activity);
   }
+  if (called.ok) await keepThumbs(connection, place, called.value, message);
   return called;
 }

@@ -106,13 +106,14 @@ describe("charts", () => {
   it("answers with the table when the file is never ready", async () => {
     const { shown, deliver } = await prepare({ fileReadyMs: Infinity });
     expect(await deliver()).toMatchObject({ ok: true });
-    expect(shown().blocks.map(({ type }) => type)).toEqual(["rich_text", "context", "table", "actions"]);
+    expect(shown().blocks.map(({ type }) => type)).toEqual(["rich_text", "context", "data_table", "actions"]);
   });
 
   it.each([
-    [1, ["rich_text", "context", "table", "actions"]],
-    [2, ["section", "section", "section", "actions"]],
-    [3, []],
+    [1, ["rich_text", "context", "data_table", "actions"]],
+    [2, ["rich_text", "context", "table", "actions"]],
+    [3, ["section", "section", "section", "actions"]],
+    [4, []],
   ])("still delivers the figures after %i refusals", async (times, types) => {
     const { slack, shown, deliver } = await prepare();
     slack.fail("chat.postMessage", { kind: "error", error: "some_new_error", times });

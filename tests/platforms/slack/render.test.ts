@@ -7,7 +7,7 @@ import { readMessage } from "../../support/slack-server/read-message.ts";
 import { createWorkspace } from "../../support/slack-server/workspace.ts";
 import { messageOf, open, PNG, saying, tableOf } from "./harness.ts";
 
-const FORMS: Form[] = ["rich", "pictureless", "simple", "text"];
+const FORMS: Form[] = ["rich", "classic", "simple", "text"];
 const FILE = "F0000000001";
 const workspace = createWorkspace({});
 workspace.files.set(FILE, { id: FILE, name: "chart.png", length: PNG.length, bytes: PNG, completedAt: 1 });
@@ -38,6 +38,14 @@ function everyPart(text: string, other = text, count = 2): Part[] {
     { kind: "code", title: other, code: text },
     { kind: "buttons", buttons: times({ id: "id", label: text }) },
     { kind: "footer", text },
+    { kind: "progress", done: [], now: text, checklist: times({ text, state: "short" }) },
+    {
+      kind: "buttons",
+      buttons: [
+        { id: "up", label: "👍", thumb: "up" },
+        { id: "down", label: "👎", thumb: "down" },
+      ],
+    },
   ];
 }
 
@@ -91,7 +99,7 @@ describe.each(FORMS)("the %s form", (form) => {
       )
       .map(([unit, times]) => unit.repeat(times));
     const part = fc
-      .tuple(text, text, fc.constantFrom(0, 1, 3, 30), fc.nat(13))
+      .tuple(text, text, fc.constantFrom(0, 1, 3, 30), fc.nat(15))
       .map(([first, second, count, index]) => everyPart(first, second, count)[index]);
     const property = fc.property(text, fc.array(part, { maxLength: 60, size: "max" }), (summary, parts) => {
       expect(shown({ summary, parts }, form)).toMatchObject({ pings: [], markup: [] });
@@ -129,11 +137,35 @@ describe("the rich form", () => {
     expect(images).toEqual([FILE]);
   });
 
-  it("aligns numbers right, and says how much of a table it shows", () => {
-    const small = shown(messageOf(tableOf(2, 2)));
+  it("shows 100 rows in pages of ten", () => {
+    const { blocks, reading } = shown(messageOf(tableOf(150, 3)));
+    expect(blocks[0]).toMatchObject({ type: "data_table", caption: "col1 and col2 by col0", page_size: 10 });
+    expect(reading).toMatch(/r99c2\nShowing the first 100 of 150 rows\.$/);
+  });
+
+  it("gives a deep run's steps as a plan, with each step's items inside it", () => {
+    const checklist = [
+      { text: "Rank the countries", state: "done" },
+      { text: "Look at each", state: "short" },
+      { text: "USA", state: "done", nested: true },
+      { text: "France", state: "failed", nested: true },
+      { text: "Compare", state: "active" },
+      { text: "Sum up", state: "waiting" },
+    ] as const;
+    const { blocks, reading } = shown(messageOf({ kind: "progress", done: [], now: "2 of 4 done…", checklist }));
+    expect(blocks).toMatchObject([{ type: "plan", title: "2 of 4 done…" }]);
+    expect(reading).toBe(
+      "2 of 4 done…\n✓ Rank the countries\n✓ Partly done: Look at each\n\u2003✓ USA\n\u2003✗ France\n▸ Compare\n○ Sum up",
+    );
+  });
+
+  it("aligns numbers right in the older table, and says how much of it is shown", () => {
+    const small = shown(messageOf(tableOf(2, 2)), "classic");
     expect(small.blocks).toMatchObject([{ type: "table", column_settings: [{ align: "left" }, { align: "right" }] }]);
     expect(shown(messageOf({ ...tableOf(2, 2), totalRows: 4_000 })).reading).toContain("the first 2 of 4,000 rows.");
-    expect(shown(messageOf(tableOf(500, 30))).reading).toContain("the first 15 of 500 rows and 20 of 30 columns.");
+    expect(shown(messageOf(tableOf(500, 30)), "classic").reading).toContain(
+      "the first 15 of 500 rows and 20 of 30 columns.",
+    );
   });
 
   it("keeps the columns of a row with empty cells, and lines up a second table as text", () => {
@@ -142,6 +174,7 @@ describe("the rich form", () => {
         tableOf(1, 3, (_row, column) => (column === 2 ? "7" : "")),
         tableOf(1, 2, () => "5"),
       ),
+      "classic",
     );
     expect(blocks[0].rows[1].map(({ text }) => text)).toEqual(["\u200B", "\u200B", "7"]);
     expect(blocks[1].elements[0].elements[0].text).toBe("col0  col1\n5        5");

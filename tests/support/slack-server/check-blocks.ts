@@ -44,6 +44,20 @@ const button = tagged("button", {
   style: z.enum(["primary", "danger"]).optional(),
 });
 
+const thumb = z.strictObject({ text: plain(75), value: text(2_000), accessibility_label: text(75).optional() });
+const feedback = tagged("feedback_buttons", {
+  action_id: text(255).optional(),
+  positive_button: thumb,
+  negative_button: thumb,
+});
+const task = z.strictObject({
+  task_id: z.string().min(1),
+  title: z.string().min(1),
+  status: z.enum(["pending", "in_progress", "complete", "error"]),
+  details: rich.optional(),
+  output: rich.optional(),
+});
+
 const cell = z.discriminatedUnion("type", [
   tagged("raw_text", { text: z.string().min(1) }),
   tagged("raw_number", { value: z.number(), text: z.string().min(1) }),
@@ -97,6 +111,21 @@ const BLOCKS = z
       })
         .refine((table) => new Set(table.rows.map((row) => row.length)).size === 1, "rows differ in length")
         .refine((table) => characters(table) <= 10_000, "more than 10000 characters"),
+      // Of the two sets of limits that Slack's reference has given, these are the lower.
+      block("data_table", {
+        caption: z.string().min(1),
+        rows: z.array(z.array(cell).min(1).max(20)).min(2).max(101),
+        page_size: z.int().min(1).max(100).optional(),
+        row_header_column_index: z.int().min(0).optional(),
+      })
+        .refine((table) => new Set(table.rows.map((row) => row.length)).size === 1, "rows differ in length")
+        .refine((table) => table.rows[0]?.every(({ type }) => type !== "rich_text"), "rich_text in the header")
+        .refine((table) => characters(table) <= 10_000, "more than 10000 characters"),
+      block("context_actions", { elements: z.array(feedback).min(1).max(5) }),
+      block("plan", { title: z.string().min(1), tasks: z.array(task).min(1).max(50) }).refine(
+        (plan) => distinct(plan.tasks.map((each) => each.task_id)),
+        "task_id is repeated",
+      ),
     ]),
   )
   .max(50)
@@ -121,6 +150,11 @@ export function checkBlocks(workspace: Workspace, blocks): void {
   if (issues.length > 0) {
     const details = issues.map((issue) => `${issue.message} [json-pointer:/blocks/${issue.path.join("/")}]`);
     throw violation("invalid_blocks", ...details);
+  }
+  const unknown = blocks.findIndex(({ type }) => workspace.settings.refusedBlocks?.includes(type));
+  if (unknown >= 0) {
+    const details = [`unsupported type: ${blocks[unknown].type} [json-pointer:/blocks/${unknown}/type]`];
+    throw new SlackRefusal("invalid_blocks", { details });
   }
   if (blocks.filter((each) => each.type === "table").length > 1) {
     throw violation("invalid_blocks", "only_one_table_allowed");

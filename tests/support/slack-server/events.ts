@@ -172,7 +172,7 @@ export function createEvents(workspace: Workspace) {
         trigger_id: randomUUID(),
         actions: [
           {
-            type: "button",
+            type: button.type,
             action_id: button.actionId,
             block_id: button.blockId,
             value: button.value,

@@ -10,6 +10,20 @@ const FORMATTING = /(?<![\p{L}\p{N}])([*_~])[^\n]+?\1|`[^`]+`/gu;
 const unescaped = (text: string) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 const found = (text: string, pattern: RegExp, group = 0) => [...text.matchAll(pattern)].map((match) => match[group]);
 
+const TASK_MARKS = { pending: "○", in_progress: "▸", complete: "✓", error: "✗" };
+
+function readTask({ status, title, details }): string {
+  return `${TASK_MARKS[status]} ${title}${details ? `\n${read(details).replace(/^/gm, "\u2003")}` : ""}`;
+}
+
+/** Whatever can be pressed. Feedback buttons are one element, whose press carries the value of one of the two. */
+function buttonsIn(block) {
+  return nodesOf(block).flatMap((node) => {
+    if (node.type !== "feedback_buttons") return node.type === "button" ? [node] : [];
+    return [node.positive_button, node.negative_button].map((thumb) => ({ ...node, ...thumb }));
+  });
+}
+
 function read(node): string {
   const children = (separator: string) => node.elements.map(read).join(separator);
   switch (node.type) {
@@ -26,9 +40,15 @@ function read(node): string {
     case "header":
       return [node.text, ...(node.fields ?? [])].filter(Boolean).map(read).join("\n");
     case "table":
+    case "data_table":
       return node.rows.map((row) => row.map(read).join(" | ")).join("\n");
+    case "plan":
+      return [node.title, ...node.tasks.map(readTask)].join("\n");
     case "actions":
-      return node.elements.map((button) => `[${read(button.text)}]`).join(" ");
+    case "context_actions":
+      return buttonsIn(node)
+        .map((button) => `[${read(button.text)}]`)
+        .join(" ");
     case "input":
       return read(node.label);
     case "image":
@@ -62,15 +82,14 @@ export function readMessage(text: string, blocks, args: Record<string, string> =
     reading: blocks.length > 0 ? blocks.map(read).join("\n") : unescaped(text),
     images: nodes.flatMap((node) => node.slack_file?.id ?? []),
     buttons: blocks.flatMap((block, index) =>
-      nodesOf(block)
-        .filter((node) => node.type === "button")
-        .map((button) => ({
-          label: button.text.text,
-          value: button.value,
-          style: button.style,
-          actionId: button.action_id,
-          blockId: block.block_id ?? `auto${index}`,
-        })),
+      buttonsIn(block).map((button) => ({
+        type: button.type,
+        label: button.text.text,
+        value: button.value,
+        style: button.style,
+        actionId: button.action_id,
+        blockId: block.block_id ?? `auto${index}`,
+      })),
     ),
     pings: [
       ...parsed.flatMap((each) => [

@@ -32,7 +32,7 @@ export interface Version {
   blocks: Record<string, unknown>[];
   /** What a reader sees, as plain text. Table cells are joined by " | ". */
   reading: string;
-  buttons: { label: string; value: string; style?: string; actionId: string; blockId: string }[];
+  buttons: { label: string; value: string; type: string; style?: string; actionId: string; blockId: string }[];
   /** The ids of the files that it shows unbroken. */
   images: string[];
   /** Who would be notified: user ids, "here", "channel" or "everyone". */
@@ -83,6 +83,8 @@ export interface WorkspaceOptions {
   fileReadyMs?: number;
   /** How long a shared file takes to appear as a message. Default 0. */
   shareMs?: number;
+  /** Types of block that this workspace does not take, though they are well formed. */
+  refusedBlocks?: string[];
   /** Default true. */
   rateLimits?: boolean;
   /** The most messages in one page of history, whatever was asked for. */

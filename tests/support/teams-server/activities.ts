@@ -103,6 +103,11 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
     press(message: TeamsMessage, label: string, { from = ASKER, typed = "" } = {}) {
       const button = message.buttons.find((each) => each.label === label);
       if (!button) throw new Error(`No button "${label}" in: ${message.reading}`);
+      const { reaction } = button.action;
+      if (reaction) {
+        const actionValue = { reaction, feedback: JSON.stringify({ feedbackText: typed }) };
+        return invoke("message/submitAction", message, from, { actionName: "feedback", actionValue });
+      }
       const input = message.activity.attachments[0].content.body.find(({ type }) => type === "Input.Text");
       const action = { ...button.action, data: { ...button.action.data, ...(input && { [input.id]: typed }) } };
       return invoke("adaptiveCard/action", message, from, { action, trigger: "manual" });

@@ -31,7 +31,7 @@ export function createConnector(tenant: Tenant, { rateLimits }: { rateLimits: bo
       throw new Refused(429, "Throttled");
     }
     sends.set(id, [...earlier, now]);
-    const version = readActivity(body);
+    const version = readActivity(body, tenant.quirks);
     if (version.kind !== "card" && type !== "personal")
       throw new Refused(400, "BadArgument", "a file outside a personal chat");
     return version;

@@ -104,7 +104,10 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
         headers: { "content-type": "application/json", ...(authorization && { authorization }) },
         body: JSON.stringify(activity),
       });
-      return { status: response.status, body: JSON.parse((await response.text()) || "null") };
+      const text = await response.text();
+      if (activity.name === "message/submitAction" && response.ok && text !== "")
+        tenant.violations.push("message/submitAction invoke response should be empty");
+      return { status: response.status, body: JSON.parse(text || "null") };
     },
 
     /** The bot's messages in a conversation, or in that of an activity. Oldest first. */

@@ -11,7 +11,8 @@ export interface Reading {
   kind: "card" | "consent" | "file";
   /** What a reader sees, as plain text. Table cells are joined by " | ". */
   reading: string;
-  buttons: { label: string; action: { type: string; url?: string; data?: { button: string } } }[];
+  /** Those of the card, then Teams' own thumbs. */
+  buttons: { label: string; action: { type: string; url?: string; reaction?: string; data?: { button: string } } }[];
   images: Buffer[];
   /** Whatever Teams would act on rather than show: Markdown, date functions, tags and mentions. */
   markup: string[];
@@ -72,7 +73,7 @@ const ATTACHMENT = z.discriminatedUnion("contentType", [
   z.strictObject({
     contentType: z.literal("application/vnd.microsoft.card.adaptive"),
     content: typed("AdaptiveCard", {
-      version: z.enum(["1.4", "1.5"]),
+      version: z.literal("1.5"),
       body: items,
       msteams: z.strictObject({ width: z.literal("Full") }).optional(),
     }),
@@ -94,19 +95,33 @@ const ATTACHMENT = z.discriminatedUnion("contentType", [
     content: z.strictObject({ uniqueId: z.string(), fileType: z.string() }),
   }),
 ]);
+const AI_LABEL = typed("https://schema.org/Message", {
+  "@type": z.literal("Message"),
+  "@context": z.literal("https://schema.org"),
+  additionalType: z.tuple([z.literal("AIGeneratedContent")]),
+});
 /** With no room for text beside the card, or for the entities that a mention needs. */
 const ACTIVITY = typed("message", {
   id: z.string().optional(),
   summary: z.string().optional(),
   attachments: z.tuple([ATTACHMENT]),
+  entities: z.tuple([AI_LABEL]).optional(),
+  channelData: z.strictObject({ feedbackLoop: z.strictObject({ type: z.literal("default") }) }).optional(),
 });
+
+const THUMBS = [
+  { label: "👍", action: { type: "feedback", reaction: "like" } },
+  { label: "👎", action: { type: "feedback", reaction: "dislike" } },
+];
 
 const badSyntax = (why: string) => new Refused(400, "BadSyntax", why);
 
-/** Also refuses what Teams would accept and then fail to show. Pictures count towards the size. */
-export function readActivity(activity): Reading {
-  const bytes = JSON.stringify(activity).length * 2;
+/** Also refuses what Teams would accept and then fail to show. */
+export function readActivity(activity, { picturesCount = false } = {}): Reading {
+  const json = JSON.stringify(activity);
+  const bytes = json.replace(/"data:image\/png;base64,[^"]*"/g, '""').length * 2;
   if (bytes > MOST_UTF16_BYTES) throw new Refused(413, "MessageSizeTooBig", `an activity of ${bytes} bytes`);
+  if (picturesCount && json.length * 2 > MOST_UTF16_BYTES) throw new Refused(413, "MessageSizeTooBig");
   const { error } = ACTIVITY.safeParse(activity);
   if (error) throw badSyntax(z.prettifyError(error));
 
@@ -130,7 +145,6 @@ export function readActivity(activity): Reading {
       case "ColumnSet":
         return all(element.columns, " ");
       case "Table":
-        if (content.version === "1.4") throw badSyntax("a Table needs version 1.5");
         return element.rows.map(({ cells }) => cells.map(read).join(" | ")).join("\n");
       case "Image":
         found.images.push(checkedPicture(element.url));
@@ -146,7 +160,16 @@ export function readActivity(activity): Reading {
   }
 
   outsideCard(activity.summary);
-  if (contentType.endsWith("adaptive")) return { activity, kind: "card", reading: all(content.body), ...found };
+  if (contentType.endsWith("adaptive")) {
+    const reading = all(content.body);
+    return {
+      activity,
+      kind: "card",
+      reading,
+      ...found,
+      buttons: [...found.buttons, ...(activity.channelData ? THUMBS : [])],
+    };
+  }
   const kind = contentType.endsWith("consent") ? "consent" : "file";
   return { activity, kind, reading: `${name}\n${outsideCard(content.description)}`.trim(), ...found };
 }
@@ -154,6 +177,7 @@ export function readActivity(activity): Reading {
 function checkedPicture(url: string): Buffer {
   const png = Buffer.from(url.slice(DATA_URI.length), "base64");
   if (png.toString("ascii", 1, 4) !== "PNG") throw badSyntax("a picture that is not a PNG");
+  if (url.length > 1_000_000) throw badSyntax("a picture of over 1 MB");
   const [width, height] = [png.readUInt32BE(16), png.readUInt32BE(20)];
   if (width > 1_024 || height > 1_024) throw badSyntax(`a picture of ${width} by ${height} pixels`);
   return png;

@@ -70,6 +70,8 @@ export function createTenant() {
     rollout: { replyChains: false },
     /** The chats and channels that the app is not installed in. */
     uninstalled: new Set<string>(),
+    /** Microsoft says that pictures are outside a message's size, but not whether that holds inside a card. */
+    quirks: { picturesCount: false },
     /** The bot's messages. */
     messages: [] as TeamsMessage[],
     /** The chats that were shown that the bot is typing. */

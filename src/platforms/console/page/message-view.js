@@ -36,7 +36,9 @@ export function messageView({ id, runId }, { thread, onExpectMore }) {
       const reply = await sendPress({ thread, button: button.id, text });
       closeReply();
       if (!reply) return onExpectMore();
-      aside.replaceChildren(...reply.parts.map((part) => renderPart(part, { scope: `${id}-reply`, onPress })));
+      aside.replaceChildren(
+        ...reply.parts.map((part) => renderPart(part, { scope: `${id}-reply`, onPress, onFootnote })),
+      );
       aside.ariaLabel = reply.summary;
       opener = pressed;
       opener.ariaExpanded = "true";
@@ -53,6 +55,12 @@ export function messageView({ id, runId }, { thread, onExpectMore }) {
   /** @type {import("./parts.js").Surroundings["onPress"]} */
   const onPress = (button, pressed, text) => void press(button, pressed, text);
 
+  /** The footnotes are behind "Show work". */
+  function onFootnote() {
+    const showWork = root.querySelector('button[value^="work:"]');
+    if (showWork instanceof HTMLButtonElement && showWork !== opener) showWork.click();
+  }
+
   /**
    * Returns whether anything changed.
    *
@@ -63,7 +71,7 @@ export function messageView({ id, runId }, { thread, onExpectMore }) {
     rendered = new Map();
     for (const [index, part] of parts.entries()) {
       const key = `${index} ${JSON.stringify(part)}`;
-      rendered.set(key, before.get(key) ?? renderPart(part, { scope: id, onPress }));
+      rendered.set(key, before.get(key) ?? renderPart(part, { scope: id, onPress, onFootnote }));
     }
     const hadFocus = root.contains(document.activeElement);
     arrange(root, [...rendered.values(), ...(timeline ? [timeline.toggle, aside, timeline.panel] : [aside])]);

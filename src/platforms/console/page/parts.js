@@ -6,6 +6,7 @@ import { thumbFor } from "./thumb.js";
 /**
  * @typedef {object} Surroundings
  * @property {string} scope Keeps this message's footnote ids apart from every other's.
+ * @property {() => void} onFootnote For a mark whose footnote is not on the page.
  * @property {(button: Button, pressed: HTMLButtonElement, text?: string) => void} onPress
  */
 
@@ -14,7 +15,7 @@ import { thumbFor } from "./thumb.js";
  * @param {Surroundings} surroundings
  * @returns {HTMLElement}
  */
-export function renderPart(part, { scope, onPress }) {
+export function renderPart(part, { scope, onPress, onFootnote }) {
   switch (part.kind) {
     case "progress": {
       const now = element("li", { className: "now" }, part.now);
@@ -24,7 +25,11 @@ export function renderPart(part, { scope, onPress }) {
       return element("ol", { className: "progress" }, ...part.done.map(item), ...checklist, now);
     }
     case "claims":
-      return element("div", { className: "claims" }, ...part.claims.map((claim) => renderClaim(claim, scope)));
+      return element(
+        "div",
+        { className: "claims" },
+        ...part.claims.map((claim) => renderClaim(claim, scope, onFootnote)),
+      );
     case "text":
       return element("p", { className: "text", dir: "auto" }, part.text);
     case "list": {
@@ -84,14 +89,17 @@ function noteId(scope, number) {
 /**
  * @param {CitedClaim} claim
  * @param {string} scope
+ * @param {Surroundings["onFootnote"]} onFootnote
  */
-function renderClaim({ text, footnotes }, scope) {
+function renderClaim({ text, footnotes }, scope, onFootnote) {
   const links = footnotes.map((number) => {
     const id = noteId(scope, number);
     const link = element("a", { href: `#${id}`, ariaLabel: `Footnote ${number}` }, String(number));
     link.addEventListener("click", (event) => {
       event.preventDefault();
-      document.getElementById(id)?.focus();
+      const note = document.getElementById(id);
+      if (note) note.focus();
+      else onFootnote();
     });
     return link;
   });
@@ -105,7 +113,7 @@ function renderClaim({ text, footnotes }, scope) {
 function renderButton(button, onPress) {
   const made = element(
     "button",
-    { type: "button", className: button.style ?? "" },
+    { type: "button", className: button.thumb ? "quiet" : (button.style ?? ""), value: button.id },
     thumbFor(button.label) ?? button.label,
   );
   made.addEventListener("click", () => onPress(button, made));

@@ -1,0 +1,32 @@
+import type { Read } from "../agent/events.ts";
+import { countOf, listOf, shorten } from "../core/text.ts";
+import type { Answer } from "../runs/answer.ts";
+import type { StoredRun } from "../runs/stored-run.ts";
+import { moment } from "./wording.ts";
+
+export interface Footnote {
+  readonly number: number;
+  readonly text: string;
+  /** It was read for an earlier question, and its text says when. */
+  readonly recalled: boolean;
+}
+
+export function footnotesOf({ run, state }: StoredRun, { cited }: Answer): Footnote[] {
+  return cited.map((read, index) => {
+    const recalled = Boolean(state.results.get(read.name)?.recalled);
+    const earlier = recalled ? `, read ${moment(read.at, run.command.timeZone)}` : "";
+    return { number: index + 1, text: `${describeRead(read)}${earlier}`, recalled };
+  });
+}
+
+export function describeRead({ kind, tables, rowCount, operations, item }: Read): string {
+  if (kind === "schema") return `The database's catalogue${tables.length > 0 ? `, on ${listOf(tables)}` : ""}`;
+  if (operations) {
+    return `The ${operations.kind} reading: ${operations.available ? countOf(rowCount, "row") : "not available"}`;
+  }
+  const from = tables.length > 0 ? listOf(tables) : "a query";
+  if (kind === "plan") return `The engine's estimates for reading ${from}`;
+  if (kind === "comparison") return `The engine's estimates for two ways of reading ${from}`;
+  if (kind === "profile") return `Counts of the columns of ${from}`;
+  return `${rowCount === 0 ? "No rows" : countOf(rowCount, "row")} from ${from}${item ? `, on ${shorten(item, 60)}` : ""}`;
+}
