@@ -21,7 +21,7 @@ const counting = (upTo) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i 
 const RUNAWAY = `${counting(1e15)} SELECT count(*) FROM n`;
 
 // The Postgres role may write, so that only the session stands between a statement and the data.
-const ENGINES = {
+const DATABASES = {
   async postgres(script) {
     await postgres.query(`DROP SCHEMA public CASCADE; CREATE SCHEMA public; ${script}`);
     await postgres.query("GRANT ALL ON SCHEMA public TO PUBLIC; GRANT ALL ON ALL TABLES IN SCHEMA public TO PUBLIC");
@@ -34,7 +34,7 @@ const ENGINES = {
 };
 
 describe.each(["postgres", "sqlite"] as const)("a %s source", (dialect) => {
-  const shop = async (script = SHOP, options = {}) => open((await ENGINES[dialect](script)).location, options);
+  const shop = async (script = SHOP, options = {}) => open((await DATABASES[dialect](script)).location, options);
 
   it("keeps two columns of one name, and the columns of an empty result", async () => {
     const source = await shop();
@@ -130,7 +130,7 @@ describe.each(["postgres", "sqlite"] as const)("a %s source", (dialect) => {
   });
 
   it("shares one load of the catalogue, and reads it again once it expires", async () => {
-    const { location, change } = await ENGINES[dialect](SHOP);
+    const { location, change } = await DATABASES[dialect](SHOP);
     let clock = 0;
     const source = open(location, { catalogueTtlMs: 1_000, now: () => clock });
     const [first, second] = (await Promise.all([source.catalogue(), source.catalogue()])).map(valueOf);
