@@ -11,6 +11,10 @@ features:
     home_tab_enabled: false
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  # Slack keeps guests out of an app that has this. `footnote manifest slack --no-agent` leaves it out.
+  # It lists no prompts: Footnote suggests questions to each person, which Slack refuses where some are listed here.
+  agent_view:
+    agent_description: Ask a question of your data in plain words. Every figure is checked and footnoted.
 oauth_config:
   scopes:
     bot:
@@ -33,8 +37,9 @@ oauth_config:
       - users:read.email
       # Let a group in the settings follow a user group.
       - usergroups:read
-      # Optional: show at once that a question was heard.
+      # Optional. Show that a question was heard, by a reaction.
       - reactions:write
+      # Optional. The agent view: its suggested questions, its status and its stop button.
       - assistant:write
 settings:
   # For HTTP, set this to false and fill in both request_url lines.
@@ -46,7 +51,13 @@ settings:
       - message.im
       - subteam_members_changed
       - subteam_updated
-      # Hear that a question was deleted. Slack then sends every message where Footnote is a member, and it keeps none.
+      # Say hello in a channel that Footnote is added to.
+      - member_joined_channel
+      # The agent view was opened, or its stop button pressed.
+      - app_home_opened
+      - agent_session_stopped
+      # Hear a reply to Footnote's own question, and that a question was deleted.
+      # Slack then sends every message where Footnote is a member, and it keeps no other.
       - message.channels
       - message.groups
       - message.mpim

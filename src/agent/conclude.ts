@@ -17,6 +17,11 @@ const FAULTS: ReadonlySet<StopReason> = new Set([
   "internal-error",
 ]);
 
+/** An ambiguous question, with the reading that its asker has chosen. */
+export function withMeaning(question: string, meaning: string): string {
+  return `${question}\n(Meaning: ${meaning})`;
+}
+
 /** How a run that has stopped is judged: a pure function of its record. */
 export function conclude(command: AgentCommand, state: RunState, stop: Stop): Ending {
   const limit: Limit | undefined = isLimit(stop.reason) ? stop.reason : (state.warnedOf ?? undefined);
@@ -29,7 +34,7 @@ export function conclude(command: AgentCommand, state: RunState, stop: Stop): En
     const { reason, message, options } = state.decline;
     const choices = options.map((label) => ({
       label,
-      question: reason === "ambiguous" ? `${command.question}\n(Meaning: ${label})` : label,
+      question: reason === "ambiguous" ? withMeaning(command.question, label) : label,
     }));
     return { ...ending, status: "declined", shortfalls: [], message, choices };
   }

@@ -14,7 +14,10 @@ import type { Message } from "./message.ts";
 import { retractHere } from "./oversight/retract-here.ts";
 import type { Inbox } from "./platform.ts";
 import { press } from "./press.ts";
+import { stopThread } from "./stop-thread.ts";
+import { takeReply } from "./take-reply.ts";
 import { usageMessage } from "./usage.ts";
+import { suggestionsTo, welcomeOnce } from "./welcome.ts";
 
 type Command = (place: Place, person: Person, services: Services) => Promise<Message>;
 
@@ -43,6 +46,9 @@ export function openInbox(services: Services, { lane = SHARED_LANE } = {}): Inbo
     ...inboxOf(services, lane),
     said: (said) => current((inbox) => inbox.said(said)),
     pressed: (pressed) => current((inbox) => inbox.pressed(pressed)),
+    stopped: (visit) => current((inbox) => inbox.stopped(visit)),
+    joined: (visit) => current((inbox) => inbox.joined(visit)),
+    suggestions: (visit) => current((inbox) => inbox.suggestions(visit)),
   };
 }
 
@@ -65,6 +71,10 @@ function inboxOf(services: Services, lane: string): Inbox {
     },
     deleted: ({ place, messageId }) => cancelDeleted(place, messageId, services),
     pressed: (pressed) => press(pressed, services, lane),
+    overheard: (overheard) => takeReply(overheard, services, lane),
+    stopped: (visit) => stopThread(visit, services, (pressed) => press(pressed, services, lane)),
+    joined: (visit) => welcomeOnce(visit, services),
+    suggestions: async (visit) => suggestionsTo(visit, services),
     groupChanged: ({ id, removed }) => noteUserGroupChange(services.ledger, id, removed),
   };
 }

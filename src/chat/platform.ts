@@ -20,6 +20,20 @@ export interface Pressed {
   readonly text?: string;
 }
 
+export interface Visit {
+  readonly place: Place;
+  readonly person: Person;
+}
+
+/** A person's message in a channel's thread that mentions nobody. Nearly all such are none of Footnote's business. */
+export interface Overheard {
+  /** Whether it is shared is not known yet. */
+  readonly place: Place;
+  readonly authorId: string;
+  /** Makes the platform's look-ups, so it is called only for a message that may be meant for Footnote. */
+  read(): Promise<Said>;
+}
+
 /** Word that a user group has changed, with whoever is known to be out of it. */
 export interface GroupChange {
   readonly id: string;
@@ -40,6 +54,13 @@ export interface Deleted {
 export interface Inbox {
   said(said: Said): Promise<Message | null>;
   pressed(pressed: Pressed): Promise<Message | null>;
+  overheard(overheard: Overheard): Promise<void>;
+  /** The platform's own stop button was pressed. `place.thread` is the message that it was under. */
+  stopped(visit: Visit): Promise<Message | null>;
+  /** Footnote was added to a place. Here the value is a welcome for everyone there, and is given once. */
+  joined(visit: Visit): Promise<Message | null>;
+  /** Questions that are sure to be answered for this person. */
+  suggestions(visit: Visit): Promise<readonly string[]>;
   groupChanged(change: GroupChange): Promise<void>;
   deleted(deleted: Deleted): Promise<void>;
 }

@@ -61,7 +61,7 @@ function startChecks(settings: Settings | SetupError): Promise<Finding[]>[] {
     ...(sources.length === 0 ? [Promise.resolve([noSource])] : []),
     ...sources.map((source) => orFailure(`source ${source.name}`, () => checkSource(source, settings))),
     orFailure("model", () => checkLanguageModel(settings)),
-    orFailure("slack", () => checkSlack(settings.slack, log)),
+    orFailure("slack", () => checkSlack(settings, log)),
     orFailure("slack user groups", () => checkUserGroups(settings, log)),
     orFailure("teams", () => checkTeams(settings.teams)),
     orFailure("data team", () => checkDataTeam(settings, log)),

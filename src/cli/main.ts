@@ -93,6 +93,8 @@ program
   .addArgument(new Argument("<platform>").choices(["slack", "teams"]))
   .option("--url <url>", "Footnote's HTTPS address (Teams: default FOOTNOTE_PUBLIC_URL; Slack: instead of Socket Mode)")
   .option("--app-id <id>", "for Teams, the bot's Microsoft App ID (default: TEAMS_APP_ID)")
+  .option("--no-agent", "for Slack, leave out the agent view, which guests cannot use")
+  .option("--hear-replies", "for Teams, ask to receive all channel messages, so that a reply needs no mention")
   .option("--out <file>", "where to write it (default: footnote-slack.yml or footnote-teams.zip)")
   .action(async (platform: "slack" | "teams", options: OptionsOf<typeof import("./manifest.ts").manifest>) =>
     exitWith((await import("./manifest.ts")).manifest(platform, options)),

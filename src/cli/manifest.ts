@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { strToU8, zipSync } from "fflate";
-import { parseDocument } from "yaml";
+import { isScalar, parseDocument, type YAMLSeq } from "yaml";
 import { variablesOf } from "../config/environment.ts";
 import { isGuid } from "../config/teams-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
@@ -12,9 +12,17 @@ interface Options {
   readonly url?: string;
   readonly appId?: string;
   readonly out?: string;
+  readonly agent?: boolean;
+  readonly hearReplies?: boolean;
 }
 
 const FOLDER = join(dirname(createRequire(import.meta.url).resolve("footnote-bot/package.json")), "manifest");
+
+/** What serves only the agent view, by the list that holds it. */
+const FOR_AGENTS = [
+  { list: ["oauth_config", "scopes", "bot"], items: ["assistant:write"] },
+  { list: ["settings", "event_subscriptions", "bot_events"], items: ["app_home_opened", "agent_session_stopped"] },
+];
 
 const PLATFORMS = {
   slack: { file: "footnote-slack.yml", make: slackManifest },
@@ -32,15 +40,22 @@ export async function manifest(platform: keyof typeof PLATFORMS, options: Option
   return 0;
 }
 
-async function slackManifest({ url }: Options) {
+async function slackManifest({ url, agent = true }: Options) {
   const next = 'At https://api.slack.com/apps, choose "Create New App", then "From a manifest", and paste it.';
   const template = await readFile(join(FOLDER, "slack.yml"), "utf8");
-  if (url === undefined) return { content: template, next };
-
-  const document = parseDocument(template.replace(/^ *# (?:request_url|For HTTP).*\n/gm, ""));
-  document.setIn(["settings", "socket_mode_enabled"], false);
-  for (const section of ["event_subscriptions", "interactivity"]) {
-    document.setIn(["settings", section, "request_url"], `${baseOf(url)}/slack/events`);
+  const document = parseDocument(url ? template.replace(/^ *# (?:request_url|For HTTP).*\n/gm, "") : template);
+  if (url !== undefined) {
+    document.setIn(["settings", "socket_mode_enabled"], false);
+    for (const section of ["event_subscriptions", "interactivity"]) {
+      document.setIn(["settings", section, "request_url"], `${baseOf(url)}/slack/events`);
+    }
+  }
+  if (!agent) {
+    document.deleteIn(["features", "agent_view"]);
+    for (const { list, items } of FOR_AGENTS) {
+      const listed = document.getIn(list) as YAMLSeq;
+      listed.items = listed.items.filter((item) => !isScalar(item) || !items.includes(String(item.value)));
+    }
   }
   return { content: document.toString(), next };
 }
@@ -58,14 +73,17 @@ async function teamsPackage(options: Options) {
   const base = baseOf(url);
   const read = (name: string) => readFile(join(FOLDER, "teams", name));
   const inJson = (text: string) => () => JSON.stringify(text).slice(1, -1);
-  const filled = (await read("manifest.json"))
+  const json = (await read("manifest.json"))
     .toString()
     .replaceAll("${APP_ID}", inJson(appId.toLowerCase()))
     .replaceAll("${URL}", inJson(base))
     .replaceAll("${HOST}", inJson(new URL(base).host));
+  const app = JSON.parse(json) as { authorization: { permissions: { resourceSpecific: object[] } } };
+  if (options.hearReplies)
+    app.authorization.permissions.resourceSpecific.push({ name: "ChannelMessage.Read.Group", type: "Application" });
   return {
     content: zipSync({
-      "manifest.json": strToU8(filled),
+      "manifest.json": strToU8(JSON.stringify(app, null, 2)),
       "color.png": await read("color.png"),
       "outline.png": await read("outline.png"),
     }),

@@ -117,6 +117,23 @@ export async function latestCommandIn<Command>(session: Session, thread: string)
   return row?.command ?? null;
 }
 
+export async function latestRunIn<Command>(session: Session, thread: string): Promise<RunRow<Command> | null> {
+  const [row] = await session.query<RunRow<Command>>(
+    `select ${RUN_COLUMNS} from footnote.runs where thread = $1 order by number desc limit 1`,
+    [thread],
+  );
+  return row ?? null;
+}
+
+/** Newest first, so that ending them in this order starts none that was waiting its turn. */
+export function unfinishedRunsOf<Command>(session: Session, workspace: string): Promise<RunRow<Command>[]> {
+  return session.query(
+    `select ${RUN_COLUMNS} from footnote.runs where workspace = $1 and state <> 'ended' and parent is null
+     order by number desc`,
+    [workspace],
+  );
+}
+
 /** The thread's runs that have not ended, oldest first. */
 export function unfinishedRunsIn(session: Session, thread: string): Promise<{ id: string; lane: string }[]> {
   return session.query("select id, lane from footnote.runs where thread = $1 and state <> 'ended' order by number", [

@@ -1,4 +1,5 @@
 // Teams hosts no picture for a bot and lists none of its messages, so what a later send needs is kept here.
+// On any platform, a memo also settles which of several processes acts on an event that starts no run.
 import type { Session } from "./session.ts";
 
 /** Stores a value unless the key has one, and returns the one that stands. It goes if its run is withdrawn. */

@@ -1,9 +1,5 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createLog } from "../../src/config/log.ts";
 import { openLedger } from "../../src/ledger/ledger.ts";
@@ -46,20 +42,6 @@ async function install(options: InstallationOptions = {}) {
   return installation;
 }
 
-/** Slack lists a token's scopes in a header of every answer. This passes calls to the stand-in and adds it. */
-async function withScopeHeader({ slack }: Installation) {
-  const server = createServer((request, response) => {
-    void buffer(request).then(async (body) => {
-      const headers = { authorization: request.headers.authorization ?? "" };
-      const answer = await fetch(new URL(request.url ?? "", slack.apiUrl), { method: "POST", headers, body });
-      response.writeHead(answer.status, { "x-oauth-scopes": [...slack.scopes].join(",") }).end(await answer.text());
-    });
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return { SLACK_API_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/` };
-}
-
 async function examine({ env }: Installation, changes: Record<string, string | undefined> = {}) {
   const run = await runCommand(["doctor", "--json"], { env: { ...env, ...changes } });
   const { ok, checks } = JSON.parse(run.stdout);
@@ -73,9 +55,7 @@ const withPassword = (url: string, password: string) => Object.assign(new URL(ur
 describe("footnote doctor", () => {
   it("passes a sound installation with one model call, and takes no events from a running bot", async () => {
     const installation = await install();
-    const { status, stdout } = await runCommand(["doctor"], {
-      env: { ...installation.env, ...(await withScopeHeader(installation)) },
-    });
+    const { status, stdout } = await runCommand(["doctor"], { env: installation.env });
     expect(stdout.match(/^\S+ +[^:\n]+(?=:)/gm)).toEqual(
       [
         "settings",
@@ -153,7 +133,7 @@ describe("footnote doctor", () => {
         sources: { other: { url: installation.shop.readerUrl, semantic: "broken.yml" } },
       },
     });
-    const { status, found } = await examine(installation, await withScopeHeader(installation));
+    const { status, found } = await examine(installation);
 
     expect(status).toBe(1);
     expect(found).toMatchObject({
@@ -166,6 +146,21 @@ describe("footnote doctor", () => {
       "semantic model of other": saying(/^failed: It does not load\.\n.*broken\.yml:11: /),
       "slack scopes": saying(/^failed: The app lacks files:write\./),
     });
+  });
+
+  it("says what the optional scopes would add, and fails nothing without them", async () => {
+    const { status, found } = await examine(
+      await install({ slack: { withoutScopes: ["reactions:write", "assistant:write"] } }),
+    );
+    expect([status, found["slack scopes"]]).toEqual([
+      0,
+      saying(/^ok.*\nreactions:write would add a reaction.*\nassistant:write would add the agent view/),
+    ]);
+  });
+
+  it("warns that guests who are allowed cannot use an agent", async () => {
+    const { found } = await examine(await install({ settings: { groups: GROUPS, allow: { guests: true } } }));
+    expect(found["slack guests"]).toMatch(/^warning.*--no-agent/);
   });
 
   it("only warns of an unknown price, a model that ignores tools, and a key too slow to check", async () => {

@@ -46,6 +46,25 @@ it("writes the Slack app for Socket Mode, or for HTTP at an address", async () =
   });
 });
 
+it("leaves the agent view out of the Slack app, and asks for Teams' channel messages, only on request", async () => {
+  const out = join(cwd, "app");
+  const written = async (...args: string[]) => {
+    await runCommand(["manifest", ...args, "--out", out, "--url", URL, "--app-id", APP_ID], { cwd });
+    return readFileSync(out);
+  };
+  const forAgents = /agent_view|assistant:write|app_home_opened|agent_session_stopped/g;
+  expect(String(await written("slack")).match(forAgents)).toHaveLength(4);
+  const plain = String(await written("slack", "--no-agent"));
+  expect([plain.match(/agent|assistant/), parse(plain).oauth_config.scopes.bot.at(-1)]).toEqual([
+    null,
+    "reactions:write",
+  ]);
+
+  const asksToRead = async (...args: string[]) =>
+    strFromU8(unzipSync(await written("teams", ...args))["manifest.json"]).includes("ChannelMessage.Read.Group");
+  expect([await asksToRead(), await asksToRead("--hear-replies")]).toEqual([false, true]);
+});
+
 it.for<[object, RegExp]>([
   [{ appId: "footnote" }, /GUID.*--app-id/],
   [{ url: "http://footnote.example.com" }, /must look like https/],

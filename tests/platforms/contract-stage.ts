@@ -32,6 +32,7 @@ export async function startStage(options: InstallationOptions = {}) {
   const intake = { down: false };
   const unlessDown = (take) => (item) => (intake.down ? Promise.reject(new Error("The inbox is down.")) : take(item));
   const inbox = {
+    ...real,
     said: unlessDown((said) => real.said(said)),
     deleted: unlessDown((deleted) => real.deleted(deleted)),
     pressed: unlessDown((pressed) => real.pressed(pressed)),

@@ -13,13 +13,19 @@ import { type Finding, findingsOn, orFailure } from "./finding.ts";
 
 const manifestSchema = z.object({ oauth_config: z.object({ scopes: z.object({ bot: z.array(z.string()) }) }) });
 
-export async function checkSlack(slack: Settings["slack"], log: Log): Promise<Finding[]> {
+/** The scopes of the manifest that Footnote works without, and what each adds. */
+const OPTIONAL_SCOPES = new Map([
+  ["reactions:write", "a reaction that shows at once that a question was heard"],
+  ["assistant:write", "the agent view, with suggested questions, a status and a stop button"],
+]);
+
+export async function checkSlack({ slack, allow }: Settings, log: Log): Promise<Finding[]> {
   const about = findingsOn("slack");
   if (!slack.ok) return [about.failed(slack.message)];
   if (!slack.value) return [about.skipped("It is not set up. docs/slack.md says how.")];
   const settings = slack.value;
   const [bot, events] = await Promise.all([
-    orFailure("slack", () => checkBot(settings, log)),
+    orFailure("slack", () => checkBot(settings, allow, log)),
     checkEvents(settings, log),
   ]);
   return [...bot, events];
@@ -29,12 +35,21 @@ export function apiFor(token: string, { apiUrl = "https://slack.com/api/" }: Sla
   return createApi(token, clientOptions(apiUrl, LIMITS.callTimeoutMs), log);
 }
 
-async function checkBot(settings: SlackSettings, log: Log): Promise<Finding[]> {
+async function checkBot(settings: SlackSettings, allow: Settings["allow"], log: Log): Promise<Finding[]> {
   await openSlack(settings, log);
   const called = await apiFor(settings.botToken, settings, log).read("auth.test", (client) => client.auth.test());
   if (!called.ok) return [findingsOn("slack").failed(called.message)];
   const { user, team, response_metadata } = called.value;
-  return [findingsOn("slack").ok(`Signed in to ${team} as ${user}.`), checkScopes(response_metadata?.scopes)];
+  const scopes = response_metadata?.scopes;
+  const guestsKeptOut = findingsOn("slack guests").warning(
+    "`allow.guests` is on, but Slack keeps guests out of an app with the agent view. " +
+      "To let them in, make the app from `footnote manifest slack --no-agent`.",
+  );
+  return [
+    findingsOn("slack").ok(`Signed in to ${team} as ${user}.`),
+    checkScopes(scopes),
+    ...(allow.guests && scopes?.includes("assistant:write") ? [guestsKeptOut] : []),
+  ];
 }
 
 function checkScopes(granted: readonly string[] | undefined): Finding {
@@ -44,7 +59,14 @@ function checkScopes(granted: readonly string[] | undefined): Finding {
   const manifest = manifestSchema.parse(parse(readFileSync(join(root, "manifest/slack.yml"), "utf8")));
   const missing = manifest.oauth_config.scopes.bot.filter((scope) => !granted.includes(scope));
   if (missing.length === 0) return about.ok("The app has all that manifest/slack.yml asks for.");
-  return about.failed(`The app lacks ${listOf(missing)}. Update it from manifest/slack.yml, and reinstall it.`);
+  const needed = missing.filter((scope) => !OPTIONAL_SCOPES.has(scope));
+  const gains = [...OPTIONAL_SCOPES].flatMap(([scope, gain]) =>
+    missing.includes(scope) ? `${scope} would add ${gain}.` : [],
+  );
+  const update = "update it from manifest/slack.yml, and reinstall it.";
+  return needed.length > 0
+    ? about.failed([`The app lacks ${listOf(needed)}. To mend that, ${update}`, ...gains].join("\n"))
+    : about.ok([`The app has all that it needs. For more, ${update}`, ...gains].join("\n"));
 }
 
 /** It asks for a socket's address and never connects, since Slack would hand that socket a running bot's events. */

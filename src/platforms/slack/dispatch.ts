@@ -2,12 +2,13 @@ import { createHash } from "node:crypto";
 import type { ReceiverEvent } from "@slack/bolt";
 import type { Logger } from "pino";
 import type { Message } from "../../chat/message.ts";
-import type { Inbox } from "../../chat/platform.ts";
+import type { Inbox, Outbox, Said, Visit } from "../../chat/platform.ts";
 import { messageOf } from "../../core/text.ts";
 import type { Place } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";
 import type { Connection } from "./connection.ts";
 import { decodeText, mentionedIn } from "./decode-text.ts";
+import { greet } from "./greet.ts";
 import { parseDeletion, parseEvent, type Incoming } from "./parse-event.ts";
 import { replyPrivately } from "./reply-privately.ts";
 import { parseGroupChange } from "./user-groups.ts";
@@ -15,14 +16,16 @@ import { parseGroupChange } from "./user-groups.ts";
 /** Rejects, leaving the event unacknowledged, unless the inbox took it or it is to be ignored. */
 export type Dispatch = (event: Pick<ReceiverEvent, "body" | "ack">) => Promise<void>;
 
-export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
+type Written = Extract<Incoming, { text: string }>;
+
+export function createDispatch(connection: Connection, inbox: Inbox, outbox: Outbox): Dispatch {
   const replied = createCache<true>();
   const heard = createCache<{ readonly as: string; readonly reply: Promise<Message | null> }>();
 
   /** A mention comes as two kinds of event. The later shares the outcome of the earlier, unless that is a failure. */
   async function hear(incoming: Incoming): Promise<Message | null> {
     const tell = () => tellInbox(connection, inbox, incoming);
-    if (incoming.kind === "pressed" || incoming.direct) return tell();
+    if (incoming.kind !== "said" || incoming.direct) return tell();
     const twin = heard.get(keyOf(incoming));
     if (twin && twin.as !== incoming.as) return twin.reply.catch(tell);
     const reply = tell();
@@ -32,7 +35,7 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
 
   /** Copies and retries of one message get one private reply between them. */
   function isFirstReply(incoming: Incoming): boolean {
-    if (incoming.kind === "pressed") return true;
+    if (incoming.kind !== "said") return true;
     const key = keyOf(incoming);
     if (replied.get(key)) return false;
     replied.set(key, true);
@@ -51,28 +54,56 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     const reply = incoming && (await hear(incoming));
     await acknowledge(event, connection.log);
     if (incoming && reply && isFirstReply(incoming)) await replyPrivately(connection, incoming, reply);
+    await greet(event.body, connection, inbox, outbox).catch((error: unknown) =>
+      connection.log.warn(`A greeting was left out. ${messageOf(error)}`),
+    );
   };
 }
 
-function keyOf({ channel, ts, text }: Extract<Incoming, { kind: "said" }>): string {
+function keyOf({ channel, ts, text }: Written): string {
   return `${channel} ${ts} ${createHash("sha256").update(text).digest("hex")}`;
 }
 
-async function tellInbox({ self, directory }: Connection, inbox: Inbox, incoming: Incoming): Promise<Message | null> {
-  const { channel, thread, direct } = incoming;
-  const mentioned = incoming.kind === "said" ? mentionedIn(incoming.text).filter((id) => id !== self.userId) : [];
-  const [person, sharedChannel, names] = await Promise.all([
-    directory.person(incoming.user, incoming.userTeam),
-    !direct && directory.isShared(channel, incoming.shared),
-    directory.names(mentioned),
-  ]);
-  const shared = direct ? person.outsider === "external" : sharedChannel;
-  // An event from a shared channel can carry the other organisation's team id.
-  const place: Place = { platform: "slack", workspace: self.teamId, channel, thread, direct, shared };
+async function tellInbox(connection: Connection, inbox: Inbox, incoming: Incoming): Promise<Message | null> {
+  switch (incoming.kind) {
+    case "said":
+      return inbox.said(await saidOf(connection, incoming));
+    case "overheard": {
+      const place = placeOf(connection, incoming, false);
+      await inbox.overheard({ place, authorId: incoming.user, read: () => saidOf(connection, incoming) });
+      return null;
+    }
+    case "pressed":
+      return inbox.pressed({
+        ...(await visitOf(connection, incoming)),
+        buttonId: incoming.buttonId,
+        text: incoming.typed,
+      });
+    case "stopped":
+      return inbox.stopped(await visitOf(connection, incoming));
+  }
+}
 
-  if (incoming.kind === "pressed")
-    return inbox.pressed({ place, person, buttonId: incoming.buttonId, text: incoming.typed });
-  return inbox.said({ place, person, messageId: incoming.ts, text: decodeText(incoming.text, self.userId, names) });
+async function saidOf(connection: Connection, written: Written): Promise<Said> {
+  const { self, directory } = connection;
+  const mentioned = mentionedIn(written.text).filter((id) => id !== self.userId);
+  const [visit, names] = await Promise.all([visitOf(connection, written), directory.names(mentioned)]);
+  return { ...visit, messageId: written.ts, text: decodeText(written.text, self.userId, names) };
+}
+
+async function visitOf(connection: Connection, incoming: Incoming): Promise<Visit> {
+  const { directory } = connection;
+  const [person, sharedChannel] = await Promise.all([
+    directory.person(incoming.user, incoming.userTeam),
+    !incoming.direct && directory.isShared(incoming.channel, incoming.shared),
+  ]);
+  const shared = incoming.direct ? person.outsider === "external" : sharedChannel;
+  return { place: placeOf(connection, incoming, shared), person };
+}
+
+/** An event from a shared channel can carry the other organisation's team id. */
+function placeOf({ self }: Connection, { channel, thread, direct }: Incoming, shared: boolean): Place {
+  return { platform: "slack", workspace: self.teamId, channel, thread, direct, shared };
 }
 
 async function acknowledge(event: Pick<ReceiverEvent, "ack">, log: Logger): Promise<void> {

@@ -13,6 +13,7 @@ export const LIMITS = {
   /** Alt text and titles: the stricter of the limits for a file and for an image block. */
   imageText: 1_000,
   topLevelText: 4_000,
+  suggestedPrompts: 4,
 
   // Where Slack states none, or where less reads better in a chat.
   /** Slack has been seen to refuse blocks that hold about 13,200 characters in all. */

@@ -39,11 +39,13 @@ export async function openSlack(settings: SlackSettings, log: Logger): Promise<S
     log,
   };
 
+  const outbox = createOutbox(connection);
+
   return {
-    outbox: createOutbox(connection),
+    outbox,
     userGroups: () => listUserGroups(api),
     async listen(inbox) {
-      const dispatch = createDispatch(connection, inbox);
+      const dispatch = createDispatch(connection, inbox, outbox);
       return mode.kind === "http"
         ? receiveOverHttp(mode.signingSecret, dispatch, log)
         : receiveOverSocket(mode.appToken, options, dispatch, log);

@@ -15,12 +15,14 @@ interface Origin {
 
 export type Incoming =
   | (Origin & {
-      readonly kind: "said";
+      /** `overheard` is in a channel's thread, and mentions nobody. */
+      readonly kind: "said" | "overheard";
       readonly as: "app_mention" | "message";
       readonly ts: string;
       readonly text: string;
     })
-  | (Origin & { readonly kind: "pressed"; readonly buttonId: string; readonly typed?: string });
+  | (Origin & { readonly kind: "pressed"; readonly buttonId: string; readonly typed?: string })
+  | (Origin & { readonly kind: "stopped" });
 
 const optional = z
   .string()
@@ -57,6 +59,16 @@ const Press = z.object({
     .catch(null),
 });
 
+const Stop = z.object({
+  is_ext_shared_channel: z.boolean().optional(),
+  event: z.object({
+    type: z.literal("agent_session_stopped"),
+    channel: z.string(),
+    thread_ts: z.string(),
+    user: z.string(),
+  }),
+});
+
 const Deletion = z.object({
   event: z.union([
     z.object({ subtype: z.literal("message_deleted"), channel: z.string(), deleted_ts: z.string() }),
@@ -76,6 +88,7 @@ export function parseDeletion(body: unknown): { channel: string; ts: string } | 
   return { channel: event.channel, ts: event.subtype === "message_deleted" ? event.deleted_ts : event.message.ts };
 }
 
+const MENTIONS_ANYONE = /<(?:@|!(?:subteam|here|channel|everyone))/;
 const HUMAN_SUBTYPES = new Set([undefined, "file_share", "thread_broadcast"]);
 
 export function isFromPerson(
@@ -95,6 +108,8 @@ export function blockIdNaming(thread: string, index: number): string {
 export function parseEvent(body: unknown, botUserId: string): Incoming | null {
   const written = Written.safeParse(body);
   if (written.success) return parseWritten(written.data, botUserId);
+  const stop = Stop.safeParse(body);
+  if (stop.success) return parseStop(stop.data);
   const press = Press.safeParse(body);
   return press.success ? parsePress(press.data) : null;
 }
@@ -102,14 +117,15 @@ export function parseEvent(body: unknown, botUserId: string): Incoming | null {
 function parseWritten({ event, is_ext_shared_channel }: z.infer<typeof Written>, botUserId: string): Incoming | null {
   const { channel, ts, user, text = "" } = event;
   const direct = event.channel_type === "im" || isDirect(channel);
-  const addressed = direct || event.type === "app_mention" || mentionedIn(text).includes(botUserId);
-  if (!addressed || !isFromPerson(event, botUserId)) return null;
-
   const openThread = parentOf(ts, event.thread_ts);
+  const addressed = direct || event.type === "app_mention" || mentionedIn(text).includes(botUserId);
+  const mayBeReply = openThread !== null && !MENTIONS_ANYONE.test(text);
+  if (!(addressed || mayBeReply) || !isFromPerson(event, botUserId)) return null;
+
   const thread = openThread ?? (direct ? null : ts);
   const userTeam = event.user_team ?? event.team;
   return {
-    kind: "said",
+    kind: addressed ? "said" : "overheard",
     as: event.type,
     channel,
     direct,
@@ -138,6 +154,21 @@ function parsePress({ user, channel, container, message, state, actions: [action
     shared: undefined,
     buttonId: action.value,
     typed: state?.values.field?.text.value,
+  };
+}
+
+function parseStop({ event, is_ext_shared_channel: shared }: z.infer<typeof Stop>): Incoming {
+  const { channel, thread_ts: thread, user } = event;
+  const direct = isDirect(channel);
+  return {
+    kind: "stopped",
+    channel,
+    direct,
+    thread,
+    openThread: direct ? null : thread,
+    user,
+    userTeam: undefined,
+    shared,
   };
 }
 

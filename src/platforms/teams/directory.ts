@@ -79,7 +79,7 @@ export function createDirectory({ api, settings, log }: Connection): Directory {
     },
 
     async person(place, from) {
-      const unknown = { id: from.aadObjectId ?? from.id, ...(from.name && { name: from.name }) };
+      const unknown = { id: personIdOf(from), ...(from.name && { name: from.name }) };
       if (!from.aadObjectId || isForeign(from.tenantId)) return { ...unknown, outsider: "external" };
       const known = people.get(from.id);
       if (known) return known;
@@ -113,6 +113,10 @@ export function createDirectory({ api, settings, log }: Connection): Directory {
       chats = createCache();
     },
   };
+}
+
+export function personIdOf(from: Activity["from"]): string {
+  return from.aadObjectId ?? from.id;
 }
 
 export async function nameIn({ api }: Connection, place: Place, personId: string): Promise<string | null> {

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Message } from "../../chat/message.ts";
 import { plainMessage } from "../../chat/plain-message.ts";
-import type { Inbox, Pressed, Said } from "../../chat/platform.ts";
+import type { Inbox, Pressed, Said, Visit } from "../../chat/platform.ts";
 import { createCache } from "../common/cache.ts";
 import { atOrigin } from "./button-origin.ts";
 import type { Connection } from "./connection.ts";
-import { createDirectory } from "./directory.ts";
 import { asPress } from "./feedback.ts";
+import { createDirectory, personIdOf } from "./directory.ts";
 import { inertOutsideCard } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
 import { type Activity, deedOf, needsRoster } from "./parse-activity.ts";
@@ -79,6 +79,15 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     await outcome;
   }
 
+  /** No worker stands behind a welcome, so a failure is only logged. */
+  async function joined({ place: where, person }: Visit, respond: Respond): Promise<void> {
+    const place = { ...where, thread: null };
+    const welcome = await inbox.joined({ place, person });
+    respond(200);
+    const sent = welcome && (await postActivity(connection, place, render(welcome, "rich")));
+    if (sent && !sent.ok) connection.log.warn(`The welcome was not delivered. ${sent.message}`);
+  }
+
   return async (activity, respond) => {
     if (activity.membersAdded?.length) directory.forgetRosters();
     const deed = deedOf(activity, appId);
@@ -88,7 +97,13 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
       await inbox.deleted({ place: await placeOf(activity), messageId: deed.messageId });
       return respond(200);
     }
+    if (deed.kind === "overheard") {
+      const read = async () => ({ ...(await whoAndWhere(activity)), messageId: deed.messageId, text: deed.text });
+      await inbox.overheard({ place: await placeOf(activity), authorId: personIdOf(activity.from), read });
+      return respond(200);
+    }
     const context = await whoAndWhere(activity);
+    if (deed.kind === "joined") return joined(context, respond);
     if (deed.kind === "said") return said({ ...context, messageId: deed.messageId, text: deed.text }, respond);
     if (deed.kind === "pressed") return pressed({ ...context, buttonId: deed.buttonId, text: deed.text }, respond);
     if (deed.kind === "voted") {

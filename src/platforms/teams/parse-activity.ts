@@ -26,7 +26,7 @@ export const ACTIVITY = z.object({
   text: z.string().nullish(),
   localTimezone: z.string().nullish(),
   entities: z.array(z.unknown()).nullish(),
-  membersAdded: z.array(z.unknown()).nullish(),
+  membersAdded: z.array(z.object({ id: z.string().nullish() })).nullish(),
   value: z.unknown().optional(),
 });
 
@@ -51,6 +51,9 @@ const CONSENT = z.object({
 export type Consent = z.infer<typeof CONSENT>;
 
 export type Deed =
+  | { readonly kind: "joined" }
+  /** `overheard` is in a channel and mentions nobody. Teams sends those only to an app that may read them all. */
+  | { readonly kind: "overheard"; readonly messageId: string; readonly text: string }
   | { readonly kind: "said"; readonly messageId: string; readonly text: string }
   | { readonly kind: "pressed"; readonly buttonId: string; readonly text?: string }
   | { readonly kind: "voted"; readonly feedback: Feedback }
@@ -73,18 +76,19 @@ export function needsRoster({ conversation, channelData }: Activity): boolean {
 }
 
 export function deedOf(activity: Activity, appId: string): Deed {
-  const { type, id, from, conversation, text, entities, value } = activity;
+  const { type, id, from, conversation, text, entities, value, membersAdded } = activity;
+  const isBot = (member: { id?: string | null }) => member.id?.toLowerCase() === `28:${appId}`;
+  if (type === "conversationUpdate" && membersAdded?.some(isBot)) return { kind: "joined" };
   if (type === "invoke") return invoked(activity);
   if (type === "messageDelete" && id) return { kind: "deleted", messageId: id };
   const isFromBot = from.id.startsWith("28:");
   if (type !== "message" || !id || isFromBot || (value && !text)) return { kind: "ignored" };
 
   const mentions = (entities ?? []).flatMap((entity) => MENTION.safeParse(entity).data ?? []);
-  const ofBot = mentions
-    .filter(({ mentioned }) => mentioned.id.toLowerCase() === `28:${appId}`)
-    .map((each) => each.text);
-  if (conversation.conversationType !== "personal" && ofBot.length === 0) return { kind: "ignored" };
-  return { kind: "said", messageId: id, text: decodeText(text ?? "", ofBot) };
+  const ofBot = mentions.filter(({ mentioned }) => isBot(mentioned)).map((each) => each.text);
+  const isAddressed = conversation.conversationType === "personal" || ofBot.length > 0;
+  if (!isAddressed && (conversation.conversationType !== "channel" || mentions.length > 0)) return { kind: "ignored" };
+  return { kind: isAddressed ? "said" : "overheard", messageId: id, text: decodeText(text ?? "", ofBot) };
 }
 
 function invoked({ name, value, replyToId }: Activity): Deed {

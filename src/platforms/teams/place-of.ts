@@ -28,7 +28,7 @@ export function createPlaceOf({ api, settings }: Connection): (activity: Activit
 }
 
 /** `channelData` names the chat and the thread where Teams has come to give them. Elsewhere the conversation's id does. */
-export function statedPlace(activity: Activity, tenantId: string): Place {
+function statedPlace(activity: Activity, tenantId: string): Place {
   const { id, replyToId, type, conversation, channelData, serviceUrl } = activity;
   const [prefix = "", suffix = null] = conversation.id.split(";messageid=");
   const channelType = channelData?.channel?.type?.toLowerCase();

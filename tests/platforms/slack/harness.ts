@@ -71,7 +71,11 @@ export async function listen(mode: "http" | "socket", options?: Options) {
     list.push(item);
     return inbox.respond();
   };
-  const listener = await opened.listen({ said: record(said), pressed: record(pressed) } satisfies Inbox);
+  const listener = await opened.listen({
+    said: record(said),
+    pressed: record(pressed),
+    overheard: async () => {},
+  } satisfies Inbox);
   onTestFinished(() => listener.close());
 
   let target = "socket";

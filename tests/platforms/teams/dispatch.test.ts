@@ -97,6 +97,16 @@ describe("who is asking", () => {
     expect(said.map(({ place }) => place.shared)).toEqual([false, true]);
   });
 
+  it("looks again at a shared channel of unstated type once someone is added", async () => {
+    const { teams, deliver, said } = await open(stores);
+    teams.chats.get(SHARED).members = [ASKER];
+    const untyped = (activity) => ({ ...activity, channelData: { tenant: activity.channelData.tenant } });
+    await deliver(untyped(teams.mention("Hi", { chat: SHARED })));
+    await deliver(teams.add(EXTERNAL, SHARED));
+    await deliver(untyped(teams.mention("Hi", { chat: SHARED })));
+    expect(said.map(({ place }) => place.shared)).toEqual([false, true]);
+  });
+
   it("looks again at a group chat once someone is added", async () => {
     const { teams, deliver, said } = await open(stores);
     await deliver(teams.mention("Hi", { chat: GROUP }));

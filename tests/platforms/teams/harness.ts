@@ -26,7 +26,12 @@ function recordingInbox() {
     list.push(item);
     return inbox.respond();
   };
-  return { said, pressed, inbox, recorder: { said: record(said), pressed: record(pressed) } };
+  return {
+    said,
+    pressed,
+    inbox,
+    recorder: { said: record(said), pressed: record(pressed), overheard: async () => {} },
+  };
 }
 
 /** The adapter, listening, against a fresh stand-in, and a question in a channel to answer under. */

@@ -65,8 +65,10 @@ export function createEvents(workspace: Workspace) {
     return { type: "events_api", payload, channel: message.channel, ts: message.ts };
   }
 
-  function groupEvent(event: { type: string; [field: string]: unknown }) {
-    if (!workspace.events.has(event.type) || !workspace.scopes.has("usergroups:read"))
+  const groupEvent = (event: { type: string; [field: string]: unknown }) => subscribed(event, "usergroups:read");
+
+  function subscribed(event: { type: string; [field: string]: unknown }, scope?: string) {
+    if (!workspace.events.has(event.type) || (scope && !workspace.scopes.has(scope)))
       throw new Error(`Slack would not send ${event.type} to this app.`);
     const payload = {
       type: "event_callback",
@@ -95,6 +97,20 @@ export function createEvents(workspace: Workspace) {
         subteam: { id, handle, date_delete: disabled ? 1_700_000_000 : 0 },
       });
     },
+
+    /** Someone, by default the bot, is added to a channel. */
+    join: (channel: string, user = BOT.user) =>
+      subscribed({ type: "member_joined_channel", channel, user, team: TEAM, inviter: "U0ASKER" }, "channels:read"),
+
+    openApp: ({ user = "U0ASKER", tab = "messages" } = {}) =>
+      subscribed({ type: "app_home_opened", user, channel: workspace.directChannel(user), tab }),
+
+    /** Presses the stop button of the agent session under a top-level message. */
+    stopSession: ({ channel, ts }: { channel: string; ts: string }, { user = "U0ASKER" } = {}) =>
+      subscribed(
+        { type: "agent_session_stopped", channel, thread_ts: ts, user, streaming_message_ts: [] },
+        "assistant:write",
+      ),
 
     /** An `app_mention` of "@Footnote text", by U0ASKER in C0GENERAL unless told otherwise. */
     mention: (text: string, writing: Writing = {}) =>

@@ -41,6 +41,7 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
     people: workspace.people,
     channels: workspace.channels,
     scopes: workspace.scopes,
+    events: workspace.events,
     settings: workspace.settings,
 
     ...createEvents(workspace),
@@ -70,6 +71,7 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
         .filter((each) => each.channel === channel && (each.threadTs ?? null) === ts)
         .map(({ text }) => text),
     messages: workspace.messages,
+    prompts: workspace.prompts,
     ephemerals: workspace.ephemerals,
     /** Every upload, finished or not, by its id. */
     uploads: workspace.files,

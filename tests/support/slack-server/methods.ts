@@ -115,6 +115,21 @@ export const METHODS: Record<string, Method> = {
     run: (_workspace, _args, origin) => ({ url: `${origin.replace("http", "ws")}/link?ticket=stand-in` }),
   },
 
+  "assistant.threads.setSuggestedPrompts": {
+    scope: "assistant:write",
+    perMinute: 600,
+    run(workspace, args) {
+      if (!workspace.agent) throw violation("not_authorized");
+      if (workspace.agent.suggested_prompts?.length) throw violation("static_prompts_configured");
+      if (workspace.channels.get(args.channel_id)?.kind !== "im") throw violation("channel_not_found");
+      const prompts = json(args.prompts, "invalid_arguments");
+      if (args.thread_ts || !(prompts?.length <= 4) || !prompts.every(({ title, message }) => title && message))
+        throw violation("invalid_arguments", "up to 4 prompts, each with a title and a message, and no thread");
+      workspace.prompts.set(args.channel_id, prompts);
+      return {};
+    },
+  },
+
   "chat.postMessage": {
     scope: "chat:write",
     perMinute: 60,

@@ -128,6 +128,10 @@ export function createWorkspace(options: WorkspaceOptions) {
     people: new Map([...PEOPLE, ...(options.people ?? [])].map((person) => [person.id, { ...person }])),
     userGroups: new Map((options.userGroups ?? []).map((group) => [group.id, { ...group }])),
     events: new Set<string>(manifest.settings.event_subscriptions.bot_events),
+    /** What the manifest says of the agent view. */
+    agent: manifest.features.agent_view,
+    /** The suggested prompts of each direct chat. */
+    prompts: new Map<string, { title: string; message: string }[]>(),
     channels,
     messages,
     /** What a phone would show: the text of each post, and nothing of an edit. */

@@ -100,6 +100,20 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
       return { ...envelope(`f:${tenant.nextId()}`, chat, ASKER), type: "conversationUpdate", membersAdded };
     },
 
+    /** Someone adds the app to a chat or a channel. */
+    install: (chat: string, { from = ASKER } = {}) => ({
+      ...envelope(`f:${tenant.nextId()}`, chat, from),
+      type: "conversationUpdate",
+      membersAdded: [{ id: BOT.id }],
+    }),
+
+    /** A reply with no mention, in the thread of a channel's post. */
+    reply(text: string, post: { id: string }, writing?: Writing) {
+      if (!tenant.permissions.has("ChannelMessage.Read.Group"))
+        throw new Error("Teams would not send this app a message that does not mention it.");
+      return say(text, { ...writing, thread: post.id });
+    },
+
     press(message: TeamsMessage, label: string, { from = ASKER, typed = "" } = {}) {
       const button = message.buttons.find((each) => each.label === label);
       if (!button) throw new Error(`No button "${label}" in: ${message.reading}`);

@@ -1,0 +1,21 @@
+import { unfinishedRunsOf } from "../ledger/runs.ts";
+import type { Command } from "../runs/command.ts";
+import { workspaceKey } from "../runs/place.ts";
+import type { Services } from "../runs/services.ts";
+import { button } from "./buttons.ts";
+import type { Message } from "./message.ts";
+import { plainMessage } from "./plain-message.ts";
+import type { Inbox, Visit } from "./platform.ts";
+
+/** A platform's own stop button names a thread and no run. It counts as a press of Stop on each run that is under it. */
+export async function stopThread(visit: Visit, { ledger }: Services, press: Inbox["pressed"]): Promise<Message | null> {
+  const { channel, thread } = visit.place;
+  const unfinished = await unfinishedRunsOf<Command>(ledger, workspaceKey(visit.place));
+  const here = unfinished.filter(
+    ({ command: { place, messageId } }) => place.channel === channel && (place.thread ?? messageId) === thread,
+  );
+  if (here.length === 0) return plainMessage("Nothing is running in this thread.");
+  const refusals: (Message | null)[] = [];
+  for (const { id } of here) refusals.push(await press({ ...visit, buttonId: button("stop", id, "Stop").id }));
+  return refusals.includes(null) ? null : (refusals[0] ?? null);
+}
