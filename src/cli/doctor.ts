@@ -1,3 +1,4 @@
+import { variablesOf } from "../config/environment.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { createLog } from "../config/log.ts";
 import { createScrubber } from "../core/secrets.ts";
@@ -5,6 +6,7 @@ import type { Settings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf } from "../core/text.ts";
 import { inert } from "../platforms/terminal/render.ts";
+import { checkChannel, clearChannel } from "./doctor/check-channel.ts";
 import { checkDataTeam } from "./doctor/check-data-team.ts";
 import { checkStores } from "./doctor/check-stores.ts";
 import { checkLanguageModel } from "./doctor/check-language-model.ts";
@@ -18,13 +20,21 @@ import { type Finding, findingsOn, orFailure } from "./doctor/finding.ts";
 const MARKS: Record<Finding["status"], string> = { ok: "ok", warning: "warn", failed: "FAIL", skipped: "skip" };
 const INDENT = " ".repeat(6);
 
-export async function doctor({ json }: { readonly json?: boolean }): Promise<number> {
+interface Options {
+  readonly json?: boolean;
+  readonly channel?: string;
+  readonly removeSample?: boolean;
+}
+
+export async function doctor({ json, ...sample }: Options): Promise<number> {
+  if (sample.removeSample && sample.channel === undefined)
+    throw new SetupError("--remove-sample needs --channel, with the id of the channel that the sample is in.");
   const settings = readSettings();
   const findings: Finding[] = [];
   const scrub = createScrubber(settings instanceof SetupError ? [] : settings.secrets);
 
   // The checks run side by side, and each is printed as soon as those before it have been.
-  for (const pending of startChecks(settings)) {
+  for (const pending of startChecks(settings, sample)) {
     const found = (await pending).map((finding) => ({ ...finding, message: scrub(finding.message) }));
     findings.push(...found);
     if (!json) process.stdout.write(found.map(lineOf).join(""));
@@ -44,12 +54,14 @@ function readSettings(): Settings | SetupError {
   }
 }
 
-function startChecks(settings: Settings | SetupError): Promise<Finding[]>[] {
+function startChecks(settings: Settings | SetupError, { channel, removeSample }: Options): Promise<Finding[]>[] {
   const about = findingsOn("settings");
   if (settings instanceof SetupError) {
     return [Promise.resolve([about.failed(`Nothing else can be checked until this is mended.\n${settings.message}`)])];
   }
   const log = createLog({ level: settings.logLevel ?? "silent", secrets: settings.secrets });
+  if (channel !== undefined && removeSample) return [orFailure("sample", () => clearChannel(channel, settings, log))];
+  const configToken = variablesOf(process.env).get("SLACK_CONFIG_TOKEN");
   const sources = Object.values(settings.sources);
   const read = about.ok(
     settings.file ? `Read ${settings.file}.` : "There is no footnote.yml here, so the defaults apply.",
@@ -66,6 +78,7 @@ function startChecks(settings: Settings | SetupError): Promise<Finding[]>[] {
     orFailure("teams", () => checkTeams(settings.teams)),
     orFailure("data team", () => checkDataTeam(settings, log)),
     orFailure("tracing", () => checkTracing(settings)),
+    ...(channel === undefined ? [] : [orFailure("sample", () => checkChannel(channel, settings, configToken, log))]),
   ];
 }
 

@@ -82,6 +82,8 @@ program
 program
   .command("doctor")
   .description("check the settings, databases, model, Slack and Teams, and say how to mend each")
+  .option("--channel <id>", "also post a sample answer to this Slack channel, and say what to look at")
+  .option("--remove-sample", "with --channel, remove its samples and check nothing")
   .option("--json", "print one JSON object")
   .action(async (options: OptionsOf<typeof import("./doctor.ts").doctor>) =>
     exitWith((await import("./doctor.ts")).doctor(options)),

@@ -52,11 +52,15 @@ async function checkBot(settings: SlackSettings, allow: Settings["allow"], log: 
   ];
 }
 
+export function readManifest(): unknown {
+  const root = dirname(createRequire(import.meta.url).resolve("footnote-bot/package.json"));
+  return parse(readFileSync(join(root, "manifest/slack.yml"), "utf8"));
+}
+
 function checkScopes(granted: readonly string[] | undefined): Finding {
   const about = findingsOn("slack scopes");
   if (!granted) return about.warning("Slack did not list them. Compare OAuth & Permissions with manifest/slack.yml.");
-  const root = dirname(createRequire(import.meta.url).resolve("footnote-bot/package.json"));
-  const manifest = manifestSchema.parse(parse(readFileSync(join(root, "manifest/slack.yml"), "utf8")));
+  const manifest = manifestSchema.parse(readManifest());
   const missing = manifest.oauth_config.scopes.bot.filter((scope) => !granted.includes(scope));
   if (missing.length === 0) return about.ok("The app has all that manifest/slack.yml asks for.");
   const needed = missing.filter((scope) => !OPTIONAL_SCOPES.has(scope));

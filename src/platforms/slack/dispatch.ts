@@ -11,6 +11,7 @@ import { decodeText, mentionedIn } from "./decode-text.ts";
 import { greet } from "./greet.ts";
 import { parseDeletion, parseEvent, type Incoming } from "./parse-event.ts";
 import { replyPrivately } from "./reply-privately.ts";
+import { isSampleButton, pressSample } from "./samples.ts";
 import { parseGroupChange } from "./user-groups.ts";
 
 /** Rejects, leaving the event unacknowledged, unless the inbox took it or it is to be ignored. */
@@ -51,6 +52,10 @@ export function createDispatch(connection: Connection, inbox: Inbox, outbox: Out
       await inbox.deleted({ place, messageId: deleted.ts });
     }
     const incoming = parseEvent(event.body, connection.self.userId);
+    if (incoming?.kind === "pressed" && isSampleButton(incoming.buttonId)) {
+      await acknowledge(event, connection.log);
+      return replyPrivately(connection, incoming, await pressSample(connection, incoming.channel, incoming.buttonId));
+    }
     const reply = incoming && (await hear(incoming));
     await acknowledge(event, connection.log);
     if (incoming && reply && isFirstReply(incoming)) await replyPrivately(connection, incoming, reply);

@@ -33,17 +33,33 @@ export function metadataFor(tag: string): MessageMetadata {
   return { event_type: EVENT_TYPE, event_payload: { tag } };
 }
 
-export async function findTagged(
+export function findTagged(
   { api, self }: Connection,
   place: Place,
   tag: string,
   since: Date,
 ): Promise<Sent<readonly string[]>> {
-  const isOurs = (entry: Entry): boolean =>
-    entry.user === self.userId || (entry.bot_id !== undefined && entry.bot_id === self.botId);
-  const isIt = (entry: Entry): boolean =>
-    isOurs(entry) && entry.metadata?.event_type === EVENT_TYPE && entry.metadata.event_payload?.tag === tag;
-  return findEntries(api, place, since, isIt);
+  return findEntries(api, place, since, (entry) => tagOf(entry, self) === tag);
+}
+
+/** Footnote's own messages among the latest there. */
+export async function listTagged(
+  { api, self }: Connection,
+  place: Place,
+): Promise<Sent<{ ts: string; tag: string }[]>> {
+  const read = await readEntries(api, place, {}, () => false);
+  if (!read.ok) return read;
+  return accept(
+    read.value.flatMap((entry) => {
+      const tag = tagOf(entry, self);
+      return entry.ts && typeof tag === "string" ? [{ ts: entry.ts, tag }] : [];
+    }),
+  );
+}
+
+function tagOf({ user, bot_id, metadata }: Entry, self: Connection["self"]): unknown {
+  const isOurs = user === self.userId || (bot_id !== undefined && bot_id === self.botId);
+  return isOurs && metadata?.event_type === EVENT_TYPE ? metadata.event_payload?.tag : undefined;
 }
 
 /** The id of the message there that shows a file, or null if there is none. */

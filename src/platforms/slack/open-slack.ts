@@ -4,6 +4,7 @@ import type { SlackSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import type { ListUserGroups } from "../../runs/user-groups/read-due.ts";
 import { clientOptions, createApi } from "./api.ts";
+import type { Connection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { createDispatch } from "./dispatch.ts";
 import { identify } from "./identify.ts";
@@ -13,6 +14,7 @@ import { receiveOverHttp, receiveOverSocket, type Listener } from "./receivers.t
 import { listUserGroups } from "./user-groups.ts";
 
 export interface Slack {
+  readonly connection: Connection;
   readonly outbox: Outbox;
   readonly userGroups: ListUserGroups;
   /** Starts receiving. Throws a `SetupError` if Socket Mode cannot be opened. */
@@ -42,6 +44,7 @@ export async function openSlack(settings: SlackSettings, log: Logger): Promise<S
   const outbox = createOutbox(connection);
 
   return {
+    connection,
     outbox,
     userGroups: () => listUserGroups(api),
     async listen(inbox) {

@@ -7,6 +7,7 @@ type Args = Record<string, string>;
 
 interface Method {
   scope?: string;
+  token?: "appToken" | "configToken";
   perMinute: number;
   run(workspace: Workspace, args: Args, origin: string): object;
 }
@@ -110,7 +111,44 @@ export const METHODS: Record<string, Method> = {
     run: () => ({ team: "Stand-in", team_id: TEAM, user: "footnote", user_id: BOT.user, bot_id: BOT.id }),
   },
 
+  /** A validator's findings are objects, and what it finds is no violation. */
+  "blocks.validate": {
+    perMinute: 20,
+    run(workspace, args) {
+      try {
+        checkBlocks(workspace, json(args.blocks, "invalid_arguments"));
+        return {};
+      } catch (refusal) {
+        if (!refusal.violation) return {};
+        const errors = refusal.details.map((detail) => {
+          const [, message = detail, pointer = ""] = /^(.*) \[json-pointer:\/blocks(.*)\]$/.exec(detail) ?? [];
+          return { code: "failed_constraint", message, pointer };
+        });
+        return { ok: false, error: refusal.message, errors };
+      }
+    },
+  },
+
+  "apps.manifest.validate": {
+    token: "configToken",
+    perMinute: 50,
+    run(_workspace, args) {
+      const { features, oauth_config, settings } = json(args.manifest, "invalid_manifest");
+      const [scopes, events] = [oauth_config.scopes.bot, settings.event_subscriptions.bot_events];
+      const problems = {
+        "/features/agent_view/agent_description": features.agent_view?.agent_description.length > 300,
+        "/oauth_config/scopes/bot": features.agent_view && !scopes.includes("assistant:write"),
+        "/settings/event_subscriptions": events.includes("member_joined_channel") && !scopes.includes("channels:read"),
+      };
+      const errors = Object.keys(problems).flatMap((pointer) =>
+        problems[pointer] ? { pointer, message: "invalid" } : [],
+      );
+      return errors.length > 0 ? { ok: false, error: "invalid_manifest", errors } : {};
+    },
+  },
+
   "apps.connections.open": {
+    token: "appToken",
     perMinute: 60,
     run: (_workspace, _args, origin) => ({ url: `${origin.replace("http", "ws")}/link?ticket=stand-in` }),
   },

@@ -14,7 +14,7 @@ export interface Call {
 }
 
 export type Fault = (
-  | { kind: "error"; error: string }
+  | { kind: "error"; error: string; errors?: unknown[] }
   | { kind: "rate-limit"; seconds: number | null }
   | { kind: "http"; status: number }
   /** Takes effect, then drops the connection. */
@@ -66,7 +66,7 @@ export function createWebApi(workspace: Workspace) {
     const method = Object.hasOwn(METHODS, call.method) ? METHODS[call.method] : undefined;
     if (!method) throw violation("unknown_method");
     const token = request.headers.authorization?.replace(/^Bearer /, "") ?? call.args.token;
-    const wanted = call.method === "apps.connections.open" ? SECRETS.appToken : SECRETS.botToken;
+    const wanted = SECRETS[method.token ?? "botToken"];
     if (!token) throw violation("not_authed");
     if (token !== wanted) {
       throw violation([SECRETS.appToken, SECRETS.botToken].includes(token) ? "not_allowed_token_type" : "invalid_auth");
@@ -99,7 +99,8 @@ export function createWebApi(workspace: Workspace) {
   async function answer(call: Call, request: IncomingMessage, body: Buffer, fault?: Fault): Promise<Answer> {
     if (fault?.kind === "rate-limit") return limited(fault.seconds);
     if (fault?.kind === "http") return { outcome: `http ${fault.status}`, status: fault.status, body: "Unavailable" };
-    if (fault?.kind === "error") return { outcome: fault.error, body: { ok: false, error: fault.error } };
+    if (fault?.kind === "error")
+      return { outcome: fault.error, body: { ok: false, error: fault.error, errors: fault.errors } };
     if (fault?.kind === "delay") await sleep(fault.ms);
     try {
       return call.method === "upload" ? await store(call, request, body) : invoke(call, request);

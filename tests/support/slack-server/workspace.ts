@@ -4,7 +4,12 @@ import { parse } from "yaml";
 export const TEAM = "T0FOOTNOTE";
 export const OTHER_TEAM = "T0PARTNER";
 export const BOT = { user: "U0FOOTNOTE", id: "B0FOOTNOTE", app: "A0FOOTNOTE" };
-export const SECRETS = { botToken: "xoxb-stand-in", appToken: "xapp-stand-in", signingSecret: "stand-in-signing" };
+export const SECRETS = {
+  botToken: "xoxb-stand-in",
+  appToken: "xapp-stand-in",
+  signingSecret: "stand-in-signing",
+  configToken: "xoxe.xoxp-stand-in",
+};
 
 interface SlackPerson {
   id: string;
