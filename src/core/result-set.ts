@@ -40,6 +40,21 @@ export interface UnfinishedPeriod {
   readonly cause: "clock" | "data";
 }
 
+/** What limits the arithmetic on a column of figures. Read it through `column-traits.ts`. */
+export interface ColumnTraits {
+  /** It is a level, such as stock or a year-to-date total, or is computed from one. Its periods never add up. */
+  readonly balance?: {
+    /** The indexes of the columns that hold its periods. */
+    readonly by: readonly number[];
+    /** The day on which each period's figures were taken, by the JSON of those cells. An average has none. */
+    readonly dates: Readonly<Record<string, string>>;
+  };
+  /** It is a median or another percentile, or is computed from one. No two cells add up or average. */
+  readonly percentile?: true;
+  /** The index of the column that names each row's currency. Rows that differ there are never added or ranked. */
+  readonly currency?: number;
+}
+
 /** A complete result. Columns are positional, so two with one name both survive. */
 export interface ResultSet {
   readonly columns: readonly string[];
@@ -47,6 +62,8 @@ export interface ResultSet {
   readonly rows: readonly (readonly Cell[])[];
   /** One entry for each column, where a semantic model gave them. */
   readonly formats?: readonly (ValueFormat | null)[];
+  /** One entry for each column. Absent where none has any. */
+  readonly traits?: readonly (ColumnTraits | null)[];
   /** As they stood when it was read. Absent where there is none. */
   readonly unfinished?: readonly UnfinishedPeriod[];
 }
