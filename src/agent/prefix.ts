@@ -1,8 +1,7 @@
 import { fence } from "../core/fence.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { ToolDefinition } from "../models/model.ts";
-import { describeModel } from "../semantic/catalogue/describe-model.ts";
-import { SPEC_GUIDE } from "../semantic/catalogue/spec-guide.ts";
+import { describeModel, SPEC_GUIDE } from "../semantic/catalogue/describe-model.ts";
 import { packCatalogue } from "../sources/pack-catalogue.ts";
 import type { Dialect } from "../sources/source.ts";
 import { FIGURE_RULES } from "./figures/rules.ts";

@@ -1,5 +1,6 @@
+import { groupBy } from "../core/group-by.ts";
 import { memoise } from "../core/memoise.ts";
-import { lex, type Lexicon, type Token } from "./token.ts";
+import { isName, lex, type Lexicon, type Token } from "./token.ts";
 
 /** A table or view, whether or not the role may read it. */
 export interface Relation {
@@ -49,14 +50,10 @@ const BEFORE_A_STAR = new Set(["select", "distinct", "all", ",", ".", ")"]);
 const AFTER_A_STAR = new Set(["from", ",", ")"]);
 const BEFORE_A_VALUE = new Set(["select", "distinct", "(", ","]);
 
-const nameOf = (token?: Token) => (token?.kind === "word" || token?.kind === "quoted" ? fold(token.value) : null);
+const nameOf = (token?: Token) => (isName(token) ? fold(token.value) : null);
 
 /** A model's thousands of fields are each checked against thousands of tables. */
-const byName = memoise((relations: readonly Relation[]) => {
-  const index = new Map<string, Relation[]>();
-  for (const each of relations) index.set(fold(each.name), [...(index.get(fold(each.name)) ?? []), each]);
-  return index;
-});
+const byName = memoise((relations: readonly Relation[]) => groupBy(relations, ({ name }) => fold(name)));
 
 /** What a statement may read, judged by its words, so it errs towards too much. It sees into no function. */
 export function mentionsIn(lexicon: Lexicon, sql: string, relations: readonly Relation[]): Mention[] {

@@ -3,12 +3,12 @@ import { isOpenQuestion, type Publication } from "../access/audience.ts";
 import { NO_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
+import { lackingWords } from "../reader/unknown-words.ts";
 import type { Command } from "../runs/command.ts";
 import { semanticsFor } from "../runs/source-access.ts";
 import type { Place } from "../runs/place.ts";
 import { readerContext } from "../runs/plain-question.ts";
 import type { Services } from "../runs/services.ts";
-import { lackingWords } from "../reader/lacking-words.ts";
 import { dayOf, type Week } from "./week.ts";
 
 const QUESTIONS_READ = 5_000;

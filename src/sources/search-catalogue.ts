@@ -1,3 +1,4 @@
+import { memoise } from "../core/memoise.ts";
 import { nearest } from "../core/nearest.ts";
 import { nounStem } from "../core/noun-stem.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
@@ -14,12 +15,11 @@ const MAX_QUERY_CHARACTERS = 4_000;
 const MAX_QUERY_TERMS = 100;
 const MAX_INDEXED_COMMENT = 1_000;
 
-const indexes = new WeakMap<Catalogue, Index>();
+const indexOf = memoise(buildIndex);
 
 /** The tables that best match some words or a whole question, best first. A rare word counts for more. */
 export function searchCatalogue(catalogue: Catalogue, words: string, most: number): CatalogueTable[] {
-  const index = indexes.get(catalogue) ?? buildIndex(catalogue);
-  indexes.set(catalogue, index);
+  const index = indexOf(catalogue);
   const terms = [...new Set(tellingTerms(words.slice(0, MAX_QUERY_CHARACTERS)))].slice(0, MAX_QUERY_TERMS);
   const scores = new Map<CatalogueTable, number>();
   for (const term of terms) {

@@ -1,8 +1,7 @@
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
+import { describeModel, SPEC_GUIDE } from "../../src/semantic/catalogue/describe-model.ts";
 import { searchFields } from "../../src/semantic/catalogue/search-fields.ts";
-import { SPEC_GUIDE } from "../../src/semantic/catalogue/spec-guide.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
 import { querySpecSchema } from "../../src/semantic/spec/query-spec.ts";
 import { CONTEXT, fixture, modelOf } from "./support/engines.ts";

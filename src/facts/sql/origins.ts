@@ -9,13 +9,8 @@ import { treeOf } from "./tree.ts";
 /** Where each column of a result comes from. A statement that cannot be followed vouches for nothing. */
 export function originsOf({ dialect, sql, result, written }: Statement): Origin[] {
   const tree = treeOf(tokenize(dialect, sql));
-  const relation =
-    tree &&
-    relationOf(tree, {
-      named: new Map(),
-      outer: null,
-      quotesStrings: ENGINES[dialect].lexicon.quotedNamesMayBeStrings,
-    });
+  const quotesStrings = ENGINES[dialect].lexicon.quotedNamesMayBeStrings;
+  const relation = tree && relationOf(tree, { named: new Map(), outer: null, quotesStrings });
   const origins = relation
     ? spread(relation.outputs, result.columns.length, result.columns)
     : result.columns.map(() => OPAQUE);

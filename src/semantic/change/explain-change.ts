@@ -12,8 +12,7 @@ import { periodText, type Sides } from "./compared-periods.ts";
 import { driverRows, memberLabel } from "./driver-rows.ts";
 import { findLeads, type Lead } from "./find-drivers.ts";
 import { type ChangePlan, planChange } from "./plan-change.ts";
-import { notesOf, readingOf, scopeOf } from "./remarks.ts";
-import { drillSentence, type Heading, partsOf, sentencesOf } from "./sentences.ts";
+import { drillSentence, type Heading, notesOf, partsOf, readingOf, scopeOf, sentencesOf } from "./sentences.ts";
 import { type Member, MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
 import type { Scope } from "./write-rows.ts";
 

@@ -4,7 +4,7 @@ import { ENGINES } from "../../engines/engines.ts";
 import type { CatalogueTable, Dialect } from "../../sources/source.ts";
 import { aggregateWhere } from "../sql/groups.ts";
 import type { Column, ColumnCounts, TableCounts } from "./draft.ts";
-import { personNameIn } from "./label.ts";
+import { personNameIn, spaced } from "./label.ts";
 import { readColumns } from "./read-columns.ts";
 
 const MOST_ROWS = 20_000;
@@ -48,8 +48,8 @@ export function countColumns(dialect: Dialect, table: CatalogueTable): Counting 
     const counted = tests.map(([sort, test]) => [sort, aggregateWhere(engine, "count(", null, test)] as const);
     return { column, parts: [["filled", `count(${value})`], ["distinct", `count(DISTINCT ${value})`], ...counted] };
   });
-  const names = personNameIn(columns)?.flatMap((column, at) => [...(at > 0 ? ["' '"] : []), aliasOf(column)]);
-  const fullName = names && engine.sql.concat(names);
+  const names = personNameIn(columns)?.map(aliasOf);
+  const fullName = names && spaced(engine, names);
   const totals = ["count(*)", fullName ? `count(${fullName}) - count(DISTINCT ${fullName})` : "0"];
   const counts = [...totals, ...tallies.flatMap(({ parts }) => parts.map(([, sql]) => sql))];
   const values = ["1 AS one", ...columns.map((column) => `${engine.sql.quoteName(column.name)} AS ${aliasOf(column)}`)];

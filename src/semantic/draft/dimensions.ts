@@ -1,7 +1,7 @@
 import type { DimensionEntry } from "../model/file-schema.ts";
 import type { Column, DraftField, Entry, Layout, Subject } from "./draft.ts";
 import { type Label, labelOf } from "./label.ts";
-import { describedBy, FEW_VALUES, headerOf, isBridge, isDate, MOST_VALUES } from "./table-shapes.ts";
+import { describedBy, FEW_VALUES, headerOf, isBridge, isDate, MOST_VALUES } from "./read-subjects.ts";
 import { CATEGORIES, FREE_TEXT, ORDINAL, PLACES, SENSITIVE } from "./vocabulary.ts";
 import { phraseOf, qualify, type Words } from "./words.ts";
 

@@ -8,9 +8,8 @@ import { findLinks } from "./find-links.ts";
 import { layOut } from "./lay-out.ts";
 import { amountMeasures, countMeasure } from "./measures.ts";
 import { nameFields } from "./name-fields.ts";
-import { readSubjects } from "./read-subjects.ts";
+import { isBridge, readSubjects } from "./read-subjects.ts";
 import { draftRevenue } from "./revenue.ts";
-import { isBridge } from "./table-shapes.ts";
 import { type Drafted, reasonsIn, writeModel } from "./write-model.ts";
 
 /** Under the 1 MiB of a model file, with room for a person's edits. */

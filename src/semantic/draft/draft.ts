@@ -1,5 +1,5 @@
 import type { ColumnType } from "../../core/result-set.ts";
-import type { CatalogueColumn, CatalogueTable } from "../../sources/source.ts";
+import type { CatalogueColumn, CatalogueTable, Dialect } from "../../sources/source.ts";
 import type { DimensionEntry, MeasureEntry } from "../model/file-schema.ts";
 import type { Words } from "./words.ts";
 
@@ -47,6 +47,7 @@ export interface Column extends Pick<CatalogueColumn, "name" | "nullable" | "com
 
 /** A table of the database, as the draft understands it. */
 export interface Subject {
+  readonly dialect: Dialect;
   readonly table: CatalogueTable;
   /** What one row is, in the singular. */
   readonly words: Words;

@@ -1,6 +1,6 @@
 import type { Column, DraftField, Entry, Layout } from "./draft.ts";
 import { labelOf } from "./label.ts";
-import { headerOf, isBridge, isDate } from "./table-shapes.ts";
+import { headerOf, isBridge, isDate } from "./read-subjects.ts";
 import { CREATION_DATES, MAIN_DATES, SIDE_DATES } from "./vocabulary.ts";
 import type { Words } from "./words.ts";
 

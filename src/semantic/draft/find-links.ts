@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { idOf } from "./choose-tables.ts";
 import type { Column, Link, Subject } from "./draft.ts";
 import { columnsNamed } from "./read-subjects.ts";
@@ -49,11 +50,8 @@ function roleOf(fromColumns: readonly Column[], to: Subject, toColumns: readonly
 }
 
 function guessedLinks(subjects: readonly Subject[]): Link[] {
-  const targets = new Map<string, Subject[]>();
-  for (const subject of subjects.filter(({ key }) => key.length === 1)) {
-    const name = `${subject.words.join("")}id`;
-    targets.set(name, [...(targets.get(name) ?? []), subject]);
-  }
+  const keyed = subjects.filter(({ key }) => key.length === 1);
+  const targets = groupBy(keyed, ({ words }) => `${words.join("")}id`);
   return subjects.flatMap((from) =>
     from.columns.flatMap((column): Link[] => {
       const [to, rival] = targets.get(column.words.join("")) ?? [];

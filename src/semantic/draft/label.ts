@@ -1,3 +1,5 @@
+import type { Engine } from "../../engines/engine.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import type { Column, Subject } from "./draft.ts";
 import { phraseOf, vocabulary } from "./words.ts";
 
@@ -18,15 +20,18 @@ export function personNameIn(columns: readonly Column[]): [first: Column, last: 
   return first && last ? [first, last] : null;
 }
 
+export const spaced = ({ sql }: Engine, parts: readonly string[]): string =>
+  sql.concat(parts.flatMap((part) => ["' '", part]).slice(1));
+
 export function labelOf(subject: Subject): Label | null {
   const { counts, holdsPeople } = subject;
   const columns = personNameIn(subject.columns) ?? nameColumn(subject);
   const [first, second] = columns;
   if (!first) return null;
-  const sql =
-    columns.some(({ nullable }) => nullable) && second
-      ? `trim(coalesce(${first.sql}, '') || ' ' || coalesce(${second.sql}, ''))`
-      : columns.map((column) => column.sql).join(" || ' ' || ");
+  const mayLackOne = second && columns.some(({ nullable }) => nullable);
+  const parts = columns.map((column) => (mayLackOne ? `coalesce(${column.sql}, '')` : column.sql));
+  const whole = second ? spaced(ENGINES[subject.dialect], parts) : first.sql;
+  const sql = mayLackOne ? `trim(${whole})` : whole;
 
   const namesakes = second ? (counts?.namesakes ?? 0) : (first.counts?.filled ?? 0) - (first.counts?.distinct ?? 0);
   return { columns, sql, repeats: namesakes > 0 || (holdsPeople && !counts?.complete) };

@@ -1,6 +1,6 @@
 import { isOrdinal } from "./dimensions.ts";
 import type { Column, DraftField, Entry } from "./draft.ts";
-import { describedBy, isDate } from "./table-shapes.ts";
+import { describedBy, isDate } from "./read-subjects.ts";
 import { ADDITIVE, AMOUNT_TABLES, CATEGORIES, MONEY, NOT_ADDITIVE, QUANTITY } from "./vocabulary.ts";
 import { phraseOf, plural, qualify, vocabulary, type Words } from "./words.ts";
 

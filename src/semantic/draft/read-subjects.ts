@@ -1,9 +1,10 @@
+import { shorten } from "../../core/text.ts";
 import type { CatalogueTable, Dialect } from "../../sources/source.ts";
-import type { Column, Subject, TableCounts } from "./draft.ts";
+import type { Column, Entry, Layout, Subject, TableCounts } from "./draft.ts";
 import { personNameIn } from "./label.ts";
 import { readColumns } from "./read-columns.ts";
-import { PEOPLE, TABLE_PREFIX } from "./vocabulary.ts";
-import { phraseOf, singular, withoutSharedStart, type Words, wordsOf } from "./words.ts";
+import { LINES, PEOPLE, SALES, TABLE_PREFIX } from "./vocabulary.ts";
+import { phraseOf, singular, startsWith, withoutSharedStart, type Words, wordsOf } from "./words.ts";
 
 const MOST_KEY_COLUMNS = 16;
 
@@ -25,7 +26,8 @@ export function readSubjects(
     const declared = declaredKey(table, columns);
     const key = declared ?? columns.filter((column) => isOwnId(column, own) && isUnique(column, counts)).slice(0, 1);
     const holdsPeople = PEOPLE.ends(own) || personNameIn(columns) !== null;
-    return { table, words, columns, key, keyIsGuessed: !declared && key.length > 0, holdsPeople, counts };
+    const keyIsGuessed = !declared && key.length > 0;
+    return { dialect, table, words, columns, key, keyIsGuessed, holdsPeople, counts };
   });
 }
 
@@ -46,4 +48,33 @@ function isOwnId({ words }: Column, table: Words): boolean {
 
 function isUnique(column: Column, counts: TableCounts | null): boolean {
   return counts !== null && counts.complete && counts.rows > 0 && column.counts?.distinct === counts.rows;
+}
+
+export const FEW_VALUES = 50;
+/** Enough for the countries of the world, or a range of products. */
+export const MOST_VALUES = 300;
+const MOST_DESCRIPTION = 300;
+
+export const isDate = ({ type, omission }: Column) => !omission && (type === "date" || type === "timestamp");
+
+/** The entry whose parts these rows are: `orders` for `order_details`. */
+export function headerOf(subject: Subject, { joins }: Layout): Entry | undefined {
+  if (!LINES.ends(subject.words)) return undefined;
+  const parents = joins.filter(({ from, to }) => from.subject === subject && to.standing === "own").map(({ to }) => to);
+  return (
+    parents.find(({ words }) => startsWith(subject.words, words)) ?? parents.find(({ words }) => SALES.ends(words))
+  );
+}
+
+/** Whether it only pairs the rows of other tables. */
+export function isBridge(subject: Subject, { joins }: Layout): boolean {
+  const links = joins.filter(({ link }) => link.from === subject).map(({ link }) => link);
+  const joined = links.flatMap(({ fromColumns }) => fromColumns);
+  return links.length > 1 && subject.columns.every((column) => joined.includes(column) || column.omission);
+}
+
+/** A comment in the database, as a description. */
+export function describedBy(comment: string | null): { description?: string } {
+  const text = comment?.replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
+  return text ? { description: shorten(text, MOST_DESCRIPTION) } : {};
 }

@@ -1,6 +1,6 @@
 import type { Column, DraftField, Entry, Layout } from "./draft.ts";
 import { isAmount, scaleOf, withoutCents } from "./measures.ts";
-import { headerOf } from "./table-shapes.ts";
+import { headerOf } from "./read-subjects.ts";
 import { GRAND_TOTAL, NOT_SALES, QUANTITY, SALES, UNIT_PRICE } from "./vocabulary.ts";
 import { phraseOf, plural, qualify, startsWith, type Words } from "./words.ts";
 

@@ -6,7 +6,7 @@ import type { Column, DraftField, DraftJoin, Entry, Layout, Naming } from "./dra
 import type { EventDate } from "./event-dates.ts";
 import { labelOf } from "./label.ts";
 import { MOST_COLUMNS } from "./read-columns.ts";
-import { describedBy } from "./table-shapes.ts";
+import { describedBy } from "./read-subjects.ts";
 
 const MOST_TABLES_NAMED = 1_000;
 

@@ -1,7 +1,7 @@
 import { timeOf } from "../model/routes.ts";
 import type { SemanticModel } from "../model/model.ts";
+import { tablesIn } from "../plan/aggregation.ts";
 import { spanOf } from "../plan/conditions.ts";
-import { tablesIn } from "../plan/contents.ts";
 import type { Plan } from "../plan/plan.ts";
 import { wallText } from "./data-age.ts";
 

@@ -3,7 +3,7 @@ import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
 import { describeRoute, type Route, routesBetween, timeOf, toOneRoutes } from "../model/routes.ts";
 import { reject } from "../spec/rejection.ts";
 import { attributesIn } from "./conditions.ts";
-import type { Aggregation, Attribute, Relation, RowFilter, Scan } from "./plan.ts";
+import type { Aggregation, Attribute, Derivation, Plan, Relation, RowFilter, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 import { restrictionsOf } from "./policies.ts";
 
@@ -119,4 +119,31 @@ function routeTo(model: SemanticModel, from: Table, { dimension }: Attribute, su
     "Unresolvable",
     `${subject} cannot be grouped or filtered by ${dimension.name}: no join ties a row of ${from.name} to rows of ${dimension.table.name}. ${remedy}`,
   );
+}
+
+function aggregationsOf(derivation: Derivation): Aggregation[] {
+  switch (derivation.kind) {
+    case "share":
+      return [derivation.total];
+    case "earlier":
+      return [derivation.earlier];
+    case "window":
+      return derivation.extended ? [derivation.extended] : [];
+    case "rank":
+      return [];
+  }
+}
+
+/** A plan, and the plans of its segments and rankings at any depth. */
+export function plansIn(plan: Plan): Plan[] {
+  const inner = plan.aggregation.filter.memberships.flatMap(({ population }) => plansIn(population));
+  return [...new Set([plan, ...inner])];
+}
+
+/** Every table in a FROM clause that the spec asked for. */
+export function tablesIn(plan: Plan): Table[] {
+  const scans = plansIn(plan)
+    .flatMap(({ aggregation, derivations }) => [aggregation, ...[...derivations.values()].flatMap(aggregationsOf)])
+    .flatMap((aggregation) => aggregation.scans);
+  return [...new Set(scans.flatMap(({ root, joined }) => [root, ...joined]).map(({ table }) => table))];
 }

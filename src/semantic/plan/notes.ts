@@ -1,9 +1,8 @@
 import { listOf } from "../../core/text.ts";
 import { isCount } from "../model/formula.ts";
 import { startOf, type WallTime } from "../spec/periods.ts";
-import { isManySide } from "./aggregation.ts";
+import { isManySide, plansIn, tablesIn } from "./aggregation.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
-import { plansIn, tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
 import type { Attribute, Condition, Derivation, Figure, Plan, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";

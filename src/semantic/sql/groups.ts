@@ -1,6 +1,6 @@
 import type { Engine } from "../../engines/engine.ts";
 import { isCount } from "../model/formula.ts";
-import type { Aggregate, AggregateFunction } from "../model/model.ts";
+import type { Aggregate, AggregateFunction, Formula } from "../model/model.ts";
 import { aggregatesIn } from "../plan/aggregation.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
 import { allOf, layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
@@ -168,4 +168,42 @@ export function sameGroups(
   right: Rows["attribute"],
 ): string[] {
   return groups.map((group) => engine.sql.same(left(group), right(group)));
+}
+
+/** Never integer division, and null where the divisor is zero. */
+export function divide({ engine }: Statement, dividend: string, divisor: string): string {
+  return `(${engine.sql.fractional(dividend)} / NULLIF(${divisor}, 0))`;
+}
+
+export function formulaSql(statement: Statement, formula: Formula, measure: Groups["measure"]): string {
+  const write = (part: Formula) => formulaSql(statement, part, measure);
+  switch (formula.kind) {
+    case "measure":
+      return measure(formula.measure);
+    case "number":
+      return statement.literal(formula.value);
+    case "operation": {
+      const { operator, left, right } = formula;
+      if (operator !== "/") return `(${write(left)} ${operator} ${write(right)})`;
+      return divide(statement, write(left), write(withoutZeroGuard(right)));
+    }
+    case "call": {
+      const operands = formula.operands.map(write);
+      if (formula.name === "round") return statement.engine.sql.round(operands[0] ?? "NULL", operands[1] ?? "0");
+      return `${formula.name.toUpperCase()}(${operands.join(", ")})`;
+    }
+  }
+}
+
+function withoutZeroGuard(divisor: Formula): Formula {
+  const [value, other] = divisor.kind === "call" && divisor.name === "nullif" ? divisor.operands : [];
+  return value && other?.kind === "number" && other.value === 0 ? value : divisor;
+}
+
+/** Whether arithmetic on floats can have left dust in the last digits. */
+export function mayHaveDust(formula: Formula): boolean {
+  if (formula.kind !== "measure") return true;
+  const { measure } = formula;
+  const picksOne = measure.agg === "min" || measure.agg === "max";
+  return !isMoney(measure) && (measure.scale !== null || !(picksOne || isCount(measure)));
 }

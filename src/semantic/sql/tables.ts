@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import type { Typed } from "../../engines/sql-writer.ts";
 import { lex } from "../../engines/token.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
@@ -27,13 +28,7 @@ export function columnSql(statement: Statement, alias: string, column: SqlName):
   return `${statement.quote(alias)}.${statement.quote(spelled(statement, column))}`;
 }
 
-const tablesByName = memoise((catalogue: Catalogue) => {
-  const index = new Map<string, CatalogueTable[]>();
-  for (const table of catalogue.tables) {
-    index.set(table.name.toLowerCase(), [...(index.get(table.name.toLowerCase()) ?? []), table]);
-  }
-  return index;
-});
+const tablesByName = memoise(({ tables }: Catalogue) => groupBy(tables, ({ name }) => name.toLowerCase()));
 
 function physicalType(statement: Statement, { source }: Table, column: SqlName): string | null {
   if (!statement.catalogue || source.kind === "sql") return null;

@@ -2,8 +2,7 @@ import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.t
 import type { Survey } from "../../engines/survey.ts";
 import type { Catalogue, CatalogueTable, ReadCode, Source, SourceFaultCode, TableName } from "../source.ts";
 import { censorFor } from "./censor.ts";
-import type { Exclusion } from "./exclusion.ts";
-import { resolveExclusion } from "./resolve.ts";
+import { type Exclusion, resolveExclusion } from "./exclusion.ts";
 
 type Censor = ReturnType<typeof censorFor>;
 type Resolved = Outcome<{ exclusion: Exclusion; catalogue: Catalogue; censor: Censor }, SourceFaultCode>;
