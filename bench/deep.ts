@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withLifetime } from "../src/cli/lifetime.ts";
 import { prepareSites } from "../tests/chaos/prepare-sites.ts";
 import { createSite, type Site } from "../tests/chaos/site.ts";
-import { deepScript, EACH, plan, QUESTION, RANK } from "../tests/deep/script.ts";
+import { deepScript, EACH, plan, QUESTION, RANK } from "../tests/kinds/deep/script.ts";
 
 const MODEL_MS = 1_000;
 const MOST_RATIO = 1.5;

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { csvHeader, csvRows } from "../src/approvals/csv.ts";
+import { csvHeader, csvRows } from "../src/kinds/hand-over/csv.ts";
 import { openSource } from "../src/sources/open-source.ts";
 import { type Dialect, HAND_OVER_LIMITS, type SourceLocation } from "../src/sources/source.ts";
 import startPostgres from "../tests/support/global-setup.ts";

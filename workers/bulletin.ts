@@ -1,5 +1,5 @@
-import type { Office } from "../src/chat/oversight/compose-bulletin.ts";
-import { sendBulletins } from "../src/chat/oversight/send-bulletins.ts";
+import type { Office } from "../src/oversight/compose-bulletin.ts";
+import { sendBulletins } from "../src/oversight/send-bulletins.ts";
 import { reportQueuer } from "../src/oversight/queue-reports.ts";
 import { type Services, withLoaded } from "../src/runs/services.ts";
 import { repeat } from "./sweep.ts";

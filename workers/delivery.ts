@@ -1,4 +1,4 @@
-import { type Sender, deliverRun } from "../src/chat/delivery/deliver-run.ts";
+import { type Sender, deliverRun } from "../src/delivery/deliver-run.ts";
 import type { Queues } from "../src/queue/queues.ts";
 import { deliveryQueue } from "../src/runs/doorbell.ts";
 import { withLoaded } from "../src/runs/services.ts";

@@ -1,21 +1,21 @@
 import type { Stop } from "../src/agent/next-step.ts";
-import { makeOffer } from "../src/approvals/make-offer.ts";
-import { workOnHandOver } from "../src/approvals/work-on-hand-over.ts";
-import { noteIn, proposeNote } from "../src/knowledge/notes/propose-note.ts";
-import { examplesFor } from "../src/knowledge/verified/examples.ts";
-import { replayVerified } from "../src/knowledge/verified/replay.ts";
+import { makeOffer } from "../src/kinds/hand-over/make-offer.ts";
+import { workOnHandOver } from "../src/kinds/hand-over/work-on-hand-over.ts";
+import { noteIn, proposeNote } from "../src/kinds/note/propose-note.ts";
+import { examplesFor } from "../src/kinds/verified/examples.ts";
+import { replayVerified } from "../src/kinds/verified/replay.ts";
 import type { Queues } from "../src/queue/queues.ts";
-import { afterSwitch, answerQuestion } from "../src/runs/answer-question.ts";
-import { leadSteps } from "../src/runs/deep/lead-steps.ts";
-import { workOnStep } from "../src/runs/deep/work-on-step.ts";
-import { workOnDirectCall } from "../src/runs/direct-call.ts";
+import { afterSwitch, answerQuestion } from "../src/kinds/question/answer-question.ts";
+import { leadSteps } from "../src/kinds/deep/lead-steps.ts";
+import { workOnStep } from "../src/kinds/deep/work-on-step.ts";
+import { workOnDirectCall } from "../src/kinds/direct/direct-call.ts";
 import { executeRun, type Executor } from "../src/runs/execute-run.ts";
-import { withSource } from "../src/runs/with-source.ts";
+import { withSource } from "../src/runs/reading/with-source.ts";
 import { isChat } from "../src/runs/place.ts";
 import { isWait, type RunContext, type RunWithSource, type Wait } from "../src/runs/context.ts";
-import { errandOf } from "../src/schedules/schedule.ts";
-import { tileTools } from "../src/schedules/tiles/tools.ts";
-import { workOnErrand } from "../src/schedules/work-on-errand.ts";
+import { errandOf } from "../src/kinds/schedule/schedule.ts";
+import { tileTools } from "../src/kinds/board/tools.ts";
+import { workOnErrand } from "../src/kinds/schedule/work-on-slot.ts";
 
 /** Serves a lane of questions or of hand-overs. A question mostly waits for the model, so one process can hold many. */
 export function startRunWorker(

@@ -1,11 +1,11 @@
-import type { Outbox } from "../src/chat/platform.ts";
+import type { Outbox } from "../src/messages/platform.ts";
 import { activeSchedules } from "../src/ledger/schedules.ts";
 import type { Queues } from "../src/queue/queues.ts";
 import { scheduleQueue } from "../src/runs/doorbell.ts";
-import { checkNextOwner } from "../src/schedules/roll-call.ts";
-import { type Keeper, runIfDue, sweepSchedules } from "../src/schedules/run-due.ts";
-import type { Schedule } from "../src/schedules/schedule.ts";
-import { cronOf } from "../src/schedules/timing/slots.ts";
+import { checkNextOwner } from "../src/kinds/schedule/roll-call.ts";
+import { type Keeper, runIfDue, sweepSchedules } from "../src/kinds/schedule/run-due.ts";
+import type { Schedule } from "../src/kinds/schedule/schedule.ts";
+import { cronOf } from "../src/kinds/schedule/timing/slots.ts";
 import { repeat } from "./sweep.ts";
 
 const CONCURRENCY = 4;

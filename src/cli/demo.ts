@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { RequestListener } from "node:http";
-import { suggestionsFor } from "../chat/help.ts";
-import { openInbox } from "../chat/inbox.ts";
+import { suggestionsFor } from "../intake/help.ts";
+import { openInbox } from "../intake/inbox.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import type { SourceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";

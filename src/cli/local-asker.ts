@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRun } from "../ledger/runs.ts";
-import { admit } from "../runs/admit.ts";
+import { admit } from "../runs/admission/admit.ts";
 import type { Command } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
 import { withCurrent } from "../runs/services.ts";
-import type { Question } from "../runs/question.ts";
+import type { Question } from "../runs/admission/question.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Opened } from "./open-services.ts";

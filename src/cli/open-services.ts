@@ -7,7 +7,7 @@ import { type ModelChoice, modelsOf, resolveProfiles } from "../models/profiles.
 import { openQueues, type Queues } from "../queue/queues.ts";
 import { doorbellOn } from "../runs/doorbell.ts";
 import type { Observer, Services, SettingsVersion, Tracer } from "../runs/services.ts";
-import { openConnections, openSources } from "../runs/configured-sources.ts";
+import { openConnections, openSources } from "../runs/reading/configured-sources.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { connectLedger } from "./connect-ledger.ts";
 import { keepVersions } from "./reload/versions.ts";

@@ -1,4 +1,4 @@
-import { reportMessage } from "../chat/oversight/report-message.ts";
+import { reportMessage } from "../oversight/report-message.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, listOf } from "../core/text.ts";

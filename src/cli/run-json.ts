@@ -1,9 +1,9 @@
 import { titleOf, unitsOf } from "../agent/deep/plan-state.ts";
 import { metersOf } from "../agent/meters.ts";
 import { type RunState, commandNow } from "../agent/run-state.ts";
-import type { Pictures } from "../chat/answer-message.ts";
-import { noticesOf } from "../chat/notices.ts";
-import { isPartial } from "../chat/step-parts.ts";
+import type { Pictures } from "../kinds/question/answer-message.ts";
+import { noticesOf } from "../messages/notices.ts";
+import { isPartial } from "../messages/step-parts.ts";
 import { answerOf, basisOf, type Shown } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 

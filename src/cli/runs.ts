@@ -1,8 +1,8 @@
 import { DateTime } from "luxon";
 import { metersOf } from "../agent/meters.ts";
 import { type RunState, commandNow } from "../agent/run-state.ts";
-import { describeEvent } from "../chat/timeline.ts";
-import { dollars, duration, moment } from "../chat/wording.ts";
+import { describeEvent } from "../messages/timeline.ts";
+import { dollars, duration, moment } from "../messages/wording.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { findDeliveries, type DeliveryRow } from "../ledger/deliveries.ts";
 import { findRun, latestRuns } from "../ledger/runs.ts";

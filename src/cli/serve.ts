@@ -1,6 +1,6 @@
 import { startFollowingUserGroups } from "../../workers/user-groups.ts";
-import { openInbox } from "../chat/inbox.ts";
-import type { Inbox } from "../chat/platform.ts";
+import { openInbox } from "../intake/inbox.ts";
+import type { Inbox } from "../messages/platform.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { openSlack } from "../platforms/slack/open-slack.ts";

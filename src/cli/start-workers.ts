@@ -4,13 +4,13 @@ import { startDeliveryWorker } from "../../workers/delivery.ts";
 import { startRunWorker } from "../../workers/run.ts";
 import { standingThrough, startScheduleWorker } from "../../workers/schedule.ts";
 import { startSweeper } from "../../workers/sweep.ts";
-import type { Outboxes } from "../chat/platform.ts";
-import { remarksThrough } from "../chat/remarks.ts";
+import type { Outboxes } from "../messages/platform.ts";
+import { remarksThrough } from "../delivery/remarks.ts";
 import { answersDue } from "../ledger/deliveries.ts";
 import type { Session } from "../ledger/session.ts";
 import { handOverLane, SHARED_LANE } from "../runs/doorbell.ts";
 import { startHolds } from "../runs/holds.ts";
-import { scopeOf } from "../schedules/decide.ts";
+import { scopeOf } from "../kinds/schedule/decide.ts";
 import type { Opened } from "./open-services.ts";
 
 const LAST_ANSWERS_MS = 10_000;

@@ -3,7 +3,7 @@ import { isRecord } from "../core/json.ts";
 import { nearest } from "../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf, messageOf } from "../core/text.ts";
-import { problemWith } from "../runs/screen-question.ts";
+import { problemWith } from "../runs/admission/screen-question.ts";
 
 const MOST_CASES = 10_000;
 const MOST_PROBLEMS = 10;

@@ -1,12 +1,12 @@
 import { isQuotable } from "../access/audience.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
-import { questionKey } from "../knowledge/verified/question-key.ts";
-import { type VerifiedAnswer, verifiedAnswers } from "../knowledge/verified/verified-answer.ts";
+import { questionKey } from "../kinds/verified/question-key.ts";
+import { type VerifiedAnswer, verifiedAnswers } from "../kinds/verified/verified-answer.ts";
 import type { Session } from "../ledger/session.ts";
 import { thumbsDownRuns } from "../ledger/votes.ts";
 import { answerOf } from "../runs/answer.ts";
 import type { Command, Run } from "../runs/command.ts";
-import { problemWith } from "../runs/screen-question.ts";
+import { problemWith } from "../runs/admission/screen-question.ts";
 import { loadState } from "../runs/stored-run.ts";
 import type { Reading } from "../reader/reading.ts";
 

@@ -1,9 +1,9 @@
 import type { Rights } from "../access/rights.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
-import { semanticsFor } from "../runs/source-access.ts";
+import { semanticsFor } from "../runs/reading/source-access.ts";
 import type { Services } from "../runs/services.ts";
-import type { ConfiguredSource } from "../runs/configured-sources.ts";
+import type { ConfiguredSource } from "../runs/reading/configured-sources.ts";
 import { finishResult } from "../semantic/finish-result.ts";
 import { planQuery } from "../semantic/plan-query.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";

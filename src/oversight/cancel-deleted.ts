@@ -1,5 +1,5 @@
 import { findRun, runIdByKey } from "../ledger/runs.ts";
-import { messageKey } from "../runs/admit.ts";
+import { messageKey } from "../runs/admission/admit.ts";
 import type { Command } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
 import type { Place } from "../runs/place.ts";

@@ -1,6 +1,6 @@
 import { allSchedules, lockSchedule, saveBody } from "../ledger/schedules.ts";
 import type { Services } from "../runs/services.ts";
-import type { StoredSchedule } from "../schedules/schedule.ts";
+import type { StoredSchedule } from "../kinds/schedule/schedule.ts";
 
 /** Leaves only the user ids of these people on the schedules that were taken over from them. */
 export async function unnameFormerOwners(people: readonly string[], { ledger }: Services): Promise<void> {

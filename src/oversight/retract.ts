@@ -3,7 +3,7 @@ import type { Decider } from "../agent/hand-over-events.ts";
 import { eventsOf } from "../agent/run-state.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf } from "../core/text.ts";
-import { unverifyIn } from "../knowledge/verified/unverify.ts";
+import { unverifyIn } from "../kinds/verified/unverify.ts";
 import { annotateRun } from "../ledger/annotations.ts";
 import { reviseBulletins } from "../ledger/bulletins.ts";
 import { forgetVerified } from "../ledger/verified-answers.ts";

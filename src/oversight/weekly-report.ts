@@ -5,9 +5,9 @@ import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
 import { lackingWords } from "../reader/unknown-words.ts";
 import type { Command } from "../runs/command.ts";
-import { semanticsFor } from "../runs/source-access.ts";
+import { semanticsFor } from "../runs/reading/source-access.ts";
 import type { Place } from "../runs/place.ts";
-import { readerContext } from "../runs/plain-question.ts";
+import { readerContext } from "../kinds/question/plain-question.ts";
 import type { Services } from "../runs/services.ts";
 import { dayOf, type Week } from "./week.ts";
 

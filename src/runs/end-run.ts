@@ -5,7 +5,7 @@ import { applyEvent, type RunState, commandNow } from "../agent/run-state.ts";
 import { forceEnd } from "../ledger/events.ts";
 import { unfinishedRunsIn } from "../ledger/runs.ts";
 import type { Run } from "./command.ts";
-import { closeSteps } from "./deep/close-steps.ts";
+import { closeSteps } from "./close-steps.ts";
 import type { Services } from "./services.ts";
 import { loadState } from "./stored-run.ts";
 

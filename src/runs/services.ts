@@ -6,7 +6,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Model } from "../models/model.ts";
 import type { ModelChoice, Profiles } from "../models/profiles.ts";
 import type { Command, Run, TraceContext, VersionTag } from "./command.ts";
-import type { ConfiguredSources } from "./configured-sources.ts";
+import type { ConfiguredSources } from "./reading/configured-sources.ts";
 import type { Doorbell } from "./doorbell.ts";
 
 /** Is told what this process does, for metrics. */

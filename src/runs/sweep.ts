@@ -4,7 +4,7 @@ import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
 import { findRun, runsPastWaiting } from "../ledger/runs.ts";
 import { runsWithStraySteps } from "../ledger/steps.ts";
 import type { Command } from "./command.ts";
-import { closeSteps } from "./deep/close-steps.ts";
+import { closeSteps } from "./close-steps.ts";
 import { baseLane, SHARED_LANE } from "./doorbell.ts";
 import { endRun, WAITED_TOO_LONG } from "./end-run.ts";
 import type { PlatformName } from "./place.ts";

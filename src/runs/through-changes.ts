@@ -3,14 +3,14 @@ import { inGroups, isWelcome } from "../access/admittance.ts";
 import { predatesPolicies } from "../access/history.ts";
 import { coversRights, intersectRights } from "../access/rights.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { sourcesIn } from "./choose-source.ts";
+import { sourcesIn } from "./admission/choose-source.ts";
 import type { Command } from "./command.ts";
 import { endRun } from "./end-run.ts";
-import { restrictionsHash } from "./exclusion-status.ts";
+import { restrictionsHash } from "./reading/exclusion-status.ts";
 import { type Live, type Services, withLoaded } from "./services.ts";
-import { RIGHTS_CHANGED } from "./with-source.ts";
+import { RIGHTS_CHANGED } from "./reading/with-source.ts";
 import type { RunContext } from "./context.ts";
-import { viewerOf } from "./viewer.ts";
+import { viewerOf } from "./reading/viewer.ts";
 
 /** About as long as Kubernetes takes to bring a changed ConfigMap to every node. */
 const CATCH_UP_MS = 90_000;

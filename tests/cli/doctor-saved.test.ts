@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { checkSaved } from "../../src/cli/doctor/check-saved.ts";
 import { checkSource } from "../../src/cli/doctor/check-source.ts";
-import { startScene } from "../schedules/scene.ts";
+import { startScene } from "../kinds/schedule/scene.ts";
 
 it("names the fields, tiles and schedules that a schema change has broken, and where each lives", async () => {
   const scene = await startScene();

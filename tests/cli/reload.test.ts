@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createMetrics } from "../../src/cli/metrics.ts";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { withCurrent } from "../../src/runs/services.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
-import { deepScript, plan, QUESTION, RANK } from "../deep/script.ts";
+import { deepScript, plan, QUESTION, RANK } from "../kinds/deep/script.ts";
 import { startServe } from "../support/command.ts";
 import { startInProcess } from "../support/in-process.ts";
 import { createInstallation } from "../support/installation.ts";

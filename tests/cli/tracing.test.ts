@@ -5,7 +5,7 @@ import { withLifetime } from "../../src/cli/lifetime.ts";
 import { openTracer } from "../../src/cli/tracing/open-tracer.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { createLog } from "../../src/config/log.ts";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import type { Command } from "../../src/runs/command.ts";
 import { endRun } from "../../src/runs/end-run.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";

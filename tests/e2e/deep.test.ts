@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, it } from "vitest";
-import { asked, customersIn, deepScript, EACH, judge, LEADER, plan, QUESTION, RANK } from "../deep/script.ts";
+import { asked, customersIn, deepScript, EACH, judge, LEADER, plan, QUESTION, RANK } from "../kinds/deep/script.ts";
 import { BACKENDS } from "../support/installation.ts";
 import { BAR, claim, present, read, report } from "../support/shop.ts";
 import { gate, scenes } from "./recovery-scene.ts";

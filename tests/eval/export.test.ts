@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { exportCases } from "../../src/eval/export-cases.ts";
-import { verify } from "../../src/knowledge/verified/verify.ts";
+import { verify } from "../../src/kinds/verified/verify.ts";
 import { activityIn } from "../../src/ledger/activity.ts";
 import { replyOf } from "../../src/platforms/mcp/reply.ts";
 import { saveVote } from "../../src/ledger/votes.ts";

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { describeEvent } from "../../src/chat/timeline.ts";
+import { describeEvent } from "../../src/messages/timeline.ts";
 import { usageJson } from "../../src/cli/run-json.ts";
 import { erase } from "../../src/oversight/erase.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
-import { sweepSchedules } from "../../src/schedules/run-due.ts";
+import { sweepSchedules } from "../../src/kinds/schedule/run-due.ts";
 import { standingThrough } from "../../workers/schedule.ts";
-import { deepScript, plan, RANK } from "../deep/script.ts";
+import { deepScript, plan, RANK } from "../kinds/deep/script.ts";
 import { DRIVERS } from "../platforms/contract-drivers.ts";
 import { type Stage, startStage } from "../platforms/contract-stage.ts";
 import { runCommand } from "../support/command.ts";

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { thumbsDownRuns } from "../../src/ledger/votes.ts";
 import { DRIVERS } from "../platforms/contract-drivers.ts";
 import { type Stage, startStage } from "../platforms/contract-stage.ts";
-import { keptToTheRules } from "../schedules/scene.ts";
+import { keptToTheRules } from "../kinds/schedule/scene.ts";
 import { answerRevenue, SHOP_MODEL } from "../support/shop.ts";
 import { ASKER, GENERAL, personalChat } from "../support/teams-server/tenant.ts";
 import { gate, sendOwed } from "./scene.ts";

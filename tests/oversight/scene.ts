@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { sendBulletins } from "../../src/chat/oversight/send-bulletins.ts";
+import { sendBulletins } from "../../src/oversight/send-bulletins.ts";
 
 /** Has two more workers send bulletins at once, without waiting out a backoff, until none is owed. */
 export async function sendOwed({ services, outboxes }) {

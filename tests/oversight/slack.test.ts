@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { sendBulletins } from "../../src/chat/oversight/send-bulletins.ts";
+import { sendBulletins } from "../../src/oversight/send-bulletins.ts";
 import { checkDataTeam } from "../../src/cli/doctor/check-data-team.ts";
 import { exportCases } from "../../src/eval/export-cases.ts";
 import { reportQueuer } from "../../src/oversight/queue-reports.ts";
@@ -8,8 +8,8 @@ import { tellDataTeam } from "../../src/oversight/tell-data-team.ts";
 import { dayOf, lastWeek, weekOf } from "../../src/oversight/week.ts";
 import { weeklyReport } from "../../src/oversight/weekly-report.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
-import { sceneOf, snapshot } from "../approvals/scene.ts";
-import { keptToTheRules } from "../schedules/scene.ts";
+import { sceneOf, snapshot } from "../kinds/hand-over/scene.ts";
+import { keptToTheRules } from "../kinds/schedule/scene.ts";
 import { runCommand } from "../support/command.ts";
 import { startFootnote } from "../support/in-process.ts";
 import { GROUPS, POLICED_SHOP } from "../support/policed-shop.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { erase } from "../../src/oversight/erase.ts";
-import { sceneOf } from "../approvals/scene.ts";
+import { sceneOf } from "../kinds/hand-over/scene.ts";
 import { startFootnote, startInProcess } from "../support/in-process.ts";
 import { answerRevenue } from "../support/shop.ts";
 import { sendOwed } from "./scene.ts";

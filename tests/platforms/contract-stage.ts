@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { openInbox } from "../../src/chat/inbox.ts";
+import { openInbox } from "../../src/intake/inbox.ts";
 import { listen } from "../../src/cli/http-server.ts";
 import { openServices } from "../../src/cli/open-services.ts";
 import { startWorkers } from "../../src/cli/start-workers.ts";

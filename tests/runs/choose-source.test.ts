@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { chooseSource } from "../../src/runs/choose-source.ts";
+import { chooseSource } from "../../src/runs/admission/choose-source.ts";
 
 const shop = { name: "shop" };
 const crm = { name: "crm" };

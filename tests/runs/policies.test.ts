@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { startFootnote, startInProcess } from "../support/in-process.ts";
 import { GROUPS, POLICED_SHOP } from "../support/policed-shop.ts";
 import {

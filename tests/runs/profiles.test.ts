@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { eventsOf } from "../../src/agent/run-state.ts";
 import { checkLanguageModel } from "../../src/cli/doctor/check-language-model.ts";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { startInProcess } from "../support/in-process.ts";
 import { createInstallation, type Installation } from "../support/installation.ts";
 import { answerRevenue, claim, present, read, report, REVENUE_SQL } from "../support/shop.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { startFootnote, startInProcess } from "../support/in-process.ts";
 import { freePort } from "../support/redis.ts";
 import { read, revenueScript } from "../support/shop.ts";

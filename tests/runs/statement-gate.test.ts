@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { statementGate } from "../../src/runs/statement-gate.ts";
+import { statementGate } from "../../src/runs/reading/statement-gate.ts";
 import { startFootnote } from "../support/in-process.ts";
 
 it("renews a slot for as long as its statement runs, and then frees it", async () => {

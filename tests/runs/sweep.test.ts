@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { SHARED_LANE } from "../../src/runs/doorbell.ts";
 import { createSweep } from "../../src/runs/sweep.ts";
 import { startFootnote } from "../support/in-process.ts";

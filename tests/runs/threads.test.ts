@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { applyRetention } from "../../src/runs/apply-retention.ts";
 import { endRun } from "../../src/runs/end-run.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";

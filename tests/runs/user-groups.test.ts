@@ -6,7 +6,7 @@ import { accept } from "../../src/core/refusal.ts";
 import { openSlack } from "../../src/platforms/slack/open-slack.ts";
 import { withCurrent } from "../../src/runs/services.ts";
 import { userGroupReader } from "../../src/runs/user-groups/read-due.ts";
-import { keptToTheRules, startScene } from "../schedules/scene.ts";
+import { keptToTheRules, startScene } from "../kinds/schedule/scene.ts";
 import { runCommand } from "../support/command.ts";
 import { startInProcess } from "../support/in-process.ts";
 import { GROUPS } from "../support/policed-shop.ts";

@@ -3,7 +3,7 @@ import { checkChart } from "../../charts/check-chart.ts";
 import { timeTicks } from "../../charts/draw/time-ticks.ts";
 import { checkClaim } from "../../src/agent/figures/check-claim.ts";
 import { formatCell } from "../../src/core/format-value.ts";
-import { previousOf, scopeOf } from "../../src/schedules/tiles/previous-period.ts";
+import { previousOf, scopeOf } from "../../src/kinds/board/previous-period.ts";
 import { headingOf } from "../../src/semantic/change/explain-change.ts";
 import { planChange } from "../../src/semantic/change/plan-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";

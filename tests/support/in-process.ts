@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { answerMessage } from "../../src/chat/answer-message.ts";
-import { openInbox } from "../../src/chat/inbox.ts";
+import { answerMessage } from "../../src/kinds/question/answer-message.ts";
+import { openInbox } from "../../src/intake/inbox.ts";
 import { listen } from "../../src/cli/http-server.ts";
 import { openServices } from "../../src/cli/open-services.ts";
 import { runJson } from "../../src/cli/run-json.ts";
@@ -10,7 +10,7 @@ import { loadSettings } from "../../src/config/load-settings.ts";
 import { createLog } from "../../src/config/log.ts";
 import { openSlack } from "../../src/platforms/slack/open-slack.ts";
 import { renderForTerminal } from "../../src/platforms/terminal/render.ts";
-import { admit } from "../../src/runs/admit.ts";
+import { admit } from "../../src/runs/admission/admit.ts";
 import { type Observer, withCurrent } from "../../src/runs/services.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
 import { startFollowingUserGroups } from "../../workers/user-groups.ts";

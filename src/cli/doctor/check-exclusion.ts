@@ -1,7 +1,7 @@
 import { nearest } from "../../core/nearest.ts";
 import { countOf, listOf } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
-import { excludedUses } from "../../runs/exclusion-status.ts";
+import { excludedUses } from "../../runs/reading/exclusion-status.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { describeHidden, type Exclusion } from "../../sources/exclude/exclusion.ts";
 import type { Source } from "../../sources/source.ts";

@@ -2,7 +2,7 @@ import { NO_RIGHTS } from "../../access/rights.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import { ENGINES } from "../../engines/engines.ts";
-import { PROBE_LIMITS } from "../../runs/data-ages.ts";
+import { PROBE_LIMITS } from "../../runs/reading/data-ages.ts";
 import { ageSentence, latestInWords } from "../../semantic/freshness/data-age.ts";
 import { isWatched, probeSql, tableAge } from "../../semantic/freshness/probe.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";

@@ -1,7 +1,7 @@
 import type { Log } from "../../config/log.ts";
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { countOf } from "../../core/text.ts";
-import { labelOf, type VerifiedAnswer, verifiedAnswers } from "../../knowledge/verified/verified-answer.ts";
+import { labelOf, type VerifiedAnswer, verifiedAnswers } from "../../kinds/verified/verified-answer.ts";
 import type { Session } from "../../ledger/session.ts";
 import { openQueues } from "../../queue/queues.ts";
 import { connectLedger, type LedgerConnection } from "../connect-ledger.ts";

@@ -2,10 +2,10 @@ import { NO_RIGHTS } from "../../access/rights.ts";
 import { isRejection } from "../../agent/tools/run-statement.ts";
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
-import { breakageOf } from "../../knowledge/verified/breakage.ts";
-import { openAccess } from "../../runs/source-access.ts";
-import { openSources, type ConfiguredSources, type ConfiguredSource } from "../../runs/configured-sources.ts";
-import type { SavedQuery } from "../../schedules/schedule.ts";
+import { breakageOf } from "../../kinds/verified/breakage.ts";
+import { openAccess } from "../../runs/reading/source-access.ts";
+import { openSources, type ConfiguredSources, type ConfiguredSource } from "../../runs/reading/configured-sources.ts";
+import type { SavedQuery } from "../../kinds/schedule/schedule.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 
 export type Examined = Pick<SavedQuery, "spec" | "sql">;

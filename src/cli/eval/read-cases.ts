@@ -3,7 +3,7 @@ import { SetupError } from "../../core/setup-error.ts";
 import { listOf, messageOf, shorten } from "../../core/text.ts";
 import { type Case, parseCases } from "../../eval/cases.ts";
 import { inert } from "../../platforms/terminal/render.ts";
-import { chooseSource } from "../../runs/choose-source.ts";
+import { chooseSource } from "../../runs/admission/choose-source.ts";
 import type { Place } from "../../runs/place.ts";
 import type { SourceOptions } from "../pick-source.ts";
 import { readInput } from "../read-input.ts";

@@ -1,4 +1,4 @@
-import { dollars, duration } from "../../chat/wording.ts";
+import { dollars, duration } from "../../messages/wording.ts";
 import { countOf, listOf, shorten } from "../../core/text.ts";
 import type { Excerpt } from "../../eval/difference.ts";
 import type { CaseOutcome } from "../../eval/score-case.ts";

@@ -6,7 +6,7 @@ import { SetupError } from "../../core/setup-error.ts";
 import { messageOf } from "../../core/text.ts";
 import type { Case } from "../../eval/cases.ts";
 import { INTERRUPTED, type Scored, scoreCase } from "../../eval/score-case.ts";
-import { findProfile } from "../../runs/choose-profile.ts";
+import { findProfile } from "../../runs/admission/choose-profile.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { startLocalAsker } from "../local-asker.ts";

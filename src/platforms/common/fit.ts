@@ -1,4 +1,4 @@
-import type { Message, Part } from "../../chat/message.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { type Bounds, shrinkPart } from "./shrink-part.ts";
 
 const LEAST_ROOM = 200;

@@ -1,4 +1,4 @@
-import type { SendFault } from "../../chat/platform.ts";
+import type { SendFault } from "../../messages/platform.ts";
 import { refuse } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
 

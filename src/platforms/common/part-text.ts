@@ -1,4 +1,4 @@
-import type { Button, ChecklistItem, CitedClaim, Part, TablePart } from "../../chat/message.ts";
+import type { Button, ChecklistItem, CitedClaim, Part, TablePart } from "../../messages/message.ts";
 import { clip } from "./clip.ts";
 
 const LONGEST_LABELS = 300;

@@ -1,4 +1,4 @@
-import type { Part } from "../../chat/message.ts";
+import type { Part } from "../../messages/message.ts";
 
 /** Whether a rule goes above this part: it starts something with buttons of its own, such as an offer under an answer. */
 export function startsSection(parts: readonly Part[], index: number): boolean {

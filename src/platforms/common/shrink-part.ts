@@ -1,4 +1,4 @@
-import type { Part, TablePart } from "../../chat/message.ts";
+import type { Part, TablePart } from "../../messages/message.ts";
 import { countOf } from "../../core/text.ts";
 import { clip } from "./clip.ts";
 

@@ -1,4 +1,4 @@
-import type { Button, Message } from "../../chat/message.ts";
+import type { Button, Message } from "../../messages/message.ts";
 
 export interface Thumbs {
   readonly up: Button;

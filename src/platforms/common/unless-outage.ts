@@ -1,4 +1,4 @@
-import type { Sent } from "../../chat/platform.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { refuse } from "../../core/refusal.ts";
 import { LedgerOutage } from "../../ledger/outage.ts";
 

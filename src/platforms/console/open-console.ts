@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import type { Outbox } from "../../chat/platform.ts";
+import type { Outbox } from "../../messages/platform.ts";
 import { LedgerOutage } from "../../ledger/outage.ts";
 import { loadAssets } from "./assets.ts";
 import { Rejected, replyJson } from "./exchange.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Outbox } from "../../chat/platform.ts";
+import type { Outbox } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import { addEntry, addPicture, entriesTagged, replaceEntry, type ThreadAddress } from "../../ledger/console.ts";
 import type { Session } from "../../ledger/session.ts";

@@ -1,4 +1,4 @@
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 
 /** What the server and the page agree on. The page imports these types, so this file holds nothing else. */
 export type EntryBody =

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Inbox } from "../../chat/platform.ts";
+import type { Inbox } from "../../messages/platform.ts";
 import { findPicture } from "../../ledger/console.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";

@@ -1,9 +1,9 @@
 import { visibilityOf } from "../../access/history.ts";
-import { describeEvent } from "../../chat/timeline.ts";
-import { duration } from "../../chat/wording.ts";
+import { describeEvent } from "../../messages/timeline.ts";
+import { duration } from "../../messages/wording.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, loadRun } from "../../runs/stored-run.ts";
-import { viewerOf } from "../../runs/viewer.ts";
+import { viewerOf } from "../../runs/reading/viewer.ts";
 import { Rejected } from "./exchange.ts";
 import type { Timeline } from "./protocol.ts";
 import { addressOf, roomOf, type Seat } from "./seat.ts";

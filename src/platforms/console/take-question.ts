@@ -1,4 +1,4 @@
-import type { Inbox } from "../../chat/platform.ts";
+import type { Inbox } from "../../messages/platform.ts";
 import { shorten } from "../../core/text.ts";
 import { addEntry, replaceEntry } from "../../ledger/console.ts";
 import type { Session } from "../../ledger/session.ts";

@@ -12,7 +12,7 @@ import type { Log } from "../../config/log.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Person, Place } from "../../runs/place.ts";
-import type { Question } from "../../runs/question.ts";
+import type { Question } from "../../runs/admission/question.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { startProgress } from "./progress.ts";
 import { render } from "./render.ts";

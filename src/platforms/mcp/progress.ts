@@ -1,5 +1,5 @@
 import type { ProgressToken, ServerNotification } from "@modelcontextprotocol/sdk/types.js";
-import { progressOf } from "../../chat/progress-message.ts";
+import { progressOf } from "../../messages/progress-message.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { MCP_LIMITS } from "./limits.ts";
 

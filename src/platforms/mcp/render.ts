@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { chartsOf, drawChart } from "../../chat/draw-answer.ts";
+import { chartsOf, drawChart } from "../../messages/draw-answer.ts";
 import type { Log } from "../../config/log.ts";
 import { fence } from "../../core/fence.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";

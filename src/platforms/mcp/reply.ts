@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { eventsOf } from "../../agent/run-state.ts";
-import { footnotesOf } from "../../chat/footnotes.ts";
-import { verifiedParts } from "../../chat/knowledge/verified-parts.ts";
-import { noticesOf } from "../../chat/notices.ts";
-import { findingParts, statementParts } from "../../chat/work-product.ts";
+import { footnotesOf } from "../../messages/footnotes.ts";
+import { verifiedParts } from "../../kinds/verified/verified-parts.ts";
+import { noticesOf } from "../../messages/notices.ts";
+import { findingParts, statementParts } from "../../messages/work-product.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { answerOf, type Shown } from "../../runs/answer.ts";

@@ -7,6 +7,8 @@ import { countOf, shorten } from "../../core/text.ts";
 import type { DirectCall } from "../../runs/command.ts";
 import { problemWith } from "../../runs/screen-question.ts";
 import { SPEC_GUIDE } from "../../semantic/catalogue/describe-model.ts";
+import { problemWith } from "../../runs/admission/screen-question.ts";
+import { SPEC_GUIDE } from "../../semantic/catalogue/spec-guide.ts";
 import { changeInputSchema } from "../../semantic/change/change-input.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { MCP_LIMITS } from "./limits.ts";

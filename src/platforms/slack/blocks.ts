@@ -1,5 +1,5 @@
 import type { KnownBlock, PlainTextElement } from "@slack/web-api";
-import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../chat/message.ts";
+import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../messages/message.ts";
 import { clip, split } from "../common/clip.ts";
 import { alignedText, marksOf, partText, progressLines } from "../common/part-text.ts";
 import { startsSection } from "../common/sections.ts";

@@ -3,6 +3,8 @@ import type { ReceiverEvent } from "@slack/bolt";
 import type { Logger } from "pino";
 import type { Message } from "../../chat/message.ts";
 import type { Inbox, Outbox, Said, Visit } from "../../chat/platform.ts";
+import type { Message } from "../../messages/message.ts";
+import type { Inbox } from "../../messages/platform.ts";
 import { messageOf } from "../../core/text.ts";
 import type { Place } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";

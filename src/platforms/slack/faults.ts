@@ -1,5 +1,5 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError } from "@slack/web-api";
-import type { SendCode, SendFault } from "../../chat/platform.ts";
+import type { SendCode, SendFault } from "../../messages/platform.ts";
 import { messageOf } from "../../core/text.ts";
 import { noAnswer } from "../common/no-answer.ts";
 

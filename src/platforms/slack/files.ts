@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KnownBlock } from "@slack/web-api";
-import type { FileShare, Sent } from "../../chat/platform.ts";
+import type { FileShare, Sent } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { StoredFile } from "../../ledger/files.ts";
 import type { Place } from "../../runs/place.ts";

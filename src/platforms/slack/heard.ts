@@ -1,4 +1,4 @@
-import type { Sent } from "../../chat/platform.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";

@@ -1,5 +1,5 @@
 import type { MessageMetadata } from "@slack/web-api";
-import type { Sent } from "../../chat/platform.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Place, Remark } from "../../runs/place.ts";
 import type { Api } from "./api.ts";

@@ -1,4 +1,4 @@
-import type { Sent, Whereabouts } from "../../chat/platform.ts";
+import type { Sent, Whereabouts } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Api } from "./api.ts";

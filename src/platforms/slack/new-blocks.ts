@@ -1,6 +1,6 @@
 // Blocks that Slack added in 2025 and 2026. Each has a fallback in blocks.ts, for a workspace that refuses it.
 import type { KnownBlock } from "@slack/web-api";
-import type { Button, ChecklistItem, TablePart } from "../../chat/message.ts";
+import type { Button, ChecklistItem, TablePart } from "../../messages/message.ts";
 import { listOf } from "../../core/text.ts";
 import { clip } from "../common/clip.ts";
 import { progressLines } from "../common/part-text.ts";

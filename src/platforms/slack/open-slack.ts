@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { Inbox, Outbox } from "../../chat/platform.ts";
+import type { Inbox, Outbox } from "../../messages/platform.ts";
 import type { SlackSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import type { ListUserGroups } from "../../runs/user-groups/read-due.ts";

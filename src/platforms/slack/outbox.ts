@@ -1,5 +1,5 @@
-import type { Message } from "../../chat/message.ts";
-import type { Outbox, Sent } from "../../chat/platform.ts";
+import type { Message } from "../../messages/message.ts";
+import type { Outbox, Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
 import { withoutPicture } from "../common/fit.ts";

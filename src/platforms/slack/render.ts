@@ -1,5 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
-import type { Message, Part } from "../../chat/message.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { classicBlocks, richBlocks, simpleBlocks } from "./blocks.ts";
 import { clip } from "../common/clip.ts";
 import { fit, type Frame, spread, withoutPicture } from "../common/fit.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Connection } from "./connection.ts";
 import { blockIdNaming, type Incoming } from "./parse-event.ts";
 import { paginate, type Content } from "./render.ts";

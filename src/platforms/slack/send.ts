@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import { refuse } from "../../core/refusal.ts";
 import type { Called } from "./api.ts";
 import type { Connection } from "./connection.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Outbox } from "../../chat/platform.ts";
+import type { Outbox } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Api } from "./api.ts";
 import { createCache } from "../common/cache.ts";

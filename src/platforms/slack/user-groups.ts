@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { GroupChange } from "../../chat/platform.ts";
+import type { GroupChange } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import type { ListUserGroups } from "../../runs/user-groups/read-due.ts";
 import type { Api } from "./api.ts";

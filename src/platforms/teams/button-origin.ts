@@ -1,7 +1,7 @@
 // A private reply is shown in the personal chat, but its buttons must act on the thread in which it was asked for.
 import { z } from "zod";
-import type { Message, Part } from "../../chat/message.ts";
-import type { Pressed } from "../../chat/platform.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import type { Pressed } from "../../messages/platform.ts";
 import type { TeamsSettings } from "../../config/settings.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import { isSigned, sign } from "./signature.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Sent } from "../../chat/platform.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import type { Person, Place, Standing } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";

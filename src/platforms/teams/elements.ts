@@ -1,5 +1,5 @@
 // Text goes only into TextRuns: unlike a TextBlock's, their text is never read as Markdown.
-import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../chat/message.ts";
+import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../messages/message.ts";
 import { clip } from "../common/clip.ts";
 import { marksOf, partText, progressLines } from "../common/part-text.ts";
 import { splitThumbs } from "../common/thumbs.ts";

@@ -1,4 +1,4 @@
-import type { SendCode, SendFault } from "../../chat/platform.ts";
+import type { SendCode, SendFault } from "../../messages/platform.ts";
 import type { Accepted } from "../../core/refusal.ts";
 
 export interface TeamsFault extends SendFault {

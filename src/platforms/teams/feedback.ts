@@ -1,6 +1,6 @@
 // A press of Teams' own thumbs names only the message, so the buttons that they stand for are kept under its id.
 import { z } from "zod";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import type { Place } from "../../runs/place.ts";
 import { thumbsOf } from "../common/thumbs.ts";

@@ -1,4 +1,4 @@
-import type { Whereabouts } from "../../chat/platform.ts";
+import type { Whereabouts } from "../../messages/platform.ts";
 import type { Place } from "../../runs/place.ts";
 
 /** Teams gives a bot no link to a message, but documents how to write one. */

@@ -1,4 +1,4 @@
-import type { Inbox, Outbox } from "../../chat/platform.ts";
+import type { Inbox, Outbox } from "../../messages/platform.ts";
 import type { TeamsSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { createApi } from "./api.ts";

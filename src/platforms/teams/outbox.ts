@@ -1,4 +1,4 @@
-import type { Outbox } from "../../chat/platform.ts";
+import type { Outbox } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import { createCache } from "../common/cache.ts";
 import { createProgressShare, type ProgressShare } from "../common/progress-share.ts";

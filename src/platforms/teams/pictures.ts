@@ -1,7 +1,7 @@
 // A chart travels inside its card, as a data URI. Until then it waits in the ledger, under a short handle.
 import { randomUUID } from "node:crypto";
-import type { Message, Part } from "../../chat/message.ts";
-import type { Sent } from "../../chat/platform.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import { withoutPicture } from "../common/fit.ts";

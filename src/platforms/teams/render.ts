@@ -1,4 +1,4 @@
-import type { Message, Part } from "../../chat/message.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { clip } from "../common/clip.ts";
 import { fit, type Frame, spread, withoutPicture } from "../common/fit.ts";
 import { startsSection } from "../common/sections.ts";

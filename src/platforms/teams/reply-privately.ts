@@ -1,6 +1,6 @@
 // Teams has no message that only one member of a channel sees, so a private reply goes to the personal chat.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Message, Part } from "../../chat/message.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import { withOrigin } from "./button-origin.ts";

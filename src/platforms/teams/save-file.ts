@@ -1,4 +1,4 @@
-import { plainMessage } from "../../chat/plain-message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { findFile } from "../../ledger/files.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";

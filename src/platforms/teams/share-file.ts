@@ -1,6 +1,6 @@
-import { type Posting, postOnce } from "../../chat/delivery/post-once.ts";
-import type { Message, Part } from "../../chat/message.ts";
-import type { FileShare, Outbox, Sent } from "../../chat/platform.ts";
+import { type Posting, postOnce } from "../../delivery/post-once.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import type { FileShare, Outbox, Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import { dropMemo, findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import type { Place } from "../../runs/place.ts";

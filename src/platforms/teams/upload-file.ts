@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Sent } from "../../chat/platform.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
 import type { StoredFile } from "../../ledger/files.ts";
 import { noAnswer } from "../common/no-answer.ts";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { Message, Part, TablePart } from "../../chat/message.ts";
+import type { Message, Part, TablePart } from "../../messages/message.ts";
 import { countOf, shorten } from "../../core/text.ts";
 
 const MOST_ROWS = 60;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
-import { admit } from "../../../src/runs/admit.ts";
+import { admit } from "../../../src/runs/admission/admit.ts";
 import { asPastRun } from "../../../src/runs/stored-run.ts";
-import { labelsOf, linesOf, sceneOf } from "../../approvals/scene.ts";
+import { labelsOf, linesOf, sceneOf } from "../../kinds/hand-over/scene.ts";
 import { startFootnote, startInProcess } from "../../support/in-process.ts";
 import { createInstallation } from "../../support/installation.ts";
 import { GROUPS, POLICED_SHOP } from "../../support/policed-shop.ts";

@@ -5,7 +5,7 @@ import { AGENT_TOOLS, toolsFor } from "../../../src/agent/tools/index.ts";
 import { definitionOf } from "../../../src/agent/tools/tool.ts";
 import { SHORTFALLS } from "../../../src/agent/verdict.ts";
 import { WORKFLOW_NAMES, WORKFLOWS } from "../../../src/agent/workflows.ts";
-import { readLeadingWords } from "../../../src/runs/leading-words.ts";
+import { readLeadingWords } from "../../../src/runs/admission/leading-words.ts";
 
 const TOOL_NAMES = [...new Set(AGENT_TOOLS.map(({ name }) => name))];
 const toolsIn = (text: string) => TOOL_NAMES.filter((name) => new RegExp(`\\b${name}\\b`).test(text));

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { plainMessage } from "../../../src/chat/plain-message.ts";
+import { plainMessage } from "../../../src/messages/plain-message.ts";
 import { createLog } from "../../../src/config/log.ts";
 import { findPicture, forgetConsoleBefore } from "../../../src/ledger/console.ts";
 import { openLedger } from "../../../src/ledger/ledger.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import type { Part } from "../../../src/chat/message.ts";
+import type { Part } from "../../../src/messages/message.ts";
 import { checkBlocks } from "../../support/slack-server/check-blocks.ts";
 import { createWorkspace } from "../../support/slack-server/workspace.ts";
 import { messageOf, open, PNG, tableOf, valueOf } from "./harness.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { Message, Part } from "../../../src/chat/message.ts";
+import type { Message, Part } from "../../../src/messages/message.ts";
 import { render, type Form } from "../../../src/platforms/slack/render.ts";
 import { checkBlocks } from "../../support/slack-server/check-blocks.ts";
 import { readMessage } from "../../support/slack-server/read-message.ts";

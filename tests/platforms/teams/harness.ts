@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import type { Message } from "../../../src/chat/message.ts";
+import type { Message } from "../../../src/messages/message.ts";
 import { listen } from "../../../src/cli/http-server.ts";
 import { openTeams } from "../../../src/platforms/teams/open-teams.ts";
 import { openFileLedger } from "../../support/ledger-files.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { postOnce } from "../../../src/chat/delivery/post-once.ts";
+import { postOnce } from "../../../src/delivery/post-once.ts";
 import { dropMemosBefore } from "../../../src/ledger/teams-memos.ts";
 import { renderChart } from "../../../charts/render-chart.ts";
 import { AWKWARD_CHARTS } from "../../charts/awkward-charts.ts";

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { checkSource } from "../../../src/cli/doctor/check-source.ts";
 import { loadSettings } from "../../../src/config/load-settings.ts";
 import { freeSlot, takeSlot } from "../../../src/ledger/statement-slots.ts";
-import { ownScene, restart, summarise } from "../../approvals/scene.ts";
+import { ownScene, restart, summarise } from "../../kinds/hand-over/scene.ts";
 import { runCommand } from "../../support/command.ts";
 import { createInstallation } from "../../support/installation.ts";
 import { answerSpec, claim, firstResultOf, present, read, report, SHOP_MODEL } from "../../support/shop.ts";

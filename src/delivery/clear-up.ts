@@ -1,0 +1,53 @@
+import { accept } from "../core/refusal.ts";
+import { plainMessage } from "../messages/plain-message.ts";
+import type { Sent } from "../messages/platform.ts";
+import { earlierPost } from "./post-once.ts";
+import { placeOf, postingOf, type Round, type Slot } from "./round.ts";
+
+/** Takes away what stood in for the answer, once that is there. Every step is safe to repeat. */
+export async function clearUp(round: Round): Promise<Sent<null>> {
+  const { place, messageId } = round.stored.run.command;
+  const { heard, posts = {} } = round.delivery();
+  const slots: Slot[] = posts.shared ? ["progress", "thread", "thread-again"] : ["progress"];
+  for (const slot of slots.filter((each) => posts[each] !== undefined)) {
+    const found = await earlierPost(round.outbox, postingOf(round, slot, place));
+    const removed = found.ok && found.value !== null ? await remove(found.value, round) : found;
+    if (!removed.ok && removed.code !== "REFUSED") return removed;
+    round.note({ posts: { ...round.delivery().posts, [slot]: undefined } });
+  }
+  const cleared = heard ? await round.outbox.clearHeard?.(place, messageId) : null;
+  if (cleared && !cleared.ok && cleared.code !== "REFUSED") return cleared;
+  round.note({ heard: false });
+  return accept(null);
+}
+
+async function remove(id: string, { outbox, stored }: Round): Promise<Sent<unknown>> {
+  const { place } = stored.run.command;
+  const deleted = (await outbox.deleteMessage?.(place, id)) ?? accept(null);
+  if (deleted.ok || deleted.code !== "REFUSED") return deleted;
+  // Where nothing may be deleted, it at least loses its Stop button.
+  const updated = await outbox.update(place, id, plainMessage("Finished."), "final");
+  return !updated.ok && updated.code === "MESSAGE_GONE" ? accept(null) : updated;
+}
+
+/** Deletes any post that was given up for lost and made again, but that arrived late. */
+export async function deleteStrays(round: Round): Promise<Sent<null>> {
+  for (const slot of round.delivery().doubted ?? []) {
+    const deleted = await deleteStraysIn(slot, round);
+    if (!deleted.ok && deleted.code !== "REFUSED") return deleted;
+  }
+  return accept(null);
+}
+
+async function deleteStraysIn(slot: Slot, round: Round): Promise<Sent<unknown>> {
+  const { outbox } = round;
+  const where = await placeOf(round, slot.startsWith("direct"));
+  if (!where.ok) return where;
+  const { place, tag, since, id } = postingOf(round, slot, where.value);
+  const found = (await outbox.find?.(place, tag, since)) ?? accept([]);
+  for (const stray of found.ok ? found.value.filter((each) => each !== id) : []) {
+    const deleted = await outbox.deleteMessage?.(place, stray);
+    if (deleted && !deleted.ok) return deleted;
+  }
+  return found;
+}

@@ -1,0 +1,144 @@
+import { accept, refuse } from "../core/refusal.ts";
+import {
+  type DeliveryRow,
+  extendDelivery,
+  type Lease,
+  leaseDelivery,
+  releaseDelivery,
+  reopenDelivery,
+  saveDelivery,
+} from "../ledger/deliveries.ts";
+import { LedgerOutage, patient } from "../ledger/outage.ts";
+import { findRun } from "../ledger/runs.ts";
+import { pausesProgress } from "../runs/doorbell.ts";
+import type { Services } from "../runs/services.ts";
+import { loadRun, type StoredRun } from "../runs/stored-run.ts";
+import { plainMessage } from "../messages/plain-message.ts";
+import type { Outbox, SendFault } from "../messages/platform.ts";
+import { clearUp, deleteStrays } from "./clear-up.ts";
+import { type Delivery, type Round, tell, upcast } from "./round.ts";
+import { sendOutcome } from "../kinds/send-outcome.ts";
+import { sendProgress } from "./send-progress.ts";
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 60_000;
+const THROWS_BEFORE_GIVING_UP = 3;
+const GIVE_UP_AFTER_MS = 24 * 3_600_000;
+/** How late a call with no known outcome is taken to be able to arrive. */
+const LATEST_ARRIVAL_LEASES = 2;
+
+export interface Sender {
+  readonly services: Services;
+  readonly outbox: Outbox;
+  readonly leaseMs: number;
+}
+
+type Reached = Partial<Pick<DeliveryRow<Delivery>, "deliveredSeq" | "settled" | "problem">> & {
+  readonly waitMs?: number;
+};
+
+/**
+ * Brings a run's message up to date, going round again for as long as the run moves on meanwhile. Only the holder of
+ * the lease sends, so an older state never overwrites a newer. Returns how long to wait before another try, or 0.
+ */
+export async function deliverRun(runId: string, sender: Sender): Promise<number> {
+  const { ledger } = sender.services;
+  for (;;) {
+    const lease = await leaseDelivery<Delivery>(ledger, runId, sender.leaseMs);
+    const stored = lease && (await loadRun(ledger, runId));
+    if (!lease || !stored) return 0;
+
+    const { progress, waitMs = 0, ...reached } = await holding(lease, stored, sender);
+    const session = patient(ledger, AbortSignal.timeout(Math.ceil(sender.leaseMs)));
+    const release = await releaseDelivery(session, { ...lease, ...reached, progress }, waitMs);
+    // A worker that stalled and was overtaken may just have sent something stale.
+    if (release === "lost") await reopenDelivery(session, runId);
+    if (release !== "released") continue;
+    if (reached.settled) return 0;
+    // Whoever rang while the lease was held has gone away, trusting its holder to look again.
+    const latest = await findRun(ledger, runId);
+    const movedOn = latest && latest.lastSeq > stored.run.lastSeq;
+    const comesLater = waitMs > 0 || pausesProgress(stored.run.command.place);
+    if (!movedOn || (comesLater && latest.state !== "ended")) return waitMs;
+  }
+}
+
+async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender) {
+  const { services, outbox, leaseMs } = sender;
+  const log = services.log.child({ runId: lease.id });
+  let progress = upcast(lease.progress, stored, outbox);
+  const note = (change: Delivery) => void (progress = { ...progress, ...change });
+  const save = (change: Delivery) => {
+    note(change);
+    return saveDelivery(services.ledger, lease, progress);
+  };
+  if (lease.takenOver) note({ unsureAt: services.now(), heard: stored.run.state === "ended" || progress.heard });
+  const extend = () => extendDelivery(services.ledger, lease, leaseMs).catch((err: unknown) => log.debug({ err }));
+  const round = { stored, outbox, log, note, save, delivery: () => progress, now: () => services.now() };
+  const heartbeat = setInterval(() => void extend(), leaseMs / 3);
+  const since = Date.now();
+  try {
+    const reached = await send(round, lease, sender).catch((error: unknown) => afterThrow(error, round));
+    if (stored.run.state === "ended") {
+      const outcome = reached.settled ? (reached.problem ? "refused" : "delivered") : "retried";
+      services.observer?.sent(outcome, stored.run.command.place.platform);
+      services.tracer?.delivered(stored.run, { since, outcome });
+    } else if (progress.faults || progress.showing !== lease.progress.showing) {
+      services.tracer?.delivered(stored.run, { since, outcome: progress.faults ? "retried" : "delivered" });
+    }
+    return { ...reached, progress };
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+async function send(round: Round, lease: Lease<Delivery>, { services, leaseMs }: Sender): Promise<Reached> {
+  const { run } = round.stored;
+  if (run.state !== "ended") {
+    const shown = await sendProgress(round);
+    if (!shown.ok) return afterFault(shown, round);
+    round.note({ faults: 0 });
+    return shown.value > 0 ? { waitMs: shown.value } : { deliveredSeq: run.lastSeq };
+  }
+
+  const sent = lease.deliveredSeq < run.lastSeq ? await sendOutcome(round, services) : accept(lease.problem);
+  if (!sent.ok) return afterFault(sent, round);
+  // A call that arrives late could double a post or undo an edit, so all is gone over once more when none can.
+  const unsureMs = () => (round.delivery().unsureAt ?? 0) + LATEST_ARRIVAL_LEASES * leaseMs - round.now();
+  const delivered = unsureMs() > 0 ? {} : { deliveredSeq: run.lastSeq, problem: sent.value };
+  const cleared = await clearUp(round);
+  const done = cleared.ok && unsureMs() <= 0 ? await deleteStrays(round) : cleared;
+  if (!done.ok) return { ...delivered, ...afterFault(done, round) };
+  round.note({ faults: 0 });
+  if (unsureMs() > 0) return { ...delivered, waitMs: Math.max(1, unsureMs()) };
+  if (sent.value) round.log.warn({ problem: sent.value }, "The answer did not reach its thread");
+  else round.log.info("Answer delivered");
+  return { deliveredSeq: run.lastSeq, settled: true, problem: sent.value };
+}
+
+function afterFault(fault: SendFault, round: Round): Reached {
+  const { run } = round.stored;
+  const { faults = 0 } = round.delivery();
+  round.note({ faults: faults + 1 });
+  const owedSince = Date.parse(round.stored.state.events.at(-1)?.at ?? "");
+  if (run.endedAt && round.now() - owedSince > GIVE_UP_AFTER_MS) {
+    return { settled: true, problem: `Not delivered after a day of trying: ${fault.message}` };
+  }
+  const waitMs = fault.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** faults);
+  round.log[run.endedAt ? "warn" : "debug"]({ reason: fault.message, waitMs }, "Delivery will be tried again");
+  return { waitMs: Math.max(1, waitMs) };
+}
+
+/** A fault of Footnote's own will not pass by waiting, and must not leave the asker waiting for ever. */
+async function afterThrow(err: unknown, round: Round): Promise<Reached> {
+  if (err instanceof LedgerOutage) throw err;
+  const { run } = round.stored;
+  round.log.error({ err }, "The message could not be made");
+  const message = `Something went wrong inside Footnote as it wrote this up. The log has the details under ${run.id}.`;
+  const { faults = 0 } = round.delivery();
+  if (run.state !== "ended" || faults < THROWS_BEFORE_GIVING_UP) return afterFault(refuse("RETRY", message), round);
+  const { place, handOver, unattended } = run.command;
+  if (!handOver && !unattended) await tell(round, "thread", place, plainMessage(message));
+  await clearUp(round);
+  return { settled: true, problem: message };
+}

@@ -1,0 +1,38 @@
+import { accept } from "../core/refusal.ts";
+import { admissionTime } from "../runs/command.ts";
+import type { Sent } from "../messages/platform.ts";
+import { progressMessage } from "../messages/progress-message.ts";
+import { postOnce } from "./post-once.ts";
+import { postingOf, type Round } from "./round.ts";
+
+/** A run that is answered sooner posts nothing but its answer. */
+const PROGRESS_AFTER_MS = 2_000;
+
+/** Shows that a live run was heard, and later what it is doing. The value is how long to wait, or 0 when it is current. */
+export async function sendProgress(round: Round): Promise<Sent<number>> {
+  const { stored, outbox } = round;
+  const { place, messageId, handOver, unattended } = stored.run.command;
+  const { showing, threadRefused, heard } = round.delivery();
+  // A hand-over's progress shows on the message that offered it, and nobody is waiting for a schedule's.
+  if (threadRefused || handOver || unattended) return accept(0);
+
+  if (!heard && outbox.markHeard) {
+    round.note({ heard: true });
+    await outbox.markHeard(place, messageId);
+  }
+
+  const message = progressMessage(stored);
+  const json = JSON.stringify(message);
+  if (json === showing?.json) return accept(0);
+  const firstAt = outbox.answersInPlace ? 0 : admissionTime(stored.run.command) + PROGRESS_AFTER_MS;
+  const waitMs = showing ? showing.since + outbox.progressIntervalMs - round.now() : firstAt - round.now();
+  if (waitMs > 0) return accept(waitMs);
+
+  const posting = postingOf(round, outbox.answersInPlace ? "thread" : "progress", place);
+  const shown = await postOnce(outbox, posting, message, "progress");
+  if (!shown.ok && shown.code === "UNCERTAIN" && outbox.answersInPlace) round.note({ unsureAt: round.now() });
+  if (!shown.ok && (shown.code === "RETRY" || shown.code === "UNCERTAIN")) return shown;
+  // Progress that is barred or was deleted is done without.
+  round.note({ showing: { json, since: round.now() } });
+  return accept(0);
+}

@@ -1,0 +1,62 @@
+import { isDiverted } from "../access/audience.ts";
+import { reportBack } from "../kinds/hand-over/follow-through.ts";
+import { accept } from "../core/refusal.ts";
+import type { Services } from "../runs/services.ts";
+import type { Message } from "../messages/message.ts";
+import { withdrawalNote } from "../oversight/retraction.ts";
+import type { Sent } from "../messages/platform.ts";
+import { earlierPost } from "./post-once.ts";
+import { placeOf, postingOf, type Round, type Slot, tell } from "./round.ts";
+
+const ANSWER_SLOTS = ["thread", "thread-again", "direct", "direct-again", "shared", "shared-again"] as const;
+
+/**
+ * Puts a note in place of all that a retracted or erased run has sent. Every step is safe to repeat, and one that
+ * fails holds up no other. The value says what could not be taken back.
+ */
+export async function sendWithdrawal(round: Round, services: Services): Promise<Sent<string | null>> {
+  const { stored, outbox } = round;
+  const { place, handOver, unattended } = stored.run.command;
+  const note = withdrawalNote(stored);
+  const { posts = {}, pictures = {}, file } = round.delivery();
+  const steps: Sent<unknown>[] = [];
+
+  const slots = ANSWER_SLOTS.filter((slot) => posts[slot] !== undefined);
+  const replaced = await Promise.all(slots.map((slot) => replaceIn(slot, note, round)));
+  steps.push(...replaced);
+  const wasSilent = replaced.every((step) => step.ok && !step.value);
+  if (wasSilent && !handOver && !unattended) steps.push(await tell(round, "thread", place, note));
+  for (const picture of Object.values(pictures)) {
+    if (picture && outbox.deletePicture) steps.push(await outbox.deletePicture(picture.image));
+  }
+  if (file) steps.push(await unshare(file.handle, note, round));
+  await reportBack(stored, { done: false, outcome: `It was ${stored.run.withdrawn}.` }, services);
+
+  const faults = steps.filter((step) => !step.ok);
+  const passing = faults.find(({ code }) => code !== "REFUSED");
+  return passing ?? accept(faults[0] ? `Not all of it could be taken back: ${faults[0].message}` : null);
+}
+
+/** The value says whether the slot had a message. */
+async function replaceIn(slot: Slot, note: Message, round: Round): Promise<Sent<boolean>> {
+  const { outbox } = round;
+  const where = await placeOf(round, slot.startsWith("direct"));
+  if (!where.ok) return where;
+  const id = await earlierPost(outbox, postingOf(round, slot, where.value));
+  if (!id.ok) return id;
+  if (id.value === null) return accept(false);
+  round.note({ posts: { ...round.delivery().posts, [slot]: id.value } });
+  const updated = await outbox.update(where.value, id.value, note, "final");
+  // It may still be there, where a workspace allows no edits.
+  const isLocked = !updated.ok && updated.code === "MESSAGE_GONE";
+  const replaced = isLocked ? await outbox.deleteMessage?.(where.value, id.value) : updated;
+  return !replaced || replaced.ok ? accept(true) : replaced;
+}
+
+async function unshare(handle: string, note: Message, round: Round): Promise<Sent<unknown>> {
+  const { run, state } = round.stored;
+  const where = await placeOf(round, isDiverted(state.ending?.audience, run.command.place));
+  if (!where.ok) return where;
+  const recipientId = run.command.handOver?.recipientId ?? run.command.asker.id;
+  return round.outbox.unshareFile(where.value, { handle, recipientId, tag: `${run.id}-file` }, note);
+}

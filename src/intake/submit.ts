@@ -1,0 +1,41 @@
+import { type Admission, admit } from "../runs/admission/admit.ts";
+import type { Question } from "../runs/admission/question.ts";
+import type { Services } from "../runs/services.ts";
+import { readRequest } from "../kinds/schedule/read-request.ts";
+import { maySee, tilesAt } from "../kinds/board/board.ts";
+
+const NAMED_SOURCE = /^in\s+[\p{L}\p{N}_.-]+\s*:\s*/iu;
+const BOARD = /^(?:(?:show|post|send)(?: me| us)? )?(?:the )?board[.!?]?$/i;
+
+/** Admits what someone said: as the errand that it asks for, or else as a question. */
+export async function submit(question: Question, services: Services): Promise<Admission> {
+  const said = question.text.trim();
+  const text = said.replace(NAMED_SOURCE, "");
+  const isNamed = text !== said || question.source !== undefined;
+  if (BOARD.test(text)) return admitBoard(question, isNamed, services);
+  const request = readRequest(text);
+  if (!request) return admit(question, services);
+
+  const [only, other] = !isNamed && /\bboard$/i.test(request.subject) ? await boardSources(question, services) : [];
+  return admit(
+    { ...question, errand: { kind: "proposal" }, source: question.source ?? (other ? undefined : only) },
+    services,
+  );
+}
+
+/** A run reads one source, so a board that spans several is posted as one message for each. */
+async function admitBoard(question: Question, isNamed: boolean, services: Services): Promise<Admission> {
+  const [first, ...others] = isNamed ? [] : await boardSources(question, services);
+  const errand = { kind: "board" } as const;
+  const admission = await admit({ ...question, errand, source: first ?? question.source }, services);
+  for (const source of others) {
+    const id = JSON.stringify([question.place.workspace, question.place.channel, question.origin, source]);
+    await admit({ ...question, errand, source, origin: { kind: "request", id } }, services);
+  }
+  return admission;
+}
+
+async function boardSources({ place, asker }: Question, services: Services): Promise<string[]> {
+  const tiles = await tilesAt(services.ledger, place);
+  return [...new Set(tiles.filter((tile) => maySee(asker, tile, services)).map(({ source }) => source))];
+}

@@ -1,0 +1,75 @@
+import { createHash, randomBytes } from "node:crypto";
+import { inGroups } from "../../access/admittance.ts";
+import { isAdmin, rightsOf } from "../../access/rights.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { type Session, takeTurn } from "../../ledger/session.ts";
+import { deleteTile, findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { LIMITS } from "../schedule/limits.ts";
+import type { Tile } from "../schedule/schedule.ts";
+import { saveAnswer } from "./save-answer.ts";
+
+export const EMPTY_BOARD = "Nothing is pinned here yet. Ask a question, and press “Pin” on its answer.";
+
+export function boardKey({ platform, workspace, channel }: Place): string {
+  return JSON.stringify([platform, workspace, channel]);
+}
+
+export function placeOfBoard(key: string): { platform: string; channel: string } {
+  const [platform = "", , channel = ""] = JSON.parse(key) as string[];
+  return { platform, channel };
+}
+
+/** Every tile of a channel's board, other people's personal ones included. */
+export function tilesAt(session: Session, place: Place): Promise<Tile[]> {
+  return tilesOn<Tile>(session, boardKey(place));
+}
+
+/** Whether a person may know what a tile asks. */
+export function maySee(person: Person, tile: Tile, { settings }: Services): boolean {
+  const groups = settings.sources[tile.source]?.groups;
+  return (!tile.personal || tile.by.id === person.id) && inGroups(rightsOf(person, settings.groups), groups);
+}
+
+export function mayRemove(person: Person, tile: Tile, { settings }: Services): boolean {
+  return tile.by.id === person.id || isAdmin(person, settings);
+}
+
+/** Pins an answer to the board of the channel where it was asked. */
+export async function pinAnswer(stored: StoredRun, person: Person, services: Services): Promise<Outcome<Tile>> {
+  const saved = saveAnswer(stored, person, services);
+  if (!saved.ok) return saved;
+  const { place, source } = stored.run.command;
+  const { spec, sql, personal } = saved.value;
+  const id = `tile_${randomBytes(8).toString("hex")}`;
+  const tile: Tile = { ...saved.value, id, source: source ?? "", by: { id: person.id, name: person.name } };
+  const identity = JSON.stringify([source, spec ?? sql, personal && person.id]);
+  const fingerprint = createHash("sha256").update(identity).digest("hex");
+
+  return services.ledger.transaction(async (transaction) => {
+    await takeTurn(transaction, `board ${boardKey(place)}`);
+    if ((await tilesAt(transaction, place)).length >= LIMITS.tilesOnBoard) {
+      const message = `The board has ${LIMITS.tilesOnBoard} tiles, which is the limit. Say “tiles” to remove one.`;
+      return refuse("BOARD_FULL", message);
+    }
+    const isNew = await insertTile(transaction, boardKey(place), fingerprint, tile);
+    return isNew ? accept(tile) : refuse("ALREADY_PINNED", "That is on the board already. Say “board” to see it.");
+  });
+}
+
+export async function removeTile(id: string, place: Place, person: Person, services: Services): Promise<Outcome<Tile>> {
+  const found = await findTile<Tile>(services.ledger, id);
+  // A private run's buttons are in a direct chat, away from the board.
+  const isReachable = found?.board === boardKey(place) || (place.direct && isInWorkspace(found?.board, place));
+  if (!found || !isReachable) return refuse("TILE_UNKNOWN", "That tile is no longer on the board.");
+  if (!mayRemove(person, found.body, services))
+    return refuse("NOT_ALLOWED", "Only the person who pinned a tile, or an admin, can remove it.");
+  await deleteTile(services.ledger, id);
+  return accept(found.body);
+}
+
+function isInWorkspace(board: string | undefined, { platform, workspace }: Place): boolean {
+  return board?.startsWith(`${JSON.stringify([platform, workspace]).slice(0, -1)},`) ?? false;
+}

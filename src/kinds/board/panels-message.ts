@@ -1,0 +1,63 @@
+import type { RunState } from "../../agent/run-state.ts";
+import { countOf } from "../../core/text.ts";
+import { answerOf } from "../../runs/answer.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { type Panel, panelsOf } from "../schedule/steps.ts";
+import { besidePrevious } from "./change.ts";
+import type { Picture, Pictures } from "../question/answer-message.ts";
+import { controlsOf } from "../question/controls.ts";
+import type { Message, Part, TablePart } from "../../messages/message.ts";
+import { quietLine } from "../question/quiet-line.ts";
+import { resultParts, tableOf } from "../../messages/result-parts.ts";
+
+/** So that a full board fits one message. */
+const ROWS_AMONG_OTHERS = 8;
+const ROWS_IN_SUMMARY = 3;
+
+/** A board, a digest of saved queries, or an alert. */
+export function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = false } = {}): Message {
+  const { state } = stored;
+  const [answer, panels] = [answerOf(state), panelsOf(state)];
+  const numberOf = (name: string) => answer.cited.findIndex((read) => read.name === name) + 1;
+  const clip = (part: Part): Part =>
+    part.kind === "table" && panels.length > 1 ? { ...part, rows: part.rows.slice(0, ROWS_AMONG_OTHERS) } : part;
+
+  const sections = panels.flatMap((panel): Part[] => {
+    if (!panel.result)
+      return [{ kind: "notice", tone: "warning", text: `${panel.title}: not shown. ${panel.warnings.join(" ")}` }];
+    const claims = panel.claims.map(({ text, evidence }) => ({ text, footnotes: evidence.map(numberOf) }));
+    return [
+      { kind: "claims", claims },
+      ...rowParts(panel, state, pictures[panel.result] ?? null).map(clip),
+      ...panel.warnings.map((text) => ({ kind: "notice", tone: "warning", text }) as const),
+      ...panel.notes.map((text) => ({ kind: "notice", tone: "info", text }) as const),
+    ];
+  });
+  const only = panels.length === 1 ? state.results.get(panels[0]?.result ?? "") : undefined;
+  return {
+    summary: panels.map((panel) => findingOf(panel, state)).join(" "),
+    parts: [...sections, ...quietLine(stored, answer, only?.read.reading ?? []), ...controlsOf(stored, { sharedCopy })],
+  };
+}
+
+/** A panel in words. One whose only claim is its title is told by its first rows. */
+function findingOf({ title, result: name, claims, saidInFull }: Panel, { results }: RunState): string {
+  if (!name) return `${title}: not shown.`;
+  const result = results.get(name)?.result;
+  if (saidInFull || claims.length > 1 || !result?.rows.length)
+    return claims.map(({ text }) => (/[.!?]$/.test(text) ? text : `${text}:`)).join(" ");
+  const { rows, totalRows } = tableOf(result);
+  const first = rows.slice(0, ROWS_IN_SUMMARY).map((row) => row.join(", "));
+  const rest = totalRows > first.length ? [countOf(totalRows - first.length, "more row")] : [];
+  return `${title}: ${[...first, ...rest].join("; ")}.`;
+}
+
+function rowParts(panel: Panel, { results }: RunState, picture: Picture | null): Part[] {
+  const result = results.get(panel.result ?? "")?.result;
+  if (!result || panel.saidInFull) return [];
+  const chart: Part[] = picture ? [{ kind: "chart", ...picture, fallback: tableOf(result) }] : [];
+  const before = panel.previous && results.get(panel.previous.result)?.result;
+  if (!panel.previous || !before) return picture ? chart : resultParts(result);
+  const compared: TablePart = tableOf(besidePrevious(result, before, panel.previous));
+  return [...chart, compared];
+}

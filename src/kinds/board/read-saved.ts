@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { callTool } from "../../agent/call-tool.ts";
+import type { Read } from "../../agent/events.ts";
+import { eventsOf, type RunState } from "../../agent/run-state.ts";
+import { runQuery } from "../../agent/tools/run-query.ts";
+import { runReadQuery } from "../../agent/tools/run-read-query.ts";
+import type { Tool } from "../../agent/tools/tool.ts";
+import type { AgentContext } from "../../agent/context.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import type { ResultSet } from "../../core/result-set.ts";
+import type { SavedQuery } from "../schedule/schedule.ts";
+
+export interface Fresh {
+  readonly read: Read;
+  readonly result: ResultSet;
+}
+
+const REASONS: Readonly<Record<string, string>> = {
+  TOO_MANY_ROWS: "It now gives more rows than I can show.",
+  RESULT_TOO_LARGE: "It now gives more data than I can show.",
+  STATEMENT_TIMEOUT: "It took the database too long.",
+  DATABASE_ERROR: "The database rejects it. A table or column that it uses may have changed.",
+  BUDGET_EXHAUSTED: "The run's limits were reached before its turn.",
+};
+
+/** Plans a saved query under the asker's present rights, and reads it by the path that the model's queries take. */
+export async function readSaved(query: Pick<SavedQuery, "spec" | "sql">, run: AgentContext): Promise<Outcome<Fresh>> {
+  const statement = statementFor(query, run);
+  if (!statement.ok) {
+    return statement.code === "SQL_NOT_ALLOWED"
+      ? refuse(statement.code, "It was saved as SQL, which is not run with your access here.")
+      : refuse(statement.code, `It no longer fits the defined metrics. ${statement.message}`);
+  }
+  return query.spec ? readWith(runQuery, { spec: query.spec }, run) : readWith(runReadQuery, { sql: query.sql }, run);
+}
+
+/** Calls one of the model's reading tools in its place. */
+export async function readWith(tool: Tool, input: object, run: AgentContext): Promise<Outcome<Fresh>> {
+  const { journal } = run;
+  const name = `r${journal.state().nextResult}`;
+  const call = { id: randomUUID(), name: tool.name, input };
+  await callTool(call, [tool], { ...run, journal: { ...journal, state: () => forgiving(journal.state()) } });
+
+  const state = journal.state();
+  const { read, result } = state.results.get(name) ?? {};
+  if (read && result) return accept({ read, result });
+  const { code, effect } = eventsOf(state, "tool-replied").at(-1) ?? {};
+  const unreachable = effect?.kind === "source-failed" ? effect.message : null;
+  return refuse(code ?? "FAILED", unreachable ?? REASONS[code ?? ""] ?? `It could not be read (${code}).`);
+}
+
+/** A model is stopped after a few failures in a row, but one saved query's failure says nothing of the next. */
+function forgiving(state: RunState): RunState {
+  const events = state.events.map((event) => (event.type === "tool-replied" ? { ...event, code: null } : event));
+  return { ...state, events };
+}

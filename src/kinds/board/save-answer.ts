@@ -1,0 +1,97 @@
+import { humanise } from "../../../charts/labels.ts";
+import { inGroups } from "../../access/admittance.ts";
+import { visibilityOf } from "../../access/history.ts";
+import { eventsOf } from "../../agent/run-state.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { listOf, shorten } from "../../core/text.ts";
+import { answerOf } from "../../runs/answer.ts";
+import type { Person } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
+import { viewerOf } from "../../runs/reading/viewer.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
+import { inSentence } from "../../reader/text/words.ts";
+import { type QuerySpec, querySpecSchema } from "../../semantic/spec/query-spec.ts";
+import { LIMITS } from "../schedule/limits.ts";
+import type { SavedQuery } from "../schedule/schedule.ts";
+import { conditionsIn, isDate, periodInWords } from "./spec-dates.ts";
+
+/** Whether an answer shows one query that could be run again. */
+export function isSaveable({ run, state }: StoredRun): boolean {
+  const { shown } = answerOf(state);
+  if (!shown || shown.unfinished || run.command.errand || eventsOf(state, "retracted").length > 0) return false;
+  return shown.read.kind === "sql" || querySpecSchema.safeParse(shown.read.spec).success;
+}
+
+/** The query behind an answer, as this person may keep it. */
+export function saveAnswer(
+  stored: StoredRun,
+  person: Person,
+  services: Services,
+  { isPrivate = asPastRun(stored).audience === "asker" } = {},
+): Outcome<SavedQuery> {
+  const { command } = stored.run;
+  const { shown } = answerOf(stored.state);
+  const configured = services.sources.get(command.source);
+  if (!shown || !configured || !isSaveable(stored))
+    return refuse("NOTHING_TO_SAVE", "That answer has no query to keep.");
+  const viewer = viewerOf(person, command.source, services);
+  const past = asPastRun(stored);
+  const spec = querySpecSchema.safeParse(shown.read.spec).data;
+  if (
+    visibilityOf(viewer, past) === "nothing" ||
+    !inGroups(viewer.rights, configured.settings.groups) ||
+    (!spec && viewer.bound)
+  )
+    return refuse("NO_ACCESS", "That answer was made with access that you do not have now. Ask the question yourself.");
+
+  const { type, x, y, series } = shown.chart ?? {};
+  const chart = type && x && y ? { type, x, y, series } : null;
+  if (!spec) {
+    const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
+    return accept({ title, sql: shown.read.sql, chart, personal: isPrivate, from: stored.run.id });
+  }
+  const byReader = stored.state.briefing?.speaker.kind === "reader";
+  const personal = isPrivate && (!configured.model || mayQuote(spec, configured.model, byReader));
+  return accept({ title: titleOf(spec, configured.model), spec, chart, personal, from: stored.run.id });
+}
+
+/** Whether a spec holds anything but the names of fields and periods. A model may have copied it from the rows. */
+function mayQuote(spec: QuerySpec, model: SemanticModel, byReader: boolean): boolean {
+  const hasOwnWords = spec.calculations?.length || spec.projections?.some(({ alias }) => alias);
+  const hasValues = conditionsIn(spec).some(
+    ({ field, predicate, value }) =>
+      value !== undefined &&
+      predicate !== "top_n" &&
+      !(isDate(model, field) && (byReader || /^[a-z]/i.test(String(value)))),
+  );
+  return hasValues || (!byReader && Boolean(hasOwnWords));
+}
+
+/** Made from the spec, because a follow-up's own words ("now by month") mean nothing away from their thread. */
+export function titleOf(spec: QuerySpec, model: SemanticModel | null): string {
+  const { projections = [], calculations = [] } = spec;
+  const isGroup = (field: string) => model?.fields.get(field)?.kind === "dimension";
+  const lower = (name: string) => inSentence(humanise(name));
+  const groups = projections
+    .filter(({ field }) => isGroup(field))
+    .map(({ field, decorators: [decorator] = [] }) => {
+      if (decorator?.type === "truncate") return lower(decorator.grain);
+      return lower(decorator?.type === "extract" ? decorator.extract : field);
+    });
+  const measures = projections.flatMap(({ field }) => (isGroup(field) ? [] : [field]));
+  const figures = [...new Set([...measures, ...calculations.map(({ alias }) => alias)])].map(lower);
+  const what = [figures, groups].flatMap((names) => (names.length > 0 ? [listOf(names)] : [])).join(" by ");
+
+  const conditions = conditionsIn({ filters: spec.filters });
+  const isPlain = [spec.filters ?? []].flat().length === conditions.length && !spec.segments;
+  const narrowings = conditions.map(({ field, predicate, value }) => {
+    const values = listOf([value ?? []].flat().map(String));
+    if (isPlain && predicate === "in_period") return periodInWords(values);
+    if (isPlain && predicate === "top_n") return `top ${values}`;
+    return isPlain && (predicate === "equals" || predicate === "in_list") ? `${lower(field)} ${values}` : "filtered";
+  });
+  const rest = [...narrowings, ...(spec.segments ? ["filtered"] : []), ...(spec.limit ? [`first ${spec.limit}`] : [])];
+  const title = [what, ...new Set(rest)].join(", ");
+  return shorten(title.charAt(0).toUpperCase() + title.slice(1), LIMITS.title);
+}

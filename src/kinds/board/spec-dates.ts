@@ -1,0 +1,66 @@
+import { DateTime } from "luxon";
+import type { Grain } from "../../core/result-set.ts";
+import { countOf } from "../../core/text.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
+import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
+import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
+import { filterList } from "../../semantic/spec/resolve-names.ts";
+import type { SavedQuery } from "../schedule/schedule.ts";
+
+const GRAINS = ["day", "week", "month", "quarter", "year"];
+const WRITTEN_DATE = /\b(?:fy)?(?:19|20)\d\d\b/i;
+
+/** Every condition of a spec, however deep, those of its segments included. */
+export function conditionsIn({ filters, segments = [] }: QuerySpec): FilterCondition[] {
+  const within = (filter: Filter): FilterCondition[] =>
+    "and" in filter ? filter.and.flatMap(within) : "or" in filter ? filter.or.flatMap(within) : [filter];
+  return [filters, ...segments.map((segment) => segment.filters)].flatMap(filterList).flatMap(within);
+}
+
+export function isDate(model: SemanticModel, name: string): boolean {
+  const field = model.fields.get(name);
+  return field?.kind === "dimension" && (field.type === "date" || field.type === "timestamp");
+}
+
+/** What a reader must know of a query whose dates will not move. */
+export function fixedDateWarnings(
+  { spec, sql }: Pick<SavedQuery, "spec" | "sql">,
+  model: SemanticModel | null,
+): string[] {
+  const isFixed = spec
+    ? conditionsIn(spec).some(
+        ({ field, value, value_end: end }) => model && isDate(model, field) && WRITTEN_DATE.test([value, end].join()),
+      )
+    : WRITTEN_DATE.test(sql ?? "");
+  if (!isFixed) return [];
+  return [`It ${spec ? "has" : "seems to have"} fixed dates in it, which will not move as time passes.`];
+}
+
+/** `Mar 2025`, `3 Mar 2025` or `3 Mar 2025 to 9 Mar 2025`. */
+export function periodLabel(period: Period): string {
+  const { from, to, fiscal } = period;
+  const named = fiscalLabel(period);
+  if (named) return named;
+  const isWhole = (grain: Grain) => !fiscal && from.equals(from.startOf(grain)) && to.equals(from.plus({ [grain]: 1 }));
+  if (isWhole("year")) return from.toFormat("yyyy");
+  if (isWhole("quarter")) return from.toFormat("'Q'q yyyy");
+  if (isWhole("month")) return from.toFormat("LLL yyyy");
+  if (isWhole("day")) return from.toFormat("ccc d LLL yyyy");
+  const end = isMidnight(to) ? to.minus({ day: 1 }).toFormat("d LLL yyyy") : to.toFormat("d LLL yyyy HH:mm");
+  return `${from.toFormat("d LLL yyyy")} to ${end}`;
+}
+
+/** `last_8w` as `last 8 weeks`, and `2025-03` as `Mar 2025`. */
+export function periodInWords(name: string): string {
+  const fixed = /^\d/.test(name) && periodNamed(name, calendarOf({ now: new Date(0), timeZone: "UTC" }));
+  if (fixed) return periodLabel(fixed);
+  const [, count, unit = ""] = /^last_(\d+)_?([dwmqy])$/.exec(name) ?? [];
+  const grain = GRAINS.find((each) => each.startsWith(unit));
+  return count && grain ? `last ${countOf(Number(count), grain)}` : name.replaceAll("_", " ");
+}
+
+/** The period that starts at a cell of a truncated date. */
+export function periodAt(cell: unknown, grain: Grain): Period | null {
+  const from = DateTime.fromISO(String(cell).slice(0, 19), { zone: "utc", locale: "en-US" });
+  return from.isValid ? { from, to: from.plus({ [grain]: 1 }) } : null;
+}

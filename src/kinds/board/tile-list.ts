@@ -1,0 +1,58 @@
+import { nameOf } from "../hand-over/decisions.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { LIMITS } from "../schedule/limits.ts";
+import type { Tile } from "../schedule/schedule.ts";
+import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, tilesAt } from "./board.ts";
+import { fixedDateWarnings } from "./spec-dates.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { itemButton } from "../../messages/item-buttons.ts";
+
+/** The reply to `tiles`, for one person's eyes. */
+export async function tilesMessage(place: Place, person: Person, services: Services): Promise<Message> {
+  const tiles = await tilesAt(services.ledger, place);
+  if (tiles.length === 0) return plainMessage(EMPTY_BOARD);
+  const summary = `The board holds ${tiles.length} of at most ${LIMITS.tilesOnBoard} tiles. “board” posts it.`;
+  const parts = tiles.flatMap((tile) =>
+    tileParts(maySee(person, tile, services) ? tile : { ...tile, title: "A tile that you cannot see" }, {
+      removable: mayRemove(person, tile, services),
+    }),
+  );
+  return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+}
+
+/** What the model put before the reader. */
+export function offeredTilesMessage({ tiles, toRemove }: { tiles: readonly Tile[]; toRemove: boolean }): Message {
+  if (tiles.length === 0) return plainMessage("Nothing that everyone here can see is pinned. “tiles” lists your own.");
+  const summary = toRemove ? "Remove this tile from the board?" : "These tiles are on the board. “board” posts it.";
+  const parts = tiles.flatMap((tile) => tileParts(tile, { removable: toRemove }));
+  return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+}
+
+function tileParts({ id, title, source, by, personal }: Tile, { removable }: { removable: boolean }): Part[] {
+  const about = `From ${source}, pinned by ${nameOf(by)}${personal ? " for nobody else" : ""}.`;
+  return [
+    { kind: "list", title, items: [about] },
+    ...(removable ? [{ kind: "buttons", buttons: [itemButton("unpin", id, "Remove", "danger")] } as const] : []),
+  ];
+}
+
+export async function pin(stored: StoredRun, person: Person, services: Services): Promise<Message> {
+  const pinned = await pinAnswer(stored, person, services);
+  if (!pinned.ok) return plainMessage(pinned.message);
+  const tile = pinned.value;
+  const summary = `Pinned “${tile.title}”. Say “board” where the question was asked to post the board, or “tiles” to change it.`;
+  const warnings = [
+    ...fixedDateWarnings(tile, services.sources.get(tile.source)?.model ?? null),
+    ...(tile.personal ? ["It comes from a private answer and could quote it, so only you will get this tile."] : []),
+  ];
+  const notices = warnings.map((text): Part => ({ kind: "notice", tone: "warning", text }));
+  return { summary, parts: [{ kind: "text", text: summary }, ...notices] };
+}
+
+export async function unpin(id: string, place: Place, person: Person, services: Services): Promise<Message> {
+  const removed = await removeTile(id, place, person, services);
+  return plainMessage(removed.ok ? "The tile is off the board." : removed.message);
+}

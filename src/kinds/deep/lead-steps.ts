@@ -1,0 +1,103 @@
+import { REPORT_RESERVE } from "../../agent/budget.ts";
+import { audienceFor } from "../../agent/conclude.ts";
+import { nextWave } from "../../agent/deep/grants.ts";
+import { mapRows, rowsHandedOn } from "../../agent/deep/map-rows.ts";
+import { planOf, planState, unitsOf } from "../../agent/deep/plan-state.ts";
+import { stageOf } from "../../agent/deep/settlement.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { eventsOf } from "../../agent/run-state.ts";
+import type { Journal } from "../../agent/context.ts";
+import { insertSteps, stepRunsOf } from "../../ledger/steps.ts";
+import { type Command, newRunId, type Run } from "../../runs/command.ts";
+import { endRun } from "../../runs/end-run.ts";
+import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
+import type { RunWithSource, Wait } from "../../runs/context.ts";
+import { leastGrant } from "./least-grant.ts";
+import { reportOnSteps } from "./report-on-steps.ts";
+import { runStage } from "./run-stage.ts";
+import { settleStep } from "./settle-step.ts";
+import { stepTimes } from "./step-times.ts";
+
+/**
+ * Takes a deep run as far as it can go now: plans it, takes in the steps that have ended and sends out those that are
+ * ready. It waits while any is out, and otherwise reports.
+ */
+export async function leadSteps(run: RunWithSource): Promise<Stop | Wait> {
+  const { journal, session, services } = run;
+  if (!planOf(journal.state())) {
+    const stop = await plan(run);
+    if (!planOf(journal.state())) return stop;
+  }
+
+  const { closeAt } = stepTimes(run.command, journal.state());
+  if (services.now() >= closeAt) {
+    for (const step of await stepRunsOf<Command>(session, run.id))
+      if (step.state !== "ended") await endRun(step, { reason: "deadline" }, services);
+  }
+  const steps = await stepRunsOf<Command>(session, run.id);
+  for (const unit of unitsOf(journal.state())) {
+    const step = steps.find(({ id }) => id === unit.granted?.runId);
+    if (step?.state === "ended" && !unit.settled) await settleStep(unit, step, run);
+  }
+  const settled = eventsOf(journal.state(), "step-settled");
+  if (settled.some(({ fault }) => fault?.reason === "rights-changed")) return RIGHTS_CHANGED;
+
+  await mapReadySteps(journal);
+  await sendOut(run, steps);
+  if (planState(journal.state()).every((step) => step.isOver)) return reportOnSteps(run);
+  return { on: "steps", key: run.id, until: new Date(closeAt).toISOString() };
+}
+
+async function plan(run: RunWithSource): Promise<Stop> {
+  const { journal, command } = run;
+  if (!stageOf(journal.state())) await journal.record({ type: "stage-began", stage: "plan" });
+  const { usd, tokens } = command.ceilings;
+  const ceilings = { usd: usd * (1 - REPORT_RESERVE), tokens: Math.floor(tokens * (1 - REPORT_RESERVE)) };
+  return runStage(run, { stage: "plan", ceilings });
+}
+
+/** A map with no rows is over at once, which may make a later one ready. */
+async function mapReadySteps(journal: Journal): Promise<void> {
+  for (;;) {
+    const state = journal.state();
+    const step = planState(state).find((each) => each.isReady && each.step.forEach && !each.mapping)?.step;
+    if (!step?.forEach) return;
+    const { step: source, column } = step.forEach;
+    const found = unitsOf(state).flatMap((unit) =>
+      unit.step.id === source && unit.settled ? rowsHandedOn(unit.settled, column, state) : [],
+    );
+    await journal.record({ type: "step-mapped", step: step.id, ...mapRows(step.id, found, step.forEach) });
+  }
+}
+
+/** The grant is recorded first, so a worker that is cut off here leaves steps to be added and never steps unpaid for. */
+async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<void> {
+  const { journal, session, services } = run;
+  const wave = nextWave(run.command.ceilings, journal.state(), leastGrant(run));
+  for (const { id } of wave.units)
+    await journal.record({ type: "step-granted", step: id, runId: newRunId(), grant: wave.grant });
+
+  const state = journal.state();
+  const startBy = new Date(stepTimes(run.command, state).until);
+  const at = new Date(services.now()).toISOString();
+  const owed = eventsOf(state, "step-granted").filter(({ runId }) => !existing.some(({ id }) => id === runId));
+  if (owed.length === 0) return;
+  const { usd, tokens } = run.command.ceilings;
+  const steps = owed.map(({ step, runId, grant }) => {
+    const command: Command = {
+      ...run.command,
+      workflow: "deep",
+      ceilings: { ...run.command.ceilings, ...grant },
+      rights: state.briefing?.rights ?? run.command.rights,
+      // Its goal may come from private history that only the planner saw.
+      confidential: audienceFor(run.command, state) === "asker",
+      errand: undefined,
+      edition: existing[0]?.command.edition ?? services.versionTag,
+      step: { id: step, of: run.id, at, until: startBy.toISOString(), budget: { usd, tokens } },
+    };
+    return { id: runId, command, startBy };
+  });
+  await insertSteps(session, run, steps);
+  // Like a burst of questions, a wave queues behind everybody else's first.
+  steps.forEach(({ id }, index) => services.doorbell.run({ id, lane: run.lane }, "admitted", index + 1));
+}

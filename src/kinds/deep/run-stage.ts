@@ -1,0 +1,43 @@
+import { stageContext } from "../../agent/deep/stage-context.ts";
+import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import type { Ceilings, DeepStage, AgentCommand } from "../../agent/command.ts";
+import { askModel, type AskOptions } from "../question/answer-question.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import type { ThreadHistory } from "../../runs/thread-history.ts";
+import { shareSpentBy } from "./share-spent.ts";
+
+export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
+  readonly stage: DeepStage;
+  /** For this stage and the run's earlier ones together. */
+  readonly ceilings: Partial<Ceilings>;
+  /** What the model is told besides the question. Only the planner has none, and sees the thread instead. */
+  readonly assignment?: string;
+  /** Results of other runs that it may cite, each with the run that holds it. */
+  readonly earlier?: ThreadHistory["earlier"];
+  readonly firstResult?: number;
+  readonly items?: AgentCommand["items"];
+}
+
+/** Drives the stage that has begun, new or resumed, with the loop and the briefing of any other run. */
+export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop> {
+  const { stage, assignment, examples, items, earlier = {}, firstResult = 1 } = orders;
+  const { command } = run;
+  const { briefing, nextResult } = run.journal.state();
+  const seesThread = assignment === undefined;
+
+  async function history(): Promise<ThreadHistory> {
+    const none = { exchanges: [], earlier, usedPrivate: false, latest: null, nextResult: firstResult };
+    const seen = seesThread ? await run.history() : none;
+    return {
+      ...seen,
+      usedPrivate: seen.usedPrivate || briefing?.usedPrivateHistory === true,
+      nextResult: Math.max(seen.nextResult, nextResult),
+    };
+  }
+  const ceilings = { ...command.ceilings, ...orders.ceilings };
+  const remarks = async () => (seesThread ? run.remarks() : []);
+  const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
+  const tools = stageTools(stage, run, orders);
+  return askModel(staged, { tools, assignment, examples, stage, shareSpent: () => shareSpentBy(run) });
+}

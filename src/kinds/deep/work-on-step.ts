@@ -1,0 +1,66 @@
+import { predatesPolicies } from "../../access/history.ts";
+import { coversRights } from "../../access/rights.ts";
+import { columnsOwed, groundsOf, stepAssignment, verifyAssignment } from "../../agent/deep/assignments.ts";
+import { itemsOf, type Unit, unitsOf } from "../../agent/deep/plan-state.ts";
+import { stageAfter, stageOf } from "../../agent/deep/settlement.ts";
+import { ownMeters } from "../../agent/meters.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { firstStartOf, type RunState, since } from "../../agent/run-state.ts";
+import type { Command } from "../../runs/command.ts";
+import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { loadState } from "../../runs/stored-run.ts";
+import { runStage, type StageOrders } from "./run-stage.ts";
+
+/** The part of a grant's money that only the verifier may spend. */
+const VERIFIER_RESERVE = 0.15;
+const VERIFIER_TURNS = 5;
+
+type Step = NonNullable<Command["step"]>;
+
+/** Does one step of a deep run: the work, its verification and, after a rejection, both once more. */
+export async function workOnStep(step: Step, run: RunWithSource, examples: StageOrders["examples"]): Promise<Stop> {
+  const { journal, session } = run;
+  const parent = await loadState(session, step.of, "all");
+  const unit = unitsOf(parent).find(({ id }) => id === step.id);
+  if (!unit || !parent.briefing || parent.ending) return { reason: "stopped" };
+  // Findings made under two sets of rights must not meet in one answer.
+  if (!coversRights(run.terms.rights, parent.briefing.rights) || predatesPolicies(run.terms, parent.briefing))
+    return RIGHTS_CHANGED;
+
+  if (!stageOf(journal.state())) await journal.record({ type: "stage-began", stage: "step" });
+  for (;;) {
+    const state = journal.state();
+    const orders = ordersFor(step, unit, parent, run);
+    const isNew = since(state, "stage-began").events.every(({ type }) => type !== "briefed");
+    // To the loop, a ceiling of no statements means a workflow that runs none, and so sets no limit.
+    if (orders.stage === "step" && isNew && ownMeters(state).statements >= run.command.ceilings.statements)
+      return { reason: "statements" };
+
+    const stop = await runStage(run, orders.stage === "step" ? { ...orders, examples } : orders);
+    const next = stageAfter(journal.state());
+    if (!next) return stop;
+    await journal.record({ type: "stage-began", stage: next });
+  }
+}
+
+function ordersFor(step: Step, unit: Unit, parent: RunState, run: RunWithSource): StageOrders {
+  const state = run.journal.state();
+  // Every step has the same deadline, however long it waited for a worker.
+  const deadlineMs = Date.parse(step.until) - (firstStartOf(state) ?? Date.parse(step.at));
+  if (stageOf(state) === "verify") {
+    const ceilings = { deadlineMs, turns: VERIFIER_TURNS, reserve: 0 };
+    return { stage: "verify", ceilings, assignment: verifyAssignment(unit, parent, state) };
+  }
+  const { usd, tokens } = run.command.ceilings;
+  const citable = groundsOf(unit, parent).flatMap(({ settled }) => settled?.evidence ?? []);
+  return {
+    stage: "step",
+    ceilings: { deadlineMs, usd: usd * (1 - VERIFIER_RESERVE), tokens: Math.floor(tokens * (1 - VERIFIER_RESERVE)) },
+    assignment: stepAssignment(unit, parent, state),
+    earlier: Object.fromEntries(citable.map((name) => [name, step.of])),
+    firstResult: parent.briefing?.firstResult,
+    columns: columnsOwed(unit, parent).map(({ column }) => column),
+    items: itemsOf(parent),
+  };
+}

@@ -1,0 +1,121 @@
+import { isConfidential } from "../../access/audience.ts";
+import { predatesPolicies } from "../../access/history.ts";
+import { cappedBy, rightsOf } from "../../access/rights.ts";
+import { readsCovered } from "../../agent/conclude.ts";
+import type { HandOverEvent } from "../../agent/hand-over-events.ts";
+import { eventsOf } from "../../agent/run-state.ts";
+import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
+import { annotateRun, lockRun } from "../../ledger/annotations.ts";
+import { insertRun } from "../../ledger/runs.ts";
+import type { Session } from "../../ledger/session.ts";
+import { answerOf } from "../../runs/answer.ts";
+import { type Command, newRunId } from "../../runs/command.ts";
+import { handOverLane } from "../../runs/doorbell.ts";
+import { askerKey, workspaceKey } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import { asPastRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
+import { viewerOf } from "../../runs/reading/viewer.ts";
+import { HAND_OVER_LIMITS } from "../../sources/source.ts";
+
+export interface Amendment {
+  /** The id that a hand-over gets, if the event starts one. */
+  readonly handOver: string;
+  /** The run as it stands, with nobody else able to add to it. */
+  readonly stored: StoredRun;
+  /** Its files go to the asker alone, by its own audience or by what has changed since. */
+  readonly confidential: boolean;
+  /** False once retention has dropped them. */
+  readonly hasRows: boolean;
+}
+
+/**
+ * Decides something about a run that has ended, and records it, all under the run's lock: of any number who try at
+ * once, each sees what those before them did. An approval or a download is admitted in the same transaction.
+ */
+export async function amendRun(
+  loaded: StoredRun,
+  { services, lane, shared = false }: { services: Services; lane: string; shared?: boolean },
+  decide: (amendment: Amendment) => HandOverEvent | Refusal,
+): Promise<Outcome<null>> {
+  const { run } = loaded;
+  if (run.state !== "ended") return refuse("NOT_ENDED", "That run has not ended yet.");
+  const handOver = newRunId();
+  const confidential = isConfidentialNow(loaded, shared, services);
+  const hasRows = Boolean(answerOf(loaded.state).shown?.result);
+  const done = await services.ledger.transaction(async (transaction) => {
+    await lockRun(transaction, run.id);
+    const stored = { run, state: await loadState(transaction, run.id, "facts") };
+    if (eventsOf(stored.state, "retracted").length + eventsOf(stored.state, "erased").length > 0)
+      return refuse("WITHDRAWN", "An admin has taken that answer back.");
+    const event = decide({ handOver, stored, confidential, hasRows });
+    if ("ok" in event) return event;
+    await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
+    const kind = event.type === "approved" ? "full" : event.type === "download-asked" ? "download" : null;
+    const recipientId = event.type === "download-asked" ? event.by.id : undefined;
+    const started = kind && { id: handOver, lane: kind === "full" ? handOverLane(lane) : lane };
+    if (kind && started)
+      await admitHandOver(transaction, { ...started, kind, recipientId, confidential, parent: stored }, services);
+    return accept({ started, type: event.type, seq: stored.state.events.length + 1 });
+  });
+  if (!done.ok) return done;
+  const { started, type, seq } = done.value;
+  services.log.info({ runId: run.id, event: type, handOver: started?.id }, "Run amended");
+  services.doorbell.delivery(run.id, run.command.place, "final", `amended-${seq}`);
+  if (started) services.doorbell.run(started, "admitted");
+  return accept(null);
+}
+
+/** Since the answer, its channel may have been shared, its source made private, or a policy added. */
+function isConfidentialNow(stored: StoredRun, shared: boolean, services: Services): boolean {
+  const { place, asker, source, consented = false } = stored.run.command;
+  const settings = services.sources.get(source)?.settings;
+  if (!settings || stored.state.ending?.audience === "asker") return true;
+  const unvetted = predatesPolicies(viewerOf(asker, source, services), asPastRun(stored));
+  // Consent was to posting a digest, and not the rows behind it.
+  const isRestricted = consented && readsCovered(stored.run.command, stored.state);
+  return isConfidential(
+    { ...settings, private: settings.private || unvetted || isRestricted },
+    { ...place, shared: place.shared || shared },
+  );
+}
+
+interface NewHandOver extends Pick<NonNullable<Command["handOver"]>, "kind" | "recipientId"> {
+  readonly id: string;
+  readonly lane: string;
+  readonly confidential: boolean;
+  readonly parent: StoredRun;
+}
+
+/** A hand-over is a run, so it is owned, resumed, stopped and delivered like one. It holds no thread up. */
+async function admitHandOver(
+  transaction: Session,
+  { id, lane, kind, recipientId, confidential, parent }: NewHandOver,
+  services: Services,
+): Promise<void> {
+  const asked = parent.run.command;
+  const { place, asker, ceilings } = asked;
+  const command: Command = {
+    ...asked,
+    handOver: { of: parent.run.id, kind, recipientId, at: new Date(services.now()).toISOString() },
+    rights: cappedBy(asked.cap, rightsOf(asker, services.settings.groups)),
+    confidential,
+    consented: undefined,
+    edition: services.versionTag,
+    autoRun: false,
+    ceilings: { ...ceilings, deadlineMs: ceilings.deadlineMs + HAND_OVER_LIMITS.timeoutMs },
+  };
+  const attempt = kind === "full" ? 0 : eventsOf(parent.state, "download-asked").length;
+  const created = await insertRun(transaction, {
+    id,
+    admissionKey: JSON.stringify(["grant", parent.run.id, kind, attempt]),
+    thread: JSON.stringify(["hand-over", id]),
+    workspace: workspaceKey(place),
+    asker: askerKey(place, asker),
+    source: asked.source,
+    lane,
+    command,
+    patienceMs: command.ceilings.deadlineMs,
+    deliverTo: place.platform,
+  });
+  if (!created) throw new Error(`The grant of ${parent.run.id} has been used.`);
+}

@@ -1,0 +1,31 @@
+import { refuse } from "../../core/refusal.ts";
+import { baseLane } from "../../runs/doorbell.ts";
+import type { Services } from "../../runs/services.ts";
+import { loadRun, type StoredRun } from "../../runs/stored-run.ts";
+import { amendRun } from "./amend-run.ts";
+import { awaitsAutoRun, grantOf, outcomeOf } from "../../runs/grant-state.ts";
+
+const DONE_BEFORE = refuse("ALREADY_DONE", "It is on the ledger already.");
+
+// Both are steps of a delivery, which the sweeper sees to its end, so a crash can lose neither. Both are safe to repeat.
+
+/** Starts the hand-over that the gate let through. */
+export async function startAutoRun(stored: StoredRun, services: Services): Promise<void> {
+  if (!awaitsAutoRun(grantOf(stored.state))) return;
+  await amendRun(stored, { services, lane: baseLane(stored.run.lane) }, ({ stored: { state }, handOver }) =>
+    awaitsAutoRun(grantOf(state)) ? { type: "approved", by: null, handOver } : DONE_BEFORE,
+  );
+}
+
+/** Tells the run that a hand-over came from what came of it. */
+export async function reportBack(
+  { run }: StoredRun,
+  result: { done: boolean; outcome: string },
+  services: Services,
+): Promise<void> {
+  const parent = run.command.handOver && (await loadRun(services.ledger, run.command.handOver.of));
+  if (!parent) return;
+  await amendRun(parent, { services, lane: baseLane(run.lane) }, ({ stored: { state } }) =>
+    outcomeOf(state, run.id) ? DONE_BEFORE : { type: "handed-over", handOver: run.id, ...result },
+  );
+}

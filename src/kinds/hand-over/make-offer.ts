@@ -1,0 +1,91 @@
+import { conclude } from "../../agent/conclude.ts";
+import { beforeDeadline } from "../../agent/budget.ts";
+import type { Offer } from "../../agent/hand-over-events.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { eventsOf, isDataRead, type RunState } from "../../agent/run-state.ts";
+import { readOptions } from "../../agent/tools/run-statement.ts";
+import { hasPolicies } from "../../agent/context.ts";
+import { presentsRows } from "../../agent/workflows.ts";
+import { countOf, listOf } from "../../core/text.ts";
+import { isChat } from "../../runs/place.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { fanOutsIn } from "../../sources/fan-out.ts";
+import type { Plan } from "../../sources/source.ts";
+import { autoRunGate } from "./gate.ts";
+import { statementFor } from "./statement-for.ts";
+
+const TOO_MUCH: ReadonlySet<string | null> = new Set(["STATEMENT_TIMEOUT", "TOO_MANY_ROWS", "RESULT_TOO_LARGE"]);
+
+const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, and it may yet be rejected.";
+
+type Candidate = Pick<Offer, "kind" | "spec"> & { readonly sql?: string };
+
+/** Records what a run that has stopped can offer to run in full. The verdict never depends on it. */
+export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
+  const { command, journal } = run;
+  const state = journal.state();
+  if (!isChat(command.place) || eventsOf(state, "offered").length > 0) return;
+  const { approvers } = run.sourceSettings;
+  const answered = conclude(command, state, stop).status === "answered";
+  if (state.draft && answered) {
+    const policed = hasPolicies(run);
+    const offer = { kind: "draft", sql: state.draft.sql, reading: [], covered: policed, policed, approvers } as const;
+    return journal.record({ type: "offered", offer: { ...offer, estimate: NOT_ESTIMATED } });
+  }
+  if (!presentsRows(run.command.workflow)) return;
+  const autoRun = command.autoRun && approvers === undefined;
+  const candidate = candidateOf(state, answered, autoRun);
+  const statement = candidate && statementFor(candidate, run);
+  if (!candidate || !statement?.ok) return;
+
+  const { sql, spec, reading, covered } = statement.value;
+  const fetched = await beforeDeadline(run, (signal) =>
+    run.inTurn(signal, () => run.source.plan(sql, readOptions(run))),
+  );
+  run.signal.throwIfAborted();
+  const plan = fetched?.ok ? fetched.value : null;
+  const executed = [...state.results.values()].flatMap(({ read, recalled }) =>
+    isDataRead(read) && !recalled ? [read] : [],
+  );
+  const { catalogue } = run;
+  const verdict = autoRun
+    ? autoRunGate({ dialect: catalogue.dialect, statement: sql, executed, plan, catalogue })
+    : null;
+  const gate = verdict ? { reasons: verdict.pass ? [] : verdict.reasons } : undefined;
+  const fanOuts = spec ? [] : await fanOutsIn(catalogue, sql);
+  const facts = { kind: candidate.kind, sql, spec, reading, covered, policed: hasPolicies(run) };
+  await journal.record({
+    type: "offered",
+    offer: {
+      ...facts,
+      estimate: [estimateOf(plan), ...fanOuts.map(({ warning }) => warning)].join(" "),
+      approvers,
+      gate,
+    },
+  });
+}
+
+function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Candidate | null {
+  const { presentation, results } = state;
+  if (presentation?.fullSql || presentation?.fullSpec)
+    return { kind: "wider", sql: presentation.fullSql, spec: presentation.fullSpec };
+  const own = presentation && results.get(presentation.result)?.read;
+  if (answered) return own && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
+
+  const failed = new Set(
+    eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? [name] : [])),
+  );
+  const tried = eventsOf(state, "read-started").findLast((read) => failed.has(read.name) && isDataRead(read));
+  return tried ? { kind: "too-much", sql: tried.sql, spec: tried.spec } : null;
+}
+
+function estimateOf(plan: Plan | null): string {
+  if (!plan) return "The database gave no estimate.";
+  const scanned = [
+    ...new Set(plan.steps.flatMap(({ access, table }) => (access === "full-scan" && table ? [table] : []))),
+  ];
+  const scans = scanned.length > 0 ? `It reads all of ${listOf(scanned.slice(0, 5))}.` : "It scans no whole table.";
+  if (plan.rows === null || plan.cost === null) return `${scans} This engine estimates no row count.`;
+  const cost = Math.round(plan.cost).toLocaleString("en-US");
+  return `The database estimates ${countOf(Math.round(plan.rows), "row")}, at a cost of ${cost}. ${scans}`;
+}

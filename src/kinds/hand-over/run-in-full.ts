@@ -1,0 +1,157 @@
+import type { Offer } from "../../agent/hand-over-events.ts";
+import { runLoop } from "../../agent/loop.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { plainSpeaker } from "../../agent/plain-speaker.ts";
+import type { RunState } from "../../agent/run-state.ts";
+import { tablesRead } from "../../agent/tables-read.ts";
+import { stretchRemarks, timelinessOf, withTimeliness } from "../../agent/timeliness.ts";
+import { toolsOf } from "../../agent/tools/index.ts";
+import type { ResultSet } from "../../core/result-set.ts";
+import { countOf, shorten } from "../../core/text.ts";
+import { askModel } from "../question/answer-question.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import type { Reading } from "../../reader/reading.ts";
+import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
+import { fanOutsIn } from "../../sources/fan-out.ts";
+import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../../sources/source.ts";
+import { HAND_OVER_BOUNDS } from "./bounds.ts";
+import { startCsvFile } from "./csv-file.ts";
+import { type FullStatement, statementFor } from "./statement-for.ts";
+
+const RESULT_NAME = "r1";
+
+const PAST_A_LIMIT: Partial<Record<ReadCode, string>> = {
+  TOO_MANY_ROWS: `The result has more than ${HAND_OVER_BOUNDS.rows}`,
+  RESULT_TOO_LARGE: `The result is larger than ${HAND_OVER_BOUNDS.size}`,
+  STATEMENT_TIMEOUT: `The statement did not finish within ${HAND_OVER_BOUNDS.time}, or waited for a lock`,
+};
+
+/**
+ * Runs an approved statement under the hand-over profile, into a file. A read that was only too slow, and turns out to
+ * be small, goes on to be answered like any other question.
+ */
+export async function runInFull(offer: Offer, parent: RunState, run: RunWithSource): Promise<Stop> {
+  const { journal, terms, services } = run;
+  const speaker = parent.briefing?.speaker;
+  const reader = speaker?.kind === "reader" ? speaker : null;
+
+  if (!journal.state().results.has(RESULT_NAME)) {
+    const statement = statementFor(offer, run);
+    if (!statement.ok) return { reason: "hand-over-refused", message: `${statement.message} Ask the question again.` };
+    if (!journal.state().briefing) {
+      const briefing = { ...terms, firstResult: 1, earlier: {}, usedPrivateHistory: false };
+      await journal.record({ type: "briefed", speaker: reader ?? { kind: "hand-over" }, ...briefing });
+    }
+    const toAnswer = offer.kind === "too-much" && (reader !== null || run.command.model !== null);
+    const waiter = { session: run.session, signal: run.signal, longestMs: HAND_OVER_LIMITS.timeoutMs };
+    const stop = await services.sources
+      .get(run.source.name)
+      ?.handOvers.inTurn(waiter, () => read(statement.value, toAnswer, run));
+    run.signal.throwIfAborted();
+    if (stop) return stop;
+  }
+  return reader ? runLoop(run, plainSpeaker(reader.reading as Reading), toolsOf(run)) : askModel(run);
+}
+
+/** Null when the rows were few and are now the run's first result. */
+async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
+  const { journal, signal, id: runId, command } = run;
+  const { sql, spec, covered, reading, notes } = statement;
+  const exposed = spec ? null : await newlyExposed(run.source);
+  if (exposed) return { reason: "hand-over-refused", message: exposed.message };
+  const facts = {
+    name: RESULT_NAME,
+    kind: spec ? "spec" : "sql",
+    sql,
+    spec,
+    tables: tablesRead(run.catalogue, sql),
+    covered,
+  } as const;
+  const timeliness = await timelinessOf(run, sql, statement.extent);
+  await journal.record({ type: "read-started", ...facts });
+
+  let file = await startCsvFile(run);
+  let small = smallResult(toAnswer);
+  let wanted = statement.limit;
+  const startedAt = run.now();
+  const streamed = await run.source.stream(
+    sql,
+    { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId },
+    (raw) => {
+      const batch = statement.finish({ ...raw, rows: raw.rows.slice(0, wanted) });
+      wanted -= batch.rows.length;
+      small.add(batch);
+      return file.append(batch);
+    },
+    async () => {
+      file = await startCsvFile(run);
+      small = smallResult(toAnswer);
+      wanted = statement.limit;
+    },
+  );
+  signal.throwIfAborted();
+
+  if (!streamed.ok) {
+    await file.discard();
+    const limit = PAST_A_LIMIT[streamed.code];
+    const message = limit
+      ? `${limit}, so it was refused rather than cut. Ask for less.`
+      : shorten(streamed.message, 500);
+    return { reason: "hand-over-refused", message };
+  }
+  const kept = small.result();
+  if (!kept) {
+    const aged = stretchRemarks(timeliness);
+    await journal.record({
+      type: "filed",
+      file: { ...(await file.finish()), caveats: [...aged.warnings, ...aged.notes] },
+    });
+    return { reason: "handed-over" };
+  }
+
+  await file.discard();
+  const { result, ...told } = withTimeliness({ result: kept, notes }, timeliness);
+  const { columns, types, rows } = result;
+  const timing = { ms: run.now() - startedAt, at: new Date(startedAt).toISOString() };
+  const stored = {
+    ...facts,
+    ...timing,
+    ...told.facts,
+    dialect: run.source.dialect,
+    columns,
+    types,
+    rowCount: rows.length,
+    reading,
+    notes:
+      streamed.value.rowCount > rows.length
+        ? [`Only the first ${countOf(rows.length, "row")} were asked for; there are more.`, ...told.notes]
+        : told.notes,
+    warnings: [...told.warnings, ...(spec ? [] : await fanOutsIn(run.catalogue, sql)).map(({ warning }) => warning)],
+  };
+  await journal.record({
+    type: "tool-replied",
+    tool: "hand_over",
+    code: null,
+    fingerprint: "",
+    name: RESULT_NAME,
+    effect: { kind: "read", read: stored },
+    content: { callId: "", text: "", result },
+  });
+  return null;
+}
+
+/** Keeps the rows for as long as they would fit an ordinary read. */
+function smallResult(wanted: boolean) {
+  let kept: ResultSet | null = null;
+  let bytes = wanted ? 0 : Infinity;
+  return {
+    add(batch: ResultSet): void {
+      if (bytes <= AGENT_READ_LIMITS.bytes) bytes += Buffer.byteLength(JSON.stringify(batch.rows));
+      const rowCount = (kept?.rows.length ?? 0) + batch.rows.length;
+      if (rowCount > AGENT_READ_LIMITS.rows) bytes = Infinity;
+      const types = batch.types.map((type, index) => (kept && kept.types[index] !== type ? "string" : type));
+      kept = bytes > AGENT_READ_LIMITS.bytes ? null : { ...batch, types, rows: [...(kept?.rows ?? []), ...batch.rows] };
+    },
+    result: () => kept,
+  };
+}

@@ -1,0 +1,44 @@
+import { type AgentContext, hasPolicies } from "../../agent/context.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import type { ResultSet } from "../../core/result-set.ts";
+import { finishResult } from "../../semantic/finish-result.ts";
+import type { Extent } from "../../semantic/freshness/extent.ts";
+import { planQuery } from "../../semantic/plan-query.ts";
+
+export interface FullStatement {
+  readonly sql: string;
+  readonly spec?: unknown;
+  readonly reading: readonly string[];
+  readonly notes: readonly string[];
+  readonly covered: boolean;
+  /** Of a spec. */
+  readonly extent?: Extent;
+  /** The spec's own `limit`. Its statement reads one row more. */
+  readonly limit: number;
+  finish(rows: ResultSet): ResultSet;
+}
+
+/** What a stored statement or spec comes to under an asker's present rights. Stored SQL never runs for one who is bound. */
+export function statementFor(
+  stored: { sql?: string; spec?: unknown },
+  run: Pick<AgentContext, "sqlAllowed" | "semantics">,
+): Outcome<FullStatement> {
+  if (stored.spec === undefined) {
+    if (!run.sqlAllowed || !stored.sql)
+      return refuse("SQL_NOT_ALLOWED", "The asker may no longer use SQL on this source.");
+    return accept({
+      sql: stored.sql,
+      reading: [],
+      notes: [],
+      covered: hasPolicies(run),
+      limit: Infinity,
+      finish: (rows) => rows,
+    });
+  }
+  if (!run.semantics) return refuse("NO_SEMANTIC_MODEL", "The source no longer has a semantic model.");
+  const plan = planQuery(run.semantics.model, stored.spec, run.semantics.context);
+  if (!plan.ok) return plan;
+  const { sql, spec, reading, notes, covered, extent } = plan.value;
+  const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;
+  return accept({ sql, spec, reading, notes, covered, extent, limit: spec.limit ?? Infinity, finish });
+}

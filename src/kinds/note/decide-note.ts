@@ -1,0 +1,65 @@
+import { isAdmin } from "../../access/rights.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { confirmNote, deleteNote, findNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
+import { findRun } from "../../ledger/runs.ts";
+import { takeTurn } from "../../ledger/session.ts";
+import { askerKey, type Person, type Place } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import { addStep, signerOf } from "./steps.ts";
+import { lackOfRoom } from "./propose-note.ts";
+
+interface Presser {
+  readonly place: Place;
+  readonly person: Person;
+}
+
+const GONE = refuse("NOTE_UNKNOWN", "That note is no longer there. “notes” lists those that are.");
+
+const SAID = {
+  confirmed: "The note is confirmed, and counts from the next question.",
+  dropped: "The note is dropped.",
+  removed: "The note is removed, from the next question on.",
+};
+
+export function mayRemoveNote(note: NoteRow, { place, person }: Presser, { settings }: Services): boolean {
+  return note.asker === askerKey(place, person) || isAdmin(person, settings);
+}
+
+/** Confirms a note or takes it away, and says what was done. Of any number of presses, each sees those before it. */
+export async function decideNote(
+  { id, keep }: { id: string; keep: boolean },
+  presser: Presser,
+  services: Services,
+): Promise<Outcome<string>> {
+  const { person } = presser;
+  const found = await findNote(services.ledger, id);
+  if (!found) return GONE;
+  if (keep && !isAdmin(person, services.settings))
+    return refuse("NOT_ALLOWED", "Only an admin can confirm a note. They see it here, and when they say “notes”.");
+  if (!mayRemoveNote(found, presser, services))
+    return refuse("NOT_ALLOWED", "Only the person who wrote a note, or an admin, can remove it.");
+  if ((await findRun(services.ledger, found.runId))?.state !== "ended")
+    return refuse("NOT_ENDED", "That note is still being taken down. Try again in a moment.");
+
+  const decided = await services.ledger.transaction(async (transaction) => {
+    await takeTurn(transaction, `notes ${found.source}`);
+    const notes = await notesOn(transaction, found.source);
+    const note = notes.find((each) => each.id === id);
+    if (!note) return GONE;
+    if (keep && note.confirmedAt) return refuse("ALREADY_DONE", "That note is confirmed already.");
+    const full = keep && lackOfRoom(note.body.text, notes);
+    if (full) return refuse("NOTES_FULL", full);
+
+    await (keep ? confirmNote(transaction, id, new Date(services.now())) : deleteNote(transaction, id));
+    const decision = keep ? "confirmed" : note.confirmedAt ? "removed" : "dropped";
+    const step = { kind: "note-decided", decision, by: signerOf(person) } as const;
+    const summary = `${person.id} ${decision} the note`;
+    return accept({
+      said: SAID[decision],
+      announce: await addStep(transaction, { runId: note.runId, step, summary }, services),
+    });
+  });
+  if (!decided.ok) return decided;
+  decided.value.announce();
+  return accept(decided.value.said);
+}

@@ -1,0 +1,79 @@
+import { rightsOf } from "../../access/rights.ts";
+import { nameOf } from "../hand-over/decisions.ts";
+import { countOf } from "../../core/text.ts";
+import { mayRemoveNote } from "./decide-note.ts";
+import { noteIdOf, noteIn } from "./propose-note.ts";
+import { stepsOf } from "./steps.ts";
+import { type NoteRow, notesOn } from "../../ledger/notes.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { sourcesFor } from "../../intake/help.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { day } from "../../messages/wording.ts";
+import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import { narrowed } from "./narrowed.ts";
+
+const NONE = "There are no notes here yet. Add one as in “remember: sales means net of refunds”.";
+
+/** A note as it was proposed, and then what became of it. Null for any other run. */
+export function noteMessage({ run, state }: StoredRun): Message | null {
+  if (state.ending?.stopReason !== "errand-done" || stepsOf(state, "note-proposed").length === 0) return null;
+  const { source, question } = run.command;
+  const decided = stepsOf(state, "note-decided").at(-1);
+  if (decided && decided.decision !== "confirmed")
+    return plainMessage(`${nameOf(decided.by)} ${decided.decision} this note.`);
+
+  const summary = decided ? `Added to the notes on ${source}` : `Add this to the notes on ${source}?`;
+  const id = noteIdOf(run.id);
+  const rest: Part[] = decided
+    ? [{ kind: "footer", text: `Confirmed by ${nameOf(decided.by)}. “notes” lists them all.` }]
+    : [
+        {
+          kind: "text",
+          text: `Once an admin confirms it, everyone who can ask about ${source} can read it, and their answers follow it.`,
+        },
+        {
+          kind: "buttons",
+          buttons: [knowledgeButton("keep-note", id, "Confirm"), knowledgeButton("drop-note", id, "Cancel")],
+        },
+      ];
+  return { summary, parts: [{ kind: "list", title: summary, items: [noteIn(question) ?? ""] }, ...rest] };
+}
+
+/** The reply to `notes`, for one person's eyes. One that waits is shown only to its writer and to admins. */
+export async function notesMessage(place: Place, person: Person, services: Services, words = ""): Promise<Message> {
+  const sources = sourcesFor(place, person, services);
+  const { admin } = rightsOf(person, services.settings.groups);
+  const isTheirs = (note: NoteRow) => mayRemoveNote(note, { place, person }, services);
+  const stored = await Promise.all(sources.filter(keepsKnowledge).map(({ name }) => notesOn(services.ledger, name)));
+  const visible = stored.flat().filter((note) => note.confirmedAt !== null || isTheirs(note));
+  const fixed = sources.flatMap(({ name, note }): Part[] =>
+    note && !words ? [{ kind: "list", title: `In the settings of ${name}`, items: [note] }] : [],
+  );
+  if (visible.length + fixed.length === 0) return plainMessage(NONE);
+
+  const waitingFirst = visible.toSorted((a, b) => Number(a.confirmedAt !== null) - Number(b.confirmedAt !== null));
+  const { listed, rest } = narrowed(waitingFirst, {
+    words,
+    command: "notes",
+    textOf: (note) => `${note.source} ${note.body.text}`,
+  });
+  const parts = listed.flatMap((note): Part[] => {
+    const { id, source, body, confirmedAt, proposedAt } = note;
+    const when = day((confirmedAt ?? proposedAt).toISOString(), services.settings.timeZone);
+    const title = `${confirmedAt ? "Added" : "Waiting for an admin: proposed"} by ${nameOf(body.by)} on ${when}, for ${source}`;
+    const buttons = [
+      ...(admin && !confirmedAt ? [knowledgeButton("keep-note", id, "Confirm")] : []),
+      ...(isTheirs(note) ? [knowledgeButton("drop-note", id, "Remove")] : []),
+    ];
+    return [
+      { kind: "list", title, items: [body.text] },
+      ...(buttons.length > 0 ? [{ kind: "buttons", buttons } as const] : []),
+    ];
+  });
+  const summary = `${countOf(visible.length, "note")} from chat${rest}. “remember: …” adds one.`;
+  return { summary, parts: [{ kind: "text", text: summary }, ...fixed, ...parts] };
+}

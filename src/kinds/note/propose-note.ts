@@ -1,0 +1,81 @@
+import type { Stop } from "../../agent/next-step.ts";
+import { countOf } from "../../core/text.ts";
+import { insertNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
+import { takeTurn } from "../../ledger/session.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
+import { askerKey, isChat } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import type { RunContext } from "../../runs/context.ts";
+import { LIMITS } from "./limits.ts";
+import { signerOf, stepEvent, stepsOf } from "./steps.ts";
+
+const REMEMBER = /^(?:in\s+[\p{L}\p{N}_.-]+\s*:\s*)?remember(?:\s+(?:this|that))?\s*[:：]([^]*)$/iu;
+
+const declined = (message: string): Stop => ({ reason: "declined", message });
+
+/** What follows `remember:`, on one line, and without invisible characters, so that an admin sees all that a model will. */
+export function noteIn(text: string): string | null {
+  const [, note] = REMEMBER.exec(text.trim()) ?? [];
+  return (
+    note
+      ?.replace(/(?!\s|\u200C|\u200D|\uFE0F)[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, "")
+      .replace(/\s+/g, " ")
+      .trim() ?? null
+  );
+}
+
+export function noteIdOf(runId: string): string {
+  return runId.replace("run_", "note_");
+}
+
+/** Why a source has no room for a note. */
+export function lackOfRoom(text: string, notes: readonly NoteRow[]): string | null {
+  const kept = notes.filter(({ confirmedAt }) => confirmedAt);
+  const characters = kept.reduce((sum, { body }) => sum + body.text.length, text.length);
+  if (kept.length < LIMITS.notesOfSource && characters <= LIMITS.noteCharactersOfSource) return null;
+  const limit = `${LIMITS.notesOfSource} notes, of ${countOf(LIMITS.noteCharactersOfSource, "character")} in all`;
+  return `A source holds at most ${limit}, and this one would not fit. Say “notes” to remove one.`;
+}
+
+/** Puts a note before the admins. It has no effect until one of them confirms it. */
+export async function proposeNote(text: string, run: RunContext): Promise<Stop> {
+  const { journal, services } = run;
+  const { place, asker } = run.command;
+  const source = services.sources.get(run.command.source)?.settings;
+  if (!isChat(place)) return declined("An admin confirms a note with a button, so say this in chat or in the console.");
+  if (!source || !keepsKnowledge(source))
+    return declined("Notes are kept only for a source in footnote.yml. “footnote init” writes one.");
+  if (!Object.values(services.settings.groups).some(({ admin }) => admin))
+    return declined("A note needs an admin to confirm it, and the settings name none. Add a group with “admin: true”.");
+  const problem = problemWith(text, services);
+  if (problem) return declined(problem);
+
+  const id = noteIdOf(run.id);
+  const author = askerKey(place, asker);
+  const refusal = await services.ledger.transaction(async (transaction) => {
+    await takeTurn(transaction, `notes ${source.name}`);
+    const notes = await notesOn(transaction, source.name);
+    if (notes.some((note) => note.id === id)) return null;
+    const twin = notes.find(({ body }) => body.text.toLowerCase() === text.toLowerCase());
+    if (twin) return `That ${twin.confirmedAt ? "is in the notes" : "waits for an admin"} already. “notes” lists them.`;
+    if (notes.filter((note) => !note.confirmedAt && note.asker === author).length >= LIMITS.waitingNotesOfPerson)
+      return `You have ${LIMITS.waitingNotesOfPerson} notes waiting for an admin, which is the limit. Say “notes” to drop one.`;
+    const full = lackOfRoom(text, notes);
+    if (full) return full;
+    const note = { id, source: source.name, runId: run.id, asker: author, body: { text, by: signerOf(asker) } };
+    await insertNote(transaction, { ...note, proposedAt: new Date(run.command.now) });
+    return null;
+  });
+  if (refusal) return declined(refusal);
+  if (stepsOf(journal.state(), "note-proposed").length === 0)
+    await journal.record(stepEvent({ kind: "note-proposed" }, "Proposed a note"));
+  return { reason: "errand-done" };
+}
+
+function problemWith(text: string, { sources }: Services): string | null {
+  if (text === "") return "What should I remember? Say it as in “remember: sales means net of refunds”.";
+  const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(text) ?? [];
+  if (sources.get(named)) return `Put “in ${named}:” at the very start, before “remember:”.`;
+  if (text.length <= LIMITS.noteCharacters) return null;
+  return `That note has ${countOf(text.length, "character")}, and the limit is ${LIMITS.noteCharacters}. Shorten it, or make two.`;
+}

@@ -1,0 +1,103 @@
+import { metersOf } from "../../agent/meters.ts";
+import { eventsOf } from "../../agent/run-state.ts";
+import { downloadOf, grantOf } from "../../runs/grant-state.ts";
+import { type Answer, answerOf, type Shown } from "../../runs/answer.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { stepsOf } from "../schedule/steps.ts";
+import { isSaveable } from "../board/save-answer.ts";
+import { controlsOf } from "./controls.ts";
+import { verifiedParts } from "../verified/verified-parts.ts";
+import type { ChartPart, Message, Part } from "../../messages/message.ts";
+import { noticesOf } from "../../messages/notices.ts";
+import { NO_OFFER, offerView } from "../hand-over/offer-parts.ts";
+import { quietLine } from "./quiet-line.ts";
+import { resultParts, tableOf } from "../../messages/result-parts.ts";
+import { productParts } from "../../messages/work-product.ts";
+
+/** A run's chart, once a platform has it. */
+export type Picture = Pick<ChartPart, "image" | "title" | "alt">;
+
+/** All of a run's charts: an answer's under `ANSWER_PICTURE`, and others under their results' names. Null where one failed. */
+export type Pictures = Readonly<Record<string, Picture | null>>;
+
+export const ANSWER_PICTURE = "answer";
+
+const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
+
+/**
+ * The last word on a run that has ended: the finding, its picture or table, warnings, a quiet line and one row of
+ * controls. Without a picture, a chart's rows are shown as a table.
+ */
+export function answerMessage(
+  stored: StoredRun,
+  picture: Picture | null,
+  { sharedCopy = false, pictures = {} }: { sharedCopy?: boolean; pictures?: Pictures } = {},
+): Message {
+  const { state } = stored;
+  const answer = answerOf(state);
+  const notices = noticesOf(stored, answer);
+  const declined = state.ending?.status === "declined" ? state.ending.message : undefined;
+  const finding: Part[] = declined ? [{ kind: "text", text: declined }] : claimParts(answer);
+  const evidence = [
+    ...shownParts(answer.shown, picture, answer),
+    ...answer.more.flatMap((shown) => shownParts(shown, pictures[shown.read.name] ?? null, answer)),
+    ...productParts(stored, answer, { sharedCopy }),
+  ];
+  // Without a finding, the notices are the news, and say what the rows under them are worth.
+  const [lead, cautions] = finding.length > 0 ? [finding, notices] : [notices, []];
+  const remarks = [...cautions, ...verifiedParts(stored), ...(sharedCopy ? [] : sinceParts(stored))];
+  const offer = sharedCopy ? NO_OFFER : offerView(stored, { showSql: mayShowOffer(stored) });
+  return {
+    summary: declined ?? answer.claims[0]?.text ?? notices[0]?.text ?? "The run has ended.",
+    byModel: metersOf(state).spent.tokens > 0,
+    parts: [
+      ...lead,
+      ...evidence,
+      ...remarks.filter((part) => !isQuiet(part)),
+      ...offer.parts,
+      ...remarks.filter(isQuiet),
+      ...quietLine(stored, answer, (answer.shown?.read ?? answer.cited[0])?.reading ?? []),
+      ...controlsOf(stored, { sharedCopy, decisions: offer.buttons }),
+    ],
+  };
+}
+
+function claimParts({ claims, cited }: Answer): Part[] {
+  const numberOf = (name: string) => cited.findIndex((read) => read.name === name) + 1;
+  const numbered = claims.map(({ text, evidence }) => ({
+    text,
+    footnotes: evidence.map(numberOf).sort((a, b) => a - b),
+  }));
+  return claims.length > 0 ? [{ kind: "claims", claims: numbered }] : [];
+}
+
+function shownParts(shown: Shown | null, picture: Picture | null, { claims }: Answer): Part[] {
+  if (!shown?.result) return [];
+  const { item, name } = shown.read;
+  const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));
+  const rows: Part[] = picture
+    ? [{ kind: "chart", ...picture, fallback: tableOf(shown.result) }]
+    : resultParts(shown.result, said.join("\n"));
+  // The rows of a mapped step need not say whose they are.
+  const needsLabel = item && rows.length > 0 && !picture?.title.includes(item);
+  return needsLabel ? [{ kind: "text", text: `${item}:` }, ...rows] : rows;
+}
+
+/** What has been done with the answer since it was given, or was asked to be. */
+function sinceParts(stored: StoredRun): Part[] {
+  const { state } = stored;
+  const download = downloadOf(state)?.outcome;
+  const isPinOffered = isSaveable(stored) && stepsOf(state, "pin-offered").length > 0;
+  return [
+    ...(download && !download.done ? [{ kind: "notice", tone: "warning", text: download.outcome } as const] : []),
+    ...(isPinOffered ? [{ kind: "text", text: "Press “Pin” to put this on the board." } as const] : []),
+    ...(eventsOf(state, "shared").length > 0
+      ? [{ kind: "notice", tone: "info", text: "Shared to the thread." } as const]
+      : []),
+  ];
+}
+
+/** Someone whom a policy binds may be reading the thread, and is never shown stored SQL. */
+function mayShowOffer({ run, state }: StoredRun): boolean {
+  return !grantOf(state)?.offer.policed || state.ending?.audience === "asker" || run.command.place.direct;
+}

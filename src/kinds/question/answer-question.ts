@@ -1,0 +1,96 @@
+import { modelSpeaker } from "../../agent/call-model.ts";
+import type { Staging } from "../../agent/choose-model.ts";
+import { runLoop } from "../../agent/loop.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { openingsFor } from "../../agent/opening.ts";
+import { type Prefix, prefixFor } from "../../agent/prefix.ts";
+import { commandNow } from "../../agent/run-state.ts";
+import { toolsOf } from "../../agent/tools/index.ts";
+import type { Tool } from "../../agent/tools/tool.ts";
+import { DEFAULT_WORKFLOW, workflowOf } from "../../agent/workflows.ts";
+import { loadPrefix, storePrefix } from "../../ledger/prefixes.ts";
+import { tryPlainQuestion } from "./plain-question.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+
+const NO_MODEL: Stop = {
+  reason: "declined",
+  message:
+    "I have no language model, and this source has no defined metrics to read the question with. Set " +
+    "ANTHROPIC_API_KEY or OPENAI_API_KEY, or draft a semantic model with “footnote init”.",
+};
+
+/** How one kind of work, or one stage of a deep run, has the model asked. */
+export interface AskOptions extends Staging {
+  /** In place of those of its workflow. */
+  readonly tools?: readonly Tool[];
+  /** Offered besides those of the default workflow. */
+  readonly moreTools?: readonly Tool[];
+  /** What a stage is told besides the question. */
+  readonly assignment?: string;
+  /** Passages that show the model how similar questions were answered. */
+  readonly examples?: (run: RunWithSource) => Promise<readonly string[]>;
+}
+
+/** Drives a run, new or resumed, until it stops: with the plain-question reader if it can, and else with the model. */
+export async function answerQuestion(run: RunWithSource, options: AskOptions): Promise<Stop> {
+  const plain = run.command.workflow === DEFAULT_WORKFLOW ? await tryPlainQuestion(run) : null;
+  return plain ?? askModel(run, options);
+}
+
+export async function askModel(run: RunWithSource, options: AskOptions = {}): Promise<Stop> {
+  const { command, journal, session, services } = run;
+  if (!command.model) return NO_MODEL;
+  const { stage, shareSpent, moreTools = [] } = options;
+  const tools = options.tools ?? [...toolsOf(run), ...(command.workflow === DEFAULT_WORKFLOW ? moreTools : [])];
+  const { briefing, awaitsBriefing } = journal.state();
+  const speaker = awaitsBriefing ? null : briefing?.speaker;
+  const prefix =
+    speaker?.kind === "model"
+      ? await loadPrefix<Prefix>(session, speaker.prefix)
+      : await briefModel(run, tools, options);
+  const speak = modelSpeaker({ open: (choice) => services.model(choice), prefix, stage, shareSpent });
+  const stop = await runLoop(run, speak, tools);
+  if (stop.reason !== "switched") return stop;
+  const switched = afterSwitch(run);
+  // A deep run is no single transcript, so the caller takes it from here.
+  return switched.command.workflow === "deep" ? stop : askModel(switched, options);
+}
+
+/** The context under the workflow and ceilings that the model has switched to, if it has. */
+export function afterSwitch(run: RunWithSource): RunWithSource {
+  return { ...run, command: commandNow(run.command, run.journal.state()) };
+}
+
+async function briefModel(run: RunWithSource, tools: readonly Tool[], options: AskOptions): Promise<Prefix> {
+  const { command, session, journal, terms } = run;
+  const prefix = prefixFor(workflowOf(command), run, tools);
+  const [hash, history, remarks, examples] = await Promise.all([
+    storePrefix(session, prefix),
+    run.history(),
+    run.remarks(),
+    options.examples?.(run),
+  ]);
+  const { nextResult, results, switched, briefing } = journal.state();
+  const firstResult = Math.max(history.nextResult, nextResult);
+  const askerName = command.asker.name ?? null;
+  const inHand = command.handOver ? [...results.values()] : [];
+  await journal.record({
+    type: "briefed",
+    speaker: { kind: "model", prefix: hash },
+    ...terms,
+    firstResult,
+    earlier: history.earlier,
+    usedPrivateHistory: history.usedPrivate || (switched !== null && briefing?.usedPrivateHistory === true),
+    hadContext: history.exchanges.length + remarks.length > 0,
+    content: openingsFor(run, {
+      askerName,
+      history: history.exchanges,
+      remarks,
+      examples,
+      firstResult,
+      inHand,
+      assignment: options.assignment,
+    }),
+  });
+  return prefix;
+}

@@ -1,0 +1,63 @@
+import { type Answer, answerOf } from "../../runs/answer.ts";
+import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
+import { panelsOf } from "../schedule/steps.ts";
+import { isSaveable } from "../board/save-answer.ts";
+import { button } from "../../messages/buttons.ts";
+import type { Button, Part } from "../../messages/message.ts";
+import { autoRunButtons } from "../hand-over/offer-parts.ts";
+import { dataTeamButton } from "../../oversight/ask-data-team.ts";
+
+const when = (condition: unknown, ...buttons: Button[]) => (condition ? buttons : []);
+
+/** An answer's one row of buttons: first what waits for a decision, then what most readers use. "More" has the rest. */
+export function controlsOf(
+  stored: StoredRun,
+  { sharedCopy, decisions = [] }: { sharedCopy: boolean; decisions?: readonly Button[] },
+): Part[] {
+  const { run, state } = stored;
+  const answer = answerOf(stored.state);
+  const isPanels = panelsOf(state).length > 0;
+  const work = when(answer.cited.length > 0, button("work", run.id, "Show work"));
+  const own = [
+    ...(state.ending?.choices ?? []).map(({ label }, index) => button("choose", run.id, label, index)),
+    ...decisions,
+    ...work,
+    ...when(!isPanels && answer.shown?.result?.rows.length, button("download", run.id, "Download CSV")),
+    ...when(!isPanels && isSaveable(stored), button("pin", run.id, "Pin"), button("schedule", run.id, "Schedule")),
+    ...when(isShareable(stored) && answer.cited.length > 0, button("share", run.id, "Share to thread")),
+  ];
+  const rest =
+    isPanels || showsSomething(answer)
+      ? [button("more", run.id, "More"), ...thumbButtons(run.id)]
+      : when(!sharedCopy, ...waysOn(stored));
+  const buttons = [...(sharedCopy ? work : own), ...rest];
+  return buttons.length > 0 ? [{ kind: "buttons", buttons }] : [];
+}
+
+export function thumbButtons(runId: string): Button[] {
+  return [
+    { ...button("up", runId, "👍"), thumb: "up" },
+    { ...button("down", runId, "👎"), thumb: "down" },
+  ];
+}
+
+/** For an answer that no model worked on. */
+export function askModelButtons({ run, state }: StoredRun): Button[] {
+  const speaker = state.briefing?.speaker.kind;
+  const isUnasked = (speaker === "reader" || speaker === "verified") && run.command.model;
+  return when(isUnasked, button("ask-model", run.id, "Ask the model"));
+}
+
+/** With nothing to vote on or retract there is no "More", and what it would offer is on the message. */
+function waysOn(stored: StoredRun): Button[] {
+  const { id, command, status } = stored.run;
+  return [
+    ...askModelButtons(stored),
+    ...autoRunButtons(stored),
+    ...when(command.dataTeam && status !== "cancelled" && status !== "answered", dataTeamButton(id)),
+  ];
+}
+
+function showsSomething({ claims, shown, draft }: Answer): boolean {
+  return claims.length > 0 || shown !== null || draft !== null;
+}

@@ -1,0 +1,139 @@
+import { audienceFor } from "../../../agent/conclude.ts";
+import type { Claim } from "../../../agent/events.ts";
+import type { Stop } from "../../../agent/next-step.ts";
+import { explainChangeTool } from "../../../agent/tools/explain-change.ts";
+import { semanticsOf } from "../../../agent/context.ts";
+import type { RunWithSource } from "../../../runs/context.ts";
+import { headingOf } from "../../../semantic/change/explain-change.ts";
+import { planChange } from "../../../semantic/change/plan-change.ts";
+import { sentencesOf } from "../../../semantic/change/sentences.ts";
+import { orRefusal } from "../../../semantic/spec/rejection.ts";
+import { briefErrand, reportPanels } from "../../board/record-panels.ts";
+import { readWith } from "../../board/read-saved.ts";
+import type { SlotErrand, Watch } from "../schedule.ts";
+import { type Panel, stepEvent, stepsOf } from "../steps.ts";
+import { panelChart } from "../../board/panel-chart.ts";
+import { periodLabel } from "../../board/spec-dates.ts";
+import { type Course, follow, type News, type Turn } from "./follow.ts";
+import { judge, type Judgement, type Verdict } from "./judge.ts";
+import { arrivedPart, waitOf } from "./wait.ts";
+
+/** How many turns one message tells in full. */
+const MOST_TURNS = 6;
+const GAP = "Some periods since the last check are older than this chart, and were not judged.";
+const MOVES: Partial<Record<Watch["test"], string>> = { drops: "drop", rises: "rise" };
+
+const LEADS: Record<News, (title: string, watch: Watch) => string> = {
+  alert: (title: string) => `Alert: ${title}.`,
+  recovered: (title: string) => `Recovered: “${title}” no longer holds.`,
+  eased: (title: string, { test }: Watch) =>
+    `“${title}”: there was no further ${MOVES[test] ?? "change"} of that size.`,
+  missing: (title: string) => `Missing data: “${title}” cannot be judged.`,
+  holds: (title: string) => `“${title}” still holds.`,
+  back: (title: string) => `The data is back, and “${title}” does not hold.`,
+  quiet: (title: string) => `“${title}” does not hold.`,
+};
+
+/** Checks an alert, and has something to post only where its readers' picture has changed, or someone asked. */
+export async function checkAlert(watch: Watch, errand: SlotErrand, run: RunWithSource): Promise<Stop> {
+  await briefErrand(run, false);
+  if (stepsOf(run.journal.state(), "checked").length === 0) {
+    const judged = await judge(watch, run);
+    if (!judged.ok) return { reason: "source-error", message: judged.message };
+    const { news, ...checked } = await check(watch, errand, judged.value, run);
+    await run.journal.record(stepEvent({ kind: "checked", ...checked }, `Checked the alert: ${news}`));
+  }
+  const panel = stepsOf(run.journal.state(), "checked")[0]?.panel;
+  if (panel) await reportPanels(run, [panel]);
+  return { reason: "errand-done" };
+}
+
+/** Judges the periods whose data is all there, and waits for the rest. */
+async function check(
+  watch: Watch,
+  { memory: before, asked, schedule: { title } }: SlotErrand,
+  judgement: Judgement,
+  run: RunWithSource,
+) {
+  const arrived = arrivedPart(judgement);
+  const isWaiting = arrived?.latest !== judgement.latest;
+  const judgedTo = before?.judged ?? watch.after ?? judgement.latest.previous;
+  const course = arrived && (!isWaiting || arrived.latest.id > judgedTo) ? follow(watch, before, arrived) : null;
+  const waiting = isWaiting
+    ? waitOf(judgement.read.freshness ?? [], before, new Date(run.now()).toISOString(), asked)
+    : undefined;
+  const memory = {
+    holds: false,
+    missing: false,
+    ...(course?.latest.memory ?? { ...before, judged: judgedTo }),
+    waiting,
+  };
+
+  const wasTold = before?.waiting?.told === true;
+  const isWaitNews = isWaiting ? waiting?.told === true && !wasTold : wasTold;
+  const isNew = course !== null && [...course.earlier, course.latest].some((turn) => turn.isNew);
+  const news = isWaiting ? "waiting for data" : (course?.latest.news ?? "");
+  if (!isNew && !isWaitNews && !asked) return { memory, panel: null, news };
+
+  const { name, warnings } = judgement.read;
+  const bare = { title, result: name, claims: [], saidInFull: true, chart: null, warnings, notes: [] };
+  const panel: Panel = course ? await panelFor(course, judgement, watch, title, run) : bare;
+  const claim = (text: string) => ({ text, evidence: [name] });
+  const period = periodLabel(judgement.latest.period);
+  const claims = isWaiting
+    ? [...panel.claims, claim(`Waiting for data: “${title}” will be judged for ${period} once it has all arrived.`)]
+    : [...(wasTold ? [claim("The late data has arrived.")] : []), ...panel.claims];
+  return { memory, panel: { ...panel, claims }, news };
+}
+
+async function panelFor(
+  { earlier, latest, hasGap }: Course,
+  { read, result }: Judgement,
+  watch: Watch,
+  title: string,
+  run: RunWithSource,
+): Promise<Panel> {
+  const turns = [...earlier.filter(({ isNew }) => isNew), latest];
+  const told = turns.slice(-MOST_TURNS);
+  const alert = told.findLast(({ news }) => news === "alert");
+  const explained = alert ? await explain(watch, alert.verdict, run) : { claims: [], notes: [] };
+  const claim = (text: string) => ({ text, evidence: [read.name] });
+  const claimsOf = (turn: Turn) => [
+    ...[LEADS[turn.news](title, watch), turn.verdict.sentence, turn.standing ?? []].flat().map(claim),
+    ...(turn === alert ? explained.claims : []),
+  ];
+  const older = turns.slice(0, -MOST_TURNS).filter(({ news }) => news === "alert");
+  const olderPeriods = older.map(({ verdict }) => periodLabel(verdict.period)).join("; ");
+  const opening = older.length > 0 ? [claim(`Alert: “${title}” was set off for ${olderPeriods}.`)] : [];
+  // Bars leave a gap where a period is missing, which a line would draw across.
+  const shape = { type: "bar" as const, x: result.columns[0] ?? "", y: result.columns.slice(1) };
+  return {
+    title,
+    result: read.name,
+    claims: [...opening, ...told.flatMap(claimsOf)],
+    chart: panelChart(shape, result, { caption: `${watch.label} by ${watch.grain}`, keys: [] }),
+    warnings: [...read.warnings, ...(hasGap ? [GAP] : [])],
+    notes: [...read.notes, ...explained.notes],
+  };
+}
+
+/** Where the change from the period before happened. The alert goes out without it, if it must. */
+async function explain({ spec, date }: Watch, { period }: Verdict, run: RunWithSource) {
+  const without = (why: string) => ({ claims: [] as Claim[], notes: [`The change is not broken down. ${why}`] });
+  const measure = spec.projections?.[1]?.field;
+  if (!measure) return without("That needs a defined measure, and this is a ratio of two.");
+  const days = `${period.from.toISODate()}..${period.to.minus({ day: 1 }).toISODate()}`;
+  const input = { measure, period: days, filters: spec.filters, date };
+  const { model, context } = semanticsOf(run);
+  const plan = orRefusal(() => planChange(model, input, context));
+  if (!plan.ok) return without(plan.message);
+
+  const isPublic = audienceFor(run.command, run.journal.state()) === "thread" && !run.command.place.direct;
+  if (plan.value.covered && isPublic && !run.terms.cleared) return without("That would show restricted data here.");
+  const fresh = await readWith(explainChangeTool, input, run);
+  if (!fresh.ok) return without(fresh.message);
+  const { read, result } = fresh.value;
+  // The first sentence gives the two totals, which the alert has given already.
+  const sentences = sentencesOf(result, headingOf(plan.value), "text").slice(1);
+  return { claims: sentences.map((text) => ({ text, evidence: [read.name] })), notes: read.notes };
+}

@@ -1,0 +1,91 @@
+import type { Decimal } from "decimal.js";
+import type { AgentContext } from "../../../agent/context.ts";
+import { semanticsOf } from "../../../agent/context.ts";
+import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
+import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
+import { filterList } from "../../../semantic/spec/resolve-names.ts";
+import { type Fresh, readSaved } from "../../board/read-saved.ts";
+import type { Condition, Watch } from "../schedule.ts";
+import { cellOf, changeInWords } from "../../board/change.ts";
+import { periodAt, periodLabel } from "../../board/spec-dates.ts";
+import { isRelative } from "./read-condition.ts";
+
+/** How many periods are read and charted. They are whole, and end where the present one begins. */
+const HISTORY = { day: 28, week: 12, month: 12 };
+
+/** Each is given the figure, or for a relative test its change as a fraction. */
+const HOLDS: Record<Condition["test"], (value: Decimal, amount: string) => boolean> = {
+  above: (value, amount) => value.gt(amount),
+  "at-least": (value, amount) => value.gte(amount),
+  below: (value, amount) => value.lt(amount),
+  "at-most": (value, amount) => value.lte(amount),
+  rises: (change, amount) => change.gt(amount),
+  drops: (change, amount) => change.neg().gt(amount),
+  changes: (change, amount) => change.abs().gt(amount),
+};
+
+/** What one period came to. */
+export interface Verdict {
+  /** Its first day, as in `2025-06-02`. */
+  readonly id: string;
+  /** The same of the period before. */
+  readonly previous: string;
+  readonly period: Period;
+  /** Null where the data to judge by is missing. */
+  readonly holds: boolean | null;
+  /** What the figure was, or what is missing. */
+  readonly sentence: string;
+  /** Sets the figure against that of another period. Null where either is not among those read. */
+  against(id: string): { readonly isBeyondLimit: boolean; readonly words: string } | null;
+}
+
+export interface Judgement extends Fresh {
+  readonly latest: Verdict;
+  /** The periods before the latest, oldest first, as far back as was read. */
+  readonly earlier: readonly Verdict[];
+}
+
+/** Judges the recent periods that are over. One with no rows has no figure, which is not a figure of zero. */
+export async function judge(watch: Watch, run: AgentContext): Promise<Outcome<Judgement>> {
+  const { spec, date, grain, label } = watch;
+  const recent = { field: date, predicate: "in_period", value: `last_${HISTORY[grain]}${grain.charAt(0)}` } as const;
+  const fresh = await readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), recent] } }, run);
+  if (!fresh.ok) return refuse(fresh.code, `The alert could not be checked. ${fresh.message}`);
+
+  const { result } = fresh.value;
+  const [axis = "", figure = ""] = result.columns;
+  const { now, weekStart } = calendarOf(semanticsOf(run).context);
+  const back = (count: number) => {
+    const from = startOf(now, grain, weekStart).minus({ [grain]: count });
+    const row = result.rows.find((each) => periodAt(cellOf(result, each, axis).cell, grain)?.from.equals(from));
+    const period = { from, to: from.plus({ [grain]: 1 }) };
+    return { ...cellOf(result, row, figure), id: from.toFormat("yyyy-MM-dd"), period, when: periodLabel(period) };
+  };
+  const figures = Array.from({ length: HISTORY[grain] }, (_, index) => back(index + 1));
+
+  function verdictAt(count: number): Verdict {
+    const [{ id, period, amount, format, text, when }, before] = [back(count), back(count + 1)];
+    const against = (otherId: string) => {
+      const other = figures.find((each) => each.id === otherId);
+      if (!amount || !other?.amount) return null;
+      // From zero, any move is infinitely large, and so beyond every limit in its direction.
+      const change = amount.minus(other.amount).div(other.amount.abs());
+      return {
+        isBeyondLimit: !amount.eq(other.amount) && HOLDS[watch.test](change, watch.amount),
+        words: `${changeInWords(amount, other.amount, format)} from ${other.text} for ${other.when}`,
+      };
+    };
+    const facts = { id, previous: before.id, period, against };
+    if (!amount) return { ...facts, holds: null, sentence: `${label}: nothing is recorded for ${when}.` };
+
+    const step = against(before.id);
+    const is = `${label} for ${when}: ${text}`;
+    const unknown = count < HISTORY[grain] ? `${is}. Nothing is recorded for ${before.when}.` : `${is}.`;
+    const holds = isRelative(watch) ? (step?.isBeyondLimit ?? null) : HOLDS[watch.test](amount, watch.amount);
+    return { ...facts, holds, sentence: step ? `${is}, ${step.words}.` : unknown };
+  }
+  // The oldest period that was read has none before it to have changed from.
+  const reach = HISTORY[grain] - (isRelative(watch) ? 1 : 0);
+  const earlier = Array.from({ length: reach - 1 }, (_, index) => verdictAt(reach - index));
+  return accept({ ...fresh.value, latest: verdictAt(1), earlier });
+}

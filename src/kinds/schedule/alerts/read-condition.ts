@@ -1,0 +1,88 @@
+import { Exact, formatNumber } from "../../../core/format-value.ts";
+import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
+import type { ValueFormat } from "../../../core/result-set.ts";
+import type { Condition, Watch } from "../schedule.ts";
+
+/** A condition as it was written. Its amount has not been set against its figure's format yet. */
+export interface Written extends Condition {
+  readonly metric: string;
+  readonly grain: Watch["grain"];
+  /** `%`, a currency sign, or nothing. */
+  readonly unit: string;
+}
+
+const EXAMPLES =
+  "Say it as in “alert me when daily refunds go above 50” or “alert me when weekly revenue drops more than 20%”.";
+const GRAINS: Readonly<Record<string, Watch["grain"]>> = {
+  daily: "day",
+  weekly: "week",
+  monthly: "month",
+  day: "day",
+  week: "week",
+  month: "month",
+};
+const SCALES: Readonly<Record<string, number>> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, bn: 1e9, billion: 1e9 };
+
+const UP = "rises?|grows?|increases?|jumps?|climbs?|(?:goes|go|is|are) up";
+const DOWN = "drops?|falls?|decreases?|declines?|dips?|(?:goes|go|is|are) down";
+const BY = "(?:by )?(?:more than|over)";
+const TESTS: Record<Condition["test"], string> = {
+  above: `(?:goes|go|is|are|gets?|rises?|climbs?) (?:above|over)|(?:is|are) (?:more|greater|higher) than|exceeds?|>`,
+  "at-least": "(?:is|are) at least|reach(?:es)?|>=",
+  below: `(?:goes|go|is|are|gets?|drops?|falls?|dips?) (?:below|under)|(?:is|are) (?:less|fewer|lower) than|<`,
+  "at-most": "(?:is|are) at most|<=",
+  rises: `(?:${UP}) ${BY}`,
+  drops: `(?:${DOWN}) ${BY}`,
+  changes: `(?:changes?|moves?) ${BY}`,
+};
+const AMOUNT = String.raw`(?<sign>-?)(?<currency>[$€£¥]?)(?<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,10})?) ?(?<scale>k|thousand|m|million|bn|billion)?(?<percent> ?%| ?percent)?`;
+const PER = "(?:per|a|in a) (day|week|month)";
+
+const WORDS: Record<Condition["test"], string> = {
+  above: "above",
+  "at-least": "at least",
+  below: "below",
+  "at-most": "at most",
+  rises: "up more than",
+  drops: "down more than",
+  changes: "up or down more than",
+};
+
+export function isRelative({ test }: Pick<Condition, "test">): boolean {
+  return test === "rises" || test === "drops" || test === "changes";
+}
+
+/** Reads "daily refunds go above 50". Every word is accounted for, the metric's by whoever reads that. */
+export function readCondition(text: string): Outcome<Written> {
+  const [found] = (Object.keys(TESTS) as Condition["test"][]).flatMap((test) => {
+    const groups = new RegExp(`^(?<subject>.+?) (?:${TESTS[test]}) ?${AMOUNT}(?<per> ${PER})?$`, "i").exec(
+      text,
+    )?.groups;
+    return groups ? [{ test, groups }] : [];
+  });
+  if (!found) return refuse("CONDITION_UNREAD", `I could not read that as a figure and a limit. ${EXAMPLES}`);
+  const { test } = found;
+  const { subject = "", sign = "", currency = "", digits = "", scale = "", percent, per = "" } = found.groups;
+
+  const grainWords = new RegExp(`\\b(daily|weekly|monthly) | ${PER}$`, "gi");
+  const grains = [subject, per].flatMap((words) => [...words.matchAll(grainWords)]);
+  const [grain, other] = new Set(grains.map(([, adjective, noun]) => GRAINS[(adjective ?? noun ?? "").toLowerCase()]));
+  if (!grain || other) return refuse("CONDITION_UNCLEAR", `Is that the daily, weekly or monthly figure? ${EXAMPLES}`);
+  if (isRelative(found) && (!percent || currency || sign || scale))
+    return refuse(
+      "CONDITION_UNCLEAR",
+      `Give a change as a percentage, or a level with “above” or “below”. ${EXAMPLES}`,
+    );
+
+  const amount = new Exact(sign + digits.replaceAll(",", ""))
+    .times(SCALES[scale.toLowerCase()] ?? 1)
+    .div(percent ? 100 : 1);
+  const metric = subject.replace(grainWords, "").trim();
+  return accept({ metric, grain, test, amount: amount.toFixed(), unit: percent ? "%" : currency });
+}
+
+/** `above $50.00`, or `down more than 20% on the week before`. */
+export function conditionInWords({ test, amount, grain, format }: Omit<Watch, "spec" | "date" | "label">): string {
+  const shownAs: ValueFormat | null = isRelative({ test }) ? { style: "percent" } : format;
+  return `${WORDS[test]} ${formatNumber(new Exact(amount), shownAs)}${isRelative({ test }) ? ` on the ${grain} before` : ""}`;
+}

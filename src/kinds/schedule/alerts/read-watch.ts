@@ -1,0 +1,69 @@
+import { inSentence } from "../../../../charts/labels.ts";
+import type { Semantics } from "../../../agent/context.ts";
+import { Exact, formatNumber } from "../../../core/format-value.ts";
+import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
+import type { ValueFormat } from "../../../core/result-set.ts";
+import { readerContext } from "../../question/plain-question.ts";
+import { planQuery } from "../../../semantic/plan-query.ts";
+import { readQuestion } from "../../../reader/read-question.ts";
+import type { Reading } from "../../../reader/reading.ts";
+import { filterList } from "../../../semantic/spec/resolve-names.ts";
+import type { Watch } from "../schedule.ts";
+import { titleOf } from "../../board/save-answer.ts";
+import { conditionInWords, isRelative, readCondition, type Written } from "./read-condition.ts";
+
+const ADJECTIVES = { day: "Daily", week: "Weekly", month: "Monthly" };
+
+/** Reads an alert's condition against the defined metrics, with no model. */
+export async function readWatch(
+  text: string,
+  semantics: Semantics | null,
+): Promise<Outcome<{ watch: Watch; reading: Reading }>> {
+  const written = readCondition(text);
+  if (!written.ok) return written;
+  if (!semantics)
+    return refuse(
+      "NO_SEMANTIC_MODEL",
+      "An alert watches a defined metric, and this source has none. “footnote init” drafts them.",
+    );
+  const { metric, grain, test, amount } = written.value;
+  const context = { ...(await readerContext(semantics)), previous: null, inThread: false };
+  const whole = readQuestion(metric, context);
+  if (!whole.ok) return refuse("METRIC_UNREAD", `An alert watches one defined metric. ${whole.message}`);
+  const { figures, groups, time, period, ranking, shift, part } = whole.value;
+  if (figures.length !== 1 || groups.length + part.length > 0 || time || period || ranking || shift)
+    return refuse(
+      "METRIC_UNCLEAR",
+      "An alert watches one figure, with no breakdown or period of its own. A filter is fine.",
+    );
+
+  const overTime = readQuestion(`${metric} by ${grain}`, context);
+  if (!overTime.ok) return refuse("METRIC_UNREAD", overTime.message);
+  const { date, spec: read } = overTime.value;
+  const filters = filterList(read.filters).filter((filter) => !("field" in filter) || filter.field !== date);
+  const spec = { ...read, filters };
+  const plan = planQuery(semantics.model, spec, semantics.context);
+  if (!plan.ok) return plan;
+  const [, figure, third] = plan.value.columns;
+  if (!date || figure?.type !== "number" || third)
+    return refuse("METRIC_UNCLEAR", "An alert watches one number that has a date to go by, and that is not one.");
+
+  const label = titleOf(whole.value.spec, semantics.model);
+  const watch = { spec, date, grain, test, amount, label, format: figure.format };
+  const mismatch = isRelative(watch) ? null : unitMismatch(written.value, figure.format);
+  return mismatch ? refuse("UNIT_MISMATCH", `${label} ${mismatch}`) : accept({ watch, reading: overTime.value });
+}
+
+function unitMismatch({ unit }: Written, format: ValueFormat | null): string | null {
+  const isPercent = format?.style === "percent";
+  if (isPercent) return unit === "%" ? null : "is a percentage, so give its limit as one, such as 5%.";
+  if (unit === "%") return "is not a percentage. For a change, say “drops more than 20%” or “rises more than 20%”.";
+  const isShownSo =
+    formatNumber(new Exact(1), format).includes(unit) || (format?.style === "currency" && !format.currency);
+  return isShownSo ? null : `is not measured in ${unit}. Give the limit as a plain number.`;
+}
+
+/** `Daily refunds above 50`. */
+export function watchTitle(watch: Watch): string {
+  return `${ADJECTIVES[watch.grain]} ${inSentence(watch.label)}${watch.label.includes(",") ? "," : ""} ${conditionInWords(watch)}`;
+}

@@ -1,0 +1,79 @@
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { annotateRun, lockRun } from "../../ledger/annotations.ts";
+import { insertSchedule, schedulesIn } from "../../ledger/schedules.ts";
+import { type Session, takeTurn } from "../../ledger/session.ts";
+import { admissionTime, type Run } from "../../runs/command.ts";
+import { askerKey, type Person, workspaceKey } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import { loadState, type StoredRun } from "../../runs/stored-run.ts";
+import { LIMITS } from "./limits.ts";
+import { TOO_MANY_SCHEDULES } from "./propose.ts";
+import type { Schedule } from "./schedule.ts";
+import { type Decision, type Proposal, stepEvent, stepsOf } from "./steps.ts";
+import { slotAfter } from "./timing/slots.ts";
+
+/** Which workers see to a place's schedules. Each console has data of its own, so it keeps to its own. */
+export function scopeOf({ platform, workspace }: { platform: string; workspace: string }): string {
+  return platform === "console" ? `${platform}-${workspace}` : platform;
+}
+
+/** Creates a proposed schedule, or drops it. Of any number of presses, only its creator's first one counts. */
+export async function decide(
+  stored: StoredRun,
+  decision: Decision,
+  person: Person,
+  services: Services,
+): Promise<Outcome<null>> {
+  const { run, state } = stored;
+  const proposal = stepsOf(state, "proposed")[0]?.proposal;
+  if (!proposal || state.ending?.stopReason !== "errand-done" || (decision === "consented" && !proposal.consent))
+    return refuse("NOTHING_PROPOSED", "That button no longer leads anywhere. Ask for the schedule again.");
+  if (person.id !== run.command.asker.id)
+    return refuse(
+      "NOT_ALLOWED",
+      "A schedule runs with its creator's access, so only the person who asked can decide this.",
+    );
+
+  const decided = await services.ledger.transaction(async (transaction) => {
+    await lockRun(transaction, run.id);
+    if (stepsOf(await loadState(transaction, run.id, "facts"), "decided").length > 0)
+      return refuse("ALREADY_DONE", "That has been decided already. Say “schedules” to see or change yours.");
+    const created =
+      decision === "cancelled"
+        ? accept(null)
+        : await create(transaction, run, scheduleOf(proposal, decision), services);
+    if (!created.ok) return created;
+    const event = stepEvent({ kind: "decided", decision }, `${person.id} decided on the schedule: ${decision}`);
+    await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
+    return created;
+  });
+  if (decided.ok) services.doorbell.delivery(run.id, run.command.place, "final", "decided");
+  return decided;
+}
+
+function scheduleOf({ schedule, consent }: Proposal, decision: Decision): Schedule {
+  if (decision === "consented") return { ...schedule, consent };
+  return { ...schedule, consent: null, alone: consent !== null };
+}
+
+async function create(transaction: Session, run: Run, schedule: Schedule, services: Services): Promise<Outcome<null>> {
+  const { place, creator, timing } = schedule;
+  const now = services.now();
+  if (now - admissionTime(run.command) > LIMITS.confirmWithinMs)
+    return refuse("EXPIRED", "That request is more than a day old. Ask for the schedule again.");
+  await takeTurn(transaction, `schedules ${askerKey(place, creator)}`);
+  const workspace = workspaceKey(place);
+  if ((await schedulesIn(transaction, workspace, creator.id)).length >= LIMITS.schedulesOfPerson)
+    return refuse("TOO_MANY_SCHEDULES", TOO_MANY_SCHEDULES);
+  const id = run.id.replace("run_", "sch_");
+  const nextAt = new Date(slotAfter(timing, now));
+  await insertSchedule(transaction, {
+    id,
+    scope: scopeOf(place),
+    workspace,
+    owner: creator.id,
+    body: schedule,
+    nextAt,
+  });
+  return accept(null);
+}

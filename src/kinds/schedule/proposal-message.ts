@@ -1,0 +1,77 @@
+import { admissionTime } from "../../runs/command.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { type Decision, type Proposal, stepsOf } from "./steps.ts";
+import { slotInWords, timingInWords } from "./timing/in-words.ts";
+import { nextSlots } from "./timing/slots.ts";
+import { button } from "../../messages/buttons.ts";
+import type { Button, Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+
+const TIMES_SHOWN = 3;
+
+/** The timings that "Schedule" offers. A button's id holds the index, so only ever add to the end. */
+export const PRESETS = [
+  { label: "Weekdays at 9", timing: "every weekday at 9am" },
+  { label: "Every day at 9", timing: "every day at 9am" },
+  { label: "Mondays at 9", timing: "every Monday at 9am" },
+  { label: "1st of the month", timing: "on the 1st of the month at 9am" },
+] as const;
+
+const CONSENT =
+  "It can hold data that not everyone in the channel may see. If you post it there, everyone there sees what you " +
+  "would, each time. Otherwise it comes to you alone.";
+
+export function presetsMessage({ run }: StoredRun): Message {
+  const summary = "When should I send it?";
+  return {
+    summary,
+    parts: [
+      { kind: "text", text: `${summary} For another time, say “send this every Friday at 4pm” where you asked.` },
+      { kind: "buttons", buttons: PRESETS.map(({ label }, index) => button("schedule-at", run.id, label, index)) },
+    ],
+  };
+}
+
+/** How a request for a schedule was read, and then what its creator decided. */
+export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): Message {
+  const decision = stepsOf(state, "decided")[0]?.decision;
+  if (decision === "cancelled") return plainMessage("Cancelled. Nothing was scheduled.");
+  const { title, timing, content, source } = proposal.schedule;
+  const noun = content.kind === "alert" ? "alert" : "digest";
+  const summary = decision ? `The ${noun} is set: ${title}` : `Set up this ${noun}? ${title}`;
+  const times = nextSlots(timing, admissionTime(run.command), TIMES_SHOWN).map((slot) =>
+    slotInWords(slot, timing.zone),
+  );
+  const items = [
+    `${content.kind === "alert" ? "Checked" : "Sent"} ${timingInWords(timing)}.`,
+    `${decision ? "Starting" : "Next"}: ${times.join("; ")}.`,
+    `It reads ${source} with the access that its creator has at the time${destination(proposal, decision)}.`,
+  ];
+  const warnings = [...proposal.warnings, ...(proposal.consent && !decision ? [CONSENT] : [])];
+  const parts: Part[] = [
+    { kind: "list", title: summary, items },
+    { kind: "reading", lines: proposal.reading },
+    ...warnings.map((text): Part => ({ kind: "notice", tone: "warning", text })),
+    decision
+      ? { kind: "footer", text: "Say “schedules” to pause, run or delete it." }
+      : { kind: "buttons", buttons: buttonsFor(run.id, proposal) },
+  ];
+  return { summary, parts };
+}
+
+function destination({ schedule: { place }, consent }: Proposal, decision: Decision | undefined): string {
+  if (place.platform === "console") return ", and is posted in this thread while the console is running";
+  if (place.direct) return ", and is posted in this chat";
+  if (consent && !decision) return "";
+  return consent && decision !== "consented"
+    ? ", and goes to them alone"
+    : ", and is posted in the channel where it was asked for";
+}
+
+function buttonsFor(runId: string, { consent }: Proposal): Button[] {
+  return [
+    { ...button("confirm", runId, consent ? "Send it to me alone" : "Confirm"), style: "primary" },
+    ...(consent ? [{ ...button("consent", runId, "Post it in the channel"), style: "danger" } as const] : []),
+    button("cancel", runId, "Cancel"),
+  ];
+}

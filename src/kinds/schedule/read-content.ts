@@ -1,0 +1,176 @@
+import { hasPolicies } from "../../agent/context.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { countOf, shorten } from "../../core/text.ts";
+import { endedRunsIn } from "../../ledger/runs.ts";
+import type { Command } from "../../runs/command.ts";
+import { readerContext } from "../question/plain-question.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { loadRun } from "../../runs/stored-run.ts";
+import { notesMentioning } from "../../reader/notes-mentioning.ts";
+import { readQuestion } from "../../reader/read-question.ts";
+import { asksWhy } from "../../reader/read-why.ts";
+import { judge } from "./alerts/judge.ts";
+import { readWatch, watchTitle } from "./alerts/read-watch.ts";
+import { arrivedPart } from "./alerts/wait.ts";
+import { briefErrand } from "../board/record-panels.ts";
+import { LIMITS } from "./limits.ts";
+import type { Request } from "./read-request.ts";
+import { readSaved } from "../board/read-saved.ts";
+import type { Content, SavedQuery } from "./schedule.ts";
+import type { Proposal } from "./steps.ts";
+import { EMPTY_BOARD } from "../board/board.ts";
+import { isRestricted, tilesFor } from "../board/run-board.ts";
+import { saveAnswer, titleOf } from "../board/save-answer.ts";
+import { fixedDateWarnings } from "../board/spec-dates.ts";
+
+const RUNS_LOOKED_AT = 12;
+const THE_BOARD = /^(?:show (?:me |us )?)?(?:the |this |our )?board$/i;
+const THIS_ANSWER = /^(?:this|that|it)(?: answer)?$/i;
+
+/** What a request asks to have run, and what its creator should know of that. */
+interface Understood {
+  readonly title: string;
+  readonly content: Content;
+  readonly reading: readonly string[];
+  readonly warnings: readonly string[];
+  /** It would be for its creator alone, unless they consent. */
+  readonly restricted: boolean;
+  readonly tileIds?: readonly string[];
+  readonly quotes?: Proposal["quotes"];
+}
+
+/** Reads what is to be scheduled and, where that takes no model, tries it once. `of` names an answer to schedule. */
+export function readContent(
+  request: Request,
+  of: string | undefined,
+  run: RunWithSource,
+): Promise<Outcome<Understood>> {
+  const { kind, subject } = request;
+  if (kind === "alert") return readAlert(subject, run);
+  if (THE_BOARD.test(subject)) return readBoard(run);
+  return THIS_ANSWER.test(subject) ? readAnswer(of, run) : readAsked(subject, run);
+}
+
+async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
+  const tiles = await tilesFor(run);
+  if (tiles.length === 0) return refuse("BOARD_EMPTY", EMPTY_BOARD);
+  await briefErrand(
+    run,
+    tiles.some(({ personal }) => personal),
+  );
+  const model = run.semantics?.model ?? null;
+  const restricted = tiles.filter((tile) => isRestricted(tile, run));
+  const titles = tiles.map((tile) => `${tile.title}${restricted.includes(tile) ? " (restricted)" : ""}`);
+  return accept({
+    title: "The board",
+    content: { kind: "board" },
+    reading: [
+      `It shows the tiles that are pinned at the time, and calls no model. Now they are: ${titles.join("; ")}.`,
+    ],
+    warnings: tiles.flatMap((tile) => fixedDateWarnings(tile, model).map((warning) => `${tile.title}: ${warning}`)),
+    restricted: restricted.length > 0,
+    tileIds: tiles.map(({ id }) => id),
+    quotes: tiles.map(({ from }) => ({ from })),
+  });
+}
+
+async function readAnswer(of: string | undefined, run: RunWithSource): Promise<Outcome<Understood>> {
+  const { session } = run;
+  const earlier = await endedRunsIn<Command>(session, {
+    thread: run.thread,
+    withEvent: "briefed",
+    most: RUNS_LOOKED_AT,
+  });
+  const id = of ?? earlier.find(({ command }) => command.errand?.kind !== "proposal")?.id;
+  const stored = id ? await loadRun(session, id) : null;
+  if (!stored || stored.run.command.source !== run.command.source)
+    return refuse(
+      "NOTHING_TO_SAVE",
+      "There is no answer here to schedule. Say it as in “every weekday at 9am: revenue yesterday”.",
+    );
+  const saved = saveAnswer(stored, run.command.asker, run.services);
+  return saved.ok ? tryQuery(saved.value, run) : saved;
+}
+
+async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Understood>> {
+  const { command, semantics, note } = run;
+  const read =
+    semantics && run.command.plain
+      ? readQuestion(text, { ...(await readerContext(semantics)), previous: null, inThread: false })
+      : null;
+  const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
+  const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
+  if (isPlain && semantics && !asksWhy(read.value)) {
+    const { spec } = read.value;
+    const query = { title: titleOf(spec, semantics.model), spec, chart: "auto", personal: false } as const;
+    return tryQuery(query, run, notes.map(unapplied));
+  }
+  if (!isPlain && !command.model) {
+    const why = read && !read.ok ? `${read.message} ` : "";
+    return refuse(
+      "NO_MODEL",
+      `${why}With no language model I can schedule only plain questions about defined metrics.`,
+    );
+  }
+  await briefErrand(run, false);
+  const limit = command.model?.prices ? `$${command.ceilings.usd}` : countOf(command.ceilings.tokens, "token");
+  const byModel = `The model answers it afresh each time, for at most ${limit}, and may not always read it the same way.`;
+  return accept({
+    title: shorten(text, LIMITS.title),
+    content: { kind: "question", text, plain: isPlain },
+    reading: [isPlain ? "It is answered afresh each time, with no model." : byModel],
+    warnings: fixedDateWarnings({ sql: text }, null),
+    restricted: command.confidential || (hasPolicies(run) && !run.terms.cleared),
+  });
+}
+
+function unapplied(note: string): string {
+  return `The team's notes are not applied to it, and one says: ${note}`;
+}
+
+async function tryQuery(
+  query: SavedQuery,
+  run: RunWithSource,
+  more: readonly string[] = [],
+): Promise<Outcome<Understood>> {
+  await briefErrand(run, query.personal);
+  const tried = await readSaved(query, run);
+  if (!tried.ok) return refuse(tried.code, `That cannot be scheduled. ${tried.message}`);
+  const { reading, warnings } = tried.value.read;
+  return accept({
+    title: query.title,
+    content: { kind: "query", query },
+    reading: [
+      ...reading,
+      query.spec
+        ? "It is planned again each time, with no model."
+        : "Its statement is run again each time, with no model.",
+    ],
+    warnings: [...fixedDateWarnings(query, run.semantics?.model ?? null), ...warnings, ...more],
+    restricted: isRestricted(query, run),
+  });
+}
+
+async function readAlert(text: string, run: RunWithSource): Promise<Outcome<Understood>> {
+  const read = await readWatch(text, run.semantics);
+  if (!read.ok) return read;
+  const { watch, reading } = read.value;
+  await briefErrand(run, false);
+  const judged = await judge(watch, run);
+  if (!judged.ok) return judged;
+  const arrived = arrivedPart(judged.value)?.latest;
+  const { id, holds, sentence } = arrived ?? judged.value.latest;
+  const verdict =
+    holds === null ? "That cannot be judged." : holds ? "That would set it off." : "That would not set it off.";
+  const notes = run.note ? notesMentioning(run.note, reading) : [];
+  return accept({
+    title: watchTitle(watch),
+    content: { kind: "alert", watch: { ...watch, after: id } },
+    reading: [
+      `It judges each finished ${watch.grain}, and posts when the condition starts to hold, when it stops, and when data is missing.`,
+      arrived ? `${sentence} ${verdict}` : "It will wait until its data is known to have arrived.",
+    ],
+    warnings: [...judged.value.read.warnings, ...notes.map(unapplied)],
+    restricted: isRestricted({ spec: watch.spec, personal: false }, run),
+  });
+}

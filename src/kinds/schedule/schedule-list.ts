@@ -1,0 +1,67 @@
+import { nameOf } from "../hand-over/decisions.ts";
+import { countOf } from "../../core/text.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import type { Services } from "../../runs/services.ts";
+import { schedulesFor } from "./manage.ts";
+import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
+import { slotInWords, timingInWords } from "./timing/in-words.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { itemButton } from "../../messages/item-buttons.ts";
+
+const MOST_LISTED = 40;
+const NONE = plainMessage(
+  "You have no schedules. Try “every weekday at 9am: revenue yesterday”, “send the board every Monday at 8” or " +
+    "“alert me when weekly revenue drops more than 20%”.",
+);
+
+/** The reply to `schedules`, for one person's eyes. Where there are too many, those with no owner come first, and then this channel's. */
+export async function schedulesMessage(place: Place, person: Person, services: Services): Promise<Message> {
+  const rows = await schedulesFor(place, person, services);
+  if (rows.length === 0) return NONE;
+  const isHere = ({ body }: StoredSchedule) => Number(body.place.channel === place.channel);
+  const listed = rows
+    .toSorted((a, b) => Number(b.ownerLeft) - Number(a.ownerLeft) || isHere(b) - isHere(a))
+    .slice(0, MOST_LISTED);
+  const rest =
+    rows.length > listed.length ? `, of which ${listed.length} are shown. Ask in a channel to see its own first` : "";
+  const orphans = rows.filter(({ ownerLeft }) => ownerLeft).length;
+  const wanted =
+    orphans > 0
+      ? ` ${countOf(orphans, "has", "have")} lost ${orphans > 1 ? "their" : "its"} owner, and can be taken over.`
+      : "";
+  const summary = `${countOf(rows.length, "schedule")}${rest}.${wanted}`;
+  return { summary, parts: [{ kind: "text", text: summary }, ...listed.flatMap((row) => scheduleParts(row, place))] };
+}
+
+function scheduleParts({ id, body, paused, nextAt, failures, memory, ownerLeft }: StoredSchedule, here: Place): Part[] {
+  const { title, timing, content, creator, takeOvers = [] } = body;
+  const [first] = takeOvers;
+  const last = takeOvers.at(-1);
+  const items = [
+    `${content.kind === "alert" ? "An alert, checked" : "A digest, sent"} ${timingInWords(timing)}.`,
+    `Set up by ${nameOf(first?.from ?? creator)}, for ${readers(body, here)}.`,
+    ...(last ? [`Taken over by ${nameOf(creator)} on ${slotInWords(Date.parse(last.at), timing.zone)}.`] : []),
+    ...(ownerLeft && paused !== OWNER_LEFT
+      ? [`${nameOf(creator)} has left, so it will not run until it is taken over.`]
+      : []),
+    paused === null ? `Next: ${slotInWords(nextAt.getTime(), timing.zone)}.` : `Paused: ${paused}.`,
+    ...(paused === null && failures > 0 ? [`${countOf(failures, "failure")} in a row.`] : []),
+    ...(memory?.missing ? ["Its data is missing."] : memory?.holds ? ["Its condition holds."] : []),
+  ];
+  const buttons = [
+    ...(ownerLeft ? [itemButton("take-over", id, "Take over", "primary")] : []),
+    paused === null ? itemButton("pause", id, "Pause") : itemButton("resume", id, "Resume"),
+    itemButton("run-now", id, "Run now"),
+    itemButton("delete", id, "Delete", "danger"),
+  ];
+  return [
+    { kind: "list", title, items },
+    { kind: "buttons", buttons },
+  ];
+}
+
+function readers({ place, alone, consent }: Schedule, here: Place): string {
+  if (alone || place.direct || place.platform === "console") return "nobody else";
+  return `${place.channel === here.channel ? "this" : "another"} channel${consent ? ", with restricted data" : ""}`;
+}

@@ -1,0 +1,137 @@
+import type { ChartSpec } from "../../../charts/spec.ts";
+import type { Rights } from "../../access/rights.ts";
+import type { ValueFormat } from "../../core/result-set.ts";
+import type { ScheduleRow } from "../../ledger/schedules.ts";
+import type { Command } from "../../runs/command.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
+
+// All of these are stored on the ledger, so they are a released format: add to them, but keep what is here.
+
+/** A query kept for later. It holds no rows, and a spec is planned again at each use. */
+export interface SavedQuery {
+  readonly title: string;
+  /** Exactly one of `spec` and `sql`. */
+  readonly spec?: QuerySpec;
+  readonly sql?: string;
+  /** Without its caption, which may name a period or a figure. `auto` is chosen from each result. */
+  readonly chart: Omit<ChartSpec, "caption"> | "auto" | null;
+  /** It came from a private answer and may quote it, so it is shown to whoever saved it alone. */
+  readonly personal: boolean;
+  /** The run that it was saved from, with which it is erased. */
+  readonly from?: string;
+}
+
+export interface Tile extends SavedQuery {
+  readonly id: string;
+  readonly source: string;
+  readonly by: Pick<Person, "id" | "name">;
+}
+
+export interface Timing {
+  /** Weekdays from 1 (Monday) to 7, or one day of each month. */
+  readonly days: { readonly weekdays: readonly number[] } | { readonly monthDay: number | "last" };
+  /** Minutes after midnight on the zone's clocks, in rising order. */
+  readonly times: readonly number[];
+  readonly zone: string;
+}
+
+export interface Condition {
+  /** The last three are against the period before, and their `amount` is a fraction. */
+  readonly test: "above" | "at-least" | "below" | "at-most" | "rises" | "drops" | "changes";
+  /** An exact decimal. */
+  readonly amount: string;
+}
+
+export interface Watch extends Condition {
+  /** The figure by period, with no filter on `date`. Its columns are the period and the figure. */
+  readonly spec: QuerySpec;
+  readonly date: string;
+  readonly grain: "day" | "week" | "month";
+  /** The figure, in words. */
+  readonly label: string;
+  readonly format: ValueFormat | null;
+  /** The first day of the last period that was over when the alert was asked for. */
+  readonly after?: string;
+}
+
+export type Content =
+  | { readonly kind: "board" }
+  | { readonly kind: "query"; readonly query: SavedQuery }
+  /** For the model or, if it is `plain`, for the reader: why something changed is no one query. */
+  | { readonly kind: "question"; readonly text: string; readonly plain: boolean }
+  | { readonly kind: "alert"; readonly watch: Watch };
+
+/** What a creator agreed to post to a channel. It does not stretch to more rights, more readers, more tiles or other settings. */
+export interface Consent {
+  readonly rights: Rights;
+  readonly shared: boolean;
+  readonly tileIds: readonly string[];
+  /** The source's policy print and `private` setting at the time. */
+  readonly policies?: string;
+  readonly private?: boolean;
+}
+
+export interface Schedule {
+  readonly title: string;
+  /** Whom it runs as: the person who set it up, or the admin who last took it over. */
+  readonly creator: Person;
+  /** Where it is posted. */
+  readonly place: Place;
+  readonly source: string;
+  readonly timing: Timing;
+  readonly content: Content;
+  readonly consent: Consent | null;
+  /** Its creator chose to get it alone, whatever it reads. */
+  readonly alone?: boolean;
+  /** The rights of the owner who left. Its readers get no more than these show, whoever owns it. */
+  readonly cap?: Rights;
+  /** Oldest first. */
+  readonly takeOvers?: readonly {
+    readonly from: Pick<Person, "id" | "name">;
+    readonly by: string;
+    readonly at: string;
+  }[];
+}
+
+/** Why a schedule is paused, when a slot finds that. */
+export const OWNER_LEFT = "its creator has left";
+
+/** What an alert last told its readers. It names periods by their first day, and holds no figures. */
+export interface AlertMemory {
+  readonly holds: boolean;
+  readonly missing: boolean;
+  /** The last period that could be judged. */
+  readonly judged?: string;
+  /** The period before a change that set the alert off, until the figure has come back to it. */
+  readonly baseline?: string;
+  /** Since when, as an instant, its data has been late or of unknown age, and whether its readers know. */
+  readonly waiting?: { readonly since: string; readonly told: boolean };
+  /** Its last check was for its creator alone. */
+  readonly diverted?: boolean;
+}
+
+export type StoredSchedule = ScheduleRow<Schedule, AlertMemory>;
+
+export interface SlotErrand {
+  readonly kind: "slot";
+  readonly scheduleId: string;
+  readonly schedule: Schedule;
+  readonly memory: AlertMemory | null;
+  /** Someone pressed "Run now". */
+  readonly asked: boolean;
+  /** The creator has left, and the run only says so. */
+  readonly orphaned: boolean;
+}
+
+/** What a run is for, where that is not a question. */
+export type Errand =
+  | { readonly kind: "board" }
+  /** Reads a request and shows it back. `of` is the answer to schedule, where a button named one. */
+  | { readonly kind: "proposal"; readonly of?: string }
+  | SlotErrand;
+
+/** A hand-over copies the command of its run, but is no errand. */
+export function errandOf({ errand, handOver }: Command): Errand | null {
+  return errand && !handOver ? (errand as Errand) : null;
+}

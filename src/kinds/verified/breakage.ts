@@ -1,0 +1,27 @@
+import { NO_RIGHTS } from "../../access/rights.ts";
+import type { Semantics } from "../../agent/context.ts";
+import type { Refusal } from "../../core/refusal.ts";
+import { shorten } from "../../core/text.ts";
+import { planQuery } from "../../semantic/plan-query.ts";
+import type { SavedQuery } from "../schedule/schedule.ts";
+
+const LONGEST_REASON = 300;
+
+export interface Examiner {
+  readonly semantics: Pick<Semantics, "model" | "context"> | null;
+  /** Has the database plan a statement without running it. Null where it has nothing against it, or cannot be asked. */
+  rejectionOf(sql: string): Promise<Refusal | null>;
+}
+
+/** Why a saved query can work for nobody. It is planned as for an admin, so one asker's rights never count against it. */
+export async function breakageOf(
+  { spec, sql = "" }: Pick<SavedQuery, "spec" | "sql">,
+  { semantics, ...examiner }: Examiner,
+): Promise<string | null> {
+  if (spec && !semantics) return "The source no longer has a semantic model.";
+  const rights = { ...NO_RIGHTS, admin: true };
+  const plan = spec && semantics && planQuery(semantics.model, spec, { ...semantics.context, rights });
+  if (plan && !plan.ok) return `It no longer fits the defined metrics. ${shorten(plan.message, LONGEST_REASON)}`;
+  const rejection = await examiner.rejectionOf(plan ? plan.value.sql : sql);
+  return rejection && `The database rejects it: ${shorten(rejection.message.split("\n")[0] ?? "", LONGEST_REASON)}`;
+}

@@ -1,0 +1,42 @@
+import { accept } from "../../core/refusal.ts";
+import { stepsOf } from "../note/steps.ts";
+import { labelOf, type Verification, verifiedAnswerOf } from "./verified-answer.ts";
+import { findVerified } from "../../ledger/verified-answers.ts";
+import { answerOf } from "../../runs/answer.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import type { Message } from "../../messages/message.ts";
+import type { Sent } from "../../messages/platform.ts";
+import { type Round, type Slot, tell } from "../../delivery/round.ts";
+
+const REMEDY =
+  "The question is answered the ordinary way for now. Ask it again, and verify the new answer to replace this one.";
+
+/** Tells whoever verified the run's answer, once, that its query has stopped working. */
+export async function sendSetAside(round: Round, { ledger }: Services): Promise<Sent<null>> {
+  for (const { id, by } of stepsOf(round.stored.state, "set-aside")) {
+    const slot = id as Slot;
+    const row = await findVerified<Verification>(ledger, id);
+    if (!row) continue;
+    const summary = `I set aside an answer that you verified for ${row.source}: ${labelOf(verifiedAnswerOf(row), true)}`;
+    const message: Message = {
+      summary,
+      parts: [
+        { kind: "notice", tone: "warning", text: summary },
+        { kind: "text", text: `${row.setAside}\n${REMEDY}` },
+        { kind: "buttons", buttons: [knowledgeButton("unverify", id, "Unverify")] },
+      ],
+    };
+    const chat = await round.outbox.directChat(round.stored.run.command.place, by.id);
+    const told = chat.ok ? await tell(round, slot, chat.value, message) : chat;
+    if (!told.ok && told.code !== "REFUSED") return told;
+  }
+  return accept(null);
+}
+
+/** Word of a verification is not worth the chart of an old answer whose rows retention has dropped. */
+export function wouldLoseItsRows({ state }: StoredRun): boolean {
+  const latest = { ...state, events: state.events.slice(-1) };
+  return stepsOf(latest, "verified", "unverified", "set-aside").length > 0 && answerOf(state).shown?.result === null;
+}

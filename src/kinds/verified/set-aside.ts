@@ -1,0 +1,32 @@
+import { rejectionOf } from "../../agent/tools/run-statement.ts";
+import { lockRun } from "../../ledger/annotations.ts";
+import { setVerifiedAside } from "../../ledger/verified-answers.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import type { Services } from "../../runs/services.ts";
+import { addStep } from "../note/steps.ts";
+import { breakageOf } from "./breakage.ts";
+import type { VerifiedAnswer } from "./verified-answer.ts";
+
+type Named = Pick<VerifiedAnswer, "id" | "runId" | "by">;
+
+/** Of any number of runs that find it broken, one records that. Its verifier is told by the delivery that this reopens. */
+export async function setAside({ id, runId, by }: Named, why: string, services: Services): Promise<void> {
+  const announce = await services.ledger.transaction(async (transaction) => {
+    await lockRun(transaction, runId);
+    if (!(await setVerifiedAside(transaction, id, why))) return null;
+    const step = { kind: "set-aside", id, by } as const;
+    return addStep(transaction, { runId, step, summary: "The verified query was set aside" }, services);
+  });
+  announce?.();
+}
+
+/** Has the query planned, and says whether that showed it to be broken. */
+export async function setAsideIfBroken(
+  answer: Named & Pick<VerifiedAnswer, "spec" | "sql">,
+  run: RunWithSource,
+): Promise<boolean> {
+  const { semantics, services } = run;
+  const why = await breakageOf(answer, { semantics, rejectionOf: (sql) => rejectionOf(sql, run) });
+  if (why) await setAside(answer, why, services);
+  return why !== null;
+}

@@ -1,0 +1,32 @@
+import { nameOf } from "../hand-over/decisions.ts";
+import { stepsOf } from "../note/steps.ts";
+import { isVerifiable, verifierOf } from "./verify.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { button } from "../../messages/buttons.ts";
+import type { Button, Part } from "../../messages/message.ts";
+import { day } from "../../messages/wording.ts";
+
+const notice = (tone: "info" | "warning", text: string): Part => ({ kind: "notice", tone, text });
+
+/** Who vouches for an answer's query. */
+export function verifiedParts({ run, state }: StoredRun): Part[] {
+  const speaker = state.briefing?.speaker;
+  if (speaker?.kind === "verified" && state.presentation) {
+    const when = day(speaker.at, run.command.timeZone);
+    const alone = speaker.inThread ? ", and took no filter or period from earlier messages" : "";
+    return [
+      notice("info", `Verified by ${nameOf(speaker.by)} on ${when}. I ran that query again for these figures${alone}.`),
+      ...speaker.notes.map((text) => notice("warning", `A note that was added since says: ${text}`)),
+    ];
+  }
+  const verifier = verifierOf(state);
+  if (verifier) return [notice("info", `Verified by ${nameOf(verifier)}.`)];
+  const isSetAside = stepsOf(state, "verified", "unverified", "set-aside").at(-1)?.kind === "set-aside";
+  return isSetAside ? [notice("info", "This was verified, but its query has since stopped working.")] : [];
+}
+
+/** For an admin, where nobody has verified the answer yet. */
+export function verifyButtons(stored: StoredRun, isAdmin: boolean): Button[] {
+  const isOpen = stored.state.briefing?.speaker.kind !== "verified" && !verifierOf(stored.state);
+  return isAdmin && isOpen && isVerifiable(stored) ? [button("verify", stored.run.id, "Verify")] : [];
+}

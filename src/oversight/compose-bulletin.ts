@@ -1,0 +1,89 @@
+import { accept, refuse } from "../core/refusal.ts";
+import { findDeliveries } from "../ledger/deliveries.ts";
+import { latestCommandOn } from "../ledger/people.ts";
+import { votesOn } from "../ledger/votes.ts";
+import { type Bulletin, type Plea, platformOfId, type WeeklyBulletin } from "./bulletin.ts";
+import { weekOf } from "./week.ts";
+import { weeklyReport } from "./weekly-report.ts";
+import type { Command } from "../runs/command.ts";
+import type { Place } from "../runs/place.ts";
+import type { Services } from "../runs/services.ts";
+import { loadRun, type StoredRun } from "../runs/stored-run.ts";
+import { type Delivery, threadPost } from "../delivery/round.ts";
+import type { Message } from "../messages/message.ts";
+import type { Outbox, Outboxes, Sent, Whereabouts } from "../messages/platform.ts";
+import { pleaMessage } from "./plea-message.ts";
+import { reportMessage } from "./report-message.ts";
+
+export interface Office {
+  readonly services: Services;
+  readonly outboxes: Outboxes;
+}
+
+export interface Composed {
+  readonly outbox: Outbox;
+  readonly place: Place;
+  readonly message: Message;
+}
+
+const UNKNOWN: Whereabouts = { url: null, open: false };
+
+/** A bulletin as it should read now, and where it goes. */
+export async function composeBulletin(bulletin: Bulletin, office: Office): Promise<Sent<Composed>> {
+  const channel = bulletin.kind === "week" ? bulletin.admin : bulletin.channel;
+  const platform = platformOfId(channel);
+  const outbox = office.outboxes[platform];
+  if (!outbox) return refuse("RETRY", `This worker has no credentials for ${platform}.`);
+  // Teams tells its address only with something that a person says.
+  const { workspace = "", reference } = (await latestCommandOn<Command>(office.services.ledger, platform))?.place ?? {};
+  const place: Place = { platform, workspace, reference, channel, thread: null, direct: false, shared: false };
+  return bulletin.kind === "week"
+    ? composeWeek(bulletin, outbox, place, office)
+    : composePlea(bulletin, outbox, place, office);
+}
+
+async function composePlea(plea: Plea, outbox: Outbox, place: Place, office: Office): Promise<Sent<Composed>> {
+  const { ledger } = office.services;
+  const stored = await loadRun(ledger, plea.runId);
+  if (!stored) return refuse("REFUSED", `The run ${plea.runId} has gone from the ledger.`);
+  const asked = stored.run.command.place;
+  const [where, sender, readers, votes] = await Promise.all([
+    whereaboutsOf(stored, office),
+    office.outboxes[asked.platform]?.standing?.(asked, plea.from),
+    // Where the platform will not say who reads the channel, it repeats what it was told.
+    outbox.standing?.({ ...place, shared: true }, plea.from),
+    votesOn(ledger, plea.runId),
+  ]);
+  for (const told of [where, sender, readers]) if (told && !told.ok && told.code !== "REFUSED") return told;
+
+  const { url, open } = where.ok ? where.value : UNKNOWN;
+  const message = pleaMessage(plea, {
+    stored,
+    name: (sender?.ok && sender.value.person?.name) || plea.from.id,
+    vote: votes.find(({ voter }) => voter === plea.from.id),
+    where: { url, open: open && readers?.ok === true && !readers.value.shared },
+  });
+  return accept({ outbox, place, message });
+}
+
+async function whereaboutsOf({ run }: StoredRun, { services, outboxes }: Office): Promise<Sent<Whereabouts>> {
+  const { place } = run.command;
+  const [delivery] = await findDeliveries<Delivery>(services.ledger, [run.id]);
+  const messageId = threadPost(delivery?.progress ?? {}) ?? place.thread;
+  return outboxes[place.platform]?.locate?.(place, messageId) ?? accept(UNKNOWN);
+}
+
+async function composeWeek(
+  { week, admin }: WeeklyBulletin,
+  outbox: Outbox,
+  anywhere: Place,
+  { services, outboxes }: Office,
+): Promise<Sent<Composed>> {
+  const chat = await outbox.directChat(anywhere, admin);
+  if (!chat.ok) return chat;
+  const report = await weeklyReport(weekOf(week, services.settings), services, async (place) => {
+    const located = await outboxes[place.platform]?.locate?.(place, null);
+    return located?.ok === true && located.value.open;
+  });
+  return accept({ outbox, place: chat.value, message: reportMessage(report) });
+}

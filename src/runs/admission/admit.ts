@@ -1,0 +1,143 @@
+import { isConfidential } from "../../access/audience.ts";
+import { cappedBy, rightsOf } from "../../access/rights.ts";
+import type { RunEvent } from "../../agent/events.ts";
+import { ceilingsFor, DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
+import { shorten } from "../../core/text.ts";
+import { forceEnd } from "../../ledger/events.ts";
+import { precedentsOf } from "../../ledger/precedents.ts";
+import { insertRun, runIdByKey } from "../../ledger/runs.ts";
+import { type Session, takeTurn } from "../../ledger/session.ts";
+import { AGENT_READ_LIMITS } from "../../sources/source.ts";
+import { type Command, newRunId } from "../command.ts";
+import { dataTeamFor } from "../data-team.ts";
+import { SHARED_LANE } from "../doorbell.ts";
+import { askerKey, isChat, type Place, threadKey, workspaceKey } from "../place.ts";
+import type { Question } from "./question.ts";
+import { LONGEST_QUESTION, type Screened, screenQuestion } from "./screen-question.ts";
+import type { Services } from "../services.ts";
+import { screenWorkflow } from "./workflow-access.ts";
+
+/** A refused question is a run too, ended at once, so that its explanation is also delivered exactly once. */
+export type Admission =
+  | { readonly outcome: "created" | "existing"; readonly runId: string }
+  | { readonly outcome: "refused"; readonly runId: string; readonly code: string; readonly message: string };
+
+/** Commits a run and its frozen command, then rings for the workers. The platform may be acknowledged afterwards. */
+export async function admit(question: Question, services: Services): Promise<Admission> {
+  const admitted = await services.ledger.transaction((transaction) => admitIn(transaction, question, services));
+  admitted.announce();
+  return admitted.admission;
+}
+
+/** Admits as part of a larger transaction. Call `announce` once that is committed. */
+export async function admitIn(transaction: Session, question: Question, services: Services) {
+  const { place, asker, origin, lane = SHARED_LANE } = question;
+  const span = services.tracer?.admitting();
+  // One person's questions are admitted one at a time, so that a burst cannot slip past the count.
+  await takeTurn(transaction, askerKey(place, asker));
+  const keys = { asker: askerKey(place, asker), thread: threadKey(place), channel: place.channel };
+  const precedents = await precedentsOf(transaction, keys);
+  const { unfinished } = precedents;
+  // Schedules have a limit of their own, and several may well share a slot.
+  const waiting = origin.kind === "slot" ? 0 : unfinished;
+  const asked = await screenQuestion(question, { ...precedents, unfinished: waiting }, transaction, services);
+  const screened = screenWorkflow(asked, question, services);
+  const command = { ...freeze(question, screened, services), trace: span?.context };
+  const admission = await record(question, command, screened, transaction);
+  function announce(): void {
+    const { outcome, runId } = admission;
+    const traceId = outcome === "existing" ? undefined : span?.context.traceId;
+    if (traceId) span?.end({ ...admission, command });
+    services.log.info({ runId, outcome, platform: place.platform, traceId }, "Question received");
+    services.observer?.admitted(outcome, place.platform);
+    // Each further question of a burst queues behind everybody else's first.
+    if (outcome === "created") services.doorbell.run({ id: runId, lane }, "admitted", unfinished + 1);
+    if (outcome !== "existing") services.doorbell.delivery(runId, place, "first");
+  }
+  return { admission, announce };
+}
+
+async function record(question: Question, command: Command, screened: Screened, session: Session): Promise<Admission> {
+  const { place, lane = SHARED_LANE } = question;
+  const admissionKey = keyOf(question);
+  const runId = newRunId();
+  const created = await insertRun(session, {
+    id: runId,
+    admissionKey,
+    // A slot holds no thread up. It joins the one under its message, once there is one.
+    thread: command.unattended ? JSON.stringify(["slot", runId]) : threadKey(place),
+    workspace: workspaceKey(place),
+    asker: askerKey(place, question.asker),
+    source: command.source,
+    lane,
+    command,
+    patienceMs: command.ceilings.deadlineMs,
+    deliverTo: isChat(place) ? place.platform : null,
+  });
+  if (!created) return { outcome: "existing", runId: (await runIdByKey(session, admissionKey)) ?? runId };
+  if (screened.ok) return { outcome: "created", runId };
+
+  const { code, message, choices } = screened;
+  // The choices name sources, which is not for another organisation to read.
+  const audience = place.shared && choices ? "asker" : "thread";
+  const ending = { status: "declined", stopReason: "refused", audience, shortfalls: [] } as const;
+  const event: RunEvent = { type: "ended", at: command.now, ...ending, message, choices };
+  await forceEnd(session, runId, ending.status, event);
+  return { outcome: "refused", runId, code, message };
+}
+
+export function messageKey(place: Pick<Place, "platform" | "workspace" | "channel">, messageId: string): string {
+  return JSON.stringify(["message", place.platform, place.workspace, place.channel, messageId]);
+}
+
+function keyOf({ origin, place, asker }: Question): string {
+  switch (origin.kind) {
+    case "message":
+      return messageKey(place, origin.messageId);
+    case "press":
+      return JSON.stringify([origin.kind, origin.runId, origin.button, asker.id]);
+    case "slot":
+      return JSON.stringify([origin.kind, origin.scheduleId, origin.slot]);
+    case "request":
+      return JSON.stringify([origin.kind, place.platform, origin.id]);
+  }
+}
+
+function freeze(question: Question, screened: Screened, services: Services): Command {
+  const { settings } = services;
+  const { place, asker, origin } = question;
+  const workflow = screened.ok ? screened.value.workflow : (question.workflow ?? DEFAULT_WORKFLOW);
+  const source = screened.ok ? screened.value.source : null;
+  const profile = screened.ok ? screened.value.profile : null;
+  const statementMs = source ? source.statementSeconds * 1_000 : AGENT_READ_LIMITS.timeoutMs;
+  const now = new Date(services.now()).toISOString();
+  const command: Command = {
+    version: 1,
+    question: screened.ok ? screened.value.question : shorten(question.text, LONGEST_QUESTION),
+    place,
+    messageId: origin.kind === "message" ? origin.messageId : null,
+    asker,
+    rights: cappedBy(question.cap, rightsOf(asker, settings.groups)),
+    cap: question.cap,
+    source: source?.name ?? null,
+    madeUp: source?.madeUp ?? false,
+    plain: !profile || (settings.plainQuestions && !question.forModel),
+    forModel: question.forModel || undefined,
+    autoRun: screened.ok && screened.value.autoRun,
+    confidential: source !== null && isConfidential(source, place),
+    workflow,
+    model: profile?.base ?? null,
+    ...(profile && { profile: { name: profile.name, stages: profile.stages, economy: profile.economy } }),
+    ceilings: ceilingsFor(workflow, settings.budget, statementMs),
+    timeZone: settings.timeZone,
+    now,
+    errand: question.errand,
+    direct: question.direct,
+    ...(dataTeamFor(place, settings) && { dataTeam: true }),
+    withoutVerified: question.withoutVerified,
+    edition: services.versionTag,
+  };
+  if (origin.kind !== "slot") return command;
+  const readers = { usual: {}, channel: { consented: true, confidential: false }, creator: { confidential: true } };
+  return { ...command, ...readers[origin.readers], autoRun: false, now: origin.slot, unattended: { at: now } };
+}
