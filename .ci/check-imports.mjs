@@ -25,6 +25,11 @@ const LAYERS = [
   ["src/core"],
 ];
 
+// The stored forms of what jobs record. Commands and events hold them, so any layer may import their types.
+const STORED_TYPES = ["src/kinds/schedule/schedule.ts", "src/runs/job-steps.ts"];
+
+const IMPORT = /\b(?:(import type \{[^}]*\} from )|from |import ?\(?)"(\.[^"]+\.ts)"/g;
+
 const root = resolve(process.argv[2] ?? ".");
 const folderOf = (file) => LAYERS.flat().find((folder) => file.startsWith(`${folder}/`));
 const levelOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
@@ -43,9 +48,10 @@ for (const path of files) {
     problems.push(`${portable(path)} is in no layer. Move it, or add its folder to .ci/check-imports.mjs.`);
     continue;
   }
-  for (const [, specifier] of readFileSync(path, "utf8").matchAll(/\b(?:from |import ?\(?)"(\.[^"]+\.ts)"/g)) {
-    const to = folderOf(portable(resolve(dirname(path), specifier)));
-    if (to === from) continue;
+  for (const [, typesOnly, specifier] of readFileSync(path, "utf8").matchAll(IMPORT)) {
+    const target = portable(resolve(dirname(path), specifier));
+    const to = folderOf(target);
+    if (to === from || (typesOnly && STORED_TYPES.includes(target))) continue;
     if (!to || levelOf(to) < levelOf(from)) problems.push(`${portable(path)} imports upwards: ${specifier}`);
     else uses.get(from).add(to);
   }

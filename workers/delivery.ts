@@ -1,13 +1,16 @@
 import { type Sender, deliverRun } from "../src/delivery/deliver-run.ts";
+import { kindOf } from "../src/kinds/index.ts";
 import type { Queues } from "../src/queue/queues.ts";
 import { deliveryQueue } from "../src/runs/doorbell.ts";
 import { withLoaded } from "../src/runs/services.ts";
 
 const CONCURRENCY = 32;
 
-export function startDeliveryWorker(queues: Queues, platform: string, sender: Sender) {
+export function startDeliveryWorker(queues: Queues, platform: string, sender: Omit<Sender, "kindOf">) {
   const deliver = async (runId: string) => {
-    const againInMs = await withLoaded(sender.services, (services) => deliverRun(runId, { ...sender, services }));
+    const againInMs = await withLoaded(sender.services, (services) =>
+      deliverRun(runId, { ...sender, services, kindOf }),
+    );
     return againInMs > 0 ? { againInMs } : undefined;
   };
   return queues.work(deliveryQueue(platform), deliver, { concurrency: CONCURRENCY });

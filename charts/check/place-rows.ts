@@ -1,13 +1,19 @@
 import { accept, type Outcome } from "../../src/core/refusal.ts";
 import { rulerFor } from "../calendar.ts";
-import type { ChartRefusalCode, ChartType, NumberAxis, TimeAxis, XAxis } from "../chart.ts";
-import { smallestStep, stepsBetween } from "../chart.ts";
+import {
+  type ChartRefusalCode,
+  type ChartType,
+  type NumberAxis,
+  smallestStep,
+  stepsBetween,
+  type TimeAxis,
+  type XAxis,
+} from "../chart.ts";
 import { humanise } from "../labels.ts";
 import { LIMITS } from "../limits.ts";
 import { categoriesOf } from "./categories.ts";
 import { fillAbsent, regularStep } from "./fill-absent.ts";
-import type { ChartColumns, Column } from "./find-columns.ts";
-import { isDrawable, mismatch, quoted, refuseUnlessNumeric } from "./find-columns.ts";
+import { type ChartColumns, type Column, isDrawable, mismatch, quoted, refuseUnlessNumeric } from "./find-columns.ts";
 import { isIdentifier, readTimes } from "./read-times.ts";
 
 export interface Placement {

@@ -43,8 +43,8 @@ export interface AgentCommand {
   readonly stage?: DeepStage;
   /** What that run has mapped over, by the id of the step. Never stored either. */
   readonly items?: readonly { readonly id: string; readonly item: string }[];
-  /** Present for a step of a deep run. */
-  readonly step?: { readonly id: string };
+  /** A step of a deep run has an id, under which it names its results. */
+  readonly job: { readonly kind: string; readonly stepId?: string };
   /** The base model of its profile. */
   readonly model: ModelChoice | null;
   readonly profile?: Omit<Profile, "base">;

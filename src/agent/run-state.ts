@@ -166,8 +166,8 @@ export function ownReads({ results }: RunState, kind: Read["kind"]): Read[] {
 }
 
 /** A step's results carry its id, as in `s2.r1`, because steps read side by side. */
-export function resultName({ step }: AgentCommand, number: number): string {
-  return step ? `${step.id}.r${number}` : `r${number}`;
+export function resultName({ job: { stepId } }: AgentCommand, number: number): string {
+  return stepId ? `${stepId}.r${number}` : `r${number}`;
 }
 
 export function isDataRead(read: Pick<Read, "kind">): boolean {

@@ -1,22 +1,22 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { RequestListener } from "node:http";
-import { suggestionsFor } from "../intake/help.ts";
-import { openInbox } from "../intake/inbox.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import type { SourceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf } from "../core/text.ts";
+import { suggestionsFor } from "../intake/help.ts";
+import { openInbox } from "../intake/inbox.ts";
 import { unfinishedRunsOn } from "../ledger/console.ts";
 import { openConsole } from "../platforms/console/open-console.ts";
 import type { About } from "../platforms/console/protocol.ts";
 import { inert } from "../platforms/terminal/render.ts";
-import type { Command } from "../runs/command.ts";
 import { handOverLane } from "../runs/doorbell.ts";
 import { endRun } from "../runs/end-run.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
+import { runsFrom } from "../runs/stored-command.ts";
+import { logFor } from "./connect-ledger.ts";
 import { type HttpServer, listen } from "./http-server.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
-import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { chooseData } from "./pick-source.ts";
 import { startWorkers } from "./start-workers.ts";
@@ -114,7 +114,7 @@ async function listenLocally(handler: RequestListener, asked: number | undefined
 
 /** No other process works on this lane, so waiting for its runs would only make Ctrl-C slow. */
 async function stopUnfinished(lane: string, services: Services): Promise<void> {
-  for (const run of await unfinishedRunsOn<Command>(services.ledger, lane)) {
+  for (const run of await runsFrom(unfinishedRunsOn(services.ledger, lane))) {
     await endRun(run, { reason: "stopped", message: "The demo was closed before this was answered." }, services);
   }
 }

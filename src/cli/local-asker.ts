@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findRun } from "../ledger/runs.ts";
 import { admit } from "../runs/admission/admit.ts";
-import type { Command } from "../runs/command.ts";
+import type { Question } from "../runs/admission/question.ts";
 import { endRun } from "../runs/end-run.ts";
 import { withCurrent } from "../runs/services.ts";
-import type { Question } from "../runs/admission/question.ts";
+import { readRun } from "../runs/stored-command.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Opened } from "./open-services.ts";
@@ -34,7 +33,7 @@ export function startLocalAsker(opened: Opened, lifetime: Lifetime) {
     const origin = { kind: "request", id: randomUUID() } as const;
     const { runId } = await withCurrent(services, (current) => admit({ ...question, lane, origin }, current));
     for (let seen = -1; ; await sleep(POLL_MS)) {
-      const run = await findRun<Command>(services.ledger, runId);
+      const run = await readRun(services.ledger, runId);
       if (!run) throw new Error(`The run ${runId} has gone from the ledger.`);
       if (watch.signal.aborted) await endRun(run, { reason: "stopped", message: "Stopped." }, services);
       const stored = run.lastSeq > seen ? await loadRun(services.ledger, runId) : null;

@@ -62,7 +62,7 @@ export function createMetrics(): { observer: Observer; route(ledger: Session): R
         for (const [kind, count] of Object.entries({ input, cached, output })) tokens.inc({ kind }, count);
       } else if (event.type === "tool-replied" && event.databaseMs !== undefined) {
         statements.observe({ source: command.source ?? "", outcome: event.code ?? "ok" }, event.databaseMs / 1_000);
-      } else if (event.type === "ended" && !command.step) {
+      } else if (event.type === "ended" && command.job.kind !== "step") {
         runs.inc({ status: event.status, stop_reason: event.stopReason });
         runSeconds.observe((Date.parse(event.at) - admissionTime(command)) / 1_000);
       }

@@ -1,7 +1,7 @@
 import { titleOf, unitsOf } from "../agent/deep/plan-state.ts";
 import { metersOf } from "../agent/meters.ts";
-import { type RunState, commandNow } from "../agent/run-state.ts";
-import type { Pictures } from "../kinds/question/answer-message.ts";
+import { commandNow, type RunState } from "../agent/run-state.ts";
+import type { Pictures } from "../messages/draw-answer.ts";
 import { noticesOf } from "../messages/notices.ts";
 import { isPartial } from "../messages/step-parts.ts";
 import { answerOf, basisOf, type Shown } from "../runs/answer.ts";

@@ -1,18 +1,19 @@
 import { DateTime } from "luxon";
 import { metersOf } from "../agent/meters.ts";
-import { type RunState, commandNow } from "../agent/run-state.ts";
-import { describeEvent } from "../messages/timeline.ts";
-import { dollars, duration, moment } from "../messages/wording.ts";
+import { commandNow, type RunState } from "../agent/run-state.ts";
 import { loadSettings } from "../config/load-settings.ts";
-import { findDeliveries, type DeliveryRow } from "../ledger/deliveries.ts";
-import { findRun, latestRuns } from "../ledger/runs.ts";
+import { type DeliveryRow, findDeliveries } from "../ledger/deliveries.ts";
+import { latestRuns } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { votesOn } from "../ledger/votes.ts";
+import { describeEvent } from "../messages/timeline.ts";
+import { dollars, duration, moment } from "../messages/wording.ts";
 import { inert, tableLines } from "../platforms/terminal/render.ts";
-import { admissionTime, type Command, type Run } from "../runs/command.ts";
+import { admissionTime, type Run } from "../runs/command.ts";
+import { readRun, runsFrom, toStored } from "../runs/stored-command.ts";
 import { loadState } from "../runs/stored-run.ts";
+import { connectLedger, logFor } from "./connect-ledger.ts";
 import { withLifetime } from "./lifetime.ts";
-import { logFor, connectLedger } from "./connect-ledger.ts";
 import { stepsJson, usageJson } from "./run-json.ts";
 
 export interface RunsOptions {
@@ -35,7 +36,7 @@ export function runs(id: string | undefined, options: RunsOptions): Promise<numb
 }
 
 async function list(ledger: Session, { json, limit }: RunsOptions, zone: string): Promise<string> {
-  const latest = await latestRuns<Command>(ledger, limit);
+  const latest = await runsFrom(latestRuns(ledger, limit));
   const deliveries = await findDeliveries(
     ledger,
     latest.map(({ id }) => id),
@@ -70,7 +71,7 @@ async function list(ledger: Session, { json, limit }: RunsOptions, zone: string)
 }
 
 async function show(ledger: Session, id: string, { json }: RunsOptions): Promise<string | null> {
-  const run = await findRun<Command>(ledger, id);
+  const run = await readRun(ledger, id);
   if (!run) return null;
   const state = await loadState(ledger, id, "facts");
   const [delivery] = await findDeliveries(ledger, [id]);
@@ -79,9 +80,16 @@ async function show(ledger: Session, id: string, { json }: RunsOptions): Promise
   const votes = await votesOn(ledger, id);
   if (json) {
     const events = state.events.map((event, index) => ({ seq: index + 1, ...event }));
-    return JSON.stringify({ ...summary, command: run.command, usage: usageJson({ run, state }), steps, votes, events });
+    return JSON.stringify({
+      ...summary,
+      command: toStored(run.command),
+      usage: usageJson({ run, state }),
+      steps,
+      votes,
+      events,
+    });
   }
-  const { question, asker, place, now, timeZone, model } = run.command;
+  const { question, asker, place, now, timeZone, model, job } = run.command;
   const offset = (at: string) => `+${duration(Date.parse(at) - admissionTime(run.command))}`.padStart(12);
   const lines = [
     `${run.id}: ${summary.status}${run.withdrawn ? `, and since ${run.withdrawn}` : ""}`,
@@ -91,7 +99,7 @@ async function show(ledger: Session, id: string, { json }: RunsOptions): Promise
     `Workflow  ${summary.workflow}`,
     `Model     ${model?.id ?? "none"}${summary.costUsd === null ? "" : `, ${dollars(summary.costUsd)}`}`,
     ...(delivery ? [`Delivery  ${delivery.problem ?? (delivery.settled ? "delivered" : "under way")}`] : []),
-    ...(run.command.step ? [`Step      ${run.command.step.id} of ${run.command.step.of}`] : []),
+    ...(job.kind === "step" ? [`Step      ${job.stepId} of ${job.of}`] : []),
     ...steps.map(
       ({ id: step, runId, outcome, goal, item }) =>
         `Step      ${step}: ${outcome}${runId ? `, as ${runId}` : ""}: ${item ?? goal}`,
@@ -119,7 +127,7 @@ function summaryOf(
     platform: command.place.platform,
     source: command.source,
     workflow: commandNow(command, record).workflow,
-    handOverOf: command.handOver?.of ?? null,
+    handOverOf: command.job.kind === "hand-over" ? command.job.of : null,
     costUsd: command.model && !command.model.prices ? null : metersOf(record).spent.usd,
     admittedAt: admittedAt.toISOString(),
     endedAt: endedAt?.toISOString() ?? null,

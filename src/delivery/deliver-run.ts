@@ -1,3 +1,4 @@
+import { backOffMs } from "../core/back-off.ts";
 import { accept, refuse } from "../core/refusal.ts";
 import {
   type DeliveryRow,
@@ -10,18 +11,18 @@ import {
 } from "../ledger/deliveries.ts";
 import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { findRun } from "../ledger/runs.ts";
+import { plainMessage } from "../messages/plain-message.ts";
+import type { Outbox, SendFault, Sent } from "../messages/platform.ts";
 import { pausesProgress } from "../runs/doorbell.ts";
+import type { Job } from "../runs/job.ts";
 import type { Services } from "../runs/services.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
-import { plainMessage } from "../messages/plain-message.ts";
-import type { Outbox, SendFault } from "../messages/platform.ts";
 import { clearUp, deleteStrays } from "./clear-up.ts";
-import { type Delivery, type Round, tell, upcast } from "./round.ts";
-import { sendOutcome } from "../kinds/send-outcome.ts";
+import { type Deliverable, type Delivery, isAwaited, type Round, tell, upcast } from "./round.ts";
 import { sendProgress } from "./send-progress.ts";
+import { sendWithdrawal } from "./send-withdrawal.ts";
 
-const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 60_000;
+const BACK_OFF = { firstMs: 500, longestMs: 60_000 };
 const THROWS_BEFORE_GIVING_UP = 3;
 const GIVE_UP_AFTER_MS = 24 * 3_600_000;
 /** How late a call with no known outcome is taken to be able to arrive. */
@@ -31,6 +32,7 @@ export interface Sender {
   readonly services: Services;
   readonly outbox: Outbox;
   readonly leaseMs: number;
+  readonly kindOf: (job: Job) => Deliverable;
 }
 
 type Reached = Partial<Pick<DeliveryRow<Delivery>, "deliveredSeq" | "settled" | "problem">> & {
@@ -74,7 +76,18 @@ async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender
   };
   if (lease.takenOver) note({ unsureAt: services.now(), heard: stored.run.state === "ended" || progress.heard });
   const extend = () => extendDelivery(services.ledger, lease, leaseMs).catch((err: unknown) => log.debug({ err }));
-  const round = { stored, outbox, log, note, save, delivery: () => progress, now: () => services.now() };
+  const kind = sender.kindOf(stored.run.command.job);
+  const round = {
+    stored,
+    kind,
+    services,
+    outbox,
+    log,
+    note,
+    save,
+    delivery: () => progress,
+    now: () => services.now(),
+  };
   const heartbeat = setInterval(() => void extend(), leaseMs / 3);
   const since = Date.now();
   try {
@@ -92,7 +105,7 @@ async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender
   }
 }
 
-async function send(round: Round, lease: Lease<Delivery>, { services, leaseMs }: Sender): Promise<Reached> {
+async function send(round: Round, lease: Lease<Delivery>, { leaseMs }: Sender): Promise<Reached> {
   const { run } = round.stored;
   if (run.state !== "ended") {
     const shown = await sendProgress(round);
@@ -101,7 +114,7 @@ async function send(round: Round, lease: Lease<Delivery>, { services, leaseMs }:
     return shown.value > 0 ? { waitMs: shown.value } : { deliveredSeq: run.lastSeq };
   }
 
-  const sent = lease.deliveredSeq < run.lastSeq ? await sendOutcome(round, services) : accept(lease.problem);
+  const sent = lease.deliveredSeq < run.lastSeq ? await sendOutcome(round) : accept(lease.problem);
   if (!sent.ok) return afterFault(sent, round);
   // A call that arrives late could double a post or undo an edit, so all is gone over once more when none can.
   const unsureMs = () => (round.delivery().unsureAt ?? 0) + LATEST_ARRIVAL_LEASES * leaseMs - round.now();
@@ -116,6 +129,15 @@ async function send(round: Round, lease: Lease<Delivery>, { services, leaseMs }:
   return { deliveredSeq: run.lastSeq, settled: true, problem: sent.value };
 }
 
+async function sendOutcome(round: Round): Promise<Sent<string | null>> {
+  const { run, state } = round.stored;
+  if (run.withdrawn) return sendWithdrawal(round);
+  // With its question gone, a first reply would stand alone in the channel.
+  if (state.ending?.stopReason === "question-deleted" && round.delivery().posts?.thread === undefined)
+    return accept(null);
+  return round.kind.deliver(run.command.job, round);
+}
+
 function afterFault(fault: SendFault, round: Round): Reached {
   const { run } = round.stored;
   const { faults = 0 } = round.delivery();
@@ -124,7 +146,7 @@ function afterFault(fault: SendFault, round: Round): Reached {
   if (run.endedAt && round.now() - owedSince > GIVE_UP_AFTER_MS) {
     return { settled: true, problem: `Not delivered after a day of trying: ${fault.message}` };
   }
-  const waitMs = fault.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** faults);
+  const waitMs = backOffMs(BACK_OFF, faults, fault.retryAfterMs);
   round.log[run.endedAt ? "warn" : "debug"]({ reason: fault.message, waitMs }, "Delivery will be tried again");
   return { waitMs: Math.max(1, waitMs) };
 }
@@ -137,8 +159,7 @@ async function afterThrow(err: unknown, round: Round): Promise<Reached> {
   const message = `Something went wrong inside Footnote as it wrote this up. The log has the details under ${run.id}.`;
   const { faults = 0 } = round.delivery();
   if (run.state !== "ended" || faults < THROWS_BEFORE_GIVING_UP) return afterFault(refuse("RETRY", message), round);
-  const { place, handOver, unattended } = run.command;
-  if (!handOver && !unattended) await tell(round, "thread", place, plainMessage(message));
+  if (isAwaited(round)) await tell(round, "thread", run.command.place, plainMessage(message));
   await clearUp(round);
   return { settled: true, problem: message };
 }

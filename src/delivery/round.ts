@@ -1,11 +1,13 @@
 import { eventsOf } from "../agent/run-state.ts";
 import type { Log } from "../config/log.ts";
 import { accept } from "../core/refusal.ts";
-import type { Place } from "../runs/place.ts";
-import type { StoredRun } from "../runs/stored-run.ts";
-import type { Pictures } from "../kinds/question/answer-message.ts";
+import type { Pictures } from "../messages/draw-answer.ts";
 import type { Message } from "../messages/message.ts";
 import type { Outbox, Sent } from "../messages/platform.ts";
+import type { Job, Traits } from "../runs/job.ts";
+import type { Place } from "../runs/place.ts";
+import type { Services } from "../runs/services.ts";
+import type { StoredRun } from "../runs/stored-run.ts";
 import { type Posting, postOnce } from "./post-once.ts";
 
 /** Where a run's answer can stand: its thread, the asker's direct chat, and the thread once the asker shares it. */
@@ -39,9 +41,29 @@ export interface Delivery {
   readonly faults?: number;
 }
 
+/** How an answer is being shown. */
+export interface View {
+  readonly pictures: Pictures;
+  /** To the thread of an asker who got it privately. */
+  readonly sharedCopy?: boolean;
+}
+
+/** What delivery needs to know of a kind of run. */
+export interface Deliverable<Its extends Job = Job> {
+  readonly traits: Traits;
+  /** The last word on a run that has ended. */
+  message(job: Its, stored: StoredRun, view: View): Message;
+  /** Sends all that an ended run owes. It is safe to repeat, and the value is any lasting problem. */
+  deliver(job: Its, round: Round): Promise<Sent<string | null>>;
+  /** Follows the taking back of a run's messages. */
+  withdrawn?(job: Its, round: Round): Promise<void>;
+}
+
 /** One pass at bringing a run's messages up to date, under a lease. */
 export interface Round {
   readonly stored: StoredRun;
+  readonly kind: Deliverable;
+  readonly services: Services;
   readonly outbox: Outbox;
   readonly log: Log;
   delivery(): Delivery;
@@ -50,6 +72,11 @@ export interface Round {
   /** Stores a change at once. False when the lease has passed to another worker. */
   save(change: Delivery): Promise<boolean>;
   now(): number;
+}
+
+/** Someone is waiting in the run's thread. Erasure leaves a slot nothing of its job, but leaves it unattended. */
+export function isAwaited({ kind, stored }: Round): boolean {
+  return kind.traits.progress && !stored.run.command.unattended;
 }
 
 /** Something has happened to the run since it ended, so its answer has been seen. */

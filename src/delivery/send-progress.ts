@@ -1,9 +1,9 @@
 import { accept } from "../core/refusal.ts";
-import { admissionTime } from "../runs/command.ts";
 import type { Sent } from "../messages/platform.ts";
 import { progressMessage } from "../messages/progress-message.ts";
+import { admissionTime } from "../runs/command.ts";
 import { postOnce } from "./post-once.ts";
-import { postingOf, type Round } from "./round.ts";
+import { isAwaited, postingOf, type Round } from "./round.ts";
 
 /** A run that is answered sooner posts nothing but its answer. */
 const PROGRESS_AFTER_MS = 2_000;
@@ -11,10 +11,9 @@ const PROGRESS_AFTER_MS = 2_000;
 /** Shows that a live run was heard, and later what it is doing. The value is how long to wait, or 0 when it is current. */
 export async function sendProgress(round: Round): Promise<Sent<number>> {
   const { stored, outbox } = round;
-  const { place, messageId, handOver, unattended } = stored.run.command;
+  const { place, messageId } = stored.run.command;
   const { showing, threadRefused, heard } = round.delivery();
-  // A hand-over's progress shows on the message that offered it, and nobody is waiting for a schedule's.
-  if (threadRefused || handOver || unattended) return accept(0);
+  if (threadRefused || !isAwaited(round)) return accept(0);
 
   if (!heard && outbox.markHeard) {
     round.note({ heard: true });

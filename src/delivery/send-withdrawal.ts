@@ -1,12 +1,12 @@
+import { eventsOf } from "../agent/run-state.ts";
 import { isDiverted } from "../access/audience.ts";
-import { reportBack } from "../kinds/hand-over/follow-through.ts";
 import { accept } from "../core/refusal.ts";
-import type { Services } from "../runs/services.ts";
 import type { Message } from "../messages/message.ts";
-import { withdrawalNote } from "../oversight/retraction.ts";
+import { plainMessage } from "../messages/plain-message.ts";
 import type { Sent } from "../messages/platform.ts";
+import type { StoredRun } from "../runs/stored-run.ts";
 import { earlierPost } from "./post-once.ts";
-import { placeOf, postingOf, type Round, type Slot, tell } from "./round.ts";
+import { isAwaited, placeOf, postingOf, type Round, type Slot, tell } from "./round.ts";
 
 const ANSWER_SLOTS = ["thread", "thread-again", "direct", "direct-again", "shared", "shared-again"] as const;
 
@@ -14,9 +14,9 @@ const ANSWER_SLOTS = ["thread", "thread-again", "direct", "direct-again", "share
  * Puts a note in place of all that a retracted or erased run has sent. Every step is safe to repeat, and one that
  * fails holds up no other. The value says what could not be taken back.
  */
-export async function sendWithdrawal(round: Round, services: Services): Promise<Sent<string | null>> {
+export async function sendWithdrawal(round: Round): Promise<Sent<string | null>> {
   const { stored, outbox } = round;
-  const { place, handOver, unattended } = stored.run.command;
+  const { place, job } = stored.run.command;
   const note = withdrawalNote(stored);
   const { posts = {}, pictures = {}, file } = round.delivery();
   const steps: Sent<unknown>[] = [];
@@ -25,12 +25,12 @@ export async function sendWithdrawal(round: Round, services: Services): Promise<
   const replaced = await Promise.all(slots.map((slot) => replaceIn(slot, note, round)));
   steps.push(...replaced);
   const wasSilent = replaced.every((step) => step.ok && !step.value);
-  if (wasSilent && !handOver && !unattended) steps.push(await tell(round, "thread", place, note));
+  if (wasSilent && isAwaited(round)) steps.push(await tell(round, "thread", place, note));
   for (const picture of Object.values(pictures)) {
     if (picture && outbox.deletePicture) steps.push(await outbox.deletePicture(picture.image));
   }
   if (file) steps.push(await unshare(file.handle, note, round));
-  await reportBack(stored, { done: false, outcome: `It was ${stored.run.withdrawn}.` }, services);
+  await round.kind.withdrawn?.(job, round);
 
   const faults = steps.filter((step) => !step.ok);
   const passing = faults.find(({ code }) => code !== "REFUSED");
@@ -57,6 +57,17 @@ async function unshare(handle: string, note: Message, round: Round): Promise<Sen
   const { run, state } = round.stored;
   const where = await placeOf(round, isDiverted(state.ending?.audience, run.command.place));
   if (!where.ok) return where;
-  const recipientId = run.command.handOver?.recipientId ?? run.command.asker.id;
+  const { job, asker } = run.command;
+  const recipientId = (job.kind === "hand-over" && job.recipientId) || asker.id;
   return round.outbox.unshareFile(where.value, { handle, recipientId, tag: `${run.id}-file` }, note);
+}
+
+/** What stands in place of a run that was retracted or erased, and what its old buttons say. */
+export function withdrawalNote({ state }: StoredRun): Message {
+  const [retracted] = eventsOf(state, "retracted");
+  if (!retracted) return plainMessage("An admin erased this question and its answer from my records.");
+  const { by, reason } = retracted;
+  return plainMessage(
+    `${by.name ?? "An admin"} retracted this answer. Do not rely on it.${reason ? ` Reason: ${reason}` : ""}`,
+  );
 }

@@ -1,9 +1,8 @@
 import { accept } from "../core/refusal.ts";
-import type { Place } from "../runs/place.ts";
-import { panelsOf } from "../kinds/schedule/steps.ts";
-import type { Pictures } from "../kinds/question/answer-message.ts";
-import { chartsOf, drawChart } from "../messages/draw-answer.ts";
+import { chartsOf, drawChart, type Pictures } from "../messages/draw-answer.ts";
 import type { Sent } from "../messages/platform.ts";
+import { panelsOf } from "../runs/job-steps.ts";
+import type { Place } from "../runs/place.ts";
 import { LEASE_LOST } from "./post-once.ts";
 import type { Round } from "./round.ts";
 

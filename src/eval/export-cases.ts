@@ -1,14 +1,16 @@
 import { isQuotable } from "../access/audience.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
+import { kindOf } from "../kinds/index.ts";
 import { questionKey } from "../kinds/verified/question-key.ts";
 import { type VerifiedAnswer, verifiedAnswers } from "../kinds/verified/verified-answer.ts";
 import type { Session } from "../ledger/session.ts";
 import { thumbsDownRuns } from "../ledger/votes.ts";
-import { answerOf } from "../runs/answer.ts";
-import type { Command, Run } from "../runs/command.ts";
-import { problemWith } from "../runs/admission/screen-question.ts";
-import { loadState } from "../runs/stored-run.ts";
 import type { Reading } from "../reader/reading.ts";
+import { problemWith } from "../runs/admission/screen-question.ts";
+import { answerOf } from "../runs/answer.ts";
+import type { Run } from "../runs/command.ts";
+import { runFrom, type StoredCommand } from "../runs/stored-command.ts";
+import { loadState } from "../runs/stored-run.ts";
 
 const FILL_IN = 'Write the right statement in "sql".';
 
@@ -39,7 +41,10 @@ interface Candidate {
 export async function exportCases(session: Session, { sources, only, withPrivate }: ExportRequest) {
   const verified =
     only === "thumbs-down" ? [] : await Promise.all(sources.map((name) => verifiedAnswers(session, name)));
-  const voted = only === "verified" ? [] : await thumbsDownRuns<Command>(session);
+  const voted =
+    only === "verified"
+      ? []
+      : (await thumbsDownRuns<StoredCommand>(session)).map((row) => ({ ...row, ...runFrom(row) }));
   const candidates = verified.flat().map(fromVerified);
   for (const run of voted.filter((each) => isQuestionOn(sources, each))) candidates.push(await fromVotes(run, session));
 
@@ -71,9 +76,12 @@ function fromVerified({ id, source, question, spec, sql, isDated, setAside, isPr
 
 /** A board, a file or a report on the database has no one table to compare. */
 function isQuestionOn(sources: readonly string[], { command }: Run): boolean {
-  const { source, workflow, errand, handOver, question } = command;
+  const { source, workflow, job, question } = command;
   return (
-    sources.includes(source ?? "") && workflow === DEFAULT_WORKFLOW && !errand && !handOver && !problemWith(question)
+    sources.includes(source ?? "") &&
+    workflow === DEFAULT_WORKFLOW &&
+    kindOf(job).traits.countsAsQuestion &&
+    !problemWith(question)
   );
 }
 

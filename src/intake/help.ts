@@ -1,12 +1,11 @@
-import { inGroups } from "../access/admittance.ts";
 import { rightsOf } from "../access/rights.ts";
 import { listOf } from "../core/text.ts";
-import { keepsKnowledge } from "../runs/reading/business-note.ts";
-import { sourcesIn } from "../runs/admission/choose-source.ts";
-import type { Person, Place } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
-import { suggestQuestions } from "../reader/suggest-questions.ts";
 import type { Message, Part } from "../messages/message.ts";
+import { suggestQuestions } from "../reader/suggest-questions.ts";
+import { sourcesFor } from "../runs/admission/choose-source.ts";
+import type { Person, Place } from "../runs/place.ts";
+import { keepsKnowledge } from "../runs/reading/business-note.ts";
+import type { Services } from "../runs/services.ts";
 
 const MOST_SUGGESTIONS = 6;
 const INTRODUCTION =
@@ -97,9 +96,4 @@ export function suggestionsFor(place: Place, person: Person, services: Services)
     const questions = suggestQuestions(context, Math.floor(MOST_SUGGESTIONS / modelled.length));
     return questions.map((question) => (sources.length > 1 ? `in ${name}: ${question}` : question));
   });
-}
-
-export function sourcesFor(place: Place, person: Person, { settings }: Services) {
-  const rights = rightsOf(person, settings.groups);
-  return sourcesIn(place, Object.values(settings.sources)).filter(({ groups }) => inGroups(rights, groups));
 }

@@ -1,7 +1,10 @@
 import { visibilityOf } from "../access/history.ts";
 import type { Choice } from "../agent/events.ts";
 import { commandNow } from "../agent/run-state.ts";
+import { withdrawalNote } from "../delivery/send-withdrawal.ts";
+import { pin } from "../kinds/board/tile-list.ts";
 import { amendRun } from "../kinds/hand-over/amend-run.ts";
+import { switchAutoRun } from "../kinds/hand-over/auto-run-switch.ts";
 import {
   approve,
   type Decision,
@@ -12,32 +15,30 @@ import {
   restore,
   share,
 } from "../kinds/hand-over/decisions.ts";
-import { submit } from "./submit-note.ts";
-import { type Admission, admit } from "../runs/admission/admit.ts";
-import { endRun } from "../runs/end-run.ts";
-import { threadKey } from "../runs/place.ts";
-import type { Question } from "../runs/admission/question.ts";
-import type { Services } from "../runs/services.ts";
-import { asPastRun, loadRun, type StoredRun } from "../runs/stored-run.ts";
-import { viewerOf } from "../runs/reading/viewer.ts";
-import { decide } from "../kinds/schedule/decide.ts";
-import type { Errand } from "../kinds/schedule/schedule.ts";
-import type { Decision as ScheduleDecision } from "../kinds/schedule/steps.ts";
-import { switchAutoRun } from "../kinds/hand-over/auto-run-switch.ts";
-import { PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
-import { pin } from "../kinds/board/tile-list.ts";
-import { type Action, actionOf } from "../messages/buttons.ts";
-import { verifyMessage } from "../kinds/verified/verified-messages.ts";
-import type { Message } from "../messages/message.ts";
 import { offerView } from "../kinds/hand-over/offer-parts.ts";
-import { askDataTeam } from "../oversight/ask-data-team.ts";
-import { more } from "../oversight/more.ts";
-import { askToRetract, retractNow, withdrawalNote } from "../oversight/retraction.ts";
-import { comment, thumbDown, thumbUp } from "../oversight/thumbs.ts";
+import { workMessage } from "../kinds/question/work-message.ts";
+import { decide } from "../kinds/schedule/decide.ts";
+import { PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
+import { verifyMessage } from "../kinds/verified/verified-messages.ts";
+import { type Action, actionOf } from "../messages/buttons.ts";
+import type { Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Pressed } from "../messages/platform.ts";
 import type { Press } from "../messages/pressing.ts";
-import { workMessage } from "../kinds/question/work-message.ts";
+import { askDataTeam } from "../oversight/ask-data-team.ts";
+import { more } from "../oversight/more.ts";
+import { askToRetract, retractNow } from "../oversight/retraction.ts";
+import { comment, thumbDown, thumbUp } from "../oversight/thumbs.ts";
+import { type Admission, admit } from "../runs/admission/admit.ts";
+import type { Question } from "../runs/admission/question.ts";
+import { endRun } from "../runs/end-run.ts";
+import type { Decision as ScheduleDecision } from "../runs/job-steps.ts";
+import type { Job } from "../runs/job.ts";
+import { threadKey } from "../runs/place.ts";
+import { viewerOf } from "../runs/reading/viewer.ts";
+import type { Services } from "../runs/services.ts";
+import { asPastRun, loadRun, type StoredRun } from "../runs/stored-run.ts";
+import { submit } from "./submit.ts";
 
 const UNKNOWN = plainMessage("That button no longer leads anywhere. Ask the question again.");
 const NOT_YOURS = plainMessage("That answer was made with access that you do not have now. Ask the question yourself.");
@@ -126,8 +127,8 @@ async function scheduleAt(press: Press): Promise<Message | null> {
   const preset = PRESETS[press.action.index ?? -1];
   if (!preset) return UNKNOWN;
   if (visibilityFor(press) === "nothing") return NOT_YOURS;
-  const errand: Errand = { kind: "proposal", of: press.stored.run.id };
-  return replyTo(await admit({ ...sequel(press), text: `${preset.timing}: this`, errand }, press.services));
+  const job: Job = { kind: "proposal", of: press.stored.run.id };
+  return replyTo(await admit({ ...sequel(press), text: `${preset.timing}: this`, job }, press.services));
 }
 
 /** Shows an offer to someone who has a say in it, where the thread may not see it. */
@@ -145,7 +146,10 @@ function review(press: Press): Message {
 
 async function stop({ person, stored, services }: Press): Promise<Message | null> {
   const { run } = stored;
-  if (!isAskerOrAdmin(person, stored, services) && !(run.command.handOver && hasASay(person, stored, services))) {
+  if (
+    !isAskerOrAdmin(person, stored, services) &&
+    !(run.command.job.kind === "hand-over" && hasASay(person, stored, services))
+  ) {
     return plainMessage("Only the person who asked, or an admin, can stop this.");
   }
   const message = `Stopped by ${person.name ?? person.id}.`;

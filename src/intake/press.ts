@@ -5,7 +5,7 @@ import { takeOver } from "../kinds/schedule/take-over.ts";
 import { type ItemAction, itemActionOf } from "../messages/item-buttons.ts";
 import { unpin } from "../kinds/board/tile-list.ts";
 import { knowledgeActionOf } from "../messages/knowledge-buttons.ts";
-import { pressKnowledge } from "./knowledge-commands.ts";
+import { pressKnowledge } from "./commands.ts";
 import type { Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Pressed } from "../messages/platform.ts";

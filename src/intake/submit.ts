@@ -1,15 +1,19 @@
+import { maySee, tilesAt } from "../kinds/board/board.ts";
+import { readRequest } from "../kinds/schedule/read-request.ts";
 import { type Admission, admit } from "../runs/admission/admit.ts";
+import { noteIn } from "../runs/admission/leading-words.ts";
 import type { Question } from "../runs/admission/question.ts";
 import type { Services } from "../runs/services.ts";
-import { readRequest } from "../kinds/schedule/read-request.ts";
-import { maySee, tilesAt } from "../kinds/board/board.ts";
 
 const NAMED_SOURCE = /^in\s+[\p{L}\p{N}_.-]+\s*:\s*/iu;
 const BOARD = /^(?:(?:show|post|send)(?: me| us)? )?(?:the )?board[.!?]?$/i;
 
-/** Admits what someone said: as the errand that it asks for, or else as a question. */
+/** Admits what someone said: as a board, a request for a schedule, a note or else a question. */
 export async function submit(question: Question, services: Services): Promise<Admission> {
   const said = question.text.trim();
+  const note = noteIn(said);
+  // A note is never a request for a schedule, whatever times it speaks of.
+  if (note !== null) return admit({ ...question, job: { kind: "note", text: note } }, services);
   const text = said.replace(NAMED_SOURCE, "");
   const isNamed = text !== said || question.source !== undefined;
   if (BOARD.test(text)) return admitBoard(question, isNamed, services);
@@ -18,7 +22,7 @@ export async function submit(question: Question, services: Services): Promise<Ad
 
   const [only, other] = !isNamed && /\bboard$/i.test(request.subject) ? await boardSources(question, services) : [];
   return admit(
-    { ...question, errand: { kind: "proposal" }, source: question.source ?? (other ? undefined : only) },
+    { ...question, job: { kind: "proposal" }, source: question.source ?? (other ? undefined : only) },
     services,
   );
 }
@@ -26,11 +30,11 @@ export async function submit(question: Question, services: Services): Promise<Ad
 /** A run reads one source, so a board that spans several is posted as one message for each. */
 async function admitBoard(question: Question, isNamed: boolean, services: Services): Promise<Admission> {
   const [first, ...others] = isNamed ? [] : await boardSources(question, services);
-  const errand = { kind: "board" } as const;
-  const admission = await admit({ ...question, errand, source: first ?? question.source }, services);
+  const job = { kind: "board" } as const;
+  const admission = await admit({ ...question, job, source: first ?? question.source }, services);
   for (const source of others) {
     const id = JSON.stringify([question.place.workspace, question.place.channel, question.origin, source]);
-    await admit({ ...question, errand, source, origin: { kind: "request", id } }, services);
+    await admit({ ...question, job, source, origin: { kind: "request", id } }, services);
   }
   return admission;
 }

@@ -2,18 +2,17 @@
 import { isDiverted } from "../access/audience.ts";
 import { withMeaning } from "../agent/conclude.ts";
 import type { Choice } from "../agent/events.ts";
-import { type RunState, commandNow } from "../agent/run-state.ts";
-import { submit } from "../knowledge/submit.ts";
+import { commandNow, type RunState } from "../agent/run-state.ts";
 import { latestRunIn, runIdByKey } from "../ledger/runs.ts";
 import { keepMemo } from "../ledger/teams-memos.ts";
-import { messageKey } from "../runs/admit.ts";
+import type { Overheard } from "../messages/platform.ts";
+import { messageKey } from "../runs/admission/admit.ts";
+import type { Question } from "../runs/admission/question.ts";
 import type { Command } from "../runs/command.ts";
-import { withCurrent } from "../runs/services.ts";
 import { threadKey } from "../runs/place.ts";
-import type { Question } from "../runs/question.ts";
-import type { Services } from "../runs/services.ts";
+import { type Services, withCurrent } from "../runs/services.ts";
 import { loadState } from "../runs/stored-run.ts";
-import type { Overheard } from "./platform.ts";
+import { submit } from "./submit.ts";
 
 const QUESTION_MARK = /[?？؟]/;
 const WORD = /[\p{L}\p{N}]+/gu;

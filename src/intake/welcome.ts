@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { isWelcome } from "../access/admittance.ts";
 import { isConfidential } from "../access/audience.ts";
 import { keepMemo } from "../ledger/teams-memos.ts";
-import { sourcesIn } from "../runs/choose-source.ts";
+import type { Message, Part } from "../messages/message.ts";
+import type { Visit } from "../messages/platform.ts";
+import { sourcesFor, sourcesIn } from "../runs/admission/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
-import { sourcesFor, suggestionsFor } from "./help.ts";
-import type { Message, Part } from "./message.ts";
-import type { Visit } from "./platform.ts";
+import { suggestionsFor } from "./help.ts";
 
 const MOST_EXAMPLES = 3;
 /** Everyone in a channel reads its welcome, so it shows what someone in no group may ask. */

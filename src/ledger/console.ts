@@ -1,4 +1,4 @@
-import { RUN_COLUMNS, type RunRow } from "./runs.ts";
+import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 /** A room holds one person's threads about one set of databases. Nothing is ever read across rooms. */
@@ -113,7 +113,7 @@ export async function findPicture(session: Session, room: string, id: string): P
   return row?.png ?? null;
 }
 
-export function unfinishedRunsOn<Command>(session: Session, lane: string): Promise<RunRow<Command>[]> {
+export function unfinishedRunsOn<Command extends AsStored>(session: Session, lane: string): Promise<RunRow<Command>[]> {
   return session.query(
     `select ${RUN_COLUMNS} from footnote.runs where lane = $1 and state <> 'ended' and parent is null
      order by number desc`,

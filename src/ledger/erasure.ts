@@ -1,6 +1,6 @@
 // Erasure is rare and must miss nothing, so these statements may read whole tables, and search documents as text.
 import { columnsOf, type LedgerEvent } from "./events.ts";
-import { RUN_COLUMNS, type RunRow } from "./runs.ts";
+import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 /** A key is a JSON list. This is how one ends whose last item is `id`. */
@@ -16,7 +16,7 @@ export async function threadsNamed(session: Session, id: string): Promise<string
 }
 
 /** Oldest first: those of some threads, and of some people on any platform. */
-export function runsOf<Command>(
+export function runsOf<Command extends AsStored>(
   session: Session,
   { threads, people }: { threads: readonly string[]; people: readonly string[] },
 ): Promise<RunRow<Command>[]> {
@@ -139,7 +139,10 @@ const WAS_KNOWLEDGE = `exists (
  * Other runs whose prompts may quote these: those that followed them before they were erased, in their thread, in their
  * asker's direct chat or, where they became knowledge, anywhere on their source.
  */
-export function runsFollowing<Command>(session: Session, runIds: readonly string[]): Promise<RunRow<Command>[]> {
+export function runsFollowing<Command extends AsStored>(
+  session: Session,
+  runIds: readonly string[],
+): Promise<RunRow<Command>[]> {
   return session.query(
     `with spans as (
        select thread, asker, source, min(admitted_at) as since, max(coalesce(withdrawn_at, now())) as until,

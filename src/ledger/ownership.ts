@@ -1,6 +1,6 @@
 import pg from "pg";
+import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
-import { RUN_COLUMNS, type RunRow } from "./runs.ts";
 
 /** A worker's hold on a run. It is worthless once the run's epoch has moved on. */
 export interface Hold {
@@ -26,7 +26,7 @@ const CLAIMABLE = `(
  * Takes a run whose turn has come, whose wait for a step is over, or whose owner's lease lapsed over `blindMs` ago.
  * Null when it is not to be had.
  */
-export async function claimRun<Command>(
+export async function claimRun<Command extends AsStored>(
   session: Session,
   id: string,
   leaseMs: number,

@@ -1,3 +1,4 @@
+import type { AsStored } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 /** The latest command of each person who has asked under this e-mail address, on any platform. */
@@ -15,7 +16,10 @@ export async function commandsByAddress<Command extends { asker: { email?: strin
 }
 
 /** The command of the latest run that was asked on a platform. */
-export async function latestCommandOn<Command>(session: Session, platform: string): Promise<Command | null> {
+export async function latestCommandOn<Command extends AsStored>(
+  session: Session,
+  platform: string,
+): Promise<Command | null> {
   const [row] = await session.query<{ command: Command }>(
     "select command from footnote.runs where starts_with(workspace, $1) order by number desc limit 1",
     [`[${JSON.stringify(platform)},`],

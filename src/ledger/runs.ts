@@ -21,6 +21,9 @@ export interface RunRow<Command = unknown> {
   readonly withdrawn: "retracted" | "erased" | null;
 }
 
+/** No stored command has a `job`, so what is read here must go through `commandFrom` to get one. */
+export type AsStored = object & { readonly job?: never };
+
 export const RUN_COLUMNS = `id, thread, lane, command, state, status, epoch, last_seq as "lastSeq",
   spent_usd as "spentUsd", admitted_at as "admittedAt", ended_at as "endedAt", withdrawn`;
 
@@ -32,7 +35,7 @@ export interface NewRun {
   readonly asker: string;
   readonly source: string | null;
   readonly lane: string;
-  readonly command: object;
+  readonly command: AsStored;
   /** How long it may wait for its first start. */
   readonly patienceMs: number;
   /** The platform that is owed a message for it, if any. */
@@ -74,20 +77,20 @@ export async function runIdByKey(session: Session, admissionKey: string): Promis
   return row?.id ?? null;
 }
 
-export async function findRun<Command>(session: Session, id: string): Promise<RunRow<Command> | null> {
+export async function findRun<Command extends AsStored>(session: Session, id: string): Promise<RunRow<Command> | null> {
   const [row] = await session.query<RunRow<Command>>(`select ${RUN_COLUMNS} from footnote.runs where id = $1`, [id]);
   return row ?? null;
 }
 
 /** Newest first. */
-export function latestRuns<Command>(session: Session, most: number): Promise<RunRow<Command>[]> {
+export function latestRuns<Command extends AsStored>(session: Session, most: number): Promise<RunRow<Command>[]> {
   return session.query(`select ${RUN_COLUMNS} from footnote.runs where parent is null order by number desc limit $1`, [
     most,
   ]);
 }
 
 /** The thread's ended runs that recorded an event of this type, newest first. */
-export function endedRunsIn<Command>(
+export function endedRunsIn<Command extends AsStored>(
   session: Session,
   query: { thread: string; withEvent: string; most: number },
 ): Promise<RunRow<Command>[]> {
@@ -100,7 +103,11 @@ export function endedRunsIn<Command>(
 }
 
 /** What a person has asked lately and had an end to, wherever they asked it, newest first. */
-export function endedRunsBy<Command>(session: Session, asker: string, most: number): Promise<RunRow<Command>[]> {
+export function endedRunsBy<Command extends AsStored>(
+  session: Session,
+  asker: string,
+  most: number,
+): Promise<RunRow<Command>[]> {
   return session.query(
     `select ${RUN_COLUMNS} from footnote.runs where asker = $1 and state = 'ended' and parent is null
      order by admitted_at desc limit $2`,
@@ -109,7 +116,10 @@ export function endedRunsBy<Command>(session: Session, asker: string, most: numb
 }
 
 /** The command of the thread's latest run that was not refused. */
-export async function latestCommandIn<Command>(session: Session, thread: string): Promise<Command | null> {
+export async function latestCommandIn<Command extends AsStored>(
+  session: Session,
+  thread: string,
+): Promise<Command | null> {
   const [row] = await session.query<{ command: Command }>(
     "select command from footnote.runs where thread = $1 and source is not null order by number desc limit 1",
     [thread],
@@ -141,7 +151,7 @@ export function unfinishedRunsIn(session: Session, thread: string): Promise<{ id
   ]);
 }
 
-export function runsPastWaiting<Command>(session: Session, most: number): Promise<RunRow<Command>[]> {
+export function runsPastWaiting<Command extends AsStored>(session: Session, most: number): Promise<RunRow<Command>[]> {
   return session.query(
     `select ${RUN_COLUMNS} from footnote.runs where state = 'waiting' and start_by < now() limit $1`,
     [most],

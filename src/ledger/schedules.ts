@@ -1,3 +1,4 @@
+import type { AsStored } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 /** What changes over a schedule's life. */
@@ -95,7 +96,11 @@ export async function claimOwnerCheck<Row extends object>(
 }
 
 /** Those of a schedule's slots and of the run that proposed it, newest first. */
-export async function latestCommandsOf<Command>(session: Session, id: string, most: number): Promise<Command[]> {
+export async function latestCommandsOf<Command extends AsStored>(
+  session: Session,
+  id: string,
+  most: number,
+): Promise<Command[]> {
   const rows = await session.query<{ command: Command }>(
     `select command from footnote.runs where id = $1 or starts_with(admission_key, $2) order by number desc limit $3`,
     [id.replace("sch_", "run_"), JSON.stringify(["slot", id]).slice(0, -1), most],

@@ -1,10 +1,10 @@
 import type { Hold } from "./ownership.ts";
-import { RUN_COLUMNS, type RunRow } from "./runs.ts";
+import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 export interface NewStep {
   readonly id: string;
-  readonly command: object;
+  readonly command: AsStored;
   /** When it is closed if no worker has taken it. */
   readonly startBy: Date;
 }
@@ -31,7 +31,7 @@ export async function insertSteps(session: Session, parent: Hold, steps: readonl
   );
 }
 
-export function stepRunsOf<Command>(session: Session, parent: string): Promise<RunRow<Command>[]> {
+export function stepRunsOf<Command extends AsStored>(session: Session, parent: string): Promise<RunRow<Command>[]> {
   return session.query(`select ${RUN_COLUMNS} from footnote.runs where parent = $1 order by number`, [parent]);
 }
 
@@ -53,7 +53,10 @@ export async function parkRun(
 }
 
 /** Runs that have ended while steps of theirs have not, because whoever ended them was cut off. */
-export function runsWithStraySteps<Command>(session: Session, most: number): Promise<RunRow<Command>[]> {
+export function runsWithStraySteps<Command extends AsStored>(
+  session: Session,
+  most: number,
+): Promise<RunRow<Command>[]> {
   return session.query(
     `select ${RUN_COLUMNS} from footnote.runs
      where state = 'ended' and id in (select parent from footnote.runs where state <> 'ended') limit $1`,

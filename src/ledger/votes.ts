@@ -1,4 +1,4 @@
-import { RUN_COLUMNS, type RunRow } from "./runs.ts";
+import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 export type Thumb = "up" | "down";
@@ -28,7 +28,9 @@ export function votesOn(session: Session, runId: string): Promise<Vote[]> {
 }
 
 /** The runs that someone's thumb is down on, oldest first, each with what its voters said was wrong. */
-export function thumbsDownRuns<Command>(session: Session): Promise<(RunRow<Command> & { comments: string[] })[]> {
+export function thumbsDownRuns<Command extends AsStored>(
+  session: Session,
+): Promise<(RunRow<Command> & { comments: string[] })[]> {
   return session.query(
     `select ${RUN_COLUMNS}, comments from footnote.runs join (
        select run_id, coalesce(json_agg(comment order by at) filter (where comment is not null), '[]') as comments

@@ -1,10 +1,18 @@
 import { checkChart } from "../../charts/check-chart.ts";
 import type { Log } from "../config/log.ts";
 import { answerOf, type Shown } from "../runs/answer.ts";
+import { panelsOf } from "../runs/job-steps.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
-import { panelsOf } from "../kinds/schedule/steps.ts";
-import { ANSWER_PICTURE } from "../kinds/question/answer-message.ts";
+import type { ChartPart } from "./message.ts";
 import { sourceLabel } from "./wording.ts";
+
+/** A run's chart, once a platform has it. */
+export type Picture = Pick<ChartPart, "image" | "title" | "alt">;
+
+/** All of a run's charts: an answer's under `ANSWER_PICTURE`, and others under their results' names. Null where one failed. */
+export type Pictures = Readonly<Record<string, Picture | null>>;
+
+export const ANSWER_PICTURE = "answer";
 
 export interface Drawing {
   readonly png: Uint8Array;

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import type { Command } from "../runs/command.ts";
+import type { Person } from "../runs/place.ts";
 
 export function duration(ms: number): string {
   if (ms < 1_000) return `${Math.max(1, Math.round(ms))} ms`;
@@ -22,4 +23,8 @@ export function day(instant: string, zone: string): string {
 
 export function sourceLabel({ source, madeUp }: Command): string {
   return madeUp ? `${source} (made-up sample data)` : (source ?? "");
+}
+
+export function nameOf({ id, name }: Pick<Person, "id" | "name">): string {
+  return name ?? id;
 }

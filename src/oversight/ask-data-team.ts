@@ -1,19 +1,15 @@
-import { tellDataTeam } from "./tell-data-team.ts";
-import { dataTeamFor } from "../runs/data-team.ts";
-import { button } from "../messages/buttons.ts";
+import { dataTeamButton } from "../kinds/question/controls.ts";
 import type { Button, Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Press } from "../messages/pressing.ts";
+import { dataTeamFor } from "../runs/data-team.ts";
+import { tellDataTeam } from "./tell-data-team.ts";
 
 const REPLIES = {
   told: "I am passing this on to the data team.",
   "told-before": "You have asked the data team about this already.",
   "no-channel": "No channel is set up for the data team. An admin can name one under oversight in the settings.",
 };
-
-export function dataTeamButton(runId: string): Button {
-  return button("ask-team", runId, "Ask the data team");
-}
 
 export function dataTeamOffer({ stored: { run }, services }: Press): Button[] {
   return dataTeamFor(run.command.place, services.settings) ? [dataTeamButton(run.id)] : [];

@@ -1,7 +1,7 @@
 // Each of these lists what stays, never what goes, so that a field or an event added later is erased by default.
 import { withoutItem } from "../agent/deep/map-rows.ts";
 import type { RunEvent } from "../agent/events.ts";
-import type { Command } from "../runs/command.ts";
+import type { StoredCommand } from "../runs/stored-command.ts";
 
 const KEPT_OF_COMMAND = [
   "version",
@@ -21,10 +21,10 @@ const KEPT_OF_COMMAND = [
   "ceilings",
   "timeZone",
   "now",
-] as const satisfies readonly (keyof Command)[];
+] as const satisfies readonly (keyof StoredCommand)[];
 
 /** Who asked, where, when and under which rights, but not what. */
-export function commandFacts(command: Command): object {
+export function commandFacts(command: StoredCommand): object {
   const kept = KEPT_OF_COMMAND.map((key) => [key, command[key]] as const);
   const step = command.step && { ...command.step, id: withoutItem(command.step.id) };
   return { ...Object.fromEntries(kept), step, question: "(erased)", asker: { id: command.asker.id } };
@@ -70,7 +70,7 @@ export function eventFacts(event: RunEvent): RunEvent {
     case "read-started":
       return { type: "blanked", at, was: event.type, tables: event.tables };
     case "errand-step":
-      return { type: "blanked", at, was: event.type, kind: (event.step as { kind: string }).kind };
+      return { type: "blanked", at, was: event.type, kind: event.step.kind };
     default:
       return { type: "blanked", at, was: event.type };
   }

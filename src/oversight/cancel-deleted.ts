@@ -1,9 +1,9 @@
-import { findRun, runIdByKey } from "../ledger/runs.ts";
+import { runIdByKey } from "../ledger/runs.ts";
 import { messageKey } from "../runs/admission/admit.ts";
-import type { Command } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
 import type { Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
+import { readRun } from "../runs/stored-command.ts";
 
 /** Cancels the run that a deleted message started, unless it has ended. An answer that was given stays. */
 export async function cancelDeleted(
@@ -12,7 +12,7 @@ export async function cancelDeleted(
   services: Services,
 ): Promise<void> {
   const id = await runIdByKey(services.ledger, messageKey(place, messageId));
-  const run = id === null ? null : await findRun<Command>(services.ledger, id);
+  const run = id === null ? null : await readRun(services.ledger, id);
   if (!run || run.state === "ended") return;
   await endRun(run, { reason: "question-deleted", message: "The question was deleted, so I stopped." }, services);
 }

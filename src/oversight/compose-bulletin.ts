@@ -1,19 +1,19 @@
 import { accept, refuse } from "../core/refusal.ts";
+import { type Delivery, threadPost } from "../delivery/round.ts";
 import { findDeliveries } from "../ledger/deliveries.ts";
 import { latestCommandOn } from "../ledger/people.ts";
 import { votesOn } from "../ledger/votes.ts";
-import { type Bulletin, type Plea, platformOfId, type WeeklyBulletin } from "./bulletin.ts";
-import { weekOf } from "./week.ts";
-import { weeklyReport } from "./weekly-report.ts";
-import type { Command } from "../runs/command.ts";
-import type { Place } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
-import { loadRun, type StoredRun } from "../runs/stored-run.ts";
-import { type Delivery, threadPost } from "../delivery/round.ts";
 import type { Message } from "../messages/message.ts";
 import type { Outbox, Outboxes, Sent, Whereabouts } from "../messages/platform.ts";
+import type { Place } from "../runs/place.ts";
+import type { Services } from "../runs/services.ts";
+import type { StoredCommand } from "../runs/stored-command.ts";
+import { loadRun, type StoredRun } from "../runs/stored-run.ts";
+import { type Bulletin, platformOfId, type Plea, type WeeklyBulletin } from "./bulletin.ts";
 import { pleaMessage } from "./plea-message.ts";
 import { reportMessage } from "./report-message.ts";
+import { weekOf } from "./week.ts";
+import { weeklyReport } from "./weekly-report.ts";
 
 export interface Office {
   readonly services: Services;
@@ -35,7 +35,8 @@ export async function composeBulletin(bulletin: Bulletin, office: Office): Promi
   const outbox = office.outboxes[platform];
   if (!outbox) return refuse("RETRY", `This worker has no credentials for ${platform}.`);
   // Teams tells its address only with something that a person says.
-  const { workspace = "", reference } = (await latestCommandOn<Command>(office.services.ledger, platform))?.place ?? {};
+  const { workspace = "", reference } =
+    (await latestCommandOn<StoredCommand>(office.services.ledger, platform))?.place ?? {};
   const place: Place = { platform, workspace, reference, channel, thread: null, direct: false, shared: false };
   return bulletin.kind === "week"
     ? composeWeek(bulletin, outbox, place, office)

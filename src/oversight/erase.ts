@@ -16,12 +16,13 @@ import {
   threadsNamed,
 } from "../ledger/erasure.ts";
 import { commandsByAddress } from "../ledger/people.ts";
-import { findRun } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { markWithdrawn } from "../ledger/withdrawals.ts";
-import type { Command, Run } from "../runs/command.ts";
+import type { Run } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
+import { parentOf } from "../runs/job.ts";
 import type { Services } from "../runs/services.ts";
+import { readRun, runsFrom, type StoredCommand, toStored } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 import { commandFacts, deliveryFacts, eventFacts, withoutQuotes } from "./audit-facts.ts";
 import { unnameFormerOwners } from "./former-owners.ts";
@@ -59,7 +60,7 @@ export async function erase(target: Target, options: ErasureOptions, services: S
   const { ledger } = services;
   const found = await resolve(target, ledger);
   if (!found.ok) return found;
-  const own = await runsOf<Command>(ledger, found.value);
+  const own = await runsFrom(runsOf(ledger, found.value));
   const runs = await withDerived(own, ledger);
   const owners = { ...found.value, runs: runs.map(({ id }) => id), asked: own.map(({ id }) => id) };
   // Schedules go first, so that none starts a run meanwhile.
@@ -76,7 +77,7 @@ export async function erase(target: Target, options: ErasureOptions, services: S
     await eraseBelongings(ledger, owners, false);
     await reviseBulletinsOf(ledger, owners);
   }
-  const followers = await runsFollowing<Command>(ledger, owners.runs);
+  const followers = await runsFrom(runsFollowing(ledger, owners.runs));
   if (!options.dryRun) {
     const erased = new Set(owners.runs);
     for (const run of followers) await trim(run, erased, services);
@@ -95,7 +96,7 @@ export async function erase(target: Target, options: ErasureOptions, services: S
 
 async function resolve(target: Target, ledger: Session): Promise<Outcome<{ threads: string[]; people: string[] }>> {
   if ("person" in target) {
-    const known = target.person.includes("@") ? await commandsByAddress<Command>(ledger, target.person) : [];
+    const known = target.person.includes("@") ? await commandsByAddress<StoredCommand>(ledger, target.person) : [];
     return accept({ threads: [], people: [target.person, ...known.map(({ asker }) => asker.id)] });
   }
   const threads = await threadsNamed(ledger, await rootOf(target.thread, ledger));
@@ -106,16 +107,16 @@ async function resolve(target: Target, ledger: Session): Promise<Outcome<{ threa
 
 /** A hand-over or a step has a thread to itself, and the one that is meant is that of the run which started it. */
 async function rootOf(id: string, ledger: Session): Promise<string> {
-  const { handOver, step } = (await findRun<Command>(ledger, id))?.command ?? {};
-  const parent = (step ?? handOver)?.of;
-  return parent === undefined ? id : rootOf(parent, ledger);
+  const run = await readRun(ledger, id);
+  const parent = run && parentOf(run.command.job);
+  return parent === null ? id : rootOf(parent, ledger);
 }
 
 /** With their hand-overs and steps, and the boards and digests that show something saved from them. */
 async function withDerived(own: readonly Run[], ledger: Session): Promise<Run[]> {
   const runs = new Map(own.map((run) => [run.id, run]));
   const add = async (id: string) => {
-    const run = runs.has(id) ? null : await findRun<Command>(ledger, id);
+    const run = runs.has(id) ? null : await readRun(ledger, id);
     if (run) runs.set(id, run);
   };
   for (const id of await runsCopying(ledger, [...runs.keys()])) await add(id);
@@ -124,7 +125,7 @@ async function withDerived(own: readonly Run[], ledger: Session): Promise<Run[]>
 }
 
 async function blank({ run, state }: StoredRun, transaction: Session, stamp: { by: Decider; at: string }) {
-  await rewriteCommand(transaction, run.id, commandFacts(run.command));
+  await rewriteCommand(transaction, run.id, commandFacts(toStored(run.command)));
   await rewriteEvents(transaction, run.id, state.events.map(eventFacts));
   if (run.withdrawn === "erased") return;
   const wasDelivered = await rewriteDelivery(transaction, run.id, deliveryFacts);

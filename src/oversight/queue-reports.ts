@@ -1,7 +1,7 @@
 import { addBulletin } from "../ledger/bulletins.ts";
 import { commandsByAddress } from "../ledger/people.ts";
-import type { Command } from "../runs/command.ts";
 import type { Services } from "../runs/services.ts";
+import type { StoredCommand } from "../runs/stored-command.ts";
 import { platformOfId, type WeeklyBulletin } from "./bulletin.ts";
 import { dayOf, lastWeek } from "./week.ts";
 
@@ -48,6 +48,8 @@ function adminsIn({ groups }: Services["settings"]): string[] {
 /** Teams cannot find a person by their address, so the ledger does, for both platforms. */
 async function idsOf(member: string, { ledger }: Services): Promise<string[]> {
   if (!member.includes("@")) return [member];
-  const known = (await commandsByAddress<Command>(ledger, member)).filter(({ asker }) => asker.outsider !== "external");
+  const known = (await commandsByAddress<StoredCommand>(ledger, member)).filter(
+    ({ asker }) => asker.outsider !== "external",
+  );
   return known.map(({ asker }) => asker.id);
 }

@@ -1,16 +1,16 @@
 import { visibilityOf } from "../access/history.ts";
 import { isAdmin } from "../access/rights.ts";
-import { nameOf } from "../kinds/hand-over/decisions.ts";
 import { shorten } from "../core/text.ts";
 import { endedRunsIn } from "../ledger/runs.ts";
-import type { Command } from "../runs/command.ts";
-import { type Person, type Place, threadKey } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
-import { asPastRun, loadState, type StoredRun } from "../runs/stored-run.ts";
-import { viewerOf } from "../runs/reading/viewer.ts";
-import { panelsOf } from "../kinds/schedule/steps.ts";
 import type { Message, Part } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
+import { nameOf } from "../messages/wording.ts";
+import { panelsOf } from "../runs/job-steps.ts";
+import { type Person, type Place, threadKey } from "../runs/place.ts";
+import { viewerOf } from "../runs/reading/viewer.ts";
+import type { Services } from "../runs/services.ts";
+import { runsFrom } from "../runs/stored-command.ts";
+import { asPastRun, loadState, type StoredRun } from "../runs/stored-run.ts";
 import { ADMINS_ONLY, retractButton, retractionForm } from "./retraction.ts";
 
 const LOOKED_AT = 20;
@@ -44,7 +44,7 @@ export async function retractHere(place: Place, person: Person, services: Servic
 
 /** Newest first. A note or a schedule would outlive the retraction of its proposal, so proposals are left out. */
 async function repliesIn(place: Place, { ledger }: Services): Promise<StoredRun[]> {
-  const runs = await endedRunsIn<Command>(ledger, { thread: threadKey(place), withEvent: "ended", most: LOOKED_AT });
+  const runs = await runsFrom(endedRunsIn(ledger, { thread: threadKey(place), withEvent: "ended", most: LOOKED_AT }));
   const standing = runs.filter(({ withdrawn }) => !withdrawn);
   const stored = await Promise.all(
     standing.map(async (run) => ({ run, state: await loadState(ledger, run.id, "facts") })),

@@ -1,11 +1,9 @@
 import { isAdmin } from "../access/rights.ts";
-import { eventsOf } from "../agent/run-state.ts";
-import { LONGEST_REASON, retract } from "./retract.ts";
-import type { StoredRun } from "../runs/stored-run.ts";
 import { button } from "../messages/buttons.ts";
 import type { Button, Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Press } from "../messages/pressing.ts";
+import { LONGEST_REASON, retract } from "./retract.ts";
 
 export const ADMINS_ONLY = plainMessage("Only an admin can retract an answer.");
 const WHAT_HAPPENS = "Retracting replaces this answer with a note and deletes its files. It cannot be undone.";
@@ -39,14 +37,4 @@ export async function retractNow(press: Press): Promise<Message> {
   const retraction = { by: press.person, reason: press.text?.trim() || undefined };
   const retracted = await retract(press.stored.run.id, retraction, press.services);
   return plainMessage(retracted.ok ? "The answer is retracted." : retracted.message);
-}
-
-/** What stands in place of a run that was retracted or erased, and what its old buttons say. */
-export function withdrawalNote({ state }: StoredRun): Message {
-  const [retracted] = eventsOf(state, "retracted");
-  if (!retracted) return plainMessage("An admin erased this question and its answer from my records.");
-  const { by, reason } = retracted;
-  return plainMessage(
-    `${by.name ?? "An admin"} retracted this answer. Do not rely on it.${reason ? ` Reason: ${reason}` : ""}`,
-  );
 }

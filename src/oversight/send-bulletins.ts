@@ -1,24 +1,17 @@
 import { createHash } from "node:crypto";
+import { backOffMs } from "../core/back-off.ts";
 import { accept, refuse } from "../core/refusal.ts";
 import { messageOf } from "../core/text.ts";
-import {
-  type BulletinRow,
-  leaseBulletin,
-  readdressBulletin,
-  releaseBulletin,
-  savePost,
-} from "../ledger/bulletins.ts";
-import { type Bulletin, platformOfId } from "./bulletin.ts";
-import { isAdminNow } from "./queue-reports.ts";
-import type { Services } from "../runs/services.ts";
 import { earlierPost, type Posting, postOnce } from "../delivery/post-once.ts";
+import { type BulletinRow, leaseBulletin, readdressBulletin, releaseBulletin, savePost } from "../ledger/bulletins.ts";
 import type { Sent } from "../messages/platform.ts";
+import { type Bulletin, platformOfId } from "./bulletin.ts";
 import { composeBulletin, type Office } from "./compose-bulletin.ts";
+import { isAdminNow } from "./queue-reports.ts";
 
 /** Longer than all the calls of one send can take. */
 const LEASE_MS = 180_000;
-const FIRST_BACKOFF_MS = 1_000;
-const LONGEST_BACKOFF_MS = 600_000;
+const BACK_OFF = { firstMs: 1_000, longestMs: 600_000 };
 /** About a week. A refusal is tried again too, since inviting Footnote to the channel mends the usual one. */
 const MOST_FAULTS = 1_000;
 /** Leaves the rest to the next pass, so that one pass never holds a shutdown up for long. */
@@ -38,7 +31,7 @@ export async function sendBulletins(office: Office): Promise<void> {
       await releaseBulletin(ledger, row, {});
       continue;
     }
-    const backoffMs = sent.retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** row.faults);
+    const backoffMs = backOffMs(BACK_OFF, row.faults, sent.retryAfterMs);
     const againInMs = row.faults < MOST_FAULTS ? backoffMs : undefined;
     log.warn({ bulletin: row.key, reason: sent.message, againInMs }, "A message for oversight was not sent");
     await releaseBulletin(ledger, row, { problem: sent.message, againInMs });

@@ -2,13 +2,14 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { isOpenQuestion, type Publication } from "../access/audience.ts";
 import { NO_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
+import { kindOf } from "../kinds/index.ts";
+import { readerContext } from "../kinds/question/plain-question.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
 import { lackingWords } from "../reader/unknown-words.ts";
-import type { Command } from "../runs/command.ts";
-import { semanticsFor } from "../runs/reading/source-access.ts";
 import type { Place } from "../runs/place.ts";
-import { readerContext } from "../kinds/question/plain-question.ts";
+import { semanticsFor } from "../runs/reading/source-access.ts";
 import type { Services } from "../runs/services.ts";
+import { commandFrom, type StoredCommand } from "../runs/stored-command.ts";
 import { dayOf, type Week } from "./week.ts";
 
 const QUESTIONS_READ = 5_000;
@@ -47,13 +48,19 @@ export async function weeklyReport({ from, until }: Week, services: Services, is
 async function openQuestions(span: Span, { ledger }: Services, isOpen: IsOpen): Promise<Map<string, string[]>> {
   const channels = new Map<string, boolean>();
   const bySource = new Map<string, string[]>();
-  for (const { command, ...run } of await questionsIn<Publication & { command: Command }>(
+  for (const { command, ...run } of await questionsIn<Publication & { command: StoredCommand }>(
     ledger,
     span,
     QUESTIONS_READ,
   )) {
-    const { place, source, question, errand, workflow } = command;
-    if (source === null || errand || workflow !== DEFAULT_WORKFLOW || !isOpenQuestion(place, run)) continue;
+    const { place, source, question, job, workflow } = commandFrom(command);
+    if (
+      source === null ||
+      !kindOf(job).traits.countsAsQuestion ||
+      workflow !== DEFAULT_WORKFLOW ||
+      !isOpenQuestion(place, run)
+    )
+      continue;
     if (!channels.has(place.channel)) channels.set(place.channel, await isOpen(place));
     if (!channels.get(place.channel)) continue;
     if (!bySource.has(source)) bySource.set(source, []);

@@ -2,12 +2,11 @@ import { conclude } from "../agent/conclude.ts";
 import type { RunEvent } from "../agent/events.ts";
 import { eventsOf, type RunState } from "../agent/run-state.ts";
 import { forceEnd } from "../ledger/events.ts";
-import { findRun } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { seizeRun } from "../ledger/withdrawals.ts";
-import type { Command } from "../runs/command.ts";
 import { announceEnd } from "../runs/end-run.ts";
 import type { Services } from "../runs/services.ts";
+import { readRun } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 
 const STOPPED = { reason: "stopped", message: "Stopped by an admin." } as const;
@@ -29,7 +28,7 @@ export async function withdraw(runId: string, change: Change, services: Services
 
   async function withFamily(id: string, transaction: Session): Promise<StoredRun[]> {
     await seizeRun(transaction, id);
-    const run = await findRun<Command>(transaction, id);
+    const run = await readRun(transaction, id);
     if (!run) return [];
     if (run.state !== "ended") {
       const ending = conclude(run.command, await loadState(transaction, id, "facts"), STOPPED);

@@ -6,8 +6,9 @@ import { applyEvent } from "../agent/run-state.ts";
 import { annotateRun, lockRun } from "../ledger/annotations.ts";
 import { forceEnd } from "../ledger/events.ts";
 import { stepRunsOf } from "../ledger/steps.ts";
-import type { Command, Run } from "./command.ts";
+import type { Run } from "./command.ts";
 import type { Services } from "./services.ts";
+import { runsFrom } from "./stored-command.ts";
 import { loadState } from "./stored-run.ts";
 
 /**
@@ -17,7 +18,7 @@ import { loadState } from "./stored-run.ts";
 export async function closeSteps(run: Run, services: Services): Promise<void> {
   const { ledger } = services;
   const at = new Date(services.now()).toISOString();
-  const steps = await stepRunsOf<Command>(ledger, run.id);
+  const steps = await runsFrom(stepRunsOf(ledger, run.id));
   if (steps.length === 0) return;
   for (const step of steps.filter(({ state }) => state !== "ended")) {
     const state = await loadState(ledger, step.id, "facts");

@@ -1,13 +1,14 @@
 import { randomBytes } from "node:crypto";
 import type { Rights } from "../access/rights.ts";
-import type { Charge } from "../agent/events.ts";
 import type { AgentCommand } from "../agent/command.ts";
 import type { RunRow } from "../ledger/runs.ts";
+import type { Job } from "./job.ts";
 import type { Person, Place } from "./place.ts";
 
 /** Everything that was decided at admission. It is stored once and never changes. */
 export interface Command extends AgentCommand {
   readonly version: 1;
+  readonly job: Job;
   readonly place: Place;
   /** The message that asked, or null for a button press or a client's request. */
   readonly messageId: string | null;
@@ -28,45 +29,14 @@ export interface Command extends AgentCommand {
   readonly forModel?: boolean;
   /** Whether a safe hand-over runs with no click. */
   readonly autoRun: boolean;
-  /**
-   * Present when the run hands over another's rows: those already read, or all that its offer gives. It keeps that
-   * run's clock in `now`, so `at` is when it was admitted itself.
-   */
-  readonly handOver?: {
-    readonly of: string;
-    readonly kind: "download" | "full";
-    readonly at: string;
-    /** Who asked for a download. */
-    readonly recipientId?: string;
-  };
-  /** Present when the run is a step of a deep run. Its ceilings are then its grant. */
-  readonly step?: {
-    readonly id: string;
-    readonly of: string;
-    /** When it was sent out, and when it must stop. */
-    readonly at: string;
-    readonly until: string;
-    /** That of the whole run. */
-    readonly budget: Charge;
-  };
-  /** Present when the run is for a board or a schedule, which know the rest of its shape. */
-  readonly errand?: { readonly kind: "board" | "proposal" | "slot" };
   /** The settings that it was admitted under, where they can change. */
   readonly edition?: VersionTag;
-  /** Present when a client named the one tool to call, so that no model is asked. */
-  readonly direct?: DirectCall;
   /** A channel was set up for the data team, so a question that gets no answer can be passed on to it. */
   readonly dataTeam?: boolean;
   /** The asker has agreed that what only they may see is posted to this channel. */
   readonly consented?: boolean;
   /** Present when the process that admitted it was tracing. */
   readonly trace?: TraceContext;
-}
-
-export interface DirectCall {
-  readonly tool: "list_fields" | "search_fields" | "run_query" | "explain_change";
-  readonly input: unknown;
-  readonly chart?: unknown;
 }
 
 /** Where a run's spans belong. It is kept in the command, so whichever process takes the run up finds it. */
@@ -94,6 +64,6 @@ export function newRunId(): string {
 }
 
 /** Milliseconds since 1970. */
-export function admissionTime({ step, handOver, unattended, now }: Command): number {
-  return Date.parse(step?.at ?? handOver?.at ?? unattended?.at ?? now);
+export function admissionTime({ job, unattended, now }: Command): number {
+  return Date.parse("at" in job ? job.at : (unattended?.at ?? now));
 }

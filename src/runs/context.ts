@@ -3,6 +3,7 @@ import type { Briefing } from "../agent/events.ts";
 import type { Stop } from "../agent/next-step.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Command, Run } from "./command.ts";
+import type { Job, Traits } from "./job.ts";
 import type { Remark } from "./place.ts";
 import type { Services } from "./services.ts";
 import type { ThreadHistory } from "./thread-history.ts";
@@ -23,6 +24,7 @@ export interface RunContext extends Run {
   readonly signal: AbortSignal;
   /** What people said in the thread before the question. Empty where that cannot be had. */
   remarks(): Promise<readonly Remark[]>;
+  traitsOf(job: Job): Traits;
 }
 
 /** The same once the asker's rights have been checked, and the source opened under them. */

@@ -30,7 +30,8 @@ export async function endRun(run: Run, stop: Stop, services: Services): Promise<
 /** Rings for the last word to be delivered, and for the thread's next question. A step rings for its run instead. */
 export async function announceEnd(run: Run, state: RunState, services: Services): Promise<void> {
   const { doorbell, ledger } = services;
-  if (run.command.step) return doorbell.run({ id: run.command.step.of, lane: run.lane }, `after-${run.id}`);
+  const { job } = run.command;
+  if (job.kind === "step") return doorbell.run({ id: job.of, lane: run.lane }, `after-${run.id}`);
   if (commandNow(run.command, state).workflow === "deep") await closeSteps(run, services);
   doorbell.delivery(run.id, run.command.place, "final");
   const [next] = await unfinishedRunsIn(ledger, run.thread);

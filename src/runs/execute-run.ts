@@ -10,9 +10,11 @@ import { admissionTime, type Command } from "./command.ts";
 import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
 import { HandBack, type Holds, RunLost } from "./holds.ts";
+import type { Job, Traits } from "./job.ts";
 import { openJournal } from "./journal.ts";
 import type { Remark } from "./place.ts";
 import type { Services } from "./services.ts";
+import { runFrom, type StoredCommand } from "./stored-command.ts";
 import { workThroughChanges } from "./through-changes.ts";
 
 const MOST_STARTS = 3;
@@ -21,22 +23,29 @@ export interface Executor {
   readonly services: Services;
   readonly holds: Holds;
   remarks(command: Command): Promise<readonly Remark[]>;
-  /** Does what the run was admitted for, from wherever its record stands. */
-  work(run: RunContext): Promise<Stop | Wait>;
+  readonly kindOf: (job: Job) => { readonly traits: Traits; work(job: Job, run: RunContext): Promise<Stop | Wait> };
 }
 
 /** Takes a run if it is there to be taken, and sees it to its end or hands it back. */
 export async function executeRun(runId: string, executor: Executor): Promise<void> {
   const { services, holds } = executor;
-  const run = await claimRun<Command>(services.ledger, runId, holds.leaseMs, services.ledger.blindMs(holds.leaseMs));
-  if (!run) return;
+  const claimed = await claimRun<StoredCommand>(
+    services.ledger,
+    runId,
+    holds.leaseMs,
+    services.ledger.blindMs(holds.leaseMs),
+  );
+  if (!claimed) return;
+  const run = runFrom(claimed);
   const log = services.log.child({ runId });
 
   await holds.keep(run, async (signal) => {
     const session = patient(services.ledger, signal);
     const journal = await openJournal(run, session, services);
     const command = commandNow(run.command, journal.state());
-    const context = { ...run, command, services, journal, session, signal, remarks: () => executor.remarks(command) };
+    const remarks = () => executor.remarks(command);
+    const traitsOf = (job: Job) => executor.kindOf(job).traits;
+    const context = { ...run, command, services, journal, session, signal, remarks, traitsOf };
     try {
       const outcome = await outcomeOf(context, executor);
       if (isWait(outcome)) return await park(context, outcome);
@@ -62,7 +71,7 @@ async function outcomeOf(run: RunContext, executor: Executor): Promise<Stop | Wa
   if (hopeless) return hopeless;
   await journal.record({ type: "started", worker: `${hostname()}:${process.pid}` });
   try {
-    return await workThroughChanges(run, (own) => executor.work(own));
+    return await workThroughChanges(run, (own) => executor.kindOf(run.command.job).work(run.command.job, own));
   } catch (err) {
     if (signal.aborted || err instanceof RunLost || err instanceof LedgerOutage) throw err;
     if (err instanceof SetupError) return { reason: "model-error", message: err.message };

@@ -34,7 +34,7 @@ export async function openJournal(run: Run, session: Session, services: Services
       services.observer?.recorded(event, run.command);
       services.tracer?.recorded(run, state);
       services.log.debug({ runId: run.id, event: event.type }, "Recorded");
-      if (PROGRESS.has(event.type) && !run.command.step)
+      if (PROGRESS.has(event.type) && run.command.job.kind !== "step")
         services.doorbell.delivery(run.id, run.command.place, "progress");
     },
   };

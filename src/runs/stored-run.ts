@@ -4,9 +4,9 @@ import { readsCovered } from "../agent/conclude.ts";
 import type { RunEvent } from "../agent/events.ts";
 import { eventsOf, foldRun, type RunState } from "../agent/run-state.ts";
 import { readEvents } from "../ledger/events.ts";
-import { findRun } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
-import type { Command, Run } from "./command.ts";
+import type { Run } from "./command.ts";
+import { readRun } from "./stored-command.ts";
 
 export interface StoredRun {
   readonly run: Run;
@@ -15,7 +15,7 @@ export interface StoredRun {
 
 /** Rows and transcript are loaded only for a run that has ended. Progress needs the facts alone. */
 export async function loadRun(session: Session, id: string): Promise<StoredRun | null> {
-  const run = await findRun<Command>(session, id);
+  const run = await readRun(session, id);
   if (!run) return null;
   if (run.state === "ended") return { run, state: await loadState(session, id, "all") };
   const events = run.lastSeq > 0 ? await readEvents<RunEvent>(session, id, "facts") : [];

@@ -1,14 +1,14 @@
 import type { Stop } from "../agent/next-step.ts";
 import { overdueDeliveries } from "../ledger/deliveries.ts";
 import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
-import { findRun, runsPastWaiting } from "../ledger/runs.ts";
+import { runsPastWaiting } from "../ledger/runs.ts";
 import { runsWithStraySteps } from "../ledger/steps.ts";
-import type { Command } from "./command.ts";
 import { closeSteps } from "./close-steps.ts";
 import { baseLane, SHARED_LANE } from "./doorbell.ts";
 import { endRun, WAITED_TOO_LONG } from "./end-run.ts";
 import type { PlatformName } from "./place.ts";
 import type { Services } from "./services.ts";
+import { readRun, runsFrom } from "./stored-command.ts";
 
 const MOST_AT_ONCE = 500;
 /** Anything younger is probably in the queue already. */
@@ -51,9 +51,9 @@ export function createSweep(services: Services, ownLane: string): () => Promise<
     if (present !== span) rung.clear();
     span = present;
 
-    for (const run of await runsPastWaiting<Command>(ledger, MOST_AT_ONCE))
+    for (const run of await runsFrom(runsPastWaiting(ledger, MOST_AT_ONCE)))
       await endRun(run, WAITED_TOO_LONG, services);
-    for (const run of await runsWithStraySteps<Command>(ledger, MOST_AT_ONCE)) await closeSteps(run, services);
+    for (const run of await runsFrom(runsWithStraySteps(ledger, MOST_AT_ONCE))) await closeSteps(run, services);
     const idle = await idleRuns(ledger, MOST_AT_ONCE);
     const isOurs = ({ lane }: IdleRun) => [SHARED_LANE, ownLane].includes(baseLane(lane));
     for (const run of idle.filter((each) => !isOurs(each))) await closeIfAbandoned(run, services);
@@ -72,6 +72,6 @@ export function createSweep(services: Services, ownLane: string): () => Promise<
 
 async function closeIfAbandoned({ id, idleMs }: IdleRun, services: Services): Promise<void> {
   const abandoned = idleMs - services.ledger.blindMs(ABANDONED_AFTER_MS) > ABANDONED_AFTER_MS;
-  const run = abandoned ? await findRun<Command>(services.ledger, id) : null;
+  const run = abandoned ? await readRun(services.ledger, id) : null;
   if (run) await endRun(run, ABANDONED, services);
 }

@@ -1,10 +1,12 @@
-import { type Visibility, type Viewer, visibleHistory } from "../access/history.ts";
+import { type Viewer, type Visibility, visibleHistory } from "../access/history.ts";
 import type { Exchange } from "../agent/opening.ts";
 import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
-import { endedRunsBy, endedRunsIn, findRun } from "../ledger/runs.ts";
+import { endedRunsBy, endedRunsIn } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
-import type { Command, Run } from "./command.ts";
+import type { Run } from "./command.ts";
+import type { RunContext } from "./context.ts";
 import { askerKey } from "./place.ts";
+import { readRun, runsFrom } from "./stored-command.ts";
 import { asPastRun, loadState, type StoredRun } from "./stored-run.ts";
 
 const RUNS_LOOKED_AT = 12;
@@ -23,13 +25,13 @@ export interface ThreadHistory {
   readonly nextResult: number;
 }
 
-export async function threadHistory(session: Session, run: Run, viewer: Viewer): Promise<ThreadHistory> {
-  const rows = await endedRunsIn<Command>(session, { thread: run.thread, withEvent: "briefed", most: RUNS_LOOKED_AT });
+export async function threadHistory(session: Session, run: RunContext, viewer: Viewer): Promise<ThreadHistory> {
+  const rows = await runsFrom(endedRunsIn(session, { thread: run.thread, withEvent: "briefed", most: RUNS_LOOKED_AT }));
   const past = await withFacts(session, rows);
   const asked = [...past, ...(await answeredHere(session, run, past))]
     .filter((earlier) => !earlier.run.withdrawn)
     // A schedule that was only proposed, or an alert that kept quiet, is nothing to build on.
-    .filter((earlier) => !earlier.run.command.errand || earlier.state.report !== null)
+    .filter((earlier) => run.traitsOf(earlier.run.command.job).inHistory || earlier.state.report !== null)
     .sort((a, b) => b.run.admittedAt.getTime() - a.run.admittedAt.getTime());
   const onThisSource = asked
     .filter((earlier) => earlier.run.command.source === run.command.source)
@@ -81,10 +83,10 @@ async function answeredHere(
 ): Promise<StoredRun[]> {
   const { place, asker } = command;
   const approved = past.flatMap(({ state }) =>
-    eventsOf(state, "approved").map(({ handOver }) => findRun<Command>(session, handOver)),
+    eventsOf(state, "approved").map(({ handOver }) => readRun(session, handOver)),
   );
   const candidates = place.direct
-    ? await endedRunsBy<Command>(session, askerKey(place, asker), RUNS_LOOKED_AT)
+    ? await runsFrom(endedRunsBy(session, askerKey(place, asker), RUNS_LOOKED_AT))
     : (await Promise.all(approved)).filter((run) => run !== null);
   const others = await withFacts(
     session,

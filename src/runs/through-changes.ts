@@ -49,9 +49,9 @@ export async function workThroughChanges<Result>(
 }
 
 /** A deep run's steps share the model file that it was planned with, so that a measure means one thing in its report. */
-function asPlanned({ step, edition, source }: Command, services: Services): Services {
+function asPlanned({ job, edition, source }: Command, services: Services): Services {
   const { sources, live } = services;
-  const [now, then] = [sources.get(source), step && edition && live?.sourcesOf(edition)?.get(source)];
+  const [now, then] = [sources.get(source), job.kind === "step" && edition && live?.sourcesOf(edition)?.get(source)];
   if (!now || !then || restrictionsHash(then) !== restrictionsHash(now)) return services;
   const planned = { ...now, model: then.model, modelText: then.modelText };
   return { ...services, sources: { ...sources, get: (name) => (name === source ? planned : sources.get(name)) } };

@@ -1,5 +1,13 @@
-import { BASKET_SIZES, CATEGORIES, CHANNELS, COMPLAINT_REASONS, PRODUCTS } from "./assortment.ts";
-import { REFUND_REASONS, REGIONS, SEGMENTS } from "./assortment.ts";
+import {
+  BASKET_SIZES,
+  CATEGORIES,
+  CHANNELS,
+  COMPLAINT_REASONS,
+  PRODUCTS,
+  REFUND_REASONS,
+  REGIONS,
+  SEGMENTS,
+} from "./assortment.ts";
 import { type Random, seededRandom } from "./random.ts";
 import type { AddRow } from "./schema.ts";
 import type { TradingDay } from "./trading-days.ts";

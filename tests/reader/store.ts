@@ -1,5 +1,4 @@
-import type { QuestionContext } from "../../src/reader/read-question.ts";
-import { readQuestion } from "../../src/reader/read-question.ts";
+import { type QuestionContext, readQuestion } from "../../src/reader/read-question.ts";
 import type { Filter, QuerySpec } from "../../src/semantic/spec/query-spec.ts";
 import { modelOf, valueOf } from "../semantic/support/engines.ts";
 

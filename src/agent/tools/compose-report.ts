@@ -82,7 +82,7 @@ async function checkDraft(
 
 /** The examples say `r1`, which in a step can only mean its own. */
 function inFull(name: string, { command }: AgentContext): string {
-  return command.step && /^r\d+$/.test(name) ? `${command.step.id}.${name}` : name;
+  return command.job.stepId && /^r\d+$/.test(name) ? `${command.job.stepId}.${name}` : name;
 }
 
 /** A shortfall that can be mended is pointed out once, and again only if the model has not yet seen why it arose. */

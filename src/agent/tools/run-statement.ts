@@ -151,7 +151,7 @@ function failed({ code, message }: Refusal<ReadCode>, { command }: AgentContext)
   if (code === "SOURCE_UNAVAILABLE" || code === "SOURCE_UNSAFE") {
     return refused({ code, message: "The database cannot be read." }, { kind: "source-failed", message });
   }
-  if (code === "STATEMENT_TIMEOUT" && presentsRows(command.workflow) && !command.step)
+  if (code === "STATEMENT_TIMEOUT" && presentsRows(command.workflow) && !command.job.stepId)
     return refused({ code, message: `${message} ${IF_STILL_SLOW}` });
   if (code !== "DATABASE_ERROR") return refused({ code, message });
   const words = fence("error", shorten(message, LONGEST_ENGINE_ERROR));

@@ -1,6 +1,6 @@
 import { type WebClient, WebAPIPlatformError } from "@slack/web-api";
 import { z } from "zod";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Log } from "../../config/log.ts";
 import type { SlackSettings } from "../../config/settings.ts";
 import type { Api, Called } from "../../platforms/slack/api.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { Message } from "../../chat/message.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Log } from "../../config/log.ts";
 import type { Settings, SlackSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";

@@ -1,12 +1,12 @@
-import { nameOf } from "../../kinds/hand-over/decisions.ts";
 import type { Settings } from "../../config/settings.ts";
 import { countOf } from "../../core/text.ts";
+import { boardKey, placeOfBoard } from "../../kinds/board/board.ts";
+import type { StoredSchedule, Tile } from "../../kinds/schedule/schedule.ts";
 import { allSchedules } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
 import { allTiles } from "../../ledger/tiles.ts";
+import { nameOf } from "../../messages/wording.ts";
 import type { Place } from "../../runs/place.ts";
-import type { StoredSchedule, Tile } from "../../kinds/schedule/schedule.ts";
-import { boardKey, placeOfBoard } from "../../kinds/board/board.ts";
 import { listed } from "./check-fields.ts";
 import { examine, type Examined, UNEXAMINED } from "./examine.ts";
 import { type Finding, findingsOn } from "./finding.ts";

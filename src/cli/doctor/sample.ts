@@ -1,7 +1,7 @@
 // What `doctor --channel` shows: made-up figures, in each kind of part that an answer has.
 import { checkChart } from "../../../charts/check-chart.ts";
-import type { Message } from "../../chat/message.ts";
-import { tableOf } from "../../chat/result-parts.ts";
+import type { Message } from "../../messages/message.ts";
+import { tableOf } from "../../messages/result-parts.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { StoredFile } from "../../ledger/files.ts";
 import { SAMPLE_BUTTON } from "../../platforms/slack/samples.ts";

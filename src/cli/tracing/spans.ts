@@ -3,10 +3,11 @@ import { withoutItem } from "../../agent/deep/map-rows.ts";
 import { settlementOf, stageOf } from "../../agent/deep/settlement.ts";
 import type { RunEvent, ToolReplied } from "../../agent/events.ts";
 import { metersOf } from "../../agent/meters.ts";
-import { eventsOf, type RunState, since, commandNow } from "../../agent/run-state.ts";
+import { commandNow, eventsOf, type RunState, since } from "../../agent/run-state.ts";
 import { parseModelId } from "../../models/model-id.ts";
 import type { Usage } from "../../models/model.ts";
 import type { Command, Run } from "../../runs/command.ts";
+import { parentOf } from "../../runs/job.ts";
 
 /** Something that is over, as a span will show it. Times are ISO instants. */
 export interface Finished {
@@ -130,20 +131,22 @@ function callsIn(event: RunEvent) {
 
 function runSpan({ id, command }: Traced, ended: Extract<RunEvent, { type: "ended" }>, state: RunState): Finished {
   const { turns, statements, databaseMs, spent } = metersOf(state);
-  const { step, handOver } = command;
+  const { job } = command;
+  const step = job.kind === "step" ? job.stepId : undefined;
+  const handOver = job.kind === "hand-over";
   const agent = step ? "step" : commandNow(command, state).workflow;
-  const settled = step && settlementOf(step.id, command, state);
+  const settled = step ? settlementOf(step, command, state) : null;
   const starts = eventsOf(state, "started");
   return {
     name: handOver ? "hand-over" : `invoke_agent ${agent}`,
     isRun: id,
-    under: (step ?? handOver)?.of,
+    under: parentOf(job) ?? undefined,
     from: starts[0]?.at ?? ended.at,
     to: ended.at,
     error: ended.status === "failed" ? ended.stopReason : undefined,
     attributes: {
       ...(!handOver && { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent }),
-      "footnote.step": step && withoutItem(step.id),
+      "footnote.step": step && withoutItem(step),
       "footnote.outcome": settled?.outcome,
       "footnote.attempts": settled?.attempts,
       "footnote.status": ended.status,
@@ -158,7 +161,7 @@ function runSpan({ id, command }: Traced, ended: Extract<RunEvent, { type: "ende
       "footnote.total_cost_usd": costOf(command, spent.usd),
     },
     content: {
-      "footnote.step.id": step?.id,
+      "footnote.step.id": step,
       "footnote.question": command.question,
       "footnote.answer": state.report?.claims.map(({ text }) => text).join(" "),
       "footnote.message": ended.message,

@@ -1,6 +1,17 @@
 import { applyFunction, concatenate, TRUTH } from "./functions.ts";
-import { anyOf, calculate, chosenByData, constant, fromString, mapLiterals } from "./origin.ts";
-import { NOTHING, OPAQUE, type Origin, READ, withTraits } from "./origin.ts";
+import {
+  anyOf,
+  calculate,
+  chosenByData,
+  constant,
+  fromString,
+  mapLiterals,
+  NOTHING,
+  OPAQUE,
+  type Origin,
+  READ,
+  withTraits,
+} from "./origin.ts";
 import { inParentheses, is, isQuery, nameOf, type Node, type Part, spellingOf, splitAt, splitWhere } from "./tree.ts";
 
 /** What an expression can refer to. */

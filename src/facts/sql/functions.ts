@@ -1,5 +1,16 @@
-import { anyOf, chosenByData, constant, isConstant, mapLiterals, NOTHING, OPAQUE, READ, withTraits } from "./origin.ts";
-import type { Origin, Trait } from "./origin.ts";
+import {
+  anyOf,
+  chosenByData,
+  constant,
+  isConstant,
+  mapLiterals,
+  NOTHING,
+  OPAQUE,
+  type Origin,
+  READ,
+  type Trait,
+  withTraits,
+} from "./origin.ts";
 
 interface Call {
   readonly first: Origin;

@@ -1,21 +1,23 @@
 import type { RunState } from "../../agent/run-state.ts";
 import { countOf } from "../../core/text.ts";
-import { answerOf } from "../../runs/answer.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
-import { type Panel, panelsOf } from "../schedule/steps.ts";
-import { besidePrevious } from "./change.ts";
-import type { Picture, Pictures } from "../question/answer-message.ts";
-import { controlsOf } from "../question/controls.ts";
+import type { View } from "../../delivery/round.ts";
+import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { Message, Part, TablePart } from "../../messages/message.ts";
-import { quietLine } from "../question/quiet-line.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
+import { answerOf } from "../../runs/answer.ts";
+import { type Panel, panelsOf } from "../../runs/job-steps.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { controlsOf } from "../question/controls.ts";
+import { questionMessage } from "../question/question.ts";
+import { quietLine } from "../question/quiet-line.ts";
+import { besidePrevious } from "./change.ts";
 
 /** So that a full board fits one message. */
 const ROWS_AMONG_OTHERS = 8;
 const ROWS_IN_SUMMARY = 3;
 
 /** A board, a digest of saved queries, or an alert. */
-export function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = false } = {}): Message {
+function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = false } = {}): Message {
   const { state } = stored;
   const [answer, panels] = [answerOf(state), panelsOf(state)];
   const numberOf = (name: string) => answer.cited.findIndex((read) => read.name === name) + 1;
@@ -60,4 +62,12 @@ function rowParts(panel: Panel, { results }: RunState, picture: Picture | null):
   if (!panel.previous || !before) return picture ? chart : resultParts(result);
   const compared: TablePart = tableOf(besidePrevious(result, before, panel.previous));
   return [...chart, compared];
+}
+
+/** A run of saved queries may also have ended with none to show. */
+export function boardMessage(stored: StoredRun, view: View): Message {
+  const { pictures, sharedCopy } = view;
+  return panelsOf(stored.state).length > 0
+    ? panelsMessage(stored, pictures, { sharedCopy })
+    : questionMessage(stored, view);
 }

@@ -1,9 +1,9 @@
 import type { Stop } from "../../agent/next-step.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { briefErrand, reportPanels } from "./record-panels.ts";
+import { briefWithoutModel, reportPanels } from "./record-panels.ts";
 import type { SavedQuery, Tile } from "../schedule/schedule.ts";
-import { type Panel, stepEvent, stepsOf } from "../schedule/steps.ts";
+import { type Panel, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { EMPTY_BOARD, maySee, tilesAt } from "./board.ts";
 import { emptyPanel, runPanel } from "./run-panel.ts";
 
@@ -36,7 +36,7 @@ export async function runBoard(run: RunWithSource, consentedTo?: readonly string
     if (tiles.length === 0) return { reason: "declined", message: EMPTY_BOARD };
     await run.journal.record(stepEvent({ kind: "board", tiles }, `Took the board's tiles: ${tiles.length}`));
   }
-  await briefErrand(run, !consentedTo && tiles.some(({ personal }) => personal));
+  await briefWithoutModel(run, !consentedTo && tiles.some(({ personal }) => personal));
   return showPanels(tiles, run, async (tile) =>
     // Otherwise anyone could pin a question, and have it answered in public with the creator's rights.
     isLeftOut(tile) && isRestricted(tile, run) ? emptyPanel(tile.title, NOT_CONSENTED) : runPanel(tile, run),

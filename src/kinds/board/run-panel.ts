@@ -8,7 +8,7 @@ import { calendarOf, startOf, wallTimeOf, type WallTime, type Weekday } from "..
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { type Fresh, readSaved } from "./read-saved.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-import type { Panel } from "../schedule/steps.ts";
+import type { Panel } from "../../runs/job-steps.ts";
 import { cellOf, changeInWords, type Comparison } from "./change.ts";
 import { panelChart } from "./panel-chart.ts";
 import { holdsRowsBack, previousOf, type Scope, scopeOf } from "./previous-period.ts";

@@ -19,7 +19,9 @@ import { conditionsIn, isDate, periodInWords } from "./spec-dates.ts";
 /** Whether an answer shows one query that could be run again. */
 export function isSaveable({ run, state }: StoredRun): boolean {
   const { shown } = answerOf(state);
-  if (!shown || shown.unfinished || run.command.errand || eventsOf(state, "retracted").length > 0) return false;
+  const { job, unattended } = run.command;
+  const wasAsked = (job.kind === "question" || job.kind === "hand-over") && !unattended;
+  if (!shown || shown.unfinished || !wasAsked || eventsOf(state, "retracted").length > 0) return false;
   return shown.read.kind === "sql" || querySpecSchema.safeParse(shown.read.spec).success;
 }
 

@@ -1,4 +1,7 @@
-import { nameOf } from "../hand-over/decisions.ts";
+import { itemButton } from "../../messages/item-buttons.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
@@ -6,9 +9,6 @@ import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, tilesAt } from "./board.ts";
 import { fixedDateWarnings } from "./spec-dates.ts";
-import type { Message, Part } from "../../messages/message.ts";
-import { plainMessage } from "../../messages/plain-message.ts";
-import { itemButton } from "../../messages/item-buttons.ts";
 
 /** The reply to `tiles`, for one person's eyes. */
 export async function tilesMessage(place: Place, person: Person, services: Services): Promise<Message> {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, done, refused, type Tool } from "../../agent/tools/tool.ts";
 import { fence } from "../../core/fence.ts";
 import type { RunContext } from "../../runs/context.ts";
-import { stepEvent } from "../schedule/steps.ts";
+import { stepEvent } from "../../runs/job-steps.ts";
 import { tilesAt } from "./board.ts";
 
 const pinTile = defineTool({

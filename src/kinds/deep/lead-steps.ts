@@ -1,17 +1,18 @@
 import { REPORT_RESERVE } from "../../agent/budget.ts";
 import { audienceFor } from "../../agent/conclude.ts";
+import type { Journal } from "../../agent/context.ts";
 import { nextWave } from "../../agent/deep/grants.ts";
 import { mapRows, rowsHandedOn } from "../../agent/deep/map-rows.ts";
 import { planOf, planState, unitsOf } from "../../agent/deep/plan-state.ts";
 import { stageOf } from "../../agent/deep/settlement.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf } from "../../agent/run-state.ts";
-import type { Journal } from "../../agent/context.ts";
 import { insertSteps, stepRunsOf } from "../../ledger/steps.ts";
 import { type Command, newRunId, type Run } from "../../runs/command.ts";
+import type { RunWithSource, Wait } from "../../runs/context.ts";
 import { endRun } from "../../runs/end-run.ts";
 import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
-import type { RunWithSource, Wait } from "../../runs/context.ts";
+import { runsFrom, toStored } from "../../runs/stored-command.ts";
 import { leastGrant } from "./least-grant.ts";
 import { reportOnSteps } from "./report-on-steps.ts";
 import { runStage } from "./run-stage.ts";
@@ -31,10 +32,10 @@ export async function leadSteps(run: RunWithSource): Promise<Stop | Wait> {
 
   const { closeAt } = stepTimes(run.command, journal.state());
   if (services.now() >= closeAt) {
-    for (const step of await stepRunsOf<Command>(session, run.id))
+    for (const step of await runsFrom(stepRunsOf(session, run.id)))
       if (step.state !== "ended") await endRun(step, { reason: "deadline" }, services);
   }
-  const steps = await stepRunsOf<Command>(session, run.id);
+  const steps = await runsFrom(stepRunsOf(session, run.id));
   for (const unit of unitsOf(journal.state())) {
     const step = steps.find(({ id }) => id === unit.granted?.runId);
     if (step?.state === "ended" && !unit.settled) await settleStep(unit, step, run);
@@ -91,11 +92,10 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
       rights: state.briefing?.rights ?? run.command.rights,
       // Its goal may come from private history that only the planner saw.
       confidential: audienceFor(run.command, state) === "asker",
-      errand: undefined,
       edition: existing[0]?.command.edition ?? services.versionTag,
-      step: { id: step, of: run.id, at, until: startBy.toISOString(), budget: { usd, tokens } },
+      job: { kind: "step", stepId: step, of: run.id, at, until: startBy.toISOString(), budget: { usd, tokens } },
     };
-    return { id: runId, command, startBy };
+    return { id: runId, command: toStored(command), startBy };
   });
   await insertSteps(session, run, steps);
   // Like a burst of questions, a wave queues behind everybody else's first.

@@ -6,9 +6,9 @@ import { stageAfter, stageOf } from "../../agent/deep/settlement.ts";
 import { ownMeters } from "../../agent/meters.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { firstStartOf, type RunState, since } from "../../agent/run-state.ts";
-import type { Command } from "../../runs/command.ts";
-import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import type { StepJob } from "../../runs/job.ts";
+import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
 import { loadState } from "../../runs/stored-run.ts";
 import { runStage, type StageOrders } from "./run-stage.ts";
 
@@ -16,13 +16,11 @@ import { runStage, type StageOrders } from "./run-stage.ts";
 const VERIFIER_RESERVE = 0.15;
 const VERIFIER_TURNS = 5;
 
-type Step = NonNullable<Command["step"]>;
-
 /** Does one step of a deep run: the work, its verification and, after a rejection, both once more. */
-export async function workOnStep(step: Step, run: RunWithSource, examples: StageOrders["examples"]): Promise<Stop> {
+export async function workOnStep(step: StepJob, run: RunWithSource, examples: StageOrders["examples"]): Promise<Stop> {
   const { journal, session } = run;
   const parent = await loadState(session, step.of, "all");
-  const unit = unitsOf(parent).find(({ id }) => id === step.id);
+  const unit = unitsOf(parent).find(({ id }) => id === step.stepId);
   if (!unit || !parent.briefing || parent.ending) return { reason: "stopped" };
   // Findings made under two sets of rights must not meet in one answer.
   if (!coversRights(run.terms.rights, parent.briefing.rights) || predatesPolicies(run.terms, parent.briefing))
@@ -44,7 +42,7 @@ export async function workOnStep(step: Step, run: RunWithSource, examples: Stage
   }
 }
 
-function ordersFor(step: Step, unit: Unit, parent: RunState, run: RunWithSource): StageOrders {
+function ordersFor(step: StepJob, unit: Unit, parent: RunState, run: RunWithSource): StageOrders {
   const state = run.journal.state();
   // Every step has the same deadline, however long it waited for a worker.
   const deadlineMs = Date.parse(step.until) - (firstStartOf(state) ?? Date.parse(step.at));

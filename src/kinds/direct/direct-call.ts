@@ -2,20 +2,20 @@ import { randomUUID } from "node:crypto";
 import { DateTime } from "luxon";
 import { z } from "zod";
 import { callTool } from "../../agent/call-tool.ts";
+import { type AgentContext, semanticsOf } from "../../agent/context.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { fiscalLines } from "../../agent/opening.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import { defineTool, done, type Tool } from "../../agent/tools/tool.ts";
-import { semanticsOf, type AgentContext } from "../../agent/context.ts";
 import { fence } from "../../core/fence.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import type { DirectCall } from "../../runs/job.ts";
 import { describeModel } from "../../semantic/catalogue/describe-model.ts";
 import { changeInputSchema } from "../../semantic/change/change-input.ts";
 import { headingOf } from "../../semantic/change/explain-change.ts";
 import { planChange } from "../../semantic/change/plan-change.ts";
 import { sentencesOf, waterfallOf } from "../../semantic/change/sentences.ts";
-import type { DirectCall } from "../../runs/command.ts";
-import type { RunWithSource } from "../../runs/context.ts";
 
 const NO_METRICS: Stop = {
   reason: "declined",

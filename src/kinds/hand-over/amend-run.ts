@@ -11,10 +11,12 @@ import type { Session } from "../../ledger/session.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { type Command, newRunId } from "../../runs/command.ts";
 import { handOverLane } from "../../runs/doorbell.ts";
+import type { HandOverJob } from "../../runs/job.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
-import { asPastRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
+import type { Services } from "../../runs/services.ts";
+import { toStored } from "../../runs/stored-command.ts";
+import { asPastRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { HAND_OVER_LIMITS } from "../../sources/source.ts";
 
 export interface Amendment {
@@ -79,7 +81,8 @@ function isConfidentialNow(stored: StoredRun, shared: boolean, services: Service
   );
 }
 
-interface NewHandOver extends Pick<NonNullable<Command["handOver"]>, "kind" | "recipientId"> {
+interface NewHandOver extends Pick<HandOverJob, "recipientId"> {
+  readonly kind: HandOverJob["rows"];
   readonly id: string;
   readonly lane: string;
   readonly confidential: boolean;
@@ -96,7 +99,7 @@ async function admitHandOver(
   const { place, asker, ceilings } = asked;
   const command: Command = {
     ...asked,
-    handOver: { of: parent.run.id, kind, recipientId, at: new Date(services.now()).toISOString() },
+    job: { kind: "hand-over", of: parent.run.id, rows: kind, recipientId, at: new Date(services.now()).toISOString() },
     rights: cappedBy(asked.cap, rightsOf(asker, services.settings.groups)),
     confidential,
     consented: undefined,
@@ -113,7 +116,7 @@ async function admitHandOver(
     asker: askerKey(place, asker),
     source: asked.source,
     lane,
-    command,
+    command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
     deliverTo: place.platform,
   });

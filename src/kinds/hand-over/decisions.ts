@@ -5,14 +5,15 @@ import type { Decider, HandOverEvent } from "../../agent/hand-over-events.ts";
 import { commandNow } from "../../agent/run-state.ts";
 import { WORKFLOWS } from "../../agent/workflows.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
-import { answerOf } from "../../runs/answer.ts";
+import { nameOf } from "../../messages/wording.ts";
 import { sourcesIn } from "../../runs/admission/choose-source.ts";
+import { answerOf } from "../../runs/answer.ts";
+import { downloadOf, type Grant, grantOf } from "../../runs/grant-state.ts";
 import { handsFilesToPeople, type Person } from "../../runs/place.ts";
+import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, isShareable, type StoredRun } from "../../runs/stored-run.ts";
-import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Amendment } from "./amend-run.ts";
-import { downloadOf, type Grant, grantOf } from "../../runs/grant-state.ts";
 
 /** What a person's press comes to, given the run as it stands and the rights as they are now. */
 export type Decision = (person: Person, amendment: Amendment, services: Services) => HandOverEvent | Refusal;
@@ -128,8 +129,4 @@ function mayUseSource(person: Person, { run: { command } }: StoredRun, services:
 
 function deciderOf({ id, name }: Person): Decider {
   return { id, name };
-}
-
-export function nameOf({ id, name }: Decider): string {
-  return name ?? id;
 }

@@ -1,9 +1,10 @@
 import { refuse } from "../../core/refusal.ts";
 import { baseLane } from "../../runs/doorbell.ts";
+import { awaitsAutoRun, grantOf, outcomeOf } from "../../runs/grant-state.ts";
+import type { HandOverJob } from "../../runs/job.ts";
 import type { Services } from "../../runs/services.ts";
 import { loadRun, type StoredRun } from "../../runs/stored-run.ts";
 import { amendRun } from "./amend-run.ts";
-import { awaitsAutoRun, grantOf, outcomeOf } from "../../runs/grant-state.ts";
 
 const DONE_BEFORE = refuse("ALREADY_DONE", "It is on the ledger already.");
 
@@ -19,11 +20,12 @@ export async function startAutoRun(stored: StoredRun, services: Services): Promi
 
 /** Tells the run that a hand-over came from what came of it. */
 export async function reportBack(
+  { of }: HandOverJob,
   { run }: StoredRun,
   result: { done: boolean; outcome: string },
   services: Services,
 ): Promise<void> {
-  const parent = run.command.handOver && (await loadRun(services.ledger, run.command.handOver.of));
+  const parent = await loadRun(services.ledger, of);
   if (!parent) return;
   await amendRun(parent, { services, lane: baseLane(run.lane) }, ({ stored: { state } }) =>
     outcomeOf(state, run.id) ? DONE_BEFORE : { type: "handed-over", handOver: run.id, ...result },

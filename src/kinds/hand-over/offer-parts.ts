@@ -1,12 +1,11 @@
 import type { Offer } from "../../agent/hand-over-events.ts";
-import { HAND_OVER_BOUNDS } from "./bounds.ts";
-import { nameOf } from "./decisions.ts";
-import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
 import { listOf } from "../../core/text.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
 import { button } from "../../messages/buttons.ts";
 import type { Button, Part } from "../../messages/message.ts";
-import { moment } from "../../messages/wording.ts";
+import { moment, nameOf } from "../../messages/wording.ts";
+import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { HAND_OVER_BOUNDS } from "./bounds.ts";
 
 const TITLES: Record<Offer["kind"], string> = {
   wider: "There is more to have. “Run in full” sends every row of this as a file:",

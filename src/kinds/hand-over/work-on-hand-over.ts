@@ -3,21 +3,21 @@ import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
 import { ageWarningsOf } from "../../agent/timeliness.ts";
 import { answerOf } from "../../runs/answer.ts";
-import type { Command } from "../../runs/command.ts";
-import { withSource } from "../../runs/reading/with-source.ts";
 import type { RunContext } from "../../runs/context.ts";
+import { grantOf } from "../../runs/grant-state.ts";
+import type { HandOverJob } from "../../runs/job.ts";
+import { withSource } from "../../runs/reading/with-source.ts";
 import { loadState } from "../../runs/stored-run.ts";
 import { startCsvFile } from "./csv-file.ts";
-import { grantOf } from "../../runs/grant-state.ts";
 import { runInFull } from "./run-in-full.ts";
 
 const HANDED_OVER: Stop = { reason: "handed-over" };
 
 /** Carries out a download or an approved offer. */
-export async function workOnHandOver({ of, kind }: NonNullable<Command["handOver"]>, run: RunContext): Promise<Stop> {
+export async function workOnHandOver({ of, rows }: HandOverJob, run: RunContext): Promise<Stop> {
   if (eventsOf(run.journal.state(), "filed").length > 0) return HANDED_OVER;
-  const parent = await loadState(run.session, of, kind === "download" ? "all" : "facts");
-  if (kind === "download") return fileRowsRead(parent, run);
+  const parent = await loadState(run.session, of, rows === "download" ? "all" : "facts");
+  if (rows === "download") return fileRowsRead(parent, run);
   const grant = grantOf(parent);
   if (!grant) throw new Error(`The run ${of} made no offer.`);
   return withSource(run, (run) => runInFull(grant.offer, parent, run));

@@ -5,7 +5,7 @@ import { findRun } from "../../ledger/runs.ts";
 import { takeTurn } from "../../ledger/session.ts";
 import { askerKey, type Person, type Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep, signerOf } from "./steps.ts";
+import { addStep, signerOf } from "./add-step.ts";
 import { lackOfRoom } from "./propose-note.ts";
 
 interface Presser {

@@ -1,27 +1,27 @@
 import { rightsOf } from "../../access/rights.ts";
-import { nameOf } from "../hand-over/decisions.ts";
 import { countOf } from "../../core/text.ts";
-import { mayRemoveNote } from "./decide-note.ts";
-import { noteIdOf, noteIn } from "./propose-note.ts";
-import { stepsOf } from "./steps.ts";
 import { type NoteRow, notesOn } from "../../ledger/notes.ts";
-import { keepsKnowledge } from "../../runs/reading/business-note.ts";
-import type { Person, Place } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
-import { sourcesFor } from "../../intake/help.ts";
+import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
-import { day } from "../../messages/wording.ts";
-import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import { day, nameOf } from "../../messages/wording.ts";
+import { sourcesFor } from "../../runs/admission/choose-source.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
+import type { NoteJob } from "../../runs/job.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { mayRemoveNote } from "./decide-note.ts";
 import { narrowed } from "./narrowed.ts";
+import { noteIdOf } from "./propose-note.ts";
 
 const NONE = "There are no notes here yet. Add one as in “remember: sales means net of refunds”.";
 
-/** A note as it was proposed, and then what became of it. Null for any other run. */
-export function noteMessage({ run, state }: StoredRun): Message | null {
+/** A note as it was proposed, and then what became of it. Null where it was declined. */
+export function noteMessage({ text }: NoteJob, { run, state }: StoredRun): Message | null {
   if (state.ending?.stopReason !== "errand-done" || stepsOf(state, "note-proposed").length === 0) return null;
-  const { source, question } = run.command;
+  const { source } = run.command;
   const decided = stepsOf(state, "note-decided").at(-1);
   if (decided && decided.decision !== "confirmed")
     return plainMessage(`${nameOf(decided.by)} ${decided.decision} this note.`);
@@ -40,7 +40,7 @@ export function noteMessage({ run, state }: StoredRun): Message | null {
           buttons: [knowledgeButton("keep-note", id, "Confirm"), knowledgeButton("drop-note", id, "Cancel")],
         },
       ];
-  return { summary, parts: [{ kind: "list", title: summary, items: [noteIn(question) ?? ""] }, ...rest] };
+  return { summary, parts: [{ kind: "list", title: summary, items: [text] }, ...rest] };
 }
 
 /** The reply to `notes`, for one person's eyes. One that waits is shown only to its writer and to admins. */

@@ -2,27 +2,15 @@ import type { Stop } from "../../agent/next-step.ts";
 import { countOf } from "../../core/text.ts";
 import { insertNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
 import { takeTurn } from "../../ledger/session.ts";
-import { keepsKnowledge } from "../../runs/reading/business-note.ts";
-import { askerKey, isChat } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
 import type { RunContext } from "../../runs/context.ts";
+import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { askerKey, isChat } from "../../runs/place.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
+import type { Services } from "../../runs/services.ts";
+import { signerOf } from "./add-step.ts";
 import { LIMITS } from "./limits.ts";
-import { signerOf, stepEvent, stepsOf } from "./steps.ts";
-
-const REMEMBER = /^(?:in\s+[\p{L}\p{N}_.-]+\s*:\s*)?remember(?:\s+(?:this|that))?\s*[:：]([^]*)$/iu;
 
 const declined = (message: string): Stop => ({ reason: "declined", message });
-
-/** What follows `remember:`, on one line, and without invisible characters, so that an admin sees all that a model will. */
-export function noteIn(text: string): string | null {
-  const [, note] = REMEMBER.exec(text.trim()) ?? [];
-  return (
-    note
-      ?.replace(/(?!\s|\u200C|\u200D|\uFE0F)[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, "")
-      .replace(/\s+/g, " ")
-      .trim() ?? null
-  );
-}
 
 export function noteIdOf(runId: string): string {
   return runId.replace("run_", "note_");

@@ -1,26 +1,19 @@
 import { metersOf } from "../../agent/meters.ts";
 import { eventsOf } from "../../agent/run-state.ts";
-import { downloadOf, grantOf } from "../../runs/grant-state.ts";
-import { type Answer, answerOf, type Shown } from "../../runs/answer.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
-import { stepsOf } from "../schedule/steps.ts";
-import { isSaveable } from "../board/save-answer.ts";
-import { controlsOf } from "./controls.ts";
-import { verifiedParts } from "../verified/verified-parts.ts";
-import type { ChartPart, Message, Part } from "../../messages/message.ts";
+import type { Picture, Pictures } from "../../messages/draw-answer.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { noticesOf } from "../../messages/notices.ts";
-import { NO_OFFER, offerView } from "../hand-over/offer-parts.ts";
-import { quietLine } from "./quiet-line.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { productParts } from "../../messages/work-product.ts";
-
-/** A run's chart, once a platform has it. */
-export type Picture = Pick<ChartPart, "image" | "title" | "alt">;
-
-/** All of a run's charts: an answer's under `ANSWER_PICTURE`, and others under their results' names. Null where one failed. */
-export type Pictures = Readonly<Record<string, Picture | null>>;
-
-export const ANSWER_PICTURE = "answer";
+import { type Answer, answerOf, type Shown } from "../../runs/answer.ts";
+import { downloadOf, grantOf } from "../../runs/grant-state.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { isSaveable } from "../board/save-answer.ts";
+import { NO_OFFER, offerView } from "../hand-over/offer-parts.ts";
+import { verifiedParts } from "../verified/verified-parts.ts";
+import { controlsOf } from "./controls.ts";
+import { quietLine } from "./quiet-line.ts";
 
 const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 

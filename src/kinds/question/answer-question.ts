@@ -73,7 +73,7 @@ async function briefModel(run: RunWithSource, tools: readonly Tool[], options: A
   const { nextResult, results, switched, briefing } = journal.state();
   const firstResult = Math.max(history.nextResult, nextResult);
   const askerName = command.asker.name ?? null;
-  const inHand = command.handOver ? [...results.values()] : [];
+  const inHand = command.job.kind === "hand-over" ? [...results.values()] : [];
   await journal.record({
     type: "briefed",
     speaker: { kind: "model", prefix: hash },

@@ -1,11 +1,10 @@
-import { type Answer, answerOf } from "../../runs/answer.ts";
-import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
-import { panelsOf } from "../schedule/steps.ts";
-import { isSaveable } from "../board/save-answer.ts";
 import { button } from "../../messages/buttons.ts";
 import type { Button, Part } from "../../messages/message.ts";
+import { type Answer, answerOf } from "../../runs/answer.ts";
+import { panelsOf } from "../../runs/job-steps.ts";
+import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
+import { isSaveable } from "../board/save-answer.ts";
 import { autoRunButtons } from "../hand-over/offer-parts.ts";
-import { dataTeamButton } from "../../oversight/ask-data-team.ts";
 
 const when = (condition: unknown, ...buttons: Button[]) => (condition ? buttons : []);
 
@@ -39,6 +38,10 @@ export function thumbButtons(runId: string): Button[] {
     { ...button("up", runId, "👍"), thumb: "up" },
     { ...button("down", runId, "👎"), thumb: "down" },
   ];
+}
+
+export function dataTeamButton(runId: string): Button {
+  return button("ask-team", runId, "Ask the data team");
 }
 
 /** For an answer that no model worked on. */

@@ -2,7 +2,7 @@ import type { Visibility } from "../../access/history.ts";
 import type { Read } from "../../agent/events.ts";
 import { type Answer, answerOf } from "../../runs/answer.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
-import { panelsOf } from "../schedule/steps.ts";
+import { panelsOf } from "../../runs/job-steps.ts";
 import { describeRead } from "../../messages/footnotes.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { duration, moment } from "../../messages/wording.ts";

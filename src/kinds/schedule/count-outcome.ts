@@ -5,7 +5,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { recheckAt } from "./alerts/wait.ts";
 import { LIMITS } from "./limits.ts";
 import type { StoredSchedule } from "./schedule.ts";
-import { stepEvent, stepsOf } from "./steps.ts";
+import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 
 /** Finding no rows is an answer. */
 export function hasFailed({ state: { ending } }: StoredRun): boolean {

@@ -9,7 +9,7 @@ import { loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import type { Schedule } from "./schedule.ts";
-import { type Decision, type Proposal, stepEvent, stepsOf } from "./steps.ts";
+import { type Decision, type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { slotAfter } from "./timing/slots.ts";
 
 /** Which workers see to a place's schedules. Each console has data of its own, so it keeps to its own. */

@@ -1,8 +1,8 @@
 import { isAdmin } from "../../access/rights.ts";
-import { nameOf } from "../hand-over/decisions.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { deleteSchedule, lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
+import { nameOf } from "../../messages/wording.ts";
 import { type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { isBusy } from "./run-due.ts";

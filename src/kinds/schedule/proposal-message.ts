@@ -1,6 +1,6 @@
 import { admissionTime } from "../../runs/command.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
-import { type Decision, type Proposal, stepsOf } from "./steps.ts";
+import { type Decision, type Proposal, stepsOf } from "../../runs/job-steps.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
 import { nextSlots } from "./timing/slots.ts";
 import { button } from "../../messages/buttons.ts";

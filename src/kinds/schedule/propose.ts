@@ -6,7 +6,7 @@ import type { RunWithSource } from "../../runs/context.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
-import { type Proposal, stepEvent, stepsOf } from "./steps.ts";
+import { type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { readTiming } from "./timing/read-timing.ts";
 
 const ALERT_TIMING = "every day at 9am";

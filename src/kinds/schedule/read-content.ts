@@ -2,26 +2,26 @@ import { hasPolicies } from "../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
-import type { Command } from "../../runs/command.ts";
-import { readerContext } from "../question/plain-question.ts";
-import type { RunWithSource } from "../../runs/context.ts";
-import { loadRun } from "../../runs/stored-run.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
-import { judge } from "./alerts/judge.ts";
-import { readWatch, watchTitle } from "./alerts/read-watch.ts";
-import { arrivedPart } from "./alerts/wait.ts";
-import { briefErrand } from "../board/record-panels.ts";
-import { LIMITS } from "./limits.ts";
-import type { Request } from "./read-request.ts";
-import { readSaved } from "../board/read-saved.ts";
-import type { Content, SavedQuery } from "./schedule.ts";
-import type { Proposal } from "./steps.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import type { Proposal } from "../../runs/job-steps.ts";
+import { runsFrom } from "../../runs/stored-command.ts";
+import { loadRun } from "../../runs/stored-run.ts";
 import { EMPTY_BOARD } from "../board/board.ts";
+import { readSaved } from "../board/read-saved.ts";
+import { briefWithoutModel } from "../board/record-panels.ts";
 import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
 import { fixedDateWarnings } from "../board/spec-dates.ts";
+import { readerContext } from "../question/plain-question.ts";
+import { judge } from "./alerts/judge.ts";
+import { readWatch, watchTitle } from "./alerts/read-watch.ts";
+import { arrivedPart } from "./alerts/wait.ts";
+import { LIMITS } from "./limits.ts";
+import type { Request } from "./read-request.ts";
+import type { Content, SavedQuery } from "./schedule.ts";
 
 const RUNS_LOOKED_AT = 12;
 const THE_BOARD = /^(?:show (?:me |us )?)?(?:the |this |our )?board$/i;
@@ -54,7 +54,7 @@ export function readContent(
 async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
   const tiles = await tilesFor(run);
   if (tiles.length === 0) return refuse("BOARD_EMPTY", EMPTY_BOARD);
-  await briefErrand(
+  await briefWithoutModel(
     run,
     tiles.some(({ personal }) => personal),
   );
@@ -76,12 +76,14 @@ async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
 
 async function readAnswer(of: string | undefined, run: RunWithSource): Promise<Outcome<Understood>> {
   const { session } = run;
-  const earlier = await endedRunsIn<Command>(session, {
-    thread: run.thread,
-    withEvent: "briefed",
-    most: RUNS_LOOKED_AT,
-  });
-  const id = of ?? earlier.find(({ command }) => command.errand?.kind !== "proposal")?.id;
+  const earlier = await runsFrom(
+    endedRunsIn(session, {
+      thread: run.thread,
+      withEvent: "briefed",
+      most: RUNS_LOOKED_AT,
+    }),
+  );
+  const id = of ?? earlier.find(({ command }) => command.job.kind !== "proposal")?.id;
   const stored = id ? await loadRun(session, id) : null;
   if (!stored || stored.run.command.source !== run.command.source)
     return refuse(
@@ -112,7 +114,7 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
       `${why}With no language model I can schedule only plain questions about defined metrics.`,
     );
   }
-  await briefErrand(run, false);
+  await briefWithoutModel(run, false);
   const limit = command.model?.prices ? `$${command.ceilings.usd}` : countOf(command.ceilings.tokens, "token");
   const byModel = `The model answers it afresh each time, for at most ${limit}, and may not always read it the same way.`;
   return accept({
@@ -133,7 +135,7 @@ async function tryQuery(
   run: RunWithSource,
   more: readonly string[] = [],
 ): Promise<Outcome<Understood>> {
-  await briefErrand(run, query.personal);
+  await briefWithoutModel(run, query.personal);
   const tried = await readSaved(query, run);
   if (!tried.ok) return refuse(tried.code, `That cannot be scheduled. ${tried.message}`);
   const { reading, warnings } = tried.value.read;
@@ -155,7 +157,7 @@ async function readAlert(text: string, run: RunWithSource): Promise<Outcome<Unde
   const read = await readWatch(text, run.semantics);
   if (!read.ok) return read;
   const { watch, reading } = read.value;
-  await briefErrand(run, false);
+  await briefWithoutModel(run, false);
   const judged = await judge(watch, run);
   if (!judged.ok) return judged;
   const arrived = arrivedPart(judged.value)?.latest;

@@ -3,12 +3,13 @@ import { findDeliveries } from "../../ledger/deliveries.ts";
 import { dueSchedules, lockSchedule, markOwner, saveCourse } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
 import { admitIn } from "../../runs/admission/admit.ts";
-import { type Services, withCurrent } from "../../runs/services.ts";
-import type { Person, Place, Standing } from "../../runs/place.ts";
 import type { Question } from "../../runs/admission/question.ts";
-import { hasLapsed } from "../../runs/user-groups/members.ts";
+import type { SlotJob } from "../../runs/job.ts";
+import type { Person, Place, Standing } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import { OWNER_LEFT, type Schedule, type SlotErrand, type StoredSchedule } from "./schedule.ts";
+import { type Services, withCurrent } from "../../runs/services.ts";
+import { hasLapsed } from "../../runs/user-groups/members.ts";
+import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { capOf } from "./take-over.ts";
 import { isFresh, latestSlot, slotAfter } from "./timing/slots.ts";
 
@@ -98,7 +99,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
   const { id: scheduleId, body: schedule, memory } = row;
   const { place, content, title, source } = schedule;
   const asker = standing.person ?? schedule.creator;
-  const errand: SlotErrand = {
+  const job: SlotJob = {
     kind: "slot",
     scheduleId,
     schedule,
@@ -120,7 +121,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
     cap: capOf(schedule, services.settings),
     source,
     forModel: content.kind === "question" && !content.plain,
-    errand,
+    job,
     lane,
   };
 }

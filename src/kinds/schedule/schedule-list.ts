@@ -1,13 +1,13 @@
-import { nameOf } from "../hand-over/decisions.ts";
 import { countOf } from "../../core/text.ts";
+import { itemButton } from "../../messages/item-buttons.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { schedulesFor } from "./manage.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
-import type { Message, Part } from "../../messages/message.ts";
-import { plainMessage } from "../../messages/plain-message.ts";
-import { itemButton } from "../../messages/item-buttons.ts";
 
 const MOST_LISTED = 40;
 const NONE = plainMessage(

@@ -2,7 +2,6 @@ import type { ChartSpec } from "../../../charts/spec.ts";
 import type { Rights } from "../../access/rights.ts";
 import type { ValueFormat } from "../../core/result-set.ts";
 import type { ScheduleRow } from "../../ledger/schedules.ts";
-import type { Command } from "../../runs/command.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 
@@ -112,26 +111,3 @@ export interface AlertMemory {
 }
 
 export type StoredSchedule = ScheduleRow<Schedule, AlertMemory>;
-
-export interface SlotErrand {
-  readonly kind: "slot";
-  readonly scheduleId: string;
-  readonly schedule: Schedule;
-  readonly memory: AlertMemory | null;
-  /** Someone pressed "Run now". */
-  readonly asked: boolean;
-  /** The creator has left, and the run only says so. */
-  readonly orphaned: boolean;
-}
-
-/** What a run is for, where that is not a question. */
-export type Errand =
-  | { readonly kind: "board" }
-  /** Reads a request and shows it back. `of` is the answer to schedule, where a button named one. */
-  | { readonly kind: "proposal"; readonly of?: string }
-  | SlotErrand;
-
-/** A hand-over copies the command of its run, but is no errand. */
-export function errandOf({ errand, handOver }: Command): Errand | null {
-  return errand && !handOver ? (errand as Errand) : null;
-}

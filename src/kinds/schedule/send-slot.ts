@@ -1,18 +1,20 @@
-import { nameOf } from "../hand-over/decisions.ts";
 import { accept } from "../../core/refusal.ts";
+import { type Round, tell, threadPost, type View } from "../../delivery/round.ts";
+import { sendAnswer } from "../../delivery/send-answer.ts";
 import { moveRunToThread } from "../../ledger/schedules.ts";
-import { type Place, threadKey } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
-import { countOutcome, hasFailed } from "./count-outcome.ts";
-import { LIMITS } from "./limits.ts";
-import type { SlotErrand } from "./schedule.ts";
-import { stepsOf } from "./steps.ts";
 import { itemButton } from "../../messages/item-buttons.ts";
-import type { Message } from "../../messages/message.ts";
+import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Sent } from "../../messages/platform.ts";
-import { type Round, tell, threadPost } from "../../delivery/round.ts";
-import { sendAnswer } from "../../delivery/send-answer.ts";
+import { nameOf } from "../../messages/wording.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
+import type { SlotJob } from "../../runs/job.ts";
+import { type Place, threadKey } from "../../runs/place.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { boardMessage } from "../board/panels-message.ts";
+import { countOutcome, hasFailed } from "./count-outcome.ts";
+import { LIMITS } from "./limits.ts";
+import { timingInWords } from "./timing/in-words.ts";
 
 const FAILED = "A scheduled run failed, so nothing was posted.";
 const PRIVATE = "This is not for everyone in the channel where you scheduled it, so it is here.";
@@ -30,34 +32,46 @@ const NOTICES = {
     `${what} for this channel now goes to them alone, because what it reads may no longer be shown here.`,
 };
 
+/** Nobody asked just now, so a scheduled message says whose it is and what it answers. */
+export function slotMessage({ schedule }: SlotJob, stored: StoredRun, view: View): Message {
+  const { creator, content, timing, title } = schedule;
+  const what = content.kind === "alert" ? "alert, checked" : "digest, sent";
+  const question = content.kind === "question" ? `: ${title}` : ".";
+  const whose = stored.run.command.place.platform === "console" ? "Your" : `${nameOf(creator)}'s`;
+  const origin: Part = { kind: "notice", tone: "info", text: `${whose} ${what} ${timingInWords(timing)}${question}` };
+  const message = boardMessage(stored, view);
+  const quietLine = message.parts.findLastIndex(({ kind }) => kind !== "footer" && kind !== "buttons") + 1;
+  return { ...message, parts: message.parts.toSpliced(quietLine, 0, origin) };
+}
+
 /** Delivers what a schedule's run owes, which for a quiet alert is nothing, and counts the run. */
-export async function sendSlot(round: Round, errand: SlotErrand, services: Services): Promise<Sent<string | null>> {
-  const { stored } = round;
-  if (errand.orphaned) return tellChannel(round, errand, "orphaned");
+export async function sendSlot(job: SlotJob, round: Round): Promise<Sent<string | null>> {
+  const { stored, services } = round;
+  if (job.orphaned) return tellChannel(round, job, "orphaned");
   const isQuiet = !hasFailed(stored) && stepsOf(stored.state, "checked")[0]?.panel === null;
-  const why = hasFailed(stored) ? FAILED : errand.schedule.consent ? LAPSED : PRIVATE;
+  const why = hasFailed(stored) ? FAILED : job.schedule.consent ? LAPSED : PRIVATE;
   const sent = isQuiet ? accept(null) : await sendAnswer(round, { why, toAskerAlone: hasFailed(stored) });
   if (!sent.ok) return sent;
 
-  const under = hasFailed(stored) ? null : placeUnder(round, errand);
+  const under = hasFailed(stored) ? null : placeUnder(round, job);
   if (under) await moveRunToThread(services.ledger, stored.run.id, threadKey(under));
   const isPaused = stepsOf(stored.state, "paused").length > 0;
-  if (isPaused || isNewlyDiverted(round, errand)) {
-    const noted = await tellChannel(round, errand, isPaused ? "failing" : "diverted");
+  if (isPaused || isNewlyDiverted(round, job)) {
+    const noted = await tellChannel(round, job, isPaused ? "failing" : "diverted");
     if (!noted.ok) return noted;
   }
-  await countOutcome(errand.scheduleId, stored, sent.value === null, services);
-  const told = isPaused ? await tellCreator(round, errand) : sent;
+  await countOutcome(job.scheduleId, stored, sent.value === null, services);
+  const told = isPaused ? await tellCreator(round, job) : sent;
   return told.ok || told.code === "REFUSED" ? sent : told;
 }
 
-function isNewlyDiverted({ stored }: Round, { schedule, memory }: SlotErrand): boolean {
+function isNewlyDiverted({ stored }: Round, { schedule, memory }: SlotJob): boolean {
   const isPrivate = !hasFailed(stored) && stored.state.ending?.audience === "asker";
   return schedule.content.kind === "alert" && isPrivate && !memory?.diverted;
 }
 
 /** Where a reply to the message would be said. A direct chat finds what was sent to it by itself. */
-function placeUnder(round: Round, { schedule }: SlotErrand): Place | null {
+function placeUnder(round: Round, { schedule }: SlotJob): Place | null {
   const { place } = round.stored.run.command;
   const posted = threadPost(round.delivery());
   if (!posted || place.direct) return null;
@@ -65,7 +79,7 @@ function placeUnder(round: Round, { schedule }: SlotErrand): Place | null {
   return place.thread === null && schedule.place.thread !== null ? { ...place, thread: posted } : place;
 }
 
-async function tellCreator(round: Round, { scheduleId, schedule }: SlotErrand): Promise<Sent<unknown>> {
+async function tellCreator(round: Round, { scheduleId, schedule }: SlotJob): Promise<Sent<unknown>> {
   const { place, asker } = round.stored.run.command;
   const chat = await round.outbox.directChat(place, asker.id);
   const summary = `I paused “${schedule.title}”, because it failed ${LIMITS.failuresInARow} times in a row.`;
@@ -85,7 +99,7 @@ async function tellCreator(round: Round, { scheduleId, schedule }: SlotErrand): 
 /** People who rely on an alert must not take its silence for good news. */
 async function tellChannel(
   round: Round,
-  { schedule }: SlotErrand,
+  { schedule }: SlotJob,
   why: keyof typeof NOTICES,
 ): Promise<Sent<string | null>> {
   const { place } = round.stored.run.command;

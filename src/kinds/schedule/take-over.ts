@@ -1,17 +1,17 @@
 import { intersectRights, isAdmin, NO_RIGHTS, type Rights, rightsOfGroups } from "../../access/rights.ts";
-import { nameOf } from "../hand-over/decisions.ts";
 import type { Settings } from "../../config/settings.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
 import { latestCommandsOf, lockSchedule, saveCourse, saveOwner, schedulesIn } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
+import { nameOf } from "../../messages/wording.ts";
 import { sourcesIn } from "../../runs/admission/choose-source.ts";
-import type { Command } from "../../runs/command.ts";
 import { askerKey, type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
+import { commandFrom, type StoredCommand } from "../../runs/stored-command.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
-import { errandOf, OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
+import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
 import { slotAfter } from "./timing/slots.ts";
 
@@ -85,10 +85,9 @@ async function transfer(transaction: Session, row: StoredSchedule, { place, pers
 
 /** From the ledger, because someone who has left is usually out of every group by now. */
 async function formerRights(session: Session, { id, body }: StoredSchedule): Promise<Rights> {
-  const last = (await latestCommandsOf<Command>(session, id, RUNS_SEARCHED)).find((command) => {
-    const errand = errandOf(command);
-    return errand?.kind !== "slot" || !errand.orphaned;
-  });
+  const last = (await latestCommandsOf<StoredCommand>(session, id, RUNS_SEARCHED))
+    .map(commandFrom)
+    .find(({ job }) => job.kind !== "slot" || !job.orphaned);
   const bounds = [body.consent?.rights, body.cap].filter((rights) => rights !== undefined);
   return bounds.reduce(intersectRights, last?.rights ?? NO_RIGHTS);
 }

@@ -1,20 +1,20 @@
 import { accept } from "../../core/refusal.ts";
-import { stepsOf } from "../note/steps.ts";
-import { labelOf, type Verification, verifiedAnswerOf } from "./verified-answer.ts";
+import { type Round, type Slot, tell } from "../../delivery/round.ts";
 import { findVerified } from "../../ledger/verified-answers.ts";
-import { answerOf } from "../../runs/answer.ts";
-import type { Services } from "../../runs/services.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
 import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
 import type { Message } from "../../messages/message.ts";
 import type { Sent } from "../../messages/platform.ts";
-import { type Round, type Slot, tell } from "../../delivery/round.ts";
+import { answerOf } from "../../runs/answer.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { labelOf, type Verification, verifiedAnswerOf } from "./verified-answer.ts";
 
 const REMEDY =
   "The question is answered the ordinary way for now. Ask it again, and verify the new answer to replace this one.";
 
 /** Tells whoever verified the run's answer, once, that its query has stopped working. */
-export async function sendSetAside(round: Round, { ledger }: Services): Promise<Sent<null>> {
+export async function sendSetAside(round: Round): Promise<Sent<null>> {
+  const { ledger } = round.services;
   for (const { id, by } of stepsOf(round.stored.state, "set-aside")) {
     const slot = id as Slot;
     const row = await findVerified<Verification>(ledger, id);

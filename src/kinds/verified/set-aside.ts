@@ -3,7 +3,7 @@ import { lockRun } from "../../ledger/annotations.ts";
 import { setVerifiedAside } from "../../ledger/verified-answers.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep } from "../note/steps.ts";
+import { addStep } from "../note/add-step.ts";
 import { breakageOf } from "./breakage.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
 

@@ -3,9 +3,10 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import type { Session } from "../../ledger/session.ts";
 import { deleteVerified, findVerified } from "../../ledger/verified-answers.ts";
+import type { Signer } from "../../runs/job-steps.ts";
 import type { Person } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep, type Signer, signerOf } from "../note/steps.ts";
+import { addStep, signerOf } from "../note/add-step.ts";
 import { NOT_ADMIN } from "./verify.ts";
 
 export async function unverify(id: string, person: Person, services: Services): Promise<Outcome<null>> {

@@ -1,22 +1,21 @@
 import { holdsPolicies } from "../../access/policy-hash.ts";
 import { isAdmin } from "../../access/rights.ts";
-import { nameOf } from "../hand-over/decisions.ts";
 import { countOf, shorten } from "../../core/text.ts";
+import { button } from "../../messages/buttons.ts";
+import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import type { Message, Part } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import { day, nameOf } from "../../messages/wording.ts";
+import { sourcesFor } from "../../runs/admission/choose-source.ts";
+import { answerOf } from "../../runs/answer.ts";
+import type { Person, Place } from "../../runs/place.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
+import type { Services } from "../../runs/services.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { narrowed } from "../note/narrowed.ts";
 import { latestAnswer } from "./latest-answer.ts";
 import { labelOf, type VerifiedAnswer, verifiedAnswers } from "./verified-answer.ts";
 import { MANY_QUERIES, usedOtherQueries, verify, type Wording } from "./verify.ts";
-import { answerOf } from "../../runs/answer.ts";
-import { keepsKnowledge } from "../../runs/reading/business-note.ts";
-import type { Person, Place } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
-import { button } from "../../messages/buttons.ts";
-import { sourcesFor } from "../../intake/help.ts";
-import type { Message, Part } from "../../messages/message.ts";
-import { plainMessage } from "../../messages/plain-message.ts";
-import { day } from "../../messages/wording.ts";
-import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
-import { narrowed } from "../note/narrowed.ts";
 
 const LONGEST_QUESTION = 200;
 

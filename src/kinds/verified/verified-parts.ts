@@ -1,10 +1,9 @@
-import { nameOf } from "../hand-over/decisions.ts";
-import { stepsOf } from "../note/steps.ts";
-import { isVerifiable, verifierOf } from "./verify.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
 import { button } from "../../messages/buttons.ts";
 import type { Button, Part } from "../../messages/message.ts";
-import { day } from "../../messages/wording.ts";
+import { day, nameOf } from "../../messages/wording.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { isVerifiable, verifierOf } from "./verify.ts";
 
 const notice = (tone: "info" | "warning", text: string): Part => ({ kind: "notice", tone, text });
 

@@ -2,25 +2,26 @@ import { randomBytes } from "node:crypto";
 import { DateTime } from "luxon";
 import { isRestricted } from "../../access/audience.ts";
 import { isAdmin } from "../../access/rights.ts";
-import { isDataRead, type RunState, commandNow } from "../../agent/run-state.ts";
+import { commandNow, isDataRead, type RunState } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
-import { nameOf } from "../hand-over/decisions.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { findRun } from "../../ledger/runs.ts";
 import { takeTurn } from "../../ledger/session.ts";
 import { countVerified, deleteVerified, insertVerified, verifiedByKey } from "../../ledger/verified-answers.ts";
-import { answerOf } from "../../runs/answer.ts";
-import { keepsKnowledge } from "../../runs/reading/business-note.ts";
-import { askerKey, type Person } from "../../runs/place.ts";
+import { nameOf } from "../../messages/wording.ts";
+import type { Reading } from "../../reader/reading.ts";
 import { problemWith } from "../../runs/admission/screen-question.ts";
+import { answerOf } from "../../runs/answer.ts";
+import { type Signer, stepsOf } from "../../runs/job-steps.ts";
+import { askerKey, type Person } from "../../runs/place.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
-import type { SavedQuery } from "../schedule/schedule.ts";
 import { isSaveable, saveAnswer } from "../board/save-answer.ts";
-import type { Reading } from "../../reader/reading.ts";
+import { addStep, signerOf } from "../note/add-step.ts";
 import { LIMITS } from "../note/limits.ts";
-import { addStep, type Signer, signerOf, stepsOf } from "../note/steps.ts";
+import type { SavedQuery } from "../schedule/schedule.ts";
 import { isDated } from "./dates.ts";
 import { questionKey, wordsOf } from "./question-key.ts";
 import { dependsOnAsker, soundsLikeFollowUp } from "./stands-alone.ts";
@@ -46,7 +47,7 @@ export function isVerifiable(stored: StoredRun): boolean {
   const { run, state } = stored;
   const isWhole = state.ending?.status === "answered" && !state.report?.notAnswered;
   const isOrdinary = commandNow(run.command, state).workflow === DEFAULT_WORKFLOW;
-  return isWhole && isOrdinary && isSaveable(stored) && !run.command.handOver && !run.command.madeUp;
+  return isWhole && isOrdinary && isSaveable(stored) && run.command.job.kind === "question" && !run.command.madeUp;
 }
 
 /** As in finding the best country first, and then writing its name into the query that is shown. */

@@ -1,6 +1,13 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { clientOptions, endedEarly, isWhole, ProviderError } from "../driver.ts";
-import type { Driver, DriverSettings, Transport } from "../driver.ts";
+import {
+  clientOptions,
+  type Driver,
+  type DriverSettings,
+  endedEarly,
+  isWhole,
+  ProviderError,
+  type Transport,
+} from "../driver.ts";
 import type { AssistantTurn, StopReason, Usage } from "../model.ts";
 import { estimateTokens } from "../tokens.ts";
 import { keepRaw, readCalls, voidTurn } from "../turn.ts";

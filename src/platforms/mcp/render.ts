@@ -9,7 +9,7 @@ import { type Reply, replyOf } from "./reply.ts";
 /** Some clients give their model only the text and others only the structure, so each is complete. */
 export async function render(stored: StoredRun, log: Log): Promise<CallToolResult> {
   const reply = replyOf(stored);
-  const isDirect = stored.run.command.direct !== undefined;
+  const isDirect = stored.run.command.job.kind === "direct";
   const drawings = await Promise.all(
     chartsOf(stored).map(([, charted]) => drawChart(charted, stored, log, MCP_LIMITS.imagePixels)),
   );

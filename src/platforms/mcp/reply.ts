@@ -42,7 +42,7 @@ export type Reply = z.infer<typeof replySchema>;
 
 export function replyOf(stored: StoredRun): Reply {
   const { run, state } = stored;
-  const { direct, source, place, madeUp } = run.command;
+  const { job, source, place, madeUp } = run.command;
   const answer = answerOf(state);
   const { shown, cited } = answer;
   const tableOf = (each: Shown | null) =>
@@ -87,7 +87,7 @@ export function replyOf(stored: StoredRun): Reply {
     runId: run.id,
     status: state.ending?.status ?? "failed",
     source,
-    thread: direct ? null : place.thread,
+    thread: job.kind === "direct" ? null : place.thread,
     message: message ? shorten(message, MCP_LIMITS.textCharacters) : null,
     ...lists,
     notices: [...notices, ...leftOut],
@@ -98,7 +98,7 @@ export function replyOf(stored: StoredRun): Reply {
 
 function messageOf({ run, state }: StoredRun): string | undefined {
   const [first] = eventsOf(state, "tool-replied");
-  if (run.command.direct && first && state.results.size === 0 && state.ending?.status !== "failed") {
+  if (run.command.job.kind === "direct" && first && state.results.size === 0 && state.ending?.status !== "failed") {
     // The tools' own words for these speak of calls that a client does not have.
     if (first.code === "STATEMENT_TIMEOUT") return `${first.code}: That took too long. Add a period or a filter.`;
     return first.content?.text.replace(/\nThe next result will be r\d+\.$/, "");
@@ -111,7 +111,9 @@ function messageOf({ run, state }: StoredRun): string | undefined {
 
 function chartRefusals({ run, state }: StoredRun): string[] {
   const refusal = eventsOf(state, "tool-replied").find(({ tool, code }) => tool === "present_answer" && code);
-  const why = run.command.direct?.chart ? /<data[^>]*>\n([^]*)\n<\/data>/.exec(refusal?.content?.text ?? "") : null;
+  const { job } = run.command;
+  const why =
+    job.kind === "direct" && job.call.chart ? /<data[^>]*>\n([^]*)\n<\/data>/.exec(refusal?.content?.text ?? "") : null;
   return why ? [`The chart was not drawn. ${why[1]}`] : [];
 }
 

@@ -4,11 +4,9 @@ import { chartSpecSchema } from "../../../charts/spec.ts";
 import { tidyInput } from "../../agent/tidy-input.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
-import type { DirectCall } from "../../runs/command.ts";
-import { problemWith } from "../../runs/screen-question.ts";
-import { SPEC_GUIDE } from "../../semantic/catalogue/describe-model.ts";
 import { problemWith } from "../../runs/admission/screen-question.ts";
-import { SPEC_GUIDE } from "../../semantic/catalogue/spec-guide.ts";
+import type { DirectCall, DirectJob } from "../../runs/job.ts";
+import { SPEC_GUIDE } from "../../semantic/catalogue/describe-model.ts";
 import { changeInputSchema } from "../../semantic/change/change-input.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { MCP_LIMITS } from "./limits.ts";
@@ -22,7 +20,7 @@ export interface Wish {
   readonly text: string;
   readonly source?: string;
   readonly thread?: string;
-  readonly direct?: DirectCall;
+  readonly job?: DirectJob;
 }
 
 export interface McpTool {
@@ -96,7 +94,11 @@ export const MCP_TOOLS: readonly McpTool[] = [
 ];
 
 function direct(call: DirectCall, named: string | undefined): Wish {
-  return { text: shorten(`${call.tool} ${JSON.stringify(call.input)}`, LONGEST_LABEL), source: named, direct: call };
+  return {
+    text: shorten(`${call.tool} ${JSON.stringify(call.input)}`, LONGEST_LABEL),
+    source: named,
+    job: { kind: "direct", call },
+  };
 }
 
 function define<Input>(definition: Definition<Input>): McpTool {

@@ -1,6 +1,6 @@
 // What Footnote says unasked: a welcome to a channel, and questions to try in a person's agent view.
 import { z } from "zod";
-import type { Inbox, Outbox } from "../../chat/platform.ts";
+import type { Inbox, Outbox } from "../../messages/platform.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";

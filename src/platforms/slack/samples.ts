@@ -1,7 +1,7 @@
 // The sample that `footnote doctor --channel` posts is on no ledger. Its tag names its files, so Slack alone knows it.
-import type { Message } from "../../chat/message.ts";
-import { plainMessage } from "../../chat/plain-message.ts";
-import type { Sent } from "../../chat/platform.ts";
+import type { Message } from "../../messages/message.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import type { Sent } from "../../messages/platform.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Place } from "../../runs/place.ts";
 import type { Connection } from "./connection.ts";

@@ -1,15 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Message } from "../../chat/message.ts";
-import { plainMessage } from "../../chat/plain-message.ts";
-import type { Inbox, Pressed, Said, Visit } from "../../chat/platform.ts";
 import type { Message } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
-import type { Inbox, Pressed, Said } from "../../messages/platform.ts";
+import type { Inbox, Pressed, Said, Visit } from "../../messages/platform.ts";
 import { createCache } from "../common/cache.ts";
 import { atOrigin } from "./button-origin.ts";
 import type { Connection } from "./connection.ts";
-import { asPress } from "./feedback.ts";
 import { createDirectory, personIdOf } from "./directory.ts";
+import { asPress } from "./feedback.ts";
 import { inertOutsideCard } from "./inert.ts";
 import { LIMITS } from "./limits.ts";
 import { type Activity, deedOf, needsRoster } from "./parse-activity.ts";

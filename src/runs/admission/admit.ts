@@ -12,9 +12,11 @@ import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
 import { SHARED_LANE } from "../doorbell.ts";
 import { askerKey, isChat, type Place, threadKey, workspaceKey } from "../place.ts";
+import type { Services } from "../services.ts";
+import { noteOrQuestion, toStored } from "../stored-command.ts";
+import { noteIn } from "./leading-words.ts";
 import type { Question } from "./question.ts";
 import { LONGEST_QUESTION, type Screened, screenQuestion } from "./screen-question.ts";
-import type { Services } from "../services.ts";
 import { screenWorkflow } from "./workflow-access.ts";
 
 /** A refused question is a run too, ended at once, so that its explanation is also delivered exactly once. */
@@ -70,7 +72,7 @@ async function record(question: Question, command: Command, screened: Screened, 
     asker: askerKey(place, question.asker),
     source: command.source,
     lane,
-    command,
+    command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
     deliverTo: isChat(place) ? place.platform : null,
   });
@@ -111,9 +113,11 @@ function freeze(question: Question, screened: Screened, services: Services): Com
   const profile = screened.ok ? screened.value.profile : null;
   const statementMs = source ? source.statementSeconds * 1_000 : AGENT_READ_LIMITS.timeoutMs;
   const now = new Date(services.now()).toISOString();
+  const text = screened.ok ? screened.value.question : shorten(question.text, LONGEST_QUESTION);
   const command: Command = {
     version: 1,
-    question: screened.ok ? screened.value.question : shorten(question.text, LONGEST_QUESTION),
+    job: question.job ?? noteOrQuestion(noteIn(text)),
+    question: text,
     place,
     messageId: origin.kind === "message" ? origin.messageId : null,
     asker,
@@ -131,8 +135,6 @@ function freeze(question: Question, screened: Screened, services: Services): Com
     ceilings: ceilingsFor(workflow, settings.budget, statementMs),
     timeZone: settings.timeZone,
     now,
-    errand: question.errand,
-    direct: question.direct,
     ...(dataTeamFor(place, settings) && { dataTeam: true }),
     withoutVerified: question.withoutVerified,
     edition: services.versionTag,

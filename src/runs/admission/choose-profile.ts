@@ -4,9 +4,9 @@ import { listOf, shorten } from "../../core/text.ts";
 import { latestCommandIn } from "../../ledger/runs.ts";
 import type { Session } from "../../ledger/session.ts";
 import type { Profile, Profiles } from "../../models/profiles.ts";
-import type { Command } from "../command.ts";
 import { type Place, threadKey } from "../place.ts";
 import type { Services } from "../services.ts";
+import type { StoredCommand } from "../stored-command.ts";
 
 /** A chat with no threads never ends, and would otherwise keep its first profile through every change of the settings. */
 const CHAT_LAPSES_MS = 8 * 3_600_000;
@@ -26,7 +26,7 @@ export async function chooseProfile(
 ): Promise<Outcome<Profile | null>> {
   const { profiles, settings } = services;
   if (named !== null) return findProfile(named, profiles);
-  const last = profiles.size > 1 ? await latestCommandIn<Command>(session, threadKey(place)) : null;
+  const last = profiles.size > 1 ? await latestCommandIn<StoredCommand>(session, threadKey(place)) : null;
   const isEndless = place.direct || place.thread === null;
   const latest = last && isEndless && services.now() - Date.parse(last.now) > CHAT_LAPSES_MS ? null : last;
   // A source may have its own profile for the sake of where its data goes, so a thread that turns to it takes that.

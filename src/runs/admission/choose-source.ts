@@ -1,9 +1,12 @@
+import { inGroups } from "../../access/admittance.ts";
+import { rightsOf } from "../../access/rights.ts";
 import type { Choice } from "../../agent/events.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { nearest } from "../../core/nearest.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
-import type { Place } from "../place.ts";
+import type { Person, Place } from "../place.ts";
+import type { Services } from "../services.ts";
 
 const MOST_CHOICES = 20;
 const NAMED_SOURCE = /^in\s+([\p{L}\p{N}_.-]+)\s*:\s*/iu;
@@ -82,4 +85,9 @@ export function sourcesIn(place: Place, sources: readonly SourceSettings[]): Sou
 
 function isDefault(source: SourceSettings): boolean {
   return source.default;
+}
+
+export function sourcesFor(place: Place, person: Person, { settings }: Services) {
+  const rights = rightsOf(person, settings.groups);
+  return sourcesIn(place, Object.values(settings.sources)).filter(({ groups }) => inGroups(rights, groups));
 }

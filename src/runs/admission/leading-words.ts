@@ -38,3 +38,16 @@ export function readLeadingWords(text: string, profiles: readonly string[] = [])
 function isMeant(name: string, written: string): boolean {
   return distance(name, written) <= (name.length > 5 ? 1 : 0);
 }
+
+const REMEMBER = /^(?:in\s+[\p{L}\p{N}_.-]+\s*:\s*)?remember(?:\s+(?:this|that))?\s*[:：]([^]*)$/iu;
+
+/** What follows `remember:`, on one line, and without invisible characters, so that an admin sees all that a model will. */
+export function noteIn(text: string): string | null {
+  const [, note] = REMEMBER.exec(text.trim()) ?? [];
+  return (
+    note
+      ?.replace(/(?!\s|\u200C|\u200D|\uFE0F)[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, "")
+      .replace(/\s+/g, " ")
+      .trim() ?? null
+  );
+}

@@ -1,6 +1,6 @@
 import type { Rights } from "../../access/rights.ts";
 import type { WorkflowName } from "../../agent/command.ts";
-import type { Command } from "../command.ts";
+import type { Job } from "../job.ts";
 import type { Person, Place } from "../place.ts";
 
 /** What set a question off. Two with the same origin are the same question. */
@@ -27,8 +27,8 @@ export interface Question {
   readonly workflow?: WorkflowName;
   /** The name of a model profile. */
   readonly profile?: string;
-  readonly errand?: Command["errand"];
-  readonly direct?: Command["direct"];
+  /** Absent where its words tell: a note, or else a question. */
+  readonly job?: Job;
   /** Skips the plain-question reader. */
   readonly forModel?: boolean;
   /** Verified answers are neither replayed nor shown as examples. */

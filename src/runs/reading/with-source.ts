@@ -88,7 +88,7 @@ export async function withSource<Result>(
     dailyRoom: () => dailyRoom(session, run),
     inTurn: (signal, read) =>
       configured.gate.inTurn({ session, signal, longestMs: command.ceilings.statementMs }, read),
-    refusalOf: (workflow) => (command.handOver ? ALREADY_READ : workflowRefusal(workflow, permissions)),
+    refusalOf: (workflow) => (command.job.kind === "hand-over" ? ALREADY_READ : workflowRefusal(workflow, permissions)),
     async recall(name) {
       const holder = journal.state().briefing?.earlier[name];
       const stored = holder ? (await loadState(session, holder, "all")).results.get(name) : undefined;

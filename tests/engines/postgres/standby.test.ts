@@ -3,16 +3,13 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { ageRemarks } from "../../../src/agent/timeliness.ts";
 import { replicaLag } from "../../../src/engines/postgres/driver.ts";
-import { agesFor } from "../../../src/runs/data-ages.ts";
-import { readCache } from "../../../src/runs/read-cache.ts";
+import { databaseError } from "../../../src/engines/read-refusals.ts";
 import { agesFor } from "../../../src/runs/reading/data-ages.ts";
 import { readCache } from "../../../src/runs/reading/read-cache.ts";
-import { replicaLag } from "../../../src/engines/postgres/replica-lag.ts";
-import { databaseError } from "../../../src/engines/read-refusals.ts";
 import { linesOf, startScene, summarise } from "../../kinds/hand-over/scene.ts";
+import { open, sqliteFile, valueOf, within } from "../../sources/support.ts";
 import { claim, present, read, report } from "../../support/shop.ts";
 import { startStandby } from "../../support/standby.ts";
-import { open, sqliteFile, valueOf, within } from "../../sources/support.ts";
 
 // A standby cannot cancel a statement inside a subtransaction, which an EXCEPTION clause opens, so it ends the connection.
 const TABLES = `

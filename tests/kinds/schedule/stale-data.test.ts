@@ -98,7 +98,7 @@ it("warns under a plain question and an explanation, but not where another table
 const ADMIN = { as: "U0ADMIN" };
 const CUT_SHORT = "Jun 2025 may be incomplete";
 const overMcp = async (tool: string, input: object) =>
-  replyOf((await scene.ask(tool, [], { ...ADMIN, direct: { tool, input } })).stored);
+  replyOf((await scene.ask(tool, [], { ...ADMIN, job: { kind: "direct", call: { tool, input } } })).stored);
 const refundsIn = (value: string, grain: string) => ({
   spec: {
     projections: [{ field: "Refund Date", decorators: [{ type: "truncate", grain }] }, { field: "Refunds" }],

@@ -1,6 +1,17 @@
 import { openaiError } from "./openai-errors.ts";
-import { API_KEY, demand, demandOnly, digest, meterAutomatically, piecesOf, textOf } from "./protocol.ts";
-import type { Conversation, Json, Output, Protocol } from "./protocol.ts";
+import {
+  API_KEY,
+  type Conversation,
+  demand,
+  demandOnly,
+  digest,
+  type Json,
+  meterAutomatically,
+  type Output,
+  piecesOf,
+  type Protocol,
+  textOf,
+} from "./protocol.ts";
 
 export const responses: Protocol = {
   provider: "openai",

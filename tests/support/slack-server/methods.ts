@@ -1,7 +1,15 @@
 import { checkBlocks } from "./check-blocks.ts";
 import { readMessage } from "./read-message.ts";
-import { BOT, onTheWire, OTHER_TEAM, SlackRefusal, TEAM, violation } from "./workspace.ts";
-import type { SlackMessage, Workspace } from "./workspace.ts";
+import {
+  BOT,
+  onTheWire,
+  OTHER_TEAM,
+  type SlackMessage,
+  SlackRefusal,
+  TEAM,
+  violation,
+  type Workspace,
+} from "./workspace.ts";
 
 type Args = Record<string, string>;
 

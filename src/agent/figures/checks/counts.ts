@@ -4,8 +4,17 @@ import { namingOf, unitOf } from "../sentences/named-columns.ts";
 import { namedRows } from "../sentences/named-rows.ts";
 import type { Column } from "../tables/columns.ts";
 import { inTimeOrder, type Table } from "../tables/table.ts";
-import { either, FUNCTION_WORDS, HIGHEST, isMeasureWord, isPlural, LOWEST, senseOf } from "../text/vocabulary.ts";
-import { TIME_UNITS, wordSet } from "../text/vocabulary.ts";
+import {
+  either,
+  FUNCTION_WORDS,
+  HIGHEST,
+  isMeasureWord,
+  isPlural,
+  LOWEST,
+  senseOf,
+  TIME_UNITS,
+  wordSet,
+} from "../text/vocabulary.ts";
 import { rowsWithin, signsOf } from "./bounds.ts";
 import { type Matched, rowsShown } from "./compared.ts";
 import { type Figure, isStep } from "./match-figure.ts";

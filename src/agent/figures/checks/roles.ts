@@ -4,8 +4,18 @@ import { after, around, before, phrases, textOf } from "../sentences/item.ts";
 import { unitOf } from "../sentences/named-columns.ts";
 import type { Given } from "../sentences/setting.ts";
 import { inTimeOrder } from "../tables/table.ts";
-import { AMOUNT_VERBS, either, FALLS, HIGHEST, isMeasureWord, isPlural, LOWEST, RISES } from "../text/vocabulary.ts";
-import { senseOf, TIME_UNITS } from "../text/vocabulary.ts";
+import {
+  AMOUNT_VERBS,
+  either,
+  FALLS,
+  HIGHEST,
+  isMeasureWord,
+  isPlural,
+  LOWEST,
+  RISES,
+  senseOf,
+  TIME_UNITS,
+} from "../text/vocabulary.ts";
 import { signsOf } from "./bounds.ts";
 import type { Figure } from "./match-figure.ts";
 

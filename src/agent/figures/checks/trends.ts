@@ -1,10 +1,19 @@
 import { bindingsOf } from "../sentences/bindings.ts";
 import { isNegated, moveAt } from "../sentences/directions.ts";
-import { after, before, clauseOf, clauseText, indexesOf, isFigure, phrases, type Spot } from "../sentences/item.ts";
-import { textOf } from "../sentences/item.ts";
+import {
+  after,
+  before,
+  clauseOf,
+  clauseText,
+  indexesOf,
+  isFigure,
+  phrases,
+  type Spot,
+  textOf,
+} from "../sentences/item.ts";
 import { namedRows } from "../sentences/named-rows.ts";
 import type { Column } from "../tables/columns.ts";
-import { type Cells, cellFact, inTimeOrder, type Table, timeOf } from "../tables/table.ts";
+import { cellFact, type Cells, inTimeOrder, type Table, timeOf } from "../tables/table.ts";
 import { comparedColumns, type Reviewed, totalOf } from "./compared.ts";
 
 /** One way to take "rose": from these cells to those. */

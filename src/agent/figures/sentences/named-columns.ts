@@ -1,8 +1,17 @@
 import type { Column } from "../tables/columns.ts";
 import { overlap, type Period } from "../text/periods.ts";
 import type { Form } from "../text/reading.ts";
-import { AMOUNT_VERBS, either, FUNCTION_WORDS, isMeasureWord, isPlural, senseOf } from "../text/vocabulary.ts";
-import { TIME_UNITS, wordSet, wordsOfName } from "../text/vocabulary.ts";
+import {
+  AMOUNT_VERBS,
+  either,
+  FUNCTION_WORDS,
+  isMeasureWord,
+  isPlural,
+  senseOf,
+  TIME_UNITS,
+  wordSet,
+  wordsOfName,
+} from "../text/vocabulary.ts";
 import { after, clauseOf, isFigure, type Item, type Spot, textOf } from "./item.ts";
 import type { Setting } from "./setting.ts";
 

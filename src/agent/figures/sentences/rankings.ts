@@ -1,6 +1,16 @@
 import { isCapitalised } from "../text/terms.ts";
-import { AMOUNT_VERBS, FALLS, FUNCTION_WORDS, HIGHEST, isPlural, LOWEST, RISES } from "../text/vocabulary.ts";
-import { senseOf, TIME_UNITS, wordSet } from "../text/vocabulary.ts";
+import {
+  AMOUNT_VERBS,
+  FALLS,
+  FUNCTION_WORDS,
+  HIGHEST,
+  isPlural,
+  LOWEST,
+  RISES,
+  senseOf,
+  TIME_UNITS,
+  wordSet,
+} from "../text/vocabulary.ts";
 import { after, before, clauseOf, phrases, type Spot, textOf } from "./item.ts";
 import type { Setting } from "./setting.ts";
 

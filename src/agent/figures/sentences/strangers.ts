@@ -8,8 +8,9 @@ import {
   isMeasureWord,
   LOWEST,
   RISES,
+  senseOf,
+  wordSet,
 } from "../text/vocabulary.ts";
-import { senseOf, wordSet } from "../text/vocabulary.ts";
 import { after, before, clauseOf, isFigure, type Item, phrases, type Spot } from "./item.ts";
 import type { Setting } from "./setting.ts";
 

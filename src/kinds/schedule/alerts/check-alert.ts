@@ -1,19 +1,20 @@
 import { audienceFor } from "../../../agent/conclude.ts";
+import { semanticsOf } from "../../../agent/context.ts";
 import type { Claim } from "../../../agent/events.ts";
 import type { Stop } from "../../../agent/next-step.ts";
 import { explainChangeTool } from "../../../agent/tools/explain-change.ts";
-import { semanticsOf } from "../../../agent/context.ts";
 import type { RunWithSource } from "../../../runs/context.ts";
+import { type Panel, stepEvent, stepsOf } from "../../../runs/job-steps.ts";
+import type { SlotJob } from "../../../runs/job.ts";
 import { headingOf } from "../../../semantic/change/explain-change.ts";
 import { planChange } from "../../../semantic/change/plan-change.ts";
 import { sentencesOf } from "../../../semantic/change/sentences.ts";
 import { orRefusal } from "../../../semantic/spec/rejection.ts";
-import { briefErrand, reportPanels } from "../../board/record-panels.ts";
-import { readWith } from "../../board/read-saved.ts";
-import type { SlotErrand, Watch } from "../schedule.ts";
-import { type Panel, stepEvent, stepsOf } from "../steps.ts";
 import { panelChart } from "../../board/panel-chart.ts";
+import { readWith } from "../../board/read-saved.ts";
+import { briefWithoutModel, reportPanels } from "../../board/record-panels.ts";
 import { periodLabel } from "../../board/spec-dates.ts";
+import type { Watch } from "../schedule.ts";
 import { type Course, follow, type News, type Turn } from "./follow.ts";
 import { judge, type Judgement, type Verdict } from "./judge.ts";
 import { arrivedPart, waitOf } from "./wait.ts";
@@ -35,12 +36,12 @@ const LEADS: Record<News, (title: string, watch: Watch) => string> = {
 };
 
 /** Checks an alert, and has something to post only where its readers' picture has changed, or someone asked. */
-export async function checkAlert(watch: Watch, errand: SlotErrand, run: RunWithSource): Promise<Stop> {
-  await briefErrand(run, false);
+export async function checkAlert(watch: Watch, job: SlotJob, run: RunWithSource): Promise<Stop> {
+  await briefWithoutModel(run, false);
   if (stepsOf(run.journal.state(), "checked").length === 0) {
     const judged = await judge(watch, run);
     if (!judged.ok) return { reason: "source-error", message: judged.message };
-    const { news, ...checked } = await check(watch, errand, judged.value, run);
+    const { news, ...checked } = await check(watch, job, judged.value, run);
     await run.journal.record(stepEvent({ kind: "checked", ...checked }, `Checked the alert: ${news}`));
   }
   const panel = stepsOf(run.journal.state(), "checked")[0]?.panel;
@@ -51,7 +52,7 @@ export async function checkAlert(watch: Watch, errand: SlotErrand, run: RunWithS
 /** Judges the periods whose data is all there, and waits for the rest. */
 async function check(
   watch: Watch,
-  { memory: before, asked, schedule: { title } }: SlotErrand,
+  { memory: before, asked, schedule: { title } }: SlotJob,
   judgement: Judgement,
   run: RunWithSource,
 ) {

@@ -1,13 +1,12 @@
 import type { Decimal } from "decimal.js";
-import type { AgentContext } from "../../../agent/context.ts";
-import { semanticsOf } from "../../../agent/context.ts";
+import { type AgentContext, semanticsOf } from "../../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
 import { filterList } from "../../../semantic/spec/resolve-names.ts";
-import { type Fresh, readSaved } from "../../board/read-saved.ts";
-import type { Condition, Watch } from "../schedule.ts";
 import { cellOf, changeInWords } from "../../board/change.ts";
+import { type Fresh, readSaved } from "../../board/read-saved.ts";
 import { periodAt, periodLabel } from "../../board/spec-dates.ts";
+import type { Condition, Watch } from "../schedule.ts";
 import { isRelative } from "./read-condition.ts";
 
 /** How many periods are read and charted. They are whole, and end where the present one begins. */

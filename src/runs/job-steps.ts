@@ -1,7 +1,8 @@
-import type { ChartSpec } from "../../../charts/spec.ts";
-import type { Claim, EventBody } from "../../agent/events.ts";
-import { eventsOf, type RunState } from "../../agent/run-state.ts";
-import type { AlertMemory, Schedule, Tile } from "./schedule.ts";
+import type { ChartSpec } from "../../charts/spec.ts";
+import type { Claim, EventBody } from "../agent/events.ts";
+import { eventsOf, type RunState } from "../agent/run-state.ts";
+import type { AlertMemory, Schedule, Tile } from "../kinds/schedule/schedule.ts";
+import type { Person } from "./place.ts";
 
 /** What one saved query came to in one run. */
 export interface Panel {
@@ -43,8 +44,10 @@ export interface Proposal {
 /** `consented` also agrees to posting restricted data to the channel. */
 export type Decision = "confirmed" | "consented" | "cancelled";
 
-/** What boards, schedules and alerts record of a run. This is a released format. */
-export type Step =
+export type Signer = Pick<Person, "id" | "name">;
+
+/** What boards, schedules, alerts, notes and verified answers record of a run. This is a released format. */
+export type JobStep =
   /** The tiles to show, fixed at the start so that a resumed run shows the same. */
   | { readonly kind: "board"; readonly tiles: readonly Tile[] }
   | { readonly kind: "panel"; readonly panel: Panel }
@@ -55,15 +58,21 @@ export type Step =
   /** The run's failure was one too many for its schedule. */
   | { readonly kind: "paused" }
   | { readonly kind: "pin-offered" }
-  | { readonly kind: "tiles-offered"; readonly tiles: readonly Tile[]; readonly toRemove: boolean };
+  | { readonly kind: "tiles-offered"; readonly tiles: readonly Tile[]; readonly toRemove: boolean }
+  // Those below quote no question.
+  | { readonly kind: "note-proposed" }
+  | { readonly kind: "note-decided"; readonly decision: "confirmed" | "dropped" | "removed"; readonly by: Signer }
+  | { readonly kind: "verified" | "unverified"; readonly id: string; readonly by: Signer }
+  /** `by` is its verifier, who is owed word of it. */
+  | { readonly kind: "set-aside"; readonly id: string; readonly by: Signer };
 
-export function stepEvent(step: Step, summary: string, { ends = false } = {}): EventBody {
+export function stepEvent(step: JobStep, summary: string, { ends = false } = {}): EventBody {
   return { type: "errand-step", summary, step, ends };
 }
 
-export function stepsOf<Kind extends Step["kind"]>(state: RunState, kind: Kind): Extract<Step, { kind: Kind }>[] {
-  const steps = eventsOf(state, "errand-step").map(({ step }) => step as Step);
-  return steps.filter((step): step is Extract<Step, { kind: Kind }> => step.kind === kind);
+export function stepsOf<Kind extends JobStep["kind"]>(state: RunState, ...kinds: Kind[]): (JobStep & { kind: Kind })[] {
+  const steps = eventsOf(state, "errand-step").map(({ step }) => step);
+  return steps.filter((step): step is JobStep & { kind: Kind } => kinds.some((kind) => kind === step.kind));
 }
 
 /** All that a run has to show of saved queries. */
