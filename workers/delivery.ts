@@ -1,7 +1,7 @@
 import { type Sender, deliverRun } from "../src/delivery/deliver-run.ts";
 import { kindOf } from "../src/kinds/index.ts";
 import type { Queues } from "../src/queue/queues.ts";
-import { deliveryQueue } from "../src/runs/doorbell.ts";
+import { deliveryQueue } from "../src/runs/enqueue.ts";
 import { withLoaded } from "../src/runs/services.ts";
 
 const CONCURRENCY = 32;

@@ -1,9 +1,9 @@
 import type { Outbox } from "../src/messages/platform.ts";
 import { activeSchedules } from "../src/ledger/schedules.ts";
 import type { Queues } from "../src/queue/queues.ts";
-import { scheduleQueue } from "../src/runs/doorbell.ts";
-import { checkNextOwner } from "../src/kinds/schedule/roll-call.ts";
-import { type Keeper, runIfDue, sweepSchedules } from "../src/kinds/schedule/run-due.ts";
+import { scheduleQueue } from "../src/runs/enqueue.ts";
+import { checkNextOwner } from "../src/kinds/schedule/check-owner.ts";
+import { type Scheduler, runIfDue, sweepSchedules } from "../src/kinds/schedule/run-due.ts";
 import type { Schedule } from "../src/kinds/schedule/schedule.ts";
 import { cronOf } from "../src/kinds/schedule/timing/slots.ts";
 import { repeat } from "./sweep.ts";
@@ -11,20 +11,23 @@ import { repeat } from "./sweep.ts";
 const CONCURRENCY = 4;
 const SWEEPS_TO_A_RECONCILING = 5;
 
-/** Job schedulers ring at each slot. The sweep takes any that they miss, as after downtime or an emptied Redis. */
-export function startScheduleWorker(queues: Queues, keeper: Keeper, everyMs: number) {
-  const report = (err: unknown) => keeper.services.log.warn({ err }, "Schedules were not seen to, and will be again");
-  const consumer = queues.work(scheduleQueue(keeper.scope), (id) => runIfDue(id, keeper), { concurrency: CONCURRENCY });
+/** Job schedulers fire at each slot. The sweep takes any that they miss, as after downtime or an emptied Redis. */
+export function startScheduleWorker(queues: Queues, scheduler: Scheduler, everyMs: number) {
+  const report = (err: unknown) =>
+    scheduler.services.log.warn({ err }, "Schedules were not seen to, and will be again");
+  const consumer = queues.work(scheduleQueue(scheduler.scope), (id) => runIfDue(id, scheduler), {
+    concurrency: CONCURRENCY,
+  });
   const chores = [
-    repeat(everyMs, () => sweepSchedules(keeper).catch(report)),
-    repeat(everyMs * SWEEPS_TO_A_RECONCILING, () => reconcile(queues, keeper).catch(report)),
-    repeat(everyMs * SWEEPS_TO_A_RECONCILING, () => checkNextOwner(keeper).catch(report)),
+    repeat(everyMs, () => sweepSchedules(scheduler).catch(report)),
+    repeat(everyMs * SWEEPS_TO_A_RECONCILING, () => reconcile(queues, scheduler).catch(report)),
+    repeat(everyMs * SWEEPS_TO_A_RECONCILING, () => checkNextOwner(scheduler).catch(report)),
   ];
   return { close: () => Promise.all([consumer.close(), ...chores.map((stop) => stop())]) };
 }
 
 /** Leaves the queue with one job scheduler for each schedule that the ledger has running. */
-export async function reconcile(queues: Queues, { services, scope }: Keeper): Promise<void> {
+export async function reconcile(queues: Queues, { services, scope }: Scheduler): Promise<void> {
   const active = await activeSchedules<Schedule>(services.ledger, scope);
   const wanted = active.map(({ id, body: { timing } }) => ({
     subject: id,
@@ -35,7 +38,7 @@ export async function reconcile(queues: Queues, { services, scope }: Keeper): Pr
 }
 
 /** Where a platform will never tell, what was known at the schedule's creation stands. */
-export function standingThrough(outbox: Outbox): Keeper["standing"] {
+export function standingThrough(outbox: Outbox): Scheduler["standing"] {
   return async (place, person) => {
     const told = await outbox.standing?.(place, person);
     if (told?.ok) return told.value;

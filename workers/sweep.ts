@@ -5,10 +5,10 @@ import { createSweep } from "../src/runs/sweep.ts";
 const RETENTION_EVERY_MS = 600_000;
 
 /** On timers rather than a queue, because an emptied queue is one of the things that it repairs. */
-export function startSweeper(services: Services, options: { lane: string; everyMs: number; retains: boolean }) {
+export function startSweeper(services: Services, options: { queue: string; everyMs: number; retains: boolean }) {
   const report = (what: string) => (err: unknown) =>
     services.log.warn({ err }, `${what} failed, and will be tried again`);
-  const sweep = createSweep(services, options.lane);
+  const sweep = createSweep(services, options.queue);
   const chores = [
     repeat(options.everyMs, () => sweep().catch(report("The sweep"))),
     ...(options.retains

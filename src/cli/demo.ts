@@ -10,7 +10,7 @@ import { unfinishedRunsOn } from "../ledger/console.ts";
 import { openConsole } from "../platforms/console/open-console.ts";
 import type { About } from "../platforms/console/protocol.ts";
 import { inert } from "../platforms/terminal/render.ts";
-import { handOverLane } from "../runs/doorbell.ts";
+import { handOverQueue } from "../runs/enqueue.ts";
 import { endRun } from "../runs/end-run.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
 import { runsFrom } from "../runs/stored-command.ts";
@@ -57,20 +57,20 @@ export async function demo(options: DemoOptions): Promise<number> {
       user: options.as || null,
     };
     // A queue of its own, so that it takes no run from a `serve` on the same ledger, nor gives it one.
-    const lane = `demo-${randomUUID()}`;
-    const lanes = [lane, handOverLane(lane)];
-    lifetime.onEnd(() => Promise.all(lanes.map((each) => queues.discard(each))));
+    const queue = `demo-${randomUUID()}`;
+    const runQueues = [queue, handOverQueue(queue)];
+    lifetime.onEnd(() => Promise.all(runQueues.map((each) => queues.discard(each))));
 
     const { outbox, handler } = await openConsole({
       services,
       about,
-      inbox: openInbox(services, { lane }),
+      inbox: openInbox(services, { queue }),
       seat: { workspace: workspaceOf(sources), person },
       suggest: (place) => withCurrent(services, async (own) => suggestionsFor(place, person, own)),
     });
-    const workers = startWorkers(opened, { lane, outboxes: { console: outbox }, workspace: workspaceOf(sources) });
+    const workers = startWorkers(opened, { queue, outboxes: { console: outbox }, workspace: workspaceOf(sources) });
     lifetime.onEnd(() => workers.close());
-    lifetime.onEnd(() => Promise.all(lanes.map((each) => stopUnfinished(each, services))));
+    lifetime.onEnd(() => Promise.all(runQueues.map((each) => stopUnfinished(each, services))));
     const server = await listenLocally(handler, options.port, settings.http.port);
     lifetime.onEnd(() => server.close());
 
@@ -112,9 +112,9 @@ async function listenLocally(handler: RequestListener, asked: number | undefined
   });
 }
 
-/** No other process works on this lane, so waiting for its runs would only make Ctrl-C slow. */
-async function stopUnfinished(lane: string, services: Services): Promise<void> {
-  for (const run of await runsFrom(unfinishedRunsOn(services.ledger, lane))) {
+/** No other process works on this queue, so waiting for its runs would only make Ctrl-C slow. */
+async function stopUnfinished(queue: string, services: Services): Promise<void> {
+  for (const run of await runsFrom(unfinishedRunsOn(services.ledger, queue))) {
     await endRun(run, { reason: "stopped", message: "The demo was closed before this was answered." }, services);
   }
 }

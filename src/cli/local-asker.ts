@@ -24,14 +24,14 @@ export interface Watch {
  */
 export function startLocalAsker(opened: Opened, lifetime: Lifetime) {
   const { services, queues } = opened;
-  const lane = `ask-${randomUUID()}`;
-  lifetime.onEnd(() => queues.discard(lane));
-  const workers = startWorkers(opened, { lane });
+  const queue = `ask-${randomUUID()}`;
+  lifetime.onEnd(() => queues.discard(queue));
+  const workers = startWorkers(opened, { queue });
   lifetime.onEnd(() => workers.close());
 
-  return async function askAndWait(question: Omit<Question, "origin" | "lane">, watch: Watch): Promise<StoredRun> {
+  return async function askAndWait(question: Omit<Question, "origin" | "queue">, watch: Watch): Promise<StoredRun> {
     const origin = { kind: "request", id: randomUUID() } as const;
-    const { runId } = await withCurrent(services, (current) => admit({ ...question, lane, origin }, current));
+    const { runId } = await withCurrent(services, (current) => admit({ ...question, queue, origin }, current));
     for (let seen = -1; ; await sleep(POLL_MS)) {
       const run = await readRun(services.ledger, runId);
       if (!run) throw new Error(`The run ${runId} has gone from the ledger.`);

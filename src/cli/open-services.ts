@@ -5,7 +5,7 @@ import type { Model } from "../models/model.ts";
 import { openModel } from "../models/open-model.ts";
 import { type ModelChoice, modelsOf, resolveProfiles } from "../models/profiles.ts";
 import { openQueues, type Queues } from "../queue/queues.ts";
-import { doorbellOn } from "../runs/doorbell.ts";
+import { createEnqueuer } from "../runs/enqueue.ts";
 import type { Observer, Services, SettingsVersion, Tracer } from "../runs/services.ts";
 import { openConnections, openSources } from "../runs/reading/configured-sources.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -41,9 +41,9 @@ export async function openServices(
   const { ledger, ledgerUrl } = await connectLedger(settings, log, lifetime);
   const queues = await openQueues({ redisUrl: settings.redisUrl, ledgerUrl, namespace: ledger.id, log });
   lifetime.onEnd(() => queues.close());
-  const doorbell = doorbellOn(queues, log);
-  lifetime.onEnd(() => doorbell.close());
-  const fixed: Services = { ...first, ledger, doorbell, log, observer, tracer, now: Date.now };
+  const enqueue = createEnqueuer(queues, log);
+  lifetime.onEnd(() => enqueue.close());
+  const fixed: Services = { ...first, ledger, enqueue, log, observer, tracer, now: Date.now };
   const look = reload && followFiles(reload, { versions, stamps, open, log, observer });
   return { queues, ...(await goLive(fixed, { versions, lifetime, look })) };
 }

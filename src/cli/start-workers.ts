@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startBulletinWorker } from "../../workers/bulletin.ts";
+import { startNotificationWorker } from "../../workers/notification.ts";
 import { startDeliveryWorker } from "../../workers/delivery.ts";
 import { startRunWorker } from "../../workers/run.ts";
 import { standingThrough, startScheduleWorker } from "../../workers/schedule.ts";
@@ -8,8 +8,8 @@ import type { Outboxes } from "../messages/platform.ts";
 import { remarksThrough } from "../delivery/remarks.ts";
 import { answersDue } from "../ledger/deliveries.ts";
 import type { Session } from "../ledger/session.ts";
-import { handOverLane, SHARED_LANE } from "../runs/doorbell.ts";
-import { startHolds } from "../runs/holds.ts";
+import { handOverQueue, SHARED_QUEUE } from "../runs/enqueue.ts";
+import { startLeases } from "../runs/leases.ts";
 import { scopeOf } from "../kinds/schedule/decide.ts";
 import type { Opened } from "./open-services.ts";
 
@@ -23,7 +23,7 @@ export interface Workers {
 }
 
 interface WorkerOptions {
-  readonly lane?: string;
+  readonly queue?: string;
   /** Without them, this process delivers nothing. */
   readonly outboxes?: Outboxes;
   /** A console's, whose schedules alone it sees to. */
@@ -32,41 +32,41 @@ interface WorkerOptions {
 
 export function startWorkers(
   { services, queues }: Opened,
-  { lane = SHARED_LANE, outboxes = {}, workspace = "" }: WorkerOptions,
+  { queue = SHARED_QUEUE, outboxes = {}, workspace = "" }: WorkerOptions,
 ): Workers {
   const { concurrency, leaseSeconds, drainSeconds } = services.settings.worker;
   const leaseMs = leaseSeconds * 1_000;
-  const holds = startHolds(services.ledger, leaseMs, services.log);
-  const executor = { services, holds, remarks: remarksThrough(outboxes, services.log) };
-  const takesPresses = lane === SHARED_LANE || Object.keys(outboxes).length > 0;
-  const lanes = [
-    { lane, concurrency },
-    ...(takesPresses ? [{ lane: handOverLane(lane), concurrency: HAND_OVERS_IN_A_WORKER }] : []),
+  const leases = startLeases(services.ledger, leaseMs, services.log);
+  const executor = { services, leases, remarks: remarksThrough(outboxes, services.log) };
+  const takesPresses = queue === SHARED_QUEUE || Object.keys(outboxes).length > 0;
+  const runQueues = [
+    { queue, concurrency },
+    ...(takesPresses ? [{ queue: handOverQueue(queue), concurrency: HAND_OVERS_IN_A_WORKER }] : []),
   ];
-  const runs = lanes.map((options) => startRunWorker(queues, executor, options));
+  const runs = runQueues.map((options) => startRunWorker(queues, executor, options));
   const deliveries = Object.entries(outboxes).map(([platform, outbox]) =>
     startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
   );
   const schedules = Object.entries(outboxes).map(([platform, outbox]) => {
-    const keeper = { services, lane, scope: scopeOf({ platform, workspace }), standing: standingThrough(outbox) };
-    return startScheduleWorker(queues, keeper, leaseMs / 5);
+    const scheduler = { services, queue, scope: scopeOf({ platform, workspace }), standing: standingThrough(outbox) };
+    return startScheduleWorker(queues, scheduler, leaseMs / 5);
   });
-  const bulletins = startBulletinWorker({ services, outboxes }, leaseMs / 5);
+  const notifications = startNotificationWorker({ services, outboxes }, leaseMs / 5);
   // A command that only visits the ledger may have other settings than its owners, so it must not drop their rows.
-  const retains = lane === SHARED_LANE;
-  const sweeper = startSweeper(services, { lane, everyMs: leaseMs / 5, retains });
+  const retains = queue === SHARED_QUEUE;
+  const sweeper = startSweeper(services, { queue, everyMs: leaseMs / 5, retains });
 
   return {
     async close() {
-      const patience = setTimeout(() => holds.handBack(), drainSeconds * 1_000);
-      await Promise.all([bulletins, ...schedules, ...runs].map((worker) => worker.close()));
+      const patience = setTimeout(() => leases.handBack(), drainSeconds * 1_000);
+      await Promise.all([notifications, ...schedules, ...runs].map((worker) => worker.close()));
       clearTimeout(patience);
-      holds.close();
+      leases.close();
       await lastAnswersSent(services.ledger, Object.keys(outboxes)).catch((err: unknown) =>
         services.log.warn({ err }, "Any unsent answers are left to the next worker"),
       );
       await sweeper.close();
-      await services.doorbell.quiet();
+      await services.enqueue.flush();
       await Promise.all(deliveries.map((worker) => worker.close()));
     },
   };

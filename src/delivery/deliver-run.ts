@@ -3,7 +3,7 @@ import { accept, refuse } from "../core/refusal.ts";
 import {
   type DeliveryRow,
   extendDelivery,
-  type Lease,
+  type LeasedDelivery,
   leaseDelivery,
   releaseDelivery,
   reopenDelivery,
@@ -13,7 +13,7 @@ import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { findRun } from "../ledger/runs.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Outbox, SendFault, Sent } from "../messages/platform.ts";
-import { pausesProgress } from "../runs/doorbell.ts";
+import { pausesProgress } from "../runs/enqueue.ts";
 import type { Job } from "../runs/job.ts";
 import type { Services } from "../runs/services.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
@@ -57,7 +57,7 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
     if (release === "lost") await reopenDelivery(session, runId);
     if (release !== "released") continue;
     if (reached.settled) return 0;
-    // Whoever rang while the lease was held has gone away, trusting its holder to look again.
+    // Whoever enqueued it while the lease was held has gone away, trusting its holder to look again.
     const latest = await findRun(ledger, runId);
     const movedOn = latest && latest.lastSeq > stored.run.lastSeq;
     const comesLater = waitMs > 0 || pausesProgress(stored.run.command.place);
@@ -65,7 +65,7 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
   }
 }
 
-async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender) {
+async function holding(lease: LeasedDelivery<Delivery>, stored: StoredRun, sender: Sender) {
   const { services, outbox, leaseMs } = sender;
   const log = services.log.child({ runId: lease.id });
   let progress = upcast(lease.progress, stored, outbox);
@@ -105,7 +105,7 @@ async function holding(lease: Lease<Delivery>, stored: StoredRun, sender: Sender
   }
 }
 
-async function send(round: Round, lease: Lease<Delivery>, { leaseMs }: Sender): Promise<Reached> {
+async function send(round: Round, lease: LeasedDelivery<Delivery>, { leaseMs }: Sender): Promise<Reached> {
   const { run } = round.stored;
   if (run.state !== "ended") {
     const shown = await sendProgress(round);

@@ -7,7 +7,7 @@ import type { Message } from "../messages/message.ts";
 import type { Inbox } from "../messages/platform.ts";
 import { cancelDeleted } from "../oversight/cancel-deleted.ts";
 import { retractHere } from "../oversight/retract-here.ts";
-import { SHARED_LANE } from "../runs/doorbell.ts";
+import { SHARED_QUEUE } from "../runs/enqueue.ts";
 import type { Person, Place } from "../runs/place.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
 import { knowledgeCommand } from "./commands.ts";
@@ -38,12 +38,12 @@ const COMMANDS = new Map<string, Command>([
 ]);
 
 /** What people say and press is handled here, once for all platforms. */
-export function openInbox(services: Services, { lane = SHARED_LANE } = {}): Inbox {
+export function openInbox(services: Services, { queue = SHARED_QUEUE } = {}): Inbox {
   // Each event has one version of the settings throughout.
   const current = <Value>(use: (inbox: Inbox) => Promise<Value>) =>
-    withCurrent(services, (own) => use(inboxOf(own, lane)));
+    withCurrent(services, (own) => use(inboxOf(own, queue)));
   return {
-    ...inboxOf(services, lane),
+    ...inboxOf(services, queue),
     said: (said) => current((inbox) => inbox.said(said)),
     pressed: (pressed) => current((inbox) => inbox.pressed(pressed)),
     stopped: (visit) => current((inbox) => inbox.stopped(visit)),
@@ -52,7 +52,7 @@ export function openInbox(services: Services, { lane = SHARED_LANE } = {}): Inbo
   };
 }
 
-function inboxOf(services: Services, lane: string): Inbox {
+function inboxOf(services: Services, queue: string): Inbox {
   return {
     async said({ place, person, messageId, text }) {
       const command = COMMANDS.get(
@@ -66,13 +66,13 @@ function inboxOf(services: Services, lane: string): Inbox {
       const reply =
         isWelcome(person, services.settings.allow) && knowledgeCommand({ place, person, messageId, text }, services);
       if (reply) return reply;
-      await submit({ origin: { kind: "message", messageId }, text, place, asker: person, lane }, services);
+      await submit({ origin: { kind: "message", messageId }, text, place, asker: person, queue }, services);
       return null;
     },
     deleted: ({ place, messageId }) => cancelDeleted(place, messageId, services),
-    pressed: (pressed) => press(pressed, services, lane),
-    overheard: (overheard) => takeReply(overheard, services, lane),
-    stopped: (visit) => stopThread(visit, services, (pressed) => press(pressed, services, lane)),
+    pressed: (pressed) => press(pressed, services, queue),
+    overheard: (overheard) => takeReply(overheard, services, queue),
+    stopped: (visit) => stopThread(visit, services, (pressed) => press(pressed, services, queue)),
     joined: (visit) => welcomeOnce(visit, services),
     suggestions: async (visit) => suggestionsTo(visit, services),
     groupChanged: ({ id, removed }) => noteUserGroupChange(services.ledger, id, removed),

@@ -76,12 +76,12 @@ const HANDLERS: Record<Action["kind"], Handler> = {
 };
 
 /** Carries out a press of a button that names a run. */
-export async function pressRun(pressed: Pressed, services: Services, lane: string): Promise<Message | null> {
+export async function pressRun(pressed: Pressed, services: Services, queue: string): Promise<Message | null> {
   const action = actionOf(pressed.buttonId);
   const stored = action && (await loadRun(services.ledger, action.runId));
   if (!action || !stored || !belongsHere(pressed, stored)) return UNKNOWN;
   if (stored.run.withdrawn) return withdrawalNote(stored);
-  return HANDLERS[action.kind]({ ...pressed, action, stored, services, lane });
+  return HANDLERS[action.kind]({ ...pressed, action, stored, services, queue });
 }
 
 /** An id can be forged, so it counts only where the run's own message could be: its thread, or its asker's chat. */
@@ -107,8 +107,8 @@ function showWork(press: Press): Message {
 }
 
 function deciding(decision: Decision): Handler {
-  return async ({ person, place, stored, services, lane }) => {
-    const amended = await amendRun(stored, { services, lane, shared: place.shared }, (amendment) =>
+  return async ({ person, place, stored, services, queue }) => {
+    const amended = await amendRun(stored, { services, queue, shared: place.shared }, (amendment) =>
       decision(person, amendment, services),
     );
     return amended.ok ? null : plainMessage(amended.message);
@@ -173,7 +173,7 @@ function replyTo({ outcome }: Admission): Message | null {
 }
 
 /** What a run that a press starts takes from the run that was pressed. */
-function sequel({ place, person, buttonId, stored, lane }: Press): Omit<Question, "text"> {
+function sequel({ place, person, buttonId, stored, queue }: Press): Omit<Question, "text"> {
   const { id: runId, command } = stored.run;
   return {
     origin: { kind: "press", runId, button: buttonId },
@@ -181,6 +181,6 @@ function sequel({ place, person, buttonId, stored, lane }: Press): Omit<Question
     place: { ...command.place, shared: command.place.shared || place.shared },
     asker: person,
     source: command.source ?? undefined,
-    lane,
+    queue,
   };
 }

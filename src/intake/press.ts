@@ -12,14 +12,14 @@ import type { Pressed } from "../messages/platform.ts";
 import { pressRun } from "./press-run.ts";
 
 /** Carries out a button press. The reply, if any, is for the presser alone. */
-export async function press(pressed: Pressed, services: Services, lane: string): Promise<Message | null> {
+export async function press(pressed: Pressed, services: Services, queue: string): Promise<Message | null> {
   if (!isWelcome(pressed.person, services.settings.allow)) {
     return plainMessage("Only full members of this workspace can use my buttons.");
   }
   const known = knowledgeActionOf(pressed.buttonId);
   if (known) return pressKnowledge(known, pressed, services);
   const item = itemActionOf(pressed.buttonId);
-  return item ? pressItem(item, pressed, services) : pressRun(pressed, services, lane);
+  return item ? pressItem(item, pressed, services) : pressRun(pressed, services, queue);
 }
 
 async function pressItem({ kind, id }: ItemAction, pressed: Pressed, services: Services): Promise<Message | null> {

@@ -20,7 +20,7 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const TELLING_LETTERS = 4;
 
 /** Admits the message if it is such a reply. Of any other, nothing is stored. */
-export async function takeReply(heard: Overheard, services: Services, lane: string): Promise<void> {
+export async function takeReply(heard: Overheard, services: Services, queue: string): Promise<void> {
   const { ledger } = services;
   const run = await latestRunIn<Command>(ledger, threadKey(heard.place));
   if (run?.status !== "declined" || run.withdrawn || run.command.asker.id !== heard.authorId) return;
@@ -43,7 +43,7 @@ export async function takeReply(heard: Overheard, services: Services, lane: stri
     asker: person,
     workflow,
     source,
-    lane,
+    queue,
   };
   await withCurrent(services, (current) => submit(question, current));
 }

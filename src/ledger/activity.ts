@@ -52,7 +52,7 @@ export async function activityIn(session: Session, { from, until }: Span): Promi
        from footnote.votes where at >= $1 and at < $2
      ) as votes, (
        select ${count(`key like '["help"%'`)} as "askedDataTeam" from footnote.bulletins where at >= $1 and at < $2
-     ) as pleas`,
+     ) as escalations`,
     [from, until],
   );
   if (!row) throw new Error("The ledger counted nothing.");

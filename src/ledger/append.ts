@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { memoise } from "../core/memoise.ts";
 import { columnsOf, type LedgerEvent } from "./events.ts";
-import type { Hold } from "./ownership.ts";
+import type { Lease } from "./ownership.ts";
 import type { Session } from "./session.ts";
 
 const MOST_AT_ONCE = 100;
 
 export interface Append {
-  readonly hold: Hold;
+  readonly lease: Lease;
   /** The event's number: one more than the last that the writer knows of. */
   readonly seq: number;
   readonly event: LedgerEvent;
@@ -27,7 +27,7 @@ export async function appendEvent(session: Session, append: Append): Promise<boo
   while (!(await appendEvents(session, [append])).has(append)) {
     const [run] = await session.query<{ state: string; lastSeq: number }>(
       `select state, last_seq as "lastSeq" from footnote.runs where id = $1 and epoch = $2 for no key update`,
-      [append.hold.id, append.hold.epoch],
+      [append.lease.id, append.lease.epoch],
     );
     if (run?.state !== "running" || run.lastSeq !== append.seq - 1) return run?.lastSeq === append.seq;
   }
@@ -36,9 +36,9 @@ export async function appendEvent(session: Session, append: Append): Promise<boo
 
 /** Appends to several runs in one statement, and returns those that were written. A run that is locked is passed over. */
 async function appendEvents(session: Session, appends: readonly Append[]): Promise<Set<Append | undefined>> {
-  const rows = appends.map(({ hold, seq, event, spentUsd, reservedUsd, status = null }) => [
-    hold.id,
-    hold.epoch,
+  const rows = appends.map(({ lease, seq, event, spentUsd, reservedUsd, status = null }) => [
+    lease.id,
+    lease.epoch,
     seq,
     spentUsd,
     reservedUsd,

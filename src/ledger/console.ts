@@ -113,11 +113,14 @@ export async function findPicture(session: Session, room: string, id: string): P
   return row?.png ?? null;
 }
 
-export function unfinishedRunsOn<Command extends AsStored>(session: Session, lane: string): Promise<RunRow<Command>[]> {
+export function unfinishedRunsOn<Command extends AsStored>(
+  session: Session,
+  queue: string,
+): Promise<RunRow<Command>[]> {
   return session.query(
     `select ${RUN_COLUMNS} from footnote.runs where lane = $1 and state <> 'ended' and parent is null
      order by number desc`,
-    [lane],
+    [queue],
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Session } from "./session.ts";
-import type { Hold } from "./ownership.ts";
+import type { Lease } from "./ownership.ts";
 
-export interface DeliveryRow<Progress> extends Hold {
+export interface DeliveryRow<Progress> extends Lease {
   /** What has been posted and uploaded so far. */
   readonly progress: Progress;
   /** The number of the last event that the message reflects, or -1. */
@@ -11,7 +11,7 @@ export interface DeliveryRow<Progress> extends Hold {
   readonly problem: string | null;
 }
 
-export interface Lease<Progress> extends DeliveryRow<Progress> {
+export interface LeasedDelivery<Progress> extends DeliveryRow<Progress> {
   /** The last holder never gave it up, so what that one was sending may still arrive. */
   readonly takenOver: boolean;
 }
@@ -23,8 +23,8 @@ export async function leaseDelivery<Progress>(
   session: Session,
   runId: string,
   leaseMs: number,
-): Promise<Lease<Progress> | null> {
-  const [row] = await session.query<Lease<Progress>>(
+): Promise<LeasedDelivery<Progress> | null> {
+  const [row] = await session.query<LeasedDelivery<Progress>>(
     `update footnote.deliveries
      set epoch = epoch + 1, reopened = false, lease_until = now() + $2 * interval '1 millisecond'
      from (select lease_until is not null as lapsed from footnote.deliveries where run_id = $1 for update) as earlier
@@ -36,10 +36,10 @@ export async function leaseDelivery<Progress>(
 }
 
 /** Records a step. False when the lease has passed to another worker. */
-export async function saveDelivery(session: Session, hold: Hold, progress: object): Promise<boolean> {
+export async function saveDelivery(session: Session, lease: Lease, progress: object): Promise<boolean> {
   const rows = await session.query(
     `update footnote.deliveries set progress = $3 where run_id = $1 and epoch = $2 returning run_id`,
-    [hold.id, hold.epoch, JSON.stringify(progress)],
+    [lease.id, lease.epoch, JSON.stringify(progress)],
   );
   return rows.length > 0;
 }
@@ -103,10 +103,10 @@ export function findDeliveries<Progress>(
   return session.query(`select ${COLUMNS} from footnote.deliveries where run_id = any($1)`, [runIds]);
 }
 
-export async function extendDelivery(session: Session, hold: Hold, leaseMs: number): Promise<void> {
+export async function extendDelivery(session: Session, lease: Lease, leaseMs: number): Promise<void> {
   await session.query(
     `update footnote.deliveries set lease_until = now() + $3 * interval '1 millisecond'
      where run_id = $1 and epoch = $2 and lease_until is not null`,
-    [hold.id, hold.epoch, leaseMs],
+    [lease.id, lease.epoch, leaseMs],
   );
 }

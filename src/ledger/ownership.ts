@@ -2,8 +2,8 @@ import pg from "pg";
 import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
-/** A worker's hold on a run. It is worthless once the run's epoch has moved on. */
-export interface Hold {
+/** A worker's lease on a run. It is worthless once the run's epoch has moved on. */
+export interface Lease {
   readonly id: string;
   readonly epoch: number;
 }
@@ -44,34 +44,34 @@ export async function claimRun<Command extends AsStored>(
     );
     return row ?? null;
   } catch (error) {
-    // Another run in the thread started in the same instant. It rings for this one when it ends.
+    // Another run in the thread started in the same instant. It enqueues this one when it ends.
     if (error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION) return null;
     throw error;
   }
 }
 
 /** Extends the leases that are still held, and returns those. */
-export function renewLeases(session: Session, holds: readonly Hold[], leaseMs: number): Promise<Hold[]> {
+export function renewLeases(session: Session, leases: readonly Lease[], leaseMs: number): Promise<Lease[]> {
   return session.query(
     `update footnote.runs set lease_until = now() + $3 * interval '1 millisecond'
      from unnest($1::text[], $2::integer[]) as held (id, epoch)
      where runs.id = held.id and runs.epoch = held.epoch and state = 'running'
      returning runs.id, runs.epoch`,
-    [holds.map(({ id }) => id), holds.map(({ epoch }) => epoch), leaseMs],
+    [leases.map(({ id }) => id), leases.map(({ epoch }) => epoch), leaseMs],
   );
 }
 
 /** Gives a run up for another worker to take at once. It keeps its place in its thread. */
-export async function releaseRun(session: Session, hold: Hold): Promise<void> {
+export async function releaseRun(session: Session, lease: Lease): Promise<void> {
   await session.query(
     `update footnote.runs set epoch = epoch + 1, lease_until = '-infinity'
      where id = $1 and epoch = $2 and state = 'running'`,
-    [hold.id, hold.epoch],
+    [lease.id, lease.epoch],
   );
 }
 
-export interface IdleRun extends Hold {
-  readonly lane: string;
+export interface IdleRun extends Lease {
+  readonly queue: string;
   readonly thread: string;
   /** How long it could have been taken and was not. */
   readonly idleMs: number;
@@ -82,7 +82,7 @@ export interface IdleRun extends Hold {
 /** Runs that a worker could take now: those that were cut off, then everybody's first, and so on. */
 export function idleRuns(session: Session, most: number): Promise<IdleRun[]> {
   return session.query(
-    `select id, epoch, lane, thread, 1000 * extract(epoch from now() - greatest(
+    `select id, epoch, lane as queue, thread, 1000 * extract(epoch from now() - greatest(
        admitted_at, lease_until,
        (select max(ended_at) from footnote.runs step where step.parent = runs.id and runs.steps_seen is not null),
        (select ended_at from footnote.runs other

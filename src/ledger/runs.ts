@@ -4,7 +4,7 @@ export interface RunRow<Command = unknown> {
   readonly id: string;
   readonly thread: string;
   /** The queue whose workers may take it. */
-  readonly lane: string;
+  readonly queue: string;
   readonly command: Command;
   readonly state: "waiting" | "running" | "ended";
   readonly status: string | null;
@@ -24,7 +24,7 @@ export interface RunRow<Command = unknown> {
 /** No stored command has a `job`, so what is read here must go through `commandFrom` to get one. */
 export type AsStored = object & { readonly job?: never };
 
-export const RUN_COLUMNS = `id, thread, lane, command, state, status, epoch, last_seq as "lastSeq",
+export const RUN_COLUMNS = `id, thread, lane as queue, command, state, status, epoch, last_seq as "lastSeq",
   spent_usd as "spentUsd", admitted_at as "admittedAt", ended_at as "endedAt", withdrawn`;
 
 export interface NewRun {
@@ -34,7 +34,7 @@ export interface NewRun {
   readonly workspace: string;
   readonly asker: string;
   readonly source: string | null;
-  readonly lane: string;
+  readonly queue: string;
   readonly command: AsStored;
   /** How long it may wait for its first start. */
   readonly patienceMs: number;
@@ -61,7 +61,7 @@ export async function insertRun(session: Session, run: NewRun): Promise<boolean>
       run.workspace,
       run.asker,
       run.source,
-      run.lane,
+      run.queue,
       JSON.stringify(run.command),
       run.deliverTo,
       run.patienceMs,
@@ -145,10 +145,11 @@ export function unfinishedRunsOf<Command>(session: Session, workspace: string): 
 }
 
 /** The thread's runs that have not ended, oldest first. */
-export function unfinishedRunsIn(session: Session, thread: string): Promise<{ id: string; lane: string }[]> {
-  return session.query("select id, lane from footnote.runs where thread = $1 and state <> 'ended' order by number", [
-    thread,
-  ]);
+export function unfinishedRunsIn(session: Session, thread: string): Promise<{ id: string; queue: string }[]> {
+  return session.query(
+    "select id, lane as queue from footnote.runs where thread = $1 and state <> 'ended' order by number",
+    [thread],
+  );
 }
 
 export function runsPastWaiting<Command extends AsStored>(session: Session, most: number): Promise<RunRow<Command>[]> {

@@ -1,4 +1,4 @@
-import type { Hold } from "./ownership.ts";
+import type { Lease } from "./ownership.ts";
 import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
@@ -13,7 +13,7 @@ export interface NewStep {
  * A step is a run with a parent, in a thread of its own, and is owed no message. Adding one twice is harmless. The
  * parent's row is locked, so whoever ends the parent afterwards sees every step, and none is added to one that has ended.
  */
-export async function insertSteps(session: Session, parent: Hold, steps: readonly NewStep[]): Promise<void> {
+export async function insertSteps(session: Session, parent: Lease, steps: readonly NewStep[]): Promise<void> {
   await session.query(
     `with lead as (select * from footnote.runs where id = $1 and epoch = $2 and state = 'running' for share)
      insert into footnote.runs (id, parent, admission_key, thread, workspace, asker, source, lane, command, state, start_by)
@@ -41,14 +41,14 @@ export function stepRunsOf<Command extends AsStored>(session: Session, parent: s
  */
 export async function parkRun(
   session: Session,
-  hold: Hold,
+  lease: Lease,
   until: { stepsSeen: number; atMostMs: number },
 ): Promise<void> {
   await session.query(
     `update footnote.runs set epoch = epoch + 1, lease_until = null,
        steps_seen = $3, wake_by = now() + $4 * interval '1 millisecond'
      where id = $1 and epoch = $2 and state = 'running'`,
-    [hold.id, hold.epoch, until.stepsSeen, until.atMostMs],
+    [lease.id, lease.epoch, until.stepsSeen, until.atMostMs],
   );
 }
 

@@ -9,5 +9,5 @@ export interface Press extends Pressed {
   readonly stored: StoredRun;
   readonly services: Services;
   /** Where any run that it starts is queued. */
-  readonly lane: string;
+  readonly queue: string;
 }

@@ -27,7 +27,7 @@ import { loadState, type StoredRun } from "../runs/stored-run.ts";
 import { commandFacts, deliveryFacts, eventFacts, withoutQuotes } from "./audit-facts.ts";
 import { unnameFormerOwners } from "./former-owners.ts";
 import { retract } from "./retract.ts";
-import { reviseBulletinsOf } from "./tell-data-team.ts";
+import { reviseNotificationsOf } from "./tell-data-team.ts";
 import { offshootsOf, withdraw } from "./withdraw.ts";
 
 /** A thread by its own id or that of any run in it, or a person by id or e-mail address. */
@@ -75,7 +75,7 @@ export async function erase(target: Target, options: ErasureOptions, services: S
     }
     // Nothing can be added from here on, but something may have been until now.
     await eraseBelongings(ledger, owners, false);
-    await reviseBulletinsOf(ledger, owners);
+    await reviseNotificationsOf(ledger, owners);
   }
   const followers = await runsFrom(runsFollowing(ledger, owners.runs));
   if (!options.dryRun) {

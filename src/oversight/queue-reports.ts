@@ -1,8 +1,8 @@
-import { addBulletin } from "../ledger/bulletins.ts";
+import { addNotification } from "../ledger/notifications.ts";
 import { commandsByAddress } from "../ledger/people.ts";
 import type { Services } from "../runs/services.ts";
 import type { StoredCommand } from "../runs/stored-command.ts";
-import { platformOfId, type WeeklyBulletin } from "./bulletin.ts";
+import { platformOfId, type WeeklyNotification } from "./notification.ts";
 import { dayOf, lastWeek } from "./week.ts";
 
 const HOUR_SENT = 9;
@@ -27,9 +27,9 @@ export function reportQueuer(platforms: readonly string[]): (services: Services)
       if (ids.length === 0)
         services.log.warn({ member }, "This admin gets no weekly report until they have asked a question");
       for (const admin of ids) {
-        const body: WeeklyBulletin = { kind: "week", week, admin };
+        const body: WeeklyNotification = { kind: "week", week, admin };
         const [key, platform] = [JSON.stringify(["week", admin, week]), platformOfId(admin)];
-        if (platforms.includes(platform)) await addBulletin(ledger, { key, platform, runId: null, body });
+        if (platforms.includes(platform)) await addNotification(ledger, { key, platform, runId: null, body });
       }
     }
     queued = occasion;

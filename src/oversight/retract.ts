@@ -5,7 +5,7 @@ import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf } from "../core/text.ts";
 import { unverifyIn } from "../kinds/verified/unverify.ts";
 import { annotateRun } from "../ledger/annotations.ts";
-import { reviseBulletins } from "../ledger/bulletins.ts";
+import { reviseNotifications } from "../ledger/notifications.ts";
 import { forgetVerified } from "../ledger/verified-answers.ts";
 import { markWithdrawn } from "../ledger/withdrawals.ts";
 import type { Services } from "../runs/services.ts";
@@ -40,7 +40,7 @@ export async function retract(runId: string, { by, reason }: Retraction, service
       const speaker = state.briefing?.speaker;
       if (speaker?.kind === "verified")
         announcements.push(await unverifyIn(transaction, { id: speaker.id, by }, services));
-      await reviseBulletins(transaction, { runIds: [run.id] });
+      await reviseNotifications(transaction, { runIds: [run.id] });
       retracted++;
     },
     services,

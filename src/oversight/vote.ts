@@ -1,6 +1,6 @@
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf } from "../core/text.ts";
-import { reviseBulletins } from "../ledger/bulletins.ts";
+import { reviseNotifications } from "../ledger/notifications.ts";
 import { saveVote, type Thumb } from "../ledger/votes.ts";
 import type { Person } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
@@ -24,7 +24,7 @@ export async function vote({ run }: StoredRun, ballot: Ballot, services: Service
   await services.ledger.transaction(async (transaction) => {
     if (!(await saveVote(transaction, run.id, { voter: person.id, thumb, comment }, new Date(services.now())))) return;
     const told = thumb === "down" && (await tellDataTeam(transaction, { kind: "down", run, person }, services));
-    if (told !== "told") await reviseBulletins(transaction, { runIds: [run.id] });
+    if (told !== "told") await reviseNotifications(transaction, { runIds: [run.id] });
   });
   return accept(null);
 }

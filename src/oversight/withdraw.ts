@@ -44,7 +44,7 @@ export async function withdraw(runId: string, change: Change, services: Services
 
   const family = await services.ledger.transaction((transaction) => withFamily(runId, transaction));
   for (const { run, state } of family) {
-    services.doorbell.delivery(run.id, run.command.place, "final", `withdrawn-${run.lastSeq}`);
+    services.enqueue.delivery(run.id, run.command.place, "final", `withdrawn-${run.lastSeq}`);
     if (run.state !== "ended") await announceEnd(run, state, services);
   }
   return family;

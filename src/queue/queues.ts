@@ -29,7 +29,7 @@ interface RepeatingJob {
 }
 
 /**
- * A doorbell, not a record: a job may run twice or be lost, and one whose handler throws is logged and dropped.
+ * A signal, not a record: a job may run twice or be lost, and one whose handler throws is logged and dropped.
  * `add`, `discard` and `ping` reject within three seconds while the store is away; all of it reconnects by itself.
  */
 export interface Queues {

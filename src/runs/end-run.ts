@@ -27,13 +27,13 @@ export async function endRun(run: Run, stop: Stop, services: Services): Promise<
   return true;
 }
 
-/** Rings for the last word to be delivered, and for the thread's next question. A step rings for its run instead. */
+/** Enqueues the delivery of the last message, and the thread's next question. A step enqueues its run instead. */
 export async function announceEnd(run: Run, state: RunState, services: Services): Promise<void> {
-  const { doorbell, ledger } = services;
+  const { enqueue, ledger } = services;
   const { job } = run.command;
-  if (job.kind === "step") return doorbell.run({ id: job.of, lane: run.lane }, `after-${run.id}`);
+  if (job.kind === "step") return enqueue.run({ id: job.of, queue: run.queue }, `after-${run.id}`);
   if (commandNow(run.command, state).workflow === "deep") await closeSteps(run, services);
-  doorbell.delivery(run.id, run.command.place, "final");
+  enqueue.delivery(run.id, run.command.place, "final");
   const [next] = await unfinishedRunsIn(ledger, run.thread);
-  if (next) doorbell.run(next, `after-${run.id}`);
+  if (next) enqueue.run(next, `after-${run.id}`);
 }

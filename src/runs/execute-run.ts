@@ -9,7 +9,7 @@ import { parkRun } from "../ledger/steps.ts";
 import { admissionTime, type Command } from "./command.ts";
 import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
-import { HandBack, type Holds, RunLost } from "./holds.ts";
+import { HandBack, type Leases, RunLost } from "./leases.ts";
 import type { Job, Traits } from "./job.ts";
 import { openJournal } from "./journal.ts";
 import type { Remark } from "./place.ts";
@@ -21,25 +21,25 @@ const MOST_STARTS = 3;
 
 export interface Executor {
   readonly services: Services;
-  readonly holds: Holds;
+  readonly leases: Leases;
   remarks(command: Command): Promise<readonly Remark[]>;
   readonly kindOf: (job: Job) => { readonly traits: Traits; work(job: Job, run: RunContext): Promise<Stop | Wait> };
 }
 
 /** Takes a run if it is there to be taken, and sees it to its end or hands it back. */
 export async function executeRun(runId: string, executor: Executor): Promise<void> {
-  const { services, holds } = executor;
+  const { services, leases } = executor;
   const claimed = await claimRun<StoredCommand>(
     services.ledger,
     runId,
-    holds.leaseMs,
-    services.ledger.blindMs(holds.leaseMs),
+    leases.leaseMs,
+    services.ledger.blindMs(leases.leaseMs),
   );
   if (!claimed) return;
   const run = runFrom(claimed);
   const log = services.log.child({ runId });
 
-  await holds.keep(run, async (signal) => {
+  await leases.keep(run, async (signal) => {
     const session = patient(services.ledger, signal);
     const journal = await openJournal(run, session, services);
     const command = commandNow(run.command, journal.state());
@@ -59,7 +59,7 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
       if (!(signal.reason instanceof HandBack)) throw error;
       await journal.record({ type: "handed-back" });
       await releaseRun(services.ledger, run);
-      services.doorbell.run(run, `back-${run.epoch}`);
+      services.enqueue.run(run, `back-${run.epoch}`);
       log.info("Run handed back");
     }
   });
@@ -91,7 +91,7 @@ async function park(run: RunContext, wait: Wait): Promise<void> {
   await parkRun(session, run, { stepsSeen, atMostMs: Date.parse(wait.until) - services.now() });
   services.log.debug({ runId: run.id, ...wait }, "Run waits");
   // What it waits for may have happened while the run was still held, and then that job found nothing to claim.
-  services.doorbell.run(run, `parked-${run.epoch}`);
+  services.enqueue.run(run, `parked-${run.epoch}`);
 }
 
 function hopelessness({ command, journal, services }: RunContext): Stop | null {

@@ -6,7 +6,7 @@ import { appendEvent, appendTogether } from "../ledger/append.ts";
 import { readEvents } from "../ledger/events.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Run } from "./command.ts";
-import { RunLost } from "./holds.ts";
+import { RunLost } from "./leases.ts";
 import type { Services } from "./services.ts";
 
 /** The events that change what a progress message says. */
@@ -21,7 +21,7 @@ export async function openJournal(run: Run, session: Session, services: Services
       const event: RunEvent = { ...body, at: new Date(services.now()).toISOString() };
       const next = applyEvent(state, event);
       const append = {
-        hold: run,
+        lease: run,
         seq: next.events.length,
         event,
         spentUsd: spentBy(next).usd,
@@ -35,7 +35,7 @@ export async function openJournal(run: Run, session: Session, services: Services
       services.tracer?.recorded(run, state);
       services.log.debug({ runId: run.id, event: event.type }, "Recorded");
       if (PROGRESS.has(event.type) && run.command.job.kind !== "step")
-        services.doorbell.delivery(run.id, run.command.place, "progress");
+        services.enqueue.delivery(run.id, run.command.place, "progress");
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Model } from "../models/model.ts";
 import type { ModelChoice, Profiles } from "../models/profiles.ts";
 import type { Command, Run, TraceContext, VersionTag } from "./command.ts";
 import type { ConfiguredSources } from "./reading/configured-sources.ts";
-import type { Doorbell } from "./doorbell.ts";
+import type { Enqueuer } from "./enqueue.ts";
 
 /** Is told what this process does, for metrics. */
 export interface Observer {
@@ -22,7 +22,7 @@ export interface Observer {
 export interface Services {
   readonly settings: Settings;
   readonly ledger: Ledger;
-  readonly doorbell: Doorbell;
+  readonly enqueue: Enqueuer;
   readonly sources: ConfiguredSources;
   readonly profiles: Profiles;
   /** The base model of the default profile. */

@@ -22,13 +22,21 @@ afterAll(async () => {
 
 async function newRun(thread = randomUUID(), session = ledger) {
   const id = randomUUID();
-  const rest = { workspace: "w", asker: "a", source: "s", lane: "run", command: {}, patienceMs: LONG, deliverTo: null };
+  const rest = {
+    workspace: "w",
+    asker: "a",
+    source: "s",
+    queue: "run",
+    command: {},
+    patienceMs: LONG,
+    deliverTo: null,
+  };
   await insertRun(session, { id, admissionKey: id, thread, ...rest });
   return id;
 }
 const event = (type: string, more = {}) => ({ type, at: "2025-03-30T02:00:00.000Z", ...more });
-const append = (hold, seq: number, type: string, status?: string) =>
-  appendEvent(ledger, { hold, seq, event: event(type), spentUsd: 0, reservedUsd: 0, status });
+const append = (lease, seq: number, type: string, status?: string) =>
+  appendEvent(ledger, { lease, seq, event: event(type), spentUsd: 0, reservedUsd: 0, status });
 const typesOf = async (id: string) => (await readEvents(ledger, id, "facts")).map(({ type }) => type);
 
 it("gives a run to exactly one of many workers", async () => {
@@ -41,9 +49,9 @@ it("runs a thread's questions one at a time, in order", async () => {
   const thread = randomUUID();
   const [first, second, third] = [await newRun(thread), await newRun(thread), await newRun(thread)];
   expect(await claimRun(ledger, second, LONG)).toBeNull();
-  const hold = await claimRun(ledger, first, LONG);
+  const lease = await claimRun(ledger, first, LONG);
   expect(await claimRun(ledger, second, LONG)).toBeNull();
-  await append(hold, 1, "ended", "answered");
+  await append(lease, 1, "ended", "answered");
   expect(await claimRun(ledger, third, LONG)).toBeNull();
   expect(await claimRun(ledger, second, LONG)).not.toBeNull();
 });
@@ -78,38 +86,38 @@ it("stops an overtaken worker from writing or renewing", async () => {
 });
 
 it("takes a repeated append once", async () => {
-  const hold = await claimRun(ledger, await newRun(), LONG);
-  expect([await append(hold, 1, "once"), await append(hold, 1, "once")]).toEqual([true, true]);
-  expect(await typesOf(hold.id)).toEqual(["once"]);
+  const lease = await claimRun(ledger, await newRun(), LONG);
+  expect([await append(lease, 1, "once"), await append(lease, 1, "once")]).toEqual([true, true]);
+  expect(await typesOf(lease.id)).toEqual(["once"]);
 });
 
 it("lets the first terminal write win", async () => {
   for (let round = 0; round < 20; round++) {
-    const hold = await claimRun(ledger, await newRun(), LONG);
+    const lease = await claimRun(ledger, await newRun(), LONG);
     const writes = [
-      () => append(hold, 1, "answered", "answered"),
-      () => forceEnd(ledger, hold.id, "cancelled", event("cancelled")),
+      () => append(lease, 1, "answered", "answered"),
+      () => forceEnd(ledger, lease.id, "cancelled", event("cancelled")),
     ];
     const won = await Promise.all((round % 2 ? writes : writes.toReversed()).map((write) => write()));
     expect(won.filter(Boolean)).toHaveLength(1);
-    expect(await typesOf(hold.id)).toEqual([(await findRun(ledger, hold.id)).status]);
+    expect(await typesOf(lease.id)).toEqual([(await findRun(ledger, lease.id)).status]);
   }
 });
 
 it("keeps an event byte for byte, and its content apart from its facts", async () => {
-  const hold = await claimRun(ledger, await newRun(), LONG);
+  const lease = await claimRun(ledger, await newRun(), LONG);
   const stored = event("odd", { z: "\u0000 \ud83d", a: 1, content: { rows: [["\u0000"]] } });
-  await appendEvent(ledger, { hold, seq: 1, event: stored, spentUsd: 0, reservedUsd: 0 });
-  expect(JSON.stringify(await readEvents(ledger, hold.id, "all"))).toBe(JSON.stringify([stored]));
-  expect((await readEvents(ledger, hold.id, "facts"))[0]).not.toHaveProperty("content");
+  await appendEvent(ledger, { lease, seq: 1, event: stored, spentUsd: 0, reservedUsd: 0 });
+  expect(JSON.stringify(await readEvents(ledger, lease.id, "all"))).toBe(JSON.stringify([stored]));
+  expect((await readEvents(ledger, lease.id, "facts"))[0]).not.toHaveProperty("content");
 });
 
-const together = (hold, more = {}, session = ledger) =>
-  appendTogether(session)({ hold, seq: 1, event: event("one", more), spentUsd: 0.25, reservedUsd: 0 });
-const newHold = async () => claimRun(ledger, await newRun(), LONG);
+const together = (lease, more = {}, session = ledger) =>
+  appendTogether(session)({ lease, seq: 1, event: event("one", more), spentUsd: 0.25, reservedUsd: 0 });
+const newLease = async () => claimRun(ledger, await newRun(), LONG);
 
 it("writes the events of several runs in one statement, each to its own run and only for its owner", async () => {
-  const [a, b, c] = [await newHold(), await newHold(), await newHold()];
+  const [a, b, c] = [await newLease(), await newLease(), await newLease()];
   let statements = 0;
   const counting = { query: (sql, values) => (statements++, ledger.query(sql, values)) };
   const content = { text: 'NULL, "{\\}" \u0000 \ud83d' };
@@ -124,7 +132,7 @@ it("writes the events of several runs in one statement, each to its own run and 
 });
 
 it("holds no run up behind another whose row is locked", async () => {
-  const [locked, free] = [await newHold(), await newHold()];
+  const [locked, free] = [await newLease(), await newLease()];
   await ledger.transaction(async (transaction) => {
     await transaction.query("select from footnote.runs where id = $1 for update", [locked.id]);
     expect(await Promise.all([together(locked), together(free)])).toEqual([false, true]);
@@ -133,7 +141,7 @@ it("holds no run up behind another whose row is locked", async () => {
 });
 
 it("appends alone once the lock on its run is let go, unless the run was taken meanwhile", async () => {
-  const [kept, taken] = [await newHold(), await newHold()];
+  const [kept, taken] = [await newLease(), await newLease()];
   const blocked = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
   const { appends } = await ledger.transaction(async (transaction) => {
     await transaction.query("select from footnote.runs where id = $1 for update", [kept.id]);
@@ -147,7 +155,7 @@ it("appends alone once the lock on its run is let go, unless the run was taken m
 });
 
 it("leaves each run to append alone when one event spoils the statement", async () => {
-  const [spoilt, sound] = [await newHold(), await newHold()];
+  const [spoilt, sound] = [await newLease(), await newLease()];
   expect(await Promise.all([together(spoilt, { at: "never" }), together(sound)])).toEqual([false, false]);
   expect(await together(sound)).toBe(true);
 });

@@ -93,7 +93,7 @@ it("erases a person from all that was made of their words, and keeps what it cos
   await inSlack(slack.mention("board"));
   await inSlack(slack.press(await inSlack(slack.mention("every day at 9am: board")), "Confirm"));
   await query("update footnote.schedules set asked_at = now() - interval '1 minute'");
-  await sweepSchedules({ services, scope: "slack", lane: "run", standing: standingThrough(stage.outboxes.slack) });
+  await sweepSchedules({ services, scope: "slack", queue: "run", standing: standingThrough(stage.outboxes.slack) });
   await stage.settled();
 
   model.setScript(answerRevenue(null));

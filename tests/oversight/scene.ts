@@ -1,12 +1,12 @@
 import { expect } from "vitest";
-import { sendBulletins } from "../../src/oversight/send-bulletins.ts";
+import { sendNotifications } from "../../src/oversight/send-notifications.ts";
 
-/** Has two more workers send bulletins at once, without waiting out a backoff, until none is owed. */
+/** Has two more workers send notifications at once, without waiting out a backoff, until none is owed. */
 export async function sendOwed({ services, outboxes }) {
   async function owed() {
     await services.ledger.query(`update footnote.bulletins set due_at = now()
       where faults > 0 and due_at < now() + interval '1 minute'`);
-    await Promise.all([sendBulletins({ services, outboxes }), sendBulletins({ services, outboxes })]);
+    await Promise.all([sendNotifications({ services, outboxes }), sendNotifications({ services, outboxes })]);
     return services.ledger.query("select key, problem from footnote.bulletins where sent < wanted");
   }
   await expect.poll(owed).toEqual([]);

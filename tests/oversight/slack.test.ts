@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { sendBulletins } from "../../src/oversight/send-bulletins.ts";
+import { sendNotifications } from "../../src/oversight/send-notifications.ts";
 import { checkDataTeam } from "../../src/cli/doctor/check-data-team.ts";
 import { exportCases } from "../../src/eval/export-cases.ts";
 import { reportQueuer } from "../../src/oversight/queue-reports.ts";
@@ -292,7 +292,7 @@ describe("the weekly report", () => {
     onTestFinished(() => ledger.query(`delete from ${row}`).then(() => {}));
     await reportQueuer(["slack"])({ ...scene.services, settings, now: () => Date.parse("2025-06-11T09:00:00Z") });
     const outcome = () =>
-      sendBulletins(scene).then(() => ledger.query(`select problem from ${row} and faults + sent > 0`));
+      sendNotifications(scene).then(() => ledger.query(`select problem from ${row} and faults + sent > 0`));
     await expect.poll(outcome).toHaveLength(1);
     expect(await outcome()).toEqual([{ problem: "U0COLLEAGUE is no longer an admin." }]);
   });

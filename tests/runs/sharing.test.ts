@@ -70,7 +70,7 @@ it("limits a person's waiting questions, and serves others before the rest of a 
   expect(refused[0].message).toContain("You have 5 questions waiting");
 
   const late = await askAll(footnote, ["U0COLLEAGUE"]);
-  await footnote.services.doorbell.quiet();
+  await footnote.services.enqueue.flush();
   footnote.work();
   await endAll(footnote, [...burst, ...late]);
   const served = footnote.model.requests.filter(({ turn }) => turn === 0);

@@ -13,7 +13,7 @@ export async function openFileLedger() {
 
   async function newRun() {
     const id = randomUUID();
-    const rest = { workspace: "w", asker: "a", source: "s", lane: "run", command: {}, patienceMs: 1, deliverTo: null };
+    const rest = { workspace: "w", asker: "a", source: "s", queue: "run", command: {}, patienceMs: 1, deliverTo: null };
     await insertRun(ledger, { id, admissionKey: id, thread: id, ...rest });
     return id;
   }

@@ -1,6 +1,6 @@
 import type { Log } from "../../config/log.ts";
 import type { Settings } from "../../config/settings.ts";
-import { platformOfId } from "../../oversight/bulletin.ts";
+import { platformOfId } from "../../oversight/notification.ts";
 import { apiFor } from "./check-slack.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 

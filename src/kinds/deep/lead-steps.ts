@@ -99,5 +99,5 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
   });
   await insertSteps(session, run, steps);
   // Like a burst of questions, a wave queues behind everybody else's first.
-  steps.forEach(({ id }, index) => services.doorbell.run({ id, lane: run.lane }, "admitted", index + 1));
+  steps.forEach(({ id }, index) => services.enqueue.run({ id, queue: run.queue }, "admitted", index + 1));
 }

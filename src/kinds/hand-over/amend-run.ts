@@ -10,7 +10,7 @@ import { insertRun } from "../../ledger/runs.ts";
 import type { Session } from "../../ledger/session.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { type Command, newRunId } from "../../runs/command.ts";
-import { handOverLane } from "../../runs/doorbell.ts";
+import { handOverQueue } from "../../runs/enqueue.ts";
 import type { HandOverJob } from "../../runs/job.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
@@ -36,7 +36,7 @@ export interface Amendment {
  */
 export async function amendRun(
   loaded: StoredRun,
-  { services, lane, shared = false }: { services: Services; lane: string; shared?: boolean },
+  { services, queue, shared = false }: { services: Services; queue: string; shared?: boolean },
   decide: (amendment: Amendment) => HandOverEvent | Refusal,
 ): Promise<Outcome<null>> {
   const { run } = loaded;
@@ -54,7 +54,7 @@ export async function amendRun(
     await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
     const kind = event.type === "approved" ? "full" : event.type === "download-asked" ? "download" : null;
     const recipientId = event.type === "download-asked" ? event.by.id : undefined;
-    const started = kind && { id: handOver, lane: kind === "full" ? handOverLane(lane) : lane };
+    const started = kind && { id: handOver, queue: kind === "full" ? handOverQueue(queue) : queue };
     if (kind && started)
       await admitHandOver(transaction, { ...started, kind, recipientId, confidential, parent: stored }, services);
     return accept({ started, type: event.type, seq: stored.state.events.length + 1 });
@@ -62,8 +62,8 @@ export async function amendRun(
   if (!done.ok) return done;
   const { started, type, seq } = done.value;
   services.log.info({ runId: run.id, event: type, handOver: started?.id }, "Run amended");
-  services.doorbell.delivery(run.id, run.command.place, "final", `amended-${seq}`);
-  if (started) services.doorbell.run(started, "admitted");
+  services.enqueue.delivery(run.id, run.command.place, "final", `amended-${seq}`);
+  if (started) services.enqueue.run(started, "admitted");
   return accept(null);
 }
 
@@ -84,7 +84,7 @@ function isConfidentialNow(stored: StoredRun, shared: boolean, services: Service
 interface NewHandOver extends Pick<HandOverJob, "recipientId"> {
   readonly kind: HandOverJob["rows"];
   readonly id: string;
-  readonly lane: string;
+  readonly queue: string;
   readonly confidential: boolean;
   readonly parent: StoredRun;
 }
@@ -92,7 +92,7 @@ interface NewHandOver extends Pick<HandOverJob, "recipientId"> {
 /** A hand-over is a run, so it is owned, resumed, stopped and delivered like one. It holds no thread up. */
 async function admitHandOver(
   transaction: Session,
-  { id, lane, kind, recipientId, confidential, parent }: NewHandOver,
+  { id, queue, kind, recipientId, confidential, parent }: NewHandOver,
   services: Services,
 ): Promise<void> {
   const asked = parent.run.command;
@@ -115,7 +115,7 @@ async function admitHandOver(
     workspace: workspaceKey(place),
     asker: askerKey(place, asker),
     source: asked.source,
-    lane,
+    queue,
     command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
     deliverTo: place.platform,

@@ -1,5 +1,5 @@
 import { refuse } from "../../core/refusal.ts";
-import { baseLane } from "../../runs/doorbell.ts";
+import { baseQueue } from "../../runs/enqueue.ts";
 import { awaitsAutoRun, grantOf, outcomeOf } from "../../runs/grant-state.ts";
 import type { HandOverJob } from "../../runs/job.ts";
 import type { Services } from "../../runs/services.ts";
@@ -13,7 +13,7 @@ const DONE_BEFORE = refuse("ALREADY_DONE", "It is on the ledger already.");
 /** Starts the hand-over that the gate let through. */
 export async function startAutoRun(stored: StoredRun, services: Services): Promise<void> {
   if (!awaitsAutoRun(grantOf(stored.state))) return;
-  await amendRun(stored, { services, lane: baseLane(stored.run.lane) }, ({ stored: { state }, handOver }) =>
+  await amendRun(stored, { services, queue: baseQueue(stored.run.queue) }, ({ stored: { state }, handOver }) =>
     awaitsAutoRun(grantOf(state)) ? { type: "approved", by: null, handOver } : DONE_BEFORE,
   );
 }
@@ -27,7 +27,7 @@ export async function reportBack(
 ): Promise<void> {
   const parent = await loadRun(services.ledger, of);
   if (!parent) return;
-  await amendRun(parent, { services, lane: baseLane(run.lane) }, ({ stored: { state } }) =>
+  await amendRun(parent, { services, queue: baseQueue(run.queue) }, ({ stored: { state } }) =>
     outcomeOf(state, run.id) ? DONE_BEFORE : { type: "handed-over", handOver: run.id, ...result },
   );
 }

@@ -19,6 +19,6 @@ export async function addStep(
   const run = await readRun(transaction, runId);
   return () => {
     services.log.info({ runId, step: step.kind, by: "by" in step ? step.by.id : undefined }, summary);
-    if (run) services.doorbell.delivery(runId, run.command.place, "final", `amended-${run.lastSeq}`);
+    if (run) services.enqueue.delivery(runId, run.command.place, "final", `amended-${run.lastSeq}`);
   };
 }

@@ -47,7 +47,7 @@ export async function decide(
     await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
     return created;
   });
-  if (decided.ok) services.doorbell.delivery(run.id, run.command.place, "final", "decided");
+  if (decided.ok) services.enqueue.delivery(run.id, run.command.place, "final", "decided");
   return decided;
 }
 

@@ -68,6 +68,6 @@ export async function changeSchedule(
   });
   if (!changed.ok) return changed;
   services.log.info({ scheduleId: id, change: kind, by: person.id }, "Schedule changed");
-  if (kind === "run-now") services.doorbell.schedule(id, changed.value.scope);
+  if (kind === "run-now") services.enqueue.schedule(id, changed.value.scope);
   return accept(changed.value.said);
 }

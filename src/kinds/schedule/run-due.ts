@@ -13,41 +13,41 @@ import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { capOf } from "./take-over.ts";
 import { isFresh, latestSlot, slotAfter } from "./timing/slots.ts";
 
-/** Anything younger has probably been rung for. */
+/** Anything younger has probably been enqueued. */
 const GRACE_MS = 2_000;
 
 /** What sees to the schedules of one scope. */
-export interface Keeper {
+export interface Scheduler {
   readonly services: Services;
   readonly scope: string;
   /** Where its runs are queued. */
-  readonly lane: string;
+  readonly queue: string;
   /** Null while the platform cannot tell. The slot then waits. */
   standing(place: Place, creator: Person): Promise<Standing | null>;
 }
 
 /** Admits whatever the ledger says is overdue. Any number of processes may do so at once. */
-export async function sweepSchedules(keeper: Keeper): Promise<void> {
-  const { services, scope } = keeper;
+export async function sweepSchedules(scheduler: Scheduler): Promise<void> {
+  const { services, scope } = scheduler;
   for (const scheduleId of await dueSchedules(services.ledger, scope, new Date(services.now() - GRACE_MS))) {
-    await runIfDue(scheduleId, keeper).catch((err: unknown) =>
+    await runIfDue(scheduleId, scheduler).catch((err: unknown) =>
       services.log.warn({ scheduleId, err }, "A schedule could not be started, and will be tried again"),
     );
   }
 }
 
 /** Admits a schedule's latest slot if it is due, fresh and not behind a run of its own, and moves on to the next. */
-export function runIfDue(id: string, keeper: Keeper): Promise<void> {
-  return withCurrent(keeper.services, (services) => admitSlot(id, { ...keeper, services }));
+export function runIfDue(id: string, scheduler: Scheduler): Promise<void> {
+  return withCurrent(scheduler.services, (services) => admitSlot(id, { ...scheduler, services }));
 }
 
-async function admitSlot(id: string, keeper: Keeper): Promise<void> {
-  const { services } = keeper;
+async function admitSlot(id: string, scheduler: Scheduler): Promise<void> {
+  const { services } = scheduler;
   const seen = await lockSchedule<StoredSchedule>(services.ledger, id);
   if (!seen || !(seen.askedAt || isDue(seen, services.now()))) return;
   // Under rights that have only lapsed, a digest would be short of rows and an alert would cry wolf.
   if (hasLapsed(seen.body.creator, services.settings)) return;
-  const standing = await keeper.standing(seen.body.place, seen.body.creator);
+  const standing = await scheduler.standing(seen.body.place, seen.body.creator);
   if (!standing) return;
 
   const admitted = await services.ledger.transaction(async (transaction) => {
@@ -68,7 +68,7 @@ async function admitSlot(id: string, keeper: Keeper): Promise<void> {
       await saveCourse(transaction, id, course);
       return null;
     }
-    const run = await admitIn(transaction, questionFor(row, slot, standing, keeper), services);
+    const run = await admitIn(transaction, questionFor(row, slot, standing, scheduler), services);
     const outcome = standing.person ? { openRun: run.admission.runId } : { paused: OWNER_LEFT, openRun: null };
     await saveCourse(transaction, id, { ...course, ...outcome });
     return run;
@@ -95,7 +95,7 @@ export async function isBusy(session: Session, { openRun }: StoredSchedule): Pro
   return openRun !== null && (await findDeliveries(session, [openRun])).some(({ settled }) => !settled);
 }
 
-function questionFor(row: StoredSchedule, slot: number, standing: Standing, { services, lane }: Keeper): Question {
+function questionFor(row: StoredSchedule, slot: number, standing: Standing, { services, queue }: Scheduler): Question {
   const { id: scheduleId, body: schedule, memory } = row;
   const { place, content, title, source } = schedule;
   const asker = standing.person ?? schedule.creator;
@@ -122,7 +122,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
     source,
     forModel: content.kind === "question" && !content.plain,
     job,
-    lane,
+    queue,
   };
 }
 

@@ -32,7 +32,7 @@ export interface McpOptions {
   /** The one source that is served, where it is not all. */
   readonly only?: string;
   readonly log: Log;
-  askAndWait(question: Omit<Question, "origin" | "lane">, watch: Watch): Promise<StoredRun>;
+  askAndWait(question: Omit<Question, "origin" | "queue">, watch: Watch): Promise<StoredRun>;
 }
 
 export async function openMcp(transport: Transport, options: McpOptions) {

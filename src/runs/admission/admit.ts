@@ -10,7 +10,7 @@ import { type Session, takeTurn } from "../../ledger/session.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
-import { SHARED_LANE } from "../doorbell.ts";
+import { SHARED_QUEUE } from "../enqueue.ts";
 import { askerKey, isChat, type Place, threadKey, workspaceKey } from "../place.ts";
 import type { Services } from "../services.ts";
 import { noteOrQuestion, toStored } from "../stored-command.ts";
@@ -24,7 +24,7 @@ export type Admission =
   | { readonly outcome: "created" | "existing"; readonly runId: string }
   | { readonly outcome: "refused"; readonly runId: string; readonly code: string; readonly message: string };
 
-/** Commits a run and its frozen command, then rings for the workers. The platform may be acknowledged afterwards. */
+/** Commits a run and its frozen command, then enqueues it. The platform may be acknowledged afterwards. */
 export async function admit(question: Question, services: Services): Promise<Admission> {
   const admitted = await services.ledger.transaction((transaction) => admitIn(transaction, question, services));
   admitted.announce();
@@ -33,7 +33,7 @@ export async function admit(question: Question, services: Services): Promise<Adm
 
 /** Admits as part of a larger transaction. Call `announce` once that is committed. */
 export async function admitIn(transaction: Session, question: Question, services: Services) {
-  const { place, asker, origin, lane = SHARED_LANE } = question;
+  const { place, asker, origin, queue = SHARED_QUEUE } = question;
   const span = services.tracer?.admitting();
   // One person's questions are admitted one at a time, so that a burst cannot slip past the count.
   await takeTurn(transaction, askerKey(place, asker));
@@ -53,14 +53,14 @@ export async function admitIn(transaction: Session, question: Question, services
     services.log.info({ runId, outcome, platform: place.platform, traceId }, "Question received");
     services.observer?.admitted(outcome, place.platform);
     // Each further question of a burst queues behind everybody else's first.
-    if (outcome === "created") services.doorbell.run({ id: runId, lane }, "admitted", unfinished + 1);
-    if (outcome !== "existing") services.doorbell.delivery(runId, place, "first");
+    if (outcome === "created") services.enqueue.run({ id: runId, queue }, "admitted", unfinished + 1);
+    if (outcome !== "existing") services.enqueue.delivery(runId, place, "first");
   }
   return { admission, announce };
 }
 
 async function record(question: Question, command: Command, screened: Screened, session: Session): Promise<Admission> {
-  const { place, lane = SHARED_LANE } = question;
+  const { place, queue = SHARED_QUEUE } = question;
   const admissionKey = keyOf(question);
   const runId = newRunId();
   const created = await insertRun(session, {
@@ -71,7 +71,7 @@ async function record(question: Question, command: Command, screened: Screened, 
     workspace: workspaceKey(place),
     asker: askerKey(place, question.asker),
     source: command.source,
-    lane,
+    queue,
     command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
     deliverTo: isChat(place) ? place.platform : null,

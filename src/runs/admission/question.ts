@@ -34,5 +34,5 @@ export interface Question {
   /** Verified answers are neither replayed nor shown as examples. */
   readonly withoutVerified?: boolean;
   /** The queue of the workers that are to answer it, where that is not the shared one. */
-  readonly lane?: string;
+  readonly queue?: string;
 }

@@ -6,7 +6,7 @@ import { precedentsOf } from "../../../src/ledger/precedents.ts";
 import { backlog } from "../../../src/ledger/runs.ts";
 import { admit } from "../../../src/runs/admission/admit.ts";
 import { applyRetention } from "../../../src/runs/apply-retention.ts";
-import { SHARED_LANE } from "../../../src/runs/doorbell.ts";
+import { SHARED_QUEUE } from "../../../src/runs/enqueue.ts";
 import { askerKey } from "../../../src/runs/place.ts";
 import { loadRun } from "../../../src/runs/stored-run.ts";
 import { createSweep } from "../../../src/runs/sweep.ts";
@@ -76,11 +76,11 @@ it("keeps its place in the thread while it waits, and counts as one unfinished q
   expect(await stepStates(runId)).toEqual([]);
 });
 
-it("is carried to its end by the sweeper when every ring is lost", async () => {
+it("is carried to its end by the sweeper when every job is lost", async () => {
   const footnote = await start(deepScript({ plan: () => plan(RANK) }));
-  const { doorbell } = footnote.services;
-  const sweep = createSweep({ ...footnote.services, doorbell: { ...doorbell } }, SHARED_LANE);
-  doorbell.run = () => {};
+  const { enqueue } = footnote.services;
+  const sweep = createSweep({ ...footnote.services, enqueue: { ...enqueue } }, SHARED_QUEUE);
+  enqueue.run = () => {};
   const { runId } = await admit(footnote.question(QUESTION), footnote.services);
   await expect
     .poll(async () => {
@@ -98,7 +98,7 @@ it("has its steps ended by the sweeper when whoever stopped it was cut off", asy
   const runId = await untilParked(footnote, 3);
   const ended = { type: "ended", at: new Date().toISOString(), status: "cancelled", shortfalls: [] } as RunEvent;
   await forceEnd(footnote.services.ledger, runId, "cancelled", ended);
-  await createSweep(footnote.services, SHARED_LANE)();
+  await createSweep(footnote.services, SHARED_QUEUE)();
   expect(await stepStates(runId)).toEqual(["ended", "ended", "ended", "ended"]);
 });
 
@@ -112,7 +112,7 @@ it("ends the steps that are still out at its deadline, and reports what it has",
   expect(seconds).toBeLessThan(1_800);
   footnote.clock.aheadMs = (seconds + 1) * 1_000;
   await rows("update footnote.runs set wake_by = now() where id = $1", runId);
-  footnote.services.doorbell.run({ id: runId, lane: SHARED_LANE }, "late");
+  footnote.services.enqueue.run({ id: runId, queue: SHARED_QUEUE }, "late");
   expect(await footnote.ended(runId)).toMatchObject({
     status: "answered",
     claims: [claim("USA led with 523.06.", "s1.r1")],

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from
 import { checkVerified } from "../../../src/cli/doctor/check-stores.ts";
 import { latestRuns } from "../../../src/ledger/runs.ts";
 import { retract } from "../../../src/oversight/retract.ts";
-import { RunLost } from "../../../src/runs/holds.ts";
+import { RunLost } from "../../../src/runs/leases.ts";
 import { keptToTheRules, labelsOf, startScene } from "../schedule/scene.ts";
 import { GROUPS } from "../../support/policed-shop.ts";
 import {
@@ -192,11 +192,11 @@ describe("a verified answer", () => {
       await expect.poll(() => services.observer).toBeUndefined();
       const [run] = await latestRuns(services.ledger, 1);
       const lapse = "update footnote.runs set lease_until = '-infinity' where id = $1 and epoch = 1 returning id";
-      let rings = 0;
+      let jobs = 0;
       await expect
         .poll(async () => {
           const lapsed = await services.ledger.query(lapse, [run.id]);
-          services.doorbell.run(run, `crash-${rings++}`);
+          services.enqueue.run(run, `crash-${jobs++}`);
           return lapsed;
         })
         .toEqual([]);

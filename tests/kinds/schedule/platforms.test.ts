@@ -13,7 +13,7 @@ beforeAll(async () => {
 afterAll(() => stage.close());
 beforeEach(() => stage.services.ledger.query("truncate footnote.schedules, footnote.tiles"));
 
-/** Asks for a run without ringing, and waits for the workers to find it by themselves. */
+/** Asks for a run without enqueueing it, and waits for the workers to find it by themselves. */
 async function fallDue() {
   const { ledger } = stage.services;
   await ledger.query("update footnote.schedules set asked_at = now() - interval '1 minute'");

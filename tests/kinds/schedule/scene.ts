@@ -56,7 +56,7 @@ export async function startScene(options = {}) {
   }
 
   const standing = standingThrough(footnote.outboxes.slack);
-  const keeper = { services: footnote.services, scope: "slack", lane: "run", standing };
+  const scheduler = { services: footnote.services, scope: "slack", queue: "run", standing };
   const scene = {
     ...footnote,
     channel: "",
@@ -86,11 +86,11 @@ export async function startScene(options = {}) {
       await scene.press(proposal, label, user);
       return proposal;
     },
-    keeper,
+    scheduler,
     /** Moves the clock, has two workers look at the ledger at once, and waits for what they start. */
     async passTo(iso: string) {
       scene.setTime(iso);
-      await Promise.all([sweepSchedules(keeper), sweepSchedules(keeper)]);
+      await Promise.all([sweepSchedules(scheduler), sweepSchedules(scheduler)]);
       await footnote.settled();
     },
     forgetSchedules: () => footnote.services.ledger.query("delete from footnote.schedules"),

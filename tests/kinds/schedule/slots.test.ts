@@ -62,22 +62,22 @@ describe.each(BACKENDS.filter(({ available }) => available))("two workers on $ba
     await scene.schedule("every day at 9am: refunds");
     await (redis ? redis.flushall() : inLedger("delete from bullmq.scheduler"));
     expect(await postsAfter("2025-04-01T09:01Z")).toEqual([1]);
-    await reconcile(scene.queues, scene.keeper);
+    await reconcile(scene.queues, scene.scheduler);
     expect(await (redis ? redis.keys("*repeat:sch_*") : inLedger("select from bullmq.scheduler"))).not.toEqual([]);
   });
 
   it("keep a job scheduler for each running schedule of the ledger, and no other", async () => {
-    const [wanted, rung] = [[], []];
+    const [wanted, fired] = [[], []];
     await scene.schedule("on the last day of the month at 5pm Europe/Berlin: refunds");
-    await reconcile(scene.queues, scene.keeper);
-    await reconcile({ keepRepeating: async (_, jobs) => void wanted.push(...jobs) }, scene.keeper);
+    await reconcile(scene.queues, scene.scheduler);
+    await reconcile({ keepRepeating: async (_, jobs) => void wanted.push(...jobs) }, scene.scheduler);
     expect(wanted).toMatchObject([{ pattern: "0 17 L * *", zone: "Europe/Berlin" }]);
 
     const everySecond = (subject: string) => [{ subject, pattern: "* * * * * *", zone: "UTC" }];
-    scene.queues.work("bells", async (subject) => void rung.push(subject), { concurrency: 1 });
-    await scene.queues.keepRepeating("bells", everySecond("first"));
-    await expect.poll(() => rung.length).toBeGreaterThan(1);
-    await scene.queues.keepRepeating("bells", everySecond("second"));
-    await expect.poll(() => rung.slice(-2)).toEqual(["second", "second"]);
+    scene.queues.work("slots", async (subject) => void fired.push(subject), { concurrency: 1 });
+    await scene.queues.keepRepeating("slots", everySecond("first"));
+    await expect.poll(() => fired.length).toBeGreaterThan(1);
+    await scene.queues.keepRepeating("slots", everySecond("second"));
+    await expect.poll(() => fired.slice(-2)).toEqual(["second", "second"]);
   });
 });

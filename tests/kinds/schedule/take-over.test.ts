@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { erase } from "../../../src/oversight/erase.ts";
-import { checkNextOwner } from "../../../src/kinds/schedule/roll-call.ts";
+import { checkNextOwner } from "../../../src/kinds/schedule/check-owner.ts";
 import { tablesHolding } from "../../oversight/scene.ts";
 import { GROUPS, POLICED_SHOP } from "../../support/policed-shop.ts";
 import { keptToTheRules, labelsOf, startScene } from "./scene.ts";
@@ -68,7 +68,7 @@ describe("a schedule whose owner has left", () => {
     expect(labelsOf(await scene.command("schedules", "U0ADMIN"))).not.toContain("Take over");
     await leave();
     await scene.services.ledger.query("update footnote.schedules set owner_checked_at = now() - interval '61 minutes'");
-    await Promise.all([checkNextOwner(scene.keeper), checkNextOwner(scene.keeper)]);
+    await Promise.all([checkNextOwner(scene.scheduler), checkNextOwner(scene.scheduler)]);
     await expect
       .poll(() => scene.services.ledger.query("select from footnote.schedules where owner_left"))
       .toHaveLength(1);

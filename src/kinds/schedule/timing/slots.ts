@@ -46,7 +46,7 @@ export function isFresh(timing: Timing, slot: number, now: number): boolean {
   return now - slot <= Math.min((slotAfter(timing, slot) - slot) / 2, LIMITS.longestFreshMs);
 }
 
-/** Rings at least at every slot. The ledger decides whether one is due, so a ring too many does no harm. */
+/** Fires at least at every slot. The ledger decides whether one is due, so a job too many does no harm. */
 export function cronOf({ days, times }: Timing): string {
   const listed = (values: readonly number[]) => [...new Set(values)].join(",");
   const clock = `${listed(times.map((time) => time % 60))} ${listed(times.map((time) => Math.floor(time / 60)))}`;

@@ -2,7 +2,7 @@ import { isOpenQuestion } from "../access/audience.ts";
 import type { Status } from "../agent/events.ts";
 import { shorten } from "../core/text.ts";
 import type { Vote } from "../ledger/votes.ts";
-import type { Plea } from "./bulletin.ts";
+import type { Escalation } from "./notification.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import type { Message, Part } from "../messages/message.ts";
 import type { Whereabouts } from "../messages/platform.ts";
@@ -17,7 +17,7 @@ const OUTCOMES: Record<Status, string> = {
   failed: "a question that failed",
 };
 
-export interface PleaFacts {
+export interface EscalationFacts {
   readonly stored: StoredRun;
   /** Of the person whom it is from. */
   readonly name: string;
@@ -27,7 +27,10 @@ export interface PleaFacts {
 }
 
 /** What the data team is told. It never holds any of the answer, and quotes people only where they asked in the open. */
-export function pleaMessage({ kind }: Plea, { stored: { run, state }, name, vote, where }: PleaFacts): Message {
+export function escalationMessage(
+  { kind }: Escalation,
+  { stored: { run, state }, name, vote, where }: EscalationFacts,
+): Message {
   const { question, source, place } = run.command;
   const about = OUTCOMES[state.ending?.status ?? "unanswered"];
   const summary = kind === "help" ? `${name} asks the data team about ${about}.` : `${name} gave 👎 to ${about}.`;

@@ -1,5 +1,5 @@
 import type { Log } from "../config/log.ts";
-import { type Hold, renewLeases } from "../ledger/ownership.ts";
+import { type Lease, renewLeases } from "../ledger/ownership.ts";
 import type { Session } from "../ledger/session.ts";
 
 /** Also how soon a worker learns that its run was stopped. */
@@ -16,16 +16,16 @@ export class HandBack extends Error {
 }
 
 /** The runs that one process owns. Their leases are renewed together, on a timer, whatever the runs are doing. */
-export interface Holds {
+export interface Leases {
   readonly leaseMs: number;
-  keep(hold: Hold, work: (signal: AbortSignal) => Promise<void>): Promise<void>;
+  keep(lease: Lease, work: (signal: AbortSignal) => Promise<void>): Promise<void>;
   /** Aborts every run, now and from now on, so that other workers can have them. */
   handBack(): void;
   close(): void;
 }
 
-export function startHolds(ledger: Session, leaseMs: number, log: Log): Holds {
-  const held = new Map<Hold, AbortController>();
+export function startLeases(ledger: Session, leaseMs: number, log: Log): Leases {
+  const held = new Map<Lease, AbortController>();
   let handingBack = false;
   let renewing = false;
 
@@ -35,7 +35,7 @@ export function startHolds(ledger: Session, leaseMs: number, log: Log): Holds {
     const asked = [...held.keys()];
     try {
       const kept = new Set((await renewLeases(ledger, asked, leaseMs)).map(({ id, epoch }) => `${id} ${epoch}`));
-      for (const hold of asked) if (!kept.has(`${hold.id} ${hold.epoch}`)) held.get(hold)?.abort(new RunLost());
+      for (const lease of asked) if (!kept.has(`${lease.id} ${lease.epoch}`)) held.get(lease)?.abort(new RunLost());
     } catch (err) {
       log.warn({ err }, "Leases could not be renewed");
     } finally {
@@ -46,14 +46,14 @@ export function startHolds(ledger: Session, leaseMs: number, log: Log): Holds {
 
   return {
     leaseMs,
-    async keep(hold, work) {
+    async keep(lease, work) {
       const controller = new AbortController();
       if (handingBack) controller.abort(new HandBack());
-      held.set(hold, controller);
+      held.set(lease, controller);
       try {
         await work(controller.signal);
       } finally {
-        held.delete(hold);
+        held.delete(lease);
       }
     },
     handBack() {

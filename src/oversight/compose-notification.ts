@@ -9,13 +9,13 @@ import type { Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
 import type { StoredCommand } from "../runs/stored-command.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
-import { type Bulletin, platformOfId, type Plea, type WeeklyBulletin } from "./bulletin.ts";
-import { pleaMessage } from "./plea-message.ts";
+import { type Notification, platformOfId, type Escalation, type WeeklyNotification } from "./notification.ts";
+import { escalationMessage } from "./escalation-message.ts";
 import { reportMessage } from "./report-message.ts";
 import { weekOf } from "./week.ts";
 import { weeklyReport } from "./weekly-report.ts";
 
-export interface Office {
+export interface Notifier {
   readonly services: Services;
   readonly outboxes: Outboxes;
 }
@@ -28,46 +28,51 @@ export interface Composed {
 
 const UNKNOWN: Whereabouts = { url: null, open: false };
 
-/** A bulletin as it should read now, and where it goes. */
-export async function composeBulletin(bulletin: Bulletin, office: Office): Promise<Sent<Composed>> {
-  const channel = bulletin.kind === "week" ? bulletin.admin : bulletin.channel;
+/** A notification as it should read now, and where it goes. */
+export async function composeNotification(notification: Notification, notifier: Notifier): Promise<Sent<Composed>> {
+  const channel = notification.kind === "week" ? notification.admin : notification.channel;
   const platform = platformOfId(channel);
-  const outbox = office.outboxes[platform];
+  const outbox = notifier.outboxes[platform];
   if (!outbox) return refuse("RETRY", `This worker has no credentials for ${platform}.`);
   // Teams tells its address only with something that a person says.
   const { workspace = "", reference } =
-    (await latestCommandOn<StoredCommand>(office.services.ledger, platform))?.place ?? {};
+    (await latestCommandOn<StoredCommand>(notifier.services.ledger, platform))?.place ?? {};
   const place: Place = { platform, workspace, reference, channel, thread: null, direct: false, shared: false };
-  return bulletin.kind === "week"
-    ? composeWeek(bulletin, outbox, place, office)
-    : composePlea(bulletin, outbox, place, office);
+  return notification.kind === "week"
+    ? composeWeek(notification, outbox, place, notifier)
+    : composeEscalation(notification, outbox, place, notifier);
 }
 
-async function composePlea(plea: Plea, outbox: Outbox, place: Place, office: Office): Promise<Sent<Composed>> {
-  const { ledger } = office.services;
-  const stored = await loadRun(ledger, plea.runId);
-  if (!stored) return refuse("REFUSED", `The run ${plea.runId} has gone from the ledger.`);
+async function composeEscalation(
+  escalation: Escalation,
+  outbox: Outbox,
+  place: Place,
+  notifier: Notifier,
+): Promise<Sent<Composed>> {
+  const { ledger } = notifier.services;
+  const stored = await loadRun(ledger, escalation.runId);
+  if (!stored) return refuse("REFUSED", `The run ${escalation.runId} has gone from the ledger.`);
   const asked = stored.run.command.place;
   const [where, sender, readers, votes] = await Promise.all([
-    whereaboutsOf(stored, office),
-    office.outboxes[asked.platform]?.standing?.(asked, plea.from),
+    whereaboutsOf(stored, notifier),
+    notifier.outboxes[asked.platform]?.standing?.(asked, escalation.from),
     // Where the platform will not say who reads the channel, it repeats what it was told.
-    outbox.standing?.({ ...place, shared: true }, plea.from),
-    votesOn(ledger, plea.runId),
+    outbox.standing?.({ ...place, shared: true }, escalation.from),
+    votesOn(ledger, escalation.runId),
   ]);
   for (const told of [where, sender, readers]) if (told && !told.ok && told.code !== "REFUSED") return told;
 
   const { url, open } = where.ok ? where.value : UNKNOWN;
-  const message = pleaMessage(plea, {
+  const message = escalationMessage(escalation, {
     stored,
-    name: (sender?.ok && sender.value.person?.name) || plea.from.id,
-    vote: votes.find(({ voter }) => voter === plea.from.id),
+    name: (sender?.ok && sender.value.person?.name) || escalation.from.id,
+    vote: votes.find(({ voter }) => voter === escalation.from.id),
     where: { url, open: open && readers?.ok === true && !readers.value.shared },
   });
   return accept({ outbox, place, message });
 }
 
-async function whereaboutsOf({ run }: StoredRun, { services, outboxes }: Office): Promise<Sent<Whereabouts>> {
+async function whereaboutsOf({ run }: StoredRun, { services, outboxes }: Notifier): Promise<Sent<Whereabouts>> {
   const { place } = run.command;
   const [delivery] = await findDeliveries<Delivery>(services.ledger, [run.id]);
   const messageId = threadPost(delivery?.progress ?? {}) ?? place.thread;
@@ -75,10 +80,10 @@ async function whereaboutsOf({ run }: StoredRun, { services, outboxes }: Office)
 }
 
 async function composeWeek(
-  { week, admin }: WeeklyBulletin,
+  { week, admin }: WeeklyNotification,
   outbox: Outbox,
   anywhere: Place,
-  { services, outboxes }: Office,
+  { services, outboxes }: Notifier,
 ): Promise<Sent<Composed>> {
   const chat = await outbox.directChat(anywhere, admin);
   if (!chat.ok) return chat;

@@ -1,17 +1,17 @@
 import type { Decider } from "../agent/hand-over-events.ts";
 
-/** What a bulletin is about. It is stored on the ledger, so this is a released format. */
-export type Bulletin = Plea | WeeklyBulletin;
+/** What a notification is about. It is stored on the ledger, so this is a released format. */
+export type Notification = Escalation | WeeklyNotification;
 
 /** Someone has put their thumb down on a run, or asked the data team about it. */
-export interface Plea {
+export interface Escalation {
   readonly kind: "down" | "help";
   readonly runId: string;
   readonly channel: string;
   readonly from: Pick<Decider, "id">;
 }
 
-export interface WeeklyBulletin {
+export interface WeeklyNotification {
   readonly kind: "week";
   /** The week's first day, as `YYYY-MM-DD`. */
   readonly week: string;

@@ -3,10 +3,16 @@ import { backOffMs } from "../core/back-off.ts";
 import { accept, refuse } from "../core/refusal.ts";
 import { messageOf } from "../core/text.ts";
 import { earlierPost, type Posting, postOnce } from "../delivery/post-once.ts";
-import { type BulletinRow, leaseBulletin, readdressBulletin, releaseBulletin, savePost } from "../ledger/bulletins.ts";
+import {
+  type NotificationRow,
+  leaseNotification,
+  readdressNotification,
+  releaseNotification,
+  savePost,
+} from "../ledger/notifications.ts";
 import type { Sent } from "../messages/platform.ts";
-import { type Bulletin, platformOfId } from "./bulletin.ts";
-import { composeBulletin, type Office } from "./compose-bulletin.ts";
+import { type Notification, platformOfId } from "./notification.ts";
+import { composeNotification, type Notifier } from "./compose-notification.ts";
 import { isAdminNow } from "./queue-reports.ts";
 
 /** Longer than all the calls of one send can take. */
@@ -17,33 +23,33 @@ const MOST_FAULTS = 1_000;
 /** Leaves the rest to the next pass, so that one pass never holds a shutdown up for long. */
 const MOST_AT_ONCE = 10;
 
-/** Sends the bulletins that are due. Any number of workers may do so at once. */
-export async function sendBulletins(office: Office): Promise<void> {
-  const { ledger, log, settings } = office.services;
+/** Sends the notifications that are due. Any number of workers may do so at once. */
+export async function sendNotifications(notifier: Notifier): Promise<void> {
+  const { ledger, log, settings } = notifier.services;
   // What was posted must follow an erasure or a retraction even after oversight is switched off.
   const editsOnly = !settings.oversight.channel && !settings.oversight.weeklyReport;
-  const terms = { platforms: Object.keys(office.outboxes), leaseMs: LEASE_MS, editsOnly };
+  const terms = { platforms: Object.keys(notifier.outboxes), leaseMs: LEASE_MS, editsOnly };
   for (let count = 0; count < MOST_AT_ONCE; count++) {
-    const row = await leaseBulletin<Bulletin>(ledger, terms);
+    const row = await leaseNotification<Notification>(ledger, terms);
     if (!row) return;
-    const sent = await send(row, office).catch((error: unknown): Sent<never> => refuse("RETRY", messageOf(error)));
+    const sent = await send(row, notifier).catch((error: unknown): Sent<never> => refuse("RETRY", messageOf(error)));
     if (sent.ok) {
-      await releaseBulletin(ledger, row, {});
+      await releaseNotification(ledger, row, {});
       continue;
     }
     const backoffMs = backOffMs(BACK_OFF, row.faults, sent.retryAfterMs);
     const againInMs = row.faults < MOST_FAULTS ? backoffMs : undefined;
     log.warn({ bulletin: row.key, reason: sent.message, againInMs }, "A message for oversight was not sent");
-    await releaseBulletin(ledger, row, { problem: sent.message, againInMs });
+    await releaseNotification(ledger, row, { problem: sent.message, againInMs });
   }
 }
 
-async function send(row: BulletinRow<Bulletin>, office: Office): Promise<Sent<unknown>> {
-  const { ledger } = office.services;
+async function send(row: NotificationRow<Notification>, notifier: Notifier): Promise<Sent<unknown>> {
+  const { ledger } = notifier.services;
   // A report takes seconds to make, so none is made for someone who may not have it.
-  if (row.body.kind === "week" && !(await isAdminNow(row.body.admin, office.services)))
+  if (row.body.kind === "week" && !(await isAdminNow(row.body.admin, notifier.services)))
     return refuse("REFUSED", `${row.body.admin} is no longer an admin.`);
-  const composed = await composeBulletin(row.body, office);
+  const composed = await composeNotification(row.body, notifier);
   if (!composed.ok) return composed;
   const { outbox, place, message } = composed.value;
   const tag = `bulletin-${createHash("sha256").update(row.key).digest("hex").slice(0, 32)}`;
@@ -56,14 +62,14 @@ async function send(row: BulletinRow<Bulletin>, office: Office): Promise<Sent<un
     record: (id) => savePost(ledger, row, id),
   };
   const { body } = row;
-  const { channel } = office.services.settings.oversight;
+  const { channel } = notifier.services.settings.oversight;
   // Word can wait for days, in which the settings may come to name another channel.
   if (body.kind !== "week" && body.channel !== channel) {
     const earlier = await earlierPost(outbox, posting);
     if (!earlier.ok) return earlier;
     if (earlier.value === null) {
       if (channel)
-        await readdressBulletin(ledger, row, { platform: platformOfId(channel), body: { ...body, channel } });
+        await readdressNotification(ledger, row, { platform: platformOfId(channel), body: { ...body, channel } });
       return refuse("RETRY", `${body.channel} is no longer the data team's channel.`);
     }
   }

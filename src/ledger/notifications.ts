@@ -1,8 +1,8 @@
-// A bulletin is a message that answers no question: word to the data team, or a weekly report. Its row says only what
+// A notification is a message that answers no question: word to the data team, or a weekly report. Its row says only what
 // it is about. The text is made as it is sent, so the row holds nothing to erase.
 import type { Session } from "./session.ts";
 
-export interface NewBulletin {
+export interface NewNotification {
   /** Two with the same key are the same message. */
   readonly key: string;
   readonly platform: string;
@@ -10,7 +10,7 @@ export interface NewBulletin {
   readonly body: object;
 }
 
-export interface BulletinRow<Body> {
+export interface NotificationRow<Body> {
   readonly key: string;
   readonly epoch: number;
   readonly body: Body;
@@ -24,7 +24,10 @@ export interface BulletinRow<Body> {
 }
 
 /** False when there is one with that key. */
-export async function addBulletin(session: Session, { key, platform, runId, body }: NewBulletin): Promise<boolean> {
+export async function addNotification(
+  session: Session,
+  { key, platform, runId, body }: NewNotification,
+): Promise<boolean> {
   const rows = await session.query(
     "insert into footnote.bulletins (key, platform, run_id, body) values ($1, $2, $3, $4) on conflict do nothing returning key",
     [key, platform, runId, JSON.stringify(body)],
@@ -32,8 +35,8 @@ export async function addBulletin(session: Session, { key, platform, runId, body
   return rows.length > 0;
 }
 
-/** Has bulletins brought up to date in place: those about some runs, and those whose keys end in a certain way. */
-export async function reviseBulletins(
+/** Has notifications brought up to date in place: those about some runs, and those whose keys end in a certain way. */
+export async function reviseNotifications(
   session: Session,
   { runIds = [], keyEndings = [] }: { runIds?: readonly string[]; keyEndings?: readonly string[] },
 ): Promise<void> {
@@ -45,11 +48,11 @@ export async function reviseBulletins(
 }
 
 /** Takes the oldest that is due. No other worker gets it for `leaseMs`. An edit is of word about a run that may have been posted. */
-export async function leaseBulletin<Body>(
+export async function leaseNotification<Body>(
   session: Session,
   { platforms, leaseMs, editsOnly }: { platforms: readonly string[]; leaseMs: number; editsOnly: boolean },
-): Promise<BulletinRow<Body> | null> {
-  const [row] = await session.query<BulletinRow<Body>>(
+): Promise<NotificationRow<Body> | null> {
+  const [row] = await session.query<NotificationRow<Body>>(
     `update footnote.bulletins set epoch = epoch + 1, due_at = now() + $2 * interval '1 millisecond'
      where key = (
        select key from footnote.bulletins where sent < wanted and due_at <= now() and platform = any($1)
@@ -65,7 +68,7 @@ export async function leaseBulletin<Body>(
 /** Records a post: with null the intent, and with undefined that none was made. False when the lease has passed to another worker. */
 export async function savePost(
   session: Session,
-  { key, epoch }: BulletinRow<unknown>,
+  { key, epoch }: NotificationRow<unknown>,
   messageId: string | null | undefined,
 ): Promise<boolean> {
   const rows = await session.query(
@@ -76,10 +79,10 @@ export async function savePost(
 }
 
 /** For one that has not been posted. It starts afresh at its new address. */
-export async function readdressBulletin(
+export async function readdressNotification(
   session: Session,
-  { key, epoch }: BulletinRow<unknown>,
-  { platform, body }: Pick<NewBulletin, "platform" | "body">,
+  { key, epoch }: NotificationRow<unknown>,
+  { platform, body }: Pick<NewNotification, "platform" | "body">,
 ): Promise<void> {
   await session.query(
     "update footnote.bulletins set platform = $3, body = $4, attempted = false where key = $1 and epoch = $2",
@@ -88,9 +91,9 @@ export async function readdressBulletin(
 }
 
 /** Gives up the lease. With `againInMs` it is still owed. */
-export async function releaseBulletin(
+export async function releaseNotification(
   session: Session,
-  { key, epoch, wanted }: BulletinRow<unknown>,
+  { key, epoch, wanted }: NotificationRow<unknown>,
   { problem, againInMs }: { problem?: string; againInMs?: number },
 ): Promise<void> {
   await session.query(

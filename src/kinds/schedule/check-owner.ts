@@ -1,5 +1,5 @@
 import { claimOwnerCheck, markOwner } from "../../ledger/schedules.ts";
-import type { Keeper } from "./run-due.ts";
+import type { Scheduler } from "./run-due.ts";
 import type { StoredSchedule } from "./schedule.ts";
 
 const CHECK_EVERY_MS = 3_600_000;
@@ -8,9 +8,9 @@ const CHECK_EVERY_MS = 3_600_000;
  * Finds out that an owner has left before a slot does, and where no slot will because the schedule is paused. It looks
  * at one schedule at a time, since the look-ups share a rate limit with those that questions need.
  */
-export async function checkNextOwner(keeper: Keeper): Promise<void> {
-  const { ledger } = keeper.services;
-  const row = await claimOwnerCheck<StoredSchedule>(ledger, keeper.scope, CHECK_EVERY_MS);
-  const standing = row && (await keeper.standing(row.body.place, row.body.creator));
+export async function checkNextOwner(scheduler: Scheduler): Promise<void> {
+  const { ledger } = scheduler.services;
+  const row = await claimOwnerCheck<StoredSchedule>(ledger, scheduler.scope, CHECK_EVERY_MS);
+  const standing = row && (await scheduler.standing(row.body.place, row.body.creator));
   if (row && standing) await markOwner(ledger, row, standing.person === null);
 }
