@@ -57,7 +57,7 @@ async function slackManifest({ url, agent = true }: Options) {
       listed.items = listed.items.filter((item) => !isScalar(item) || !items.includes(String(item.value)));
     }
   }
-  return { content: document.toString(), next };
+  return { content: document.toString({ lineWidth: 0 }), next };
 }
 
 async function teamsPackage(options: Options) {

@@ -16,8 +16,8 @@ import { submit } from "./submit.ts";
 
 const QUESTION_MARK = /[?？؟]/;
 const WORD = /[\p{L}\p{N}]+/gu;
-/** Shorter words, such as "by" and "the", say nothing about which option is meant. */
-const TELLING_LETTERS = 4;
+/** Shorter words, such as "by" and "in", say nothing about which option is meant. */
+const TELLING_LETTERS = 3;
 
 /** Admits the message if it is such a reply. Of any other, nothing is stored. */
 export async function takeReply(heard: Overheard, services: Services, queue: string): Promise<void> {

@@ -14,7 +14,7 @@ beforeAll(async () => {
     slack: { channels: [{ id: "C0BOTH" }] },
     settings: ({ shop }) => ({
       sources: Object.fromEntries(
-        ["north", "south"].map((name) => [name, { url: shop.readerUrl, channels: ["C0BOTH"] }]),
+        ["north_shop", "south_shop"].map((name) => [name, { url: shop.readerUrl, channels: ["C0BOTH"] }]),
       ),
     }),
   });
@@ -117,10 +117,12 @@ describe("in Slack", () => {
     expect(await runsFrom(reply(question, "A pity"))).toEqual([]);
   });
 
-  it("takes the name of a source as the choice of it, and nothing else", async () => {
+  it("takes a word that only one source's name has as the choice of it, and nothing else", async () => {
     const question = await ask(WHICH_YEAR, { channel: "C0BOTH" });
-    expect(await runsFrom(reply(question, "Let me check"))).toEqual([]);
-    expect(await runsFrom(reply(question, "South."))).toMatchObject([{ question: "Who did best?", source: "south" }]);
+    expect(await runsFrom(reply(question, "Let me check"), reply(question, "shop"))).toEqual([]);
+    expect(await runsFrom(reply(question, "South."))).toMatchObject([
+      { question: "Who did best?", source: "south_shop" },
+    ]);
   });
 
   it("leaves a question that was put privately to be answered there", async () => {

@@ -70,6 +70,17 @@ describe.each(["http", "socket"] as const)("over %s", (mode) => {
     expect(logged.join("")).not.toContain("chatting");
   });
 
+  it("suggests nothing where the app was not installed again with the agent's scope", async () => {
+    const { slack, deliver, listener, callsOf, logged } = await listen(mode, { withoutScopes: ["assistant:write"] });
+    expect(await deliver(slack.openApp())).toMatchObject({ acknowledged: true });
+    await listener.close();
+    expect([callsOf("users.info"), slack.violations, logged.filter((line) => line.includes("greeting"))]).toEqual([
+      [],
+      [],
+      [],
+    ]);
+  });
+
   it("finishes the event in hand before it closes", async () => {
     const { slack, inbox, deliver, said, listener } = await listen(mode);
     const commit = gate();
