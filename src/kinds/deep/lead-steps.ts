@@ -1,23 +1,36 @@
-import { REPORT_RESERVE } from "../../agent/budget.ts";
+import { leastCallOf, REPORT_RESERVE } from "../../agent/budget.ts";
 import { audienceFor } from "../../agent/conclude.ts";
-import type { Journal } from "../../agent/context.ts";
+import type { AgentContext, Journal } from "../../agent/context.ts";
 import { nextWave } from "../../agent/deep/grants.ts";
+import { isOnlyAbout } from "../../agent/deep/items.ts";
 import { mapRows, rowsHandedOn } from "../../agent/deep/map-rows.ts";
-import { planOf, planState, unitsOf } from "../../agent/deep/plan-state.ts";
-import { stageOf } from "../../agent/deep/settlement.ts";
+import { planOf, planState, type Unit, unitsOf } from "../../agent/deep/plan-state.ts";
+import { settlementOf, stageOf } from "../../agent/deep/settlement.ts";
+import { stageTools } from "../../agent/deep/stage-tools.ts";
+import type { Charge } from "../../agent/events.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import { eventsOf } from "../../agent/run-state.ts";
+import { prefixFor } from "../../agent/prefix.ts";
+import { commandNow, eventsOf, firstStartOf, type RunState } from "../../agent/run-state.ts";
+import { DEEP_STAGES } from "../../agent/workflows/deep.ts";
 import { insertSteps, stepRunsOf } from "../../ledger/steps.ts";
+import { estimateInputTokens } from "../../models/prices.ts";
 import { type Command, newRunId, type Run } from "../../runs/command.ts";
-import type { RunWithSource, Wait } from "../../runs/context.ts";
+import type { RunContext, RunWithSource, Wait } from "../../runs/context.ts";
 import { endRun } from "../../runs/end-run.ts";
 import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
 import { runsFrom, toStored } from "../../runs/stored-command.ts";
-import { leastGrant } from "./least-grant.ts";
+import { loadState } from "../../runs/stored-run.ts";
 import { reportOnSteps } from "./report-on-steps.ts";
 import { runStage } from "./run-stage.ts";
-import { settleStep } from "./settle-step.ts";
-import { stepTimes } from "./step-times.ts";
+
+/** The end of a deep run's time that is kept for its report. */
+const REPORT_MS = 180_000;
+/** A step that has not ended this long after its deadline has no worker, or one that is stuck. */
+const GRACE_MS = 10_000;
+
+const ASSIGNMENT_TOKENS = 1_500;
+/** One call that fills the cache, a few that read it, room to reserve the next, and what is kept to report and verify. */
+const CALLS_RESERVED = 4;
 
 /**
  * Takes a deep run as far as it can go now: plans it, takes in the steps that have ended and sends out those that are
@@ -100,4 +113,34 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
   await insertSteps(session, run, steps);
   // Like a burst of questions, a wave queues behind everybody else's first.
   steps.forEach(({ id }, index) => services.enqueue.run({ id, queue: run.queue }, "admitted", index + 1));
+}
+
+/** When the steps must stop, and when their run ends those that have not. In milliseconds since 1970. */
+function stepTimes(command: Command, state: RunState): { until: number; closeAt: number } {
+  const startedAt = firstStartOf(state) ?? Date.parse(command.now);
+  const until = startedAt + commandNow(command, state).ceilings.deadlineMs - REPORT_MS;
+  return { until, closeAt: until + GRACE_MS };
+}
+
+/** Copies what a step found onto its run's record. The settlement comes last, so a crash before it repeats nothing. */
+async function settleStep(unit: Unit, step: Run, { journal, session }: RunContext): Promise<void> {
+  const state = await loadState(session, step.id, "all");
+  const settlement = settlementOf(unit.id, step.command, state);
+  for (const name of settlement.evidence.filter((each) => !journal.state().results.has(each))) {
+    const { read, result } = state.results.get(name) ?? {};
+    if (!read || !result) continue;
+    const item = unit.item !== null && isOnlyAbout(unit.item, { read, result }) ? unit.item : undefined;
+    await journal.record({ type: "gathered", read: { ...read, item }, content: { result } });
+  }
+  await journal.record({ type: "step-settled", ...settlement });
+}
+
+/** The least with which a step can do its work, for this source's prompt at this model's prices. */
+function leastGrant(run: AgentContext): Charge {
+  const model = run.command.profile?.stages.step ?? run.command.model;
+  if (!model) return { usd: 0, tokens: 0 };
+  const prefix = prefixFor(DEEP_STAGES.step, run, stageTools("step", run, {}));
+  const { usd, tokens } = leastCallOf(estimateInputTokens({ ...prefix, transcript: [] }) + ASSIGNMENT_TOKENS, model);
+  // Only one of the two is a limit.
+  return model.prices ? { usd: usd * CALLS_RESERVED, tokens: 0 } : { usd: 0, tokens: tokens * CALLS_RESERVED };
 }

@@ -1,11 +1,12 @@
+import type { AgentCommand, Ceilings, DeepStage } from "../../agent/command.ts";
 import { stageContext } from "../../agent/deep/stage-context.ts";
 import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
+import type { Charge } from "../../agent/events.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import type { Ceilings, DeepStage, AgentCommand } from "../../agent/command.ts";
-import { askModel, type AskOptions } from "../question/answer-question.ts";
-import type { RunWithSource } from "../../runs/context.ts";
+import { factsWithSteps } from "../../ledger/steps.ts";
+import type { RunContext, RunWithSource } from "../../runs/context.ts";
 import type { ThreadHistory } from "../../runs/thread-history.ts";
-import { shareSpentBy } from "./share-spent.ts";
+import { askModel, type AskOptions } from "../question/answer-question.ts";
 
 export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
   readonly stage: DeepStage;
@@ -40,4 +41,12 @@ export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop>
   const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
   const tools = stageTools(stage, run, orders);
   return askModel(staged, { tools, assignment, examples, stage, shareSpent: () => shareSpentBy(run) });
+}
+
+/** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */
+async function shareSpentBy({ id, command, session }: RunContext): Promise<number> {
+  const unit = command.model?.prices ? "usd" : "tokens";
+  const step = command.job.kind === "step" ? command.job : null;
+  const calls = await factsWithSteps<{ charge: Charge }>(session, step?.of ?? id, ["model-replied", "model-failed"]);
+  return calls.reduce((total, { charge }) => total + charge[unit], 0) / (step?.budget ?? command.ceilings)[unit];
 }
