@@ -105,7 +105,7 @@ export function sentencesOf(result: ResultSet, heading: Heading, as: "text" | "c
 }
 
 /** `by Channel, Web (from 240 to 0) stands out`. */
-export function standOutText(result: ResultSet): string {
+function standOutText(result: ResultSet): string {
   const { dimension, drivers, show } = partsOf(result);
   if (drivers.length === 0) return "no smaller group stands out beyond chance";
   const moves = drivers.map(

@@ -32,7 +32,7 @@ const OPENINGS: Record<AggregateFunction, string> = {
 };
 
 /** Such a sum is settled where it is computed, so that it shows as cents on SQLite too. */
-export const isMoney = ({ agg, format }: Aggregate) => agg === "sum" && format?.style === "currency";
+const isMoney = ({ agg, format }: Aggregate) => agg === "sum" && format?.style === "currency";
 
 /** An aggregate, such as `SUM(`, of the rows that meet the condition. A null input stands for the rows themselves. */
 export function aggregateWhere({ can }: Engine, opening: string, input: string | null, where: string | null): string {

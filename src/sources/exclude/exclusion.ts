@@ -1,7 +1,7 @@
 import { partsOf } from "../../config/exclude-pattern.ts";
+import type { Dialect } from "../../engines/dialects.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import { fold, type Hidden, hides, mentionsIn, type Relation, type Survey } from "../../engines/survey.ts";
-import type { Dialect } from "../source.ts";
 
 /** What a source's `exclude` list comes to in its database. It names the excluded things, so it is for admins alone. */
 export interface Exclusion {
