@@ -1,5 +1,6 @@
 // What both a run's own events and those of its steps are made of. A released format.
 import type { ColumnType } from "../core/result-set.ts";
+import type { Shape } from "../facts/shape.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { ReadingKind } from "../engines/reading.ts";
 import type { ProfileDepth } from "../sources/profile-table.ts";
@@ -36,6 +37,8 @@ export interface Read {
   readonly freshness?: readonly DataAge[];
   /** The spec that it was planned from. */
   readonly spec?: unknown;
+  /** What facts must know of its rows. Where it is absent, that is read off the statement. */
+  readonly shape?: Shape;
   /** Of a result that a mapped step handed on: its item, where all its rows are of that item. */
   readonly item?: string;
   /** Of a plan or a comparison: the engine's steps, one on each line. */

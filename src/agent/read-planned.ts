@@ -1,6 +1,7 @@
 import { accept, type Outcome } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { countOf } from "../core/text.ts";
+import type { Shape } from "../facts/shape.ts";
 import { type CoverageCheck, coverageChecks } from "../semantic/coverage.ts";
 import { finishResult } from "../semantic/finish-result.ts";
 import type { PlannedQuery } from "../semantic/plan-query.ts";
@@ -12,6 +13,7 @@ const COVERAGE_UNKNOWN = "I could not check that the data covers the compared pe
 
 export interface PlannedResult {
   readonly result: ResultSet;
+  readonly shape: Shape;
   readonly warnings: readonly string[];
   readonly notes: readonly string[];
 }
@@ -36,14 +38,14 @@ export async function readPlanned(
 ): Promise<Outcome<PlannedResult, ReadCode>> {
   const raw = await read(planned.sql);
   if (!raw.ok) return raw;
-  const { result, cut } = finishResult(planned, raw.value);
+  const { result, cut, shape } = finishResult(planned, raw.value);
   const cutShort =
     cut && !isLimitAsked
       ? [`The result was cut to its first ${countOf(result.rows.length, "row")}; there are more.`]
       : [];
   const corrections = planned.corrections.map(({ from, to }) => `I read “${from}” as ${to}.`);
   const warnings = [...hints, ...(await gapsIn(coverageChecks(semantics.model, planned, semantics.context), read))];
-  return accept({ result, warnings, notes: [...cutShort, ...corrections, ...planned.notes] });
+  return accept({ result, shape, warnings, notes: [...cutShort, ...corrections, ...planned.notes] });
 }
 
 /** A warning for each end of a comparison that the data does not reach. */

@@ -1,4 +1,5 @@
 import { Decimal } from "decimal.js";
+import { LRUCache } from "lru-cache";
 import { DateTime } from "luxon";
 import { fiscalName } from "./fiscal-year.ts";
 import type { Cell, ColumnType, Grain, ValueFormat } from "./result-set.ts";
@@ -16,29 +17,54 @@ export function exactOf(cell: Cell | undefined): Decimal | null {
   return typeof cell === "string" && DECIMAL_TEXT.test(cell) ? new Exact(cell) : null;
 }
 
-/** A cell as a reader sees it in a sentence or a table. */
-export function formatCell(cell: Cell, type: ColumnType, format: ValueFormat | null = null): string {
+/** A cell as a reader sees it in a sentence or a table. `language` is a BCP 47 tag. */
+export function formatCell(cell: Cell, type: ColumnType, format: ValueFormat | null = null, language = "en"): string {
   if (cell === null) return "–";
-  if (format?.style === "period" && typeof cell === "string") return formatPeriod(cell, format);
+  if (format?.style === "period" && typeof cell === "string") {
+    const start = DateTime.fromISO(cell.replace(" ", "T"), { zone: "utc", setZone: true, locale: "en-US" });
+    return start.isValid ? formatPeriod(start, format, language) : cell;
+  }
   if (type === "timestamp") return String(cell).replace(/(?<=\d)T(?=\d)/, " ");
   const value = type === "number" ? exactOf(cell) : null;
-  return value ? formatNumber(value, format) : String(cell);
+  return value ? formatNumber(value, format, language) : String(cell);
 }
 
 /** Grouped, and rounded to two decimals or, below 1, to three significant digits. */
-export function formatNumber(value: Decimal, format: ValueFormat | null = null): string {
+export function formatNumber(value: Decimal, format: ValueFormat | null = null, language = "en"): string {
   switch (format?.style) {
     case "label":
       return value.toFixed();
-    case "percent":
-      return `${grouped(shortOf(100, value.times(100), rounded(value.times(100), 1, 2)))}%`;
+    case "percent": {
+      const percent = format.of ? value : value.times(100);
+      const shown = new Exact(shortOf(100, percent, rounded(percent, 1, 2)));
+      return formatExactly(shown.div(100), language, { style: "percent", ...ALL_DIGITS });
+    }
     case "duration":
-      return formatDuration(value);
+      return formatDuration(value, language);
     case "currency":
-      return formatMoney(value, format.currency);
+      return formatMoney(value, format.currency, language);
     default:
-      return grouped(shortOf(1, value, rounded(value, 2, 3)));
+      return formatExactly(shortOf(1, value, rounded(value, 2, 3)), language);
   }
+}
+
+const ALL_DIGITS = { maximumFractionDigits: 20 };
+const numberFormats = new LRUCache<string, Intl.NumberFormat>({ max: 500 });
+
+/** Intl formats a numeric string exactly, where a number would lose digits past 2^53. */
+export function formatExactly(
+  value: Decimal.Value,
+  language: string,
+  options: Intl.NumberFormatOptions = ALL_DIGITS,
+): string {
+  const exact = new Exact(value);
+  // Twenty decimals are the most that Intl gives, but it finds significant digits anywhere.
+  const isTiny = exact.decimalPlaces() > 20 && exact.abs().lt(1e-15) && options.style !== "currency";
+  const all = { ...options, ...(isTiny && { maximumSignificantDigits: 3 }), signDisplay: "negative" } as const;
+  const key = language + JSON.stringify(all);
+  const format = numberFormats.get(key) ?? new Intl.NumberFormat([language, "en"], all);
+  numberFormats.set(key, format);
+  return format.format(exact.toFixed() as `${number}`);
 }
 
 function rounded(value: Decimal, decimals: number, digitsBelowOne: number): string {
@@ -52,31 +78,22 @@ function shortOf(whole: number, value: Decimal, text: string): string {
   return places > MOST_PLACES ? text : value.toDecimalPlaces(places).toFixed();
 }
 
-function grouped(plain: string): string {
-  return plain.replace(/\d+/, (whole) => BigInt(whole).toLocaleString("en-US"));
-}
-
-function formatMoney(value: Decimal, currency: string | undefined): string {
-  const options: Intl.NumberFormatOptions = currency
-    ? { style: "currency", currency }
-    : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+function formatMoney(value: Decimal, currency: string | undefined, language: string): string {
   const roundsAway = value.abs().lt(0.005) && value.abs().gte(10 ** -MOST_PLACES);
-  const format = new Intl.NumberFormat("en-US", {
-    ...options,
+  return formatExactly(value, language, {
+    ...(currency ? { style: "currency", currency } : { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
     ...(roundsAway && { maximumSignificantDigits: 2 }),
-    signDisplay: "negative",
   });
-  // Intl formats a numeric string exactly, where a number would lose digits past 2^53.
-  return format.format(value.toFixed() as `${number}`);
 }
 
-function formatDuration(seconds: Decimal): string {
-  if (seconds.isNegative()) return `-${formatDuration(seconds.abs())}`;
-  if (seconds.lt(60)) return `${rounded(seconds, 1, 2)} s`;
+function formatDuration(seconds: Decimal, language: string): string {
+  if (seconds.lt(0)) return `-${formatDuration(seconds.abs(), language)}`;
+  if (seconds.lt(60)) return `${formatExactly(rounded(seconds, 1, 2), language)} s`;
   const pair = (unitSeconds: number, perLarge: number, large: string, small: string): string => {
     const units = seconds.div(unitSeconds).round();
     const rest = units.mod(perLarge);
-    return `${grouped(units.divToInt(perLarge).toFixed())} ${large}${rest.isZero() ? "" : ` ${rest.toFixed()} ${small}`}`;
+    const whole = `${formatExactly(units.divToInt(perLarge), language)} ${large}`;
+    return rest.isZero() ? whole : `${whole} ${formatExactly(rest, language)} ${small}`;
   };
   if (seconds.lt(3_600)) return pair(1, 60, "min", "s");
   return seconds.lt(86_400) ? pair(60, 60, "h", "min") : pair(3_600, 24, "d", "h");
@@ -91,9 +108,25 @@ const PERIOD_PATTERNS: Record<Grain, string> = {
   year: "yyyy",
 };
 
-function formatPeriod(start: string, { grain, fiscal }: Extract<ValueFormat, { style: "period" }>): string {
-  const time = DateTime.fromISO(start.replace(" ", "T"), { zone: "utc", setZone: true, locale: "en-US" });
-  if (!time.isValid) return start;
-  const isFiscal = fiscal && (grain === "quarter" || grain === "year");
-  return isFiscal ? fiscalName(time, grain, fiscal) : time.toFormat(PERIOD_PATTERNS[grain]);
+export type PeriodFormat = Extract<ValueFormat, { style: "period" }>;
+
+export const isEnglish = (language: string) => /^en\b/i.test(language);
+
+/** `Mar 2025`, `Q1 FY2025`. In a language other than English a week is its first and last day, which needs no word. */
+export function formatPeriod(start: DateTime, { grain, fiscal }: PeriodFormat, language = "en"): string {
+  if (fiscal && (grain === "quarter" || grain === "year")) return fiscalName(start, grain, fiscal);
+  if (isEnglish(language) || grain === "year") return start.toFormat(PERIOD_PATTERNS[grain], { locale: "en-US" });
+  if (grain === "quarter") return `${/^(?:fr|es|pt|it)\b/i.test(language) ? "T" : "Q"}${start.quarter} ${start.year}`;
+  const format = new Intl.DateTimeFormat([language, "en"], {
+    timeZone: "UTC",
+    calendar: "gregory",
+    year: "numeric",
+    month: "long",
+    ...(grain !== "month" && { day: "numeric" }),
+    ...(grain === "hour" && { hour: "2-digit", minute: "2-digit" }),
+  });
+  const wall = start.setZone("utc", { keepLocalTime: true });
+  return grain === "week"
+    ? format.formatRange(wall.toMillis(), wall.plus({ days: 6 }).toMillis())
+    : format.format(wall.toMillis());
 }

@@ -21,8 +21,8 @@ export type Grain = "hour" | "day" | "week" | "month" | "quarter" | "year";
 export type ValueFormat =
   /** `currency` is an ISO 4217 code. Without one, amounts get two decimals and no symbol. */
   | { readonly style: "currency"; readonly currency?: string }
-  /** The cell is a fraction: 0.12 is 12%. */
-  | { readonly style: "percent" }
+  /** The cell is a fraction, so that 0.12 is 12%, unless it is already out `of` 100. */
+  | { readonly style: "percent"; readonly of?: 100 }
   /** The cell is a number of seconds. */
   | { readonly style: "duration" }
   /** The number names something (a year, an id), so it is never grouped, shortened or added up. */
@@ -60,10 +60,12 @@ export interface ResultSet {
   readonly columns: readonly string[];
   readonly types: readonly ColumnType[];
   readonly rows: readonly (readonly Cell[])[];
-  /** One entry for each column, where a semantic model gave them. */
+  /** One entry for each column, where a semantic model or the author of an ad-hoc statement gave them. */
   readonly formats?: readonly (ValueFormat | null)[];
   /** One entry for each column. Absent where none has any. */
   readonly traits?: readonly (ColumnTraits | null)[];
+  /** What readers see in place of each column's name, where the author of an ad-hoc statement said. */
+  readonly labels?: readonly (string | null)[];
   /** As they stood when it was read. Absent where there is none. */
   readonly unfinished?: readonly UnfinishedPeriod[];
 }

@@ -1,4 +1,5 @@
 import type { Cell, ColumnType, ResultSet } from "../core/result-set.ts";
+import type { Shape } from "../facts/shape.ts";
 import type { PlannedQuery } from "./plan-query.ts";
 
 /** The decimal digits that survive in a double. What lies beyond them is the dust of float arithmetic. */
@@ -18,7 +19,7 @@ const SPELLINGS: Record<ColumnType, (cell: string | number | boolean) => Cell> =
 };
 
 /** Gives the rows of `planned.sql` their names, types and formats, and says whether `limit` cut them. */
-export function finishResult(planned: PlannedQuery, raw: ResultSet): { result: ResultSet; cut: boolean } {
+export function finishResult(planned: PlannedQuery, raw: ResultSet): { result: ResultSet; cut: boolean; shape: Shape } {
   const { columns, spec } = planned;
   const rows = raw.rows.slice(0, spec.limit).map((row) =>
     columns.map(({ type, role }, at) => {
@@ -33,5 +34,7 @@ export function finishResult(planned: PlannedQuery, raw: ResultSet): { result: R
     formats: columns.map(({ format }) => format),
     rows,
   };
-  return { result, cut: raw.rows.length > rows.length };
+  const cut = raw.rows.length > rows.length;
+  const isWhole = !cut && !JSON.stringify(spec.filters ?? []).includes('"predicate":"top_n"');
+  return { result, cut, shape: isWhole ? { ...planned.shape, cut: null } : planned.shape };
 }

@@ -3,6 +3,7 @@ import type { Rights } from "../access/rights.ts";
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome } from "../core/refusal.ts";
 import type { ColumnType, ValueFormat } from "../core/result-set.ts";
+import type { Shape } from "../facts/shape.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
 import type { SemanticModel } from "./model/model.ts";
@@ -16,6 +17,7 @@ import type { Plan, TextPosition } from "./plan/plan.ts";
 import type { Planning } from "./plan/planning.ts";
 import { policiesOn } from "./plan/policies.ts";
 import { readingOf } from "./plan/reading.ts";
+import { shapeOf } from "./plan/shape.ts";
 import { checkSpec } from "./spec/check-spec.ts";
 import type { Correction } from "./spec/find-field.ts";
 import { calendarOf, type Weekday } from "./spec/periods.ts";
@@ -74,6 +76,8 @@ export interface PlannedQuery {
   /** The periods that it sets against each other, for `coverageChecks`. */
   readonly comparisons: readonly Comparison[];
   readonly extent: Extent;
+  /** For facts. `finishResult` gives it as it holds for the rows. */
+  readonly shape: Shape;
 }
 
 /** Turns a spec from any source into SQL with the asker's policies compiled in. It does no I/O. */
@@ -116,6 +120,7 @@ export function planQuery(
       textFilters: textFiltersOf(plan),
       comparisons: comparisonsOf(plan, calendar),
       extent: extentOfPlan(model, plan),
+      shape: shapeOf(plan, planning),
     };
   });
 }

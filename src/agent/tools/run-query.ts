@@ -39,7 +39,9 @@ export const runQuery = defineTool({
         reading,
         async fetch() {
           const rows = await readPlanned(planned, { semantics, read, hints, isLimitAsked });
-          return rows.ok ? accept(withTimeliness(rows.value, timeliness)) : rows;
+          if (!rows.ok) return rows;
+          const timely = withTimeliness(rows.value, timeliness);
+          return accept({ ...timely, facts: { ...timely.facts, shape: rows.value.shape } });
         },
       },
       run,

@@ -24,6 +24,8 @@ export interface Selection {
   readonly sifted: boolean;
   /** A limit or a filter on rank may have left rows out. */
   readonly cut: boolean;
+  /** Only its own limit did, so the rows are the first in its order. */
+  readonly isFirstRows: boolean;
   /** How many of the first rows `OFFSET` skipped. */
   readonly skipped: number;
   /** The first key of the last `ORDER BY` is descending. */
@@ -54,6 +56,10 @@ export function selectionOf({ dialect, sql, result }: Omit<Statement, "written">
     usesClock: tokens.some((token) => CLOCK.test(token.value)),
     sifted: has("having"),
     cut: outermost.skipped > 0 || result.rows.length >= outermost.rows || filters.some(cutsInside),
+    isFirstRows:
+      outermost.skipped === 0 &&
+      result.rows.length >= outermost.rows &&
+      filters.filter(cutsInside).length <= Number(outermost.rows > 1),
     skipped: outermost.skipped,
     descends:
       splitAt(splitAt(tree, "order").at(-1)?.nodes ?? [], ",")[0]?.nodes.some((node) => is(node, "desc")) ?? false,

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { type Outcome, accept, refuse } from "../core/refusal.ts";
+
+export const FACT_KINDS = [
+  "value",
+  "list",
+  "rank",
+  "total",
+  "average",
+  "share",
+  "change",
+  "compare",
+  "count",
+  "series",
+  "record",
+  "none",
+  "definition",
+] as const;
+
+const name = z.string().max(200);
+const cell = z.union([z.string().max(500), z.number(), z.boolean(), z.null()]);
+const selector = z.record(name, z.union([...cell.options, z.array(cell).min(1).max(50)]));
+
+/** One object for all kinds, since not every provider takes a union. No field can hold a result of the computation. */
+export const factSchema = z.strictObject({
+  kind: z.enum(FACT_KINDS),
+  result: z.string().max(40).optional(),
+  column: name.optional(),
+  where: selector.optional(),
+  by: name.optional(),
+  row: selector.optional(),
+  from: selector.optional(),
+  to: selector.optional(),
+  against: z
+    .strictObject({ result: z.string().max(40).optional(), column: name.optional(), where: selector.optional() })
+    .optional(),
+  end: z.enum(["highest", "lowest"]).optional(),
+  top: z.int().min(1).max(10).optional(),
+  as: z.enum(["difference", "multiple", "percent", "range", "streak"]).optional(),
+  test: z.enum([">", ">=", "<", "<=", "="]).optional(),
+  than: z.number().optional(),
+  columns: z.array(name).max(12).optional(),
+  name: name.optional(),
+});
+
+export type Fact = z.output<typeof factSchema>;
+export type FactKind = Fact["kind"];
+/** Picks rows by their cells. Every column must match, and a list matches any of its values. */
+export type Selector = z.output<typeof selector>;
+export type End = NonNullable<Fact["end"]>;
+export type Test = NonNullable<Fact["test"]>;
+
+export type FactCode =
+  /** It names no such column or row, or lacks what its kind needs. */
+  | "FACT_INVALID"
+  /** Its arithmetic would mean nothing. */
+  | "FACT_MEANINGLESS"
+  | "FIGURE_NOT_IN_EVIDENCE";
+
+class Rejection extends Error {
+  readonly code: FactCode;
+  constructor(code: FactCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Ends the computation of a fact, from any depth. The message quotes cells, so it is as untrusted as they are. */
+export function reject(code: FactCode, message: string): never {
+  throw new Rejection(code, message);
+}
+
+export function orRefusal<Value>(compute: () => Value): Outcome<Value, FactCode> {
+  try {
+    return accept(compute());
+  } catch (error) {
+    if (error instanceof Rejection) return refuse(error.code, error.message);
+    throw error;
+  }
+}

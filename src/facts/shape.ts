@@ -1,0 +1,92 @@
+import type { ResultSet, ValueFormat } from "../core/result-set.ts";
+
+/** A result that facts may be asked of. */
+export interface Evidence {
+  /** `r1`, or `s2.r1`. */
+  readonly name: string;
+  readonly result: ResultSet;
+  readonly shape: Shape;
+  /** `YYYY-MM-DD`: the day of the read, in the run's time zone. */
+  readonly today: string;
+  /** The read has a warning, so a rise or a fall between its periods may only be missing data. */
+  readonly isDoubtful?: boolean;
+  /** An earlier sentence gave the small print of its scope, which goes in parentheses. */
+  readonly isScopeSaid?: boolean;
+}
+
+/**
+ * What a result's rows do not say about themselves. It comes from the plan of a spec or from the text of a statement,
+ * never from a model. A spec's is stored with its read, so this is a released format.
+ */
+export interface Shape {
+  /** One for each column of the result. */
+  readonly columns: readonly ColumnShape[];
+  readonly filters: readonly Filter[];
+  readonly period: Period | null;
+  readonly cut: Cut | null;
+  /** Each row is a group, which all its labels name together. Otherwise it is a record. */
+  readonly grouped: boolean;
+  /** What each record is. */
+  readonly things?: string;
+  /** The indexes of the rows that total the others. */
+  readonly totals?: readonly number[];
+  /** `YYYY-MM-DD`: the last day that the data is known to have. Without it, a series that stops early may stop short. */
+  readonly reaches?: string;
+}
+
+export interface ColumnShape {
+  /** A `key` tells namesakes apart, and a `detail` neither names its row nor is an amount. */
+  readonly role: "label" | "key" | "measure" | "detail";
+  /** Where the column's name will not do. */
+  readonly label?: string;
+  /** Where the result gives none. */
+  readonly format?: ValueFormat;
+  /** A `count` or a `total` grows with the rows behind it. An `average` has no mean. A `level` is any other amount. */
+  readonly amount?: "count" | "total" | "average" | "level";
+  /** Its cells add up to the value for their rows together. */
+  readonly adds?: boolean;
+  /** Its numbers stand for these. Monday and January are 1. */
+  readonly cycle?: "weekday" | "month";
+  /** The column that holds its value of one `unit` before. */
+  readonly earlier?: { readonly column: number; readonly unit: "week" | "month" | "quarter" | "year" };
+  /** The column that holds its share of a whole, which may be wider than the result. */
+  readonly share?: number;
+  /** The column that holds each row's currency code. */
+  readonly currency?: number;
+  /** It is a balance, which never adds up over time. `dates` has the day on which each row's was taken. */
+  readonly balance?: { readonly dates?: readonly (string | null)[] };
+  /** The indexes of the rows whose cell was typed into the statement, and not read. */
+  readonly typed?: readonly number[];
+}
+
+export type FilterTest = "is" | "<" | "<=" | ">" | ">=" | "contains" | "starts" | "ends" | "empty" | "true";
+
+export type Filter =
+  | {
+      readonly field: string;
+      readonly test: FilterTest;
+      readonly negated: boolean;
+      readonly values: readonly (string | number)[];
+      /** It drops groups, after they were added up. */
+      readonly ofGroups?: boolean;
+    }
+  /** One that takes more than a few words to say. */
+  | { readonly test: "other"; readonly ofGroups?: boolean };
+
+/** Half-open wall times, unbounded where null. */
+export interface Period {
+  readonly from: string | null;
+  readonly to: string | null;
+  /** The date that it goes by, where a reader could not assume it. */
+  readonly by?: string;
+  /** The column whose periods are cut from the same date. */
+  readonly column?: number;
+  /** It is a fiscal quarter or year of this name. */
+  readonly name?: string;
+}
+
+/** A limit may have left rows out. */
+export interface Cut {
+  /** The rows are all those at one end of this column. Null where they are not known to be. */
+  readonly kept: { readonly column: number; readonly end: "highest" | "lowest" } | null;
+}

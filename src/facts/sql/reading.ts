@@ -1,0 +1,84 @@
+import { listOf, shorten } from "../../core/text.ts";
+import { capitalised, labelFor } from "../names.ts";
+import { conditionsOf } from "./conditions.ts";
+import { selectionOf } from "./filters.ts";
+import { originsOf } from "./origins.ts";
+import { outputOf, referenceOf, type Select, selectsIn } from "./select.ts";
+import { parse } from "./statement-shape.ts";
+import type { Statement } from "./statement.ts";
+import { plainName, Words } from "./words.ts";
+
+const LONGEST_LINE = 300;
+const MOST_LINES = 24;
+const COMBINED: Readonly<Record<string, string>> = {
+  union: "Several queries' rows are put together",
+  except: "Rows that another query finds are left out",
+  intersect: "Only rows that another query also finds are kept",
+};
+
+/** How an ad-hoc statement was read, in plain words and from its text alone: one sentence for each part. */
+export function statementReading(statement: Statement, today: string): string[] {
+  const { result } = statement;
+  const [select, words, origins] = [parse(statement), new Words(today), originsOf(statement)];
+  const all = selectsIn(select);
+  const columns = result.columns.flatMap((name, at) => {
+    const label = result.labels?.[at] ?? labelFor(name);
+    const output = outputOf(select, at, name);
+    const isTyped = result.rows.some((row) => typeof row[at] === "string" && origins[at]?.texts.includes(row[at]));
+    if (isTyped || origins[at]?.read === false) return `${label}: typed into the query, not read from the data`;
+    if (!output) return [];
+    const text = words.value(output.select, output.expression);
+    const reference = referenceOf(output.expression);
+    if (reference && labelFor(reference.name).toLowerCase() === label.toLowerCase()) return [];
+    return `${label}: ${text}${select.branches.length > 0 ? ", in the first of the queries" : ""}`;
+  });
+  const lines = [
+    ...columns,
+    ...all.flatMap((each) => conditionLines(each, words, all.length > 1 && each !== select)),
+    ...(select.groups.length > 0 ? [`Grouped by ${words.groups(select)}`] : []),
+    ...tableLines(all),
+    ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
+    ...limitLines(statement, select, words),
+  ];
+  const distinct = [...new Set(lines)].map((line) => `${shorten(capitalised(line.replace(/\s+/g, " ")), LONGEST_LINE)}.`);
+  return distinct.length > MOST_LINES ? [...distinct.slice(0, MOST_LINES - 1), "The query has more to it than this."] : distinct;
+}
+
+/** A subquery's conditions may bear on only some of the figures, and so may those of a join that keeps all rows. */
+function conditionLines(select: Select, words: Words, isInner: boolean): string[] {
+  const [first] = select.sources;
+  const lead = isInner && first?.table ? `From ${plainName(first.table)}, only` : "Only";
+  const said = (clause: Select["where"], start: string, isJoin = false) =>
+    conditionsOf(clause, words.today)
+      .filter((condition) => condition.kind !== "link" && !(isJoin && condition.kind === "other" && condition.subject.some(({ value }) => value === "=")))
+      .map((condition) => `${start} where ${words.condition(select, condition)}`);
+  return [
+    ...said(select.where, lead),
+    ...select.sources.flatMap(({ on, table, isOptional }) => said(on, isOptional && table ? `From ${plainName(table)}, only` : lead, true)),
+    ...said(select.having, `${lead} groups`),
+  ];
+}
+
+function tableLines(selects: readonly Select[]): string[] {
+  const sources = selects.flatMap((select) => select.sources).filter(({ table }) => table !== "");
+  const names = (isOptional: boolean) => [...new Set(sources.filter((each) => each.isOptional === isOptional).map(({ table }) => plainName(table)))];
+  const [first, ...joined] = names(false);
+  const optional = names(true).filter((name) => name !== first && !joined.includes(name));
+  const parts = [
+    ...(joined.length > 0 ? [`${selects.length > 1 ? "with" : "joined to"} ${listOf(joined)}`] : []),
+    ...(optional.length > 0 ? [`with ${listOf(optional)} where there is a match`] : []),
+  ];
+  return first ? [[`Read from ${first}`, ...parts].join(", ")] : [];
+}
+
+function limitLines(statement: Statement, select: Select, words: Words): string[] {
+  const { cut, isFirstRows } = selectionOf(statement);
+  const [key] = select.order;
+  if (!cut) return [];
+  if (!key || !isFirstRows) return ["A limit may have left rows out"];
+  const { result } = statement;
+  const at = key.expression[0]?.kind === "number" ? Number(key.expression[0].value) - 1 : result.columns.findIndex((name) => name.toLowerCase() === referenceOf(key.expression)?.name.toLowerCase());
+  const by = result.labels?.[at] ?? (at >= 0 ? plainName(result.columns[at] ?? "") : words.value(select, key.expression));
+  const count = result.rows.length;
+  return [`Only the first ${count === 1 ? "row" : `${count.toLocaleString("en-US")} rows`} by ${by}, ${key.descends ? "highest" : "lowest"} first`];
+}

@@ -1,0 +1,48 @@
+import type { Decimal } from "decimal.js";
+import type { Outcome } from "../core/refusal.ts";
+import { type Fact, type FactCode, type FactKind, orRefusal } from "./fact.ts";
+import { list, none, record, value } from "./kinds/cells.ts";
+import { count } from "./kinds/count.ts";
+import type { Kind } from "./kinds/kind.ts";
+import { change, compare } from "./kinds/pairs.ts";
+import { rank } from "./kinds/rank.ts";
+import { series } from "./kinds/series.ts";
+import { average, share, total } from "./kinds/sums.ts";
+import type { Evidence } from "./shape.ts";
+import { tableOf } from "./table.ts";
+import type { Writer } from "./writer.ts";
+
+/** A definition is of no result. */
+export type ResultFact = Fact & { readonly kind: Exclude<FactKind, "definition"> };
+
+const KINDS: Record<ResultFact["kind"], Kind> = {
+  value,
+  list,
+  rank,
+  total,
+  average,
+  share,
+  change,
+  compare,
+  count,
+  series,
+  record,
+  none,
+};
+
+export interface Circumstances {
+  /** The result that the fact's `against` names, where that is another. */
+  readonly against?: Evidence | undefined;
+  /** Whether a person gave this number. By default nobody did. */
+  readonly isGiven?: (value: Decimal) => boolean;
+}
+
+/** Computes a fact and writes it, in a sentence or a few. A refusal quotes cells, so it is as untrusted as they are. */
+export function stateFact(
+  fact: ResultFact,
+  evidence: Evidence,
+  w: Writer,
+  { against = evidence, isGiven = () => false }: Circumstances = {},
+): Outcome<string, FactCode> {
+  return orRefusal(() => KINDS[fact.kind]({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }));
+}

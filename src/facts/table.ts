@@ -1,0 +1,145 @@
+import type { Decimal } from "decimal.js";
+import type { DateTime } from "luxon";
+import { exactOf, type PeriodFormat } from "../core/format-value.ts";
+import { memoise } from "../core/memoise.ts";
+import type { Cell, ColumnType, ValueFormat } from "../core/result-set.ts";
+import { labelFor } from "./names.ts";
+import type { ColumnShape, Evidence } from "./shape.ts";
+import { timeColumnsOf, wallClock } from "./time-columns.ts";
+
+export interface Column extends Omit<ColumnShape, "label" | "format" | "typed"> {
+  readonly index: number;
+  readonly name: string;
+  readonly label: string;
+  readonly type: ColumnType;
+  readonly format: ValueFormat | null;
+  /** Set where each cell stands for a period. */
+  readonly period: PeriodFormat | null;
+}
+
+export interface Row {
+  readonly cells: readonly Cell[];
+  /** By column: the start of the period that the cell stands for. */
+  readonly starts: readonly (DateTime | null)[];
+  /** The columns whose cell was typed into the statement. */
+  readonly typed: readonly number[];
+  /** By column: the day on which a balance was taken. */
+  readonly dates: readonly (string | null)[];
+  /** Why its period is not all there: the `clock` or the `data` has not reached its end, or a `filter` cuts it. */
+  readonly partial: "clock" | "data" | "filter" | null;
+  readonly isTotal: boolean;
+}
+
+/** A result, indexed for facts. */
+export interface Table extends Omit<Evidence, "result"> {
+  readonly columns: readonly Column[];
+  readonly rows: readonly Row[];
+  /** The columns that it takes to name a row. */
+  readonly naming: readonly Column[];
+  /** The column of periods that the rows are about. */
+  readonly axis: Column | null;
+}
+
+const FIRST_NAME = /(?:first|given|fore).?name$|^vorname$/i;
+
+export const tableOf = memoise(({ result, ...evidence }: Evidence): Table => {
+  const { shape } = evidence;
+  const formats = shape.columns.map(({ format }, at) => result.formats?.[at] ?? format ?? null);
+  const times = timeColumnsOf({ ...result, formats }, "").filter(({ index }) => shape.columns[index]?.role === "label");
+  const columns = shape.columns.map(({ typed: _typed, ...column }, index): Column => {
+    const name = result.columns[index] ?? "";
+    return {
+      ...column,
+      index,
+      name,
+      label: result.labels?.[index] ?? column.label ?? labelFor(name),
+      type: result.types[index] ?? "string",
+      format: formats[index] ?? null,
+      period: times.find((time) => time.index === index)?.format ?? null,
+    };
+  });
+  const typed = shape.columns.map((column) => new Set(column.typed));
+  const totals = new Set(shape.totals);
+  const rows = result.rows.map((cells, at): Row => {
+    const starts = columns.map(({ index }) => times.find((time) => time.index === index)?.starts[at] ?? null);
+    const unfinished = result.unfinished?.find(({ column, cell }) => cells[column] === cell);
+    return {
+      cells,
+      starts: starts.map((start) => (start?.isValid ? start : null)),
+      typed: columns.flatMap(({ index }) => (typed[index]?.has(at) ? index : [])),
+      dates: columns.map(({ balance }) => balance?.dates?.[at] ?? null),
+      partial: unfinished?.cause ?? (isCutByFilter(evidence, columns, starts) ? "filter" : null),
+      isTotal: totals.has(at),
+    };
+  });
+  const axis = columns.find(({ period }) => period) ?? null;
+  return { ...evidence, columns, rows, axis, naming: namingOf(columns, rows, shape.grouped) };
+});
+
+function isCutByFilter(
+  { shape: { period } }: Pick<Evidence, "shape">,
+  columns: readonly Column[],
+  starts: Row["starts"],
+): boolean {
+  const at = period?.column ?? -1;
+  const [start, grain] = [starts[at], columns[at]?.period?.grain];
+  if (!period || !start || !grain) return false;
+  const { from, to } = period;
+  return (from !== null && start < wallClock(from)) || (to !== null && start.plus({ [grain]: 1 }) > wallClock(to));
+}
+
+/** As few labels as tell the rows apart, though a group keeps two, and its period. A key comes last, for namesakes. */
+function namingOf(columns: readonly Column[], rows: readonly Row[], grouped: boolean): Column[] {
+  const labels = columns.filter(({ role }) => role === "label");
+  const variety = (some: readonly Column[]) => new Set(rows.map((row) => keyOf(row, some))).size;
+  const naming = grouped ? labels.filter(({ period }) => period) : [];
+  const byPreference = [...labels.filter(({ period }) => !period), ...labels.filter(({ period }) => period)];
+  for (const column of [...byPreference, ...columns.filter(({ role }) => role === "key")]) {
+    if (naming.includes(column)) continue;
+    const isWanted =
+      naming.every(({ period }) => period && grouped && (column.role === "label" || naming.length === 0)) ||
+      (column.role === "label" && ((grouped && naming.length < 2) || FIRST_NAME.test(naming.at(-1)?.name ?? "")));
+    if (isWanted || variety([...naming, column]) > variety(naming)) naming.push(column);
+  }
+  return naming;
+}
+
+/** Equal for rows that have the same cells in these columns. */
+export function keyOf(row: Row, columns: readonly Column[]): string {
+  return JSON.stringify(columns.map((column) => cellOf(row, column)));
+}
+
+export function cellOf(row: Row, { index }: Column): Cell {
+  return row.cells[index] ?? null;
+}
+
+export function amountOf(row: Row, column: Column): Decimal | null {
+  return exactOf(cellOf(row, column));
+}
+
+export function isBlank(cell: Cell): boolean {
+  return String(cell ?? "").trim() === "";
+}
+
+export interface Span {
+  readonly from: DateTime;
+  readonly to: DateTime;
+}
+
+export function spanOf(row: Row, column: Column): Span | null {
+  const from = row.starts[column.index];
+  return from && column.period ? { from, to: from.plus({ [column.period.grain]: 1 }) } : null;
+}
+
+/** The rows that have a period, earliest first. */
+export function inTimeOrder(rows: readonly Row[], { index }: Column): Row[] {
+  const time = (row: Row) => row.starts[index]?.toMillis() ?? 0;
+  return rows.filter((row) => row.starts[index]).sort((a, b) => time(a) - time(b));
+}
+
+/** The format of one cell, whose currency may be its row's. */
+export function formatOf(row: Row, { currency, format }: Column): ValueFormat | null {
+  if (currency === undefined) return format;
+  const code = String(row.cells[currency]).trim().toUpperCase();
+  return /^[A-Z]{3}$/.test(code) ? { style: "currency", currency: code } : { style: "currency" };
+}
