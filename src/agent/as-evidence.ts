@@ -10,7 +10,11 @@ export function dayOf(time: string, timeZone: string): string {
 }
 
 /** A read as facts see it. `now` is the run's clock. */
-export function asEvidence(read: Read, result: ResultSet, { now, timeZone }: { now: string; timeZone: string }): Evidence {
+export function asEvidence(
+  read: Read,
+  result: ResultSet,
+  { now, timeZone }: { now: string; timeZone: string },
+): Evidence {
   const today = dayOf(now, timeZone);
   // The text behind a plan, a profile or a reading is not what gave its columns.
   const sql = isDataRead(read) ? read.sql : "select * from result";

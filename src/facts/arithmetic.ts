@@ -65,11 +65,12 @@ export function comparable({ table, rows }: Picked, column: Column): [Amount, ..
 }
 
 /** Why these cells do not add up to anything, or null where they do. */
-export function whyNoSum({ table: { axis }, rows }: Picked, column: Column): string | null {
+export function whyNoSum({ table, rows }: Picked, column: Column): string | null {
   if (rows.length < 2) return null;
   if (!column.adds)
     return `${column.name} does not add up: it holds averages, rates, distinct counts, running values or groups that overlap.`;
-  const isOverTime = axis && new Set(rows.map((row) => cellOf(row, axis))).size > 1;
+  const times = table.columns.filter(({ period, cycle }) => period ?? cycle);
+  const isOverTime = new Set(rows.map((row) => `${keyOf(row, times)} ${row.dates[column.index]}`)).size > 1;
   return column.balance && isOverTime ? `${column.name} is a balance, which does not add up over time.` : null;
 }
 
@@ -120,7 +121,12 @@ export function rowsFor(table: Table, { where, by, column, against }: Fact): Pic
     const cells = table.columns.map((each) =>
       summed.includes(each) ? sum(each) : kept.includes(each) ? cellOf(first, each) : null,
     );
-    return { ...first, cells, partial: group.period ? first.partial : null };
+    return {
+      ...first,
+      cells,
+      dates: group.period || !table.axis ? first.dates : [],
+      partial: group.period ? first.partial : null,
+    };
   });
   const naming = [...new Set(kept)];
   const merged = { ...table, rows, naming, axis: group.period ? group : null };

@@ -13,7 +13,9 @@ const SPELLED_OUT: readonly (readonly [RegExp, string])[] = [
 /** `first_response_p50` is `Median first response`. A name that someone wrote out is left alone. */
 export function labelFor(name: string): string {
   if (!/^[\p{L}\p{N}_.]+$/u.test(name) || /^\p{Lu}[\p{Lu}\d]{1,4}$/u.test(name)) return oneLine(name);
-  return capitalised(SPELLED_OUT.reduce((text, [short, long]) => text.replace(short, long), inSentence(humanise(name))));
+  return capitalised(
+    SPELLED_OUT.reduce((text, [short, long]) => text.replace(short, long), inSentence(humanise(name))),
+  );
 }
 
 export function capitalised(text: string): string {

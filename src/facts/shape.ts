@@ -53,8 +53,6 @@ export interface ColumnShape {
   readonly share?: number;
   /** The column that holds each row's currency code. */
   readonly currency?: number;
-  /** It is a balance, which never adds up over time. `dates` has the day on which each row's was taken. */
-  readonly balance?: { readonly dates?: readonly (string | null)[] };
   /** The indexes of the rows whose cell was typed into the statement, and not read. */
   readonly typed?: readonly number[];
 }

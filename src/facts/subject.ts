@@ -178,7 +178,7 @@ function periodOf(w: Writer, { shape: { period }, today }: Table): string[] {
   const text = period.name ? w.say.during(period.name, "year") : w.span(from ?? null, to ?? null);
   return [
     isRunning ? `${text} ${w.say.partial.clock}` : text,
-    
+
     ...(period.by ? [w.say.goingBy(w.say.name(period.by))] : []),
   ];
 }
@@ -210,7 +210,13 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
   }
   // In "earnings with height over 200", the height is a player's.
   const { things, grouped } = table.shape;
-  const needsOwner = conditions.length > 0 && kept.length === 0 && measure && measure.amount !== "count" && !grouped && table.naming.length === 0;
+  const needsOwner =
+    conditions.length > 0 &&
+    kept.length === 0 &&
+    measure &&
+    measure.amount !== "count" &&
+    !grouped &&
+    table.naming.length === 0;
   if (needsOwner && things) kept.push(w.say.plural(things));
   return [
     ...(kept.length > 0 ? [w.say.for(kept.join(", "))] : []),

@@ -1,5 +1,6 @@
 import type { Decimal } from "decimal.js";
 import type { DateTime } from "luxon";
+import { balanceDate, moneyIn } from "../core/column-traits.ts";
 import { exactOf, type PeriodFormat } from "../core/format-value.ts";
 import { memoise } from "../core/memoise.ts";
 import type { Cell, ColumnType, ValueFormat } from "../core/result-set.ts";
@@ -13,6 +14,8 @@ export interface Column extends Omit<ColumnShape, "label" | "format" | "typed"> 
   readonly label: string;
   readonly type: ColumnType;
   readonly format: ValueFormat | null;
+  /** It is a balance, which never adds up over time. */
+  readonly balance: boolean;
   /** Set where each cell stands for a period. */
   readonly period: PeriodFormat | null;
 }
@@ -48,8 +51,12 @@ export const tableOf = memoise(({ result, ...evidence }: Evidence): Table => {
   const times = timeColumnsOf({ ...result, formats }, "").filter(({ index }) => shape.columns[index]?.role === "label");
   const columns = shape.columns.map(({ typed: _typed, ...column }, index): Column => {
     const name = result.columns[index] ?? "";
+    const traits = result.traits?.[index];
     return {
       ...column,
+      ...(traits?.percentile && { amount: "average", adds: false }),
+      ...(traits?.currency !== undefined && { currency: traits.currency }),
+      balance: traits?.balance !== undefined,
       index,
       name,
       label: result.labels?.[index] ?? column.label ?? labelFor(name),
@@ -67,7 +74,7 @@ export const tableOf = memoise(({ result, ...evidence }: Evidence): Table => {
       cells,
       starts: starts.map((start) => (start?.isValid ? start : null)),
       typed: columns.flatMap(({ index }) => (typed[index]?.has(at) ? index : [])),
-      dates: columns.map(({ balance }) => balance?.dates?.[at] ?? null),
+      dates: columns.map(({ index }) => balanceDate(result, index, cells)),
       partial: unfinished?.cause ?? (isCutByFilter(evidence, columns, starts) ? "filter" : null),
       isTotal: totals.has(at),
     };
@@ -139,7 +146,5 @@ export function inTimeOrder(rows: readonly Row[], { index }: Column): Row[] {
 
 /** The format of one cell, whose currency may be its row's. */
 export function formatOf(row: Row, { currency, format }: Column): ValueFormat | null {
-  if (currency === undefined) return format;
-  const code = String(row.cells[currency]).trim().toUpperCase();
-  return /^[A-Z]{3}$/.test(code) ? { style: "currency", currency: code } : { style: "currency" };
+  return currency !== undefined && (format?.style ?? "currency") === "currency" ? moneyIn(row.cells[currency]) : format;
 }

@@ -173,11 +173,23 @@ describe("a fact", () => {
   it.each([
     ["de", "Revenue für North: ein Rückgang um 5,6 %, von 41.200,00 im September 2025 auf 38.900,25 im Oktober 2025."],
     ["fr", "Revenue pour North : en baisse de 5,6 %, de 41 200,00 en septembre 2025 à 38 900,25 en octobre 2025."],
-    ["es", "Revenue para North: una caída de 5,6 %, de 41.200,00 en septiembre de 2025 a 38.900,25 en octubre de 2025."],
-    ["pt-BR", "Revenue para North: uma queda de 5,6%, de 41.200,00 em setembro de 2025 para 38.900,25 em outubro de 2025."],
+    [
+      "es",
+      "Revenue para North: una caída de 5,6 %, de 41.200,00 en septiembre de 2025 a 38.900,25 en octubre de 2025.",
+    ],
+    [
+      "pt-BR",
+      "Revenue para North: uma queda de 5,6%, de 41.200,00 em setembro de 2025 para 38.900,25 em outubro de 2025.",
+    ],
     ["ja", "North · Revenue: 38,900.25 (2025年10月) ▼ 5.6% ← 41,200.00 (2025年9月)"],
   ])("is worded in %s", (language, text) => {
-    const fact = { kind: "change", column: "revenue", where: { region: "North" }, from: { month: "2025-09" }, to: { month: "2025-10" } };
+    const fact = {
+      kind: "change",
+      column: "revenue",
+      where: { region: "North" },
+      from: { month: "2025-09" },
+      to: { month: "2025-10" },
+    };
     expect(said(RESULTS.regions, fact, language).replace(/\s/g, " ")).toBe(text);
   });
 });

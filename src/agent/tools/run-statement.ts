@@ -48,7 +48,16 @@ export interface Fetched {
   readonly facts?: Partial<
     Pick<
       Read,
-      "freshness" | "shape" | "tables" | "reading" | "after" | "notCheaper" | "steps" | "profiled" | "findings" | "operations"
+      | "freshness"
+      | "shape"
+      | "tables"
+      | "reading"
+      | "after"
+      | "notCheaper"
+      | "steps"
+      | "profiled"
+      | "findings"
+      | "operations"
     >
   >;
 }

@@ -199,10 +199,9 @@ function mover({ fact, table, w }: Asked, picked: Picked, column: Column, end: E
   );
   const span =
     moves.steps.length > 0
-      ? w.say.fromTo(memberOf(w, first.from.row, moves.steps), memberOf(w, first.to.row, moves.steps)) : earlier;
-  return w.paragraph(
-    w.say.mover(subject, whose, direction, absolute, leaders.length > 1 ? span : fromTo),
-  );
+      ? w.say.fromTo(memberOf(w, first.from.row, moves.steps), memberOf(w, first.to.row, moves.steps))
+      : earlier;
+  return w.paragraph(w.say.mover(subject, whose, direction, absolute, leaders.length > 1 ? span : fromTo));
 }
 
 function movesOf({ fact, table }: Pick<Asked, "fact" | "table">, picked: Picked, column: Column) {

@@ -86,7 +86,8 @@ export const FRENCH: Phrases = {
   last: (item) => ` ; en dernier : ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>
     `${text} : rang ${place}${isTied ? " ex æquo" : ""} sur ${of.shown} pour ${member}, avec ${amount} (en partant de la valeur ${EXTREMES[end]})`,
-  mover: ({ text }, scope, direction, by, fromTo) => `${text} : la plus forte ${MOVES[direction]} est de ${by} ${scope}, ${fromTo}`,
+  mover: ({ text }, scope, direction, by, fromTo) =>
+    `${text} : la plus forte ${MOVES[direction]} est de ${by} ${scope}, ${fromTo}`,
   changed: ({ text }, direction, by, from, to) => `${text} : en ${MOVES[direction]} de ${by}, de ${from} à ${to}`,
   stayed: ({ text }, from, to) => `${text} : sans changement, ${from} et ${to}`,
   went: ({ text }, from, to, by) => `${text} : de ${from} à ${to}, soit une variation de ${by}`,

@@ -86,7 +86,8 @@ export const GERMAN: Phrases = {
   last: (item) => `; am Ende: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>
     `${text}: ${isTied ? "Geteilter " : ""}Platz ${place} von ${of.shown} für ${member} mit ${amount} (der ${EXTREMES[end]} Wert zuerst)`,
-  mover: ({ text }, scope, direction, by, fromTo) => `${text}: Der größte ${MOVES[direction]} betrug ${by} ${scope}, ${fromTo}`,
+  mover: ({ text }, scope, direction, by, fromTo) =>
+    `${text}: Der größte ${MOVES[direction]} betrug ${by} ${scope}, ${fromTo}`,
   changed: ({ text }, direction, by, from, to) => `${text}: ein ${MOVES[direction]} um ${by}, von ${from} auf ${to}`,
   stayed: ({ text }, from, to) => `${text}: unverändert, ${from} und ${to}`,
   went: ({ text }, from, to, by) => `${text}: von ${from} auf ${to}, eine Veränderung um ${by}`,

@@ -85,7 +85,8 @@ export const PORTUGUESE: Phrases = {
   last: (item) => `; por último: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>
     `${text}: posição ${place}${isTied ? " (com empate)" : ""} de ${of.shown} para ${member}, com ${amount} (a partir do valor ${EXTREMES[end]})`,
-  mover: ({ text }, scope, direction, by, fromTo) => `${text}: a maior ${MOVES[direction]} foi de ${by} ${scope}, ${fromTo}`,
+  mover: ({ text }, scope, direction, by, fromTo) =>
+    `${text}: a maior ${MOVES[direction]} foi de ${by} ${scope}, ${fromTo}`,
   changed: ({ text }, direction, by, from, to) => `${text}: uma ${MOVES[direction]} de ${by}, de ${from} para ${to}`,
   stayed: ({ text }, from, to) => `${text}: sem alteração, ${from} e ${to}`,
   went: ({ text }, from, to, by) => `${text}: de ${from} para ${to}, uma variação de ${by}`,

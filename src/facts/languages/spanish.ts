@@ -86,7 +86,8 @@ export const SPANISH: Phrases = {
   last: (item) => `; en último lugar: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>
     `${text}: puesto ${place}${isTied ? " (compartido)" : ""} de ${of.shown} para ${member}, con ${amount} (desde el valor ${EXTREMES[end]})`,
-  mover: ({ text }, scope, direction, by, fromTo) => `${text}: la mayor ${MOVES[direction]} fue de ${by} ${scope}, ${fromTo}`,
+  mover: ({ text }, scope, direction, by, fromTo) =>
+    `${text}: la mayor ${MOVES[direction]} fue de ${by} ${scope}, ${fromTo}`,
   changed: ({ text }, direction, by, from, to) => `${text}: una ${MOVES[direction]} de ${by}, de ${from} a ${to}`,
   stayed: ({ text }, from, to) => `${text}: sin cambios, ${from} y ${to}`,
   went: ({ text }, from, to, by) => `${text}: de ${from} a ${to}, una variación de ${by}`,

@@ -14,7 +14,12 @@ export type Condition =
       readonly values: readonly (string | number)[];
     }
   /** Half-open, and unbounded where null. */
-  | { readonly kind: "period"; readonly subject: Expression; readonly from: DateTime | null; readonly to: DateTime | null }
+  | {
+      readonly kind: "period";
+      readonly subject: Expression;
+      readonly from: DateTime | null;
+      readonly to: DateTime | null;
+    }
   /** Two columns are equal, as in a join. */
   | { readonly kind: "link"; readonly subject: Expression; readonly other: Expression }
   | { readonly kind: "other"; readonly subject: Expression };
@@ -33,7 +38,11 @@ export function conditionsOf(written: Expression, today: string): Condition[] {
 
 /** Split at each `AND` but that of a `BETWEEN`. */
 export function partsOf(nodes: Expression): Expression[] {
-  const isOfBetween = (at: number) => is(nodes.slice(0, at).findLast((node) => is(node, "and", "between")), "between");
+  const isOfBetween = (at: number) =>
+    is(
+      nodes.slice(0, at).findLast((node) => is(node, "and", "between")),
+      "between",
+    );
   return splitWhere(nodes, (node, at) => is(node, "and") && !isOfBetween(at)).map((part) => part.nodes);
 }
 
@@ -41,11 +50,16 @@ export function partsOf(nodes: Expression): Expression[] {
 export function merged(conditions: readonly Condition[]): Condition[] {
   const all: Condition[] = [];
   for (const condition of conditions) {
-    const at = all.findIndex(({ kind, subject }) => kind === "period" && spellingOf(subject) === spellingOf(condition.subject));
+    const at = all.findIndex(
+      ({ kind, subject }) => kind === "period" && spellingOf(subject) === spellingOf(condition.subject),
+    );
     const known = all[at];
     if (condition.kind !== "period" || known?.kind !== "period") all.push(condition);
     else {
-      const [starts, ends] = [[known.from ?? [], condition.from ?? []].flat(), [known.to ?? [], condition.to ?? []].flat()];
+      const [starts, ends] = [
+        [known.from ?? [], condition.from ?? []].flat(),
+        [known.to ?? [], condition.to ?? []].flat(),
+      ];
       all[at] = { ...known, from: DateTime.max(...starts) ?? null, to: DateTime.min(...ends) ?? null };
     }
   }
@@ -55,9 +69,14 @@ export function merged(conditions: readonly Condition[]): Condition[] {
 /** `a = 1 OR a = 2` is a list. */
 function eitherOf(nodes: Expression, today: string): Condition {
   const all = splitAt(nodes, "or").map((part) => conditionsOf(part.nodes, today));
-  const tests = all.flatMap(([each, more]) => (each?.kind === "test" && each.test === "is" && !each.negated && !more ? each : []));
+  const tests = all.flatMap(([each, more]) =>
+    each?.kind === "test" && each.test === "is" && !each.negated && !more ? each : [],
+  );
   const [first] = tests;
-  const isList = first && tests.length === all.length && tests.every(({ subject }) => spellingOf(subject) === spellingOf(first.subject));
+  const isList =
+    first &&
+    tests.length === all.length &&
+    tests.every(({ subject }) => spellingOf(subject) === spellingOf(first.subject));
   return isList ? { ...first, values: tests.flatMap(({ values }) => values) } : { kind: "other", subject: nodes };
 }
 
@@ -68,7 +87,8 @@ function oneOf(nodes: Expression, today: string): Condition[] {
     return inner?.kind === "test" && !more ? [{ ...inner, negated: !inner.negated }] : other;
   }
   const at = nodes.findIndex((node) => is(node, ...OPERATORS));
-  if (at < 0) return referenceOf(nodes) ? [{ kind: "test", subject: nodes, test: "true", negated: false, values: [] }] : other;
+  if (at < 0)
+    return referenceOf(nodes) ? [{ kind: "test", subject: nodes, test: "true", negated: false, values: [] }] : other;
   const operator = nodes[at]?.value ?? "";
   const negated = is(nodes[at - 1], "not") || is(nodes[at + 1], "not") || operator === "<>" || operator === "!=";
   const subject = withoutCase(bare(nodes.slice(0, is(nodes[at - 1], "not") ? at - 1 : at)));
@@ -80,12 +100,22 @@ function oneOf(nodes: Expression, today: string): Condition[] {
   if (right.length === 1 && is(right[0], "null")) return operator === "is" ? test("empty") : other;
   if (right.length === 1 && is(right[0], "true", "false")) return test("true", [], negated !== is(right[0], "false"));
   if (operator === "between") {
-    const ends = splitAt(right, "and").map((part, end) => compared(subject, end === 0 ? ">=" : "<=", part.nodes, today));
+    const ends = splitAt(right, "and").map((part, end) =>
+      compared(subject, end === 0 ? ">=" : "<=", part.nodes, today),
+    );
     return negated || ends.length !== 2 || ends.includes(null) ? other : ends.flatMap((end) => end ?? []);
   }
   if (operator === "in") {
-    const values = isQuery(right) || isQuery(inParentheses(right[0]) ?? []) ? [null] : splitAt(right, ",").map((part) => literalOf(part.nodes));
-    return values.includes(null) ? other : test("is", values.flatMap((value) => value ?? []));
+    const values =
+      isQuery(right) || isQuery(inParentheses(right[0]) ?? [])
+        ? [null]
+        : splitAt(right, ",").map((part) => literalOf(part.nodes));
+    return values.includes(null)
+      ? other
+      : test(
+          "is",
+          values.flatMap((value) => value ?? []),
+        );
   }
   const value = literalOf(right);
   if (operator.endsWith("like")) {
@@ -96,9 +126,11 @@ function oneOf(nodes: Expression, today: string): Condition[] {
   }
   if (!COMPARISONS.includes(operator)) return other;
   if (negated) return value === null ? other : test("is", [value]);
-  const isFlag = /^(?:is|has)_/i.test(referenceOf(subject)?.name ?? "") && operator.startsWith("=") && (value === 0 || value === 1);
+  const isFlag =
+    /^(?:is|has)_/i.test(referenceOf(subject)?.name ?? "") && operator.startsWith("=") && (value === 0 || value === 1);
   if (isFlag) return test("true", [], value === 0);
-  if (operator.startsWith("=") && referenceOf(subject) && referenceOf(right)) return [{ kind: "link", subject, other: right }];
+  if (operator.startsWith("=") && referenceOf(subject) && referenceOf(right))
+    return [{ kind: "link", subject, other: right }];
   const condition = compared(subject, operator, right, today);
   return condition ? [condition] : other;
 }
@@ -113,7 +145,12 @@ function compared(subject: Expression, operator: string, right: Expression, toda
     const end = start.plus({ [cut?.grain ?? spelled?.grain ?? (isDay ? "day" : "second")]: 1 });
     const from = { ">": end, "<": null, "<=": null }[operator];
     const to = { "<": start, ">": null, ">=": null }[operator];
-    return { kind: "period", subject: cut?.of ?? subject, from: from === undefined ? start : from, to: to === undefined ? end : to };
+    return {
+      kind: "period",
+      subject: cut?.of ?? subject,
+      from: from === undefined ? start : from,
+      to: to === undefined ? end : to,
+    };
   }
   const test = (["<", "<=", ">", ">="] as const).find((each) => each === operator) ?? "is";
   return value === null ? null : { kind: "test", subject, test, negated: false, values: [value] };
@@ -127,7 +164,8 @@ function withoutCase(nodes: Expression): Expression {
 function literalOf(written: Expression): string | number | null {
   const nodes = withoutCase(bare(written));
   const [last, sign] = [nodes.at(-1), nodes.at(-2)];
-  if (last?.kind === "string" && (nodes.length === 1 || (nodes.length === 2 && is(sign, "date", "timestamp")))) return last.value;
+  if (last?.kind === "string" && (nodes.length === 1 || (nodes.length === 2 && is(sign, "date", "timestamp"))))
+    return last.value;
   if (last?.kind !== "number" || (nodes.length > 1 && !(nodes.length === 2 && is(sign, "-")))) return null;
   const number = Number(last.value) * (sign ? -1 : 1);
   // A key too long for a float is kept as it was written.

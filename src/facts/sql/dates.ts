@@ -45,16 +45,23 @@ function startOf(nodes: Expression, today: string): DateTime | null {
   if (is(literal, "current_date", "current_timestamp") || call?.name === "now") return wallClock(today);
   if (literal?.kind === "string") {
     if (literal.value === "now") return wallClock(today);
-    return /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)/.test(literal.value) ? wallClock(literal.value.replace(/(?<=:\d\d)[-+Z].*/, "")) : null;
+    return /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)/.test(literal.value)
+      ? wallClock(literal.value.replace(/(?<=:\d\d)[-+Z].*/, ""))
+      : null;
   }
   const [head = [], ...rest] = call?.args ?? [];
   const unit = textOf(head).toLowerCase();
   if (call?.name === "date_trunc" && isGrain(unit)) return momentOf(rest[0] ?? [], today)?.startOf(unit) ?? null;
   if (call?.name !== "date" && call?.name !== "datetime") return null;
-  return rest.map((modifier) => textOf(modifier)).reduce((time: DateTime | null, modifier) => {
-    const grain = PATTERNS[modifier];
-    return time && (grain ? time.startOf(grain) : stepped(time, modifier, 1));
-  }, momentOf(head, today));
+  return rest
+    .map((modifier) => textOf(modifier))
+    .reduce(
+      (time: DateTime | null, modifier) => {
+        const grain = PATTERNS[modifier];
+        return time && (grain ? time.startOf(grain) : stepped(time, modifier, 1));
+      },
+      momentOf(head, today),
+    );
 }
 
 /** A date cut down to a period, as `date_trunc`, `strftime` and their kin do. */
@@ -76,7 +83,9 @@ export function truncationOf(written: Expression): { of: Expression; grain: Grai
       return found(first, "year");
     case "substr":
     case "substring":
-      return textOf(second) === "1" && /date|time|_at$|_on$/i.test(referenceOf(first)?.name ?? "") ? found(first, PREFIXES[textOf(third)]) : null;
+      return textOf(second) === "1" && /date|time|_at$|_on$/i.test(referenceOf(first)?.name ?? "")
+        ? found(first, PREFIXES[textOf(third)])
+        : null;
     case "date_part":
       return textOf(first) === "year" ? found(second, "year") : null;
     case "extract":

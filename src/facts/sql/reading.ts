@@ -40,8 +40,12 @@ export function statementReading(statement: Statement, today: string): string[] 
     ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
     ...limitLines(statement, select, words),
   ];
-  const distinct = [...new Set(lines)].map((line) => `${shorten(capitalised(line.replace(/\s+/g, " ")), LONGEST_LINE)}.`);
-  return distinct.length > MOST_LINES ? [...distinct.slice(0, MOST_LINES - 1), "The query has more to it than this."] : distinct;
+  const distinct = [...new Set(lines)].map(
+    (line) => `${shorten(capitalised(line.replace(/\s+/g, " ")), LONGEST_LINE)}.`,
+  );
+  return distinct.length > MOST_LINES
+    ? [...distinct.slice(0, MOST_LINES - 1), "The query has more to it than this."]
+    : distinct;
 }
 
 /** A subquery's conditions may bear on only some of the figures, and so may those of a join that keeps all rows. */
@@ -50,18 +54,26 @@ function conditionLines(select: Select, words: Words, isInner: boolean): string[
   const lead = isInner && first?.table ? `From ${plainName(first.table)}, only` : "Only";
   const said = (clause: Select["where"], start: string, isJoin = false) =>
     conditionsOf(clause, words.today)
-      .filter((condition) => condition.kind !== "link" && !(isJoin && condition.kind === "other" && condition.subject.some(({ value }) => value === "=")))
+      .filter(
+        (condition) =>
+          condition.kind !== "link" &&
+          !(isJoin && condition.kind === "other" && condition.subject.some(({ value }) => value === "=")),
+      )
       .map((condition) => `${start} where ${words.condition(select, condition)}`);
   return [
     ...said(select.where, lead),
-    ...select.sources.flatMap(({ on, table, isOptional }) => said(on, isOptional && table ? `From ${plainName(table)}, only` : lead, true)),
+    ...select.sources.flatMap(({ on, table, isOptional }) =>
+      said(on, isOptional && table ? `From ${plainName(table)}, only` : lead, true),
+    ),
     ...said(select.having, `${lead} groups`),
   ];
 }
 
 function tableLines(selects: readonly Select[]): string[] {
   const sources = selects.flatMap((select) => select.sources).filter(({ table }) => table !== "");
-  const names = (isOptional: boolean) => [...new Set(sources.filter((each) => each.isOptional === isOptional).map(({ table }) => plainName(table)))];
+  const names = (isOptional: boolean) => [
+    ...new Set(sources.filter((each) => each.isOptional === isOptional).map(({ table }) => plainName(table))),
+  ];
   const [first, ...joined] = names(false);
   const optional = names(true).filter((name) => name !== first && !joined.includes(name));
   const parts = [
@@ -77,8 +89,14 @@ function limitLines(statement: Statement, select: Select, words: Words): string[
   if (!cut) return [];
   if (!key || !isFirstRows) return ["A limit may have left rows out"];
   const { result } = statement;
-  const at = key.expression[0]?.kind === "number" ? Number(key.expression[0].value) - 1 : result.columns.findIndex((name) => name.toLowerCase() === referenceOf(key.expression)?.name.toLowerCase());
-  const by = result.labels?.[at] ?? (at >= 0 ? plainName(result.columns[at] ?? "") : words.value(select, key.expression));
+  const at =
+    key.expression[0]?.kind === "number"
+      ? Number(key.expression[0].value) - 1
+      : result.columns.findIndex((name) => name.toLowerCase() === referenceOf(key.expression)?.name.toLowerCase());
+  const by =
+    result.labels?.[at] ?? (at >= 0 ? plainName(result.columns[at] ?? "") : words.value(select, key.expression));
   const count = result.rows.length;
-  return [`Only the first ${count === 1 ? "row" : `${count.toLocaleString("en-US")} rows`} by ${by}, ${key.descends ? "highest" : "lowest"} first`];
+  return [
+    `Only the first ${count === 1 ? "row" : `${count.toLocaleString("en-US")} rows`} by ${by}, ${key.descends ? "highest" : "lowest"} first`,
+  ];
 }

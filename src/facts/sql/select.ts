@@ -36,14 +36,19 @@ export function selectOf(nodes: Expression, outer: Select["named"] = new Map()):
   if (inner) return selectOf(inner, outer);
   const body = is(nodes[0], "with") ? nodes.findIndex((node) => is(node, "select", "values")) : 0;
   const named = new Map(outer);
-  for (const { nodes: definition } of splitAt(nodes.slice(is(nodes[1], "recursive") ? 2 : 1, Math.max(0, body)), ",").slice(0, MOST_NAMED)) {
+  for (const { nodes: definition } of splitAt(
+    nodes.slice(is(nodes[1], "recursive") ? 2 : 1, Math.max(0, body)),
+    ",",
+  ).slice(0, MOST_NAMED)) {
     const query = definition.map(inParentheses).findLast((inside) => inside && isQuery(inside));
     if (query) named.set(nameOf(definition[0]) ?? "", selectOf(query, new Map(named)));
   }
-  const [first, ...rest] = splitAt(nodes.slice(Math.max(0, body)), "union", "except", "intersect").map(({ after, nodes: branch }) => ({
-    operator: after,
-    select: branchOf(branch.slice(is(branch[0], "all", "distinct") ? 1 : 0), named),
-  }));
+  const [first, ...rest] = splitAt(nodes.slice(Math.max(0, body)), "union", "except", "intersect").map(
+    ({ after, nodes: branch }) => ({
+      operator: after,
+      select: branchOf(branch.slice(is(branch[0], "all", "distinct") ? 1 : 0), named),
+    }),
+  );
   const select = first?.select ?? branchOf([], named);
   return { ...select, branches: rest, order: rest.at(-1)?.select.order ?? select.order };
 }
@@ -115,13 +120,22 @@ function spelled(node: Exclude<Node, { kind: "group" }>): string {
 /** `total` or `o.total`, where that is all of an expression. */
 export function referenceOf(nodes: Expression): { qualifier: string | null; name: string } | null {
   const last = nodes.at(-1);
-  const isPath = nodes.length % 2 === 1 && nodes.every((node, at) => (at % 2 === 1 ? is(node, ".") : nameOf(node) !== null));
-  if (!isPath || !last || last.kind === "group" || is(last, "null", "true", "false", "current_date", "current_timestamp")) return null;
+  const isPath =
+    nodes.length % 2 === 1 && nodes.every((node, at) => (at % 2 === 1 ? is(node, ".") : nameOf(node) !== null));
+  if (
+    !isPath ||
+    !last ||
+    last.kind === "group" ||
+    is(last, "null", "true", "false", "current_date", "current_timestamp")
+  )
+    return null;
   return { qualifier: nameOf(nodes.at(-3)), name: spelled(last) };
 }
 
 /** `name(arguments) trailing`, where that is all of an expression. */
-export function callOf(nodes: Expression): { name: string; inside: Expression; args: Expression[]; trailing: Expression } | null {
+export function callOf(
+  nodes: Expression,
+): { name: string; inside: Expression; args: Expression[]; trailing: Expression } | null {
   const [name, inside] = [nameOf(nodes[0]), inParentheses(nodes[1])];
   const trailing = nodes.slice(2);
   if (!name || !inside || (trailing.length > 0 && !is(trailing[0], "filter", "over", "within"))) return null;
@@ -135,7 +149,8 @@ export function bare(nodes: Expression): Expression {
   if (inner && !isQuery(inner)) return bare(inner);
   const cast = nodes.findLastIndex((node) => is(node, "::"));
   const isWhole = cast > 0 && nodes.every((node) => node.kind !== "operator" || is(node, "::"));
-  if (isWhole && nodes.slice(cast + 1).every((node) => !is(node, "is", "in", "between", "like", "and", "or", "not"))) return bare(nodes.slice(0, cast));
+  if (isWhole && nodes.slice(cast + 1).every((node) => !is(node, "is", "in", "between", "like", "and", "or", "not")))
+    return bare(nodes.slice(0, cast));
   const call = callOf(nodes);
   return call?.name === "cast" ? bare(splitAt(call.inside, "as")[0]?.nodes ?? []) : nodes;
 }
@@ -149,7 +164,8 @@ export interface Located {
 export function locate(select: Select, written: Expression): Located {
   const expression = bare(written);
   const reference = referenceOf(expression);
-  const inner = reference && select.sources.filter(({ alias }) => !reference.qualifier || alias === reference.qualifier);
+  const inner =
+    reference && select.sources.filter(({ alias }) => !reference.qualifier || alias === reference.qualifier);
   for (const { select: source } of inner ?? []) {
     const item = source?.items.find(({ name }) => name === reference?.name.toLowerCase());
     if (source && item) return locate(source, item.expression);
@@ -164,7 +180,10 @@ export function outputOf(select: Select, index: number, name: string): Located |
   const hasStar = select.items.some(({ expression }) => is(expression.at(-1), "*"));
   const item = hasStar ? select.items.find((each) => each.name === name.toLowerCase()) : select.items[index];
   if (item) return locate(select, item.expression);
-  return select.sources.map((source) => source.select && outputOf(source.select, -1, name)).find(Boolean) ?? byName(select, name);
+  return (
+    select.sources.map((source) => source.select && outputOf(source.select, -1, name)).find(Boolean) ??
+    byName(select, name)
+  );
 }
 
 function byName(select: Select, name: string): Located | null {
@@ -174,7 +193,11 @@ function byName(select: Select, name: string): Located | null {
 
 /** The table that a column is of, where the statement shows it. */
 export function tableOfColumn({ sources }: Select, qualifier: string | null): string | null {
-  const source = qualifier ? sources.find(({ alias }) => alias === qualifier) : sources.length === 1 ? sources[0] : null;
+  const source = qualifier
+    ? sources.find(({ alias }) => alias === qualifier)
+    : sources.length === 1
+      ? sources[0]
+      : null;
   return source?.table || null;
 }
 
@@ -182,6 +205,9 @@ export function tableOfColumn({ sources }: Select, qualifier: string | null): st
 export function selectsIn(select: Select, seen = new Set<Select>()): Select[] {
   if (seen.has(select)) return [];
   seen.add(select);
-  const inner = [...select.sources.flatMap((source) => source.select ?? []), ...select.branches.map((each) => each.select)];
+  const inner = [
+    ...select.sources.flatMap((source) => source.select ?? []),
+    ...select.branches.map((each) => each.select),
+  ];
   return [select, ...inner.flatMap((each) => selectsIn(each, seen))];
 }

@@ -10,7 +10,16 @@ import { truncationOf } from "./dates.ts";
 import { type Selection, selectionOf } from "./filters.ts";
 import { isTyped, OPAQUE, type Origin, type Trait } from "./origin.ts";
 import { originsOf } from "./origins.ts";
-import { type Expression, locate, type Located, outputOf, referenceOf, type Select, selectOf, tableOfColumn } from "./select.ts";
+import {
+  type Expression,
+  locate,
+  type Located,
+  outputOf,
+  referenceOf,
+  type Select,
+  selectOf,
+  tableOfColumn,
+} from "./select.ts";
 import type { Statement } from "./statement.ts";
 import { is, type Node, spellingOf, treeOf } from "./tree.ts";
 import { hasAggregate, plainName, Words } from "./words.ts";
@@ -43,15 +52,21 @@ export function statementShape(statement: Statement, today: string): Shape {
   const words = new Words(today);
   const columns = result.columns.map((name, at): ColumnShape => {
     const [origin, output] = [origins[at] ?? OPAQUE, outputs[at]];
-    const isGroupKey = grouped && !isAggregate(origin) && origins.some(isAggregate) && output?.select.groups.length !== 0;
+    const isGroupKey =
+      grouped && !isAggregate(origin) && origins.some(isAggregate) && output?.select.groups.length !== 0;
     const column = columnOf(statement, at, origin, isGroupKey);
     const format = column.role === "label" ? times.find(({ index }) => index === at)?.format : undefined;
-    const label = output && UNNAMED.test(name) ? describe(words, output) : (column.label ?? vagueName(words, output, name));
+    const label =
+      output && UNNAMED.test(name) ? describe(words, output) : (column.label ?? vagueName(words, output, name));
     return { ...column, ...(format && { format }), ...(label && { label }) };
   });
   const labels = columns.flatMap(({ role }, at) => (role === "label" ? at : []));
   const isTotal = (row: readonly Cell[]) =>
-    labels.some((at) => (row[at] === null && selection.subtotalled) || (TOTAL.test(String(row[at])) && origins[at]?.texts.includes(String(row[at]))));
+    labels.some(
+      (at) =>
+        (row[at] === null && selection.subtotalled) ||
+        (TOTAL.test(String(row[at])) && origins[at]?.texts.includes(String(row[at]))),
+    );
   const things = thingsOf(select, outputs[labels[0] ?? 0] ?? null);
   return {
     columns,
@@ -69,7 +84,8 @@ function columnOf({ result }: Statement, at: number, origin: Origin, isGroupKey:
   const has = (...traits: Trait[]) => traits.some((trait) => origin.traits.includes(trait));
   const given = result.formats?.[at];
   // SQLite has no type for a column that holds only nulls.
-  const isNumber = result.types[at] === "number" || (has("sum", "count", "average") && cells.every((cell) => cell === null));
+  const isNumber =
+    result.types[at] === "number" || (has("sum", "count", "average") && cells.every((cell) => cell === null));
   if (!isNumber) {
     const typed = cells.flatMap((cell, row) => (typeof cell === "string" && origin.texts.includes(cell) ? row : []));
     return { role: has(...AGGREGATES) ? "detail" : KEY.test(name) ? "key" : "label", typed };
@@ -79,17 +95,36 @@ function columnOf({ result }: Statement, at: number, origin: Origin, isGroupKey:
   const isWhole = values.every((value) => !value || value.isInteger());
   const isComputed = has("sum", "count", "average", "divided", "subtracted");
   const isGroup = isGroupKey && typed.length === 0 && !MONEY.test(name) && !/\([A-Z]{3}\)$/.test(name);
-  const names = given ? given.style === "label" : isWhole && (isGroup || has("rank") || (!isComputed && NAMING.test(name)));
+  const names = given
+    ? given.style === "label"
+    : isWhole && (isGroup || has("rank") || (!isComputed && NAMING.test(name)));
   if (names) return { role: has("rank", "extreme") ? "detail" : KEY.test(name) ? "key" : "label", typed };
 
   const code = /\b(USD|EUR|GBP)\)?$/.exec(name)?.[1];
   const isPercent = given ? given.style === "percent" : PERCENT.test(name) && (has("hundredfold") || !has("divided"));
   const isAverage = isPercent || has("average", "divided") || AVERAGES.test(name);
   const isLevel = has("extreme", "window") || LEVELS.test(name.replace(/\b(?:distinct|unique)\b/i, ""));
-  const isCount = isWhole && !given && (has("count") || (has("sum") && pluralize.isPlural(name) && !MONEY.test(name) && !/seconds|minutes|hours|days|cents|bytes/i.test(name)));
-  const amount = isAverage ? "average" : isLevel ? "level" : isCount ? "count" : has("sum", "count") ? "total" : "level";
+  const isCount =
+    isWhole &&
+    !given &&
+    (has("count") ||
+      (has("sum") &&
+        pluralize.isPlural(name) &&
+        !MONEY.test(name) &&
+        !/seconds|minutes|hours|days|cents|bytes/i.test(name)));
+  const amount = isAverage
+    ? "average"
+    : isLevel
+      ? "level"
+      : isCount
+        ? "count"
+        : has("sum", "count")
+          ? "total"
+          : "level";
   const currency = result.columns.findIndex((other) => /^currency(?:.?code)?$/i.test(other));
-  const isMoney = given ? given.style === "currency" && !given.currency : !isCount && !isPercent && !code && MONEY.test(name) && !/cents/i.test(name);
+  const isMoney = given
+    ? given.style === "currency" && !given.currency
+    : !isCount && !isPercent && !code && MONEY.test(name) && !/cents/i.test(name);
   const format: ValueFormat | null = isPercent
     ? { style: "percent", of: 100 }
     : code && !isCount
@@ -110,13 +145,28 @@ function columnOf({ result }: Statement, at: number, origin: Origin, isGroupKey:
 
 /** A column that its author did not name is called by what it is. */
 function describe(words: Words, { select, expression }: Located): string {
-  const text = words.value(select, expression).replace(/^count of (?:rows of |distinct )?(.+?)(?: ID)?$/, (_, things: string) => `number of ${pluralize(things)}`);
-  return capitalised(text.length > 60 ? "value" : text.replace(/^sum of (?:total$)?/, "total ").replace(/^(average|lowest|highest|median) of/, "$1").trim());
+  const text = words
+    .value(select, expression)
+    .replace(
+      /^count of (?:rows of |distinct )?(.+?)(?: ID)?$/,
+      (_, things: string) => `number of ${pluralize(things)}`,
+    );
+  return capitalised(
+    text.length > 60
+      ? "value"
+      : text
+          .replace(/^sum of (?:total$)?/, "total ")
+          .replace(/^(average|lowest|highest|median) of/, "$1")
+          .trim(),
+  );
 }
 
 /** `name` is the `customer name`. */
 function vagueName(words: Words, output: Located | null | undefined, name: string): string | undefined {
-  const isOwn = output && /^(?:name|title|id)$/i.test(name) && referenceOf(output.expression)?.name.toLowerCase() === name.toLowerCase();
+  const isOwn =
+    output &&
+    /^(?:name|title|id)$/i.test(name) &&
+    referenceOf(output.expression)?.name.toLowerCase() === name.toLowerCase();
   return isOwn ? capitalised(words.value(output.select, output.expression)) : undefined;
 }
 
@@ -131,7 +181,11 @@ function thingsOf(select: Select, label: Located | null): string | undefined {
  * Only what holds for every figure of the result: the conditions of the select itself, and of a subquery that is all
  * it reads. The reading has the rest.
  */
-function scopeOf(outermost: Select, outputs: readonly (Located | null)[], words: Words): Pick<Shape, "filters" | "period"> {
+function scopeOf(
+  outermost: Select,
+  outputs: readonly (Located | null)[],
+  words: Words,
+): Pick<Shape, "filters" | "period"> {
   const filters: Filter[] = [];
   const periods: { select: Select; condition: Extract<Condition, { kind: "period" }> }[] = [];
   for (let select: Select | null = outermost; select; select = soleInput(select)) {
@@ -149,7 +203,10 @@ function scopeOf(outermost: Select, outputs: readonly (Located | null)[], words:
   if (!first) return { filters, period: null };
   const { select, condition } = first;
   const date = locate(select, condition.subject).expression;
-  const isOfDate = (output: Located | null) => output && nameIn(locate(output.select, truncationOf(output.expression)?.of ?? output.expression).expression) === nameIn(truncationOf(date)?.of ?? date);
+  const isOfDate = (output: Located | null) =>
+    output &&
+    nameIn(locate(output.select, truncationOf(output.expression)?.of ?? output.expression).expression) ===
+      nameIn(truncationOf(date)?.of ?? date);
   const column = outputs.findIndex(isOfDate);
   const by = words.value(select, condition.subject).replace(/ (?:at|on)$/, " date");
   const period: Period = {
@@ -165,20 +222,26 @@ function isOwnDate(around: Select, date: Expression): boolean {
   const { select, expression } = locate(around, date);
   const { qualifier = null, name = "" } = referenceOf(expression) ?? {};
   const [words, table] = [plainName(name), pluralize.singular(plainName(tableOfColumn(select, qualifier) ?? ""))];
-  const isMeasured = ({ expression: item }: Select["items"][number]) => hasAggregate(item) && spellingOf(item).includes(`${qualifier} .`);
+  const isMeasured = ({ expression: item }: Select["items"][number]) =>
+    hasAggregate(item) && spellingOf(item).includes(`${qualifier} .`);
   if (words === `${table} date` || /^(?:date|day|month|year)$/.test(words)) return true;
   return EVENT.test(words) && (select.sources.length === 1 || select.items.some(isMeasured));
 }
 
 const WALL = "yyyy-MM-dd'T'HH:mm:ss";
 const nameIn = (nodes: Expression) => referenceOf(nodes)?.name.toLowerCase() ?? spellingOf(nodes);
-const hasWindow = (nodes: readonly Node[]): boolean => nodes.some((node) => is(node, "over") || (node.kind === "group" && hasWindow(node.items)));
+const hasWindow = (nodes: readonly Node[]): boolean =>
+  nodes.some((node) => is(node, "over") || (node.kind === "group" && hasWindow(node.items)));
 
 /** A window looks at other rows, so what a subquery under one lets through is not what its figures are of. */
 function soleInput({ sources }: Select): Select | null {
   const [inner, other] = sources.filter(({ select }) => select);
   if (!inner?.select || other || inner.isOptional) return null;
-  return inner.select.items.some(({ expression }) => hasWindow(expression) && !/^(?:row_number|rank|dense_rank)$/.test(expression[0]?.value ?? "")) ? null : inner.select;
+  return inner.select.items.some(
+    ({ expression }) => hasWindow(expression) && !/^(?:row_number|rank|dense_rank)$/.test(expression[0]?.value ?? ""),
+  )
+    ? null
+    : inner.select;
 }
 
 function filterOf(select: Select, condition: Condition, words: Words, ofGroups: boolean): Filter[] {
@@ -188,12 +251,21 @@ function filterOf(select: Select, condition: Condition, words: Words, ofGroups: 
   const located = locate(select, subject);
   // A filter on rank is a cut.
   if (hasWindow(located.expression)) return [];
-  const item = select.items.find(({ expression, name }) => name !== "" && spellingOf(expression) === spellingOf(subject));
+  const item = select.items.find(
+    ({ expression, name }) => name !== "" && spellingOf(expression) === spellingOf(subject),
+  );
   const isComputed = !referenceOf(located.expression);
   const alias = isComputed ? (item?.name ?? referenceOf(subject)?.name) : undefined;
-  const field = alias && !UNNAMED.test(alias) ? plainName(alias) : isComputed ? plainName(describe(words, located)) : words.value(select, subject);
+  const field =
+    alias && !UNNAMED.test(alias)
+      ? plainName(alias)
+      : isComputed
+        ? plainName(describe(words, located))
+        : words.value(select, subject);
   if (HOUSEKEEPING.test(field) && ((test === "true" && negated) || (test === "empty" && !negated))) return [];
-  return /^value$|calculation/.test(field) ? other : [{ field, test, negated, values, ofGroups: ofGroups || hasAggregate(located.expression) }];
+  return /^value$|calculation/.test(field)
+    ? other
+    : [{ field, test, negated, values, ofGroups: ofGroups || hasAggregate(located.expression) }];
 }
 
 function cutOf(select: Select, selection: Selection, names: readonly string[]): Cut | null {
@@ -205,7 +277,9 @@ function cutOf(select: Select, selection: Selection, names: readonly string[]): 
   const ways = [
     key.expression.length === 1 && key.expression[0]?.kind === "number" ? Number(spelling) - 1 : -1,
     names.findIndex((each) => each.toLowerCase() === name),
-    select.items.findIndex(({ expression }) => spellingOf(expression).replace(/^round \((.*?)(?: , \d+)?\)$/, "$1") === spelling),
+    select.items.findIndex(
+      ({ expression }) => spellingOf(expression).replace(/^round \((.*?)(?: , \d+)?\)$/, "$1") === spelling,
+    ),
   ];
   const column = ways.find((at) => at >= 0);
   return { kept: column === undefined ? null : { column, end: key.descends ? "highest" : "lowest" } };

@@ -28,10 +28,32 @@ const AGGREGATES: Readonly<Record<string, string>> = {
   group_concat: "list",
   array_agg: "list",
 };
-const WINDOWS: Readonly<Record<string, string>> = { lag: "previous", lead: "next", first_value: "first", last_value: "last" };
+const WINDOWS: Readonly<Record<string, string>> = {
+  lag: "previous",
+  lead: "next",
+  first_value: "first",
+  last_value: "last",
+};
 /** They do not change what a value is. */
-const TRANSPARENT = ["round", "coalesce", "ifnull", "nullif", "trim", "lower", "upper", "julianday", "date", "datetime"];
-const SIGNS: Readonly<Record<string, string>> = { "+": "plus", "-": "minus", "*": "times", "/": "divided by", "%": "modulo" };
+const TRANSPARENT = [
+  "round",
+  "coalesce",
+  "ifnull",
+  "nullif",
+  "trim",
+  "lower",
+  "upper",
+  "julianday",
+  "date",
+  "datetime",
+];
+const SIGNS: Readonly<Record<string, string>> = {
+  "+": "plus",
+  "-": "minus",
+  "*": "times",
+  "/": "divided by",
+  "%": "modulo",
+};
 const TESTS = {
   is: ["is", "is not"],
   "<": ["is below", "is not below"],
@@ -85,10 +107,15 @@ export class Words {
   groups(select: Select, depth = 0): string {
     const expressionOf = (key: Expression) => {
       const name = referenceOf(key)?.qualifier === null ? referenceOf(key)?.name.toLowerCase() : undefined;
-      const item = key[0]?.kind === "number" ? select.items[Number(key[0].value) - 1] : select.items.find((each) => each.name === name);
+      const item =
+        key[0]?.kind === "number"
+          ? select.items[Number(key[0].value) - 1]
+          : select.items.find((each) => each.name === name);
       return item?.expression ?? key;
     };
-    const keys = select.groups.flatMap((key) => (/^(?:rollup|cube)$/.test(callOf(key)?.name ?? "") ? (callOf(key)?.args ?? []) : [key]));
+    const keys = select.groups.flatMap((key) =>
+      /^(?:rollup|cube)$/.test(callOf(key)?.name ?? "") ? (callOf(key)?.args ?? []) : [key],
+    );
     return listOf([...new Set(keys.map((key) => this.value(select, expressionOf(key), depth + 1)))]);
   }
 
@@ -109,17 +136,37 @@ export class Words {
     if (moment) return formatPeriod(moment, { style: "period", grain: "day" });
     if (nodes.length === 1 && head?.kind === "string") return `“${shorten(head.value, 60)}”`;
     if (nodes.length === 1 && head?.kind === "number") return head.value.replace(/\.0$/, "");
-    if (is(head, "interval")) return nodes.slice(1).map(({ value }) => shorten(value, 20)).join(" ");
+    if (is(head, "interval"))
+      return nodes
+        .slice(1)
+        .map(({ value }) => shorten(value, 20))
+        .join(" ");
     if (is(head, "null")) return "nothing";
     if (isQuery(nodes)) return this.subquery(selectOf(nodes, select.named), depth);
-    if (nodes.some((node) => is(node, "and", "or", "is", ...Object.keys(COMPARISONS)))) return `whether ${this.all(select, nodes, depth)}`;
+    if (nodes.some((node) => is(node, "and", "or", "is", ...Object.keys(COMPARISONS))))
+      return `whether ${this.all(select, nodes, depth)}`;
     const joined = splitAt(nodes, "||").filter((part) => part.nodes[0]?.kind !== "string");
     if (nodes.some((node) => is(node, "||"))) return listOf(joined.map((part) => of(part.nodes)));
-    for (const signs of [["+", "-"], ["*", "/", "%"]]) {
+    for (const signs of [
+      ["+", "-"],
+      ["*", "/", "%"],
+    ]) {
       const parts = splitWhere(nodes, (node, at) => is(node, ...signs) && at > 0 && nodes[at - 1]?.kind !== "operator");
-      const telling = parts.filter(({ after, nodes: part }) => !(after !== "+" && after !== "-" && /^1\.0+$/.test(part.length === 1 ? (part[0]?.value ?? "") : "") && parts[1]?.after !== "/"));
-      const operand = (part: Expression) => (parts.length > 1 && splitAt(bare(part), "+", "-").length > 1 && part.length === 1 ? `(${of(part)})` : of(part));
-      if (parts.length > 1) return telling.map(({ after, nodes: part }, at) => (at === 0 ? operand(part) : `${SIGNS[after]} ${operand(part)}`)).join(" ");
+      const telling = parts.filter(
+        ({ after, nodes: part }) =>
+          !(
+            after !== "+" &&
+            after !== "-" &&
+            /^1\.0+$/.test(part.length === 1 ? (part[0]?.value ?? "") : "") &&
+            parts[1]?.after !== "/"
+          ),
+      );
+      const operand = (part: Expression) =>
+        parts.length > 1 && splitAt(bare(part), "+", "-").length > 1 && part.length === 1 ? `(${of(part)})` : of(part);
+      if (parts.length > 1)
+        return telling
+          .map(({ after, nodes: part }, at) => (at === 0 ? operand(part) : `${SIGNS[after]} ${operand(part)}`))
+          .join(" ");
     }
     if (is(head, "-")) return `minus ${of(nodes.slice(1))}`;
     if (head?.kind === "group" && head.value === "case") return this.choice(select, head.items, depth);
@@ -132,16 +179,26 @@ export class Words {
     if (!call) return "a calculation";
     const of = (part: Expression = []) => this.value(select, part, depth);
     const { name, inside, args, trailing } = call;
-    const after = (word: string) => (trailing.some((node) => is(node, word)) ? (inParentheses(trailing[trailing.findIndex((node) => is(node, word)) + 1]) ?? []) : null);
+    const after = (word: string) =>
+      trailing.some((node) => is(node, word))
+        ? (inParentheses(trailing[trailing.findIndex((node) => is(node, word)) + 1]) ?? [])
+        : null;
     const [filter, window, sorted] = [after("filter"), after("over"), after("group")];
     const where = filter ? ` where ${this.all(select, filter.slice(1), depth)}` : "";
-    const partition = splitAt(window ?? [], "partition", "order", "rows", "range").find((part) => part.after === "partition");
-    const within = partition ? ` within each ${listOf(splitAt(partition.nodes.slice(1), ",").map((part) => of(part.nodes)))}` : "";
+    const partition = splitAt(window ?? [], "partition", "order", "rows", "range").find(
+      (part) => part.after === "partition",
+    );
+    const within = partition
+      ? ` within each ${listOf(splitAt(partition.nodes.slice(1), ",").map((part) => of(part.nodes)))}`
+      : "";
     const isRunning = window?.some((node) => is(node, "order"));
-    const reach = window ? `${isRunning ? (window.some((node) => is(node, "preceding", "following")) ? ", over nearby rows" : ", running") : within ? "" : " over all rows"}${within}` : "";
+    const reach = window
+      ? `${isRunning ? (window.some((node) => is(node, "preceding", "following")) ? ", over nearby rows" : ", running") : within ? "" : " over all rows"}${within}`
+      : "";
     const isDistinct = is(inside[0], "distinct");
     const first = (args[0] ?? []).slice(isDistinct ? 1 : 0);
-    const operand = () => (/ (?:plus|minus|times|divided by) /.test(of(first)) && !of(first).startsWith("(") ? `(${of(first)})` : of(first));
+    const operand = () =>
+      / (?:plus|minus|times|divided by) /.test(of(first)) && !of(first).startsWith("(") ? `(${of(first)})` : of(first);
     if (name === "count") {
       const isAll = is(first[0], "*") || first[0]?.kind === "number";
       return `count of ${isAll ? this.rows(select, depth) : `${isDistinct ? "distinct " : ""}${of(first)}`}${where}${reach}`;
@@ -152,13 +209,20 @@ export class Words {
       const percent = Math.round((sorted?.some((node) => is(node, "desc")) ? 1 - fraction : fraction) * 1e4) / 100;
       return `${percent === 50 ? "median" : `percentile ${percent}`} of ${what}${where}`;
     }
-    if (Object.hasOwn(AGGREGATES, name)) return `${AGGREGATES[name]} of ${isDistinct ? "distinct " : ""}${sorted ? of(sorted.slice(2)) : operand()}${where}${reach}`;
+    if (Object.hasOwn(AGGREGATES, name))
+      return `${AGGREGATES[name]} of ${isDistinct ? "distinct " : ""}${sorted ? of(sorted.slice(2)) : operand()}${where}${reach}`;
     if (Object.hasOwn(WINDOWS, name)) return `the ${WINDOWS[name]} row's ${of(first)}${within}`;
     if (/^(?:row_number|rank|dense_rank)$/.test(name)) return `rank${within}`;
     if (TRANSPARENT.includes(name)) return of(first);
     if (name === "abs") return `size of ${operand()}`;
-    if (name === "extract") return `${inside[0]?.value === "epoch" ? "seconds in" : `${plainName(inside[0]?.value ?? "")} of`} (${of(inside.slice(2))})`.replace(/\(([^()]*)\)$/, (all, inner: string) => (/ minus /.test(inner) ? all : inner));
-    const fields = args.filter((arg) => arg.length > 0 && arg[0]?.kind !== "string" && arg[0]?.kind !== "number").map(of);
+    if (name === "extract")
+      return `${inside[0]?.value === "epoch" ? "seconds in" : `${plainName(inside[0]?.value ?? "")} of`} (${of(inside.slice(2))})`.replace(
+        /\(([^()]*)\)$/,
+        (all, inner: string) => (/ minus /.test(inner) ? all : inner),
+      );
+    const fields = args
+      .filter((arg) => arg.length > 0 && arg[0]?.kind !== "string" && arg[0]?.kind !== "number")
+      .map(of);
     return fields.length > 0 ? `a calculation on ${listOf(fields)}` : "a calculation";
   }
 
@@ -192,9 +256,16 @@ export class Words {
     if (depth > MOST_DEPTH) return "a further condition holds";
     if (condition.kind === "other") return this.otherCondition(select, condition.subject, depth + 1);
     const subject = this.value(select, condition.subject, depth + 1);
-    if (condition.kind === "link") return `${subject} matches${subject === this.value(select, condition.other, depth + 1) ? "" : ` ${this.value(select, condition.other, depth + 1)}`}`;
-    if (condition.kind === "period") return `${subject} is ${new Writer().span(condition.from, condition.to).replace(/^since/, "on or after").replace(/^up to/, "on or before")}`;
-    const values = condition.values.map((value) => (typeof value === "string" ? `“${shorten(value, 80)}”` : String(value)));
+    if (condition.kind === "link")
+      return `${subject} matches${subject === this.value(select, condition.other, depth + 1) ? "" : ` ${this.value(select, condition.other, depth + 1)}`}`;
+    if (condition.kind === "period")
+      return `${subject} is ${new Writer()
+        .span(condition.from, condition.to)
+        .replace(/^since/, "on or after")
+        .replace(/^up to/, "on or before")}`;
+    const values = condition.values.map((value) =>
+      typeof value === "string" ? `“${shorten(value, 80)}”` : String(value),
+    );
     const more = values.length - MOST_VALUES;
     const shown = listOf(more > 1 ? [...values.slice(0, MOST_VALUES), `${more} others`] : values, "or");
     return `${condition.test === "true" ? `“${subject}”` : subject} ${TESTS[condition.test][Number(condition.negated)]} ${shown}`.trim();
@@ -204,7 +275,8 @@ export class Words {
     const either = splitAt(nodes, "or");
     if (either.length > 1) return `(${either.map((part) => this.all(select, part.nodes, depth)).join(" or ")})`;
     const isNegated = is(nodes[0], "not");
-    if (is(nodes[isNegated ? 1 : 0], "exists")) return `there are ${isNegated ? "no " : ""}${this.value(select, nodes.slice(-1), depth).replace(/^\((.*)\)$/, "$1")}`;
+    if (is(nodes[isNegated ? 1 : 0], "exists"))
+      return `there are ${isNegated ? "no " : ""}${this.value(select, nodes.slice(-1), depth).replace(/^\((.*)\)$/, "$1")}`;
     if (isNegated) return `it is not so that ${this.all(select, nodes.slice(1), depth)}`;
     const [left, right, extra] = splitAt(nodes, ...Object.keys(COMPARISONS));
     if (!left || !right || extra || partsOf(nodes).length > 1) return "a further condition holds";

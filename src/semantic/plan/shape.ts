@@ -40,7 +40,11 @@ function labelOf({ name }: Column, field: string): string {
 function attributeShape({ name, dimension, grain, part, fiscal }: Attribute): ColumnShape {
   const cycle = part === "day_of_week" ? "weekday" : part === "month" && !fiscal ? "month" : null;
   const label = cycle ?? (part ? spaced(part) : name.replaceAll("_", " "));
-  return { role: !grain && !part && /\b(?:id|key)$/i.test(dimension.name) ? "key" : "label", label, ...(cycle && { cycle }) };
+  return {
+    role: !grain && !part && /\b(?:id|key)$/i.test(dimension.name) ? "key" : "label",
+    label,
+    ...(cycle && { cycle }),
+  };
 }
 
 function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan): ColumnShape {
@@ -55,7 +59,9 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   // A row that is counted once in each of several groups is counted several times in their sum.
   const overlaps = aggregation.scans.some(
     ({ deduplicated, aggregates, joined }) =>
-      deduplicated && aggregates.some((each) => leaves.includes(each)) && aggregation.groups.some(({ dimension }) => joined.some(({ table }) => table === dimension.table)),
+      deduplicated &&
+      aggregates.some((each) => leaves.includes(each)) &&
+      aggregation.groups.some(({ dimension }) => joined.some(({ table }) => table === dimension.table)),
   );
   const companion = (test: (other: Figure) => boolean) =>
     decorator ? -1 : columns.findIndex((other) => isFigure(other) && other.of === of && test(other));
@@ -66,7 +72,13 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   return {
     role: "measure",
     label,
-    amount: isTotal ? (leaves.every(isCount) ? "count" : "total") : isExtreme || derivation?.kind === "window" ? "level" : "average",
+    amount: isTotal
+      ? leaves.every(isCount)
+        ? "count"
+        : "total"
+      : isExtreme || derivation?.kind === "window"
+        ? "level"
+        : "average",
     adds: isPlain && isAdditive(formula) && !overlaps,
     ...(unit && { earlier: { column: before, unit } }),
     ...(share >= 0 && { share }),
@@ -83,12 +95,20 @@ function periodOf({ columns, aggregation }: Plan, { model, calendar }: Planning)
   const { conditions } = aggregation.filter;
   const flat = conditions.flatMap((condition) => (condition.kind === "and" ? condition.parts : [condition]));
   const isStretch = (condition: Condition<Attribute>) =>
-    condition.kind === "check" && condition.test.kind === "within" && condition.test.spans.length === 1 && !condition.negated;
+    condition.kind === "check" &&
+    condition.test.kind === "within" &&
+    condition.test.spans.length === 1 &&
+    !condition.negated;
   const times = aggregation.scans.map(({ root }) => timeOf(model, root.table));
   const dates = checksIn(flat.filter(isStretch)).map(({ subject }) => subject.dimension);
   const date = dates.find((each) => times.includes(each)) ?? dates[0];
   const isShown = (condition: Condition<Attribute>) =>
-    checksIn([condition]).every(({ test, negated, subject }) => test.kind === "within" && !negated && aggregation.groups.some(({ dimension, grain }) => grain && dimension === subject.dimension));
+    checksIn([condition]).every(
+      ({ test, negated, subject }) =>
+        test.kind === "within" &&
+        !negated &&
+        aggregation.groups.some(({ dimension, grain }) => grain && dimension === subject.dimension),
+    );
   const own = flat.filter((each) => isStretch(each) && checksIn([each])[0]?.subject.dimension === date);
   const rest = flat.filter((each) => !own.includes(each) && !isShown(each));
   if (!date) return { period: null, rest };
@@ -107,7 +127,9 @@ function periodOf({ columns, aggregation }: Plan, { model, calendar }: Planning)
 function fiscalNameOf({ from, to }: Span, fiscal: Planning["calendar"]["fiscalYear"]): string | null {
   if (!from || !to || !fiscal || fiscal.firstMonth === 1) return null;
   const grains = (fiscal.firstMonth - 1) % 3 === 0 ? (["year"] as const) : (["year", "quarter"] as const);
-  const grain = grains.find((each) => fiscalStartOf(from, each, fiscal).equals(from) && from.plus({ [each]: 1 }).equals(to));
+  const grain = grains.find(
+    (each) => fiscalStartOf(from, each, fiscal).equals(from) && from.plus({ [each]: 1 }).equals(to),
+  );
   return grain ? fiscalName(from, grain, fiscal) : null;
 }
 
@@ -123,7 +145,8 @@ function filtersOf(condition: Condition<Column>, ofGroups: boolean): Filter[] {
       return [{ ...common, test: "empty", values: [] }];
     case "one-of": {
       const [flag, other] = test.values;
-      if (typeof flag === "boolean" && other === undefined) return [{ ...common, test: "true", negated: negated === flag, values: [] }];
+      if (typeof flag === "boolean" && other === undefined)
+        return [{ ...common, test: "true", negated: negated === flag, values: [] }];
       return [{ ...common, test: "is", values: test.values.map(plain) }];
     }
     case "compare":
@@ -137,7 +160,10 @@ function filtersOf(condition: Condition<Column>, ofGroups: boolean): Filter[] {
 
 /** A top N of what the rows are grouped by. */
 function topOf({ aggregation: { filter, groups } }: Plan) {
-  return filter.memberships.find(({ kind, keys }) => kind === "top" && keys.every((key) => groups.some(({ dimension }) => dimension === key.dimension)));
+  return filter.memberships.find(
+    ({ kind, keys }) =>
+      kind === "top" && keys.every((key) => groups.some(({ dimension }) => dimension === key.dimension)),
+  );
 }
 
 function cutOf(plan: Plan): Cut | null {
@@ -145,6 +171,10 @@ function cutOf(plan: Plan): Cut | null {
   if (!top && plan.limit === null) return null;
   const [first] = top ? top.population.order : plan.order;
   const isWhole = !top || (top.keys.length === plan.aggregation.groups.length && plan.limit === null);
-  const column = plan.columns.findIndex((each) => (top ? isFigure(each) && !each.decorator && each.of === first?.column.name : each === first?.column));
-  return { kept: first && isWhole && column >= 0 ? { column, end: first.direction === "desc" ? "highest" : "lowest" } : null };
+  const column = plan.columns.findIndex((each) =>
+    top ? isFigure(each) && !each.decorator && each.of === first?.column.name : each === first?.column,
+  );
+  return {
+    kept: first && isWhole && column >= 0 ? { column, end: first.direction === "desc" ? "highest" : "lowest" } : null,
+  };
 }
