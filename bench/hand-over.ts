@@ -4,12 +4,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { csvHeader, csvRows } from "../src/kinds/hand-over/csv.ts";
+import { csvHeader, csvRows } from "../src/kinds/hand-over/csv-file.ts";
 import { openSource } from "../src/sources/open-source.ts";
 import { type Dialect, HAND_OVER_LIMITS, type SourceLocation } from "../src/sources/source.ts";
-import startPostgres from "../tests/support/global-setup.ts";
 import { openFileLedger } from "../tests/support/ledger-files.ts";
 import { createDatabase } from "../tests/support/postgres.ts";
+import startPostgres from "../tests/support/global-setup.ts";
 
 const TARGET_MB = 100;
 const DIALECTS: readonly Dialect[] = ["postgres", "sqlite"];

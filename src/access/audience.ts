@@ -1,3 +1,4 @@
+import { hasOtherReaders, type PlatformName } from "../core/abilities.ts";
 import { holdsPolicies } from "./policy-hash.ts";
 
 /** Who may read an answer: everyone in its thread, or the asker alone. */
@@ -56,8 +57,8 @@ export function isRestricted({ ending, briefing }: Publication, source: { readon
  * also say that the channel is not a private one.
  */
 export function isOpenQuestion(
-  place: { readonly platform: string; readonly direct: boolean },
+  place: { readonly platform: PlatformName; readonly direct: boolean },
   run: Publication,
 ): boolean {
-  return ["slack", "teams"].includes(place.platform) && !place.direct && isQuotable(run);
+  return hasOtherReaders(place) && isQuotable(run);
 }

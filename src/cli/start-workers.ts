@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startNotificationWorker } from "../../workers/notification.ts";
 import { startDeliveryWorker } from "../../workers/delivery.ts";
+import { startNotificationWorker } from "../../workers/notification.ts";
 import { startRunWorker } from "../../workers/run.ts";
 import { standingThrough, startScheduleWorker } from "../../workers/schedule.ts";
 import { startSweeper } from "../../workers/sweep.ts";
-import type { Outboxes } from "../messages/platform.ts";
+import type { PlatformName } from "../core/abilities.ts";
 import { remarksThrough } from "../delivery/remarks.ts";
+import { scopeOf } from "../kinds/schedule/decide.ts";
 import { answersDue } from "../ledger/deliveries.ts";
 import type { Session } from "../ledger/session.ts";
+import type { Outbox, Outboxes } from "../messages/platform.ts";
 import { handOverQueue, SHARED_QUEUE } from "../runs/enqueue.ts";
 import { startLeases } from "../runs/leases.ts";
-import { scopeOf } from "../kinds/schedule/decide.ts";
 import type { Opened } from "./open-services.ts";
 
 const LAST_ANSWERS_MS = 10_000;
@@ -44,10 +45,11 @@ export function startWorkers(
     ...(takesPresses ? [{ queue: handOverQueue(queue), concurrency: HAND_OVERS_IN_A_WORKER }] : []),
   ];
   const runs = runQueues.map((options) => startRunWorker(queues, executor, options));
-  const deliveries = Object.entries(outboxes).map(([platform, outbox]) =>
+  const platforms = Object.entries(outboxes) as [PlatformName, Outbox][];
+  const deliveries = platforms.map(([platform, outbox]) =>
     startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
   );
-  const schedules = Object.entries(outboxes).map(([platform, outbox]) => {
+  const schedules = platforms.map(([platform, outbox]) => {
     const scheduler = { services, queue, scope: scopeOf({ platform, workspace }), standing: standingThrough(outbox) };
     return startScheduleWorker(queues, scheduler, leaseMs / 5);
   });

@@ -1,3 +1,4 @@
+import { abilitiesOf } from "../core/abilities.ts";
 import { backOffMs } from "../core/back-off.ts";
 import { accept, refuse } from "../core/refusal.ts";
 import {
@@ -13,7 +14,6 @@ import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { findRun } from "../ledger/runs.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Outbox, SendFault, Sent } from "../messages/platform.ts";
-import { pausesProgress } from "../runs/enqueue.ts";
 import type { Job } from "../runs/job.ts";
 import type { Services } from "../runs/services.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
@@ -60,7 +60,7 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
     // Whoever enqueued it while the lease was held has gone away, trusting its holder to look again.
     const latest = await findRun(ledger, runId);
     const movedOn = latest && latest.lastSeq > stored.run.lastSeq;
-    const comesLater = waitMs > 0 || pausesProgress(stored.run.command.place);
+    const comesLater = waitMs > 0 || !abilitiesOf(stored.run.command.place).answersInPlace;
     if (!movedOn || (comesLater && latest.state !== "ended")) return waitMs;
   }
 }
@@ -68,7 +68,7 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
 async function holding(lease: LeasedDelivery<Delivery>, stored: StoredRun, sender: Sender) {
   const { services, outbox, leaseMs } = sender;
   const log = services.log.child({ runId: lease.id });
-  let progress = upcast(lease.progress, stored, outbox);
+  let progress = upcast(lease.progress, stored);
   const note = (change: Delivery) => void (progress = { ...progress, ...change });
   const save = (change: Delivery) => {
     note(change);

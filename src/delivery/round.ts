@@ -1,5 +1,6 @@
 import { eventsOf } from "../agent/run-state.ts";
 import type { Log } from "../config/log.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import { accept } from "../core/refusal.ts";
 import type { Pictures } from "../messages/draw-answer.ts";
 import type { Message } from "../messages/message.ts";
@@ -85,8 +86,8 @@ export function isAmended({ run, state }: StoredRun): boolean {
 }
 
 /** Reads a record from when one message in the thread was first the progress, then the answer, then its shared copy. */
-export function upcast(delivery: Delivery, stored: StoredRun, outbox: Outbox): Delivery {
-  if (delivery.version || outbox.answersInPlace) return { ...delivery, version: 2 };
+export function upcast(delivery: Delivery, stored: StoredRun): Delivery {
+  if (delivery.version || abilitiesOf(stored.run.command.place).answersInPlace) return { ...delivery, version: 2 };
   const { thread, "thread-again": again, ...others } = delivery.posts ?? {};
   const wasShared = eventsOf(stored.state, "shared").some((event) => event !== stored.state.events.at(-1));
   const posts = wasShared

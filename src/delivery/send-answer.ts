@@ -1,5 +1,6 @@
 import { isDiverted } from "../access/audience.ts";
 import { eventsOf } from "../agent/run-state.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import { accept } from "../core/refusal.ts";
 import { button } from "../messages/buttons.ts";
 import type { Pictures } from "../messages/draw-answer.ts";
@@ -68,7 +69,7 @@ async function show(round: Round, slot: AnswerSlot, place: Place, message: Messa
     const shown = await postOnce(outbox, postingOf(round, slot, place), message);
     if (shown.ok || shown.code !== "MESSAGE_GONE") return shown;
     // It was deleted, or this workspace allows no edits. A post that held the whole answer has said all that there is.
-    if (outbox.find && !outbox.answersInPlace && !isAmended(stored)) return accept(null);
+    if (outbox.find && !abilitiesOf(place).answersInPlace && !isAmended(stored)) return accept(null);
   }
   const shown = await postOnce(outbox, again, message);
   return !shown.ok && shown.code === "MESSAGE_GONE" ? accept(null) : shown;

@@ -1,3 +1,4 @@
+import { abilitiesOf } from "../core/abilities.ts";
 import { accept } from "../core/refusal.ts";
 import type { Sent } from "../messages/platform.ts";
 import { progressMessage } from "../messages/progress-message.ts";
@@ -20,16 +21,17 @@ export async function sendProgress(round: Round): Promise<Sent<number>> {
     await outbox.markHeard(place, messageId);
   }
 
+  const { answersInPlace } = abilitiesOf(place);
   const message = progressMessage(stored);
   const json = JSON.stringify(message);
   if (json === showing?.json) return accept(0);
-  const firstAt = outbox.answersInPlace ? 0 : admissionTime(stored.run.command) + PROGRESS_AFTER_MS;
+  const firstAt = answersInPlace ? 0 : admissionTime(stored.run.command) + PROGRESS_AFTER_MS;
   const waitMs = showing ? showing.since + outbox.progressIntervalMs - round.now() : firstAt - round.now();
   if (waitMs > 0) return accept(waitMs);
 
-  const posting = postingOf(round, outbox.answersInPlace ? "thread" : "progress", place);
+  const posting = postingOf(round, answersInPlace ? "thread" : "progress", place);
   const shown = await postOnce(outbox, posting, message, "progress");
-  if (!shown.ok && shown.code === "UNCERTAIN" && outbox.answersInPlace) round.note({ unsureAt: round.now() });
+  if (!shown.ok && shown.code === "UNCERTAIN" && answersInPlace) round.note({ unsureAt: round.now() });
   if (!shown.ok && (shown.code === "RETRY" || shown.code === "UNCERTAIN")) return shown;
   // Progress that is barred or was deleted is done without.
   round.note({ showing: { json, since: round.now() } });

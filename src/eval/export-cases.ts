@@ -1,5 +1,6 @@
 import { isQuotable } from "../access/audience.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import { kindOf } from "../kinds/index.ts";
 import { questionKey } from "../kinds/verified/question-key.ts";
 import { type VerifiedAnswer, verifiedAnswers } from "../kinds/verified/verified-answer.ts";
@@ -99,6 +100,6 @@ async function fromVotes({ comments, ...run }: Run & { comments: string[] }, ses
     comments,
   };
   const { platform, direct } = run.command.place;
-  const inDirectChat = direct && (platform === "slack" || platform === "teams");
+  const inDirectChat = direct && abilitiesOf({ platform }).channels;
   return { line, isPrivate: inDirectChat || !isQuotable(state) };
 }

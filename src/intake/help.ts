@@ -1,4 +1,5 @@
 import { rightsOf } from "../access/rights.ts";
+import { hasOtherReaders } from "../core/abilities.ts";
 import { listOf } from "../core/text.ts";
 import type { Message, Part } from "../messages/message.ts";
 import { suggestQuestions } from "../reader/suggest-questions.ts";
@@ -36,7 +37,7 @@ function askingTips(place: Place, person: Person, services: Services): string[] 
     (word) => `“${word}:”`,
   );
   return [
-    `Follow up in the same thread${place.direct || place.platform === "console" ? "" : ", mentioning me"}: “now by month”.`,
+    `Follow up in the same thread${hasOtherReaders(place) ? ", mentioning me" : ""}: “now by month”.`,
     ...(sources.length > 1 ? [`Start with “in ${sources[0]?.name}:” to choose a source.`] : []),
     ...(services.modelChoice
       ? [

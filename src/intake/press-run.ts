@@ -20,11 +20,10 @@ import { workMessage } from "../kinds/question/work-message.ts";
 import { decide } from "../kinds/schedule/decide.ts";
 import { PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
 import { verifyMessage } from "../kinds/verified/verified-messages.ts";
-import { type Action, actionOf } from "../messages/buttons.ts";
+import type { Action, ButtonKind, Press } from "../messages/buttons.ts";
 import type { Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Pressed } from "../messages/platform.ts";
-import type { Press } from "../messages/pressing.ts";
 import { askDataTeam } from "../oversight/ask-data-team.ts";
 import { more } from "../oversight/more.ts";
 import { askToRetract, retractNow } from "../oversight/retraction.ts";
@@ -40,12 +39,12 @@ import type { Services } from "../runs/services.ts";
 import { asPastRun, loadRun, type StoredRun } from "../runs/stored-run.ts";
 import { submit } from "./submit.ts";
 
-const UNKNOWN = plainMessage("That button no longer leads anywhere. Ask the question again.");
+export const UNKNOWN = plainMessage("That button no longer leads anywhere. Ask the question again.");
 const NOT_YOURS = plainMessage("That answer was made with access that you do not have now. Ask the question yourself.");
 
 type Handler = (press: Press) => Message | null | Promise<Message | null>;
 
-const HANDLERS: Record<Action["kind"], Handler> = {
+const HANDLERS: Record<ButtonKind<"run">, Handler> = {
   work: showWork,
   stop,
   up: ifSeen(thumbUp),
@@ -76,10 +75,14 @@ const HANDLERS: Record<Action["kind"], Handler> = {
 };
 
 /** Carries out a press of a button that names a run. */
-export async function pressRun(pressed: Pressed, services: Services, queue: string): Promise<Message | null> {
-  const action = actionOf(pressed.buttonId);
-  const stored = action && (await loadRun(services.ledger, action.runId));
-  if (!action || !stored || !belongsHere(pressed, stored)) return UNKNOWN;
+export async function pressRun(
+  action: Action<ButtonKind<"run">>,
+  pressed: Pressed,
+  services: Services,
+  queue: string,
+): Promise<Message | null> {
+  const stored = await loadRun(services.ledger, action.id);
+  if (!stored || !belongsHere(pressed, stored)) return UNKNOWN;
   if (stored.run.withdrawn) return withdrawalNote(stored);
   return HANDLERS[action.kind]({ ...pressed, action, stored, services, queue });
 }

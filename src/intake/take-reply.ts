@@ -11,6 +11,7 @@ import type { Question } from "../runs/admission/question.ts";
 import type { Command } from "../runs/command.ts";
 import { threadKey } from "../runs/place.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
+import { runFrom, type StoredCommand } from "../runs/stored-command.ts";
 import { loadState } from "../runs/stored-run.ts";
 import { submit } from "./submit.ts";
 
@@ -22,7 +23,8 @@ const TELLING_LETTERS = 3;
 /** Admits the message if it is such a reply. Of any other, nothing is stored. */
 export async function takeReply(heard: Overheard, services: Services, queue: string): Promise<void> {
   const { ledger } = services;
-  const run = await latestRunIn<Command>(ledger, threadKey(heard.place));
+  const latest = await latestRunIn<StoredCommand>(ledger, threadKey(heard.place));
+  const run = latest && runFrom(latest);
   if (run?.status !== "declined" || run.withdrawn || run.command.asker.id !== heard.authorId) return;
   const state = await loadState(ledger, run.id, "facts");
   if (isDiverted(state.ending?.audience, run.command.place)) return;

@@ -127,7 +127,10 @@ export async function latestCommandIn<Command extends AsStored>(
   return row?.command ?? null;
 }
 
-export async function latestRunIn<Command>(session: Session, thread: string): Promise<RunRow<Command> | null> {
+export async function latestRunIn<Command extends AsStored>(
+  session: Session,
+  thread: string,
+): Promise<RunRow<Command> | null> {
   const [row] = await session.query<RunRow<Command>>(
     `select ${RUN_COLUMNS} from footnote.runs where thread = $1 order by number desc limit 1`,
     [thread],

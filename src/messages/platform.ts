@@ -1,6 +1,7 @@
+import type { PlatformName } from "../core/abilities.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
 import type { StoredFile } from "../ledger/files.ts";
-import type { Person, Place, PlatformName, Remark, Standing } from "../runs/place.ts";
+import type { Person, Place, Remark, Standing } from "../runs/place.ts";
 import type { Message } from "./message.ts";
 
 export interface Said {
@@ -112,8 +113,6 @@ export interface Outbox {
   readonly picturePixels?: number;
   /** Pictures travel inside a message, which has room for one. */
   readonly inlinePictures?: boolean;
-  /** Its reader is watching, so progress shows at once and turns into the answer. */
-  readonly answersInPlace?: boolean;
 
   /** Posts a message marked with `tag`, and returns its id. */
   post(place: Place, message: Message, tag: string): Promise<Sent<string>>;

@@ -1,7 +1,7 @@
 import { dataTeamButton } from "../kinds/question/controls.ts";
+import type { Press } from "../messages/buttons.ts";
 import type { Button, Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
-import type { Press } from "../messages/pressing.ts";
 import { dataTeamFor } from "../runs/data-team.ts";
 import { tellDataTeam } from "./tell-data-team.ts";
 

@@ -2,6 +2,7 @@ import type { RunEvent } from "../agent/events.ts";
 import type { Decider } from "../agent/hand-over-events.ts";
 import { eventsOf } from "../agent/run-state.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
+import type { StoredSchedule } from "../kinds/schedule/schedule.ts";
 import { annotateRun, appendToEnded, lockRun } from "../ledger/annotations.ts";
 import {
   type Belongings,
@@ -16,6 +17,7 @@ import {
   threadsNamed,
 } from "../ledger/erasure.ts";
 import { commandsByAddress } from "../ledger/people.ts";
+import { allSchedules, lockSchedule, saveBody } from "../ledger/schedules.ts";
 import type { Session } from "../ledger/session.ts";
 import { markWithdrawn } from "../ledger/withdrawals.ts";
 import type { Run } from "../runs/command.ts";
@@ -25,7 +27,6 @@ import type { Services } from "../runs/services.ts";
 import { readRun, runsFrom, type StoredCommand, toStored } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 import { commandFacts, deliveryFacts, eventFacts, withoutQuotes } from "./audit-facts.ts";
-import { unnameFormerOwners } from "./former-owners.ts";
 import { retract } from "./retract.ts";
 import { reviseNotificationsOf } from "./tell-data-team.ts";
 import { offshootsOf, withdraw } from "./withdraw.ts";
@@ -147,4 +148,19 @@ async function trim(run: Run, erased: ReadonlySet<string>, services: Services): 
       state.events.map((event) => withoutQuotes(event, names)),
     );
   });
+}
+
+/** Leaves only the user ids of these people on the schedules that were taken over from them. */
+async function unnameFormerOwners(people: readonly string[], { ledger }: Services): Promise<void> {
+  for (const { id, body } of await allSchedules<StoredSchedule>(ledger)) {
+    if (!body.takeOvers?.some(({ from }) => people.includes(from.id))) continue;
+    await ledger.transaction(async (transaction) => {
+      const row = await lockSchedule<StoredSchedule>(transaction, id);
+      if (!row) return;
+      const takeOvers = row.body.takeOvers?.map((record) =>
+        people.includes(record.from.id) ? { ...record, from: { id: record.from.id } } : record,
+      );
+      await saveBody(transaction, id, { ...row.body, takeOvers });
+    });
+  }
 }

@@ -1,10 +1,11 @@
 import { isAdmin } from "../access/rights.ts";
-import { votesOn } from "../ledger/votes.ts";
+import { abilitiesOf } from "../core/abilities.ts";
+import { autoRunButtons } from "../kinds/hand-over/offer-parts.ts";
 import { askModelButtons, thumbButtons } from "../kinds/question/controls.ts";
 import { verifyButtons } from "../kinds/verified/verified-parts.ts";
+import { votesOn } from "../ledger/votes.ts";
+import type { Press } from "../messages/buttons.ts";
 import type { Button, Message, Part } from "../messages/message.ts";
-import { autoRunButtons } from "../kinds/hand-over/offer-parts.ts";
-import type { Press } from "../messages/pressing.ts";
 import { dataTeamOffer } from "./ask-data-team.ts";
 import { retractOffer } from "./retraction.ts";
 
@@ -17,8 +18,7 @@ const OFFERS: readonly ((press: Press) => readonly Button[] | Promise<readonly B
   dataTeamOffer,
   ({ stored, person, services }) => verifyButtons(stored, isAdmin(person, services.settings)),
   retractOffer,
-  // Teams' own thumbs name only their message, and what ties that to a run goes with retention.
-  ({ stored, place }) => (place.platform === "teams" ? thumbButtons(stored.run.id).map(asPlainButton) : []),
+  ({ stored, place }) => (abilitiesOf(place).thumbsExpire ? thumbButtons(stored.run.id).map(asPlainButton) : []),
 ];
 
 /** What "More" shows, to the presser alone, so that an answer carries no button that most readers cannot use. */

@@ -1,8 +1,7 @@
 import { isAdmin } from "../access/rights.ts";
-import { button } from "../messages/buttons.ts";
+import { button, type Press, styledButton } from "../messages/buttons.ts";
 import type { Button, Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
-import type { Press } from "../messages/pressing.ts";
 import { LONGEST_REASON, retract } from "./retract.ts";
 
 export const ADMINS_ONLY = plainMessage("Only an admin can retract an answer.");
@@ -22,7 +21,7 @@ export function askToRetract(press: Press): Message {
 
 export function retractionForm(runId: string): Message {
   const field = { label: "Why? Optional, and shown in the note", longest: LONGEST_REASON };
-  const confirm: Button = { ...button("retract-now", runId, "Retract"), style: "danger" };
+  const confirm: Button = styledButton("retract-now", runId, "Retract", "danger");
   return {
     summary: WHAT_HAPPENS,
     parts: [

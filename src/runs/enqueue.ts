@@ -1,6 +1,7 @@
 import type { Log } from "../config/log.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import type { Queues } from "../queue/queues.ts";
-import { isChat, type Place } from "./place.ts";
+import type { Place } from "./place.ts";
 
 /** The queue of every `footnote serve` worker. A command that answers its own questions makes one of its own. */
 export const SHARED_QUEUE = "run";
@@ -28,12 +29,8 @@ export function scheduleQueue(scope: string): string {
 /** Lower goes first. */
 const DELIVERY_PRIORITY = { final: 1, first: 2, progress: 3 } as const;
 
-const PROGRESS_PAUSE_MS = 1_000;
-
 /** Slack and Teams show progress only every few seconds, so a job for it waits, and is dropped if the run ends first. */
-export function pausesProgress({ platform }: Pick<Place, "platform">): boolean {
-  return platform !== "console";
-}
+const PROGRESS_PAUSE_MS = 1_000;
 
 /**
  * Tells workers that the ledger has something for them. Enqueueing never throws and is never waited for: if a job is
@@ -63,13 +60,13 @@ export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
   return {
     run: ({ id, queue }, occasion, priority = 1) => add(queue, id, occasion, priority),
     delivery(runId, to, kind, occasion = kind) {
-      if (!isChat(to)) return;
+      if (!abilitiesOf(to).messages) return;
       const addNow = () => {
         clearTimeout(pausing.get(runId));
         pausing.delete(runId);
         add(deliveryQueue(to.platform), runId, occasion, DELIVERY_PRIORITY[kind]);
       };
-      if (kind !== "progress" || !pausesProgress(to)) addNow();
+      if (kind !== "progress" || abilitiesOf(to).answersInPlace) addNow();
       else if (!pausing.has(runId)) pausing.set(runId, setTimeout(addNow, PROGRESS_PAUSE_MS).unref());
     },
     schedule: (id, scope) => add(scheduleQueue(scope), id, "asked", 1),

@@ -1,4 +1,4 @@
-export type PlatformName = "slack" | "teams" | "console" | "cli" | "mcp";
+import type { PlatformName } from "../core/abilities.ts";
 
 /** Where something was said, and so where its answer goes. Stored with the run. */
 export interface Place {
@@ -47,20 +47,10 @@ export function threadKey(place: Place): string {
   return JSON.stringify([place.platform, place.workspace, place.channel, place.direct ? null : place.thread]);
 }
 
-/** Whether answers are posted there as messages. Elsewhere the client reads them from the ledger. */
-export function isChat(place: Pick<Place, "platform">): boolean {
-  return place.platform !== "cli" && place.platform !== "mcp";
-}
-
 export function workspaceKey(place: Place): string {
   return JSON.stringify([place.platform, place.workspace]);
 }
 
 export function askerKey(place: Place, person: Person): string {
   return JSON.stringify([place.platform, place.workspace, person.id]);
-}
-
-/** Teams gives a file to one person, in their own chat. Elsewhere it is posted for all in the thread. */
-export function handsFilesToPeople({ platform }: Place): boolean {
-  return platform === "teams";
 }

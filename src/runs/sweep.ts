@@ -1,4 +1,5 @@
 import type { Stop } from "../agent/next-step.ts";
+import type { PlatformName } from "../core/abilities.ts";
 import { overdueDeliveries } from "../ledger/deliveries.ts";
 import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
 import { runsPastWaiting } from "../ledger/runs.ts";
@@ -6,7 +7,6 @@ import { runsWithStraySteps } from "../ledger/steps.ts";
 import { closeSteps } from "./close-steps.ts";
 import { baseQueue, SHARED_QUEUE } from "./enqueue.ts";
 import { endRun, WAITED_TOO_LONG } from "./end-run.ts";
-import type { PlatformName } from "./place.ts";
 import type { Services } from "./services.ts";
 import { readRun, runsFrom } from "./stored-command.ts";
 

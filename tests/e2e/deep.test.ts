@@ -77,7 +77,7 @@ describe.concurrent.each(BACKENDS.filter(({ available }) => available))("two wor
     open();
 
     const answer = await until(() => scene.readings(question).find((text) => text.includes("deep investigation")));
-    expect(scene.readings(question)).toHaveLength(1);
+    await expect.poll(() => scene.readings(question)).toHaveLength(1);
     expect(answer).toMatch(/USA led with 523\.06[^]*Alder Works led with 300\.56/);
     for (const notice of [
       "France. Costs are missing",

@@ -27,11 +27,13 @@ async function install(options) {
     });
     return process;
   }
+  /** The answer, once any progress message has gone. */
   const answered = ({ channel, ts }) =>
-    installation.slack.waitFor(
-      () => installation.slack.answers(channel, ts).find(({ reading }) => reading.includes("Show work")),
-      40_000,
-    );
+    installation.slack.waitFor(() => {
+      const messages = installation.slack.answers(channel, ts);
+      const isBusy = messages.some(({ reading }) => reading.includes("[Stop]"));
+      return !isBusy && messages.find(({ reading }) => reading.includes("Show work"));
+    }, 40_000);
   return { ...installation, serve, answered };
 }
 

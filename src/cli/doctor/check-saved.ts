@@ -6,7 +6,6 @@ import { allSchedules } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
 import { allTiles } from "../../ledger/tiles.ts";
 import { nameOf } from "../../messages/wording.ts";
-import type { Place } from "../../runs/place.ts";
 import { listed } from "./check-fields.ts";
 import { examine, type Examined, UNEXAMINED } from "./examine.ts";
 import { type Finding, findingsOn } from "./finding.ts";
@@ -95,6 +94,6 @@ function labelOf(noun: string, title: string | null, facts: readonly string[]): 
   return `${title === null ? `A personal ${noun}` : `The ${noun} “${title}”`} (${facts.join(", ")})`;
 }
 
-function placeInWords({ platform, channel }: Pick<Place, "channel"> & { platform: string }): string {
+function placeInWords({ platform, channel }: { platform: string; channel: string }): string {
   return platform === "console" ? "in the console" : `in ${platform} channel ${channel}`;
 }

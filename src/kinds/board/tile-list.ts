@@ -1,4 +1,4 @@
-import { itemButton } from "../../messages/item-buttons.ts";
+import { styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -35,7 +35,7 @@ function tileParts({ id, title, source, by, personal }: Tile, { removable }: { r
   const about = `From ${source}, pinned by ${nameOf(by)}${personal ? " for nobody else" : ""}.`;
   return [
     { kind: "list", title, items: [about] },
-    ...(removable ? [{ kind: "buttons", buttons: [itemButton("unpin", id, "Remove", "danger")] } as const] : []),
+    ...(removable ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger")] } as const] : []),
   ];
 }
 

@@ -4,12 +4,13 @@ import { isAdmin, rightsOf } from "../../access/rights.ts";
 import type { Decider, HandOverEvent } from "../../agent/hand-over-events.ts";
 import { commandNow } from "../../agent/run-state.ts";
 import { WORKFLOWS } from "../../agent/workflows.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { sourcesIn } from "../../runs/admission/choose-source.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { downloadOf, type Grant, grantOf } from "../../runs/grant-state.ts";
-import { handsFilesToPeople, type Person } from "../../runs/place.ts";
+import type { Person } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, isShareable, type StoredRun } from "../../runs/stored-run.ts";
@@ -68,7 +69,7 @@ export const download: Decision = (person, { stored, handOver, confidential, has
   if (visibility === "nothing" || visibility === "message" || isOthers || !mayUseSource(person, stored, services))
     return NO_ACCESS;
   if (!hasRows) return NO_ROWS;
-  const earlier = downloadOf(state, handsFilesToPeople(run.command.place) ? person.id : undefined);
+  const earlier = downloadOf(state, abilitiesOf(run.command.place).filesToPeople ? person.id : undefined);
   if (earlier?.outcome?.done) return refuse("ALREADY_DONE", "The file has been sent already.");
   if (earlier && !earlier.outcome) return refuse("ALREADY_DONE", "The file is on its way.");
   return { type: "download-asked", by: deciderOf(person), handOver };

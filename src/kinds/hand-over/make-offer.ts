@@ -1,13 +1,13 @@
-import { conclude } from "../../agent/conclude.ts";
 import { beforeDeadline } from "../../agent/budget.ts";
+import { conclude } from "../../agent/conclude.ts";
+import { hasPolicies } from "../../agent/context.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf, isDataRead, type RunState } from "../../agent/run-state.ts";
 import { readOptions } from "../../agent/tools/run-statement.ts";
-import { hasPolicies } from "../../agent/context.ts";
 import { presentsRows } from "../../agent/workflows.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { countOf, listOf } from "../../core/text.ts";
-import { isChat } from "../../runs/place.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { fanOutsIn } from "../../sources/fan-out.ts";
 import type { Plan } from "../../sources/source.ts";
@@ -24,7 +24,7 @@ type Candidate = Pick<Offer, "kind" | "spec"> & { readonly sql?: string };
 export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
   const { command, journal } = run;
   const state = journal.state();
-  if (!isChat(command.place) || eventsOf(state, "offered").length > 0) return;
+  if (!abilitiesOf(command.place).messages || eventsOf(state, "offered").length > 0) return;
   const { approvers } = run.sourceSettings;
   const answered = conclude(command, state, stop).status === "answered";
   if (state.draft && answered) {

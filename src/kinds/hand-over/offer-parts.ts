@@ -1,6 +1,6 @@
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { listOf } from "../../core/text.ts";
-import { button } from "../../messages/buttons.ts";
+import { button, styledButton } from "../../messages/buttons.ts";
 import type { Button, Part } from "../../messages/message.ts";
 import { moment, nameOf } from "../../messages/wording.ts";
 import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
@@ -85,7 +85,7 @@ function openOffer({ run }: StoredRun, { offer, expiresAt }: Grant, showSql: boo
       info(terms.join(" ")),
     ],
     buttons: [
-      { ...button("approve", run.id, "Run in full"), style: "primary" },
+      styledButton("approve", run.id, "Run in full", "primary"),
       button("dismiss", run.id, "Dismiss"),
       ...(showSql ? [] : [button("review", run.id, "Review")]),
     ],

@@ -1,7 +1,7 @@
 import { rightsOf } from "../../access/rights.ts";
 import { countOf } from "../../core/text.ts";
 import { type NoteRow, notesOn } from "../../ledger/notes.ts";
-import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import { styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { day, nameOf } from "../../messages/wording.ts";
@@ -37,7 +37,10 @@ export function noteMessage({ text }: NoteJob, { run, state }: StoredRun): Messa
         },
         {
           kind: "buttons",
-          buttons: [knowledgeButton("keep-note", id, "Confirm"), knowledgeButton("drop-note", id, "Cancel")],
+          buttons: [
+            styledButton("keep-note", id, "Confirm", "primary"),
+            styledButton("drop-note", id, "Cancel", "danger"),
+          ],
         },
       ];
   return { summary, parts: [{ kind: "list", title: summary, items: [text] }, ...rest] };
@@ -66,8 +69,8 @@ export async function notesMessage(place: Place, person: Person, services: Servi
     const when = day((confirmedAt ?? proposedAt).toISOString(), services.settings.timeZone);
     const title = `${confirmedAt ? "Added" : "Waiting for an admin: proposed"} by ${nameOf(body.by)} on ${when}, for ${source}`;
     const buttons = [
-      ...(admin && !confirmedAt ? [knowledgeButton("keep-note", id, "Confirm")] : []),
-      ...(isTheirs(note) ? [knowledgeButton("drop-note", id, "Remove")] : []),
+      ...(admin && !confirmedAt ? [styledButton("keep-note", id, "Confirm", "primary")] : []),
+      ...(isTheirs(note) ? [styledButton("drop-note", id, "Remove", "danger")] : []),
     ];
     return [
       { kind: "list", title, items: [body.text] },

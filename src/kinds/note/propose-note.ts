@@ -1,10 +1,11 @@
 import type { Stop } from "../../agent/next-step.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { countOf } from "../../core/text.ts";
 import { insertNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
 import { takeTurn } from "../../ledger/session.ts";
 import type { RunContext } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
-import { askerKey, isChat } from "../../runs/place.ts";
+import { askerKey } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { signerOf } from "./add-step.ts";
@@ -30,7 +31,8 @@ export async function proposeNote(text: string, run: RunContext): Promise<Stop> 
   const { journal, services } = run;
   const { place, asker } = run.command;
   const source = services.sources.get(run.command.source)?.settings;
-  if (!isChat(place)) return declined("An admin confirms a note with a button, so say this in chat or in the console.");
+  if (!abilitiesOf(place).messages)
+    return declined("An admin confirms a note with a button, so say this in chat or in the console.");
   if (!source || !keepsKnowledge(source))
     return declined("Notes are kept only for a source in footnote.yml. “footnote init” writes one.");
   if (!Object.values(services.settings.groups).some(({ admin }) => admin))

@@ -1,4 +1,5 @@
 import type { Stop } from "../../agent/next-step.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { accept } from "../../core/refusal.ts";
 import type { Round, View } from "../../delivery/round.ts";
 import { sendAnswer } from "../../delivery/send-answer.ts";
@@ -7,7 +8,6 @@ import type { Message } from "../../messages/message.ts";
 import type { Sent } from "../../messages/platform.ts";
 import { isWait, type RunContext, type RunWithSource, type Wait } from "../../runs/context.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
-import { isChat } from "../../runs/place.ts";
 import { withSource } from "../../runs/reading/with-source.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { offeredTilesMessage } from "../board/tile-list.ts";
@@ -35,7 +35,7 @@ async function answer(run: RunWithSource): Promise<Stop | Wait> {
   const { command } = run;
   if (command.workflow === "deep") return leadSteps(run);
   // The tile tools only put a button before the reader, so they need someone who can press it.
-  const moreTools = !command.unattended && isChat(command.place) ? tileTools(run) : [];
+  const moreTools = !command.unattended && abilitiesOf(command.place).messages ? tileTools(run) : [];
   const stop = (await replayVerified(run)) ?? (await answerQuestion(run, { moreTools, examples: examplesFor }));
   return stop.reason === "switched" ? leadSteps(afterSwitch(run)) : stop;
 }

@@ -1,20 +1,21 @@
+import { abilitiesOf } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { annotateRun, lockRun } from "../../ledger/annotations.ts";
 import { insertSchedule, schedulesIn } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { admissionTime, type Run } from "../../runs/command.ts";
-import { askerKey, type Person, workspaceKey } from "../../runs/place.ts";
+import { type Decision, type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { askerKey, type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import type { Schedule } from "./schedule.ts";
-import { type Decision, type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { slotAfter } from "./timing/slots.ts";
 
 /** Which workers see to a place's schedules. Each console has data of its own, so it keeps to its own. */
-export function scopeOf({ platform, workspace }: { platform: string; workspace: string }): string {
-  return platform === "console" ? `${platform}-${workspace}` : platform;
+export function scopeOf({ platform, workspace }: Pick<Place, "platform" | "workspace">): string {
+  return abilitiesOf({ platform }).channels ? platform : `${platform}-${workspace}`;
 }
 
 /** Creates a proposed schedule, or drops it. Of any number of presses, only its creator's first one counts. */

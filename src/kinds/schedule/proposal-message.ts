@@ -1,11 +1,12 @@
-import { admissionTime } from "../../runs/command.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
-import { type Decision, type Proposal, stepsOf } from "../../runs/job-steps.ts";
-import { slotInWords, timingInWords } from "./timing/in-words.ts";
-import { nextSlots } from "./timing/slots.ts";
-import { button } from "../../messages/buttons.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
+import { button, styledButton } from "../../messages/buttons.ts";
 import type { Button, Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
+import { admissionTime } from "../../runs/command.ts";
+import { type Decision, type Proposal, stepsOf } from "../../runs/job-steps.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { slotInWords, timingInWords } from "./timing/in-words.ts";
+import { nextSlots } from "./timing/slots.ts";
 
 const TIMES_SHOWN = 3;
 
@@ -60,7 +61,7 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
 }
 
 function destination({ schedule: { place }, consent }: Proposal, decision: Decision | undefined): string {
-  if (place.platform === "console") return ", and is posted in this thread while the console is running";
+  if (!abilitiesOf(place).channels) return ", and is posted in this thread while the console is running";
   if (place.direct) return ", and is posted in this chat";
   if (consent && !decision) return "";
   return consent && decision !== "consented"
@@ -70,8 +71,8 @@ function destination({ schedule: { place }, consent }: Proposal, decision: Decis
 
 function buttonsFor(runId: string, { consent }: Proposal): Button[] {
   return [
-    { ...button("confirm", runId, consent ? "Send it to me alone" : "Confirm"), style: "primary" },
-    ...(consent ? [{ ...button("consent", runId, "Post it in the channel"), style: "danger" } as const] : []),
+    styledButton("confirm", runId, consent ? "Send it to me alone" : "Confirm", "primary"),
+    ...(consent ? [styledButton("consent", runId, "Post it in the channel", "danger")] : []),
     button("cancel", runId, "Cancel"),
   ];
 }

@@ -1,12 +1,13 @@
 import { IANAZone } from "luxon";
 import type { Stop } from "../../agent/next-step.ts";
+import { hasOtherReaders } from "../../core/abilities.ts";
 import { schedulesIn } from "../../ledger/schedules.ts";
-import { workspaceKey } from "../../runs/place.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import { type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { workspaceKey } from "../../runs/place.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
-import { type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { readTiming } from "./timing/read-timing.ts";
 
 const ALERT_TIMING = "every day at 9am";
@@ -38,7 +39,6 @@ export async function propose(of: string | undefined, run: RunWithSource): Promi
   const understood = await readContent(request, of, run);
   if (!understood.ok) return declined(understood.message);
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
-  const hasOtherReaders = !place.direct && place.platform !== "console";
   const days =
     timing.value.zone === timeZone ? [] : [`Its days and weeks are those of ${timeZone}, as in every answer.`];
   const { rights, policies } = run.terms;
@@ -49,7 +49,7 @@ export async function propose(of: string | undefined, run: RunWithSource): Promi
     reading: [...reading, ...days],
     warnings,
     quotes,
-    consent: restricted && hasOtherReaders ? consent : null,
+    consent: restricted && hasOtherReaders(place) ? consent : null,
   };
   await journal.record(stepEvent({ kind: "proposed", proposal }, `Proposed a schedule: ${title}`));
   return { reason: "errand-done" };

@@ -1,4 +1,5 @@
 import { cappedBy, coversRights } from "../../access/rights.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { findDeliveries } from "../../ledger/deliveries.ts";
 import { dueSchedules, lockSchedule, markOwner, saveCourse } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
@@ -116,7 +117,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
     },
     text: content.kind === "question" ? content.text : title,
     // A console has only threads, so there it goes where it was asked for.
-    place: { ...place, shared: standing.shared, thread: place.platform === "console" ? place.thread : null },
+    place: { ...place, shared: standing.shared, thread: abilitiesOf(place).channels ? null : place.thread },
     asker,
     cap: capOf(schedule, services.settings),
     source,

@@ -1,5 +1,6 @@
+import { hasOtherReaders } from "../../core/abilities.ts";
 import { countOf } from "../../core/text.ts";
-import { itemButton } from "../../messages/item-buttons.ts";
+import { button, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -50,10 +51,10 @@ function scheduleParts({ id, body, paused, nextAt, failures, memory, ownerLeft }
     ...(memory?.missing ? ["Its data is missing."] : memory?.holds ? ["Its condition holds."] : []),
   ];
   const buttons = [
-    ...(ownerLeft ? [itemButton("take-over", id, "Take over", "primary")] : []),
-    paused === null ? itemButton("pause", id, "Pause") : itemButton("resume", id, "Resume"),
-    itemButton("run-now", id, "Run now"),
-    itemButton("delete", id, "Delete", "danger"),
+    ...(ownerLeft ? [styledButton("take-over", id, "Take over", "primary")] : []),
+    paused === null ? button("pause", id, "Pause") : button("resume", id, "Resume"),
+    button("run-now", id, "Run now"),
+    styledButton("delete", id, "Delete", "danger"),
   ];
   return [
     { kind: "list", title, items },
@@ -62,6 +63,6 @@ function scheduleParts({ id, body, paused, nextAt, failures, memory, ownerLeft }
 }
 
 function readers({ place, alone, consent }: Schedule, here: Place): string {
-  if (alone || place.direct || place.platform === "console") return "nobody else";
+  if (alone || !hasOtherReaders(place)) return "nobody else";
   return `${place.channel === here.channel ? "this" : "another"} channel${consent ? ", with restricted data" : ""}`;
 }

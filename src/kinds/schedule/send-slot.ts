@@ -1,8 +1,9 @@
+import { abilitiesOf } from "../../core/abilities.ts";
 import { accept } from "../../core/refusal.ts";
 import { type Round, tell, threadPost, type View } from "../../delivery/round.ts";
 import { sendAnswer } from "../../delivery/send-answer.ts";
 import { moveRunToThread } from "../../ledger/schedules.ts";
-import { itemButton } from "../../messages/item-buttons.ts";
+import { button, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Sent } from "../../messages/platform.ts";
@@ -37,7 +38,7 @@ export function slotMessage({ schedule }: SlotJob, stored: StoredRun, view: View
   const { creator, content, timing, title } = schedule;
   const what = content.kind === "alert" ? "alert, checked" : "digest, sent";
   const question = content.kind === "question" ? `: ${title}` : ".";
-  const whose = stored.run.command.place.platform === "console" ? "Your" : `${nameOf(creator)}'s`;
+  const whose = abilitiesOf(stored.run.command.place).channels ? `${nameOf(creator)}'s` : "Your";
   const origin: Part = { kind: "notice", tone: "info", text: `${whose} ${what} ${timingInWords(timing)}${question}` };
   const message = boardMessage(stored, view);
   const quietLine = message.parts.findLastIndex(({ kind }) => kind !== "footer" && kind !== "buttons") + 1;
@@ -89,7 +90,7 @@ async function tellCreator(round: Round, { scheduleId, schedule }: SlotJob): Pro
       { kind: "notice", tone: "warning", text: summary },
       {
         kind: "buttons",
-        buttons: [itemButton("resume", scheduleId, "Resume"), itemButton("delete", scheduleId, "Delete", "danger")],
+        buttons: [button("resume", scheduleId, "Resume"), styledButton("delete", scheduleId, "Delete", "danger")],
       },
     ],
   };
@@ -103,7 +104,7 @@ async function tellChannel(
   why: keyof typeof NOTICES,
 ): Promise<Sent<string | null>> {
   const { place } = round.stored.run.command;
-  if (schedule.alone || place.direct || (why !== "orphaned" && place.platform === "console")) return accept(null);
+  if (schedule.alone || place.direct || (why !== "orphaned" && !abilitiesOf(place).channels)) return accept(null);
   const what = `${nameOf(schedule.creator)}'s ${schedule.content.kind === "alert" ? "alert" : "digest"}`;
   // A run that went to its creator has left its place in the channel free, and needs `paused` for telling them.
   const posted = await tell(round, why === "orphaned" ? "paused" : "thread", place, plainMessage(NOTICES[why](what)));

@@ -1,4 +1,5 @@
 import type { Stop } from "../../agent/next-step.ts";
+import { hasOtherReaders } from "../../core/abilities.ts";
 import type { RunContext, Wait } from "../../runs/context.ts";
 import type { SlotJob } from "../../runs/job.ts";
 import { withSource } from "../../runs/reading/with-source.ts";
@@ -32,5 +33,5 @@ export async function workOnSlot(job: SlotJob, run: RunContext): Promise<Stop | 
 /** A board that goes to its channel stays there, whatever is pinned later. One for its creator alone shows all. */
 function consentedTiles({ schedule }: SlotJob, { command }: RunContext): readonly string[] | undefined {
   if (command.consented) return schedule.consent?.tileIds;
-  return command.confidential || command.place.direct || command.place.platform === "console" ? undefined : [];
+  return command.confidential || !hasOtherReaders(command.place) ? undefined : [];
 }

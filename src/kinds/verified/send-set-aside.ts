@@ -1,7 +1,7 @@
 import { accept } from "../../core/refusal.ts";
 import { type Round, type Slot, tell } from "../../delivery/round.ts";
 import { findVerified } from "../../ledger/verified-answers.ts";
-import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import { styledButton } from "../../messages/buttons.ts";
 import type { Message } from "../../messages/message.ts";
 import type { Sent } from "../../messages/platform.ts";
 import { answerOf } from "../../runs/answer.ts";
@@ -25,7 +25,7 @@ export async function sendSetAside(round: Round): Promise<Sent<null>> {
       parts: [
         { kind: "notice", tone: "warning", text: summary },
         { kind: "text", text: `${row.setAside}\n${REMEDY}` },
-        { kind: "buttons", buttons: [knowledgeButton("unverify", id, "Unverify")] },
+        { kind: "buttons", buttons: [styledButton("unverify", id, "Unverify", "danger")] },
       ],
     };
     const chat = await round.outbox.directChat(round.stored.run.command.place, by.id);

@@ -1,19 +1,20 @@
 import { holdsPolicies } from "../../access/policy-hash.ts";
 import { isAdmin } from "../../access/rights.ts";
 import { countOf, shorten } from "../../core/text.ts";
-import { button } from "../../messages/buttons.ts";
-import { knowledgeButton } from "../../messages/knowledge-buttons.ts";
+import { endedRunsBy, endedRunsIn } from "../../ledger/runs.ts";
+import type { Session } from "../../ledger/session.ts";
+import { button, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { day, nameOf } from "../../messages/wording.ts";
 import { sourcesFor } from "../../runs/admission/choose-source.ts";
 import { answerOf } from "../../runs/answer.ts";
-import type { Person, Place } from "../../runs/place.ts";
+import { askerKey, type Person, type Place, threadKey } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
-import type { StoredRun } from "../../runs/stored-run.ts";
+import { runsFrom } from "../../runs/stored-command.ts";
+import { loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { narrowed } from "../note/narrowed.ts";
-import { latestAnswer } from "./latest-answer.ts";
 import { labelOf, type VerifiedAnswer, verifiedAnswers } from "./verified-answer.ts";
 import { MANY_QUERIES, usedOtherQueries, verify, type Wording } from "./verify.ts";
 
@@ -53,7 +54,7 @@ export async function verifyMessage(
     { kind: "list", title: summary, items: consequencesOf(answer, holdsPolicies(answer.policies)) },
     ...warnings.map((text): Part => ({ kind: "notice", tone: "warning", text })),
     ...queryParts(stored),
-    { kind: "buttons", buttons: [knowledgeButton("unverify", answer.id, "Unverify")] },
+    { kind: "buttons", buttons: [styledButton("unverify", answer.id, "Unverify", "danger")] },
   ];
   return { summary, parts };
 }
@@ -113,9 +114,24 @@ export async function verifiedMessage(place: Place, person: Person, services: Se
     ];
     return [
       { kind: "list", title: titleOf(answer), items },
-      { kind: "buttons", buttons: [knowledgeButton("unverify", id, "Unverify")] },
+      { kind: "buttons", buttons: [styledButton("unverify", id, "Unverify", "danger")] },
     ];
   });
   const summary = `${countOf(all.length, "verified answer")}${rest}.`;
   return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+}
+
+const LOOKED_AT = 12;
+
+/** The last reply to a question that stands in a conversation. A direct chat also gets its person's private answers. */
+async function latestAnswer(session: Session, place: Place, person: Person): Promise<StoredRun | null> {
+  const thread = threadKey(place);
+  const runs = place.direct
+    ? await runsFrom(endedRunsBy(session, askerKey(place, person), LOOKED_AT))
+    : await runsFrom(endedRunsIn(session, { thread, withEvent: "briefed", most: 1 }));
+  for (const run of runs) {
+    const state = await loadState(session, run.id, "facts");
+    if (state.briefing && (run.thread === thread || state.ending?.audience === "asker")) return { run, state };
+  }
+  return null;
 }

@@ -15,7 +15,6 @@ const fileEntry = ({ thread }: ThreadAddress, tag: string) => `file ${thread} ${
 export function createOutbox(ledger: Session, onChange: () => void): Outbox {
   return {
     progressIntervalMs: LIMITS.progressIntervalMs,
-    answersInPlace: true,
 
     post: (place, message, tag) =>
       unlessOutage("UNCERTAIN", async () => {

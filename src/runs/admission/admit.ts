@@ -2,6 +2,7 @@ import { isConfidential } from "../../access/audience.ts";
 import { cappedBy, rightsOf } from "../../access/rights.ts";
 import type { RunEvent } from "../../agent/events.ts";
 import { ceilingsFor, DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { shorten } from "../../core/text.ts";
 import { forceEnd } from "../../ledger/events.ts";
 import { precedentsOf } from "../../ledger/precedents.ts";
@@ -11,7 +12,7 @@ import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
 import { SHARED_QUEUE } from "../enqueue.ts";
-import { askerKey, isChat, type Place, threadKey, workspaceKey } from "../place.ts";
+import { askerKey, type Place, threadKey, workspaceKey } from "../place.ts";
 import type { Services } from "../services.ts";
 import { noteOrQuestion, toStored } from "../stored-command.ts";
 import { noteIn } from "./leading-words.ts";
@@ -74,7 +75,7 @@ async function record(question: Question, command: Command, screened: Screened, 
     queue,
     command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
-    deliverTo: isChat(place) ? place.platform : null,
+    deliverTo: abilitiesOf(place).messages ? place.platform : null,
   });
   if (!created) return { outcome: "existing", runId: (await runIdByKey(session, admissionKey)) ?? runId };
   if (screened.ok) return { outcome: "created", runId };

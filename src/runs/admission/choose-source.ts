@@ -2,6 +2,7 @@ import { inGroups } from "../../access/admittance.ts";
 import { rightsOf } from "../../access/rights.ts";
 import type { Choice } from "../../agent/events.ts";
 import type { SourceSettings } from "../../config/settings.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { nearest } from "../../core/nearest.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
@@ -79,7 +80,7 @@ export function chooseSource(
 
 /** Whoever runs the command line holds the settings file, so channel lists bind only chat. */
 export function sourcesIn(place: Place, sources: readonly SourceSettings[]): SourceSettings[] {
-  const inChat = place.platform === "slack" || place.platform === "teams";
+  const inChat = abilitiesOf(place).channels;
   return sources.filter(({ channels }) => !inChat || !channels || channels.includes(place.channel));
 }
 

@@ -1,21 +1,21 @@
 import { inGroups, isWelcome } from "../../access/admittance.ts";
 import { rightsOf } from "../../access/rights.ts";
-import type { Choice } from "../../agent/events.ts";
 import type { WorkflowName } from "../../agent/command.ts";
+import type { Choice } from "../../agent/events.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import type { SourceSettings } from "../../config/settings.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../../core/refusal.ts";
 import { countOf } from "../../core/text.ts";
 import type { Precedents } from "../../ledger/precedents.ts";
 import type { Session } from "../../ledger/session.ts";
 import type { Profile } from "../../models/profiles.ts";
+import type { Services } from "../services.ts";
 import { autoRunRefusal } from "./auto-run.ts";
 import { chooseProfile } from "./choose-profile.ts";
 import { chooseSource, sourcesIn } from "./choose-source.ts";
 import { readLeadingWords } from "./leading-words.ts";
-import { isChat } from "../place.ts";
 import type { Question } from "./question.ts";
-import type { Services } from "../services.ts";
 
 export const LONGEST_QUESTION = 4_000;
 
@@ -52,7 +52,7 @@ export async function screenQuestion(
   const rights = rightsOf(asker, settings.groups);
   const { text, ...directions } = readLeadingWords(question.text.trim(), profiles.size > 1 ? [...profiles.keys()] : []);
   const workflow = directions.workflow ?? question.workflow ?? DEFAULT_WORKFLOW;
-  const noAutoRun = isChat(place)
+  const noAutoRun = abilitiesOf(place).messages
     ? autoRunRefusal(rights, settings, workflow)
     : refuse("AUTO_RUN_NEEDS_CHAT", "Auto-run sends a file to a chat, and there is none here. Ask again without it.");
   if (directions.autoRun && noAutoRun) return noAutoRun;

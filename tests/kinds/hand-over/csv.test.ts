@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { csvHeader, csvRows } from "../../../src/kinds/hand-over/csv.ts";
+import { csvHeader, csvRows } from "../../../src/kinds/hand-over/csv-file.ts";
 
 const line = (type, ...cells) => csvRows({ columns: [], types: cells.map(() => type), rows: [cells] });
 
