@@ -45,8 +45,7 @@ export async function postOnce(
   if (earlier.value !== posting.id && !(await posting.record(earlier.value))) return LEASE_LOST;
   if (earlier.value !== null) return outbox.update(place, earlier.value, message, urgency);
 
-  const notice: Message = { summary: message.summary, parts: [{ kind: "text", text: NOTICE }] };
-  const posted = await outbox.post(place, outbox.find ? message : notice, tag);
+  const posted = await outbox.post(place, outbox.find ? message : noticeOf(message), tag);
   if (!posted.ok) {
     if (posted.code !== "UNCERTAIN" && posting.id === undefined) await posting.record(undefined);
     return posted;
@@ -56,6 +55,16 @@ export async function postOnce(
   if (isRecorded) return outbox.update(place, posted.value, message, "final");
   await outbox.deleteMessage?.(place, posted.value);
   return LEASE_LOST;
+}
+
+/** It has the message's label and thumbs, since Teams does not say that an edit can add them. */
+function noticeOf(message: Message): Message {
+  const buttons = message.parts.flatMap((part) => (part.kind === "buttons" ? part.buttons : []));
+  const thumbs = buttons.filter(({ thumb }) => thumb);
+  return {
+    ...message,
+    parts: [{ kind: "text", text: NOTICE }, ...(thumbs.length > 0 ? [{ kind: "buttons", buttons: thumbs } as const] : [])],
+  };
 }
 
 /** The id of the post that was made already, or null if none is known or found. */

@@ -82,17 +82,17 @@ export function openSdk(settings: TeamsSettings, login: Login): Sdk {
       }) as ConversationParameters;
     const pageAt = (continuationToken?: string) =>
       ({ pageSize: LIMITS.rosterPage, continuationToken }) as { pageSize: number; continuationToken: string };
+    // The SDK strips the AI label's entity as it writes an activity, and has no route for reply chains.
+    const write = (method: "POST" | "PUT", path: readonly string[], activity: object) =>
+      call(async () => {
+        const url = `${serviceUrl.replace(/\/$/, "")}/v3/conversations/${path.map(encodeURIComponent).join("/")}`;
+        const answer = await fetchText({ url, method, body: JSON.stringify(activity) }, login, timeoutMs);
+        return SENT.safeParse(parseJson(answer)).data ?? {};
+      });
     return {
-      send: (conversation, activity) => call((api) => api.sendToConversation(conversation, activity)),
-      // The SDK was archived before this route was added.
-      sendInChain: (chat, root, activity) =>
-        call(async () => {
-          const path = `v3/conversations/${encodeURIComponent(chat)}/replyChains/${encodeURIComponent(root)}`;
-          const url = `${serviceUrl.replace(/\/$/, "")}/${path}`;
-          const answer = await fetchText({ url, method: "POST", body: JSON.stringify(activity) }, login, timeoutMs);
-          return SENT.safeParse(parseJson(answer)).data ?? {};
-        }),
-      update: (conversation, id, activity) => call((api) => api.updateActivity(conversation, id, { ...activity, id })),
+      send: (conversation, activity) => write("POST", [conversation, "activities"], activity),
+      sendInChain: (chat, root, activity) => write("POST", [chat, "replyChains", root], activity),
+      update: (conversation, id, activity) => write("PUT", [conversation, "activities", id], { ...activity, id }),
       remove: (conversation, id) => call((api) => api.deleteActivity(conversation, id)),
       typing: (conversation) => call((api) => api.sendToConversation(conversation, { type: "typing" })),
       openChat: (memberId) => call((api) => api.createConversation(chatWith(memberId))),

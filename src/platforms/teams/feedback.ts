@@ -1,6 +1,8 @@
 // A press of Teams' own thumbs names only the message, so the buttons that they stand for are kept under its id.
 import { z } from "zod";
 import type { Message } from "../../messages/message.ts";
+import type { Message } from "../../chat/message.ts";
+import { parseJson } from "../../core/json.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import type { Place } from "../../runs/place.ts";
 import { thumbsOf } from "../common/thumbs.ts";
@@ -13,7 +15,7 @@ const SUBMITTED = z.object({
   actionName: z.literal("feedback"),
   actionValue: z.object({
     reaction: z.enum(["like", "dislike"]),
-    feedback: z.preprocess(fromJson, FORM).optional().catch(undefined),
+    feedback: z.preprocess((form) => (typeof form === "string" ? parseJson(form) : form), FORM).optional().catch(undefined),
   }),
 });
 
@@ -48,12 +50,4 @@ export async function asPress({ ledger }: Connection, place: Place, { messageId,
   if (memo === null) return null;
   const kept = KEPT.parse(JSON.parse(memo));
   return { buttonId: kept[thumb], text, place: { ...place, thread: kept.thread } };
-}
-
-function fromJson(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return undefined;
-  }
 }

@@ -58,15 +58,7 @@ describe("Run in full", () => {
     const { message, files, messages } = await scene.asks("Export all events", summarise());
     expect(message.reading).toContain(ALL_EVENTS);
     expect(message.reading).toMatch(/estimates 6,000 rows.*100,000 rows, 64 MiB or 15 minutes/s);
-    expect(labelsOf(message)).toEqual([
-      "Show work",
-      "Download CSV",
-      "Pin",
-      "Schedule",
-      "Run in full",
-      "Dismiss",
-      "Turn auto-run on",
-    ]);
+    expect(labelsOf(message)).toEqual(["Run in full", "Dismiss", "Show work", "Download CSV", "Pin", "Schedule"]);
     expect(
       message.buttons.map(({ value }) => value).filter((value) => !/^[a-z-]+:run_[0-9a-f]{16}$/.test(value)),
     ).toEqual([]);
@@ -145,7 +137,7 @@ describe("Run in full", () => {
     const { message, files } = await scene.asks("Export", summarise());
     const open = snapshot(message);
     await scene.presses(message, "Dismiss");
-    expect([message.reading.includes("Asker dismissed"), labelsOf(message).at(-1)]).toEqual([true, "Undo"]);
+    expect([message.reading.includes("Asker dismissed"), labelsOf(message)[0]]).toEqual([true, "Undo"]);
     const dismissed = snapshot(message);
     expect(await scene.isRefused(open, "Run in full", "U0ADMIN")).toContain("dismissed this");
     expect(await scene.isRefused(message, "Undo", "U0ADMIN")).toContain("Only Asker");

@@ -62,7 +62,7 @@ describe("on a source with policies", () => {
     const [shared] = thread.messages();
     expect([labelsOf(shared), labelsOf(answer)]).toEqual([
       ["Show work"],
-      ["Show work", "Download CSV", "Pin", "Schedule", "Verify"],
+      ["Show work", "Download CSV", "Pin", "Schedule"],
     ]);
     expect(await scene.eventsOfLatest("shared")).toMatchObject({ by: { id: "U0ADMIN" } });
     expect(await scene.isRefused(shared, "Show work", "U0ASKER")).not.toContain("sum(");

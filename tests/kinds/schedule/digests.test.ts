@@ -84,7 +84,7 @@ describe("a digest", () => {
     await scene.passTo("2025-04-01T09:01Z");
     expect(scene.model.requests[0].firstUserText).toContain("nobody can answer");
     expect(JSON.stringify(scene.model.requests)).not.toContain("_tile");
-    expect(readings()).toEqual([expect.stringMatching(/anything odd\?.*There are 6/s)]);
+    expect(readings()).toEqual([expect.stringMatching(/^There are 6.*anything odd\?/s)]);
   });
 
   it("of why something changed is explained each time, with no model", async () => {

@@ -68,7 +68,7 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     expect(await page.getByRole("row").last().innerText()).toMatch(/France\s+39.60/);
     await tabBackTo("Footnote 1");
     await page.keyboard.press("Enter");
-    expect(await focused()).toMatch(/^1 3 rows from /);
+    await expectText(".reply", "[1] 3 rows from ");
   });
 
   it("keeps threads apart through the sidebar, Back and a reload", async () => {

@@ -152,6 +152,16 @@ describe("a chart", () => {
     expect(card.reading).toBe("Revenue\ncol0 | col1\nr0c0 | r0c1\nr1c0 | r1c1");
   });
 
+  it("goes as it was drawn, and is squeezed only if Teams counts it towards the card's size", async () => {
+    const { teams, outbox, place, post } = await open(stores);
+    const png = await renderChart(AWKWARD_CHARTS["line-eight"](), { maxSize: 1_024 });
+    const message = messageOf(chartOf(valueOf(await outbox.upload(place, { png, title: "", alt: "" }))));
+    expect((await post(message)).images[0].equals(png)).toBe(true);
+    teams.quirks.picturesCount = true;
+    expect((await post(message)).images[0].length).toBeLessThanOrEqual(21_000);
+    expect([teams.messages.length, teams.violations]).toEqual([2, []]);
+  });
+
   it.for([400, 413, 500])("gives way to its table, and then to plain lines, on a %i", async (status) => {
     const { teams, outbox, place, post } = await open(stores);
     const chart = chartOf(valueOf(await outbox.upload(place, await drawing())));
