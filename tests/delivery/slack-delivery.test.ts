@@ -69,7 +69,7 @@ describe("one message for each run", () => {
       /^USA led with 523\.06\.\s\[1\].*3 rows from orders and customers.*sum of order totals.*shop · .*s · \$0\.0/s,
     );
     expect(answer.images).toHaveLength(1);
-    expect(answer.reading).toContain("[Show work] [Download CSV] [Pin] [Schedule]\n[👍] [👎] [More]");
+    expect(answer.reading).toContain("[Show work] [Download CSV] [Pin] [Schedule] [More]\n[👍] [👎]");
   });
 
   it("stays one message, with few updates, through 60 tool calls", async () => {

@@ -20,9 +20,11 @@ afterEach(async () => {
 const typesOf = ({ blocks }) => blocks.map(({ type }) => type);
 const FOUR_BLOCKS = ["rich_text", "context", "actions", "context_actions"];
 
-function askModel(sql: string, reply: object) {
+/** The shop has a policy, so an answer in ad-hoc SQL goes to its asker. */
+async function askModel(sql: string, reply: object) {
   scene.model.setScript([[read(sql)], [present(), reply]]);
-  return scene.say("What would you make of our refunds, roughly?", { user: "U0ADMIN" });
+  await scene.say("What would you make of our refunds, roughly?", { user: "U0ADMIN" });
+  return scene.directTo("U0ADMIN").at(-1);
 }
 
 it("gives one number once, in four blocks, and keeps its definition for Show work", async () => {
@@ -49,7 +51,7 @@ it("stays within four blocks with a warning, and a number that the finding leave
   const input = { claims: [claim("Refunds are modest.")], not_answered: "Why they happen." };
   const answer = await askModel("select sum(amount) as refunded from refunds", { name: "compose_report", input });
   expect(typesOf(answer)).toEqual(FOUR_BLOCKS);
-  expect(answer.reading).toMatch(/^Refunds are modest\.\s\[1\]\nRefunded: 90\n⚠️ Not answered: Why they happen\./);
+  expect(answer.reading).toMatch(/\nRefunds are modest\.\s\[1\]\nRefunded: 90\n⚠️ Not answered: Why they happen\./);
 });
 
 it("says how many assumptions wait in Show work, where they are long or in SQL", async () => {

@@ -60,14 +60,18 @@ describe("with a model", () => {
     const event = slack.mention("revenue by country");
     await footnote.send(event);
     await footnote.settled();
-    await footnote.send(slack.press(slack.answers(event.channel, event.ts)[0], "Ask the model"));
+    const moreOf = async (answer) => {
+      await footnote.send(slack.press(answer, "More"));
+      return slack.waitFor(() => slack.ephemerals.pop());
+    };
+    await footnote.send(slack.press(await moreOf(slack.answers(event.channel, event.ts)[0]), "Ask the model"));
     await footnote.settled();
     const [plain, asked] = slack.answers(event.channel, event.ts);
     expect([plain.reading, asked.reading]).toEqual([
       expect.stringContaining("defined metrics"),
       expect.stringContaining("ad-hoc SQL"),
     ]);
-    expect(asked.buttons.map(({ label }) => label)).not.toContain("Ask the model");
+    expect((await moreOf(asked)).buttons.map(({ label }) => label)).not.toContain("Ask the model");
   });
 
   it("says in help what can be asked, and each suggestion works", async () => {

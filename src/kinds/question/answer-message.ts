@@ -13,7 +13,22 @@ import { isSaveable } from "../board/save-answer.ts";
 import { NO_OFFER, offerView } from "../hand-over/offer-parts.ts";
 import { verifiedParts } from "../verified/verified-parts.ts";
 import { controlsOf } from "./controls.ts";
+import { metersOf } from "../agent/meters.ts";
+import { eventsOf } from "../agent/run-state.ts";
+import { downloadOf, grantOf } from "../approvals/grant-state.ts";
+import { shorten } from "../core/text.ts";
+import { type Answer, answerOf, type Shown } from "../runs/answer.ts";
+import type { StoredRun } from "../runs/stored-run.ts";
+import { stepsOf } from "../schedules/steps.ts";
+import { isSaveable } from "../schedules/tiles/save-answer.ts";
+import { controlsOf } from "./controls.ts";
+import { verifiedParts } from "./knowledge/verified-parts.ts";
+import type { ChartPart, CitedClaim, Message, Part } from "./message.ts";
+import { noticesOf } from "./notices.ts";
+import { NO_OFFER, offerView } from "./offer-parts.ts";
 import { quietLine } from "./quiet-line.ts";
+
+const LONGEST_ITEM = 60;
 
 const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 
@@ -30,7 +45,9 @@ export function answerMessage(
   const answer = answerOf(state);
   const notices = noticesOf(stored, answer);
   const declined = state.ending?.status === "declined" ? state.ending.message : undefined;
-  const finding: Part[] = declined ? [{ kind: "text", text: declined }] : claimParts(answer);
+  const claims = citedClaims(answer);
+  const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims }] : [];
+  const finding: Part[] = declined ? [{ kind: "text", text: declined }] : stated;
   const evidence = [
     ...shownParts(answer.shown, picture, answer),
     ...answer.more.flatMap((shown) => shownParts(shown, pictures[shown.read.name] ?? null, answer)),
@@ -41,7 +58,7 @@ export function answerMessage(
   const remarks = [...cautions, ...verifiedParts(stored), ...(sharedCopy ? [] : sinceParts(stored))];
   const offer = sharedCopy ? NO_OFFER : offerView(stored, { showSql: mayShowOffer(stored) });
   return {
-    summary: declined ?? answer.claims[0]?.text ?? notices[0]?.text ?? "The run has ended.",
+    summary: declined ?? claims[0]?.text ?? notices[0]?.text ?? "The run has ended.",
     byModel: metersOf(state).spent.tokens > 0,
     parts: [
       ...lead,
@@ -55,13 +72,17 @@ export function answerMessage(
   };
 }
 
-function claimParts({ claims, cited }: Answer): Part[] {
-  const numberOf = (name: string) => cited.findIndex((read) => read.name === name) + 1;
-  const numbered = claims.map(({ text, evidence }) => ({
-    text,
-    footnotes: evidence.map(numberOf).sort((a, b) => a - b),
-  }));
-  return claims.length > 0 ? [{ kind: "claims", claims: numbered }] : [];
+function citedClaims({ claims, cited }: Answer): CitedClaim[] {
+  return claims.map(({ text, evidence }) => {
+    const reads = cited.filter(({ name }) => evidence.includes(name));
+    // What a mapped step found holds for its item alone, which its footnote names and the claim need not.
+    const item = reads[0]?.item;
+    const isUnnamed = item !== undefined && reads.every((read) => read.item === item) && !text.includes(item);
+    return {
+      text: isUnnamed ? `${shorten(item, LONGEST_ITEM)}: ${text}` : text,
+      footnotes: reads.map((read) => cited.indexOf(read) + 1),
+    };
+  });
 }
 
 function shownParts(shown: Shown | null, picture: Picture | null, { claims }: Answer): Part[] {

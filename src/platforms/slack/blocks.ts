@@ -11,6 +11,7 @@ import { BLANK, bold, bullets, paragraph, plain, preformatted, raw, rich, spans 
 /** More than this in bold is a wall, not a lead. */
 const LONGEST_BOLD_LEAD = 240;
 const LONGEST_UNWRAPPED_CELL = 30;
+const JOINS_TEXT: ReadonlySet<Part["kind"]> = new Set(["claims", "headline", "notice"]);
 
 /** With Slack's sortable tables, plans and feedback buttons. */
 export function richBlocks(parts: readonly Part[]): KnownBlock[] {
@@ -44,9 +45,9 @@ function layOut(parts: readonly Part[], newBlocksOf: (part: Part) => KnownBlock[
   return blocks;
 }
 
-/** Slack puts a gap around each block. So quiet lines share one, and a warning or a figure shares the finding's. */
+/** Slack puts a gap around each block. So quiet lines share one, and so do findings, figures and warnings. */
 function join(above: KnownBlock | undefined, below: KnownBlock, { kind }: Part): KnownBlock | null {
-  if (above?.type === "rich_text" && below.type === "rich_text" && (kind === "notice" || kind === "headline")) {
+  if (above?.type === "rich_text" && below.type === "rich_text" && JOINS_TEXT.has(kind)) {
     const [last, [next]] = [above.elements.at(-1), below.elements];
     if (last?.type !== "rich_text_section" || next?.type !== "rich_text_section")
       return { ...above, elements: [...above.elements, ...below.elements] };

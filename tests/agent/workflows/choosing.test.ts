@@ -120,8 +120,8 @@ describe("on an open source", () => {
     const script = afterSwitch([[switchTo("plan")]], [[draft(REVENUE_SQL), KEPT]]);
     for (const question of ["plan: revenue by country", "Write me the SQL, please"]) {
       const { message, files } = await scene.asks(question, script);
-      expect(message.reading).toMatch(/Auto-run does not apply to the plan.*has not been run.*has not seen it/s);
-      expect([labelsOf(message), files()]).toEqual([["Show work", "Run in full", "Dismiss"], []]);
+      expect(message.reading).toMatch(/has not been run.*has not seen it.*Auto-run does not apply to the plan/s);
+      expect([labelsOf(message), files()]).toEqual([["Run in full", "Dismiss", "Show work"], []]);
       await scene.presses(message, "Run in full");
       expect(linesOf(files()[0])).toHaveLength(4);
       expect(message.reading).toContain("sum(o.total) as revenue");

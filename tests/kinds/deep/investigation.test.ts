@@ -42,7 +42,7 @@ describe("a deep run", () => {
       claim("Cedar GmbH led with 303.96.", "s2-germany.r1"),
       claim("Dune SARL led with 39.60.", "s2-france.r1"),
     ]);
-    expect(run.text).toContain("[2] 2 rows from orders and customers, on USA");
+    expect(run.text).toContain("USA: Alder Works led with 300.56. [2]");
     expect(run.usage).toMatchObject({ modelCalls: footnote.model.requests.length, statements: 4 });
     expect(new Set(requests("step").map(({ system, tools }) => JSON.stringify([system, tools]))).size).toBe(1);
 

@@ -54,7 +54,8 @@ it("is for one person in one channel, or for one question", async () => {
 it("is turned on by a button, and is frozen into a run at admission", async () => {
   const lead = { user: "U0LEAD" };
   const { message, files } = await scene.asks("Export", summarise(), lead);
-  await scene.presses(message, "Turn auto-run on", lead.user);
+  await scene.presses(message, "More", lead.user);
+  await scene.presses(await scene.privately(), "Turn auto-run on", lead.user);
   expect([(await scene.privately()).reading.startsWith("Auto-run is on"), files()]).toEqual([true, []]);
 
   const turnedOffMidway = async (request) => {

@@ -55,7 +55,7 @@ async function ask(text: string, script = answerSql("select count(*) as n from h
 
 async function verified(question: string, script?) {
   const asked = await ask(question, script, { user: ADMIN });
-  const reply = await scene.pressForReply(asked.message, "Verify", ADMIN);
+  const reply = await scene.pressForReply(await scene.pressForReply(asked.message, "More", ADMIN), "Verify", ADMIN);
   await scene.settled();
   return { ...asked, reply };
 }
@@ -92,7 +92,7 @@ describe("a verified answer", () => {
     expect(again.text).not.toContain("stormed");
     expect(again.message.images).toHaveLength(1);
 
-    await scene.press(again.message, "Ask the model", "U0EMEA");
+    await scene.press(await scene.pressForReply(again.message, "More", "U0EMEA"), "Ask the model", "U0EMEA");
     expect(scene.model.requests).toHaveLength(2);
 
     expect((await scene.command("verified")).reading).toContain("Only an admin");
@@ -263,7 +263,7 @@ describe("a verified answer", () => {
     expect((await ask("in raw: stock level", mended)).requests[0].firstUserText).not.toContain("select units");
     expect(toldOf("stock level")).toMatchObject([{ reading: expect.stringContaining('"units" does not exist') }]);
 
-    await scene.pressForReply(answers[0].message, "Verify", ADMIN);
+    await scene.pressForReply(await scene.pressForReply(answers[0].message, "More", ADMIN), "Verify", ADMIN);
     expect(await ask("in raw: stock level")).toMatchObject({
       requests: [],
       text: expect.stringContaining("Items: 4."),

@@ -28,7 +28,8 @@ it.each(["teams", "console"])("keeps a note and a verified answer in %s", async 
   await expect.poll(() => thread.privately()).toMatch(/Added by .+, for shop/);
 
   await say(`Best markets, ${platform}?`);
-  await thread.press("Verify");
+  await thread.press("More");
+  await thread.pressPrivately("Verify");
   stage.model.requests.length = 0;
   expect((await say(`best markets ${platform}`)).reading).toMatch(/USA has the highest revenue[^]*Verified by/);
   expect(stage.model.requests).toEqual([]);

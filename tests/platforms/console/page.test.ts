@@ -137,9 +137,9 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     expect(await page.getByRole("textbox").isVisible()).toBe(true);
   });
 
-  it("shows one number as a headline, in light and in dark", async () => {
+  it("shows a number that the finding leaves out as a headline, in light and in dark", async () => {
     const count = read("select count(*) as orders from orders");
-    installation.model.setScript([[count], [present(), report(claim("There are 10 orders."))]]);
+    installation.model.setScript([[count], [present(), report(claim("Orders are few."))]]);
     await ask("Count them");
     await expectText(".headline", "10");
     const colour = () => page.locator(".headline b").evaluate((value) => getComputedStyle(value).color);
