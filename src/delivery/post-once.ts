@@ -63,7 +63,10 @@ function noticeOf(message: Message): Message {
   const thumbs = buttons.filter(({ thumb }) => thumb);
   return {
     ...message,
-    parts: [{ kind: "text", text: NOTICE }, ...(thumbs.length > 0 ? [{ kind: "buttons", buttons: thumbs } as const] : [])],
+    parts: [
+      { kind: "text", text: NOTICE },
+      ...(thumbs.length > 0 ? [{ kind: "buttons", buttons: thumbs } as const] : []),
+    ],
   };
 }
 

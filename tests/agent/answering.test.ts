@@ -43,7 +43,7 @@ describe("a plain question", () => {
     expect(run.usage.costUsd).toBeGreaterThan(0);
     expect(run.text).toMatch(/^USA led with 523\.06\. \[1\]/);
     expect(run.text).toContain("[1] 3 rows from orders and customers");
-    expect(run.text).toContain("Revenue is the sum of order totals.");
+    expect(run.text).toContain("· Revenue is the sum of order totals ·");
   });
 
   it("sends the same prefix whoever asks what, so that the second question reads it from the cache", async () => {
@@ -57,14 +57,14 @@ describe("a plain question", () => {
     );
   });
 
-  it("shows one number as a headline", async () => {
+  it("gives one number once", async () => {
     const sql = "select count(*) * 1.0 / count(distinct customer_id) as orders_per_customer from orders";
     const run = await footnote.ask("Orders per customer?", [
       [read(sql)],
       [present(), report(claim("There are 2.5 orders per customer."))],
     ]);
     expect(run.status).toBe("answered");
-    expect(run.text).toContain("Orders per customer: 2.5");
+    expect(run.text).toMatch(/^There are 2\.5 orders per customer\. \[1\]\n\n\[1\] 1 row from orders · /);
   });
 
   it("names the half of a question that the data cannot serve", async () => {

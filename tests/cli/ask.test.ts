@@ -141,5 +141,7 @@ it.skipIf(!DATA)("answers from Chinook in SQLite", async () => {
 it("prints the statements and assumptions with --work", async () => {
   model.setScript(revenueScript("r1", null));
   const { stdout } = await footnote(["ask", "Revenue by country?", "--work"]);
-  expect(stdout).toMatch(/\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s);
+  expect(stdout).toMatch(
+    /\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s,
+  );
 });

@@ -1,9 +1,8 @@
 // A press of Teams' own thumbs names only the message, so the buttons that they stand for are kept under its id.
 import { z } from "zod";
-import type { Message } from "../../messages/message.ts";
-import type { Message } from "../../chat/message.ts";
 import { parseJson } from "../../core/json.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Place } from "../../runs/place.ts";
 import { thumbsOf } from "../common/thumbs.ts";
 import type { Connection } from "./connection.ts";
@@ -15,7 +14,10 @@ const SUBMITTED = z.object({
   actionName: z.literal("feedback"),
   actionValue: z.object({
     reaction: z.enum(["like", "dislike"]),
-    feedback: z.preprocess((form) => (typeof form === "string" ? parseJson(form) : form), FORM).optional().catch(undefined),
+    feedback: z
+      .preprocess((form) => (typeof form === "string" ? parseJson(form) : form), FORM)
+      .optional()
+      .catch(undefined),
   }),
 });
 

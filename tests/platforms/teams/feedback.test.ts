@@ -26,7 +26,10 @@ it("hands Teams' own thumbs over as presses, with what was typed, and answers wi
   const { teams, post, deliver, pressed, inbox, place } = await open(stores);
   inbox.respond = async () => messageOf({ kind: "text", text: "Thanks." });
   const card = await post(ANSWER);
-  expect([card.reading, card.activity.channelData]).toEqual(["USA led.\n[Show work]", { feedbackLoop: { type: "default" } }]);
+  expect([card.reading, card.activity.channelData]).toEqual([
+    "USA led.\n[Show work]",
+    { feedbackLoop: { type: "default" } },
+  ]);
 
   expect(await deliver(teams.press(card, "👍"))).toEqual({ status: 200, body: null });
   await deliver(teams.press(card, "👎", { typed: "It counts tests" }));
