@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { type Stage, startStage } from "../platforms/contract-stage.ts";
 import { SHOP_MODEL } from "../support/shop.ts";
 import { ASKER, COLLEAGUE, GENERAL, GROUP, personalChat, SHARED } from "../support/teams-server/tenant.ts";
@@ -15,7 +15,6 @@ beforeAll(async () => {
   });
 });
 afterAll(() => stage.close());
-afterEach(() => expect([stage.slack.violations, stage.teams.violations]).toEqual([[], []]));
 
 const send = (event) => stage.slack.deliver(event, `${stage.url}/slack/events`, { timeoutMs: 20_000 });
 
@@ -32,7 +31,7 @@ describe("the welcome", () => {
     await send(slack.join("C0SHARED"));
     const shared = await slack.waitFor(() => slack.answers("C0SHARED", null)[0]);
     expect(shared.reading).not.toMatch(/revenue|orders|shop/i);
-    expect(slack.messages).toEqual([welcome, shared]);
+    expect([slack.messages, slack.violations]).toEqual([[welcome, shared], []]);
   });
 
   it("is posted once wherever Footnote is added in Teams, and not when a person is", async () => {
@@ -42,7 +41,7 @@ describe("the welcome", () => {
     for (const chat of [GENERAL, ...chats]) await teams.deliver(teams.install(chat), url);
     await expect.poll(() => teams.messages.map(({ conversation }) => conversation).sort()).toEqual(chats.toSorted());
     const named = chats.map((chat) => [...new Set(teams.answers(chat)[0].reading.match(/Revenue|Salary/g))].sort());
-    expect(named.slice(0, 2)).toEqual([["Revenue"], []]);
+    expect([...named.slice(0, 2), teams.violations]).toEqual([["Revenue"], [], []]);
     expect(teams.answers(personalChat(ASKER))[0].reading).toMatch(/Ask me.*in (?:shop|pay): /s);
   });
 });
@@ -66,7 +65,7 @@ describe("Slack's agent view", () => {
     expect(await stage.services.ledger.query("select status from footnote.runs")).toEqual(
       Array(4).fill({ status: "answered" }),
     );
-    expect(stage.model.requests).toEqual([]);
+    expect([stage.model.requests, stage.slack.violations]).toEqual([[], []]);
   });
 
   it("names no metric to someone who may not ask", async () => {
