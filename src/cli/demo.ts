@@ -12,7 +12,7 @@ import type { About } from "../platforms/console/protocol.ts";
 import { inert } from "../platforms/terminal/render.ts";
 import { handOverQueue } from "../runs/enqueue.ts";
 import { endRun } from "../runs/end-run.ts";
-import { type Services, withCurrent } from "../runs/services.ts";
+import { type CoreServices, withCurrent } from "../runs/services.ts";
 import { runsFrom } from "../runs/stored-command.ts";
 import { logFor } from "./connect-ledger.ts";
 import { type HttpServer, listen } from "./http-server.ts";
@@ -113,7 +113,7 @@ async function listenLocally(handler: RequestListener, asked: number | undefined
 }
 
 /** No other process works on this queue, so waiting for its runs would only make Ctrl-C slow. */
-async function stopUnfinished(queue: string, services: Services): Promise<void> {
+async function stopUnfinished(queue: string, services: CoreServices): Promise<void> {
   for (const run of await runsFrom(unfinishedRunsOn(services.ledger, queue))) {
     await endRun(run, { reason: "stopped", message: "The demo was closed before this was answered." }, services);
   }

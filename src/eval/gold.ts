@@ -11,7 +11,7 @@ import type { GoldQuery } from "./cases.ts";
 import type { Gold } from "./judge.ts";
 
 export interface GoldReader {
-  readonly services: Services;
+  readonly services: Services<"ledger" | "settings" | "now">;
   readonly configured: ConfiguredSource;
   /** The asker's. A spec is planned under them; a statement is the operator's own, and runs as it is written. */
   readonly rights: Rights;

@@ -6,6 +6,7 @@ import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
 import { keepsKnowledge } from "../runs/reading/business-note.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Services } from "../runs/services.ts";
 
 const MOST_SUGGESTIONS = 6;
@@ -14,7 +15,7 @@ const INTRODUCTION =
 
 /** What can be asked here. */
 export function helpMessage(place: Place, person: Person, services: Services): Message {
-  const sources = sourcesFor(place, person, services);
+  const sources = sourcesFor(place, person, services.settings);
   const suggestions = suggestionsFor(place, person, services);
   const described = sources.map(({ name, description }) => (description ? `${name}: ${description}` : name));
   const parts: Part[] = [
@@ -24,13 +25,17 @@ export function helpMessage(place: Place, person: Person, services: Services): M
       ? { kind: "list", title: "Data that I can read here", items: described }
       : { kind: "notice", tone: "warning", text: "No database is set up for this channel." },
     { kind: "list", title: "Good to know", items: askingTips(place, person, services) },
-    { kind: "list", title: "Keep and repeat", items: keepingTips(place, person, services) },
+    { kind: "list", title: "Keep and repeat", items: keepingTips(place, person, services.settings) },
   ];
   return { summary: INTRODUCTION, parts };
 }
 
-function askingTips(place: Place, person: Person, services: Services): string[] {
-  const sources = sourcesFor(place, person, services);
+function askingTips(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "profiles" | "modelChoice">,
+): string[] {
+  const sources = sourcesFor(place, person, services.settings);
   const { admin } = rightsOf(person, services.settings.groups);
   const profiles = [...services.profiles.keys()].map((name) => `“with ${name}:”`);
   const workflows = ["investigate", "optimize", "assess", "plan", ...(admin ? ["ops"] : [])].map(
@@ -53,9 +58,9 @@ function askingTips(place: Place, person: Person, services: Services): string[] 
 }
 
 /** Leaves out what would only be refused here. */
-function keepingTips(place: Place, person: Person, services: Services): string[] {
-  const sources = sourcesFor(place, person, services);
-  const { groups } = services.settings;
+function keepingTips(place: Place, person: Person, settings: Settings): string[] {
+  const sources = sourcesFor(place, person, settings);
+  const { groups } = settings;
   const learns = sources.some(keepsKnowledge) && Object.values(groups).some(({ admin }) => admin);
   return [
     "“Download CSV” sends an answer's rows. “auto-run on” sends them every time, where that is safe.",
@@ -76,9 +81,13 @@ function keepingTips(place: Place, person: Person, services: Services): string[]
 }
 
 /** Questions that are sure to be read here. Where there are several sources, each names its own. */
-export function suggestionsFor(place: Place, person: Person, services: Services): string[] {
+export function suggestionsFor(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "sources" | "now">,
+): string[] {
   const { settings } = services;
-  const sources = sourcesFor(place, person, services);
+  const sources = sourcesFor(place, person, services.settings);
   const modelled = sources.filter(({ semantic }) => semantic !== undefined).slice(0, MOST_SUGGESTIONS);
   const { timeZone, weekStart, fiscalYear } = settings;
   return modelled.flatMap(({ name, madeUp }) => {

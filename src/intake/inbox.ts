@@ -38,7 +38,7 @@ function inboxOf(services: Services, queue: string): Inbox {
     deleted: ({ place, messageId }) => cancelDeleted(place, messageId, services),
     pressed: (pressed) => press(pressed, services, queue),
     overheard: (overheard) => takeReply(overheard, services, queue),
-    stopped: (visit) => stopThread(visit, services, (pressed) => press(pressed, services, queue)),
+    stopped: (visit) => stopThread(visit, services.ledger, (pressed) => press(pressed, services, queue)),
     joined: (visit) => welcomeOnce(visit, services),
     suggestions: async (visit) => suggestionsTo(visit, services),
     groupChanged: ({ id, removed }) => noteUserGroupChange(services.ledger, id, removed),

@@ -150,7 +150,7 @@ function review(press: Press): Message {
 async function stop({ person, stored, services }: Press): Promise<Message | null> {
   const { run } = stored;
   if (
-    !isAskerOrAdmin(person, stored, services) &&
+    !isAskerOrAdmin(person, stored, services.settings) &&
     !(run.command.job.kind === "hand-over" && hasASay(person, stored, services))
   ) {
     return plainMessage("Only the person who asked, or an admin, can stop this.");

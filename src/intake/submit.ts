@@ -39,7 +39,7 @@ async function admitBoard(question: Question, isNamed: boolean, services: Servic
   return admission;
 }
 
-async function boardSources({ place, asker }: Question, services: Services): Promise<string[]> {
+async function boardSources({ place, asker }: Question, services: Services<"settings" | "ledger">): Promise<string[]> {
   const tiles = await tilesAt(services.ledger, place);
-  return [...new Set(tiles.filter((tile) => maySee(asker, tile, services)).map(({ source }) => source))];
+  return [...new Set(tiles.filter((tile) => maySee(asker, tile, services.settings)).map(({ source }) => source))];
 }

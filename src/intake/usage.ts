@@ -10,7 +10,11 @@ import { dollars } from "../messages/wording.ts";
 const LOOK_BACK_DAYS = 30;
 
 /** What a person has spent and may still spend. Admins also see the workspace's day. */
-export async function usageMessage(place: Place, person: Person, services: Services): Promise<Message> {
+export async function usageMessage(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger" | "modelChoice" | "now">,
+): Promise<Message> {
   const { ledger, settings, modelChoice } = services;
   const { runUsd, runTokens, userDailyUsd, workspaceDailyUsd } = settings.budget;
   const today = dayOf(new Date(services.now()), settings.timeZone);

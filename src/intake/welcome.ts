@@ -14,12 +14,15 @@ const MOST_EXAMPLES = 3;
 const ANYONE: Person = { id: "" };
 
 /** Questions to offer a person in their own chat. */
-export function suggestionsTo({ place, person }: Visit, services: Services): string[] {
+export function suggestionsTo({ place, person }: Visit, services: Services<"settings" | "sources" | "now">): string[] {
   return isWelcome(person, services.settings.allow) ? suggestionsFor(place, person, services) : [];
 }
 
 /** What to say on being added to a place. Null where that has been said, however many processes are told. */
-export async function welcomeOnce(visit: Visit, services: Services): Promise<Message | null> {
+export async function welcomeOnce(
+  visit: Visit,
+  services: Services<"settings" | "ledger" | "sources" | "now">,
+): Promise<Message | null> {
   const { place, person } = visit;
   if (place.direct && !isWelcome(person, services.settings.allow)) return null;
   const [key, claim] = [`welcome ${JSON.stringify([place.platform, place.workspace, place.channel])}`, randomUUID()];
@@ -43,7 +46,7 @@ export async function welcomeOnce(visit: Visit, services: Services): Promise<Mes
   return { summary, parts };
 }
 
-function openExamples(place: Place, services: Services): string[] {
-  const isHidden = sourcesFor(place, ANYONE, services).some((source) => isConfidential(source, place));
+function openExamples(place: Place, services: Services<"settings" | "sources" | "now">): string[] {
+  const isHidden = sourcesFor(place, ANYONE, services.settings).some((source) => isConfidential(source, place));
   return isHidden ? [] : suggestionsFor(place, ANYONE, services);
 }

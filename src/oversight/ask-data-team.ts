@@ -16,5 +16,5 @@ export function dataTeamOffer({ stored: { run }, services }: Press): Button[] {
 }
 
 export async function askDataTeam({ stored: { run }, person, services }: Press): Promise<Message> {
-  return plainMessage(REPLIES[await tellDataTeam(services.ledger, { kind: "help", run, person }, services)]);
+  return plainMessage(REPLIES[await tellDataTeam(services.ledger, { kind: "help", run, person }, services.settings)]);
 }

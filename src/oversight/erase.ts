@@ -23,7 +23,8 @@ import { markWithdrawn } from "../ledger/withdrawals.ts";
 import type { Run } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
 import { parentOf } from "../runs/job.ts";
-import type { Services } from "../runs/services.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { CoreServices } from "../runs/services.ts";
 import { readRun, runsFrom, type StoredCommand, toStored } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 import { commandFacts, deliveryFacts, eventFacts, withoutQuotes } from "./audit-facts.ts";
@@ -57,7 +58,11 @@ const QUOTED = {
 } as const;
 
 /** Removes content from the ledger, and leaves what it cost and who did what. After a crash, running it again finishes it. */
-export async function erase(target: Target, options: ErasureOptions, services: Services): Promise<Outcome<Erasure>> {
+export async function erase(
+  target: Target,
+  options: ErasureOptions,
+  services: CoreServices,
+): Promise<Outcome<Erasure>> {
   const { ledger } = services;
   const found = await resolve(target, ledger);
   if (!found.ok) return found;
@@ -68,7 +73,7 @@ export async function erase(target: Target, options: ErasureOptions, services: S
   const deleted = await eraseBelongings(ledger, owners, options.dryRun);
 
   if (!options.dryRun) {
-    await unnameFormerOwners(owners.people, services);
+    await unnameFormerOwners(owners.people, services.ledger);
     // Newest first, so that stopping a run lets none that waits behind it start.
     for (const { id } of runs.toReversed()) {
       await withdraw(id, (stored, transaction, at) => blank(stored, transaction, { by: options.by, at }), services);
@@ -135,7 +140,7 @@ async function blank({ run, state }: StoredRun, transaction: Session, stamp: { b
   await markWithdrawn(transaction, run.id, "erased");
 }
 
-async function trim(run: Run, erased: ReadonlySet<string>, services: Services): Promise<void> {
+async function trim(run: Run, erased: ReadonlySet<string>, services: CoreServices): Promise<void> {
   if (run.state !== "ended") await endRun(run, QUOTED, services);
   await services.ledger.transaction(async (transaction) => {
     await lockRun(transaction, run.id);
@@ -151,7 +156,7 @@ async function trim(run: Run, erased: ReadonlySet<string>, services: Services): 
 }
 
 /** Leaves only the user ids of these people on the schedules that were taken over from them. */
-async function unnameFormerOwners(people: readonly string[], { ledger }: Services): Promise<void> {
+async function unnameFormerOwners(people: readonly string[], ledger: Ledger): Promise<void> {
   for (const { id, body } of await allSchedules<StoredSchedule>(ledger)) {
     if (!body.takeOvers?.some(({ from }) => people.includes(from.id))) continue;
     await ledger.transaction(async (transaction) => {

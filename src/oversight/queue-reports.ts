@@ -1,5 +1,6 @@
 import { addNotification } from "../ledger/notifications.ts";
 import { commandsByAddress } from "../ledger/people.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import type { StoredCommand } from "../runs/stored-command.ts";
 import { platformOfId, type WeeklyNotification } from "./notification.ts";
@@ -23,7 +24,7 @@ export function reportQueuer(platforms: readonly string[]): (services: Services)
     if (occasion === queued || services.now() < until.set({ hour: HOUR_SENT }).toMillis()) return;
 
     for (const member of members) {
-      const ids = await idsOf(member, services);
+      const ids = await idsOf(member, services.ledger);
       if (ids.length === 0)
         services.log.warn({ member }, "This admin gets no weekly report until they have asked a question");
       for (const admin of ids) {
@@ -36,8 +37,9 @@ export function reportQueuer(platforms: readonly string[]): (services: Services)
   };
 }
 
-export async function isAdminNow(id: string, services: Services): Promise<boolean> {
-  for (const member of adminsIn(services.settings)) if ((await idsOf(member, services)).includes(id)) return true;
+export async function isAdminNow(id: string, services: Services<"settings" | "ledger">): Promise<boolean> {
+  for (const member of adminsIn(services.settings))
+    if ((await idsOf(member, services.ledger)).includes(id)) return true;
   return false;
 }
 
@@ -46,7 +48,7 @@ function adminsIn({ groups }: Services["settings"]): string[] {
 }
 
 /** Teams cannot find a person by their address, so the ledger does, for both platforms. */
-async function idsOf(member: string, { ledger }: Services): Promise<string[]> {
+async function idsOf(member: string, ledger: Ledger): Promise<string[]> {
   if (!member.includes("@")) return [member];
   const known = (await commandsByAddress<StoredCommand>(ledger, member)).filter(
     ({ asker }) => asker.outsider !== "external",

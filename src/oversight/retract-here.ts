@@ -8,6 +8,7 @@ import { nameOf } from "../messages/wording.ts";
 import { panelsOf } from "../runs/job-steps.ts";
 import { type Person, type Place, threadKey } from "../runs/place.ts";
 import { viewerOf } from "../runs/reading/viewer.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import { runsFrom } from "../runs/stored-command.ts";
 import { asPastRun, loadState, type StoredRun } from "../runs/stored-run.ts";
@@ -19,9 +20,13 @@ const LONGEST_QUESTION = 200;
 const WHICH = "Which one? The newest is first.";
 
 /** The reply to `retract`. It reaches what has no “More” for an admin to press: a decline, or another's private answer. */
-export async function retractHere(place: Place, person: Person, services: Services): Promise<Message> {
+export async function retractHere(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Message> {
   if (!isAdmin(person, services.settings)) return ADMINS_ONLY;
-  const replies = await repliesIn(place, services);
+  const replies = await repliesIn(place, services.ledger);
   const about = (stored: StoredRun): Part => {
     const { question, asker, source } = stored.run.command;
     const isSeen = visibilityOf(viewerOf(person, source, services), asPastRun(stored)) !== "nothing";
@@ -43,7 +48,7 @@ export async function retractHere(place: Place, person: Person, services: Servic
 }
 
 /** Newest first. A note or a schedule would outlive the retraction of its proposal, so proposals are left out. */
-async function repliesIn(place: Place, { ledger }: Services): Promise<StoredRun[]> {
+async function repliesIn(place: Place, ledger: Ledger): Promise<StoredRun[]> {
   const runs = await runsFrom(endedRunsIn(ledger, { thread: threadKey(place), withEvent: "ended", most: LOOKED_AT }));
   const standing = runs.filter(({ withdrawn }) => !withdrawn);
   const stored = await Promise.all(

@@ -8,7 +8,7 @@ import { annotateRun } from "../ledger/annotations.ts";
 import { reviseNotifications } from "../ledger/notifications.ts";
 import { forgetVerified } from "../ledger/verified-answers.ts";
 import { markWithdrawn } from "../ledger/withdrawals.ts";
-import type { Services } from "../runs/services.ts";
+import type { CoreServices } from "../runs/services.ts";
 import { withdraw } from "./withdraw.ts";
 
 export const LONGEST_REASON = 300;
@@ -23,7 +23,11 @@ export interface Retraction {
  * Takes an answer back, with its hand-overs and steps. The ledger's part is done when this returns, and delivery then replaces
  * the messages. The value is how many runs had not been retracted before.
  */
-export async function retract(runId: string, { by, reason }: Retraction, services: Services): Promise<Outcome<number>> {
+export async function retract(
+  runId: string,
+  { by, reason }: Retraction,
+  services: CoreServices,
+): Promise<Outcome<number>> {
   if (reason && reason.length > LONGEST_REASON)
     return refuse("TOO_LONG", `The reason is over ${countOf(LONGEST_REASON, "character")}. Shorten it.`);
   let retracted = 0;

@@ -4,14 +4,14 @@ import type { Session } from "../ledger/session.ts";
 import type { Run } from "../runs/command.ts";
 import { dataTeamFor } from "../runs/data-team.ts";
 import type { Person } from "../runs/place.ts";
-import type { Services } from "../runs/services.ts";
+import type { Settings } from "../config/settings.ts";
 import { type Escalation, platformOfId } from "./notification.ts";
 
 /** Puts word to the data team on the ledger, once for each person, run and kind. A worker posts it. */
 export async function tellDataTeam(
   session: Session,
   { kind, run, person }: { kind: Escalation["kind"]; run: Run; person: Person },
-  { settings }: Services,
+  settings: Settings,
 ): Promise<"told" | "told-before" | "no-channel"> {
   const channel = dataTeamFor(run.command.place, settings);
   if (!channel) return "no-channel";

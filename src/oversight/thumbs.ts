@@ -51,14 +51,19 @@ interface Ballot {
 }
 
 /** Records the vote of someone who may see the answer, in place of any earlier one of theirs. */
-export async function vote({ run }: StoredRun, ballot: Ballot, services: Services): Promise<Outcome<null>> {
+export async function vote(
+  { run }: StoredRun,
+  ballot: Ballot,
+  services: Services<"settings" | "ledger" | "now">,
+): Promise<Outcome<null>> {
   const { person, thumb, comment = null } = ballot;
   if (run.state !== "ended") return refuse("NOT_ENDED", "That run has not ended yet.");
   if (comment && comment.length > LONGEST_COMMENT)
     return refuse("TOO_LONG", `That is over ${countOf(LONGEST_COMMENT, "character")}. Shorten it and send it again.`);
   await services.ledger.transaction(async (transaction) => {
     if (!(await saveVote(transaction, run.id, { voter: person.id, thumb, comment }, new Date(services.now())))) return;
-    const told = thumb === "down" && (await tellDataTeam(transaction, { kind: "down", run, person }, services));
+    const told =
+      thumb === "down" && (await tellDataTeam(transaction, { kind: "down", run, person }, services.settings));
     if (told !== "told") await reviseNotifications(transaction, { runIds: [run.id] });
   });
   return accept(null);

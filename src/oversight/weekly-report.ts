@@ -8,6 +8,7 @@ import { type Activity, activityIn, questionsIn, type Span } from "../ledger/act
 import { lackingWords } from "../reader/unknown-words.ts";
 import type { Place } from "../runs/place.ts";
 import { semanticsFor } from "../runs/reading/source-access.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../runs/stored-command.ts";
 import { dayOf, type Week } from "./week.ts";
@@ -32,10 +33,14 @@ interface Lack {
 /** Whether a channel can be read by more than those who were invited to it. Only its platform knows. */
 type IsOpen = (place: Place) => Promise<boolean>;
 
-export async function weeklyReport({ from, until }: Week, services: Services, isOpen: IsOpen): Promise<WeeklyReport> {
+export async function weeklyReport(
+  { from, until }: Week,
+  services: Services<"settings" | "ledger" | "sources" | "now">,
+  isOpen: IsOpen,
+): Promise<WeeklyReport> {
   const span = { from: from.toJSDate(), until: until.toJSDate() };
   const lacking = [];
-  for (const [source, questions] of await openQuestions(span, services, isOpen)) {
+  for (const [source, questions] of await openQuestions(span, services.ledger, isOpen)) {
     const words = await lacksOf(source, questions, services);
     if (words.length > 0) lacking.push({ source, words });
   }
@@ -45,7 +50,7 @@ export async function weeklyReport({ from, until }: Week, services: Services, is
 }
 
 /** By source. */
-async function openQuestions(span: Span, { ledger }: Services, isOpen: IsOpen): Promise<Map<string, string[]>> {
+async function openQuestions(span: Span, ledger: Ledger, isOpen: IsOpen): Promise<Map<string, string[]>> {
   const channels = new Map<string, boolean>();
   const bySource = new Map<string, string[]>();
   for (const { command, ...run } of await questionsIn<Publication & { command: StoredCommand }>(
@@ -69,7 +74,11 @@ async function openQuestions(span: Span, { ledger }: Services, isOpen: IsOpen): 
   return bySource;
 }
 
-async function lacksOf(source: string, questions: readonly string[], services: Services): Promise<Lack[]> {
+async function lacksOf(
+  source: string,
+  questions: readonly string[],
+  services: Services<"settings" | "sources" | "now">,
+): Promise<Lack[]> {
   const configured = services.sources.get(source);
   if (!configured?.model) return [];
   // Values only rule words out and are never shown, so all of them are read.

@@ -5,7 +5,7 @@ import { forceEnd } from "../ledger/events.ts";
 import type { Session } from "../ledger/session.ts";
 import { seizeRun } from "../ledger/withdrawals.ts";
 import { announceEnd } from "../runs/end-run.ts";
-import type { Services } from "../runs/services.ts";
+import type { CoreServices } from "../runs/services.ts";
 import { readRun } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 
@@ -23,7 +23,7 @@ export function offshootsOf(state: RunState): string[] {
  * Stops a run and all its offshoots, and changes each, in one transaction. Stopping moves a run's epoch on, so its
  * worker can append nothing more. Returns them as they were found.
  */
-export async function withdraw(runId: string, change: Change, services: Services): Promise<StoredRun[]> {
+export async function withdraw(runId: string, change: Change, services: CoreServices): Promise<StoredRun[]> {
   const at = new Date(services.now()).toISOString();
 
   async function withFamily(id: string, transaction: Session): Promise<StoredRun[]> {

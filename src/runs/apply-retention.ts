@@ -9,7 +9,7 @@ const DAY_MS = 86_400_000;
 const MOST_BATCHES = 25;
 
 /** Drops the rows and transcripts of old runs. Who asked what, what ran, what was said and what it cost all stay. */
-export async function applyRetention(services: Services): Promise<void> {
+export async function applyRetention(services: Services<"settings" | "ledger" | "now">): Promise<void> {
   const { ledger, settings } = services;
   const cutoff = new Date(services.now() - settings.retentionDays * DAY_MS);
   let batches = 1;

@@ -15,7 +15,7 @@ import { loadState } from "./stored-run.ts";
  * Ends the steps that were still out when their run ended, and puts what they cost on its record. Their workers let go
  * at the next heartbeat. What they found is not taken in: the run's audience was decided without it.
  */
-export async function closeSteps(run: Run, services: Services): Promise<void> {
+export async function closeSteps(run: Run, services: Services<"ledger" | "tracer" | "now">): Promise<void> {
   const { ledger } = services;
   const at = new Date(services.now()).toISOString();
   const steps = await runsFrom(stepRunsOf(ledger, run.id));

@@ -6,7 +6,7 @@ import { forceEnd } from "../ledger/events.ts";
 import { unfinishedRunsIn } from "../ledger/runs.ts";
 import type { Run } from "./command.ts";
 import { closeSteps } from "./close-steps.ts";
-import type { Services } from "./services.ts";
+import type { CoreServices } from "./services.ts";
 import { loadState } from "./stored-run.ts";
 
 export const WAITED_TOO_LONG: Stop = {
@@ -15,7 +15,7 @@ export const WAITED_TOO_LONG: Stop = {
 };
 
 /** Ends a run that this process does not own. Its worker lets go at its next heartbeat. False if it had ended. */
-export async function endRun(run: Run, stop: Stop, services: Services): Promise<boolean> {
+export async function endRun(run: Run, stop: Stop, services: CoreServices): Promise<boolean> {
   const state = await loadState(services.ledger, run.id, "facts");
   const ending = conclude(run.command, state, stop);
   const event: RunEvent = { type: "ended", at: new Date(services.now()).toISOString(), ...ending };
@@ -28,7 +28,7 @@ export async function endRun(run: Run, stop: Stop, services: Services): Promise<
 }
 
 /** Enqueues the delivery of the last message, and the thread's next question. A step enqueues its run instead. */
-export async function announceEnd(run: Run, state: RunState, services: Services): Promise<void> {
+export async function announceEnd(run: Run, state: RunState, services: CoreServices): Promise<void> {
   const { enqueue, ledger } = services;
   const { job } = run.command;
   if (job.kind === "step") return enqueue.run({ id: job.of, queue: run.queue }, `after-${run.id}`);

@@ -7,13 +7,13 @@ import { readEvents } from "../ledger/events.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Run } from "./command.ts";
 import { RunLost } from "./leases.ts";
-import type { Services } from "./services.ts";
+import type { CoreServices } from "./services.ts";
 
 /** The events that change what a progress message says. */
 const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set(["model-called", "model-failed", "read-started", "parked"]);
 
 /** The record of a run that this worker has claimed. */
-export async function openJournal(run: Run, session: Session, services: Services): Promise<Journal> {
+export async function openJournal(run: Run, session: Session, services: CoreServices): Promise<Journal> {
   let state = foldRun(run.lastSeq > 0 ? await readEvents<RunEvent>(session, run.id, "all") : []);
   return {
     state: () => state,

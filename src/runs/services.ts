@@ -18,8 +18,16 @@ export interface Observer {
   userGroupsRead?(outcome: "ok" | "failed"): void;
 }
 
-/** What the use cases are given. Only the command line builds one. */
-export interface Services {
+/** Entry points take them all, and everything else names those that it uses. Only the command line builds them. */
+export type Services<Used extends keyof AllServices = keyof AllServices> = Pick<AllServices, Used>;
+
+/** What it takes to decide who may see what. */
+export type Config = Services<"settings" | "sources">;
+
+/** What it takes to change a run and say so. No reload replaces these. */
+export type CoreServices = Services<"ledger" | "enqueue" | "log" | "observer" | "tracer" | "now">;
+
+interface AllServices {
   readonly settings: Settings;
   readonly ledger: Ledger;
   readonly enqueue: Enqueuer;
@@ -40,14 +48,14 @@ export interface Services {
 }
 
 /** All that is made from one reading of the settings file and the files that it names. */
-export type SettingsVersion = Pick<Services, "settings" | "sources" | "profiles" | "modelChoice" | "model">;
+export type SettingsVersion = Services<"settings" | "sources" | "profiles" | "modelChoice" | "model">;
 
 /** Settings that change while a process runs. */
 export interface Live {
   /** Takes up any change to the files or to a followed group. Never rejects. */
   refresh(): Promise<void>;
   /** The version in force. Its sources stay open for as long as `use` takes. */
-  hold<Value>(use: (version: SettingsVersion & Pick<Services, "versionTag">) => Promise<Value>): Promise<Value>;
+  hold<Value>(use: (version: SettingsVersion & Services<"versionTag">) => Promise<Value>): Promise<Value>;
   /** The result stops the calls. */
   onChange(listener: () => void): () => void;
   /** Whether another process has files that are newer than any that this one has had. */

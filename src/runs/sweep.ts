@@ -7,7 +7,7 @@ import { runsWithStraySteps } from "../ledger/steps.ts";
 import { closeSteps } from "./close-steps.ts";
 import { baseQueue, SHARED_QUEUE } from "./enqueue.ts";
 import { endRun, WAITED_TOO_LONG } from "./end-run.ts";
-import type { Services } from "./services.ts";
+import type { CoreServices } from "./services.ts";
 import { readRun, runsFrom } from "./stored-command.ts";
 
 const MOST_AT_ONCE = 500;
@@ -26,7 +26,7 @@ const ABANDONED: Stop = {
 };
 
 /** A sweep enqueues whatever the ledger says is unfinished and unattended. Any number of processes may sweep at once. */
-export function createSweep(services: Services, ownQueue: string): () => Promise<void> {
+export function createSweep(services: CoreServices, ownQueue: string): () => Promise<void> {
   const { ledger, enqueue } = services;
   const enqueued = new Set<string>();
   let span = 0;
@@ -70,7 +70,7 @@ export function createSweep(services: Services, ownQueue: string): () => Promise
   };
 }
 
-async function closeIfAbandoned({ id, idleMs }: IdleRun, services: Services): Promise<void> {
+async function closeIfAbandoned({ id, idleMs }: IdleRun, services: CoreServices): Promise<void> {
   const abandoned = idleMs - services.ledger.blindMs(ABANDONED_AFTER_MS) > ABANDONED_AFTER_MS;
   const run = abandoned ? await readRun(services.ledger, id) : null;
   if (run) await endRun(run, ABANDONED, services);

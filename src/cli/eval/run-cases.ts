@@ -27,7 +27,7 @@ export interface RunOptions extends SourceOptions {
 }
 
 interface Runner {
-  readonly services: Services;
+  readonly services: Services<"ledger" | "settings" | "sources" | "profiles" | "now">;
   readonly askAndWait: ReturnType<typeof startLocalAsker>;
   readonly signal: AbortSignal;
   onScored(scored: CaseReport): void;

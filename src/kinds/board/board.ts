@@ -5,6 +5,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { deleteTile, findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
 import type { Person, Place } from "../../runs/place.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
@@ -28,17 +29,21 @@ export function tilesAt(session: Session, place: Place): Promise<Tile[]> {
 }
 
 /** Whether a person may know what a tile asks. */
-export function maySee(person: Person, tile: Tile, { settings }: Services): boolean {
+export function maySee(person: Person, tile: Tile, settings: Settings): boolean {
   const groups = settings.sources[tile.source]?.groups;
   return (!tile.personal || tile.by.id === person.id) && inGroups(rightsOf(person, settings.groups), groups);
 }
 
-export function mayRemove(person: Person, tile: Tile, { settings }: Services): boolean {
+export function mayRemove(person: Person, tile: Tile, settings: Settings): boolean {
   return tile.by.id === person.id || isAdmin(person, settings);
 }
 
 /** Pins an answer to the board of the channel where it was asked. */
-export async function pinAnswer(stored: StoredRun, person: Person, services: Services): Promise<Outcome<Tile>> {
+export async function pinAnswer(
+  stored: StoredRun,
+  person: Person,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Outcome<Tile>> {
   const saved = saveAnswer(stored, person, services);
   if (!saved.ok) return saved;
   const { place, source } = stored.run.command;
@@ -59,12 +64,17 @@ export async function pinAnswer(stored: StoredRun, person: Person, services: Ser
   });
 }
 
-export async function removeTile(id: string, place: Place, person: Person, services: Services): Promise<Outcome<Tile>> {
+export async function removeTile(
+  id: string,
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+): Promise<Outcome<Tile>> {
   const found = await findTile<Tile>(services.ledger, id);
   // A private run's buttons are in a direct chat, away from the board.
   const isReachable = found?.board === boardKey(place) || (place.direct && isInWorkspace(found?.board, place));
   if (!found || !isReachable) return refuse("TILE_UNKNOWN", "That tile is no longer on the board.");
-  if (!mayRemove(person, found.body, services))
+  if (!mayRemove(person, found.body, services.settings))
     return refuse("NOT_ALLOWED", "Only the person who pinned a tile, or an admin, can remove it.");
   await deleteTile(services.ledger, id);
   return accept(found.body);

@@ -14,7 +14,7 @@ const NOT_CONSENTED =
 export async function tilesFor(run: RunWithSource): Promise<Tile[]> {
   const { place, source, asker } = run.command;
   const tiles = await tilesAt(run.session, place);
-  return tiles.filter((tile) => tile.source === source && maySee(asker, tile, run.services));
+  return tiles.filter((tile) => tile.source === source && maySee(asker, tile, run.services.settings));
 }
 
 /** Whether a query's result would be for its asker alone, had they agreed to nothing. */

@@ -6,7 +6,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { answerOf } from "../../runs/answer.ts";
 import type { Person } from "../../runs/place.ts";
-import type { Services } from "../../runs/services.ts";
+import type { Config } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
@@ -29,7 +29,7 @@ export function isSaveable({ run, state }: StoredRun): boolean {
 export function saveAnswer(
   stored: StoredRun,
   person: Person,
-  services: Services,
+  services: Config,
   { isPrivate = asPastRun(stored).audience === "asker" } = {},
 ): Outcome<SavedQuery> {
   const { command } = stored.run;

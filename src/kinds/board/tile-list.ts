@@ -11,13 +11,17 @@ import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, tilesAt } from "
 import { fixedDateWarnings } from "./spec-dates.ts";
 
 /** The reply to `tiles`, for one person's eyes. */
-export async function tilesMessage(place: Place, person: Person, services: Services): Promise<Message> {
+export async function tilesMessage(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+): Promise<Message> {
   const tiles = await tilesAt(services.ledger, place);
   if (tiles.length === 0) return plainMessage(EMPTY_BOARD);
   const summary = `The board holds ${tiles.length} of at most ${LIMITS.tilesOnBoard} tiles. “board” posts it.`;
   const parts = tiles.flatMap((tile) =>
-    tileParts(maySee(person, tile, services) ? tile : { ...tile, title: "A tile that you cannot see" }, {
-      removable: mayRemove(person, tile, services),
+    tileParts(maySee(person, tile, services.settings) ? tile : { ...tile, title: "A tile that you cannot see" }, {
+      removable: mayRemove(person, tile, services.settings),
     }),
   );
   return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
@@ -39,7 +43,11 @@ function tileParts({ id, title, source, by, personal }: Tile, { removable }: { r
   ];
 }
 
-export async function pin(stored: StoredRun, person: Person, services: Services): Promise<Message> {
+export async function pin(
+  stored: StoredRun,
+  person: Person,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Message> {
   const pinned = await pinAnswer(stored, person, services);
   if (!pinned.ok) return plainMessage(pinned.message);
   const tile = pinned.value;
@@ -52,7 +60,12 @@ export async function pin(stored: StoredRun, person: Person, services: Services)
   return { summary, parts: [{ kind: "text", text: summary }, ...notices] };
 }
 
-export async function unpin(id: string, place: Place, person: Person, services: Services): Promise<Message> {
+export async function unpin(
+  id: string,
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+): Promise<Message> {
   const removed = await removeTile(id, place, person, services);
   return plainMessage(removed.ok ? "The tile is off the board." : removed.message);
 }

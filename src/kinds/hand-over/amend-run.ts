@@ -14,7 +14,7 @@ import { handOverQueue } from "../../runs/enqueue.ts";
 import type { HandOverJob } from "../../runs/job.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import type { Services } from "../../runs/services.ts";
+import type { Config, Services } from "../../runs/services.ts";
 import { toStored } from "../../runs/stored-command.ts";
 import { asPastRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { HAND_OVER_LIMITS } from "../../sources/source.ts";
@@ -68,7 +68,7 @@ export async function amendRun(
 }
 
 /** Since the answer, its channel may have been shared, its source made private, or a policy added. */
-function isConfidentialNow(stored: StoredRun, shared: boolean, services: Services): boolean {
+function isConfidentialNow(stored: StoredRun, shared: boolean, services: Config): boolean {
   const { place, asker, source, consented = false } = stored.run.command;
   const settings = services.sources.get(source)?.settings;
   if (!settings || stored.state.ending?.audience === "asker") return true;
@@ -93,7 +93,7 @@ interface NewHandOver extends Pick<HandOverJob, "recipientId"> {
 async function admitHandOver(
   transaction: Session,
   { id, queue, kind, recipientId, confidential, parent }: NewHandOver,
-  services: Services,
+  services: Services<"settings" | "versionTag" | "now">,
 ): Promise<void> {
   const asked = parent.run.command;
   const { place, asker, ceilings } = asked;

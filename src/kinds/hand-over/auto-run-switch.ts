@@ -14,7 +14,7 @@ export async function switchAutoRun(
   on: boolean,
   place: Place,
   person: Person,
-  { ledger, settings }: Services,
+  { ledger, settings }: Services<"settings" | "ledger">,
 ): Promise<Message> {
   const refusal = on ? autoRunRefusal(rightsOf(person, settings.groups), settings) : null;
   if (refusal) return plainMessage(refusal.message);

@@ -12,7 +12,8 @@ import { answerOf } from "../../runs/answer.ts";
 import { downloadOf, type Grant, grantOf } from "../../runs/grant-state.ts";
 import type { Person } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import type { Services } from "../../runs/services.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Config, Services } from "../../runs/services.ts";
 import { asPastRun, isShareable, type StoredRun } from "../../runs/stored-run.ts";
 import type { Amendment } from "./amend-run.ts";
 
@@ -87,15 +88,15 @@ export const share: Decision = (person, { stored, hasRows }, services) => {
 };
 
 /** Whether a person may look at an offer and dismiss it. */
-export function hasASay(person: Person, stored: StoredRun, services: Services): boolean {
-  return isAskerOrAdmin(person, stored, services) || whyNotApprover(person, stored, services) === null;
+export function hasASay(person: Person, stored: StoredRun, services: Config): boolean {
+  return isAskerOrAdmin(person, stored, services.settings) || whyNotApprover(person, stored, services) === null;
 }
 
-export function isAskerOrAdmin(person: Person, { run }: StoredRun, { settings }: Services): boolean {
+export function isAskerOrAdmin(person: Person, { run }: StoredRun, settings: Settings): boolean {
   return person.id === run.command.asker.id || isAdmin(person, settings);
 }
 
-function whyNotApprover(person: Person, { run: { command } }: StoredRun, services: Services): Refusal | null {
+function whyNotApprover(person: Person, { run: { command } }: StoredRun, services: Config): Refusal | null {
   const rights = rightsOf(person, services.settings.groups);
   const isAsker = person.id === command.asker.id;
   const group = services.sources.get(command.source)?.settings.approvers;
@@ -119,7 +120,7 @@ function whyNotOpen({ standing, expiresAt }: Grant, now: number): Refusal | null
   return now > expiresAt ? EXPIRED : null;
 }
 
-function mayUseSource(person: Person, { run: { command } }: StoredRun, services: Services): boolean {
+function mayUseSource(person: Person, { run: { command } }: StoredRun, services: Config): boolean {
   const settings = services.sources.get(command.source)?.settings;
   return (
     settings !== undefined &&

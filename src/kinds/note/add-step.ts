@@ -13,7 +13,7 @@ export function signerOf({ id, name }: Person): Signer {
 export async function addStep(
   transaction: Session,
   { runId, step, summary }: { runId: string; step: JobStep; summary: string },
-  services: Services,
+  services: Services<"enqueue" | "log" | "now">,
 ): Promise<() => void> {
   await annotateRun(transaction, runId, { ...stepEvent(step, summary), at: new Date(services.now()).toISOString() });
   const run = await readRun(transaction, runId);

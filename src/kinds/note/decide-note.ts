@@ -4,6 +4,7 @@ import { confirmNote, deleteNote, findNote, type NoteRow, notesOn } from "../../
 import { findRun } from "../../ledger/runs.ts";
 import { takeTurn } from "../../ledger/session.ts";
 import { askerKey, type Person, type Place } from "../../runs/place.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../runs/services.ts";
 import { addStep, signerOf } from "./add-step.ts";
 import { lackOfRoom } from "./propose-note.ts";
@@ -21,7 +22,7 @@ const SAID = {
   removed: "The note is removed, from the next question on.",
 };
 
-export function mayRemoveNote(note: NoteRow, { place, person }: Presser, { settings }: Services): boolean {
+export function mayRemoveNote(note: NoteRow, { place, person }: Presser, settings: Settings): boolean {
   return note.asker === askerKey(place, person) || isAdmin(person, settings);
 }
 
@@ -36,7 +37,7 @@ export async function decideNote(
   if (!found) return GONE;
   if (keep && !isAdmin(person, services.settings))
     return refuse("NOT_ALLOWED", "Only an admin can confirm a note. They see it here, and when they say “notes”.");
-  if (!mayRemoveNote(found, presser, services))
+  if (!mayRemoveNote(found, presser, services.settings))
     return refuse("NOT_ALLOWED", "Only the person who wrote a note, or an admin, can remove it.");
   if ((await findRun(services.ledger, found.runId))?.state !== "ended")
     return refuse("NOT_ENDED", "That note is still being taken down. Try again in a moment.");

@@ -47,10 +47,15 @@ export function noteMessage({ text }: NoteJob, { run, state }: StoredRun): Messa
 }
 
 /** The reply to `notes`, for one person's eyes. One that waits is shown only to its writer and to admins. */
-export async function notesMessage(place: Place, person: Person, services: Services, words = ""): Promise<Message> {
-  const sources = sourcesFor(place, person, services);
+export async function notesMessage(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+  words = "",
+): Promise<Message> {
+  const sources = sourcesFor(place, person, services.settings);
   const { admin } = rightsOf(person, services.settings.groups);
-  const isTheirs = (note: NoteRow) => mayRemoveNote(note, { place, person }, services);
+  const isTheirs = (note: NoteRow) => mayRemoveNote(note, { place, person }, services.settings);
   const stored = await Promise.all(sources.filter(keepsKnowledge).map(({ name }) => notesOn(services.ledger, name)));
   const visible = stored.flat().filter((note) => note.confirmedAt !== null || isTheirs(note));
   const fixed = sources.flatMap(({ name, note }): Part[] =>

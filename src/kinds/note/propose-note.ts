@@ -62,7 +62,7 @@ export async function proposeNote(text: string, run: RunContext): Promise<Stop> 
   return { reason: "errand-done" };
 }
 
-function problemWith(text: string, { sources }: Services): string | null {
+function problemWith(text: string, { sources }: Services<"sources">): string | null {
   if (text === "") return "What should I remember? Say it as in “remember: sales means net of refunds”.";
   const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(text) ?? [];
   if (sources.get(named)) return `Put “in ${named}:” at the very start, before “remember:”.`;

@@ -22,7 +22,7 @@ export async function countOutcome(
   scheduleId: string,
   stored: StoredRun,
   delivered: boolean,
-  services: Services,
+  services: Services<"ledger" | "now">,
 ): Promise<void> {
   const { run, state } = stored;
   await services.ledger.transaction(async (transaction) => {

@@ -23,7 +23,7 @@ export async function decide(
   stored: StoredRun,
   decision: Decision,
   person: Person,
-  services: Services,
+  services: Services<"ledger" | "enqueue" | "now">,
 ): Promise<Outcome<null>> {
   const { run, state } = stored;
   const proposal = stepsOf(state, "proposed")[0]?.proposal;
@@ -57,7 +57,12 @@ function scheduleOf({ schedule, consent }: Proposal, decision: Decision): Schedu
   return { ...schedule, consent: null, alone: consent !== null };
 }
 
-async function create(transaction: Session, run: Run, schedule: Schedule, services: Services): Promise<Outcome<null>> {
+async function create(
+  transaction: Session,
+  run: Run,
+  schedule: Schedule,
+  services: Services<"now">,
+): Promise<Outcome<null>> {
   const { place, creator, timing } = schedule;
   const now = services.now();
   if (now - admissionTime(run.command) > LIMITS.confirmWithinMs)

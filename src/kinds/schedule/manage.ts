@@ -47,7 +47,7 @@ const CHANGES: Record<Change, (row: StoredSchedule, changing: Changing) => Promi
 export async function schedulesFor(
   place: Place,
   person: Person,
-  { ledger, settings }: Services,
+  { ledger, settings }: Services<"settings" | "ledger">,
 ): Promise<StoredSchedule[]> {
   const owner = isAdmin(person, settings) ? null : person.id;
   const rows = await schedulesIn<StoredSchedule>(ledger, workspaceKey(place), owner);

@@ -8,7 +8,7 @@ import type { Question } from "../../runs/admission/question.ts";
 import type { SlotJob } from "../../runs/job.ts";
 import type { Person, Place, Standing } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import { type Services, withCurrent } from "../../runs/services.ts";
+import { type Config, Services, withCurrent } from "../../runs/services.ts";
 import { hasLapsed } from "../../runs/user-groups/members.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { capOf } from "./take-over.ts";
@@ -127,7 +127,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
   };
 }
 
-function readersOf(schedule: Schedule, creator: Person, { shared }: Standing, services: Services) {
+function readersOf(schedule: Schedule, creator: Person, { shared }: Standing, services: Config) {
   const { consent, alone, source, cap } = schedule;
   if (!consent) return alone ? "creator" : "usual";
   const { rights, policies } = viewerOf(creator, source, services);

@@ -17,7 +17,11 @@ const NONE = plainMessage(
 );
 
 /** The reply to `schedules`, for one person's eyes. Where there are too many, those with no owner come first, and then this channel's. */
-export async function schedulesMessage(place: Place, person: Person, services: Services): Promise<Message> {
+export async function schedulesMessage(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+): Promise<Message> {
   const rows = await schedulesFor(place, person, services);
   if (rows.length === 0) return NONE;
   const isHere = ({ body }: StoredSchedule) => Number(body.place.channel === place.channel);

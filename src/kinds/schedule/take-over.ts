@@ -29,7 +29,11 @@ export function capOf({ cap }: Schedule, { groups }: Settings): Rights | undefin
 }
 
 /** Makes an admin the owner of a schedule whose owner has left. Of any number of presses, the first one counts. */
-export async function takeOver(id: string, taker: Taker, services: Services): Promise<Outcome<string>> {
+export async function takeOver(
+  id: string,
+  taker: Taker,
+  services: Services<"settings" | "ledger" | "log" | "now">,
+): Promise<Outcome<string>> {
   const { place, person } = taker;
   if (!isAdmin(person, services.settings)) return refuse("NOT_ALLOWED", "Only an admin can take a schedule over.");
 
@@ -60,7 +64,12 @@ function obstacleTo({ owner, ownerLeft, body }: StoredSchedule, { place, person 
   return source && sourcesIn(place, [source]).length === 0 ? `${source.name} does not answer in this chat.` : null;
 }
 
-async function transfer(transaction: Session, row: StoredSchedule, { place, person }: Taker, services: Services) {
+async function transfer(
+  transaction: Session,
+  row: StoredSchedule,
+  { place, person }: Taker,
+  services: Services<"settings" | "now">,
+) {
   const { body: before, id } = row;
   const now = services.now();
   const hasOtherReaders = !before.alone && !before.place.direct;

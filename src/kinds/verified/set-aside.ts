@@ -2,7 +2,7 @@ import { rejectionOf } from "../../agent/tools/run-statement.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { setVerifiedAside } from "../../ledger/verified-answers.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import type { Services } from "../../runs/services.ts";
+import type { CoreServices } from "../../runs/services.ts";
 import { addStep } from "../note/add-step.ts";
 import { breakageOf } from "./breakage.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
@@ -10,7 +10,7 @@ import type { VerifiedAnswer } from "./verified-answer.ts";
 type Named = Pick<VerifiedAnswer, "id" | "runId" | "by">;
 
 /** Of any number of runs that find it broken, one records that. Its verifier is told by the delivery that this reopens. */
-export async function setAside({ id, runId, by }: Named, why: string, services: Services): Promise<void> {
+export async function setAside({ id, runId, by }: Named, why: string, services: CoreServices): Promise<void> {
   const announce = await services.ledger.transaction(async (transaction) => {
     await lockRun(transaction, runId);
     if (!(await setVerifiedAside(transaction, id, why))) return null;

@@ -22,7 +22,7 @@ export async function unverify(id: string, person: Person, services: Services): 
 export async function unverifyIn(
   transaction: Session,
   { id, by }: { id: string; by: Signer },
-  services: Services,
+  services: Services<"enqueue" | "log" | "now">,
 ): Promise<(() => void) | null> {
   const row = await findVerified(transaction, id);
   if (!row) return null;

@@ -93,10 +93,15 @@ export async function verifyLatest(
 }
 
 /** The reply to `verified`, for an admin's eyes. Those that need mending come first, and then the newest. */
-export async function verifiedMessage(place: Place, person: Person, services: Services, words = ""): Promise<Message> {
+export async function verifiedMessage(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger">,
+  words = "",
+): Promise<Message> {
   if (!isAdmin(person, services.settings))
     return plainMessage("Only an admin can list the verified answers. An answer that is verified says so.");
-  const sources = sourcesFor(place, person, services).filter(keepsKnowledge);
+  const sources = sourcesFor(place, person, services.settings).filter(keepsKnowledge);
   const all = (await Promise.all(sources.map(({ name }) => verifiedAnswers(services.ledger, name)))).flat();
   if (all.length === 0)
     return plainMessage("No answer is verified here yet. Press “More” under a good one, and then “Verify”.");

@@ -9,7 +9,11 @@ import type { Timeline } from "./protocol.ts";
 import { addressOf, roomOf, type Seat } from "./seat.ts";
 
 /** The ledger may hold runs from Slack too, so only a run that was asked from this seat is found. */
-export async function runTimeline(runId: string, seat: Seat, services: Services): Promise<Timeline> {
+export async function runTimeline(
+  runId: string,
+  seat: Seat,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Timeline> {
   const stored = await loadRun(services.ledger, runId);
   const place = stored?.run.command.place;
   if (!stored || place?.platform !== "console" || addressOf(place).room !== roomOf(seat)) {

@@ -106,7 +106,11 @@ function keyOf({ origin, place, asker }: Question): string {
   }
 }
 
-function freeze(question: Question, screened: Screened, services: Services): Command {
+function freeze(
+  question: Question,
+  screened: Screened,
+  services: Services<"settings" | "versionTag" | "now">,
+): Command {
   const { settings } = services;
   const { place, asker, origin } = question;
   const workflow = screened.ok ? screened.value.workflow : (question.workflow ?? DEFAULT_WORKFLOW);

@@ -22,7 +22,7 @@ interface ProfileRequest {
 export async function chooseProfile(
   { named, source, place }: ProfileRequest,
   session: Session,
-  services: Pick<Services, "profiles" | "settings" | "now">,
+  services: Services<"profiles" | "settings" | "now">,
 ): Promise<Outcome<Profile | null>> {
   const { profiles, settings } = services;
   if (named !== null) return findProfile(named, profiles);

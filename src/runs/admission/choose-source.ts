@@ -7,7 +7,7 @@ import { nearest } from "../../core/nearest.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Person, Place } from "../place.ts";
-import type { Services } from "../services.ts";
+import type { Settings } from "../../config/settings.ts";
 
 const MOST_CHOICES = 20;
 const NAMED_SOURCE = /^in\s+([\p{L}\p{N}_.-]+)\s*:\s*/iu;
@@ -88,7 +88,7 @@ function isDefault(source: SourceSettings): boolean {
   return source.default;
 }
 
-export function sourcesFor(place: Place, person: Person, { settings }: Services) {
+export function sourcesFor(place: Place, person: Person, settings: Settings) {
   const rights = rightsOf(person, settings.groups);
   return sourcesIn(place, Object.values(settings.sources)).filter(({ groups }) => inGroups(rights, groups));
 }

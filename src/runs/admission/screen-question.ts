@@ -34,7 +34,7 @@ export async function screenQuestion(
   question: Question,
   { unfinished, threadSource: inThread, autoRun: hasAutoRun }: Precedents,
   session: Session,
-  services: Services,
+  services: Services<"settings" | "profiles" | "now">,
 ): Promise<Screened> {
   const { settings, profiles } = services;
   const { place, asker, origin } = question;

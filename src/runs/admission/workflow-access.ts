@@ -3,7 +3,7 @@ import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import type { Question } from "./question.ts";
 import type { Screened } from "./screen-question.ts";
-import type { Services } from "../services.ts";
+import type { Config } from "../services.ts";
 import { viewerOf } from "../reading/viewer.ts";
 
 export interface Permissions {
@@ -34,7 +34,7 @@ export function workflowRefusal(workflow: WorkflowName, { admin, bound, sql, exp
 }
 
 /** Refuses a question that has passed screening if its workflow cannot run for this asker. */
-export function screenWorkflow(screened: Screened, { asker }: Question, services: Services): Screened {
+export function screenWorkflow(screened: Screened, { asker }: Question, services: Config): Screened {
   if (!screened.ok) return screened;
   const { workflow, source } = screened.value;
   const { rights, bound } = viewerOf(asker, source.name, services);

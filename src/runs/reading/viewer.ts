@@ -4,10 +4,10 @@ import { rightsOf } from "../../access/rights.ts";
 import { isBound } from "../../semantic/plan/policies.ts";
 import { restrictionsHash } from "./exclusion-status.ts";
 import type { Person } from "../place.ts";
-import type { Services } from "../services.ts";
+import type { Config } from "../services.ts";
 
 /** A person with the rights that they have now, as one source's policies see them. */
-export function viewerOf(person: Person, source: string | null, { settings, sources }: Services): Viewer {
+export function viewerOf(person: Person, source: string | null, { settings, sources }: Config): Viewer {
   const rights = rightsOf(person, settings.groups);
   const configured = sources.get(source);
   // The policies of a source that has left the settings are unknown, so they are taken to bind.
