@@ -38,9 +38,9 @@ export async function reconcile(queues: Queues, { services, scope }: Scheduler):
 }
 
 /** Where a platform will never tell, what was known at the schedule's creation stands. */
-export function standingThrough(outbox: Outbox): Scheduler["standing"] {
+export function membershipThrough(outbox: Outbox): Scheduler["membership"] {
   return async (place, person) => {
-    const told = await outbox.standing?.(place, person);
+    const told = await outbox.membership?.(place, person);
     if (told?.ok) return told.value;
     return told && told.code !== "REFUSED" ? null : { person, shared: place.shared };
   };

@@ -1,6 +1,5 @@
-import { applyRetention } from "../src/runs/apply-retention.ts";
+import { applyRetention, createSweep } from "../src/runs/sweep.ts";
 import { type Services, withLoaded } from "../src/runs/services.ts";
-import { createSweep } from "../src/runs/sweep.ts";
 
 const RETENTION_EVERY_MS = 600_000;
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Model, ModelRequest } from "../models/model.ts";
 import type { ModelChoice } from "../models/profiles.ts";
 import { type Allowance, allowanceFor, beforeDeadline, chargeFor, timeLeftMs } from "./budget.ts";
-import { type Candidate, candidatesFor, type Staging } from "./choose-model.ts";
+import { type Candidate, candidatesFor, type ShareSpent } from "./choose-model.ts";
 import type { AgentContext } from "./context.ts";
 import type { Limit } from "./events.ts";
 import type { Speaker } from "./loop.ts";
@@ -14,7 +14,8 @@ import { transcriptOf } from "./transcript.ts";
 
 const LONGEST_PAUSE_MS = 500;
 
-interface ModelSetup extends Staging {
+interface ModelSetup {
+  readonly shareSpent?: ShareSpent;
   readonly open: (choice: ModelChoice) => Model;
   readonly prefix: Prefix;
 }
@@ -38,7 +39,7 @@ async function callModel(setup: ModelSetup, run: AgentContext): Promise<Limit | 
   if (retry?.kind === "wait") await sleep(Math.max(0, retry.until - run.now()), null, { signal: run.signal });
 
   let limit: Limit | null = null;
-  for (const candidate of await candidatesFor(run.command, journal.state(), setup)) {
+  for (const candidate of await candidatesFor(run.command, journal.state(), setup.shareSpent)) {
     limit = await callWith(candidate, setup, run);
     if (limit === null || limit === "deadline") break;
   }

@@ -5,17 +5,22 @@ import type { SourceSettings } from "../config/settings.ts";
 import { sourceFromUrl } from "../config/source-url.ts";
 import { pathFrom } from "../core/path-from.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { messageOf } from "../core/text.ts";
+import { countOf, messageOf } from "../core/text.ts";
+import { chooseTables } from "../semantic/draft/choose-tables.ts";
+import { countColumns } from "../semantic/draft/count-columns.ts";
 import { draftModel } from "../semantic/draft/draft-model.ts";
+import type { TableCounts } from "../semantic/draft/draft.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
-import { noTables } from "../sources/source.ts";
+import { AGENT_READ_LIMITS, type Catalogue, type CatalogueTable, noTables, type Source } from "../sources/source.ts";
 import { unmatchedIn } from "./doctor/check-exclusion.ts";
-import { countTables } from "./init/count-tables.ts";
 import { excludeListFor } from "./init/exclude-list.ts";
 import { describeDraft, nextSteps } from "./init/report.ts";
 import { settingsText, sourceName, type Written } from "./init/settings-text.ts";
 import { withLifetime } from "./lifetime.ts";
+
+const READ = { limits: { ...AGENT_READ_LIMITS, timeoutMs: 5_000 }, timeZone: "UTC" };
+const ALL_TABLES_MS = 90_000;
 
 export interface InitOptions {
   readonly db: string;
@@ -85,4 +90,19 @@ async function create(folder: string, path: string, text: string): Promise<void>
       `${path} cannot be created (${messageOf(error)}). Pass --dir with a folder that can be written to.`,
     );
   }
+}
+
+/** One table at a time, to go easy on the database. One that fails or comes too late is named in `uncounted`. */
+async function countTables(source: Source, catalogue: Catalogue) {
+  const { chosen } = chooseTables(catalogue);
+  process.stderr.write(`Looking at ${countOf(chosen.length, "table")}…\n`);
+  const counts = new Map<CatalogueTable, TableCounts>();
+  const signal = AbortSignal.timeout(ALL_TABLES_MS);
+  for (const table of chosen) {
+    const { sql, toCounts } = countColumns(source.dialect, table);
+    const read = await source.read(sql, { ...READ, signal });
+    if (read.ok) counts.set(table, toCounts(read.value));
+    else if (read.code === "SOURCE_UNAVAILABLE" || read.code === "SOURCE_UNSAFE") throw new Error(read.message);
+  }
+  return { counts, uncounted: chosen.filter((table) => !counts.has(table)).map(({ reference }) => reference) };
 }

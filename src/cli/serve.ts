@@ -1,19 +1,22 @@
+import type { RequestListener } from "node:http";
 import { startFollowingUserGroups } from "../../workers/user-groups.ts";
-import { openInbox } from "../intake/inbox.ts";
-import type { Inbox } from "../messages/platform.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
+import { openInbox } from "../intake/inbox.ts";
+import type { Inbox } from "../messages/platform.ts";
 import { openSlack } from "../platforms/slack/open-slack.ts";
 import { openTeams } from "../platforms/teams/open-teams.ts";
 import type { Queues } from "../queue/queues.ts";
 import { createRightOfWay, type RightOfWay } from "../queue/right-of-way.ts";
-import { healthRoutes } from "./health.ts";
-import { listen } from "./http-server.ts";
+import { within } from "../queue/within.ts";
+import { logFor } from "./connect-ledger.ts";
+import { listen, sendJson } from "./http-server.ts";
 import { interruption, onHangUp, withLifetime } from "./lifetime.ts";
 import { createMetrics } from "./metrics.ts";
-import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
 import { startWorkers } from "./start-workers.ts";
+
+const CHECK_MS = 2_000;
 
 export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<number> {
   const settings = loadSettings({ env: process.env, cwd: process.cwd() });
@@ -91,5 +94,30 @@ function givingWay(queues: Queues, rightOfWay: RightOfWay): Queues {
     ...queues,
     work: (queue, handler, options) =>
       queues.work(queue, (subject) => rightOfWay.giveWay().then(() => handler(subject)), options),
+  };
+}
+
+/**
+ * `/healthz` says that the process is alive. `/readyz` says whether each check, which fails by throwing, passes. The
+ * process is ready without those that are `dispensable`.
+ */
+function healthRoutes(
+  checks: Readonly<Record<string, () => unknown>>,
+  dispensable: readonly string[],
+): Record<string, RequestListener> {
+  async function readiness() {
+    const results = Object.entries(checks).map(async ([name, check]) => {
+      const passed = await within(CHECK_MS, Promise.resolve().then(check)).then(
+        (value) => value !== false,
+        () => false,
+      );
+      return [name, passed] as const;
+    });
+    const passed = Object.fromEntries(await Promise.all(results));
+    return { ready: Object.entries(passed).every(([name, ok]) => ok || dispensable.includes(name)), checks: passed };
+  }
+  return {
+    "GET /healthz": (_, response) => sendJson(response, 200, { alive: true }),
+    "GET /readyz": (_, response) => void readiness().then((body) => sendJson(response, body.ready ? 200 : 503, body)),
   };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startDeliveryWorker } from "../../workers/delivery.ts";
 import { startNotificationWorker } from "../../workers/notification.ts";
 import { startRunWorker } from "../../workers/run.ts";
-import { standingThrough, startScheduleWorker } from "../../workers/schedule.ts";
+import { membershipThrough, startScheduleWorker } from "../../workers/schedule.ts";
 import { startSweeper } from "../../workers/sweep.ts";
 import type { PlatformName } from "../core/abilities.ts";
 import { remarksThrough } from "../delivery/remarks.ts";
@@ -50,7 +50,12 @@ export function startWorkers(
     startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
   );
   const schedules = platforms.map(([platform, outbox]) => {
-    const scheduler = { services, queue, scope: scopeOf({ platform, workspace }), standing: standingThrough(outbox) };
+    const scheduler = {
+      services,
+      queue,
+      scope: scopeOf({ platform, workspace }),
+      membership: membershipThrough(outbox),
+    };
     return startScheduleWorker(queues, scheduler, leaseMs / 5);
   });
   const notifications = startNotificationWorker({ services, outboxes }, leaseMs / 5);

@@ -94,7 +94,7 @@ function threadNote(round: Round, sentDirectly: boolean): Message {
   const [shared] = eventsOf(stored.state, "shared");
   const grant = grantOf(stored.state);
   const approval: Part[] =
-    grant?.offer.approvers && grant.standing.is !== "approved"
+    grant?.offer.approvers && grant.status.is !== "approved"
       ? [
           { kind: "notice", tone: "info", text: `Running it in full needs a member of ${grant.offer.approvers}.` },
           { kind: "buttons", buttons: [button("review", stored.run.id, "Review")] },

@@ -1,7 +1,7 @@
 import type { PlatformName } from "../core/abilities.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
 import type { StoredFile } from "../ledger/files.ts";
-import type { Person, Place, Remark, Standing } from "../runs/place.ts";
+import type { Person, Place, Remark, Membership } from "../runs/place.ts";
 import type { Message } from "./message.ts";
 
 export interface Said {
@@ -147,7 +147,7 @@ export interface Outbox {
   /** The one-to-one chat with a person. */
   directChat(place: Place, personId: string): Promise<Sent<Place>>;
   /** Looks a person and a place up afresh, for a schedule. Absent where nobody ever leaves. */
-  standing?(place: Place, person: Person): Promise<Sent<Standing>>;
+  membership?(place: Place, person: Person): Promise<Sent<Membership>>;
   /** The latest things that people (not bots) wrote in the thread before `messageId`, oldest first. */
   remarks(place: Place, messageId: string | null, most: number): Promise<Sent<readonly Remark[]>>;
 }

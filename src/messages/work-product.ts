@@ -27,7 +27,7 @@ export function productParts({ run, state }: StoredRun, answer: Answer, { shared
   const isPrivate = run.command.place.direct || (audienceFor(run.command, state) === "asker" && !sharedCopy);
   const showSql = isPrivate || !readsCovered(run.command, state);
   // An open offer shows the draft itself, beside its button.
-  const isOffered = !sharedCopy && grantOf(state)?.standing.is === "open";
+  const isOffered = !sharedCopy && grantOf(state)?.status.is === "open";
   const statements = statementParts({ ...answer, draft: isOffered ? null : answer.draft });
   return [
     ...statements.map((part): Part =>

@@ -55,9 +55,9 @@ async function composeEscalation(
   const asked = stored.run.command.place;
   const [where, sender, readers, votes] = await Promise.all([
     whereaboutsOf(stored, notifier),
-    notifier.outboxes[asked.platform]?.standing?.(asked, escalation.from),
+    notifier.outboxes[asked.platform]?.membership?.(asked, escalation.from),
     // Where the platform will not say who reads the channel, it repeats what it was told.
-    outbox.standing?.({ ...place, shared: true }, escalation.from),
+    outbox.membership?.({ ...place, shared: true }, escalation.from),
     votesOn(ledger, escalation.runId),
   ]);
   for (const told of [where, sender, readers]) if (told && !told.ok && told.code !== "REFUSED") return told;

@@ -1,23 +1,31 @@
 import { hostname } from "node:os";
 import { conclude } from "../agent/conclude.ts";
+import type { Journal } from "../agent/context.ts";
+import type { RunEvent } from "../agent/events.ts";
+import { spentBy } from "../agent/meters.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { commandNow, eventsOf } from "../agent/run-state.ts";
+import { applyEvent, commandNow, eventsOf, foldRun } from "../agent/run-state.ts";
 import { SetupError } from "../core/setup-error.ts";
+import { appendEvent, appendTogether } from "../ledger/append.ts";
+import { readEvents } from "../ledger/events.ts";
 import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { claimRun, releaseRun } from "../ledger/ownership.ts";
+import type { Session } from "../ledger/session.ts";
 import { parkRun } from "../ledger/steps.ts";
-import { admissionTime, type Command } from "./command.ts";
+import { admissionTime, type Command, type Run } from "./command.ts";
 import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
-import { HandBack, type Leases, RunLost } from "./leases.ts";
 import type { Job, Traits } from "./job.ts";
-import { openJournal } from "./journal.ts";
+import { HandBack, type Leases, RunLost } from "./leases.ts";
 import type { Remark } from "./place.ts";
-import type { Services } from "./services.ts";
+import type { CoreServices, Services } from "./services.ts";
 import { runFrom, type StoredCommand } from "./stored-command.ts";
 import { workThroughChanges } from "./through-changes.ts";
 
 const MOST_STARTS = 3;
+
+/** The events that change what a progress message says. */
+const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set(["model-called", "model-failed", "read-started", "parked"]);
 
 export interface Executor {
   readonly services: Services;
@@ -104,4 +112,32 @@ function hopelessness({ command, journal, services }: RunContext): Stop | null {
     };
   }
   return starts === 0 && services.now() - admissionTime(command) > command.ceilings.deadlineMs ? WAITED_TOO_LONG : null;
+}
+
+/** The record of a run that this worker has claimed. */
+async function openJournal(run: Run, session: Session, services: CoreServices): Promise<Journal> {
+  let state = foldRun(run.lastSeq > 0 ? await readEvents<RunEvent>(session, run.id, "all") : []);
+  return {
+    state: () => state,
+    async record(body) {
+      const event: RunEvent = { ...body, at: new Date(services.now()).toISOString() };
+      const next = applyEvent(state, event);
+      const append = {
+        lease: run,
+        seq: next.events.length,
+        event,
+        spentUsd: spentBy(next).usd,
+        reservedUsd: event.type === "model-called" ? event.reserved.usd : 0,
+        status: next.ending?.status,
+      };
+      const written = (await appendTogether(services.ledger)(append)) || (await appendEvent(session, append));
+      if (!written) throw new RunLost();
+      state = next;
+      services.observer?.recorded(event, run.command);
+      services.tracer?.recorded(run, state);
+      services.log.debug({ runId: run.id, event: event.type }, "Recorded");
+      if (PROGRESS.has(event.type) && run.command.job.kind !== "step")
+        services.enqueue.delivery(run.id, run.command.place, "progress");
+    },
+  };
 }

@@ -3,7 +3,7 @@ import { eventsOf, type RunState } from "../agent/run-state.ts";
 
 const LIVE_MS = 24 * 3_600_000;
 
-export type Standing =
+export type GrantStatus =
   | { readonly is: "open" }
   | { readonly is: "dismissed"; readonly by: Decider }
   /** `by` is null for auto-run, and `outcome` until the hand-over has been delivered. */
@@ -23,7 +23,7 @@ export interface Grant {
   readonly offer: Offer;
   /** Milliseconds since 1970. Nothing can be decided after it. */
   readonly expiresAt: number;
-  readonly standing: Standing;
+  readonly status: GrantStatus;
 }
 
 /** A run's offer and what has been decided about it. An offer of a run that was stopped or lost its rights is void. */
@@ -31,20 +31,20 @@ export function grantOf(state: RunState): Grant | null {
   const [offered] = eventsOf(state, "offered");
   const { ending } = state;
   if (!offered || !ending || ending.status === "cancelled" || ending.stopReason === "rights-changed") return null;
-  let standing: Standing = { is: "open" };
+  let status: GrantStatus = { is: "open" };
   for (const event of state.events) {
-    if (event.type === "dismissed") standing = { is: "dismissed", by: event.by };
-    if (event.type === "restored") standing = { is: "open" };
+    if (event.type === "dismissed") status = { is: "dismissed", by: event.by };
+    if (event.type === "restored") status = { is: "open" };
     if (event.type === "approved") {
-      standing = { is: "approved", by: event.by, handOver: event.handOver, outcome: outcomeOf(state, event.handOver) };
+      status = { is: "approved", by: event.by, handOver: event.handOver, outcome: outcomeOf(state, event.handOver) };
     }
   }
-  return { offer: offered.offer, expiresAt: Date.parse(offered.at) + LIVE_MS, standing };
+  return { offer: offered.offer, expiresAt: Date.parse(offered.at) + LIVE_MS, status };
 }
 
 /** The gate let it through, and it has yet to be started. */
 export function awaitsAutoRun(grant: Grant | null): boolean {
-  return grant?.standing.is === "open" && grant.offer.gate?.reasons.length === 0;
+  return grant?.status.is === "open" && grant.offer.gate?.reasons.length === 0;
 }
 
 /** The latest request for the rows already read, by anyone or by one person, unless there was none. */

@@ -30,7 +30,7 @@ export interface Person {
 }
 
 /** How a person and a place stand now, long after anything was said there. */
-export interface Standing {
+export interface Membership {
   /** Null for someone who has been deactivated, or has left. */
   readonly person: Person | null;
   readonly shared: boolean;

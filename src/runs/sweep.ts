@@ -1,13 +1,17 @@
 import type { Stop } from "../agent/next-step.ts";
 import type { PlatformName } from "../core/abilities.ts";
+import { forgetConsoleBefore } from "../ledger/console.ts";
 import { overdueDeliveries } from "../ledger/deliveries.ts";
+import { dropFiles } from "../ledger/files.ts";
 import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
+import { dropContent, dropPrefixes } from "../ledger/retention.ts";
 import { runsPastWaiting } from "../ledger/runs.ts";
 import { runsWithStraySteps } from "../ledger/steps.ts";
+import { dropMemosBefore } from "../ledger/teams-memos.ts";
 import { closeSteps } from "./close-steps.ts";
-import { baseQueue, SHARED_QUEUE } from "./enqueue.ts";
 import { endRun, WAITED_TOO_LONG } from "./end-run.ts";
-import type { CoreServices } from "./services.ts";
+import { baseQueue, SHARED_QUEUE } from "./enqueue.ts";
+import type { CoreServices, Services } from "./services.ts";
 import { readRun, runsFrom } from "./stored-command.ts";
 
 const MOST_AT_ONCE = 500;
@@ -19,6 +23,10 @@ const RING_SPAN_MS = 10_000;
 const RINGING_MS = 1_000;
 /** A command sweeps its own queue, so a run idle there for this long has lost its command. */
 const ABANDONED_AFTER_MS = 10_000;
+
+const DAY_MS = 86_400_000;
+/** Leaves the rest of a large backlog to the next pass, so that one pass never holds a shutdown up for long. */
+const MOST_BATCHES = 25;
 
 const ABANDONED: Stop = {
   reason: "stopped",
@@ -74,4 +82,16 @@ async function closeIfAbandoned({ id, idleMs }: IdleRun, services: CoreServices)
   const abandoned = idleMs - services.ledger.blindMs(ABANDONED_AFTER_MS) > ABANDONED_AFTER_MS;
   const run = abandoned ? await readRun(services.ledger, id) : null;
   if (run) await endRun(run, ABANDONED, services);
+}
+
+/** Drops the rows and transcripts of old runs. Who asked what, what ran, what was said and what it cost all stay. */
+export async function applyRetention(services: Services<"settings" | "ledger" | "now">): Promise<void> {
+  const { ledger, settings } = services;
+  const cutoff = new Date(services.now() - settings.retentionDays * DAY_MS);
+  let batches = 1;
+  while ((await dropContent(ledger, cutoff)) && batches < MOST_BATCHES) batches++;
+  await dropPrefixes(ledger, cutoff);
+  await dropFiles(ledger, cutoff);
+  await dropMemosBefore(ledger, cutoff);
+  await forgetConsoleBefore(ledger, cutoff);
 }

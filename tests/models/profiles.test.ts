@@ -73,7 +73,8 @@ describe("resolving profiles", () => {
 it("gives each stage its model until more than three quarters of the whole budget is spent", async () => {
   const { base, ...profile } = (await resolveProfiles(settingsOf(FILE))).get("thorough");
   const command = { model: base, profile, ceilings: { usd: 2 } } as AgentCommand;
-  const first = async (staging) => (await candidatesFor(command, foldRun([]), staging))[0]?.choice.id;
+  const first = async ({ stage, shareSpent }) =>
+    (await candidatesFor({ ...command, stage }, foldRun([]), shareSpent))[0]?.choice.id;
   expect(await first({})).toBe(OPUS);
   expect(await first({ stage: "verify" })).toBe(OPUS);
   expect(await first({ stage: "step", shareSpent: () => 0.75 })).toBe(GPT);

@@ -4,7 +4,7 @@ import { usageJson } from "../../src/cli/run-json.ts";
 import { erase } from "../../src/oversight/erase.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
 import { sweepSchedules } from "../../src/kinds/schedule/run-due.ts";
-import { standingThrough } from "../../workers/schedule.ts";
+import { membershipThrough } from "../../workers/schedule.ts";
 import { deepScript, plan, RANK } from "../kinds/deep/script.ts";
 import { DRIVERS } from "../platforms/contract-drivers.ts";
 import { type Stage, startStage } from "../platforms/contract-stage.ts";
@@ -93,7 +93,7 @@ it("erases a person from all that was made of their words, and keeps what it cos
   await inSlack(slack.mention("board"));
   await inSlack(slack.press(await inSlack(slack.mention("every day at 9am: board")), "Confirm"));
   await query("update footnote.schedules set asked_at = now() - interval '1 minute'");
-  await sweepSchedules({ services, scope: "slack", queue: "run", standing: standingThrough(stage.outboxes.slack) });
+  await sweepSchedules({ services, scope: "slack", queue: "run", membership: membershipThrough(stage.outboxes.slack) });
   await stage.settled();
 
   model.setScript(answerRevenue(null));

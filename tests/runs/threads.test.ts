@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { admit } from "../../src/runs/admission/admit.ts";
-import { applyRetention } from "../../src/runs/apply-retention.ts";
+import { applyRetention } from "../../src/runs/sweep.ts";
 import { endRun } from "../../src/runs/end-run.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
 import { startFootnote } from "../support/in-process.ts";

@@ -19,7 +19,7 @@ export interface DraftStep {
 
 export interface Vetting {
   /** The names in a text that neither the question nor the catalogue gave. */
-  strangers(text: string): string[];
+  unknownNames(text: string): string[];
   /** Why a text may not be shown to the reader. */
   unchecked(text: string): string | null;
 }
@@ -50,11 +50,14 @@ export function repairPlan(draft: readonly DraftStep[], vetting: Vetting): Repai
   const steps: PlannedStep[] = [];
   for (const step of working) {
     const { id, goal, criterion, forEach } = step;
-    const strangers = vetting.strangers([goal, criterion, forEach?.differs ?? ""].join("\n"));
+    const unknownNames = vetting.unknownNames([goal, criterion, forEach?.differs ?? ""].join("\n"));
     const lost = step.dependsOn.find((other) => !steps.some((kept) => kept.id === other));
     const figures = vetting.unchecked(goal);
-    if (strangers.length > 0)
-      mend(`${id} names ${listOf(strangers)}, which neither the question nor the catalogue gave.`, "It was dropped.");
+    if (unknownNames.length > 0)
+      mend(
+        `${id} names ${listOf(unknownNames)}, which neither the question nor the catalogue gave.`,
+        "It was dropped.",
+      );
     else if (steps.length === MOST_STEPS) mend(`${id} is past the limit of ${MOST_STEPS} steps.`, "It was dropped.");
     else if (lost) repairs.push(`${id} depended on ${lost}, and was dropped with it.`);
     else {

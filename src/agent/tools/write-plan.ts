@@ -3,7 +3,7 @@ import { describeModel } from "../../semantic/catalogue/describe-model.ts";
 import type { PlannedStep } from "../deep/events.ts";
 import { asksFor } from "../deep/map-rows.ts";
 import { MOST_ITEMS, MOST_STEPS, repairPlan } from "../deep/repair-plan.ts";
-import { strangersTo } from "../deep/strangers.ts";
+import { unknownNamesFinder } from "../deep/unknown-names.ts";
 import { eventsOf, since } from "../run-state.ts";
 import type { AgentContext } from "../context.ts";
 import { checkUncited } from "./evidence.ts";
@@ -70,7 +70,7 @@ export const writePlan = defineTool({
       repairs,
       dropped,
     } = repairPlan(draft, {
-      strangers: strangersTo(givenTo(run)),
+      unknownNames: unknownNamesFinder(givenTo(run)),
       unchecked(goal) {
         // Braces would be shown as they are, and "step 2" is no figure.
         if (/[{}]/.test(goal)) return "Write it in plain words, without braces.";

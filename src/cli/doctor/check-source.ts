@@ -2,13 +2,14 @@ import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { readYamlText } from "../../config/yaml-file.ts";
 import { countOf } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
 import { parseSemanticModel } from "../../semantic/model/parse-model.ts";
+import { didYouMean } from "../../semantic/model/read-tables.ts";
 import { openSource } from "../../sources/open-source.ts";
 import { noTables, type Source } from "../../sources/source.ts";
 import { checkExclusion, checkModelExclusion } from "./check-exclusion.ts";
 import { checkFields } from "./check-fields.ts";
 import { checkFreshness } from "./check-freshness.ts";
-import { checkPolicies } from "./check-policies.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
 /** The database, and then its semantic model, which is loaded even if the database is away. */
@@ -54,4 +55,30 @@ async function checkDatabase(source: Source): Promise<Finding> {
   return length === 0
     ? about.failed(noTables(source))
     : about.ok(`${name}, ${safety}, with ${countOf(length, "table")}.`);
+}
+
+/** A misspelt group or key leaks nothing, but it silently locks out the people whom it was meant to let in. */
+function checkPolicies({ filters, masks }: SemanticModel, source: string, groups: Settings["groups"]): Finding[] {
+  if (filters.length + masks.length === 0) return [];
+  const names = Object.keys(groups);
+  const keys = [...new Set(Object.values(groups).flatMap(({ values }) => Object.keys(values)))];
+  const problems = [
+    ...filters
+      .filter(({ by }) => !keys.includes(by))
+      .map(({ dimension, by }) => {
+        const remedy = didYouMean(by, keys, `Give a group \`values: { ${by}: […] }\` in the settings.`);
+        return `The filter on ${dimension.name} goes by "${by}", for which no group has values, so only admins see any rows. ${remedy}`;
+      }),
+    ...masks.flatMap(({ field, unless }) =>
+      unless
+        .filter((group) => !names.includes(group))
+        .map((group) => {
+          const remedy = didYouMean(group, names, "Add it under `groups` in the settings.");
+          return `The mask on ${field.name} is lifted for "${group}", which is not a group. ${remedy}`;
+        }),
+    ),
+  ];
+  const about = findingsOn(`policies of ${source}`);
+  if (problems.length > 0) return [about.failed(problems.join("\n"))];
+  return [about.ok(`Every group and key in ${countOf(filters.length + masks.length, "policy", "policies")} exists.`)];
 }

@@ -40,7 +40,7 @@ export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop>
   const remarks = async () => (seesThread ? run.remarks() : []);
   const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
   const tools = stageTools(stage, run, orders);
-  return askModel(staged, { tools, assignment, examples, stage, shareSpent: () => shareSpentBy(run) });
+  return askModel(staged, { tools, assignment, examples, shareSpent: () => shareSpentBy(run) });
 }
 
 /** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */

@@ -54,8 +54,8 @@ export const dismiss: Decision = (person, { stored }, services) => {
 
 export const restore: Decision = (person, { stored }, services) => {
   const grant = grantOf(stored.state);
-  if (grant?.standing.is !== "dismissed") return refuse("NOT_DISMISSED", "That is not dismissed.");
-  const { by } = grant.standing;
+  if (grant?.status.is !== "dismissed") return refuse("NOT_DISMISSED", "That is not dismissed.");
+  const { by } = grant.status;
   if (by.id !== person.id) return refuse("NOT_ALLOWED", `Only ${nameOf(by)}, who dismissed it, can undo that.`);
   return services.now() > grant.expiresAt ? EXPIRED : { type: "restored", by };
 };
@@ -109,14 +109,13 @@ function whyNotApprover(person: Person, { run: { command } }: StoredRun, service
   return !isAsker && rights.groups.includes(group) ? null : refuse("NOT_ALLOWED", message);
 }
 
-function whyNotOpen({ standing, expiresAt }: Grant, now: number): Refusal | null {
-  if (standing.is === "approved")
+function whyNotOpen({ status, expiresAt }: Grant, now: number): Refusal | null {
+  if (status.is === "approved")
     return refuse(
       "ALREADY_DONE",
-      `${standing.by ? nameOf(standing.by) : "Auto-run"} has approved this already, and it runs once.`,
+      `${status.by ? nameOf(status.by) : "Auto-run"} has approved this already, and it runs once.`,
     );
-  if (standing.is === "dismissed")
-    return refuse("DISMISSED", `${nameOf(standing.by)} dismissed this, and can undo that.`);
+  if (status.is === "dismissed") return refuse("DISMISSED", `${nameOf(status.by)} dismissed this, and can undo that.`);
   return now > expiresAt ? EXPIRED : null;
 }
 

@@ -28,28 +28,26 @@ export const NO_OFFER: OfferView = { parts: [], buttons: [] };
 export function offerView(stored: StoredRun, { showSql }: { showSql: boolean }): OfferView {
   const grant = grantOf(stored.state);
   if (!grant) return NO_OFFER;
-  const { standing } = grant;
+  const { status } = grant;
   if (awaitsAutoRun(grant)) return { parts: [info("Auto-run is running it in full…")], buttons: [] };
-  if (standing.is === "open") return openOffer(stored, grant, showSql);
-  if (standing.is === "dismissed") {
+  if (status.is === "open") return openOffer(stored, grant, showSql);
+  if (status.is === "dismissed") {
     return {
-      parts: [info(`${nameOf(standing.by)} dismissed running it in full.`)],
+      parts: [info(`${nameOf(status.by)} dismissed running it in full.`)],
       buttons: [button("restore", stored.run.id, "Undo")],
     };
   }
-  const who = standing.by
-    ? `${nameOf(standing.by)} approved running it in full.`
-    : "Auto-run approved running it in full.";
-  if (!standing.outcome)
-    return { parts: [info(`${who} It is under way…`)], buttons: [button("stop", standing.handOver, "Stop")] };
-  const { done, outcome } = standing.outcome;
+  const who = status.by ? `${nameOf(status.by)} approved running it in full.` : "Auto-run approved running it in full.";
+  if (!status.outcome)
+    return { parts: [info(`${who} It is under way…`)], buttons: [button("stop", status.handOver, "Stop")] };
+  const { done, outcome } = status.outcome;
   return { parts: [{ kind: "notice", tone: done ? "info" : "warning", text: `${who} ${outcome}` }], buttons: [] };
 }
 
 /** The switch is offered where it would have spared, or did not spare, the press of “Run in full”. */
 export function autoRunButtons({ run, state }: StoredRun): Button[] {
   const grant = grantOf(state);
-  if (grant?.standing.is !== "open" || grant.offer.approvers || grant.offer.kind === "draft") return [];
+  if (grant?.status.is !== "open" || grant.offer.approvers || grant.offer.kind === "draft") return [];
   return [
     run.command.autoRun
       ? button("auto-off", run.id, "Turn auto-run off")

@@ -1,5 +1,5 @@
 import { modelSpeaker } from "../../agent/call-model.ts";
-import type { Staging } from "../../agent/choose-model.ts";
+import type { ShareSpent } from "../../agent/choose-model.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { openingsFor } from "../../agent/opening.ts";
@@ -20,7 +20,8 @@ const NO_MODEL: Stop = {
 };
 
 /** How one kind of work, or one stage of a deep run, has the model asked. */
-export interface AskOptions extends Staging {
+export interface AskOptions {
+  readonly shareSpent?: ShareSpent;
   /** In place of those of its workflow. */
   readonly tools?: readonly Tool[];
   /** Offered besides those of the default workflow. */
@@ -40,7 +41,7 @@ export async function answerQuestion(run: RunWithSource, options: AskOptions): P
 export async function askModel(run: RunWithSource, options: AskOptions = {}): Promise<Stop> {
   const { command, journal, session, services } = run;
   if (!command.model) return NO_MODEL;
-  const { stage, shareSpent, moreTools = [] } = options;
+  const { shareSpent, moreTools = [] } = options;
   const tools = options.tools ?? [...toolsOf(run), ...(command.workflow === DEFAULT_WORKFLOW ? moreTools : [])];
   const { briefing, awaitsBriefing } = journal.state();
   const speaker = awaitsBriefing ? null : briefing?.speaker;
@@ -48,7 +49,7 @@ export async function askModel(run: RunWithSource, options: AskOptions = {}): Pr
     speaker?.kind === "model"
       ? await loadPrefix<Prefix>(session, speaker.prefix)
       : await briefModel(run, tools, options);
-  const speak = modelSpeaker({ open: (choice) => services.model(choice), prefix, stage, shareSpent });
+  const speak = modelSpeaker({ open: (choice) => services.model(choice), prefix, shareSpent });
   const stop = await runLoop(run, speak, tools);
   if (stop.reason !== "switched") return stop;
   const switched = afterSwitch(run);

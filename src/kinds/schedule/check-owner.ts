@@ -11,6 +11,6 @@ const CHECK_EVERY_MS = 3_600_000;
 export async function checkNextOwner(scheduler: Scheduler): Promise<void> {
   const { ledger } = scheduler.services;
   const row = await claimOwnerCheck<StoredSchedule>(ledger, scheduler.scope, CHECK_EVERY_MS);
-  const standing = row && (await scheduler.standing(row.body.place, row.body.creator));
-  if (row && standing) await markOwner(ledger, row, standing.person === null);
+  const membership = row && (await scheduler.membership(row.body.place, row.body.creator));
+  if (row && membership) await markOwner(ledger, row, membership.person === null);
 }

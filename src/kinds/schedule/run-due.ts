@@ -6,9 +6,9 @@ import type { Session } from "../../ledger/session.ts";
 import { admitIn } from "../../runs/admission/admit.ts";
 import type { Question } from "../../runs/admission/question.ts";
 import type { SlotJob } from "../../runs/job.ts";
-import type { Person, Place, Standing } from "../../runs/place.ts";
+import type { Person, Place, Membership } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import { type Config, Services, withCurrent } from "../../runs/services.ts";
+import { type Config, type Services, withCurrent } from "../../runs/services.ts";
 import { hasLapsed } from "../../runs/user-groups/members.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { capOf } from "./take-over.ts";
@@ -24,7 +24,7 @@ export interface Scheduler {
   /** Where its runs are queued. */
   readonly queue: string;
   /** Null while the platform cannot tell. The slot then waits. */
-  standing(place: Place, creator: Person): Promise<Standing | null>;
+  membership(place: Place, creator: Person): Promise<Membership | null>;
 }
 
 /** Admits whatever the ledger says is overdue. Any number of processes may do so at once. */
@@ -48,15 +48,15 @@ async function admitSlot(id: string, scheduler: Scheduler): Promise<void> {
   if (!seen || !(seen.askedAt || isDue(seen, services.now()))) return;
   // Under rights that have only lapsed, a digest would be short of rows and an alert would cry wolf.
   if (hasLapsed(seen.body.creator, services.settings)) return;
-  const standing = await scheduler.standing(seen.body.place, seen.body.creator);
-  if (!standing) return;
+  const membership = await scheduler.membership(seen.body.place, seen.body.creator);
+  if (!membership) return;
 
   const admitted = await services.ledger.transaction(async (transaction) => {
     const row = await lockSchedule<StoredSchedule>(transaction, id);
     const now = services.now();
     // It may have been taken over since its creator was looked up.
     if (row?.owner !== seen.owner || !(row.askedAt || isDue(row, now))) return null;
-    if (row.ownerLeft !== !standing.person) await markOwner(transaction, row, !standing.person);
+    if (row.ownerLeft !== !membership.person) await markOwner(transaction, row, !membership.person);
     const course = {
       ...row,
       askedAt: null,
@@ -69,8 +69,8 @@ async function admitSlot(id: string, scheduler: Scheduler): Promise<void> {
       await saveCourse(transaction, id, course);
       return null;
     }
-    const run = await admitIn(transaction, questionFor(row, slot, standing, scheduler), services);
-    const outcome = standing.person ? { openRun: run.admission.runId } : { paused: OWNER_LEFT, openRun: null };
+    const run = await admitIn(transaction, questionFor(row, slot, membership, scheduler), services);
+    const outcome = membership.person ? { openRun: run.admission.runId } : { paused: OWNER_LEFT, openRun: null };
     await saveCourse(transaction, id, { ...course, ...outcome });
     return run;
   });
@@ -96,28 +96,33 @@ export async function isBusy(session: Session, { openRun }: StoredSchedule): Pro
   return openRun !== null && (await findDeliveries(session, [openRun])).some(({ settled }) => !settled);
 }
 
-function questionFor(row: StoredSchedule, slot: number, standing: Standing, { services, queue }: Scheduler): Question {
+function questionFor(
+  row: StoredSchedule,
+  slot: number,
+  membership: Membership,
+  { services, queue }: Scheduler,
+): Question {
   const { id: scheduleId, body: schedule, memory } = row;
   const { place, content, title, source } = schedule;
-  const asker = standing.person ?? schedule.creator;
+  const asker = membership.person ?? schedule.creator;
   const job: SlotJob = {
     kind: "slot",
     scheduleId,
     schedule,
     memory,
     asked: row.askedAt !== null,
-    orphaned: !standing.person,
+    orphaned: !membership.person,
   };
   return {
     origin: {
       kind: "slot",
       scheduleId,
       slot: new Date(slot).toISOString(),
-      readers: readersOf(schedule, asker, standing, services),
+      readers: readersOf(schedule, asker, membership, services),
     },
     text: content.kind === "question" ? content.text : title,
     // A console has only threads, so there it goes where it was asked for.
-    place: { ...place, shared: standing.shared, thread: abilitiesOf(place).channels ? null : place.thread },
+    place: { ...place, shared: membership.shared, thread: abilitiesOf(place).channels ? null : place.thread },
     asker,
     cap: capOf(schedule, services.settings),
     source,
@@ -127,7 +132,7 @@ function questionFor(row: StoredSchedule, slot: number, standing: Standing, { se
   };
 }
 
-function readersOf(schedule: Schedule, creator: Person, { shared }: Standing, services: Config) {
+function readersOf(schedule: Schedule, creator: Person, { shared }: Membership, services: Config) {
   const { consent, alone, source, cap } = schedule;
   if (!consent) return alone ? "creator" : "usual";
   const { rights, policies } = viewerOf(creator, source, services);

@@ -1,7 +1,7 @@
 import type { ConversationsInfoResponse, UsersInfoResponse } from "@slack/web-api";
 import type { Logger } from "pino";
 import { accept } from "../../core/refusal.ts";
-import type { Person, Place, Standing } from "../../runs/place.ts";
+import type { Person, Place, Membership } from "../../runs/place.ts";
 import type { Api, Called } from "./api.ts";
 import { createCache } from "../common/cache.ts";
 import type { Identity } from "./identify.ts";
@@ -15,7 +15,7 @@ export interface Directory {
   person(id: string, teamInEvent: string | undefined): Promise<Person>;
   isShared(channel: string, sharedInEvent: boolean | undefined): Promise<boolean>;
   /** Never from the cache, and never rejects. */
-  standing(place: Place, person: Person): Promise<Called<Standing>>;
+  membership(place: Place, person: Person): Promise<Called<Membership>>;
   /** The names that can be had quickly. Never rejects. */
   names(ids: readonly string[]): Promise<ReadonlyMap<string, string>>;
 }
@@ -50,7 +50,7 @@ export function createDirectory(api: Api, self: Identity, log: Logger): Director
   }
 
   return {
-    async standing({ channel, direct, shared }, { id }) {
+    async membership({ channel, direct, shared }, { id }) {
       const [user, info] = await Promise.all([loadUser(id), direct ? null : loadChannel(channel)]);
       if (info && !info.ok && info.code === "RETRY") return info;
       if (!user.ok && !NOT_OURS.has(user.error ?? "")) return user;

@@ -69,7 +69,7 @@ export function createOutbox(connection: Connection): Outbox {
 
     markHeard: (place, ts) => markHeard(connection, place, ts),
     clearHeard: (place, ts) => clearHeard(connection, place, ts),
-    standing: (place, person) => connection.directory.standing(place, person),
+    membership: (place, person) => connection.directory.membership(place, person),
     upload: createUpload(api),
     stageFile: (_place, file) => stageFile(api, file),
     shareFile: (place, share) => shareFile(api, place, share),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
-import type { Person, Place, Standing } from "../../runs/place.ts";
+import type { Person, Place, Membership } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";
 import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";
@@ -15,7 +15,7 @@ export interface Directory {
   /** All of them, because someone who joins a team joins channels that the event does not name. */
   forgetRosters(): void;
   /** Never from the cache, and never rejects. Someone who is no longer in the chat or the team has left. */
-  standing(place: Place, person: Person): Promise<Sent<Standing>>;
+  membership(place: Place, person: Person): Promise<Sent<Membership>>;
 }
 
 const TEXT = z.string().nullish();
@@ -66,7 +66,7 @@ export function createDirectory({ api, settings, log }: Connection): Directory {
   }
 
   return {
-    async standing(place, { id, name }) {
+    async membership(place, { id, name }) {
       const called = await api.read(place, (connector) => connector.member(place.channel, id));
       if (!called.ok && called.status !== 404) return called;
       const member = called.ok ? MEMBER.safeParse(called.value).data : null;

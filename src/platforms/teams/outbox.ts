@@ -49,7 +49,7 @@ export function createOutbox(connection: Connection): Outbox {
     shareFile: (place, share) => unlessOutage("UNCERTAIN", () => shareFile(connection, outbox, place, share)),
     unshareFile: (place, share, note) => unlessOutage("RETRY", () => unshareFile(connection, place, share, note)),
     locate: async (place, messageId) => accept(locate(place, messageId)),
-    standing: (place, person) => directory.standing(place, person),
+    membership: (place, person) => directory.membership(place, person),
     directChat: (place, personId) => openPersonalChat(connection, place, personId),
     deleteMessage: (place, id) => deleteActivity(connection, place, id),
     async markHeard(place) {

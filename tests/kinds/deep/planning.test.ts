@@ -5,12 +5,12 @@ import { checkItems, isOnlyAbout } from "../../../src/agent/deep/items.ts";
 import { mapRows } from "../../../src/agent/deep/map-rows.ts";
 import { planState, unitsOf } from "../../../src/agent/deep/plan-state.ts";
 import { repairPlan } from "../../../src/agent/deep/repair-plan.ts";
-import { strangersTo } from "../../../src/agent/deep/strangers.ts";
+import { unknownNamesFinder } from "../../../src/agent/deep/unknown-names.ts";
 import { referenceOf } from "../../../src/agent/figures/placeholders/syntax.ts";
 import { applyEvent, foldRun } from "../../../src/agent/run-state.ts";
 
 const SEEDED = { seed: 10, numRuns: 200 };
-const UNVETTED = { strangers: () => [], unchecked: () => null };
+const UNVETTED = { unknownNames: () => [], unchecked: () => null };
 const step = (id: string, rest = {}) => ({ id, goal: `Look at ${id}`, criterion: "Any.", ...rest });
 const over = (source: string, rest = {}) => ({
   forEach: { step: source, column: "x", differs: "The cause.", ...rest },
@@ -91,11 +91,11 @@ describe("repairing a plan", () => {
 });
 
 it("finds the names that a planner made up, and no ordinary word", () => {
-  const strangers = strangersTo("Why is Köln down? customers(country, signed_up_on) InvoiceLine Net Revenue");
+  const unknownNames = unknownNamesFinder("Why is Köln down? customers(country, signed_up_on) InvoiceLine Net Revenue");
   const fair =
     "Rank each Country by Net Revenue in Q3 and March. Use the customer's signed_up_on, Köln's Invoice Lines: Then stop";
-  expect(strangers(fair)).toEqual([]);
-  expect(strangers("Compare Köln with Bonn on churn_rate for 'gold tier'")).toEqual([
+  expect(unknownNames(fair)).toEqual([]);
+  expect(unknownNames("Compare Köln with Bonn on churn_rate for 'gold tier'")).toEqual([
     "Bonn",
     "churn_rate",
     "'gold tier'",

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { applyRetention } from "../../../src/runs/apply-retention.ts";
+import { applyRetention } from "../../../src/runs/sweep.ts";
 import { POLICED_SHOP } from "../../support/policed-shop.ts";
 import { answerRevenue, present, read, SHOP_MODEL } from "../../support/shop.ts";
 import { ownScene, restart, summarise } from "./scene.ts";

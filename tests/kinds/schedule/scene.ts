@@ -1,5 +1,5 @@
 import { sweepSchedules } from "../../../src/kinds/schedule/run-due.ts";
-import { standingThrough } from "../../../workers/schedule.ts";
+import { membershipThrough } from "../../../workers/schedule.ts";
 import { startFootnote } from "../../support/in-process.ts";
 import { GROUPS, POLICED_SHOP } from "../../support/policed-shop.ts";
 
@@ -55,8 +55,8 @@ export async function startScene(options = {}) {
     return slack.waitFor(() => slack.ephemerals.pop());
   }
 
-  const standing = standingThrough(footnote.outboxes.slack);
-  const scheduler = { services: footnote.services, scope: "slack", queue: "run", standing };
+  const membership = membershipThrough(footnote.outboxes.slack);
+  const scheduler = { services: footnote.services, scope: "slack", queue: "run", membership };
   const scene = {
     ...footnote,
     channel: "",

@@ -10,7 +10,7 @@ const COMMON = wordsOf(`
   Q1 Q2 Q3 Q4 H1 H2 FY YTD YoY MoM QoQ WoW UTC SQL ID KPI AOV SKU USD EUR GBP NULL Pareto step count total average`);
 
 /** Finds the names in a text that `given` does not hold. A name in lower case passes for an ordinary word. */
-export function strangersTo(given: string): (text: string) => string[] {
+export function unknownNamesFinder(given: string): (text: string) => string[] {
   const known = wordsOf(`${given} ${given.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")}`);
   const isKnown = (word: string) => known.has(word) || COMMON.has(word) || /^(?:s|fy)?\d+$/.test(word);
   return (text) => [...new Set(text.match(NAME))].filter((name) => ![...wordsOf(name)].every(isKnown));
