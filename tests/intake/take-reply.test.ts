@@ -14,7 +14,7 @@ beforeAll(async () => {
     slack: { channels: [{ id: "C0BOTH" }] },
     settings: ({ shop }) => ({
       sources: Object.fromEntries(
-        ["north_shop", "south_shop"].map((name) => [name, { url: shop.readerUrl, channels: ["C0BOTH"] }]),
+        ["north_site", "south_site"].map((name) => [name, { url: shop.readerUrl, channels: ["C0BOTH"] }]),
       ),
     }),
   });
@@ -119,9 +119,9 @@ describe("in Slack", () => {
 
   it("takes a word that only one source's name has as the choice of it, and nothing else", async () => {
     const question = await ask(WHICH_YEAR, { channel: "C0BOTH" });
-    expect(await runsFrom(reply(question, "Let me check"), reply(question, "shop"))).toEqual([]);
+    expect(await runsFrom(reply(question, "Let me check"), reply(question, "site"))).toEqual([]);
     expect(await runsFrom(reply(question, "South."))).toMatchObject([
-      { question: "Who did best?", source: "south_shop" },
+      { question: "Who did best?", source: "south_site" },
     ]);
   });
 
