@@ -1,4 +1,4 @@
-/** @import { ChartPart, TablePart } from "../../../chat/message.ts" */
+/** @import { ChartPart, TablePart } from "../../../messages/message.ts" */
 import { pictureUrl } from "./api.js";
 import { element } from "./dom.js";
 

@@ -1,4 +1,4 @@
-/** @import { Button, Message } from "../../../chat/message.ts" */
+/** @import { Button, Message } from "../../../messages/message.ts" */
 import { sendPress } from "./api.js";
 import { announce, arrange, byId, element, problemNotice } from "./dom.js";
 import { renderPart } from "./parts.js";

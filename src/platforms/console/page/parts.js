@@ -1,4 +1,4 @@
-/** @import { Button, CitedClaim, Part } from "../../../chat/message.ts" */
+/** @import { Button, CitedClaim, Part } from "../../../messages/message.ts" */
 import { element } from "./dom.js";
 import { renderChart, renderTable } from "./figures.js";
 import { thumbFor } from "./thumb.js";
