@@ -48,7 +48,7 @@ it("gives one number once, in four blocks, and keeps its definition for Show wor
 });
 
 it("stays within four blocks with a warning, and a number that the finding leaves out", async () => {
-  const input = { claims: [claim("Refunds are modest.")], not_answered: "Why they happen." };
+  const input = { claims: [claim("Refunds are modest.")], notAnswered: "Why they happen." };
   const answer = await askModel("select sum(amount) as refunded from refunds", { name: "compose_report", input });
   expect(typesOf(answer)).toEqual(FOUR_BLOCKS);
   expect(answer.reading).toMatch(/\nRefunds are modest\.\s\[1\]\nRefunded: 90\n⚠️ Not answered: Why they happen\./);

@@ -5,7 +5,7 @@ import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { Message, Part, TablePart } from "../../messages/message.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { answerOf } from "../../runs/answer.ts";
-import { type Panel, panelsOf } from "../../runs/job-steps.ts";
+import { type Panel, panelsOf, stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { controlsOf } from "../question/controls.ts";
 import { questionMessage } from "../question/question.ts";
@@ -35,7 +35,9 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
       ...panel.notes.map((text) => ({ kind: "notice", tone: "info", text }) as const),
     ];
   });
-  const only = panels.length === 1 ? state.results.get(panels[0]?.result ?? "") : undefined;
+  // An alert reads a run of periods, whose dates would be taken for those of its figure.
+  const hasOneScope = panels.length === 1 && stepsOf(state, "checked").length === 0;
+  const only = hasOneScope ? state.results.get(panels[0]?.result ?? "") : undefined;
   return {
     summary: panels.map((panel) => findingOf(panel, state)).join(" "),
     parts: [...sections, ...quietLine(stored, answer, only?.read.reading ?? []), ...controlsOf(stored, { sharedCopy })],
