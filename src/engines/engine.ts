@@ -34,6 +34,10 @@ export interface Engine<Own extends Address = Address> {
   readonly lexicon: Lexicon;
   /** The engine's own part of the guard, for a statement within the common limits. Null lets it pass. */
   guard(sql: string, tokens: readonly Token[]): Promise<Refusal<GuardCode> | null>;
+  /** Finds the name in the error for one in double quotes that other builds of the engine would read as a string. */
+  readonly stringTakenForName?: RegExp;
+  /** Qualifies a table for which the catalogue gives no schema. */
+  readonly impliedSchema?: string;
   readonly sql: SqlWriter;
   readonly can: Abilities;
   readonly types: Types;

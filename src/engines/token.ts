@@ -111,6 +111,13 @@ function readLexeme(lexicon: Lexicon, sql: string, start: number) {
   return { kind: "invalid", end: start + 1, value: undefined } as const;
 }
 
+/** Puts each `text` in place of its span. The spans must not overlap. */
+export function replaceSpans(sql: string, spans: readonly Pick<Token, "start" | "end" | "text">[]): string {
+  return spans
+    .toSorted((a, b) => b.start - a.start)
+    .reduce((whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end), sql);
+}
+
 /** A dotted name, and the token after it. */
 export interface Path {
   readonly parts: readonly Token[];

@@ -6,6 +6,7 @@ import { countOf, messageOf } from "../core/text.ts";
 import { problemWith } from "../runs/admission/screen-question.ts";
 
 const MOST_CASES = 10_000;
+export const MOST_GOLDS = 20;
 const MOST_PROBLEMS = 10;
 const FORM =
   'Write one object on each line, such as {"question": "How many orders?", "sql": "SELECT count(*) FROM orders"}.';
@@ -14,13 +15,16 @@ const optional = z.string("must be text").trim().nullish();
 const Line = z.object({
   id: z.union([z.string(), z.number()], "must be text or a number").nullish(),
   question: z.string("must be text").trim(),
-  sql: z.string("must be text, or null while it is not known").nullish(),
+  sql: z
+    .union([z.string(), z.array(z.string())], "must be text, a list of statements, or null while it is not known")
+    .nullish(),
   spec: z.record(z.string(), z.unknown(), "must be a query spec").nullish(),
   instructions: optional,
   source: optional,
 });
 
-export type GoldQuery = { readonly sql: string } | { readonly spec: unknown };
+/** Any of the `others` is as right as `sql`. */
+export type GoldQuery = { readonly sql: string; readonly others: readonly string[] } | { readonly spec: unknown };
 
 export interface Case {
   readonly id: string | number | null;
@@ -70,8 +74,10 @@ function parseCase(json: string, line: number): Case | string {
 
   const { id = null, question, sql, spec, instructions, source } = fields.data;
   if (sql === undefined && !spec) return `Line ${line} has no "sql".`;
-  if (sql?.trim() && spec) return `Line ${line} has both "sql" and "spec". Keep the one that is right.`;
-  const gold = spec ? { spec } : sql?.trim() ? { sql: sql.trim() } : null;
+  const [first, ...others] = [sql ?? []].flat().flatMap((statement) => statement.trim() || []);
+  if (others.length >= MOST_GOLDS) return `Line ${line} has over ${MOST_GOLDS} gold statements, which is the limit.`;
+  if (first && spec) return `Line ${line} has both "sql" and "spec". Keep the one that is right.`;
+  const gold = spec ? { spec } : first ? { sql: first, others } : null;
   const text = instructions ? `${question}\n\n${instructions}` : question;
   const problem = problemWith(question) ?? problemWith(text);
   if (problem) return `Line ${line}: ${problem.message}`;

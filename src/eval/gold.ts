@@ -7,7 +7,8 @@ import type { ConfiguredSource } from "../runs/reading/configured-sources.ts";
 import { finishResult } from "../semantic/finish-result.ts";
 import { planQuery } from "../semantic/plan-query.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
-import type { GoldQuery } from "./cases.ts";
+import { type GoldQuery, MOST_GOLDS } from "./cases.ts";
+import { statementsIn, withStringsRequoted } from "./gold-text.ts";
 import type { Gold } from "./judge.ts";
 
 export interface GoldReader {
@@ -18,8 +19,29 @@ export interface GoldReader {
   readonly signal: AbortSignal;
 }
 
+/** Every right result. One statement that fails refuses them all, so that it is never hidden. */
+export async function readGolds(query: GoldQuery, reader: GoldReader): Promise<Outcome<Gold[]>> {
+  const { dialect } = reader.configured.source;
+  const queries =
+    "sql" in query
+      ? [query.sql, ...query.others].flatMap((text) => statementsIn(dialect, text)).map((sql) => ({ sql }))
+      : [query];
+  if (queries.length > MOST_GOLDS)
+    return refuse("BAD_INPUT", `It has over ${MOST_GOLDS} statements, which is the limit.`);
+  const golds: Gold[] = [];
+  for (const [index, each] of queries.entries()) {
+    const gold = await readGold(each, reader);
+    if (!gold.ok)
+      return queries.length > 1
+        ? refuse(gold.code, `Statement ${index + 1} of ${queries.length}: ${gold.message}`)
+        : gold;
+    golds.push(gold.value);
+  }
+  return accept(golds);
+}
+
 /** Reads the gold as guarded, bounded and read-only as any answer. */
-export async function readGold(query: GoldQuery, reader: GoldReader): Promise<Outcome<Gold>> {
+async function readGold(query: { sql: string } | { spec: unknown }, reader: GoldReader): Promise<Outcome<Gold>> {
   const { services, configured, signal } = reader;
   const limits = { ...AGENT_READ_LIMITS, timeoutMs: configured.settings.statementSeconds * 1_000 };
   async function read(sql: string): Promise<Outcome<ResultSet>> {
@@ -34,15 +56,15 @@ export async function readGold(query: GoldQuery, reader: GoldReader): Promise<Ou
       ? accept({ ...query, ordered: true, finish: (rows: ResultSet) => rows })
       : await planned(query.spec, reader);
   if (!statement.ok) return statement;
-  const { sql, ordered, finish } = statement.value;
+  const { ordered, finish } = statement.value;
+  const { dialect } = configured.source;
+  const { sql, outcome } = await withStringsRequoted(dialect, statement.value.sql, read);
+  if (!outcome.ok) return outcome;
   async function reread(): Promise<Outcome<ResultSet>> {
     const rows = await read(sql);
     return rows.ok ? accept(finish(rows.value)) : rows;
   }
-  const result = await reread();
-  return result.ok
-    ? accept({ sql, dialect: configured.source.dialect, ordered, result: result.value, reread, read })
-    : result;
+  return accept({ sql, dialect, ordered, result: finish(outcome.value), reread, read });
 }
 
 async function planned(spec: unknown, { services, configured, rights }: GoldReader) {

@@ -6,8 +6,8 @@ import { answerOf } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import type { Case } from "./cases.ts";
 import type { Difference } from "./difference.ts";
-import { type GoldReader, readGold } from "./gold.ts";
-import { judge } from "./judge.ts";
+import { type GoldReader, readGolds } from "./gold.ts";
+import { type Gold, judge } from "./judge.ts";
 import type { Tolerance } from "./values.ts";
 
 const DAILY_SETTINGS: Partial<Record<Limit, string>> = {
@@ -35,6 +35,8 @@ export interface Scored {
   readonly difference?: Difference;
   readonly goldSql?: string;
   readonly goldRows?: number;
+  /** A gold statement gave no rows, so any empty result passes. */
+  readonly goldEmpty?: boolean;
   readonly stored?: StoredRun;
   /** The statement whose rows were presented. */
   readonly sql?: string;
@@ -51,7 +53,7 @@ export async function scoreCase(each: Case, trial: Trial): Promise<Scored> {
     const message = 'It has no gold statement yet, so it was not asked. Write the right one in its "sql".';
     return { outcome: "no-gold", message };
   }
-  const gold = await readGold(each.gold, trial);
+  const gold = await readGolds(each.gold, trial);
   if (trial.signal.aborted) return INTERRUPTED;
   if (!gold.ok) {
     const message = `The gold statement failed, so the question was not asked. ${gold.code}: ${gold.message}`;
@@ -59,9 +61,11 @@ export async function scoreCase(each: Case, trial: Trial): Promise<Scored> {
   }
 
   const stored = await trial.ask();
-  const facts = { stored, goldSql: gold.value.sql, goldRows: gold.value.result.rows.length };
   const presented = presentedBy(stored);
-  const difference = presented && (await judge(gold.value, presented.result, trial.tolerance));
+  const judged = presented && (await bestOf(gold.value, presented.result, trial.tolerance));
+  const [against, difference] = [judged?.gold ?? gold.value[0], judged?.difference];
+  const goldEmpty = gold.value.some(({ result }) => result.rows.length === 0);
+  const facts = { stored, goldSql: against?.sql, goldRows: against?.result.rows.length, goldEmpty };
   if (presented && !difference) return { ...facts, outcome: "correct", sql: presented.sql };
   if (trial.signal.aborted) return { ...facts, ...INTERRUPTED };
 
@@ -76,6 +80,17 @@ export async function scoreCase(each: Case, trial: Trial): Promise<Scored> {
   }
   if (!difference) return { ...facts, ...whyNoRows(stored) };
   return { ...facts, outcome: "wrong", message: difference.summary, difference, sql: presented?.sql };
+}
+
+/** The gold that the answer matches, or else the first. */
+async function bestOf(golds: readonly Gold[], answer: ResultSet, tolerance: Tolerance) {
+  let first: { gold: Gold; difference: Difference } | undefined;
+  for (const gold of golds) {
+    const difference = await judge(gold, answer, tolerance);
+    if (!difference) return { gold, difference };
+    first ??= { gold, difference };
+  }
+  return first;
 }
 
 export const INTERRUPTED: Scored = { outcome: "cut-short", message: "The evaluation was stopped." };

@@ -50,7 +50,9 @@ export function tableAt({ dialect, tables }: Catalogue, parts: readonly Token[])
   return tables.find(
     (table) =>
       spells(dialect, name, table.name) &&
-      (schema ? spells(dialect, schema, table.schema ?? "main") : tokenize(dialect, table.reference).length === 1),
+      (schema
+        ? spells(dialect, schema, table.schema ?? ENGINES[dialect].impliedSchema ?? "")
+        : tokenize(dialect, table.reference).length === 1),
   );
 }
 

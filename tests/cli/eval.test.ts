@@ -65,6 +65,27 @@ describe("footnote eval", () => {
     expect(await evaluate(footnote, [COUNT], { as })).toMatchObject({ correct: 0, unanswered: 1 });
   });
 
+  it("takes any of several gold statements, hides none that fails, and flags one with no rows", async () => {
+    const [customers, none] = ["select count(*) from customers", "select id from orders where total < 0"];
+    const lines = [
+      { question: "Listed?", sql: [customers, COUNT.sql], sent: COUNT.sql },
+      { question: "Parted?", sql: `select ';' from orders; ${COUNT.sql}; -- either`, sent: COUNT.sql },
+      { question: "Neither?", sql: [customers, none], sent: COUNT.sql },
+      { question: "Half broken?", sql: [COUNT.sql, "select nothing from orders"], sent: COUNT.sql },
+    ];
+    footnote.model.setScript(sendGold(lines));
+    const result = await evaluate(footnote, lines, { as });
+
+    expect(result.cases).toMatchObject([
+      { outcome: "correct", goldSql: COUNT.sql, goldEmpty: false },
+      { outcome: "correct", goldSql: COUNT.sql },
+      { outcome: "wrong", goldSql: customers, goldEmpty: true },
+      { outcome: "gold-failed", message: expect.stringContaining("Statement 2 of 2") },
+    ]);
+    expect(result.goldEmpty).toBe(1);
+    expect(reportText(result)).toContain("has no rows, which any empty result matches. Check line 3.");
+  });
+
   it("asks side by side, within the limit on waiting questions, and shows no case another or its gold", async () => {
     const lines = ["A", "B", "C", "D", "E"].map((name) => ({
       question: `Case ${name}?`,

@@ -16,6 +16,8 @@ it.each([
   ['[{"question":"A?","sql":"select 1"}]', "Line 1 is not an object"],
   ['{"question":"A?","query":"select 1"}', 'Line 1 has no "sql"'],
   ['{"question":"A?","sql":1}', '"sql" must be text'],
+  ['{"question":"A?","sql":["select 1",2]}', '"sql" must be text, a list of statements'],
+  [JSON.stringify({ question: "A?", sql: Array(21).fill("select 1") }), "over 20 gold statements"],
   ['{"question":"A?","sql":"select 1","spec":{}}', 'both "sql" and "spec"'],
   ['{"question":"","sql":"select 1","instructions":"x"}', "The question is empty"],
   ['{"question":"A?","sql":"select 1","instruction":"x"}', 'Rename it to "instructions"'],

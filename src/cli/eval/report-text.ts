@@ -6,6 +6,7 @@ import { inert, tableLines } from "../../platforms/terminal/render.ts";
 import type { CaseReport, Report } from "./report.ts";
 
 const LONGEST_SQL = 2_000;
+const MOST_LINES_NAMED = 20;
 
 const OUTCOMES: Record<CaseOutcome, string> = {
   correct: "correct",
@@ -19,9 +20,10 @@ const OUTCOMES: Record<CaseOutcome, string> = {
 };
 
 /** It holds no statement and no row, so it can be watched by someone who must not see the gold. */
-export function progressLine({ outcome, question }: CaseReport, done: number, total: number): string {
+export function progressLine({ outcome, question, goldEmpty }: CaseReport, done: number, total: number): string {
   const count = `${String(done).padStart(String(total).length)}/${total}`;
-  return inert(`${count}  ${OUTCOMES[outcome].padEnd(11)}  ${shorten(oneLine(question), 80)}\n`);
+  const flag = goldEmpty ? "  (its gold has no rows)" : "";
+  return inert(`${count}  ${OUTCOMES[outcome].padEnd(11)}  ${shorten(oneLine(question), 80)}${flag}\n`);
 }
 
 /** The misses, then the score, which is thus what is left on the screen. */
@@ -67,7 +69,8 @@ function summaryLines(report: Report): string[] {
   const tokens = countOf(usage.inputTokens + usage.outputTokens, "token");
   const unaided = count(({ answeredBy }) => answeredBy && answeredBy !== "model");
   const thrifty = count(({ economy }) => economy);
-  const empty = count(({ goldRows }) => goldRows === 0);
+  const empty = cases.flatMap(({ goldEmpty, line }) => (goldEmpty ? String(line) : []));
+  const emptyLines = listOf(empty.length > MOST_LINES_NAMED ? [...empty.slice(0, MOST_LINES_NAMED), "others"] : empty);
   const cut = cases.find(({ outcome }) => outcome === "cut-short");
   return [
     `${correct} of ${total} correct (${percent(accuracy)}): ${others.join(", ")}.`,
@@ -78,7 +81,8 @@ function summaryLines(report: Report): string[] {
       `${duration(report.ms)} in all; the median question took ${duration(medianMs ?? 0)} and the slowest ${duration(slowestMs ?? 0)}.`,
     unaided > 0 && report.models.length > 0 && `${countOf(unaided, "question")} did not need the model.`,
     thrifty > 0 && `A budget ran low, and sent ${countOf(thrifty, "question")} to the economy model.`,
-    empty > 0 && `The gold of ${countOf(empty, "question")} has no rows, which any empty result matches.`,
+    empty.length > 0 &&
+      `The gold of ${countOf(empty.length, "question")} has no rows, which any empty result matches. Check ${empty.length > 1 ? "lines" : "line"} ${emptyLines}.`,
     report.tolerance,
     report.verified && "Verified answers were replayed and shown as examples.",
     cut && `This score is incomplete. ${cut.message}`,

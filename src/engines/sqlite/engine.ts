@@ -28,6 +28,8 @@ export const SQLITE: Engine<{ readonly path: string }> = {
 
   lexicon: SQLITE_LEXICON,
   guard: async (_sql, tokens) => guard(tokens),
+  stringTakenForName: /no such column: "([^]*)" - should this be a string literal/,
+  impliedSchema: "main",
   sql: SQLITE_SQL,
   can: { filterAggregates: true, hintMaterialized: true, nameWindows: true },
   types: SQLITE_TYPES,
