@@ -67,6 +67,8 @@ export interface SqlWriter {
   /** A number that division does not truncate. */
   fractional(sql: string): string;
   round(sql: string, decimals: string): string;
+  /** An aggregate: the value at a fraction of the way through the sorted inputs, interpolated and never estimated. */
+  percentile(input: string, fraction: string): string;
   /** A computed number without floating-point dust, so that equal amounts compare as equal. */
   settled(sql: string): string;
   /** Equality that holds for two nulls and can still be hashed or indexed. */
@@ -84,7 +86,10 @@ export interface SqlWriter {
   elapsed(local: string, unit: "second" | "day"): string;
   /** The first day of the month that is so many after, or before, a day's own. */
   monthStart(local: string, monthsOn: number): string;
+  /** A negative count moves forward. A day that the month lacks becomes its last. */
   moveBack(local: string, shift: Shift, type: StoredTime["type"]): string;
+  /** A SELECT of every date from `first` to `last`, as the column `day`. It has no rows if either is null. */
+  days(first: string, last: string): string[];
 }
 
 /** `2025-03-01`, or `2025-03-01 00:00:00`. Clamped to the years that every engine reads. */

@@ -34,7 +34,7 @@ export function coverageChecks(model: SemanticModel, planned: PlannedQuery, cont
       ],
       filters: [{ field: date, predicate: "between", value, value_end: end }],
     };
-    const days = planQuery(model, spec, context);
+    const days = planQuery(model, spec, { ...context, keepsGaps: true });
     if (!days.ok) return [];
     const [day, table] = ["day with rows", "days"].map(ENGINES[context.dialect].sql.quoteName);
     const sql = `SELECT MIN(${day}), MAX(${day}), COUNT(*) FROM (\n${days.value.sql}\n) AS ${table}`;

@@ -35,7 +35,7 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
   const drafts = [
     ...[...model.tables.values()].flatMap(tableChecks),
     ...[...model.fields.values()].flatMap((field) => {
-      if (field.kind === "derived") return [];
+      if (field.kind === "derived" || (field.kind === "aggregate" && field.conversion)) return [];
       return field.kind === "aggregate" ? measureCheck(field) : dimensionChecks(field, ENGINES[dialect]);
     }),
     ...model.joins.map((join): Draft => ({

@@ -7,17 +7,19 @@ import type { Shape } from "../facts/shape.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
 import type { SemanticModel } from "./model/model.ts";
-import { plansIn, tablesIn } from "./plan/aggregation.ts";
 import { buildPlan } from "./plan/build-plan.ts";
 import { isFigure } from "./plan/columns.ts";
 import { type Comparison, comparisonsOf } from "./plan/comparisons.ts";
 import { checksIn } from "./plan/conditions.ts";
+import { plansIn, tablesIn } from "./plan/contents.ts";
+import { splitByCurrency } from "./plan/currencies.ts";
 import { notesOf } from "./plan/notes.ts";
 import type { Plan, TextPosition } from "./plan/plan.ts";
 import type { Planning } from "./plan/planning.ts";
 import { policiesOn } from "./plan/policies.ts";
 import { readingOf } from "./plan/reading.ts";
 import { shapeOf } from "./plan/shape.ts";
+import { type PlannedTraits, traitsOf } from "./plan/traits.ts";
 import { checkSpec } from "./spec/check-spec.ts";
 import type { Correction } from "./spec/find-field.ts";
 import { calendarOf, type Weekday } from "./spec/periods.ts";
@@ -42,6 +44,8 @@ export interface PlanContext {
   readonly fiscalYear?: FiscalYear | undefined;
   /** With it the SQL has fewer casts, and PostgreSQL's `real` columns are summed exactly. */
   readonly catalogue?: Catalogue | undefined;
+  /** Leaves out the periods of Metric Time that have no rows, for a caller that must tell missing data from zero. */
+  readonly keepsGaps?: boolean | undefined;
 }
 
 interface PlannedColumn {
@@ -49,6 +53,7 @@ interface PlannedColumn {
   readonly role: "dimension" | "measure";
   readonly type: ColumnType;
   readonly format: ValueFormat | null;
+  readonly traits?: PlannedTraits;
 }
 
 export interface TextFilter {
@@ -59,11 +64,13 @@ export interface TextFilter {
 
 /** Plain JSON data. */
 export interface PlannedQuery {
-  /** Self-contained. It reads one row more than `limit`, by which `finishResult` sees a cut. */
+  /** Self-contained. It reads one row more than `limit`, by which `finishResult` sees a cut, and after `columns` the dates of any balances. */
   readonly sql: string;
   /** With its names resolved and its relative dates kept, to be stored and planned again. */
   readonly spec: QuerySpec;
   readonly columns: readonly PlannedColumn[];
+  /** `limit` counts in each currency by itself, and the statement's last column is a row's place in that count. */
+  readonly isLimitByCurrency: boolean;
   readonly corrections: readonly Correction[];
   /** Caveats for the reader, each a sentence. */
   readonly notes: readonly string[];
@@ -86,18 +93,20 @@ export function planQuery(
   input: unknown,
   context: PlanContext,
 ): Outcome<PlannedQuery, ErrorClass> {
-  const { dialect, rights, timeZone, sourceTimeZone = timeZone, catalogue } = context;
+  const { dialect, rights, timeZone, sourceTimeZone = timeZone, catalogue, keepsGaps = false } = context;
   return orRefusal(() => {
     const unknownZone = [timeZone, sourceTimeZone].find((zone) => !Info.normalizeZone(zone).isValid);
     if (unknownZone !== undefined)
       reject("InvalidValue", `"${unknownZone}" is not a time zone. Use one like Europe/Berlin.`);
-    const { spec, corrections } = resolveNames(model, checkSpec(input));
+    const { spec: asked, corrections } = resolveNames(model, checkSpec(input));
+    const { spec, currencies } = splitByCurrency(model, asked);
     const calendar = calendarOf(context);
-    const planning: Planning = { model, rights, calendar, usedFields: new Set() };
+    const planning: Planning = { model, rights, calendar, currencies, keepsGaps, usedFields: new Set() };
     const plan = buildPlan(planning, spec);
 
     const limit = plan.limit && plan.limit + 1;
-    const sql = writePlan(model, { ...plan, limit }, { dialect, calendar, sourceTimeZone, catalogue });
+    const { traits, dated } = traitsOf(plan, planning);
+    const sql = writePlan(model, { ...plan, limit }, { dialect, calendar, sourceTimeZone, catalogue }, dated);
     if (Buffer.byteLength(sql) > MOST_SQL_BYTES) {
       reject(
         "InvalidSpec",
@@ -107,10 +116,17 @@ export function planQuery(
     return {
       sql,
       spec,
-      columns: plan.columns.map((column) => {
+      columns: plan.columns.map((column, at) => {
         const { name, type, format } = column;
-        return { name, role: isFigure(column) ? "measure" : "dimension", type, format };
+        return {
+          name,
+          role: isFigure(column) ? "measure" : "dimension",
+          type,
+          format,
+          ...(traits[at] && { traits: traits[at] }),
+        };
       }),
+      isLimitByCurrency: plan.limitWithin !== null && plan.limit !== null,
       corrections,
       notes: notesOf(plan, planning),
       reading: readingOf(plan, planning),

@@ -224,14 +224,14 @@ it("says how the query was defined", () => {
       }),
     ).reading,
   ).toEqual([
-    "Revenue: sum of price * quantity in lines.",
+    "Revenue: sum of price × quantity in lines.",
     "Revenue (year over year change): change against Revenue 12 months earlier (Order Date from 1 Jan 2023 to 31 Dec 2023).",
     "Grouped by Country and month of Order Date.",
     "Only where Order Date is from 1 Jan 2024 to 31 Dec 2024.",
     "Leaving out each Customer for which Priority is high.",
     "Only the top 2 of Country by Revenue.",
     "Only groups where Revenue is above 5.",
-    "Always only orders where status IS NULL OR status <> 'test'.",
+    "Always only orders where status is empty or status is not “test”.",
     "Times are in UTC.",
   ]);
 });

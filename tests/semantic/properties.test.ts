@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { balanceDate } from "../../src/core/column-traits.ts";
+import { BILLING_MEASURES, billingData, billingScript, randomBillingSpec, REGIONS } from "./support/billing-data.ts";
 import { ADMIN, DIALECTS, type Engine, engineWith, fixture, modelOf, within } from "./support/engines.ts";
 import { naiveAnswer } from "./support/naive-answer.ts";
+import { naiveBillingAnswer } from "./support/naive-billing.ts";
 import { withoutTests } from "./support/naive-rows.ts";
 import { randomSpec } from "./support/random-spec.ts";
 import { type Data, dice, type Row, shopData, shopScript } from "./support/shop-data.ts";
@@ -88,5 +91,50 @@ describe.each(DIALECTS)("random specs on %s", (dialect) => {
       if (differs) narrowed++;
     }
     expect(narrowed).toBeGreaterThan(RUNS / 4);
+  });
+});
+
+describe.each(DIALECTS)("random specs of balances, percentiles, currencies and conversions on %s", (dialect) => {
+  const billing = billingData(SEED);
+  const billingModel = modelOf(fixture("billing.model.yml"));
+  let engine: Engine;
+  beforeAll(async () => {
+    engine = await engineWith(dialect, billingScript(billing));
+  });
+  afterAll(() => engine.close());
+
+  it.each(BILLING_MEASURES)("agree with a naive evaluator on %s", { timeout: 600_000 }, async (measure) => {
+    const roll = dice(SEED * 1_000 + BILLING_MEASURES.indexOf(measure));
+    let figures = 0;
+    for (let run = 0; run < RUNS / 40; run++) {
+      const spec = randomBillingSpec(roll, measure);
+      const regions = roll.chance(0.25) ? REGIONS.slice(1) : null;
+      const setting = {
+        timeZone: roll.pick(["UTC", "Europe/Berlin", "America/New_York"]),
+        weekStart: roll.pick(["monday", "sunday"] as const),
+      };
+      const { rows, result, planned } = await engine.ask(billingModel, spec, {
+        ...setting,
+        sourceTimeZone: "UTC",
+        rights: regions ? { admin: false, groups: ["sales"], values: { region: regions } } : ADMIN,
+        ...(roll.chance(0.5) && { catalogue: undefined }),
+      });
+
+      const first = result.columns.indexOf("f0");
+      const time = result.columns.findIndex((name) => name.startsWith("Metric Time"));
+      const actual = rows.map((row, at) => [
+        ...row.slice(0, first).filter((_, column) => column !== time),
+        ...(time < 0 ? [] : [row[time]]),
+        ...row.slice(first),
+        balanceDate(result, first, result.rows[at] ?? []),
+      ]);
+      const keyOf = (row: unknown[]) => JSON.stringify(row.slice(0, first));
+      const sorted = (all: unknown[][]) => all.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)));
+      const expected = sorted(naiveBillingAnswer({ ...setting, regions, data: billing }, spec));
+      const about = `${JSON.stringify({ spec, setting, regions })}\n${planned.sql}`;
+      expect(sorted(actual), about).toEqual(within(expected, sorted(actual)));
+      figures += rows.filter((row) => row[first]).length;
+    }
+    expect(figures).toBeGreaterThan(0);
   });
 });

@@ -4,7 +4,7 @@ import { countOf, listOf } from "../../core/text.ts";
 import { type ModelCheck, modelChecks } from "../../semantic/model-checks.ts";
 import { modelFileSchema } from "../../semantic/model/file-schema.ts";
 import type { Field, SemanticModel } from "../../semantic/model/model.ts";
-import { pathOfField } from "../../semantic/model/read-fields.ts";
+import { pathOfField } from "../../semantic/model/read-tables.ts";
 import { AGENT_READ_LIMITS, type Source } from "../../sources/source.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 

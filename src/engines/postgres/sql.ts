@@ -46,6 +46,7 @@ export const POSTGRES_SQL: SqlWriter = {
   },
   fractional: (sql) => `CAST(${sql} AS numeric)`,
   round: (sql, decimals) => `ROUND(CAST(${sql} AS numeric), ${decimals})`,
+  percentile: (input, fraction) => `CAST(PERCENTILE_CONT(${fraction}) WITHIN GROUP (ORDER BY ${input}) AS numeric)`,
   settled: (sql) => sql,
   // IS NOT DISTINCT FROM would force a nested loop.
   same: (a, b) => `ARRAY[${a}] = ARRAY[${b}]`,
@@ -91,4 +92,8 @@ export const POSTGRES_SQL: SqlWriter = {
   monthStart: (local, months) =>
     `CAST(DATE_TRUNC('month', CAST(${local} AS timestamp)) + INTERVAL '${months} months' AS date)`,
   moveBack: (local, { unit, count }, type) => `CAST(${local} - INTERVAL '${count} ${unit}s' AS ${type})`,
+  days: (first, last) => [
+    'SELECT CAST("moment" AS date) AS "day"',
+    `FROM GENERATE_SERIES(CAST(${first} AS timestamp), CAST(${last} AS timestamp), INTERVAL '1 day') AS "moment"`,
+  ],
 };

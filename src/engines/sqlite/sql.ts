@@ -41,6 +41,7 @@ export const SQLITE_SQL: SqlWriter = {
   },
   fractional: (sql) => `CAST(${sql} AS REAL)`,
   round: (sql, decimals) => `ROUND(${sql}, ${decimals})`,
+  percentile: (input, fraction) => `PERCENTILE_CONT(${input}, ${fraction})`,
   settled: (sql) => `ROUND(${sql}, 9)`,
   same: (a, b) => `${a} IS ${b}`,
   absent: (keys, table, columns) => `(${STANDARD_SQL.among(keys, columns, table)}) IS NOT TRUE`,
@@ -66,5 +67,12 @@ export const SQLITE_SQL: SqlWriter = {
   elapsed: (local, unit) => (unit === "day" ? `CAST(JULIANDAY(${local}) AS INTEGER)` : field(local, "s")),
   monthStart: (local, months) => `DATE(${local}, 'start of month', '${months} months')`,
   moveBack: (local, { unit, count }, type) =>
-    `${type === "date" ? "DATE" : "DATETIME"}(${local}, '-${count} ${unit}s')`,
+    `${type === "date" ? "DATE" : "DATETIME"}(${local}, '${-count} ${unit}s'${unit === "month" ? ", 'floor'" : ""})`,
+  days: (first, last) => [
+    'WITH RECURSIVE "each day" ("day", "last") AS (',
+    `  SELECT ${first}, ${last}`,
+    `  UNION ALL SELECT DATE("day", '1 day'), "last" FROM "each day" WHERE "day" < "last"`,
+    ")",
+    'SELECT "day" FROM "each day" WHERE "day" <= "last"',
+  ],
 };

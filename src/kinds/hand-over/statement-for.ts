@@ -39,6 +39,7 @@ export function statementFor(
   const plan = planQuery(run.semantics.model, stored.spec, run.semantics.context);
   if (!plan.ok) return plan;
   const { sql, spec, reading, notes, covered, extent } = plan.value;
+  const limit = plan.value.isLimitByCurrency ? Infinity : (spec.limit ?? Infinity);
   const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;
-  return accept({ sql, spec, reading, notes, covered, extent, limit: spec.limit ?? Infinity, finish });
+  return accept({ sql, spec, reading, notes, covered, extent, limit, finish });
 }

@@ -1,13 +1,12 @@
 import { inGroups } from "../../access/admittance.ts";
 import { rightsOf } from "../../access/rights.ts";
 import type { Choice } from "../../agent/events.ts";
-import type { SourceSettings } from "../../config/settings.ts";
+import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { nearest } from "../../core/nearest.ts";
 import { accept, type Accepted, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Person, Place } from "../place.ts";
-import type { Settings } from "../../config/settings.ts";
 
 const MOST_CHOICES = 20;
 const NAMED_SOURCE = /^in\s+([\p{L}\p{N}_.-]+)\s*:\s*/iu;

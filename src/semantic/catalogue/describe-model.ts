@@ -1,9 +1,10 @@
 import { countOf, shorten } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
-import { typeOf } from "../model/formula.ts";
-import type { Field, SemanticModel, Table } from "../model/model.ts";
-import { stepsFrom, timeOf } from "../model/routes.ts";
-import { definitionOf } from "../plan/reading.ts";
+import { definitionOf } from "../model/definitions.ts";
+import { currenciesOf, formulaOf, leavesOf, typeOf } from "../model/formula.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
+import type { Field, Measure, SemanticModel, Table } from "../model/model.ts";
+import { stepsFrom, isOverSpans, timeOf } from "../model/routes.ts";
 
 /** In characters. Together they bound the catalogue at about 10,000 tokens. */
 const BUDGETS = { headings: 10_000, measures: 20_000, dimensions: 8_000 };
@@ -46,6 +47,7 @@ export const describeModel = memoise((model: SemanticModel): string => {
         ...section(table, dimensions, "dimension"),
       ]),
     ...(left > 0 ? [`${countOf(left, "more table")}: use search_fields`] : []),
+    ...guidance(model, visible),
   ].join("\n");
 });
 
@@ -83,12 +85,45 @@ export function byName(a: { readonly name: string }, b: { readonly name: string 
 
 const oneLine = (text: string) => shorten(text.replace(/\s+/g, " "), MOST_DETAIL);
 
+/** What a measure's description may leave unsaid. */
+function timingTags(measure: Measure): string[] {
+  const formula = formulaOf(measure);
+  const leaves = leavesOf(formula);
+  const kinds = leaves.flatMap(({ balance }) =>
+    balance ? (balance.accumulation ? "accumulated" : `${balance.takes} balance`) : [],
+  );
+  const isOnCalendar =
+    leaves.some(isOverSpans) || leaves.some(({ balance, table }) => balance && table !== measure.table);
+  return [
+    ...new Set(kinds),
+    ...(isOnCalendar ? [`time: ${METRIC_TIME.name}`] : []),
+    ...(currenciesOf(formula).length > 0 ? ["split by currency"] : []),
+  ];
+}
+
+/** Said only of a model that needs it, so that other prompts stay as short as they can be. */
+function guidance(model: SemanticModel, visible: readonly Field[]): string[] {
+  const leaves = visible.flatMap((field) => (field.kind === "dimension" ? [] : leavesOf(formulaOf(field))));
+  const dates = new Set(leaves.flatMap(({ table }) => timeOf(model, table) ?? []));
+  const lines = [
+    (dates.size > 1 || leaves.some(isOverSpans)) &&
+      !model.fields.has(METRIC_TIME.name) &&
+      `${METRIC_TIME.name} (date) is each measure's own time. Use it to put several tables on one calendar.`,
+    leaves.some(({ balance }) => balance) &&
+      "A balance or accumulated measure is taken at a date in each period, and with no period at the latest. Never add its periods.",
+    leaves.some(({ currency }) => currency) &&
+      "A measure split by currency gets a row for each currency, unless a filter names one. Never add or rank across them.",
+  ];
+  return lines.filter((line) => line !== false);
+}
+
 /** `Revenue (currency; also sales): Net of discounts.` */
 export function fieldLine(field: Field): string {
   const usualType = field.kind === "dimension" ? "string" : "number";
   const tags = [
     typeOf(field) !== usualType && typeOf(field),
     field.format?.style,
+    ...(field.kind === "dimension" ? [] : timingTags(field)),
     field.kind !== "dimension" && field.draft && "draft",
     field.synonyms.length > 0 && oneLine(`also ${field.synonyms.join(", ")}`),
   ].filter(Boolean);

@@ -14,7 +14,7 @@ import { findLeads, type Lead } from "./find-drivers.ts";
 import { type ChangePlan, planChange } from "./plan-change.ts";
 import { drillSentence, type Heading, notesOf, partsOf, readingOf, scopeOf, sentencesOf } from "./sentences.ts";
 import { type Member, MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
-import type { Scope } from "./write-rows.ts";
+import { hasBalances, type Scope } from "./write-rows.ts";
 
 /** Plain JSON data. Its sentences quote members' names, so they are untrusted text. */
 export interface Explanation {
@@ -72,7 +72,7 @@ export async function explainPlanned(plan: ChangePlan, read: Read): Promise<Outc
     if (obstacle) return refuse("NOTHING_TO_EXPLAIN", obstacle);
     const leads = findLeads(tallies.value, isRatio);
     const table = driverRows(tallies.value.whole, leads[0], isRatio, plan.measure.format);
-    const lump = leads.length === 0 && !isRatio ? findLump(tallies.value) : null;
+    const lump = leads.length === 0 && !isRatio ? findLump(tallies.value, hasBalances(plan)) : null;
     const result = lump ? { ...table, rows: table.rows.map((row) => row.with(0, lump.dimension.name)) } : table;
     return accept({ tallies: tallies.value, leads, lump, result });
   }
@@ -157,9 +157,10 @@ function obstacleIn({ whole, splits }: Tallies, plan: ChangePlan): string | null
 
 /** Half a month that was never loaded looks like a fall by half. */
 export function coverageChecksFor(
-  { model, whole, measure, date, periods }: ChangePlan,
+  { model, whole, measure, date, periods, aggregation }: ChangePlan,
   context: PlanContext,
 ): CoverageCheck[] {
+  if (aggregation.scans.some(({ balance, earlier }) => balance || earlier.length > 0)) return [];
   const daysOf = ({ from, to }: Period) => ({ from: from.toFormat("yyyy-MM-dd"), to: to.toFormat("yyyy-MM-dd") });
   const comparison = {
     measure: measure.name,
@@ -183,9 +184,11 @@ interface Lump {
  * A member that holds most of a sum's change beyond its share, from too few rows to be told from chance: one large
  * deal, say. Such a change has no driver, but it is not broad either.
  */
-function findLump({ whole, splits }: Tallies): Lump | null {
+function findLump({ whole, splits }: Tallies, isBalance: boolean): Lump | null {
   const [before, change] = [whole.before.top, whole.after.top.minus(whole.before.top)];
-  if (change.abs().lte(before.abs().times(LEAST_CHANGE))) return null;
+  // Most of a balance stays as it was, so its change is set against what moved.
+  const least = isBalance ? MOST_OF_IT * Math.sqrt(whole.before.xx + whole.after.xx) : before.abs().times(LEAST_CHANGE);
+  if (change.abs().lte(least)) return null;
   const lumps = splits.flatMap(({ dimension, members }) =>
     members.flatMap((member) => {
       const [othersBefore, othersAfter] = [before.minus(member.before.top), whole.after.top.minus(member.after.top)];

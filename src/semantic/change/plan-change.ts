@@ -1,16 +1,19 @@
 import { listOf } from "../../core/text.ts";
-import type { Dimension, Measure, SemanticModel, Table } from "../model/model.ts";
-import { timeOf, toOneRoutes } from "../model/routes.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
+import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../model/model.ts";
+import { timeOf, timeOfAggregate, toOneRoutes } from "../model/routes.ts";
 import { type PlanContext, type PlannedQuery, planQuery } from "../plan-query.ts";
 import { aggregationOf } from "../plan/aggregation.ts";
 import { columnOf, isAttribute, unmasked } from "../plan/columns.ts";
 import { attributesIn } from "../plan/conditions.ts";
+import { splitByCurrency } from "../plan/currencies.ts";
 import { readFilters } from "../plan/filters.ts";
-import type { Aggregation, Attribute, Condition } from "../plan/plan.ts";
+import type { Aggregation, Attribute } from "../plan/plan.ts";
 import type { Planning } from "../plan/planning.ts";
 import { policiesOn } from "../plan/policies.ts";
+import { during, isOnTime } from "../plan/timing.ts";
 import { findField } from "../spec/find-field.ts";
-import { calendarOf, type Period } from "../spec/periods.ts";
+import { calendarOf } from "../spec/periods.ts";
 import { reject } from "../spec/rejection.ts";
 import type { Target } from "../sql/statement.ts";
 import type { ChangeInput } from "./change-input.ts";
@@ -45,29 +48,43 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
   if (measure.kind === "dimension") reject("InvalidSpec", `${measure.name} is a dimension. Name a measure.`);
 
   const calendar = calendarOf(context);
-  const planning: Planning = { model, rights, calendar, usedFields: new Set() };
+  const { currencies } = splitByCurrency(model, whole.spec);
+  const planning: Planning = { model, rights, calendar, currencies, keepsGaps: true, usedFields: new Set() };
   unmasked(columnOf(planning, measure.name), "explained");
+  const [figure, currency] = whole.columns.toReversed();
+  if (currency) {
+    reject(
+      "InvalidSpec",
+      `${measure.name} is split by ${currency.name}, and amounts in different currencies are never added. Ask about one currency.`,
+    );
+  }
   const quantity = quantityOf(measure);
   const aggregates = [...quantity.top, ...quantity.bottom].map(({ aggregate }) => aggregate);
   const roots = [...new Set(aggregates.map(({ table }) => table))];
-  const date = dateOf(planning, measure, roots, input.date);
-  const periods = comparedPeriods(input, calendar, date.type === "timestamp");
+  const date = dateOf(planning, measure, aggregates, input.date);
+  const isAtDates = aggregates.every(({ balance }) => balance && !balance.accumulation && balance.takes !== "average");
+  const periods = comparedPeriods(input, calendar, date.type === "timestamp", isAtDates);
 
   const { filter, having } = readFilters(planning, whole.spec.filters, [], []);
   if (having.length + filter.memberships.length > 0) {
     reject("InvalidSpec", "A change can be filtered only by dimensions' values, not by a measure or top_n.");
   }
-  if (attributesIn(filter).some(({ dimension }) => dimension === date.dimension)) {
+  const isOfPeriods = (dimension: Dimension) =>
+    [date.dimension, METRIC_TIME].includes(dimension) ||
+    (date.dimension === METRIC_TIME && aggregates.some((each) => timeOfAggregate(model, each) === dimension));
+  if (attributesIn(filter).some(({ dimension }) => isOfPeriods(dimension))) {
     reject("InvalidSpec", `Leave ${date.name} out of the filters: period and versus choose the dates.`);
   }
   const dimensions = dimensionsFor(model, roots);
   const groups = dimensions.slice(0, MOST_DIMENSIONS).map(({ name }) => columnOf(planning, name));
   const conditions = [...filter.conditions, during(date, [periods.before, periods.after])];
   const aggregation = aggregationOf(planning, groups.filter(isAttribute), aggregates, { ...filter, conditions });
+  if (aggregation.scans.some((scan) => scan.balance && !isOnTime(scan, date)))
+    reject("InvalidSpec", `${measure.name} is taken at a date, and ${date.name} is not its own. Leave out "date".`);
   return {
     model,
     target: { dialect, calendar, sourceTimeZone, catalogue },
-    measure,
+    measure: { ...measure, format: figure?.format ?? null },
     quantity,
     date,
     periods,
@@ -76,13 +93,9 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
     whole,
     covered:
       whole.covered ||
-      model.masks.some(({ field }) => field === date.dimension) ||
+      model.masks.some(({ field }) => planning.usedFields.has(field)) ||
       aggregation.scans.some(({ joined }) => joined.some(({ table }) => policiesOn(model, table).length > 0)),
   };
-}
-
-export function during(date: Attribute, spans: readonly Period[]): Condition<Attribute> {
-  return { kind: "check", subject: date, test: { kind: "within", spans }, negated: false };
 }
 
 /** Infinite unless every root reaches the table by one route, many to one. */
@@ -91,15 +104,27 @@ function stepsTo(model: SemanticModel, roots: readonly Table[], table: Table): n
   return Math.max(...routes.map(([route, rival]) => (route && !rival ? route.length : Infinity)));
 }
 
-function dateOf(planning: Planning, measure: Measure, roots: readonly Table[], named: string | undefined): Attribute {
+/** The date of the measure's own table, if every part of it can go by that, and otherwise each part's own. */
+function usualDate(model: SemanticModel, measure: Measure, aggregates: readonly Aggregate[]): Dimension | null {
+  const own = timeOf(model, measure.table);
+  const suits = (aggregate: Aggregate) =>
+    aggregate.balance || aggregate.earlier.length > 0
+      ? timeOfAggregate(model, aggregate) === own
+      : own !== null && stepsTo(model, [aggregate.table], own.table) < Infinity;
+  const isDated = aggregates.every((aggregate) => timeOfAggregate(model, aggregate));
+  return aggregates.every(suits) || !isDated ? own : METRIC_TIME;
+}
+
+function dateOf(planning: Planning, measure: Measure, aggregates: readonly Aggregate[], named?: string): Attribute {
   const { model } = planning;
-  const field = named === undefined ? timeOf(model, measure.table) : findField(model, named).field;
+  const roots = [...new Set(aggregates.map(({ table }) => table))];
+  const field = named === undefined ? usualDate(model, measure, aggregates) : findField(model, named).field;
   if (!field) reject("Unresolvable", `${measure.name} has no date to compare periods by. Give its table a \`time\`.`);
   const date = unmasked(columnOf(planning, field.name), "used for periods");
   if (!isAttribute(date) || (date.type !== "date" && date.type !== "timestamp")) {
     reject("InvalidSpec", `${field.name} is not a date dimension.`);
   }
-  if (stepsTo(model, roots, field.table) === Infinity) {
+  if (field !== METRIC_TIME && stepsTo(model, roots, field.table) === Infinity) {
     const tables = listOf(roots.map(({ name }) => name));
     reject("Unresolvable", `Not every row of ${tables} has one ${field.name}, so ${measure.name} cannot go by it.`);
   }

@@ -19,7 +19,12 @@ export interface Quantity {
   readonly bottom: readonly Term[];
 }
 
-const KINDS = { count_distinct: "a distinct count", min: "a lowest value", max: "a highest value" };
+const KINDS = {
+  count_distinct: "a distinct count",
+  min: "a lowest value",
+  max: "a highest value",
+  percentile: "a percentile",
+};
 
 export function quantityOf(measure: Measure): Quantity {
   const formula = formulaOf(measure);
@@ -27,6 +32,7 @@ export function quantityOf(measure: Measure): Quantity {
   if (quantity) return quantity;
   const [cause = "is neither a sum nor one sum divided by another"] = leavesOf(formula).flatMap((leaf) => {
     const { agg, name } = leaf;
+    if (isMeanOfMeans(leaf)) return "rests on an average of averages";
     if (agg === "sum" || agg === "count" || agg === "avg" || countsOwnKey(leaf)) return [];
     return leaf === measure ? `is ${KINDS[agg]}` : `uses ${name}, ${KINDS[agg]}`;
   });
@@ -35,6 +41,8 @@ export function quantityOf(measure: Measure): Quantity {
     `${measure.name} ${cause}, so its change cannot be split into parts that add up. Ask about a sum, a count, an average or a ratio of sums.`,
   );
 }
+
+const isMeanOfMeans = ({ agg, balance }: Aggregate) => agg === "avg" && balance?.takes === "average";
 
 function countsOwnKey({ agg, sql, table }: Aggregate): boolean {
   const [column, [key, second]] = [sql && soleColumn(sql), table.key];
@@ -61,6 +69,7 @@ function splitAggregate(aggregate: Aggregate): Quantity | null {
   const term = (takes: Term["takes"], factor = aggregate.scale ?? 1) => [
     { aggregate, takes, factor: new Exact(factor) },
   ];
+  if (isMeanOfMeans(aggregate)) return null;
   if (aggregate.agg === "avg") return { top: term("sum"), bottom: term("count", 1) };
   if (aggregate.agg === "sum") return { top: term("sum"), bottom: [] };
   return aggregate.agg === "count" || countsOwnKey(aggregate) ? { top: term("count"), bottom: [] } : null;

@@ -1,6 +1,6 @@
 import type { Decimal } from "decimal.js";
 import type { ChartSpec } from "../../../charts/spec.ts";
-import { Exact, exactOf, formatNumber } from "../../core/format-value.ts";
+import { Exact, exactOf, formatCell, formatNumber } from "../../core/format-value.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { countOf, listOf, shorten } from "../../core/text.ts";
 import { filterList } from "../spec/resolve-names.ts";
@@ -126,6 +126,7 @@ export function waterfallOf(result: ResultSet, { measure, before, after }: Headi
   return { type: "waterfall", x: "member", y, caption: shorten(`${measure}, ${before} to ${after}`, 200) };
 }
 
+const A_DAY = { style: "period", grain: "day" } as const;
 const MOST_NAMED = 6;
 const PLAIN_NAME = /^(?!true$|false$)\p{L}[\p{L} &'-]{0,39}$/u;
 const MOST_RIVALS = 2;
@@ -176,10 +177,16 @@ export function notesOf(
     .slice(1, 1 + MOST_RIVALS)
     .map((lead) => driverRows(tallies.whole, lead, isRatio, measure.format));
   const isNoise = leads.length === 0 && strengthOfChange(tallies.whole, isRatio) < BEYOND_CHANCE;
+  const [then, now] = [tallies.dates.before, tallies.dates.after].map(
+    (date) => date && formatCell(date, "date", A_DAY),
+  );
+  const growsWithDays = quantity.top.some(({ aggregate }) => !aggregate.balance);
   return [
+    then !== null && now !== null && `The balances are at ${then} and at ${now}.`,
     ...rivals.map((rows) => `Seen ${standOutText(rows)}. These may be the same rows.`),
     periods.likeForLike && "The period is not over, so the same stretch of each period is compared.",
     !isRatio &&
+      growsWithDays &&
       earlier !== later &&
       `${periodText(periods.before)} has ${countOf(earlier, "day")}, and ${periodText(periods.after)} has ${later}.`,
     isNoise && "A difference of this size could be chance alone.",

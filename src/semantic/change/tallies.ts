@@ -8,7 +8,7 @@ import { startStatement } from "../sql/statement.ts";
 import type { Sides } from "./compared-periods.ts";
 import type { ChangePlan } from "./plan-change.ts";
 import type { Term } from "./quantity.ts";
-import { type Scope, sharesEvents, termsOf, writeRows } from "./write-rows.ts";
+import { hasBalances, type Scope, sharesEvents, termsOf, writeRows } from "./write-rows.ts";
 
 /** A dimension with more members than this names things rather than groups. */
 export const MOST_MEMBERS = 100;
@@ -16,7 +16,10 @@ export const MOST_MEMBERS = 100;
 const FLOAT_DIGITS = 15;
 const WHOLE = -1;
 
-/** Sums over events, from which the noise follows. `x` is an event's share of the top, and `y` of the bottom. */
+/**
+ * Sums over events, from which the noise follows. `x` is an event's share of the top, and `y` of the bottom. What a
+ * balance holds in both periods is noisy only by how much it moved, which the two periods then share.
+ */
 const MOMENTS = {
   events: "1",
   size: "ABS(x)",
@@ -27,6 +30,7 @@ const MOMENTS = {
   logs: "CASE WHEN x > 0 THEN LN(x) ELSE 0 END",
   squaredLogs: "CASE WHEN x > 0 THEN LN(x) * LN(x) ELSE 0 END",
 };
+const PAIRED_MOMENTS = { ...MOMENTS, xx: "dx * dx / sides", xy: "dx * dy / sides", yy: "dy * dy / sides" };
 
 type Moment = keyof typeof MOMENTS;
 const MOMENT_NAMES = Object.keys(MOMENTS) as Moment[];
@@ -49,6 +53,8 @@ export interface Tallies {
   /** Only the dimensions that have from two to `MOST_MEMBERS` members. */
   readonly splits: readonly Split[];
   readonly tooFine: readonly Attribute[];
+  /** The day at which each period's balances stand, where they stand at one. */
+  readonly dates: Sides<string | null>;
 }
 
 function tallyOf(top: Decimal, bottom: Decimal, moment: (name: Moment, at: number) => number): Tally {
@@ -84,18 +90,34 @@ export function writeTallies(plan: ChangePlan, scope: Scope): string {
       .map((term) => `${sql.cast(valueOf(term), "double")} * ${statement.literal(term.factor.toNumber())}`)
       .join(" + ") || "0";
 
+  const isPaired = hasBalances(plan);
   const tally = (at: number): Lines => {
+    const member = at === WHOLE ? sql.cast("NULL", "text") : `member_${at}`;
+    const pair = `OVER (PARTITION BY ${at === WHOLE ? "" : `${member}, `}event)`;
+    const moved = (part: readonly Term[]) => `SUM((${weighted(part)}) * (2 * later - 1)) ${pair}`;
+    const paired = [
+      `${moved(plan.quantity.top)} AS dx`,
+      `${moved(plan.quantity.bottom)} AS dy`,
+      `COUNT(*) ${pair} AS sides`,
+      "MIN(taken_at) AS first_date",
+      "MAX(taken_at) AS last_date",
+    ];
     const events = layOut({
       columns: [
-        `${at === WHOLE ? sql.cast("NULL", "text") : `member_${at}`} AS member`,
+        `${member} AS member`,
         "later",
         ...terms.map((term, index) => `${valueOf(term)} AS term_${index}`),
         `${weighted(plan.quantity.top)} AS x`,
         `${weighted(plan.quantity.bottom)} AS y`,
+        ...(isPaired ? paired : []),
       ],
       from: [`FROM ${rows}${byEvent ? " GROUP BY 1, 2, event" : ""}`],
     });
-    const sums = [...terms.map((_, index) => `term_${index}`), ...Object.values(MOMENTS)].map((each) => `SUM(${each})`);
+    const moments = Object.values(isPaired ? PAIRED_MOMENTS : MOMENTS);
+    const sums = [
+      ...[...terms.map((_, index) => `term_${index}`), ...moments].map((each) => `SUM(${each})`),
+      ...(isPaired ? ["CASE WHEN MIN(first_date) = MAX(last_date) THEN MAX(last_date) END"] : []),
+    ];
     return [
       `SELECT ${at} AS dimension, member, later, ${sums.map((sum, index) => `${sum} AS sum_${index}`).join(", ")}`,
       "FROM (",
@@ -130,7 +152,12 @@ export function readTallies(plan: ChangePlan, { dimensions }: Scope, { rows }: R
     return [...members.values()];
   };
   const all = dimensions.map((dimension, at) => ({ dimension, members: membersOf(at) }));
+  const dateOf = (side: number) => {
+    const date = rows.find(([dimension, , later]) => Number(dimension) === WHOLE && Number(later) === side)?.at(-1);
+    return hasBalances(plan) && typeof date === "string" ? date : null;
+  };
   return {
+    dates: { before: dateOf(0), after: dateOf(1) },
     whole: together(membersOf(WHOLE)),
     splits: all.filter(({ members }) => members.length > 1 && members.length <= MOST_MEMBERS),
     tooFine: all.filter(({ members }) => members.length > MOST_MEMBERS).map(({ dimension }) => dimension),

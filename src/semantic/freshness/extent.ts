@@ -1,8 +1,9 @@
-import { timeOf } from "../model/routes.ts";
 import type { SemanticModel } from "../model/model.ts";
-import { tablesIn } from "../plan/aggregation.ts";
+import { dateOfRows, timeOf } from "../model/routes.ts";
 import { spanOf } from "../plan/conditions.ts";
+import { tablesIn } from "../plan/contents.ts";
 import type { Plan } from "../plan/plan.ts";
+import { conditionsFor } from "../plan/timing.ts";
 import { wallText } from "./data-age.ts";
 
 /** What a statement's figures rest on. Plain JSON data. */
@@ -16,11 +17,17 @@ export interface Extent {
 
 export function extentOfPlan(model: SemanticModel, plan: Plan): Extent {
   const { scans, filter } = plan.aggregation;
-  const times = scans.map(({ root }) => timeOf(model, root.table));
+  const times = scans.map(({ root }) => dateOfRows(model, root.table));
   // Lines arrive with their orders, so they are as late as those even where the two are not joined.
-  const measured = [...scans.map(({ root }) => root.table), ...times.flatMap((time) => time?.table ?? [])];
-  const [time, other] = new Set(times);
-  const span = time && other === undefined ? spanOf(filter.conditions, time) : null;
+  const measured = [
+    ...scans.flatMap(({ root, conversion }) => [root.table, conversion?.converted.table ?? []].flat()),
+    ...times.flatMap((time) => time?.table ?? []),
+  ];
+  const spans = scans.map((scan) => {
+    const unmoved = { ...scan, earlier: [] };
+    return scan.time ? spanOf(conditionsFor(unmoved, filter.conditions, false), scan.time) : null;
+  });
+  const span = new Set(spans.map((each) => JSON.stringify(each))).size === 1 ? spans[0] : null;
   return {
     tables: [...new Set([...measured, ...tablesIn(plan)])].map((table) => ({
       name: table.name,

@@ -28,7 +28,7 @@ export function probeSql(model: SemanticModel, table: WatchedTable, context: Pla
     const statement = startStatement(model, { dialect, calendar, sourceTimeZone, catalogue });
     const rows = underOwnName(table);
     const { sql } = expressionSql(statement, rows, table.freshness.column);
-    const restrictions = restrictionsOf({ model, rights, calendar, usedFields: new Set() }, table, null);
+    const restrictions = restrictionsOf({ model, rights }, table, null);
     // One row with a mistyped year would otherwise keep the table fresh for ever.
     const future = wallTimeOf(context.now.getTime(), "UTC")
       .plus(FURTHEST_AHEAD)

@@ -2,6 +2,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { type Token, tokenize } from "../../sources/tokenize.ts";
 import type { Expression, SqlName } from "./model.ts";
+import { nameKey } from "./sql-name.ts";
 
 const words = (list: string) => new Set(list.split(" "));
 
@@ -43,6 +44,12 @@ export function parseExpression(text: string, ownNames: readonly string[]): Outc
 
 export function columnsOf(expression: Expression | null): SqlName[] {
   return expression?.pieces.filter((piece) => typeof piece !== "string") ?? [];
+}
+
+export function isSameSql(a: Expression, b: Expression): boolean {
+  const spelling = ({ pieces }: Expression) =>
+    JSON.stringify(pieces.map((piece) => (typeof piece === "string" ? piece : nameKey(piece))));
+  return spelling(a) === spelling(b);
 }
 
 /** The column that an expression consists of, if it is no more than that. */

@@ -35,9 +35,13 @@ const oneOrMore = (item: z.ZodString, most: number) =>
 const columns = oneOrMore(text(200), 16);
 const type = z.enum(["string", "number", "boolean", "date", "timestamp"]);
 
+const fieldName = text(MODEL_LIMITS.fieldNameLength);
+const stretch = z.preprocess((value) => (typeof value === "number" ? String(value) : value), text(40));
+const FRACTION = "must be a fraction from 0 to 1, such as 0.9 for the 90th.";
+
 const common = {
   description: text(1_000).optional(),
-  synonyms: oneOrMore(text(MODEL_LIMITS.fieldNameLength), 30).optional(),
+  synonyms: oneOrMore(fieldName, 30).optional(),
   hidden: z.boolean().optional(),
   format: z.enum(["number", "currency", "percent", "duration", "label"]).optional(),
   currency: z
@@ -54,9 +58,16 @@ const dimension = z.strictObject({
 });
 
 const measure = z.strictObject({
-  agg: z.enum(["count", "count_distinct", "sum", "avg", "min", "max"]).optional(),
+  agg: z.enum(["count", "count_distinct", "sum", "avg", "min", "max", "median", "percentile"]).optional(),
+  percentile: z.number().min(0, FRACTION).max(1, FRACTION).optional(),
   sql: expression.optional(),
   where: expression.optional(),
+  where_label: text(200).optional(),
+  balance: z.enum(["closing", "opening", "average"]).optional(),
+  per: columns.optional(),
+  accumulate: stretch.optional(),
+  conversion: z.strictObject({ from: fieldName, to: fieldName, by: columns, within: stretch }).optional(),
+  currency_column: expression.optional(),
   formula: text(1_000).optional(),
   scale: z.number().positive().optional(),
   type: type.optional(),
@@ -66,7 +77,7 @@ const measure = z.strictObject({
 
 const freshness = z.strictObject({
   column: expression,
-  delay: z.preprocess((value) => (typeof value === "number" ? String(value) : value), text(40)),
+  delay: stretch,
   type: z.enum(["date", "timestamp"]).optional(),
 });
 
@@ -76,17 +87,20 @@ const table = z.strictObject({
   description: text(1_000).optional(),
   key: columns.optional(),
   unique: z.array(columns).max(16).optional(),
-  time: text(MODEL_LIMITS.fieldNameLength).optional(),
+  time: fieldName.optional(),
   where: expression.optional(),
+  where_label: text(200).optional(),
+  span: z.strictObject({ from: expression, until: expression }).optional(),
+  changes: z.strictObject({ per: columns }).optional(),
   freshness: freshness.optional(),
   dimensions: z.record(z.string(), dimension).nullish(),
   measures: z.record(z.string(), measure).nullish(),
 });
 
 const policy = z.strictObject({
-  filter: text(MODEL_LIMITS.fieldNameLength).optional(),
+  filter: fieldName.optional(),
   by: text(100).optional(),
-  mask: text(MODEL_LIMITS.fieldNameLength).optional(),
+  mask: fieldName.optional(),
   unless: oneOrMore(text(100), 100).optional(),
 });
 

@@ -1,8 +1,18 @@
 import type { ColumnType } from "../../core/result-set.ts";
-import type { Aggregate, Field, Formula, Measure } from "./model.ts";
+import type { Shift } from "../../engines/sql-writer.ts";
+import type { Aggregate, Dimension, Field, Formula, Measure } from "./model.ts";
 
 export function formulaOf(measure: Measure): Formula {
   return measure.kind === "derived" ? measure.formula : { kind: "measure", measure };
+}
+
+/** The same formula, of an earlier period. */
+export function movedBack(formula: Formula, shifts: readonly Shift[]): Formula {
+  if (shifts.length === 0) return formula;
+  return substitute(formula, (measure) => ({
+    kind: "measure",
+    measure: { ...measure, earlier: [...measure.earlier, ...shifts] },
+  }));
 }
 
 export function typeOf(field: Field): ColumnType {
@@ -40,14 +50,49 @@ export function isCount({ agg }: Aggregate): boolean {
   return agg === "count" || agg === "count_distinct";
 }
 
-/** Whether the values for separate sets of rows add up to the value for all of them. */
+export function isTotal(measure: Aggregate): boolean {
+  return measure.agg === "sum" || isCount(measure);
+}
+
+/** Whether the values for separate sets of rows add up to the value for all of them, be those periods or groups. */
 export function isAdditive(formula: Formula): boolean {
+  return addsUpAcrossGroups(formula) && !hasBalance(formula);
+}
+
+/** The same, within one period. */
+export function addsUpAcrossGroups(formula: Formula): boolean {
   return isLinear(formula, ({ agg }) => agg === "sum" || agg === "count");
 }
 
-/** Whether a period with no rows stands for zero, as it does for a total but not for an average or a ratio. */
+/** Whether a group can have a share of it. */
+export function isMadeOfTotals(formula: Formula): boolean {
+  return isLinear(formula, isTotal);
+}
+
+/** Whether a period with no rows stands for zero, as it does for a total but not for an average, a ratio or a balance. */
 export function isZeroWhenEmpty(formula: Formula): boolean {
-  return isLinear(formula, (measure) => measure.agg === "sum" || isCount(measure));
+  return isMadeOfTotals(formula) && !hasBalance(formula);
+}
+
+export function hasBalance(formula: Formula): boolean {
+  return leavesOf(formula).some(({ balance }) => balance !== null);
+}
+
+/** The dimensions that name the currencies of its amounts. */
+export function currenciesOf(formula: Formula): Dimension[] {
+  return [...new Set(leavesOf(formula).flatMap(({ currency }) => currency ?? []))];
+}
+
+/** Why a formula would add amounts in each row's own currency to amounts in a fixed one, if it would. */
+export function currencyClash(formula: Formula): string | null {
+  const joins = formula.kind === "operation" ? /[-+]/.test(formula.operator) : formula.kind === "call";
+  const sides = partsOf(formula).map(leavesOf);
+  const isFixed = ({ format }: Aggregate) => format?.style === "currency" && format.currency !== undefined;
+  const split = sides.flatMap((side) => (side.some(isFixed) ? [] : side)).find(({ currency }) => currency);
+  const fixed = sides.flatMap((side) => (side.some(({ currency }) => currency) ? [] : side)).find(isFixed);
+  if (joins && split && fixed)
+    return `${split.name} is in each row's own currency and ${fixed.name} is in one, so they cannot be added. Convert one in its \`sql\`.`;
+  return partsOf(formula).map(currencyClash).find(Boolean) ?? null;
 }
 
 function isLinear(formula: Formula, accepts: (measure: Aggregate) => boolean): boolean {

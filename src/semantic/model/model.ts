@@ -1,4 +1,5 @@
 import type { ColumnType, ValueFormat } from "../../core/result-set.ts";
+import type { Shift } from "../../engines/sql-writer.ts";
 
 /** A table or column name. As in SQL, PostgreSQL folds one that is not `exact` to lower case. */
 export interface SqlName {
@@ -31,8 +32,16 @@ export interface Table {
   readonly time: string | null;
   /** Rows that fail it are left out, along with the rows that join to them many to one. */
   readonly where: Expression | null;
+  /** What readers are told of `where`. */
+  readonly whereLabel: string | null;
+  /** A row is live from the day of `from` to the day before that of `until`, or for ever where `until` is null. */
+  readonly span: Readonly<Record<"from" | "until", { readonly sql: Expression; readonly type: TimeType }>> | null;
+  /** The columns of an entity whose changes it logs. A row is live from its day until that entity's next row. */
+  readonly changes: readonly SqlName[] | null;
   readonly freshness: Freshness | null;
 }
+
+export type TimeType = "date" | "timestamp";
 
 /** How to tell whether a table's rows have stopped arriving. */
 export interface Freshness {
@@ -41,7 +50,7 @@ export interface Freshness {
   /** How far behind the clock that may be. */
   readonly delaySeconds: number;
   /** Null where the value's own form tells. */
-  readonly type: "date" | "timestamp" | null;
+  readonly type: TimeType | null;
 }
 
 interface FieldBase {
@@ -62,15 +71,57 @@ export interface Dimension extends FieldBase {
   readonly values: boolean;
 }
 
-export type AggregateFunction = "count" | "count_distinct" | "sum" | "avg" | "min" | "max";
+export type AggregateFunction = "count" | "count_distinct" | "sum" | "avg" | "min" | "max" | "percentile";
+
+export interface Length {
+  readonly unit: Shift["unit"] | "second";
+  readonly count: number;
+}
+
+/** Which earlier days' rows count on a day. */
+export type Accumulation =
+  | { readonly kind: "all" }
+  /** So many days or months, which end with that day. */
+  | { readonly kind: "trailing"; readonly length: Shift }
+  | {
+      readonly kind: "to-date" | "first-day";
+      readonly period: "week" | "month" | "quarter" | "year" | "fiscal_quarter" | "fiscal_year";
+    };
+
+/** A measure that has a value on each date, and so never adds up over time. */
+export interface Balance {
+  /** Which of a period's dates stand for it. */
+  readonly takes: "closing" | "opening" | "average";
+  /** Where not empty, each value of these columns has its own last or first date in the period. */
+  readonly per: readonly SqlName[];
+  /** Without one, a date has the rows that are live on it, or in a table of snapshots those that bear it. */
+  readonly accumulation: Accumulation | null;
+}
+
+/** Aggregates as `to` does, over those of its rows that follow a row of `from`. Each belongs to the latest such row. */
+export interface Conversion {
+  readonly from: Aggregate;
+  readonly to: Aggregate;
+  readonly by: Join["columns"];
+  readonly within: Length;
+}
 
 /** A measure computed from the rows of its own table. */
 export interface Aggregate extends FieldBase {
   readonly kind: "aggregate";
   readonly agg: AggregateFunction;
-  /** Null for a count of rows. */
+  /** For `percentile`, from 0 to 1. A median is 0.5. */
+  readonly fraction: number | null;
+  /** Null for a count of rows, and for a conversion. */
   readonly sql: Expression | null;
   readonly where: Expression | null;
+  readonly whereLabel: string | null;
+  readonly balance: Balance | null;
+  readonly conversion: Conversion | null;
+  /** Names each row's currency. Every query of the measure is split by it. */
+  readonly currency: Dimension | null;
+  /** Empty, except in the copy that stands in a formula for the measure in an earlier period. */
+  readonly earlier: readonly Shift[];
   readonly scale: number | null;
   /** `number`, except for the `min` or `max` of something else. */
   readonly type: ColumnType;

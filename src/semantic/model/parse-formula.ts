@@ -1,13 +1,22 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
+import type { Shift } from "../../engines/sql-writer.ts";
+import { substitute } from "./formula.ts";
+import { parseShift, SHIFT_FORM } from "./lengths.ts";
 import type { Formula, FormulaFunction } from "./model.ts";
 
-type Parsed = Formula<string>;
+/** A name between square brackets, with the lengths of the calls of `earlier` around it. */
+export interface Mention {
+  readonly name: string;
+  readonly earlier: readonly Shift[];
+}
+
+type Parsed = Formula<Mention>;
 
 const MOST_DEPTH = 20;
 const MOST_DECIMALS = 12;
 const TOKEN = /\[[^[\]]*\](?:@m\b)?|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\w+|--|\S/giu;
-const GRAMMAR = "Use [Measure], numbers, + - * /, brackets, nullif, coalesce, round and abs.";
+const GRAMMAR = "Use [Measure], numbers, + - * /, brackets, nullif, coalesce, round, abs and earlier.";
 
 const FUNCTIONS: Record<FormulaFunction, { readonly fewest: number; readonly most: number; readonly usage: string }> = {
   nullif: { fewest: 2, most: 2, usage: "nullif(value, other)" },
@@ -20,7 +29,7 @@ const isFunction = (name: string): name is FormulaFunction => Object.hasOwn(FUNC
 
 class SyntaxFault extends Error {}
 
-/** Parses a measure's formula or a spec's calculation. The leaves are the names between square brackets. */
+/** Parses a measure's formula or a spec's calculation. */
 export function parseFormula(text: string): Outcome<Parsed> {
   const tokens = [...text.matchAll(TOKEN)].map(([token]) => token);
   try {
@@ -70,9 +79,11 @@ function term(tokens: string[], depth: number): Parsed {
     return { kind: "operation", operator: "-", left: { kind: "number", value: 0 }, right: operand };
   }
   if (token === "(") return closed(tokens, sum(tokens, depth + 1));
-  if (/^\[.*\]/s.test(token)) return { kind: "measure", measure: token.slice(1, token.lastIndexOf("]")).trim() };
+  if (/^\[.*\]/s.test(token))
+    return { kind: "measure", measure: { name: token.slice(1, token.lastIndexOf("]")).trim(), earlier: [] } };
   if (/^[\d.]/.test(token) && Number.isFinite(Number(token))) return { kind: "number", value: Number(token) };
   const name = token.toLowerCase();
+  if (name === "earlier" && take(tokens, "(")) return closed(tokens, earlier(tokens, depth + 1));
   if (!isFunction(name) || !take(tokens, "(")) throw unexpected(token);
   return closed(tokens, call(name, tokens, depth + 1));
 }
@@ -89,6 +100,16 @@ function call(name: FormulaFunction, tokens: string[], depth: number): Parsed {
   const badDecimals = name === "round" && !operands.slice(1).every(isDecimalCount);
   if (operands.length < fewest || operands.length > most || badDecimals) throw new SyntaxFault(`Write ${usage}.`);
   return { kind: "call", name, operands };
+}
+
+function earlier(tokens: string[], depth: number): Parsed {
+  const operand = sum(tokens, depth);
+  const shift = take(tokens, ",") && parseShift(tokens.splice(0, 2).join(" "));
+  if (!shift) throw new SyntaxFault(`Write earlier([Measure], 1 month), with ${SHIFT_FORM}.`);
+  return substitute(operand, (mention) => ({
+    kind: "measure",
+    measure: { ...mention, earlier: [...mention.earlier, shift] },
+  }));
 }
 
 function isDecimalCount(operand: Parsed): boolean {

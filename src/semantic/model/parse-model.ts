@@ -6,6 +6,7 @@ import { reportPolicyGaps } from "./policy-gaps.ts";
 import { readFields } from "./read-fields.ts";
 import { readJoins } from "./read-joins.ts";
 import { didYouMean, readTable } from "./read-tables.ts";
+import { checkTiming } from "./read-timing.ts";
 import { toOneRoutes } from "./routes.ts";
 
 const MOST_PROBLEMS_SHOWN = 100;
@@ -40,6 +41,7 @@ function buildModel(file: ModelFile, path: string): { model: SemanticModel; prob
   const fields = readFields(rest, tables, report);
   const model = { path, tables, fields, joins: readJoins(rest, tables, report), ...readPolicies(rest, fields, report) };
   for (const table of tables.values()) checkTime(model, table, report);
+  checkTiming(model, report);
   reportPolicyGaps(model, report);
   return { model, problems: [...problems.values()] };
 }

@@ -1,7 +1,7 @@
 import { columnsOf } from "./expression.ts";
 import type { Report } from "./file-schema.ts";
 import type { Expression, Field, FilterPolicy, MaskPolicy, SemanticModel, SqlName, Table } from "./model.ts";
-import { pathOfField } from "./read-fields.ts";
+import { pathOfField } from "./read-tables.ts";
 import { type Route, toOneRoutes } from "./routes.ts";
 import { nameKey } from "./sql-name.ts";
 
@@ -58,6 +58,11 @@ function expressionsOf(field: Field): (Expression | null)[] {
   return field.kind === "dimension" ? [field.sql] : [field.sql, field.where];
 }
 
+function measuresUsedBy(field: Field): readonly Field[] {
+  if (field.kind === "derived") return field.uses;
+  return field.kind === "aggregate" && field.conversion ? [field.conversion.from, field.conversion.to] : [];
+}
+
 /** The columns that hold a masked field's values: its own, in every entry, and those that a join makes equal. */
 function maskedColumns(model: SemanticModel, field: Field): Map<Table, Set<string>> {
   const masked = new Map<Table, Set<string>>();
@@ -102,11 +107,10 @@ function reportMaskGaps(model: SemanticModel, { field: masked, unless }: MaskPol
 
   for (const field of model.fields.values()) {
     const reaches =
-      field.kind === "derived"
-        ? field.uses.some((used) => used === masked)
-        : expressionsOf(field)
-            .flatMap(columnsOf)
-            .some((column) => columns.get(field.table)?.has(nameKey(column)));
+      measuresUsedBy(field).some((used) => used === masked) ||
+      expressionsOf(field)
+        .flatMap(columnsOf)
+        .some((column) => columns.get(field.table)?.has(nameKey(column)));
     if (!reaches) continue;
     const own = model.masks.find((mask) => mask.field === field);
     if (own?.unless.every((group) => unless.includes(group))) continue;

@@ -6,7 +6,7 @@ import { type Token, tokenize } from "../../sources/tokenize.ts";
 import { parseDelay } from "./delay.ts";
 import { columnsOf, parseExpression } from "./expression.ts";
 import { MODEL_LIMITS, type Problem, type Report, type TableEntry } from "./file-schema.ts";
-import type { Expression, Freshness, SqlName, Table, TableSource } from "./model.ts";
+import type { Expression, Field, Freshness, SqlName, Table, TableSource } from "./model.ts";
 import { nameKey, parseDottedName } from "./sql-name.ts";
 
 /** Stands in for SQL that was refused, so that the rest of the file can still be checked. */
@@ -15,6 +15,10 @@ const UNREADABLE: Expression = { text: "NULL", pieces: ["NULL"] };
 export function didYouMean(name: string, candidates: Iterable<string>, otherwise: string): string {
   const near = nearest(name, candidates).map((candidate) => `"${candidate}"`);
   return near.length > 0 ? `Did you mean ${listOf(near, "or")}?` : otherwise;
+}
+
+export function pathOfField({ kind, name, table }: Field): string[] {
+  return ["tables", table.name, kind === "dimension" ? "dimensions" : "measures", name];
 }
 
 function orReport<Value>(outcome: Outcome<Value>, fallback: Value, path: Problem["path"], report: Report): Value {
@@ -38,22 +42,45 @@ export function readTable(name: string, entry: TableEntry, report: Report): Tabl
     report(path, `Name the entry in at most ${MODEL_LIMITS.tableNameBytes} bytes, without quotes, and set \`table\`.`);
   }
   const source = readSource(name, entry, report);
-  const columns = (key: string, texts: readonly string[]) =>
-    texts.flatMap((text): SqlName[] => {
-      const parts = parseDottedName(text);
-      if (parts?.length !== 1) report([...path, key], `"${text}" is not a column name. Write the column alone.`);
-      return parts?.slice(-1) ?? [];
-    });
+  const expression = (text: string, ...keys: string[]) =>
+    readExpression(text, { name, source }, [...path, ...keys], report);
+  const endOfSpan = (text: string, end: string) => {
+    const twin = Object.values(entry.dimensions ?? {}).find(({ sql }) => sql === text);
+    return { sql: expression(text, "span", end), type: twin?.type === "timestamp" ? twin.type : "date" } as const;
+  };
+  const { span, changes } = entry;
+  if (span && changes) report([...path, "changes"], "A table has `span` or `changes`, not both. Remove one.");
+  if (changes?.per.length === 0) report([...path, "changes"], "Name the column that says what changed under `per`.");
   return {
     name,
     description: entry.description ?? null,
     source,
-    key: columns("key", entry.key ?? []),
-    unique: (entry.unique ?? []).map((texts) => columns("unique", texts)),
+    key: readColumns(entry.key ?? [], [...path, "key"], report),
+    unique: (entry.unique ?? []).map((texts) => readColumns(texts, [...path, "unique"], report)),
     time: entry.time ?? null,
-    where: entry.where ? readExpression(entry.where, { name, source }, [...path, "where"], report) : null,
+    ...readWhere(entry, { name, source }, path, report),
+    span: span ? { from: endOfSpan(span.from, "from"), until: endOfSpan(span.until, "until") } : null,
+    changes: changes ? readColumns(changes.per, [...path, "changes"], report) : null,
     freshness: readFreshness(entry, { name, source }, report),
   };
+}
+
+export function readColumns(texts: readonly string[], path: Problem["path"], report: Report): SqlName[] {
+  return texts.flatMap((text) => {
+    const parts = parseDottedName(text);
+    if (parts?.length !== 1) report(path, `"${text}" is not a column name. Write the column alone.`);
+    return parts?.slice(-1) ?? [];
+  });
+}
+
+export function readWhere(
+  { where, where_label: label }: Pick<TableEntry, "where" | "where_label">,
+  table: Pick<Table, "name" | "source">,
+  path: Problem["path"],
+  report: Report,
+): Pick<Table, "where" | "whereLabel"> {
+  if (label && !where) report([...path, "where_label"], "`where_label` describes a `where`. Add one, or remove it.");
+  return { where: where ? readExpression(where, table, [...path, "where"], report) : null, whereLabel: label ?? null };
 }
 
 function readFreshness(entry: TableEntry, table: Pick<Table, "name" | "source">, report: Report): Freshness | null {

@@ -1,5 +1,6 @@
 import { memoise } from "../../core/memoise.ts";
-import type { Dimension, Join, SemanticModel, Table } from "./model.ts";
+import { impliedDimension, METRIC_TIME } from "./metric-time.ts";
+import type { Aggregate, Dimension, Join, SemanticModel, Table } from "./model.ts";
 import { nameKey } from "./sql-name.ts";
 
 export interface Step {
@@ -45,8 +46,33 @@ export function toOneRoutes(model: SemanticModel, from: Table, to: Table): reado
   return routesBetween(model, from, to).filter((route) => !fansOut(route));
 }
 
-/** A table's own `time`, or else that of the one nearest table that it joins to, many to one. */
+/** The two ends of a table's `span`, as dimensions that no spec can name. */
+export const endsOfSpan = memoise((table: Table) => {
+  const end = (key: "from" | "until") =>
+    table.span && impliedDimension(`span.${key} of ${table.name}`, table, table.span[key].sql, table.span[key].type);
+  return { from: end("from"), until: end("until") };
+});
+
+/** The date that puts each row in a period: `timeOf`, which for a span with no `time` is the day that it starts. */
+export function dateOfRows(model: SemanticModel, table: Table): Dimension | null {
+  const time = timeOf(model, table);
+  return time === METRIC_TIME ? endsOfSpan(table).from : time;
+}
+
+/** Whether it is taken of the rows that are live on a date, by their `span`. */
+export const isOverSpans = ({ table, balance }: Aggregate) => !!table.span && !!balance && !balance.accumulation;
+
+/** The dimension by which a spec chooses a measure's periods. No column of a span holds the dates of its balances. */
+export function timeOfAggregate(model: SemanticModel, measure: Aggregate): Dimension | null {
+  return isOverSpans(measure) ? METRIC_TIME : timeOf(model, measure.table);
+}
+
+/**
+ * A table's own `time`, or else that of the one nearest table that it joins to, many to one. A span with no `time`
+ * goes by Metric Time.
+ */
 export function timeOf(model: SemanticModel, table: Table): Dimension | null {
+  if (table.span && table.time === null) return METRIC_TIME;
   const dated = [...routeIndex(model)(table)].flatMap(([{ time }, routes]) =>
     routes.flatMap((route) => (time === null || fansOut(route) ? [] : { time, steps: route.length })),
   );
@@ -78,7 +104,7 @@ function holdsEvents(model: SemanticModel, table: Table): boolean {
   const joins = stepsFrom(model, table).filter((step) => !step.toMany);
   const joined = joins.flatMap(({ join }) => join.columns.map((pair) => nameKey(pair.from)));
   const isBridge = table.key.length > 1 && table.key.every((column) => joined.includes(nameKey(column)));
-  return table.time !== null && !isBridge;
+  return (table.time !== null || table.span !== null) && !isBridge;
 }
 
 /** Keeps a route if it is as good as the best so far, up to two: enough to show that there is a tie. */

@@ -1,41 +1,66 @@
 import { listOf } from "../../core/text.ts";
-import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
-import { describeRoute, type Route, routesBetween, timeOf, toOneRoutes } from "../model/routes.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
+import type { Aggregate, Dimension, SemanticModel, Table } from "../model/model.ts";
+import {
+  dateOfRows,
+  describeRoute,
+  endsOfSpan,
+  isOverSpans,
+  type Route,
+  routesBetween,
+  timeOf,
+  toOneRoutes,
+} from "../model/routes.ts";
+import { isFiscalName, NO_FISCAL_YEAR } from "../spec/periods.ts";
 import { reject } from "../spec/rejection.ts";
 import { attributesIn } from "./conditions.ts";
-import type { Aggregation, Attribute, Derivation, Plan, Relation, RowFilter, Scan } from "./plan.ts";
+import { isManySide } from "./contents.ts";
+import type { Aggregation, Attribute, Relation, RowFilter, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
-import { restrictionsOf } from "./policies.ts";
+import { isMasked, restrictionsOf } from "./policies.ts";
+import { checkPeriods, dayOf, fillsPeriods } from "./timing.ts";
 
 /** SQLite joins at most 64 tables. */
 const MOST_JOINS = 40;
 
-/** One scan for each table that has a measure. With no measure, one scan that lists the groups. */
+/** One scan for each table that has a measure, and each way in which those treat time. With no measure, one that lists the groups. */
 export function aggregationOf(
   planning: Planning,
   groups: readonly Attribute[],
   aggregates: readonly Aggregate[],
   filter: RowFilter,
 ): Aggregation {
-  const measured = [...new Set(aggregates.map(({ table }) => table))];
-  if (measured.length > MOST_JOINS)
-    reject("InvalidSpec", `The measures span over ${MOST_JOINS} tables. Ask for fewer.`);
-  const roots = measured.length > 0 ? measured : listingRoot(planning.model, groups);
   const attributes = [...groups, ...attributesIn(filter)];
-  const scans = roots.map((root) => {
-    const own = [...new Set(aggregates)].filter(({ table }) => table === root);
-    return scanOf(planning, root, own, attributes);
-  });
-  return { groups, filter, scans };
+  if (aggregates.length === 0 && attributes.some(({ dimension }) => dimension === METRIC_TIME))
+    reject("InvalidSpec", `${METRIC_TIME.name} is each measure's own date. Add a measure, or name a table's date.`);
+  const alike = new Map<string, Aggregate[]>();
+  for (const aggregate of new Set(aggregates)) {
+    const { table, balance, earlier, conversion, name } = aggregate;
+    const key = JSON.stringify([
+      table.name,
+      balance,
+      earlier,
+      conversion && name,
+      currencyOf(planning, aggregate)?.name,
+    ]);
+    alike.set(key, [...(alike.get(key) ?? []), aggregate]);
+  }
+  if (alike.size > MOST_JOINS) reject("InvalidSpec", `The measures span over ${MOST_JOINS} tables. Ask for fewer.`);
+  const scans =
+    alike.size > 0
+      ? [...alike.values()].flatMap((own) => (own[0] ? scanOf(planning, own[0].table, own, attributes) : []))
+      : listingRoot(planning.model, groups).map((root) => scanOf(planning, root, [], attributes));
+  for (const scan of scans) checkPeriods(scan, { groups, filter });
+  return { groups, filter, scans, filled: !planning.keepsGaps && fillsPeriods({ groups, filter, scans }) };
+}
+
+/** A count goes with the amounts of its own table. */
+function currencyOf({ currencies }: Planning, { currency, table }: Aggregate): Dimension | undefined {
+  return currency ?? currencies.dimensions.find((dimension) => dimension.table === table);
 }
 
 export function aggregatesIn({ scans }: Aggregation): Aggregate[] {
   return scans.flatMap((scan) => scan.aggregates);
-}
-
-/** Whether one row of the scan's root can meet several rows of this relation. */
-export function isManySide(relation: Relation | undefined): boolean {
-  return relation?.via ? relation.via.step.toMany || isManySide(relation.via.from) : false;
 }
 
 /** The table whose rows say which values go together: the nearest that reaches every group many to one. */
@@ -56,16 +81,52 @@ function listingRoot(model: SemanticModel, groups: readonly Attribute[]): Table[
   return nearest.length === 1 ? nearest : tables.slice(0, 1);
 }
 
+/** What a scan's measures, which are alike in this, do with time and currencies. */
+function timingOf(planning: Planning, measure: Aggregate | undefined) {
+  const { model, currencies, calendar } = planning;
+  const standIns = new Map<Dimension, Dimension>();
+  if (!measure) return { time: null, standIns, balance: null, earlier: [] };
+  const { name, table, balance, earlier } = measure;
+  const time = isOverSpans(measure) ? endsOfSpan(table).from : dateOfRows(model, table);
+  const currency = currencyOf(planning, measure);
+  if (time) standIns.set(METRIC_TIME, time);
+  if (currency) for (const other of currencies.dimensions) standIns.set(other, currency);
+  const period = balance?.accumulation && "period" in balance.accumulation ? balance.accumulation.period : "";
+  if (isFiscalName(period) && !calendar.fiscalYear)
+    reject("Unresolvable", `${name} needs a fiscal year. ${NO_FISCAL_YEAR}`);
+  return { time, standIns, balance, earlier };
+}
+
+function conversionOf(planning: Planning, { name, conversion }: Aggregate, joined: readonly Relation[]) {
+  if (!conversion) return null;
+  const events = (measure: Aggregate) => scanOf(planning, measure.table, [measure], [dayOf(METRIC_TIME)]);
+  const [from, to] = [events(conversion.from), events(conversion.to)];
+  if (conversion.within.unit === "second" && [from, to].some(({ time }) => time?.type === "date"))
+    reject("Unresolvable", `${name} is within hours or minutes, so both its events need a timestamp, not a date.`);
+  const { table } = conversion.to;
+  const alias = freeAlias(planning.model, table, [from.root, ...joined]);
+  return { ...conversion, from, to, converted: { table, alias } };
+}
+
 function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attributes: readonly Attribute[]): Scan {
   const { model } = planning;
-  const subject = aggregates[0]?.name ?? table.name;
+  const [measure] = aggregates;
+  const subject = measure?.name ?? table.name;
+  const timing = timingOf(planning, measure);
   const root: Relation = { table, alias: table.name, via: null, restrictions: restrictionsOf(planning, table, null) };
   const joined: Relation[] = [];
   const relations = new Map([[table, root]]);
 
-  for (const attribute of attributes) {
+  const isTimed = timing.balance !== null || timing.earlier.length > 0;
+  for (const wanted of [...attributes.map(({ dimension }) => dimension), ...(isTimed ? [METRIC_TIME] : [])]) {
+    const dimension = timing.standIns.get(wanted) ?? wanted;
+    if (dimension === METRIC_TIME)
+      reject("Unresolvable", `${subject} has no date to go by. Give ${table.name} a \`time\` in the model.`);
+    if (dimension !== wanted && isMasked(planning, dimension))
+      reject("SecurityPolicy", `${subject} goes by ${dimension.name}, which is masked for this asker.`);
+    if (dimension !== wanted) planning.usedFields.add(dimension);
     let from = root;
-    for (const step of routeTo(model, table, attribute, subject)) {
+    for (const step of routeTo(model, table, dimension, subject)) {
       let next = joined.find(({ via }) => via?.from === from && via.step === step);
       if (!next) {
         const alias = freeAlias(model, step.table, joined);
@@ -79,12 +140,12 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
       }
       from = next;
     }
-    relations.set(attribute.dimension.table, from);
+    relations.set(dimension.table, from);
   }
   if (joined.length > MOST_JOINS)
     reject("InvalidSpec", `${subject} would need over ${MOST_JOINS} joins. Use fewer fields.`);
 
-  const countsRows = aggregates.some(({ agg }) => agg === "count" || agg === "sum" || agg === "avg");
+  const countsRows = aggregates.some(({ agg }) => agg !== "count_distinct" && agg !== "min" && agg !== "max");
   const deduplicated = countsRows && joined.some(isManySide);
   if (deduplicated && table.key.length === 0) {
     reject(
@@ -92,7 +153,8 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
       `The joins would repeat rows of ${table.name}, which has no \`key\` to count each once by. Add one to the model.`,
     );
   }
-  return { root, joined, relations, aggregates, deduplicated };
+  const conversion = measure ? conversionOf(planning, measure, joined) : null;
+  return { root, joined, relations, aggregates, deduplicated, ...timing, conversion };
 }
 
 function freeAlias(model: SemanticModel, table: Table, joined: readonly Relation[]): string {
@@ -102,7 +164,7 @@ function freeAlias(model: SemanticModel, table: Table, joined: readonly Relation
   return alias;
 }
 
-function routeTo(model: SemanticModel, from: Table, { dimension }: Attribute, subject: string): Route {
+function routeTo(model: SemanticModel, from: Table, dimension: Dimension, subject: string): Route {
   const [route, other] = routesBetween(model, from, dimension.table);
   if (route && other) {
     reject(
@@ -113,37 +175,10 @@ function routeTo(model: SemanticModel, from: Table, { dimension }: Attribute, su
   if (route) return route;
   const time = dimension.type === "date" || dimension.type === "timestamp" ? timeOf(model, from) : null;
   const remedy = time
-    ? `Its own date is ${time.name}: ask for it in a separate query.`
+    ? `${time === METRIC_TIME ? "" : `Its own date is ${time.name}. `}Use ${METRIC_TIME.name}, which means each measure's own date.`
     : "Ask for it in a separate query, or use a segment on a dimension that the two share.";
   return reject(
     "Unresolvable",
     `${subject} cannot be grouped or filtered by ${dimension.name}: no join ties a row of ${from.name} to rows of ${dimension.table.name}. ${remedy}`,
   );
-}
-
-function aggregationsOf(derivation: Derivation): Aggregation[] {
-  switch (derivation.kind) {
-    case "share":
-      return [derivation.total];
-    case "earlier":
-      return [derivation.earlier];
-    case "window":
-      return derivation.extended ? [derivation.extended] : [];
-    case "rank":
-      return [];
-  }
-}
-
-/** A plan, and the plans of its segments and rankings at any depth. */
-export function plansIn(plan: Plan): Plan[] {
-  const inner = plan.aggregation.filter.memberships.flatMap(({ population }) => plansIn(population));
-  return [...new Set([plan, ...inner])];
-}
-
-/** Every table in a FROM clause that the spec asked for. */
-export function tablesIn(plan: Plan): Table[] {
-  const scans = plansIn(plan)
-    .flatMap(({ aggregation, derivations }) => [aggregation, ...[...derivations.values()].flatMap(aggregationsOf)])
-    .flatMap((aggregation) => aggregation.scans);
-  return [...new Set(scans.flatMap(({ root, joined }) => [root, ...joined]).map(({ table }) => table))];
 }

@@ -1,4 +1,6 @@
-import { isZeroWhenEmpty, leavesOf } from "../model/formula.ts";
+import { moneyIn } from "../../core/column-traits.ts";
+import { listOf } from "../../core/text.ts";
+import { currenciesOf, isMadeOfTotals, leavesOf } from "../model/formula.ts";
 import type { QuerySpec } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
 import { aggregationOf } from "./aggregation.ts";
@@ -7,7 +9,8 @@ import { checksIn } from "./conditions.ts";
 import { earlierOf, isDated } from "./earlier.ts";
 import { readFilters, readSegment } from "./filters.ts";
 import type { Aggregation, Attribute, Column, Derivation, Figure, Ordering, Plan } from "./plan.ts";
-import type { Planning } from "./planning.ts";
+import { currencyGroupOf, type Planning } from "./planning.ts";
+import { periodsOfBalances } from "./traits.ts";
 import { windowOf } from "./window.ts";
 
 /** Plans a spec whose names are resolved. */
@@ -19,7 +22,7 @@ export function buildPlan(planning: Planning, spec: QuerySpec): Plan {
     [
       ...projections.map(({ field, decorators }) => columnOf(planning, field, decorators?.[0])),
       ...calculations.map((calculation) => calculatedColumn(planning, calculation)),
-    ],
+    ].map((column) => inOneCurrency(planning, column)),
     requests.map(({ alias }) => alias),
   );
 
@@ -35,7 +38,29 @@ export function buildPlan(planning: Planning, spec: QuerySpec): Plan {
     if (derivation) derivations.set(figure, derivation);
   }
   const directions = requests.map((request) => request.order_by);
-  return { columns, aggregation, derivations, having, order: orderOf(columns, directions), limit: spec.limit ?? null };
+  const order = orderOf(columns, directions);
+  const limit = spec.limit ?? null;
+  return { columns, aggregation, derivations, having, limit, ...withinCurrencies(planning, order, aggregation) };
+}
+
+function inOneCurrency({ currencies: { dimensions, only } }: Planning, column: Column): Column {
+  if (isAttribute(column)) return dimensions.includes(column.dimension) ? unmasked(column, "split by") : column;
+  const isAmount = column.format?.style === "currency" && currenciesOf(column.formula).length > 0;
+  return isAmount && only !== null ? { ...column, format: moneyIn(only) } : column;
+}
+
+/** Amounts are put in order within each currency, and `limit` then takes the first of each. */
+function withinCurrencies(planning: Planning, order: readonly Ordering[], { groups }: Aggregation) {
+  const currencies = order.map(({ column }) =>
+    isFigure(column) ? currencyGroupOf(planning, column, groups) : undefined,
+  );
+  const [place, currency] = [currencies.findIndex(Boolean), currencies.find(Boolean)];
+  if (!currency) return { order, limitWithin: null };
+  const all = order.toSpliced(place, 0, { column: currency, direction: "asc" });
+  return {
+    order: all.filter(({ column }, at) => all.findIndex((other) => other.column === column) === at),
+    limitWithin: place === 0 ? currency : null,
+  };
 }
 
 function nameColumns(columns: readonly Column[], aliases: readonly (string | undefined)[]): Column[] {
@@ -69,9 +94,19 @@ function derivationOf(planning: Planning, figure: Figure, main: Aggregation): De
   const { decorator } = figure;
   if (!decorator) return null;
   if (decorator.type === "temporalize") return earlierOf(planning, figure, decorator, main);
-  const partition = decorator.partition_refs && partitionOf(decorator.partition_refs, main.groups);
-  if (decorator.type === "window") return windowOf(planning, figure, decorator, partition, main);
-  return shareOf(planning, figure, partition ?? [], main);
+  const named = decorator.partition_refs && partitionOf(decorator.partition_refs, main.groups);
+  const currency = currencyGroupOf(planning, figure, main.groups);
+  const apart = decorator.type === "contribute" ? [currency, ...periodsOfBalances(figure, main)] : [currency];
+  const partition = main.groups.filter((group) => named?.includes(group) || apart.includes(group));
+  if (decorator.type === "window")
+    return windowOf(planning, figure, decorator, named || decorator.function === "rank" ? partition : undefined, main);
+  if (partition.length > (named?.length ?? 0) && partition.length === main.groups.length) {
+    reject(
+      "InvalidSpec",
+      `${figure.of} does not add up across ${listOf(partition.map(({ name }) => name))}, so there is no whole to have a share of. Project a dimension to share it among.`,
+    );
+  }
+  return shareOf(planning, figure, partition, main);
 }
 
 function partitionOf(names: readonly string[], groups: readonly Attribute[]): Attribute[] {
@@ -86,7 +121,7 @@ function partitionOf(names: readonly string[], groups: readonly Attribute[]): At
 }
 
 function shareOf(planning: Planning, figure: Figure, partition: readonly Attribute[], main: Aggregation): Derivation {
-  if (!isZeroWhenEmpty(figure.formula)) {
+  if (!isMadeOfTotals(figure.formula)) {
     reject(
       "InvalidSpec",
       `${figure.of} is not a sum or a count, so no group has a share of it. Use a measure that is.`,

@@ -1,5 +1,14 @@
 import type { ValueFormat } from "../../core/result-set.ts";
-import { formulaOf, isCount, leavesOf, substitute, termCount, typeOf } from "../model/formula.ts";
+import {
+  currencyClash,
+  formulaOf,
+  isCount,
+  leavesOf,
+  movedBack,
+  substitute,
+  termCount,
+  typeOf,
+} from "../model/formula.ts";
 import type { Dimension, Formula, Measure } from "../model/model.ts";
 import { parseFormula } from "../model/parse-formula.ts";
 import { type Calendar, isFiscalName, NO_FISCAL_YEAR } from "../spec/periods.ts";
@@ -95,17 +104,20 @@ function figureOf(measure: Measure, decorator: Decorator | undefined): Figure {
 export function calculatedColumn(planning: Planning, { alias, sql, format: style }: Calculation): Figure {
   const parsed = parseFormula(sql);
   if (!parsed.ok) reject("InvalidSpec", `The calculation "${alias}" cannot be read. ${parsed.message}`);
-  const named = substitute(parsed.value, (name): Formula<Measure> => {
+  const measureNamed = (name: string): Measure => {
     const measure = useField(planning, name);
     if (measure.kind === "dimension" || typeOf(measure) !== "number") {
       reject("InvalidSpec", `A calculation takes numeric measures, and ${name} is not one.`);
     }
     unmasked(columnOf(planning, name), "used in a calculation");
-    return { kind: "measure", measure };
-  });
+    return measure;
+  };
+  const named = substitute(parsed.value, ({ name }) => ({ kind: "measure", measure: measureNamed(name) }));
   const measures = leavesOf(named);
   if (measures.length === 0) reject("InvalidSpec", `The calculation "${alias}" needs a measure, such as [Revenue].`);
-  const formula = substitute(named, formulaOf);
+  const formula = substitute(parsed.value, ({ name, earlier }) => movedBack(formulaOf(measureNamed(name)), earlier));
+  const clash = currencyClash(formula);
+  if (clash) reject("InvalidSpec", clash);
   if (termCount(formula) > MOST_TERMS) reject("InvalidSpec", `"${alias}" has over ${MOST_TERMS} terms. Simplify it.`);
 
   const chosen = !style || style === "number" ? null : { style };

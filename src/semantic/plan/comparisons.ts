@@ -31,7 +31,9 @@ export function comparisonsOf(plan: Plan, { now }: Calendar): Comparison[] {
       const periods = spans.flatMap(daysOf).sort((a, b) => a.from.localeCompare(b.from));
       const [first, last] = [periods[0], periods.at(-1)];
       if (!first || !last || first === last) return [];
-      const measures = plan.aggregation.scans.flatMap(({ aggregates }) => aggregates.slice(0, 1));
+      // A balance gives its own date, so it does not need the whole of a period.
+      const flows = plan.aggregation.scans.filter(({ balance, earlier }) => !balance && earlier.length === 0);
+      const measures = flows.flatMap(({ aggregates }) => aggregates.slice(0, 1));
       return measures.map(({ name }) => ({ measure: name, date: dimension.name, first, last }));
     });
 }

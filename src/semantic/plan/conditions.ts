@@ -1,7 +1,13 @@
 import { DateTime } from "luxon";
 import type { Span } from "../../core/wall-time.ts";
 import type { Dimension } from "../model/model.ts";
+import type { Filter } from "../spec/query-spec.ts";
 import type { Attribute, Check, Condition, RowFilter } from "./plan.ts";
+
+export function conjuncts(filter: Filter): Filter[] {
+  if ("and" in filter) return filter.and.flatMap(conjuncts);
+  return "or" in filter && filter.or.length === 1 ? filter.or.flatMap(conjuncts) : [filter];
+}
 
 export function checksIn<Subject>(conditions: readonly Condition<Subject>[]): Check<Subject>[] {
   return conditions.flatMap((condition) => (condition.kind === "check" ? condition : checksIn(condition.parts)));

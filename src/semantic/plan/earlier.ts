@@ -2,15 +2,16 @@ import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
 import { leavesOf } from "../model/formula.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Dimension, SemanticModel } from "../model/model.ts";
-import { timeOf } from "../model/routes.ts";
-import type { WallTime } from "../spec/periods.ts";
+import { timeOfAggregate } from "../model/routes.ts";
 import type { Decorator } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
 import { aggregationOf } from "./aggregation.ts";
 import { checksIn, mapSpans, spanOf } from "./conditions.ts";
 import type { Aggregation, Attribute, Derivation, Figure } from "./plan.ts";
 import type { Planning } from "./planning.ts";
+import { moveBack } from "./timing.ts";
 
 type Temporalize = Extract<Decorator, { type: "temporalize" }>;
 
@@ -36,7 +37,7 @@ export function grainOf({ grain, type }: Attribute): Grain | null {
 
 /** Of several dates in a query, the one that a figure moves along: its tables' own `time`. */
 export function ownTime(model: SemanticModel, figure: Figure, dates: readonly Dimension[]): Dimension | undefined {
-  const own = leavesOf(figure.formula).map(({ table }) => timeOf(model, table));
+  const own = [METRIC_TIME, ...leavesOf(figure.formula).map((leaf) => timeOfAggregate(model, leaf))];
   const preferred = dates.filter((date) => own.includes(date));
   const [only, other] = new Set(preferred.length > 0 ? preferred : dates);
   if (only && other) reject("InvalidSpec", `${figure.name} could follow ${only.name} or ${other.name}. Use one date.`);
@@ -89,10 +90,4 @@ export function earlierOf(planning: Planning, figure: Figure, decorator: Tempora
   }));
   const earlier = aggregationOf(planning, groups, leavesOf(figure.formula), moved);
   return { kind: "earlier", earlier, dimension, axis, shift, asChange };
-}
-
-/** A bound on a day that the earlier month lacks falls at that month's end: 1–30 March meets all of February. */
-function moveBack(time: WallTime, { unit, count }: Shift): WallTime {
-  const moved = time.minus({ [unit]: count });
-  return unit === "month" && moved.day !== time.day ? moved.startOf("day").plus({ day: 1 }) : moved;
 }

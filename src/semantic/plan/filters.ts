@@ -1,12 +1,13 @@
 import { type Filter, type FilterCondition, type Segment, SPEC_LIMITS } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
 import { filterList } from "../spec/resolve-names.ts";
-import { leavesOf } from "../model/formula.ts";
+import { currenciesOf, leavesOf } from "../model/formula.ts";
+import { fieldOf } from "../model/metric-time.ts";
 import { aggregationOf } from "./aggregation.ts";
 import { columnOf, isAttribute, isFigure, unmasked } from "./columns.ts";
-import { checksIn, mapChecks } from "./conditions.ts";
+import { checksIn, conjuncts, mapChecks } from "./conditions.ts";
 import type { Attribute, Column, Condition, Figure, Membership, Ordering, Plan, RowFilter } from "./plan.ts";
-import type { Planning } from "./planning.ts";
+import { currencyGroupOf, type Planning } from "./planning.ts";
 import { conditionOf, numberFrom } from "./predicates.ts";
 
 interface Filters {
@@ -18,11 +19,6 @@ const MOST_RANKINGS = 4;
 
 const isTopN = (filter: Filter): filter is FilterCondition => "predicate" in filter && filter.predicate === "top_n";
 
-function conjuncts(filter: Filter): Filter[] {
-  if ("and" in filter) return filter.and.flatMap(conjuncts);
-  return "or" in filter && filter.or.length === 1 ? filter.or.flatMap(conjuncts) : [filter];
-}
-
 /** Sorts filters into those on rows and those on groups. A name that is no field is the alias of one of `columns`. */
 export function readFilters(
   planning: Planning,
@@ -31,7 +27,7 @@ export function readFilters(
   segments: readonly Membership[],
 ): Filters {
   const subjectOf = (name: string): Column => {
-    const aliased = planning.model.fields.has(name) ? undefined : columns.find((column) => column.name === name);
+    const aliased = fieldOf(planning.model, name) ? undefined : columns.find((column) => column.name === name);
     return unmasked(aliased ?? columnOf(planning, name), "filtered or ranked");
   };
   const read = (filter: Filter): Condition<Column> => {
@@ -89,17 +85,17 @@ function topOf(
   const shown = groups.includes(subject) ? [subject] : groups.filter((group) => group.dimension === subject.dimension);
   if (shown.length > 1) reject("InvalidSpec", `${field} is projected twice. Give top_n the alias of the one to rank.`);
   const key = shown[0] ?? subject;
-  const isSameGrain = groups.length === 1 && groups[0] === key;
+  const currency = currencyGroupOf(planning, figure, groups);
+  if (currency === key) reject("InvalidSpec", `Amounts in different currencies cannot be ranked. Leave out top_n.`);
+  const keys = currency ? [key, currency] : [key];
+  const isSameGrain = groups.length === keys.length && groups.every((group) => keys.includes(group));
   const kept = isSameGrain ? having.filter((each) => checksIn([each]).every((check) => !check.subject.decorator)) : [];
   const order: Ordering[] = [
     { column: figure, direction: "desc" },
     { column: key, direction: "asc" },
   ];
-  return {
-    kind: "top",
-    keys: [key],
-    population: populationOf(planning, [key], { filter, having: kept }, order, count),
-  };
+  const population = populationOf(planning, keys, { filter, having: kept }, order, count);
+  return { kind: "top", keys, population: { ...population, limitWithin: currency ?? null } };
 }
 
 /** A segment stands alone: the query's other filters do not narrow who belongs to it. */
@@ -125,6 +121,17 @@ function populationOf(
 ): Plan {
   const figures = [...order.map(({ column }) => column), ...checksIn(having).map(({ subject }) => subject)];
   const aggregates = figures.filter(isFigure).flatMap(({ formula }) => leavesOf(formula));
-  const aggregation = aggregationOf(planning, keys, aggregates, filter);
-  return { columns: keys, aggregation, derivations: new Map(), having, order, limit };
+  const own = [...new Set(figures.filter(isFigure).flatMap(({ formula }) => currenciesOf(formula)))];
+  const dimensions = [...new Set([...planning.currencies.dimensions, ...own])];
+  // A segment's amounts are tested in each currency by itself.
+  const isSplit = keys.some(({ dimension }) => dimensions.includes(dimension));
+  const split = isSplit ? [] : own.slice(0, 1).map(({ name }) => unmasked(columnOf(planning, name), "split by"));
+  const columns = [...keys, ...split.filter(isAttribute)];
+  const aggregation = aggregationOf(
+    { ...planning, currencies: { dimensions, only: null } },
+    columns,
+    aggregates,
+    filter,
+  );
+  return { columns, aggregation, derivations: new Map(), having, order, limit, limitWithin: null };
 }

@@ -1,12 +1,14 @@
 import { listOf } from "../../core/text.ts";
-import { isCount } from "../model/formula.ts";
+import { hasBalance, isCount } from "../model/formula.ts";
+import { lengthInWords } from "../model/lengths.ts";
 import { startOf, type WallTime } from "../spec/periods.ts";
-import { isManySide, plansIn, tablesIn } from "./aggregation.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
+import { isManySide, plansIn, tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
 import type { Attribute, Condition, Derivation, Figure, Plan, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 import { policiesOn } from "./policies.ts";
+import { daysAsked, hasPeriod, otherDatesOf } from "./timing.ts";
 
 const namesOf = (items: readonly { readonly name: string }[]) => listOf([...new Set(items.map(({ name }) => name))]);
 
@@ -21,7 +23,11 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
   const notes = [
     ...plan.aggregation.scans.flatMap((scan) => manySideNotes(plan, scan)),
     ...plan.aggregation.groups.flatMap((group) => partPeriodNotes(plan, group, planning)),
-    ...[...plan.derivations.values()].flatMap((derivation) => comparisonNotes(plan, derivation, planning)),
+    ...plan.aggregation.scans.flatMap((scan) => [
+      ...latestDateNotes(plan, scan),
+      ...conversionNotes(plan, scan, planning),
+    ]),
+    ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
     ...plansIn(plan).flatMap(emptyGroupNotes),
     ...when(drafts, (names) => `Not yet reviewed: the definition of ${names} is a draft.`),
     ...when(
@@ -56,7 +62,7 @@ function partPeriodNotes(
   { dimension, grain, fiscal }: Attribute,
   { calendar }: Planning,
 ): string[] {
-  if (!grain) return [];
+  if (!grain || aggregation.scans.every(({ balance }) => balance && balance.takes !== "average")) return [];
   const { from, to } = spanOf(aggregation.filter.conditions, dimension);
   const cuts = (bound: WallTime | null) => bound && !startOf(bound, grain, calendar.weekStart, fiscal).equals(bound);
   const ends = [...(cuts(from) ? ["first"] : []), ...(cuts(to) ? ["last"] : [])];
@@ -65,12 +71,32 @@ function partPeriodNotes(
     : [];
 }
 
-function comparisonNotes({ aggregation }: Plan, derivation: Derivation, { calendar }: Planning): string[] {
+/** "MRR where Start Date is in March" is easily taken for March's MRR. */
+function latestDateNotes({ aggregation }: Plan, scan: Scan): string[] {
+  const dates = otherDatesOf(scan, [...aggregation.groups, ...attributesIn(aggregation.filter)]);
+  if (!scan.balance || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
+  return [`${namesOf(scan.aggregates)} is taken at the latest date, whatever the ${namesOf(dates)}.`];
+}
+
+function conversionNotes({ aggregation }: Plan, scan: Scan, { calendar }: Planning): string[] {
+  if (!scan.conversion) return [];
+  const { within } = scan.conversion;
+  const { to } = daysAsked(scan, aggregation.filter);
+  if (to && to.plus({ [within.unit]: within.count }) <= calendar.now) return [];
+  return [`${namesOf(scan.aggregates)} can still rise for the last ${lengthInWords(within)}.`];
+}
+
+function comparisonNotes(
+  { aggregation }: Plan,
+  { formula }: Figure,
+  derivation: Derivation,
+  { calendar }: Planning,
+): string[] {
   if (derivation.kind !== "earlier") return [];
   const { axis, dimension } = derivation;
   const { from, to } = spanOf(aggregation.filter.conditions, dimension);
   const tomorrow = calendar.now.startOf("day").plus({ day: 1 });
-  const isUnfinished = (!from || from <= calendar.now) && (!to || to > tomorrow);
+  const isUnfinished = !hasBalance(formula) && (!from || from <= calendar.now) && (!to || to > tomorrow);
   const period = axis ? `Where the current ${grainOf(axis)} is shown, it` : "The period";
   return [
     ...(isUnfinished ? [`${period} is not over, but is compared with a whole one.`] : []),

@@ -2,7 +2,7 @@ import type { FiscalYear } from "../../core/fiscal-year.ts";
 import type { ColumnType, Grain, ValueFormat } from "../../core/result-set.ts";
 import type { Span } from "../../core/wall-time.ts";
 import type { DatePart, Shift } from "../../engines/sql-writer.ts";
-import type { Aggregate, Dimension, Formula, Join, Table } from "../model/model.ts";
+import type { Aggregate, Balance, Conversion, Dimension, Formula, Join, Table } from "../model/model.ts";
 import type { Step } from "../model/routes.ts";
 import type { Decorator } from "../spec/query-spec.ts";
 
@@ -93,7 +93,15 @@ export interface Relation {
   readonly restrictions: readonly Restriction[];
 }
 
-/** One table's measures, aggregated at that table's grain. */
+export interface ScanConversion extends Pick<Conversion, "by" | "within"> {
+  /** The two kinds of event, whatever the query's filters are. */
+  readonly from: Scan;
+  readonly to: Scan;
+  /** Where the later events are joined to the root, to be measured in its place. */
+  readonly converted: Pick<Relation, "table" | "alias">;
+}
+
+/** Measures of one table that treat time alike, aggregated at that table's grain. */
 export interface Scan {
   readonly root: Relation;
   readonly joined: readonly Relation[];
@@ -102,6 +110,14 @@ export interface Scan {
   readonly aggregates: readonly Aggregate[];
   /** The joins repeat the root's rows, so each must be taken once in each group, by its key. */
   readonly deduplicated: boolean;
+  /** The date that puts its rows in periods. */
+  readonly time: Dimension | null;
+  /** What it reads for Metric Time, and for other measures' currencies. */
+  readonly standIns: ReadonlyMap<Dimension, Dimension>;
+  readonly balance: Balance | null;
+  /** Its rows count as if they had happened so much later. */
+  readonly earlier: readonly Shift[];
+  readonly conversion: ScanConversion | null;
 }
 
 /** Measures by group. Its rows are the groups that any of its scans finds. */
@@ -109,6 +125,8 @@ export interface Aggregation {
   readonly groups: readonly Attribute[];
   readonly filter: RowFilter;
   readonly scans: readonly Scan[];
+  /** It also has a row for each period without one, within the dates of its tables. */
+  readonly filled: boolean;
 }
 
 /** How a decorated figure follows from plain ones. */
@@ -150,4 +168,6 @@ export interface Plan {
   readonly having: readonly Condition<Figure>[];
   readonly order: readonly Ordering[];
   readonly limit: number | null;
+  /** The currency, where `limit` would otherwise rank amounts in one against those in another. */
+  readonly limitWithin: Attribute | null;
 }

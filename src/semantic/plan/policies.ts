@@ -24,7 +24,11 @@ export function policiesOn(model: SemanticModel, table: Table): FilterPolicy[] {
 }
 
 /** What a table's rows must pass, leaving out what is already true of any row that `arrival` can reach. */
-export function restrictionsOf(planning: Planning, table: Table, arrival: Step | null): Restriction[] {
+export function restrictionsOf(
+  planning: Pick<Planning, "model" | "rights">,
+  table: Table,
+  arrival: Step | null,
+): Restriction[] {
   const { model, rights } = planning;
   const kept = arrival?.toMany === false ? [] : keptRows(model, table);
   const granted = (rights.admin ? [] : policiesOn(model, table))

@@ -1,25 +1,18 @@
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
-import type { Measure } from "../model/model.ts";
+import { AGGREGATES, alwaysInWords, measureInWords } from "../model/definitions.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
 import { toOneRoutes } from "../model/routes.ts";
 import { type Calendar, isMidnight, type WallTime } from "../spec/periods.ts";
-import { tablesIn } from "./aggregation.ts";
 import { isFigure, spaced } from "./columns.ts";
-import { attributesIn, spanOf } from "./conditions.ts";
+import { spanOf } from "./conditions.ts";
+import { tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
 import type { Attribute, Column, Condition, Derivation, Figure, Membership, Plan, Test } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 
 const MOST_VALUES_SHOWN = 8;
-const AGGREGATES = {
-  count: "count",
-  count_distinct: "distinct count",
-  sum: "sum",
-  avg: "average",
-  min: "lowest",
-  max: "highest",
-};
 const OPERATORS = { "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least" };
 const MATCHES = {
   anywhere: ["contains", "does not contain"],
@@ -29,7 +22,7 @@ const MATCHES = {
 
 /** How the query was defined, in plain words: one sentence for each measure, grouping and filter. */
 export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning): string[] {
-  const { groups, filter } = plan.aggregation;
+  const { groups, filter, scans, filled } = plan.aggregation;
   const measures = [...usedFields].filter((field) => field.kind !== "dimension");
   const computed = plan.columns.filter(isFigure).flatMap((figure) => {
     const derivation = plan.derivations.get(figure);
@@ -38,18 +31,21 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   });
   const read = tablesIn(plan);
   const standing = [...model.tables.values()].flatMap((table) =>
-    table.where && read.some((each) => toOneRoutes(model, each, table).length > 0)
-      ? `Always only ${table.name} where ${table.where.text}`
-      : [],
+    read.some((each) => toOneRoutes(model, each, table).length > 0) ? (alwaysInWords(table) ?? []) : [],
   );
-  const hasTimes = [...groups, ...attributesIn(filter)].some(({ dimension }) => dimension.type === "timestamp");
+  const hasTimes = [...usedFields].some((field) => field.kind === "dimension" && field.type === "timestamp");
+  const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
   return [
-    ...measures.map((measure) => `${measure.name}: ${measure.description ?? definitionOf(measure)}`),
+    ...measures.map((measure) => `${measure.name}: ${measureInWords(measure)}`),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
     ...filter.conditions.map((condition) => `Only where ${described(condition)}`),
     ...filter.memberships.map(membership),
     ...plan.having.map((condition) => `Only groups where ${described(condition)}`),
+    ...(usedFields.has(METRIC_TIME) && dates.length > 0
+      ? [`${METRIC_TIME.name} is ${listOf([...new Set(dates)])}`]
+      : []),
+    ...(filled && scans.some(({ balance }) => !balance) ? ["A period with no rows has sums and counts of zero"] : []),
     ...standing,
     ...calendarLines(groups, calendar),
     ...(hasTimes ? [`Times are in ${calendar.timeZone}`] : []),
@@ -66,13 +62,6 @@ function calendarLines(groups: readonly Attribute[], { now, fiscalYear }: Calend
       .filter((group) => fiscalYear.firstMonth > 1 && isLong(group))
       .map(({ grain, part }) => `These are calendar ${grain ?? part}s, not fiscal ones`),
   ];
-}
-
-export function definitionOf(measure: Measure): string {
-  if (measure.kind === "derived") return measure.text;
-  const { agg, sql, where, scale, table } = measure;
-  const what = sql ? `${sql.text} in ${table.name}` : `rows of ${table.name}`;
-  return `${AGGREGATES[agg]} of ${what}${where ? ` where ${where.text}` : ""}${scale ? `, times ${scale}` : ""}`;
 }
 
 function nameOf(column: Column): string {
@@ -123,7 +112,7 @@ function derived({ of }: Figure, derivation: Derivation, { aggregation, derivati
 
 function membership({ kind, keys, population }: Membership): string {
   if (kind === "top")
-    return `Only the top ${population.limit} of ${names(keys)} by ${population.order[0]?.column.name}`;
+    return `Only the top ${population.limit} of ${names(keys.slice(0, 1))} by ${population.order[0]?.column.name}${within(keys.slice(1))}`;
   const { conditions, memberships } = population.aggregation.filter;
   const parts = [
     ...[...conditions, ...population.having].map((condition) => described(condition, true)),

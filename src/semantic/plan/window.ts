@@ -3,9 +3,10 @@ import type { Aggregate, Formula } from "../model/model.ts";
 import { startOf } from "../spec/periods.ts";
 import type { Decorator } from "../spec/query-spec.ts";
 import { reject } from "../spec/rejection.ts";
-import { aggregatesIn, aggregationOf, isManySide } from "./aggregation.ts";
+import { aggregatesIn, aggregationOf } from "./aggregation.ts";
 import { checksIn, mapSpans } from "./conditions.ts";
 import { checkUnranked, grainOf, isDated, ownTime } from "./earlier.ts";
+import { isManySide } from "./contents.ts";
 import type { Aggregation, Attribute, Derivation, Figure } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 

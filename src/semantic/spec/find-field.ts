@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { nearest } from "../../core/nearest.ts";
 import { listOf } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Field, SemanticModel } from "../model/model.ts";
 import { reject } from "./rejection.ts";
 
@@ -16,7 +17,9 @@ export const foldName = (name: string) => name.trim().normalize("NFC").toLowerCa
 const wordsOf = (folded: string) => folded.split(/[\s_-]+/);
 
 const nameIndex = memoise((model: SemanticModel) => {
-  const fields = [...model.fields.values()];
+  const own = [...model.fields.values()];
+  const isTaken = own.some(({ name }) => foldName(name) === foldName(METRIC_TIME.name));
+  const fields = isTaken ? own : [...own, METRIC_TIME];
   const labels = fields
     .filter((field) => !field.hidden)
     .flatMap((field) => [field.name, ...field.synonyms].map(foldName).map((label) => ({ field, label })))

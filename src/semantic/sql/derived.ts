@@ -2,17 +2,10 @@ import type { Grain } from "../../core/result-set.ts";
 import { isCount } from "../model/formula.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Aggregation, Attribute, Derivation, Figure, Plan } from "../plan/plan.ts";
-import {
-  divide,
-  formulaSql,
-  type Groups,
-  joinedMeasure,
-  leftJoin,
-  mayHaveDust,
-  sameGroups,
-  type StoredGroups,
-} from "./groups.ts";
+import { divide, formulaSql, mayHaveDust } from "./formula.ts";
+import type { Groups, StoredGroups } from "./groups.ts";
 import { layOut, type Lines, lookUp, namesFor } from "./layout.ts";
+import { joinedMeasure, leftJoin, sameGroups } from "./merge.ts";
 import type { Statement } from "./statement.ts";
 
 /** A decorated figure, and what the final SELECT needs to compute it. */

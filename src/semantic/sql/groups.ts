@@ -1,9 +1,12 @@
 import type { Engine } from "../../engines/engine.ts";
-import { isCount } from "../model/formula.ts";
-import type { Aggregate, AggregateFunction, Formula } from "../model/model.ts";
+import { isCount, isTotal } from "../model/formula.ts";
+import type { Aggregate, AggregateFunction } from "../model/model.ts";
 import { aggregatesIn } from "../plan/aggregation.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
-import { allOf, layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
+import { type BalanceRows, datesOf, isBalanceScan } from "./balances.ts";
+import { DAY } from "./days.ts";
+import { layOut, lookUp, namer, namesFor } from "./layout.ts";
+import { merge } from "./merge.ts";
 import { type Rows, valueSql } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 import { type Aliased, bareSql, columnSql } from "./tables.ts";
@@ -22,7 +25,7 @@ export interface StoredGroups extends Groups {
   as(alias: string): StoredGroups;
 }
 
-const OPENINGS: Record<AggregateFunction, string> = {
+const OPENINGS: Record<Exclude<AggregateFunction, "percentile">, string> = {
   count: "COUNT(",
   count_distinct: "COUNT(DISTINCT ",
   sum: "SUM(",
@@ -32,13 +35,16 @@ const OPENINGS: Record<AggregateFunction, string> = {
 };
 
 /** Such a sum is settled where it is computed, so that it shows as cents on SQLite too. */
-const isMoney = ({ agg, format }: Aggregate) => agg === "sum" && format?.style === "currency";
+export const isMoney = ({ agg, format }: Aggregate) => agg === "sum" && format?.style === "currency";
 
 /** An aggregate, such as `SUM(`, of the rows that meet the condition. A null input stands for the rows themselves. */
 export function aggregateWhere({ can }: Engine, opening: string, input: string | null, where: string | null): string {
-  if (where && !can.filterAggregates) return `${opening}CASE WHEN ${where} THEN ${input ?? "1"} END)`;
+  if (where && !can.filterAggregates) return `${opening}${onlyWhere(input, where)})`;
   return `${opening}${input ?? "*"})${where ? ` FILTER (WHERE ${where})` : ""}`;
 }
+
+const onlyWhere = (input: string | null, where: string | null) =>
+  where ? `CASE WHEN ${where} THEN ${input ?? "1"} END` : (input ?? "1");
 
 function aggregateSql(
   statement: Statement,
@@ -46,7 +52,11 @@ function aggregateSql(
   input: string | null,
   where: string | null = null,
 ): string {
-  const plain = aggregateWhere(statement.engine, OPENINGS[measure.agg], input, where);
+  const { engine, literal } = statement;
+  const plain =
+    measure.agg === "percentile"
+      ? engine.sql.percentile(onlyWhere(input, where), literal(measure.fraction ?? 0.5))
+      : aggregateWhere(engine, OPENINGS[measure.agg], input, where);
   const scaled = measure.scale ? `(${plain} * ${statement.literal(measure.scale)})` : plain;
   return isMoney(measure) ? statement.engine.sql.settled(scaled) : scaled;
 }
@@ -62,42 +72,91 @@ export function measureSql(statement: Statement, rows: Aliased, measure: Aggrega
   return aggregateSql(statement, measure, inputSql(statement, rows, measure), where);
 }
 
+/** Where a scan reads a measure's input, and the measure that says how. A conversion measures the later events. */
+export function measured(scan: Scan, measure: Aggregate): [rows: Aliased, measure: Aggregate] {
+  return [scan.conversion?.converted ?? scan.root, measure.conversion?.to ?? measure];
+}
+
 /** The groups of an aggregation. `rowsOf` gives each scan's rows, and `purpose` starts the names of its parts. */
 export function groupsOf(
   statement: Statement,
   aggregation: Aggregation,
   purpose: string,
-  rowsOf: (scan: Scan) => Rows,
+  rowsOf: (scan: Scan) => BalanceRows,
 ): Groups {
-  const { groups, scans } = aggregation;
-  const parts = scans.map((scan) => {
+  const parts = aggregation.scans.map((scan) => {
     const [rows, name] = [rowsOf(scan), `${purpose}${scan.root.table.name}`];
-    const direct = {
-      ...rows,
-      aggregates: true,
-      measure: (measure: Aggregate) => measureSql(statement, scan.root, measure),
-    };
-    return { scan, name, groups: scan.deduplicated ? deduplicate(statement, scan, groups, rows, name) : direct };
+    const own = rows.average
+      ? averaged(statement, scan, aggregation, rows, rows.average, name)
+      : grouped(statement, scan, aggregation.groups, rows, name);
+    return { scan, name, groups: unknownWithoutDate(statement, scan, aggregation, own) };
   });
-  if (parts[0] && parts.length === 1) return parts[0].groups;
+  const [only, second] = parts;
+  if (only && !second && !only.scan.balance && !aggregation.filled) return only.groups;
   const stored = parts.map(({ scan, name, groups: own }) => ({
     ...store(statement, `${name} totals`, own, { ...aggregation, scans: [scan] }),
     scan,
   }));
-  return merge(statement, groups, stored, purpose);
+  return stored[0] && !second && !aggregation.filled ? stored[0] : merge(statement, aggregation, stored, purpose);
+}
+
+function grouped(statement: Statement, scan: Scan, groups: readonly Attribute[], rows: Rows, name: string): Groups {
+  if (scan.deduplicated) return deduplicate(statement, scan, groups, rows, name);
+  return { ...rows, aggregates: true, measure: (measure) => measureSql(statement, ...measured(scan, measure)) };
+}
+
+/** The mean of each date's value. On a date where a group has no rows, its total is zero and it has no other value. */
+function averaged(
+  statement: Statement,
+  scan: Scan,
+  aggregation: Aggregation,
+  rows: Rows,
+  average: NonNullable<BalanceRows["average"]>,
+  name: string,
+): Groups {
+  const [day, days] = [
+    { ...DAY, name: "day" },
+    { ...DAY, name: "days" },
+  ];
+  const own = new Map([
+    [day, average.day],
+    [days, average.days],
+  ]);
+  const dated = { ...rows, attribute: (group: Attribute) => own.get(group) ?? rows.attribute(group) };
+  const groups = [...aggregation.groups, day, days];
+  const daily = store(statement, `${name} by date`, grouped(statement, scan, groups, dated, name), {
+    ...aggregation,
+    groups,
+    scans: [scan],
+  });
+  const measure = (each: Aggregate) =>
+    isTotal(each)
+      ? `(${statement.engine.sql.fractional(`SUM(${daily.measure(each)})`)} / MAX(${daily.attribute(days)}))`
+      : `AVG(${daily.measure(each)})`;
+  return { ...daily, aggregates: true, measure };
+}
+
+/** A count of no rows is zero only if the period has a date to count at. */
+function unknownWithoutDate(statement: Statement, scan: Scan, aggregation: Aggregation, groups: Groups): Groups {
+  if (!isBalanceScan(scan) || aggregation.groups.length > 0) return groups;
+  const hasDate = `(SELECT COUNT(${statement.quote("day")}) FROM ${datesOf(statement, scan, aggregation).table}) > 0`;
+  const measure = (each: Aggregate) =>
+    isCount(each) ? `CASE WHEN ${hasDate} THEN COALESCE(${groups.measure(each)}, 0) END` : groups.measure(each);
+  return { ...groups, measure };
 }
 
 function deduplicate(statement: Statement, scan: Scan, groups: readonly Attribute[], rows: Rows, name: string): Groups {
-  const { root, aggregates } = scan;
+  const { aggregates } = scan;
+  const { table: counted, alias } = scan.conversion?.converted ?? scan.root;
   const freeName = namer(statement);
   const names = namesFor(statement, [...groups, ...aggregates], freeName);
   const columns = [
-    ...root.table.key.map((key) => `${columnSql(statement, root.alias, key)} AS ${freeName(key.text)}`),
+    ...counted.key.map((key) => `${columnSql(statement, alias, key)} AS ${freeName(key.text)}`),
     ...groups.map((group) => `${rows.attribute(group)} AS ${lookUp(names, group)}`),
-    ...aggregates.map((measure) => {
-      const input = inputSql(statement, root, measure) ?? "1";
+    ...aggregates.map((each) => {
+      const [root, measure] = measured(scan, each);
       const where = measure.where && bareSql(statement, root, measure.where);
-      return `${where ? `CASE WHEN ${where} THEN ${input} END` : input} AS ${lookUp(names, measure)}`;
+      return `${onlyWhere(inputSql(statement, root, measure), where)} AS ${lookUp(names, each)}`;
     }),
   ];
   const table = statement.define(`${name} once each`, layOut({ ...rows, distinct: true, columns }));
@@ -125,85 +184,4 @@ export function store(statement: Statement, wanted: string, source: Groups, aggr
     return { table, as, from: [`FROM ${table}`], where: [], aggregates: false, attribute: column, measure: column };
   };
   return as(name);
-}
-
-/** A measure of left-joined groups. Where they have no such group, nothing was counted. */
-export function joinedMeasure(stored: StoredGroups, measure: Aggregate): string {
-  return isCount(measure) ? `COALESCE(${stored.measure(measure)}, 0)` : stored.measure(measure);
-}
-
-export function leftJoin(table: string, conditions: readonly string[]): Lines {
-  return conditions.length > 0 ? allOf(`LEFT JOIN ${table} ON`, conditions) : [`CROSS JOIN ${table}`];
-}
-
-function merge(
-  statement: Statement,
-  groups: readonly Attribute[],
-  parts: readonly (StoredGroups & { readonly scan: Scan })[],
-  purpose: string,
-): Groups {
-  const owners = new Map(parts.flatMap((part) => part.scan.aggregates.map((measure) => [measure, part])));
-  if (groups.length === 0) {
-    const from = parts.map(({ table }, at) => `${at === 0 ? "FROM" : "CROSS JOIN"} ${table}`);
-    const measure = (each: Aggregate) => lookUp(owners, each).measure(each);
-    return { from, where: [], aggregates: false, attribute: () => "NULL", measure };
-  }
-
-  const names = namesFor(statement, groups);
-  const selects = parts.map(({ table }) => `SELECT ${[...names.values()].join(", ")} FROM ${table}`);
-  const all = statement.define(
-    `${purpose}all groups`,
-    selects.flatMap((select, at) => (at === 0 ? select : [statement.engine.sql.unionDistinct, select])),
-  );
-  const attribute = (group: Attribute) => `${all}.${lookUp(names, group)}`;
-  const joins = parts.flatMap((part) => leftJoin(part.table, sameGroups(statement, groups, part.attribute, attribute)));
-  const measure = (each: Aggregate) => joinedMeasure(lookUp(owners, each), each);
-  return { from: [`FROM ${all}`, ...joins], where: [], aggregates: false, attribute, measure };
-}
-
-export function sameGroups(
-  { engine }: Statement,
-  groups: readonly Attribute[],
-  left: Rows["attribute"],
-  right: Rows["attribute"],
-): string[] {
-  return groups.map((group) => engine.sql.same(left(group), right(group)));
-}
-
-/** Never integer division, and null where the divisor is zero. */
-export function divide({ engine }: Statement, dividend: string, divisor: string): string {
-  return `(${engine.sql.fractional(dividend)} / NULLIF(${divisor}, 0))`;
-}
-
-export function formulaSql(statement: Statement, formula: Formula, measure: Groups["measure"]): string {
-  const write = (part: Formula) => formulaSql(statement, part, measure);
-  switch (formula.kind) {
-    case "measure":
-      return measure(formula.measure);
-    case "number":
-      return statement.literal(formula.value);
-    case "operation": {
-      const { operator, left, right } = formula;
-      if (operator !== "/") return `(${write(left)} ${operator} ${write(right)})`;
-      return divide(statement, write(left), write(withoutZeroGuard(right)));
-    }
-    case "call": {
-      const operands = formula.operands.map(write);
-      if (formula.name === "round") return statement.engine.sql.round(operands[0] ?? "NULL", operands[1] ?? "0");
-      return `${formula.name.toUpperCase()}(${operands.join(", ")})`;
-    }
-  }
-}
-
-function withoutZeroGuard(divisor: Formula): Formula {
-  const [value, other] = divisor.kind === "call" && divisor.name === "nullif" ? divisor.operands : [];
-  return value && other?.kind === "number" && other.value === 0 ? value : divisor;
-}
-
-/** Whether arithmetic on floats can have left dust in the last digits. */
-export function mayHaveDust(formula: Formula): boolean {
-  if (formula.kind !== "measure") return true;
-  const { measure } = formula;
-  const picksOne = measure.agg === "min" || measure.agg === "max";
-  return !isMoney(measure) && (measure.scale !== null || !(picksOne || isCount(measure)));
 }

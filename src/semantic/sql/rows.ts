@@ -4,9 +4,11 @@ import type { Span } from "../../core/wall-time.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import type { StoredTime, Typed } from "../../engines/sql-writer.ts";
 import { soleColumn } from "../model/expression.ts";
-import type { Dimension, Expression } from "../model/model.ts";
+import type { Dimension, Expression, TimeType } from "../model/model.ts";
 import { spanOf } from "../plan/conditions.ts";
+import { grainOf } from "../plan/earlier.ts";
 import type { Attribute, Condition, Relation, RowFilter, Scan } from "../plan/plan.ts";
+import { conditionsFor, dayOf, ownDimension } from "../plan/timing.ts";
 import { reject } from "../spec/rejection.ts";
 import { conditionSql, type Operand } from "./conditions.ts";
 import { allOf, type Lines, lookUp } from "./layout.ts";
@@ -25,28 +27,29 @@ export interface Rows {
   attribute(this: void, attribute: Attribute): string;
 }
 
-export function rowsOf(statement: Statement, { root, joined, relations }: Scan, { conditions }: RowFilter): Rows {
-  const { engine, zones, calendar } = statement;
+/** With `day`, the scan's own date is read there and not in its rows. */
+export function rowsOf(statement: Statement, scan: Scan, filter: RowFilter, day?: string): Rows {
+  const { engine, zones } = statement;
+  const { root, joined, relations } = scan;
+  const conditions = conditionsFor(scan, filter.conditions, scan.balance !== null || day !== undefined);
   const stored = (dimension: Dimension) => dimensionSql(statement, lookUp(relations, dimension.table), dimension);
 
-  function attribute({ dimension, grain, part, fiscal, masked }: Attribute): string {
-    if (masked) return statement.literal(MASK);
+  function attribute(wanted: Attribute): string {
+    if (wanted.masked) return statement.literal(MASK);
+    const dimension = ownDimension(scan, wanted.dimension);
+    const onDay = (own: string) => periodSql(statement, wanted, laterDays(statement, scan, own).at(-1) ?? own, "date");
+    if (day && dimension === scan.time) return onDay(day);
     const time = asTime(statement, stored(dimension), dimension);
     if (!time) return stored(dimension).sql;
     const local = engine.sql.local(time, zones, spanOf(conditions, dimension));
-    const ahead = fiscal ? monthsAhead(fiscal) : 0;
-    const moved = ahead === 0 ? local : engine.sql.monthStart(local, ahead);
-    if (part) return engine.sql.extract(moved, part);
-    if (grain && ahead !== 0)
-      return engine.sql.monthStart(engine.sql.truncate(moved, grain, calendar.weekStart), -ahead);
-    return grain && !(grain === "day" && time.type === "date")
-      ? engine.sql.truncate(local, grain, calendar.weekStart)
-      : local;
+    if (dimension !== scan.time || scan.earlier.length === 0) return periodSql(statement, wanted, local, time.type);
+    return onDay(periodSql(statement, dayOf(dimension), local, time.type));
   }
 
   function operand(subject: Attribute): Operand {
     const { dimension, type, part } = subject;
     if (part) return { sql: attribute(subject), physical: null, type };
+    if (day && dimension === scan.time) return { sql: day, physical: null, type: "date" };
     const time = asTime(statement, stored(dimension), dimension);
     if (!time) return { ...stored(dimension), type };
     return { ...time, bound: (operator, wall) => engine.sql.bound(time, operator, wall, zones) };
@@ -62,6 +65,31 @@ export function rowsOf(statement: Statement, { root, joined, relations }: Scan, 
     ],
     attribute,
   };
+}
+
+/** An attribute of a local date or timestamp. */
+export function periodSql(
+  { engine, calendar }: Statement,
+  attribute: Attribute,
+  local: string,
+  type: TimeType,
+): string {
+  const { part, fiscal } = attribute;
+  const grain = grainOf(attribute);
+  const ahead = fiscal ? monthsAhead(fiscal) : 0;
+  const moved = ahead === 0 ? local : engine.sql.monthStart(local, ahead);
+  if (part) return engine.sql.extract(moved, part);
+  if (!grain || (grain === "day" && type === "date")) return local;
+  const start = engine.sql.truncate(moved, grain, calendar.weekStart);
+  return ahead === 0 ? start : engine.sql.monthStart(start, -ahead);
+}
+
+/** A row's own day, and that day after each step to the one on which it counts. */
+export function laterDays({ engine }: Statement, { earlier }: Scan, day: string): string[] {
+  const days = [day];
+  for (const { unit, count } of earlier)
+    days.push(engine.sql.moveBack(days.at(-1) ?? day, { unit, count: -count }, "date"));
+  return days;
 }
 
 /** An expression as the query shows it: a date or time in the configured zone, anything else as it is. */
@@ -115,7 +143,7 @@ function requiredBy(condition: Condition<Attribute>, relations: Scan["relations"
   return parts.flat().filter((relation) => condition.kind === "and" || parts.every((part) => part.includes(relation)));
 }
 
-function routeTo(relation: Relation): Relation[] {
+export function routeTo(relation: Relation): Relation[] {
   return relation.via ? [...routeTo(relation.via.from), relation] : [];
 }
 

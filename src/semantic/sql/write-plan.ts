@@ -2,15 +2,20 @@ import { memoise } from "../../core/memoise.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { isAttribute, isFigure } from "../plan/columns.ts";
 import type { Aggregation, Column, Membership, Plan } from "../plan/plan.ts";
+import type { DatedScan } from "../plan/traits.ts";
+import { isBalanceScan, joinDateOf } from "./balances.ts";
 import { conditionSql } from "./conditions.ts";
 import { derivedSql, type DerivedSql } from "./derived.ts";
-import { formulaSql, type Groups, groupsOf, mayHaveDust, store } from "./groups.ts";
-import { layOut, type Lines, namer, namesFor } from "./layout.ts";
-import { MASK, type Rows, rowsOf } from "./rows.ts";
+import { formulaSql, mayHaveDust } from "./formula.ts";
+import { type Groups, groupsOf, store } from "./groups.ts";
+import { layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
+import { leftJoin, sameGroups } from "./merge.ts";
+import { MASK, type Rows } from "./rows.ts";
+import { scanRows } from "./scan-rows.ts";
 import { startStatement, type Statement, type Target } from "./statement.ts";
 
-/** The plan as one self-contained statement. */
-export function writePlan(model: SemanticModel, plan: Plan, target: Target): string {
+/** The plan as one self-contained statement. After its columns comes the date of each of `dated`. */
+export function writePlan(model: SemanticModel, plan: Plan, target: Target, dated: readonly DatedScan[]): string {
   const statement = startStatement(model, target);
 
   const populationTable = memoise(({ kind, keys, population }: Membership) => {
@@ -19,14 +24,14 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target): str
   });
   function grouped(aggregation: Aggregation, purpose: string): Groups {
     return groupsOf(statement, aggregation, purpose, (scan) => {
-      const rows = rowsOf(statement, scan, aggregation.filter);
+      const rows = scanRows(statement, scan, aggregation);
       const members = aggregation.filter.memberships.map((each) =>
         membershipSql(statement, each, populationTable(each), rows),
       );
       return { ...rows, where: [...rows.where, ...members] };
     });
   }
-  return statement.finish(selectOf(statement, plan, grouped, ""));
+  return statement.finish(selectOf(statement, plan, grouped, "", dated));
 }
 
 function membershipSql(statement: Statement, { kind, keys }: Membership, table: string, rows: Rows): string {
@@ -39,8 +44,11 @@ function membershipSql(statement: Statement, { kind, keys }: Membership, table: 
       return isMember;
     case "exclude":
       return engine.sql.absent(own, table, columns);
-    case "top":
+    case "top": {
+      const same = own.map((key, at) => engine.sql.same(key, columns[at] ?? "NULL")).join(" AND ");
+      if (keys.length > 1) return `EXISTS (SELECT 1 FROM ${table} WHERE ${same})`;
       return `(${isMember} OR ${own[0]} IS NULL AND EXISTS (SELECT 1 FROM ${table} WHERE ${columns[0]} IS NULL))`;
+    }
   }
 }
 
@@ -49,6 +57,7 @@ function selectOf(
   plan: Plan,
   grouped: (aggregation: Aggregation, purpose: string) => Groups,
   purpose: string,
+  dated: readonly DatedScan[] = [],
 ): Lines {
   let source = grouped(plan.aggregation, purpose);
   const derived = new Map<Column, DerivedSql>();
@@ -71,21 +80,47 @@ function selectOf(
     return isInexact ? statement.engine.sql.settled(valueOf(column)) : valueOf(column);
   };
 
-  const names = namesFor(statement, plan.columns);
+  const freeName = namer(statement);
+  const names = namesFor(statement, plan.columns, freeName);
+  const dates = dated.flatMap(({ scan, aggregation }) => {
+    if (!isBalanceScan(scan)) return [];
+    const name = freeName(`${scan.aggregates[0]?.name} at`);
+    const { table, periods, attribute, day } = joinDateOf(statement, scan, aggregation, name);
+    return { name, day, join: leftJoin(table, sameGroups(statement, periods, attribute, source.attribute)) };
+  });
   const having = plan.having.flatMap((condition) =>
     conditionSql(statement, condition, (figure) => ({ sql: comparable(figure), physical: null, type: figure.type })),
   );
-  return layOut({
-    columns: [...names].map(([column, name]) => `${valueOf(column)} AS ${name}`),
-    from: [...source.from, ...[...derived.values()].flatMap(({ join = [] }) => join)],
+  const select = {
+    columns: [
+      ...[...names].map(([column, name]) => `${valueOf(column)} AS ${name}`),
+      ...dates.map(({ name, day }) => `${day} AS ${name}`),
+    ],
+    from: [...source.from, ...[...derived.values(), ...dates].flatMap(({ join = [] }) => join)],
     where: source.aggregates ? source.where : [...source.where, ...having],
     groupBy: plan.columns.flatMap((column, at) => (source.aggregates && isAttribute(column) ? at + 1 : [])),
     having: source.aggregates ? having : [],
     windows: [...derived.values()].flatMap(({ windows = [] }) => windows),
-    orderBy: plan.order.map(({ column, direction }) => {
-      const key = (comparable(column) === valueOf(column) && names.get(column)) || comparable(column);
-      return statement.engine.sql.nullsLast(key, direction === "asc" ? "ASC" : "DESC");
-    }),
-    limit: plan.limit,
-  });
+  };
+  const sorted = (key: (column: Column) => string) =>
+    plan.order.map(({ column, direction }) =>
+      statement.engine.sql.nullsLast(key(column), direction === "asc" ? "ASC" : "DESC"),
+    );
+  if (!plan.limitWithin || !plan.limit) {
+    const orderBy = sorted(
+      (column) => (comparable(column) === valueOf(column) && names.get(column)) || comparable(column),
+    );
+    return layOut({ ...select, orderBy, limit: plan.limit });
+  }
+
+  const keys = new Map(plan.order.map(({ column }) => [column, freeName("sort key")]));
+  const columns = [...select.columns, ...[...keys].map(([column, name]) => `${comparable(column)} AS ${name}`)];
+  const all = statement.define(`${purpose}every row`, layOut({ ...select, columns }));
+  const [place, orderBy] = [freeName("place"), sorted((column) => lookUp(keys, column))];
+  const window = `PARTITION BY ${lookUp(names, plan.limitWithin)} ORDER BY ${orderBy.join(", ")}`;
+  const placed = statement.define(`${purpose}in order`, [
+    `SELECT ${all}.*, ROW_NUMBER() OVER (${window}) AS ${place} FROM ${all}`,
+  ]);
+  const shown = [...names.values(), ...dates.map(({ name }) => name), place];
+  return layOut({ columns: shown, from: [`FROM ${placed}`], where: [`${place} <= ${plan.limit}`], orderBy });
 }

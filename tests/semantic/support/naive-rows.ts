@@ -35,12 +35,12 @@ const DIMENSIONS: Record<string, [table: string, read: (row: Row, setting: Setti
 };
 
 export const isDimension = (name: string) => name in DIMENSIONS;
-export const isDate = (name: string) => name === "Order Date" || name === "Opened";
+export const isDate = (name: string) => ["Order Date", "Opened", "Metric Time"].includes(name);
 export const tableOf = (dimension: string) => DIMENSIONS[dimension]?.[0] ?? "";
 
 const localTimes = new Map<string, string>();
 
-function localTime(utc: string, timeZone: string): string {
+export function localTime(utc: string, timeZone: string): string {
   const local =
     localTimes.get(utc + timeZone) ?? new Date(`${utc}Z`).toLocaleString("sv-SE", { timeZone }).replace(" ", "T");
   localTimes.set(utc + timeZone, local);

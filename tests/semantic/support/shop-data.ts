@@ -98,12 +98,14 @@ const SCHEMA = `
   CREATE TABLE product_tags (product_id integer, tag_id integer);
   CREATE TABLE tags (id integer PRIMARY KEY, label text)`;
 
-export function shopScript(data: Data): string {
+export const shopScript = (data: Data) => scriptOf(SCHEMA, data);
+
+export function scriptOf(schema: string, data: Data): string {
   const literal = (value: unknown) => (typeof value === "string" ? `'${value}'` : JSON.stringify(value));
   const inserts = Object.entries(data).flatMap(([table, rows]) =>
     rows.map(
       (row) => `INSERT INTO ${table} (${Object.keys(row).join()}) VALUES (${Object.values(row).map(literal).join()})`,
     ),
   );
-  return [SCHEMA, ...inserts].join(";\n");
+  return [schema, ...inserts].join(";\n");
 }

@@ -1,0 +1,35 @@
+import type { Table } from "../model/model.ts";
+import type { Aggregation, Derivation, Plan, Relation } from "./plan.ts";
+
+/** Whether one row of the scan's root can meet several rows of this relation. */
+export function isManySide(relation: Relation | undefined): boolean {
+  return relation?.via ? relation.via.step.toMany || isManySide(relation.via.from) : false;
+}
+
+function aggregationsOf(derivation: Derivation): Aggregation[] {
+  switch (derivation.kind) {
+    case "share":
+      return [derivation.total];
+    case "earlier":
+      return [derivation.earlier];
+    case "window":
+      return derivation.extended ? [derivation.extended] : [];
+    case "rank":
+      return [];
+  }
+}
+
+/** A plan, and the plans of its segments and rankings at any depth. */
+export function plansIn(plan: Plan): Plan[] {
+  const inner = plan.aggregation.filter.memberships.flatMap(({ population }) => plansIn(population));
+  return [...new Set([plan, ...inner])];
+}
+
+/** Every table in a FROM clause that the spec asked for. */
+export function tablesIn(plan: Plan): Table[] {
+  const scans = plansIn(plan)
+    .flatMap(({ aggregation, derivations }) => [aggregation, ...[...derivations.values()].flatMap(aggregationsOf)])
+    .flatMap((aggregation) => aggregation.scans)
+    .flatMap((scan) => (scan.conversion ? [scan, scan.conversion.from, scan.conversion.to] : scan));
+  return [...new Set(scans.flatMap(({ root, joined }) => [root, ...joined]).map(({ table }) => table))];
+}

@@ -1,0 +1,117 @@
+import type { Grain } from "../../core/result-set.ts";
+import type { WallTime } from "../../core/wall-time.ts";
+import { timeText } from "../../engines/sql-writer.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
+import { grainOf } from "../plan/earlier.ts";
+import type { Aggregation, Attribute, Condition, Scan } from "../plan/plan.ts";
+import { dayOf, daysAsked, periodsOf, splitByTime } from "../plan/timing.ts";
+import { isOverSpans } from "../model/routes.ts";
+import { layOut, lookUp, namesFor } from "./layout.ts";
+import { laterDays, periodSql, routeTo, type Rows, rowsOf } from "./rows.ts";
+import type { Statement } from "./statement.ts";
+
+/** Calendars start no earlier, so that a date such as 0001-01-01 does not make them huge. */
+const FIRST_DAY = "1900-01-01";
+const LONGEST_FIRST: readonly Grain[] = ["year", "quarter", "month", "week"];
+
+export const DAY = dayOf(METRIC_TIME);
+
+export const todayOf = ({ calendar }: Statement) => calendar.now.startOf("day");
+
+export function dateSql({ engine, zones, literal }: Statement, day: WallTime | string): string {
+  const sql = literal(typeof day === "string" ? day : timeText(day, "date"));
+  return engine.sql.local({ sql, physical: null, type: "date" }, zones, { from: null, to: null });
+}
+
+/** The scan with only what it takes to date its rows: all that the table's `where` and the asker's policies leave. */
+export function timeline(scan: Scan): Scan {
+  return { ...scan, joined: scan.time ? routeTo(lookUp(scan.relations, scan.time.table)) : [] };
+}
+
+/** The scan with its rows at their own dates. */
+export const asStored = (scan: Scan): Scan => ({ ...scan, balance: null, earlier: [] });
+
+export const filterOf = (conditions: readonly Condition<Attribute>[]) => ({ conditions, memberships: [] });
+
+/** A subquery for the day of the scan's first or last row. */
+export function edgeSql(statement: Statement, scan: Scan, edge: "first" | "last"): string {
+  const rows = rowsOf(statement, asStored(timeline(scan)), filterOf([]));
+  const columns = [`${edge === "first" ? "MIN" : "MAX"}(${rows.attribute(DAY)}) AS ${statement.quote("day")}`];
+  const table = statement.define(`${scan.root.table.name} ${edge} day`, layOut({ ...rows, columns }));
+  return `(SELECT ${statement.quote("day")} FROM ${table})`;
+}
+
+/** A table of the days from `first` to `last`, and its one column. */
+export function daysTable(statement: Statement, first: string, last: string): { table: string; day: string } {
+  const start = limited(first, "<", dateSql(statement, FIRST_DAY));
+  const table = statement.define("days", statement.engine.sql.days(start, last));
+  return { table, day: `${table}.${statement.quote("day")}` };
+}
+
+/** Null stays null. */
+const limited = (day: string, beyond: "<" | ">", limit: string) =>
+  `CASE WHEN ${day} ${beyond} ${limit} THEN ${limit} ELSE ${day} END`;
+
+/** The last day that the filter asks for, and never one after today. */
+export function lastDayAsked(statement: Statement, scan: Scan, { filter }: Aggregation): WallTime {
+  const [last, today] = [daysAsked(scan, filter).to?.minus({ day: 1 }), todayOf(statement)];
+  return last && last < today ? last : today;
+}
+
+/** The days between two that pass the query's conditions on time, as rows that know their periods. */
+export function calendarRows(
+  statement: Statement,
+  scan: Scan,
+  aggregation: Aggregation,
+  [first, last]: readonly [string, string],
+): Rows & { readonly day: string } {
+  const { table, day } = daysTable(statement, first, last);
+  const bare = { ...scan, root: { ...scan.root, restrictions: [] }, joined: [] };
+  const rows = rowsOf(statement, bare, filterOf(splitByTime(scan, aggregation.filter.conditions).onTime), day);
+  const where = [...rows.where, ...earlierLimits(statement, scan, aggregation, day)];
+  return { from: [`FROM ${table}`], where, attribute: rows.attribute, day };
+}
+
+/** Where the filter sets no start, whole periods from the one that holds the scan's first row. */
+export function firstDayAsked(statement: Statement, scan: Scan, { groups, filter }: Aggregation): string {
+  const { from } = daysAsked(scan, filter);
+  if (from) return dateSql(statement, from);
+  const first = edgeSql(statement, scan, "first");
+  const [longest] = LONGEST_FIRST.flatMap((grain) => periodsOf(scan, groups).filter((group) => group.grain === grain));
+  if (!longest) return first;
+  const start = periodSql(statement, longest, laterDays(statement, scan, first).at(-1) ?? first, "date");
+  return scan.earlier.reduceRight((day, shift) => statement.engine.sql.moveBack(day, shift, "date"), start);
+}
+
+/** Rows of an earlier period make no period that has yet to begin, and 31 January is not a day of February. */
+export function earlierLimits(statement: Statement, scan: Scan, { groups }: Aggregation, day: string): string[] {
+  if (scan.earlier.length === 0) return [];
+  const periods = periodsOf(scan, groups);
+  const days = laterDays(statement, scan, day);
+  const today = dateSql(statement, todayOf(statement));
+  const begun = periods
+    .filter(grainOf)
+    .map((period) => `${periodSql(statement, period, days.at(-1) ?? day, "date")} <= ${today}`);
+  const isByDay = periods.some((period) => (grainOf(period) ?? period.part)?.startsWith("day"));
+  const numbers = days.map((each) => statement.engine.sql.extract(each, "day_of_month"));
+  const exists = scan.earlier.flatMap(({ unit }, at) =>
+    isByDay && unit === "month" ? `${numbers[at]} = ${numbers[at + 1]}` : [],
+  );
+  return [...begun, ...exists];
+}
+
+/** The periods from the scan's first row to its last, or to today, with a column for each of `periods`. */
+export function rangeTable(statement: Statement, scan: Scan, aggregation: Aggregation) {
+  const { from } = daysAsked(scan, aggregation.filter);
+  const first = edgeSql(statement, scan, "first");
+  const last = dateSql(statement, lastDayAsked(statement, scan, aggregation));
+  const staysLive = scan.aggregates.some(isOverSpans);
+  const rows = calendarRows(statement, scan, aggregation, [
+    from ? limited(first, "<", dateSql(statement, from)) : first,
+    staysLive ? last : limited(edgeSql(statement, scan, "last"), ">", last),
+  ]);
+  const names = namesFor(statement, periodsOf(scan, aggregation.groups));
+  const columns = [...names].map(([period, name]) => `${rows.attribute(period)} AS ${name}`);
+  const table = statement.define(`${scan.root.table.name} periods`, layOut({ ...rows, distinct: true, columns }));
+  return { table, names };
+}
