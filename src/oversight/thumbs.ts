@@ -51,7 +51,7 @@ interface Ballot {
 }
 
 /** Records the vote of someone who may see the answer, in place of any earlier one of theirs. */
-export async function vote(
+async function vote(
   { run }: StoredRun,
   ballot: Ballot,
   services: Services<"settings" | "ledger" | "now">,

@@ -85,6 +85,12 @@ it("has a table's numbers and dates sort by their values, with empty cells lowes
   ]);
 });
 
+it("keeps the caution of a why, and leaves what it looked across to Show work", async () => {
+  const { reading } = await scene.say("why did refunded change yesterday?");
+  expect(reading).toContain("· This shows where the change happened, not what caused it ·");
+  expect(reading).not.toContain("Looked across");
+});
+
 it("counts a press of Slack's feedback buttons as a vote", async () => {
   const answer = await scene.say("refunds in March 2025");
   const { type, value } = answer.buttons.find(({ label }) => label === "👍");

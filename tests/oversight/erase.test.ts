@@ -55,7 +55,7 @@ it.each(["teams", "console"])(
     await say(thread, `Who buys ${word}?`);
     const target = { thread: await latestRun() };
     for (const label of ["Download CSV", "Pin", "👎"]) await thread.press(label);
-    await thread.pressPrivately("Send", `Not ${word}`);
+    await (platform === "teams" ? thread.press("👎", `Not ${word}`) : thread.pressPrivately("Send", `Not ${word}`));
     await stage.settled();
     const planted = await holding(word);
     expect(planted).toEqual(expect.arrayContaining(["runs", "events", "deliveries", "file_chunks", "tiles", "votes"]));

@@ -14,7 +14,9 @@ const BASES = { metrics: "defined metrics", sql: "ad-hoc SQL" };
 /** In characters, for how the question was read. */
 const ROOM = 220;
 /** The lines of a stored reading that say which rows count. The others define measures, often in SQL. */
-const SCOPE = /^(?:Only|Leaving out|Before is|By the fiscal calendar,|These are calendar) /;
+const SCOPE = /^(?:Only|Leaving out|Before is|By the fiscal calendar,|These are calendar|This shows where) /;
+/** Show work lists what an account of a change looked across. The caution after the list stays. */
+const DIMENSIONS_TRIED = /^Looked across .*\. (?=This shows where )/;
 const LOOKS_LIKE_SQL = /[a-z]\(|[a-z]_[a-z]|[=`]/i;
 
 /** What an answer rests on, in one line: its footnote, how the question was read, and the source, time and cost. */
@@ -37,7 +39,7 @@ function notes(stored: StoredRun, answer: Answer): string[] {
 
 /** Whole sentences only, and a count of those that had to wait for "Show work". */
 function howItWasRead({ state }: StoredRun, reading: readonly string[]): string[] {
-  const scope = reading.filter((line) => SCOPE.test(line));
+  const scope = reading.map((line) => line.replace(DIMENSIONS_TRIED, "")).filter((line) => SCOPE.test(line));
   const assumptions = state.report?.assumptions ?? [];
   const shown: string[] = [];
   for (const line of [...scope, ...assumptions.filter((each) => !LOOKS_LIKE_SQL.test(each))]) {

@@ -46,7 +46,7 @@ export function paginate(message: Message): Message[] {
 }
 
 /** `Action.Execute` needs version 1.5 in Teams. */
-export function cardOf(summary: string, body: readonly Element[]): Outgoing {
+function cardOf(summary: string, body: readonly Element[]): Outgoing {
   const content = { type: "AdaptiveCard", version: "1.5", body, msteams: { width: "Full" } };
   return activityOf(summary, { contentType: "application/vnd.microsoft.card.adaptive", content });
 }
