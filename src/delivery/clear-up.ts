@@ -1,8 +1,9 @@
 import { accept } from "../core/refusal.ts";
 import { plainMessage } from "../messages/plain-message.ts";
-import type { Sent } from "../messages/platform.ts";
-import { earlierPost } from "./post-once.ts";
-import { placeOf, postingOf, type Round, type Slot } from "./round.ts";
+import type { Outbox, Sent } from "../messages/platform.ts";
+import type { Place } from "../runs/place.ts";
+import { earlierPost, type Posting } from "./post-once.ts";
+import { postingOf, type Round, type Slot } from "./round.ts";
 
 /** Takes away what stood in for the answer, once that is there. Every step is safe to repeat. */
 export async function clearUp(round: Round): Promise<Sent<null>> {
@@ -32,18 +33,14 @@ async function remove(id: string, { outbox, stored }: Round): Promise<Sent<unkno
 
 /** Deletes any post that was given up for lost and made again, but that arrived late. */
 export async function deleteStrays(round: Round): Promise<Sent<null>> {
-  for (const slot of round.delivery().doubted ?? []) {
-    const deleted = await deleteStraysIn(slot, round);
+  for (const [slot, place] of Object.entries(round.delivery().doubted ?? {}) as [Slot, Place][]) {
+    const deleted = await deleteStraysOf(postingOf(round, slot, place), round.outbox);
     if (!deleted.ok && deleted.code !== "REFUSED") return deleted;
   }
   return accept(null);
 }
 
-async function deleteStraysIn(slot: Slot, round: Round): Promise<Sent<unknown>> {
-  const { outbox } = round;
-  const where = await placeOf(round, slot.startsWith("direct"));
-  if (!where.ok) return where;
-  const { place, tag, since, id } = postingOf(round, slot, where.value);
+async function deleteStraysOf({ place, tag, since, id }: Posting, outbox: Outbox): Promise<Sent<unknown>> {
   const found = (await outbox.find?.(place, tag, since)) ?? accept([]);
   for (const stray of found.ok ? found.value.filter((each) => each !== id) : []) {
     const deleted = await outbox.deleteMessage?.(place, stray);

@@ -159,7 +159,8 @@ async function afterThrow(err: unknown, round: Round): Promise<Reached> {
   const message = `Something went wrong inside Footnote as it wrote this up. The log has the details under ${run.id}.`;
   const { faults = 0 } = round.delivery();
   if (run.state !== "ended" || faults < THROWS_BEFORE_GIVING_UP) return afterFault(refuse("RETRY", message), round);
-  if (isAwaited(round)) await tell(round, "thread", run.command.place, plainMessage(message));
-  await clearUp(round);
+  const told = isAwaited(round) ? await tell(round, "thread", run.command.place, plainMessage(message)) : accept(null);
+  const done = told.ok || told.code === "REFUSED" ? await clearUp(round) : told;
+  if (!done.ok) return afterFault(done, round);
   return { settled: true, problem: message };
 }

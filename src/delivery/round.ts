@@ -25,8 +25,8 @@ export interface Delivery {
   /** Absent where an answer was an edit of its progress message. */
   readonly version?: 2;
   readonly posts?: Readonly<Partial<Record<Slot, string | null>>>;
-  /** Slots with a post that was given up for lost, and that may have arrived after all. */
-  readonly doubted?: readonly Slot[];
+  /** Where a post was given up for lost, and may have arrived after all. */
+  readonly doubted?: Readonly<Partial<Record<Slot, Place>>>;
   readonly pictures?: Pictures;
   readonly failedUploads?: number;
   readonly file?: { readonly handle: string; readonly shared: boolean };
@@ -111,8 +111,7 @@ export function postingOf(round: Round, slot: Slot, place: Place): Posting {
     since: admittedAt,
     id: round.delivery().posts?.[slot],
     record: (post) => round.save({ posts: { ...round.delivery().posts, [slot]: post } }),
-    onDoubt: () =>
-      round.note({ unsureAt: round.now(), doubted: [...new Set([...(round.delivery().doubted ?? []), slot])] }),
+    onDoubt: () => round.note({ unsureAt: round.now(), doubted: { ...round.delivery().doubted, [slot]: place } }),
   };
 }
 
@@ -120,9 +119,4 @@ export function postingOf(round: Round, slot: Slot, place: Place): Posting {
 export async function tell(round: Round, slot: Slot, place: Place, message: Message): Promise<Sent<null>> {
   const told = await postOnce(round.outbox, postingOf(round, slot, place), message);
   return !told.ok && told.code === "MESSAGE_GONE" ? accept(null) : told;
-}
-
-export async function placeOf({ stored, outbox }: Round, isDirect: boolean): Promise<Sent<Place>> {
-  const { place, asker } = stored.run.command;
-  return isDirect ? outbox.directChat(place, asker.id) : accept(place);
 }

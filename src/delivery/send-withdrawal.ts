@@ -1,12 +1,13 @@
-import { eventsOf } from "../agent/run-state.ts";
 import { isDiverted } from "../access/audience.ts";
+import { eventsOf } from "../agent/run-state.ts";
 import { accept } from "../core/refusal.ts";
 import type { Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Sent } from "../messages/platform.ts";
+import type { Place } from "../runs/place.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import { earlierPost } from "./post-once.ts";
-import { isAwaited, placeOf, postingOf, type Round, type Slot, tell } from "./round.ts";
+import { isAwaited, postingOf, type Round, type Slot, tell } from "./round.ts";
 
 const ANSWER_SLOTS = ["thread", "thread-again", "direct", "direct-again", "shared", "shared-again"] as const;
 
@@ -60,6 +61,11 @@ async function unshare(handle: string, note: Message, round: Round): Promise<Sen
   const { job, asker } = run.command;
   const recipientId = (job.kind === "hand-over" && job.recipientId) || asker.id;
   return round.outbox.unshareFile(where.value, { handle, recipientId, tag: `${run.id}-file` }, note);
+}
+
+async function placeOf({ stored, outbox }: Round, isDirect: boolean): Promise<Sent<Place>> {
+  const { place, asker } = stored.run.command;
+  return isDirect ? outbox.directChat(place, asker.id) : accept(place);
 }
 
 /** What stands in place of a run that was retracted or erased, and what its old buttons say. */

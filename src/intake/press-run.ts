@@ -130,7 +130,8 @@ async function scheduleAt(press: Press): Promise<Message | null> {
   const preset = PRESETS[press.action.index ?? -1];
   if (!preset) return UNKNOWN;
   if (visibilityFor(press) === "nothing") return NOT_YOURS;
-  const job: Job = { kind: "proposal", of: press.stored.run.id };
+  const request = { kind: "digest", timing: preset.timing, subject: "this" } as const;
+  const job: Job = { kind: "proposal", request, of: press.stored.run.id };
   return replyTo(await admit({ ...sequel(press), text: `${preset.timing}: this`, job }, press.services));
 }
 

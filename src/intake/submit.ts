@@ -22,7 +22,7 @@ export async function submit(question: Question, services: Services): Promise<Ad
 
   const [only, other] = !isNamed && /\bboard$/i.test(request.subject) ? await boardSources(question, services) : [];
   return admit(
-    { ...question, job: { kind: "proposal" }, source: question.source ?? (other ? undefined : only) },
+    { ...question, job: { kind: "proposal", request }, source: question.source ?? (other ? undefined : only) },
     services,
   );
 }

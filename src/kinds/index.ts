@@ -62,7 +62,7 @@ const KINDS: { readonly [Its in Job as Its["kind"]]: RunKind<Its> } = {
   proposal: {
     ...asAnswer,
     traits: { progress: true, inHistory: false, countsAsQuestion: false },
-    work: (job, run) => withSource(run, (opened) => propose(job.of, opened)),
+    work: (job, run) => withSource(run, (opened) => propose(job, opened)),
     message(_job, stored, view) {
       const [proposed] = stored.state.ending?.stopReason === "errand-done" ? stepsOf(stored.state, "proposed") : [];
       return proposed ? proposalMessage(stored, proposed.proposal) : questionMessage(stored, view);

@@ -78,7 +78,7 @@ export function eventFacts(event: RunEvent): RunEvent {
 
 interface Traces {
   readonly version?: number;
-  readonly doubted?: readonly string[];
+  readonly doubted?: object;
   readonly heard?: boolean;
   readonly posts?: object;
   readonly file?: object;

@@ -30,7 +30,7 @@ export interface Command extends AgentCommand {
   /** Whether a safe hand-over runs with no click. */
   readonly autoRun: boolean;
   /** The settings that it was admitted under, where they can change. */
-  readonly edition?: VersionTag;
+  readonly versionTag?: VersionTag;
   /** A channel was set up for the data team, so a question that gets no answer can be passed on to it. */
   readonly dataTeam?: boolean;
   /** The asker has agreed that what only they may see is posted to this channel. */
@@ -50,7 +50,7 @@ export interface TraceContext {
 /** Tells a worker which files a run was admitted under. It is stored in the run's command. */
 export interface VersionTag {
   /** The hash of the settings and model files. */
-  readonly print: string;
+  readonly hash: string;
   /** When the admitting process began to use them, in milliseconds since 1970. */
   readonly since: number;
   /** False for the files that it started with. */

@@ -1,7 +1,7 @@
 import type { Charge } from "../agent/event-parts.ts";
-import type { AlertMemory, Schedule } from "../kinds/schedule/schedule.ts";
+import type { AlertMemory, Schedule, ScheduleRequest } from "../kinds/schedule/schedule.ts";
 
-/** What a run is for. Each kind has a line in the table of `src/kinds/index.ts`, and a stored form in `stored-command.ts`. */
+/** What a run is for. Each kind has a line in the table of `src/kinds/index.ts`. */
 export type Job = QuestionJob | StepJob | HandOverJob | BoardJob | ProposalJob | SlotJob | NoteJob | DirectJob;
 
 export interface QuestionJob {
@@ -38,6 +38,8 @@ export interface BoardJob {
 /** Reads a request for a schedule, and shows it back. */
 export interface ProposalJob {
   readonly kind: "proposal";
+  /** Absent where only the text was stored. */
+  readonly request?: ScheduleRequest;
   /** The answer to schedule, where a button named one. */
   readonly of?: string;
 }

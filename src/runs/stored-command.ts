@@ -1,20 +1,23 @@
 import { findRun, type RunRow } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { noteIn } from "./admission/leading-words.ts";
-import type { Command, Run } from "./command.ts";
-import type { BoardJob, DirectCall, HandOverJob, Job, ProposalJob, SlotJob, StepJob } from "./job.ts";
+import type { Command, Run, VersionTag } from "./command.ts";
+import type { DirectCall, DirectJob, HandOverJob, Job, NoteJob, QuestionJob, StepJob } from "./job.ts";
 
 /** A command as the ledger holds it and `footnote runs --json` shows it. This is a released format. */
-export interface StoredCommand extends Omit<Command, "job"> {
+export interface StoredCommand extends Omit<Command, "job" | "versionTag"> {
+  readonly edition?: Omit<VersionTag, "hash"> & { readonly print: string };
   readonly step?: Omit<StepJob, "kind" | "stepId"> & { readonly id: string };
   readonly handOver?: Omit<HandOverJob, "kind" | "rows"> & { readonly kind: HandOverJob["rows"] };
   readonly direct?: DirectCall;
-  readonly errand?: BoardJob | ProposalJob | SlotJob;
   /** Null for a question. Where it is absent, only the text tells the two apart. */
   readonly note?: string | null;
+  /** Any other job, as it is. */
+  readonly errand?: Exclude<Job, QuestionJob | StepJob | HandOverJob | DirectJob | NoteJob>;
 }
 
-export function toStored({ job, ...common }: Command): StoredCommand {
+export function toStored({ job, versionTag: tag, ...rest }: Command): StoredCommand {
+  const common = { ...rest, edition: tag && { print: tag.hash, since: tag.since, reloaded: tag.reloaded } };
   switch (job.kind) {
     case "question":
       return { ...common, note: null };
@@ -26,19 +29,20 @@ export function toStored({ job, ...common }: Command): StoredCommand {
       return { ...common, handOver: { of: job.of, kind: job.rows, recipientId: job.recipientId, at: job.at } };
     case "direct":
       return { ...common, direct: job.call };
-    case "board":
-    case "proposal":
-    case "slot":
+    default:
       return { ...common, errand: job };
   }
 }
 
-export function commandFrom(stored: StoredCommand): Command {
-  const { step, handOver, direct, errand, note, ...common } = stored;
+export function commandFrom({ step, handOver, direct, errand, note, edition, ...rest }: StoredCommand): Command {
+  const common = {
+    ...rest,
+    versionTag: edition && { hash: edition.print, since: edition.since, reloaded: edition.reloaded },
+  };
   // A hand-over may hold the other keys too, copied from the run that offered it.
   if (handOver) return { ...common, job: { ...handOver, kind: "hand-over", rows: handOver.kind } };
   if (direct) return { ...common, job: { kind: "direct", call: direct } };
-  if (!step) return { ...common, job: errand ?? noteOrQuestion(note === undefined ? noteIn(common.question) : note) };
+  if (!step) return { ...common, job: errand ?? noteOrQuestion(note === undefined ? noteIn(rest.question) : note) };
   const { id: stepId, ...terms } = step;
   return { ...common, job: { kind: "step", stepId, ...terms } };
 }

@@ -49,19 +49,22 @@ export async function workThroughChanges<Result>(
 }
 
 /** A deep run's steps share the model file that it was planned with, so that a measure means one thing in its report. */
-function asPlanned({ job, edition, source }: Command, services: Services): Services {
+function asPlanned({ job, versionTag, source }: Command, services: Services): Services {
   const { sources, live } = services;
-  const [now, then] = [sources.get(source), job.kind === "step" && edition && live?.sourcesOf(edition)?.get(source)];
+  const [now, then] = [
+    sources.get(source),
+    job.kind === "step" && versionTag && live?.sourcesOf(versionTag)?.get(source),
+  ];
   if (!now || !then || restrictionsHash(then) !== restrictionsHash(now)) return services;
   const planned = { ...now, model: then.model, modelText: then.modelText };
   return { ...services, sources: { ...sources, get: (name) => (name === source ? planned : sources.get(name)) } };
 }
 
-function awaitsFiles({ edition, source }: Command, live: Live, services: Services): Promise<boolean> {
+function awaitsFiles({ versionTag, source }: Command, live: Live, services: Services): Promise<boolean> {
   return withLoaded(services, async ({ sources }) => {
-    if (!edition || !live.isBehind(edition) || services.now() > edition.since + CATCH_UP_MS) return false;
+    if (!versionTag || !live.isBehind(versionTag) || services.now() > versionTag.since + CATCH_UP_MS) return false;
     // Processes may be started with different files on purpose, and then there is nothing to wait for.
-    return edition.reloaded || !sources.get(source);
+    return versionTag.reloaded || !sources.get(source);
   });
 }
 

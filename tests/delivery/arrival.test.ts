@@ -120,6 +120,16 @@ describe("an answer", () => {
     expect(callsTo("chat.postMessage").filter(({ args }) => isAnswer(args))).toHaveLength(1);
   });
 
+  it("that cannot be written gives way to an apology, even when Slack puts that off", async () => {
+    await start();
+    footnote.outboxes.slack.upload = () => Promise.reject(new Error("A fault of Footnote's own"));
+    const { event, finish } = await ask();
+    await progressIn(event);
+    slack.fail("chat.postMessage", { kind: "rate-limit", seconds: 1 });
+    await finish();
+    expect(threadOf(event)).toMatchObject([{ text: expect.stringContaining("Something went wrong") }]);
+  });
+
   it("stands once when the post of a worker that was overtaken arrives after its successor's", async () => {
     await start();
     const outbox = footnote.outboxes.slack;

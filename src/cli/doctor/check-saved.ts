@@ -1,4 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
+import { abilitiesOf } from "../../core/abilities.ts";
 import { countOf } from "../../core/text.ts";
 import { boardKey, placeOfBoard } from "../../kinds/board/board.ts";
 import type { StoredSchedule, Tile } from "../../kinds/schedule/schedule.ts";
@@ -6,6 +7,7 @@ import { allSchedules } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
 import { allTiles } from "../../ledger/tiles.ts";
 import { nameOf } from "../../messages/wording.ts";
+import type { Place } from "../../runs/place.ts";
 import { listed } from "./check-fields.ts";
 import { examine, type Examined, UNEXAMINED } from "./examine.ts";
 import { type Finding, findingsOn } from "./finding.ts";
@@ -94,6 +96,6 @@ function labelOf(noun: string, title: string | null, facts: readonly string[]): 
   return `${title === null ? `A personal ${noun}` : `The ${noun} “${title}”`} (${facts.join(", ")})`;
 }
 
-function placeInWords({ platform, channel }: { platform: string; channel: string }): string {
-  return platform === "console" ? "in the console" : `in ${platform} channel ${channel}`;
+function placeInWords({ platform, channel }: Pick<Place, "platform" | "channel">): string {
+  return abilitiesOf({ platform }).channels ? `in ${platform} channel ${channel}` : `in the ${platform}`;
 }

@@ -23,9 +23,9 @@ export function keepVersions(first: SettingsVersion, onError: (error: unknown) =
   let current = keep(first, false);
 
   function keep(version: SettingsVersion, reloaded: boolean): Kept {
-    const kept = { version, tag: { print: hashOf(version), since: Date.now(), reloaded }, users: 1 };
-    hashes = [...hashes, kept.tag.print].slice(-HASHES_KEPT);
-    recent = [...recent.filter(({ tag }) => tag.print !== kept.tag.print), kept].slice(-SOURCES_KEPT);
+    const kept = { version, tag: { hash: hashOf(version), since: Date.now(), reloaded }, users: 1 };
+    hashes = [...hashes, kept.tag.hash].slice(-HASHES_KEPT);
+    recent = [...recent.filter(({ tag }) => tag.hash !== kept.tag.hash), kept].slice(-SOURCES_KEPT);
     open.add(kept);
     return kept;
   }
@@ -55,8 +55,8 @@ export function keepVersions(first: SettingsVersion, onError: (error: unknown) =
         release(held);
       }
     },
-    isBehind: ({ print, since }: VersionTag) => !hashes.includes(print) && since > current.tag.since,
-    sourcesOf: ({ print }: VersionTag) => recent.find(({ tag }) => tag.print === print)?.version.sources,
+    isBehind: ({ hash, since }: VersionTag) => !hashes.includes(hash) && since > current.tag.since,
+    sourcesOf: ({ hash }: VersionTag) => recent.find(({ tag }) => tag.hash === hash)?.version.sources,
     close: () => Promise.all([...open].map(({ version }) => version.sources.close())),
   };
 }

@@ -1,11 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
 import { inGroups } from "../../access/admittance.ts";
 import { isAdmin, rightsOf } from "../../access/rights.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { PlatformName } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { deleteTile, findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
 import type { Person, Place } from "../../runs/place.ts";
-import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
@@ -18,8 +19,8 @@ export function boardKey({ platform, workspace, channel }: Place): string {
   return JSON.stringify([platform, workspace, channel]);
 }
 
-export function placeOfBoard(key: string): { platform: string; channel: string } {
-  const [platform = "", , channel = ""] = JSON.parse(key) as string[];
+export function placeOfBoard(key: string): Pick<Place, "platform" | "channel"> {
+  const [platform, , channel] = JSON.parse(key) as [PlatformName, string, string];
   return { platform, channel };
 }
 

@@ -105,7 +105,7 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
       rights: state.briefing?.rights ?? run.command.rights,
       // Its goal may come from private history that only the planner saw.
       confidential: audienceFor(run.command, state) === "asker",
-      edition: existing[0]?.command.edition ?? services.versionTag,
+      versionTag: existing[0]?.command.versionTag ?? services.versionTag,
       job: { kind: "step", stepId: step, of: run.id, at, until: startBy.toISOString(), budget: { usd, tokens } },
     };
     return { id: runId, command: toStored(command), startBy };

@@ -103,7 +103,7 @@ async function admitHandOver(
     rights: cappedBy(asked.cap, rightsOf(asker, services.settings.groups)),
     confidential,
     consented: undefined,
-    edition: services.versionTag,
+    versionTag: services.versionTag,
     autoRun: false,
     ceilings: { ...ceilings, deadlineMs: ceilings.deadlineMs + HAND_OVER_LIMITS.timeoutMs },
   };

@@ -4,6 +4,7 @@ import { hasOtherReaders } from "../../core/abilities.ts";
 import { schedulesIn } from "../../ledger/schedules.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import type { ProposalJob } from "../../runs/job.ts";
 import { workspaceKey } from "../../runs/place.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
@@ -18,12 +19,12 @@ export const TOO_MANY_SCHEDULES = `You have ${LIMITS.schedulesOfPerson} schedule
 const declined = (message: string): Stop => ({ reason: "declined", message });
 
 /** Reads a request for a digest or an alert, and records how. Nothing is scheduled until its creator confirms. */
-export async function propose(of: string | undefined, run: RunWithSource): Promise<Stop> {
+export async function propose(job: ProposalJob, run: RunWithSource): Promise<Stop> {
   const { journal, session, services } = run;
   if (stepsOf(journal.state(), "proposed").length > 0) return { reason: "errand-done" };
   const { question, place, asker, timeZone } = run.command;
   const source = run.command.source ?? "";
-  const request = readRequest(question);
+  const request = job.request ?? readRequest(question);
   if (!request) return declined(`I could not read that as a schedule. ${HOW}`);
   const timing = readTiming(
     request.timing ?? ALERT_TIMING,
@@ -36,7 +37,7 @@ export async function propose(of: string | undefined, run: RunWithSource): Promi
   if ((await schedulesIn(session, workspaceKey(place), asker.id)).length >= LIMITS.schedulesOfPerson)
     return declined(TOO_MANY_SCHEDULES);
 
-  const understood = await readContent(request, of, run);
+  const understood = await readContent(request, job.of, run);
   if (!understood.ok) return declined(understood.message);
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
   const days =

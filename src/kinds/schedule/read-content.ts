@@ -20,8 +20,7 @@ import { judge } from "./alerts/judge.ts";
 import { readWatch, watchTitle } from "./alerts/read-watch.ts";
 import { arrivedPart } from "./alerts/wait.ts";
 import { LIMITS } from "./limits.ts";
-import type { Request } from "./read-request.ts";
-import type { Content, SavedQuery } from "./schedule.ts";
+import type { Content, SavedQuery, ScheduleRequest } from "./schedule.ts";
 
 const RUNS_LOOKED_AT = 12;
 const THE_BOARD = /^(?:show (?:me |us )?)?(?:the |this |our )?board$/i;
@@ -41,7 +40,7 @@ interface Understood {
 
 /** Reads what is to be scheduled and, where that takes no model, tries it once. `of` names an answer to schedule. */
 export function readContent(
-  request: Request,
+  request: ScheduleRequest,
   of: string | undefined,
   run: RunWithSource,
 ): Promise<Outcome<Understood>> {

@@ -1,10 +1,6 @@
 import { readCondition } from "./alerts/read-condition.ts";
+import type { ScheduleRequest } from "./schedule.ts";
 import { readTiming } from "./timing/read-timing.ts";
-
-/** A request for a schedule, split into its parts. Neither has been found readable yet. */
-export type Request =
-  | { readonly kind: "digest"; readonly timing: string; readonly subject: string }
-  | { readonly kind: "alert"; readonly timing: string | null; readonly subject: string };
 
 const LONGEST_REQUEST = 4_000;
 const DAY = String.raw`(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?`;
@@ -45,7 +41,7 @@ const TIMING_BEGAN = new RegExp(
 );
 
 /** Null for anything that is more likely a question, such as "daily revenue last week". */
-export function readRequest(said: string): Request | null {
+export function readRequest(said: string): ScheduleRequest | null {
   if (said.length > LONGEST_REQUEST) return null;
   const text = said
     .replace(/\s+/g, " ")
@@ -60,11 +56,11 @@ export function readRequest(said: string): Request | null {
 }
 
 /** A request whose timing cannot be told from its question. Reading all of it as a timing gets it refused. */
-function unsplit(text: string): Request {
+function unsplit(text: string): ScheduleRequest {
   return { kind: "digest", timing: text, subject: "" };
 }
 
-function readAlert(text: string): Request | null {
+function readAlert(text: string): ScheduleRequest | null {
   const [opening] = ALERT.exec(text) ?? MAYBE_ALERT.exec(text) ?? [];
   if (!opening) return null;
   const [subject = "", timing = null] = text
@@ -74,7 +70,7 @@ function readAlert(text: string): Request | null {
 }
 
 /** "every weekday at 9am: revenue by region yesterday". */
-function timingFirst(said: string): Request | null {
+function timingFirst(said: string): ScheduleRequest | null {
   const text = said.replace(/^schedule /i, "");
   if (!new RegExp(`^${OPENS_TIMING}`, "i").test(text)) return null;
   const splits = [...text.matchAll(/:(?!\d\d)|,| (?=(?:send|post|show) )/gi)].map(({ index, 0: mark }) => ({
@@ -95,7 +91,7 @@ function timingFirst(said: string): Request | null {
 }
 
 /** "send the board every Monday at 8". */
-function timingLast(text: string): Request | null {
+function timingLast(text: string): ScheduleRequest | null {
   const [opening, verb] = VERB.exec(text) ?? [];
   if (!opening) return null;
   const rest = text.slice(opening.length);

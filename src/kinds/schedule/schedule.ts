@@ -111,3 +111,8 @@ export interface AlertMemory {
 }
 
 export type StoredSchedule = ScheduleRow<Schedule, AlertMemory>;
+
+/** A request for a schedule, split into its parts. Neither has been found readable yet. */
+export type ScheduleRequest =
+  | { readonly kind: "digest"; readonly timing: string; readonly subject: string }
+  | { readonly kind: "alert"; readonly timing: string | null; readonly subject: string };

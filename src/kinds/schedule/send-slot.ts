@@ -1,3 +1,4 @@
+import { eventsOf } from "../../agent/run-state.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { accept } from "../../core/refusal.ts";
 import { type Round, tell, threadPost, type View } from "../../delivery/round.ts";
@@ -68,7 +69,8 @@ export async function sendSlot(job: SlotJob, round: Round): Promise<Sent<string 
 
 function isNewlyDiverted({ stored }: Round, { schedule, memory }: SlotJob): boolean {
   const isPrivate = !hasFailed(stored) && stored.state.ending?.audience === "asker";
-  return schedule.content.kind === "alert" && isPrivate && !memory?.diverted;
+  const isShared = eventsOf(stored.state, "shared").length > 0;
+  return schedule.content.kind === "alert" && isPrivate && !isShared && !memory?.diverted;
 }
 
 /** Where a reply to the message would be said. A direct chat finds what was sent to it by itself. */

@@ -89,7 +89,9 @@ async function withNoNewPicture(api: Api, place: Place, ts: string, message: Mes
   if (!message.parts.some(({ kind }) => kind === "chart")) return accept(message);
   const read = await readBlocks(api, place, ts);
   if (!read.ok && read.code !== "REFUSED") return read;
-  const shown = (read.ok && read.value) || "";
+  // A message that cannot be read has nearly always been posted with its pictures.
+  if (!read.ok || read.value === null) return accept(message);
+  const shown = read.value;
   const parts = message.parts.flatMap((part) =>
     part.kind === "chart" && !shown.includes(part.image) ? withoutPicture(part) : [part],
   );

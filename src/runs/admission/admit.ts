@@ -142,7 +142,7 @@ function freeze(
     now,
     ...(dataTeamFor(place, settings) && { dataTeam: true }),
     withoutVerified: question.withoutVerified,
-    edition: services.versionTag,
+    versionTag: services.versionTag,
   };
   if (origin.kind !== "slot") return command;
   const readers = { usual: {}, channel: { consented: true, confidential: false }, creator: { confidential: true } };
