@@ -55,6 +55,10 @@ export interface AgentContext {
   readonly skills?: readonly Skill[];
   readonly sourceSettings: SourceSettings;
   readonly fiscalYear?: FiscalYear | undefined;
+  /** The BCP 47 tag of a report that gives none. */
+  readonly language: string;
+  /** Whether a model's comment is shown. */
+  readonly comments: boolean;
   /** How far the data reaches, for those of the tables that have `freshness`, and for a standby. */
   ages(tables: Extent["tables"]): Promise<DataAge[]>;
   /** Runs `read` once the source has room for another statement. Null if `signal` aborts first. */

@@ -1,5 +1,6 @@
 // What both a run's own events and those of its steps are made of. A released format.
 import type { ColumnType } from "../core/result-set.ts";
+import type { Fact } from "../facts/fact.ts";
 import type { Shape } from "../facts/shape.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { ReadingKind } from "../engines/reading.ts";
@@ -39,6 +40,8 @@ export interface Read {
   readonly spec?: unknown;
   /** What facts must know of its rows. Where it is absent, that is read off the statement. */
   readonly shape?: Shape;
+  /** A name in the spec was no field, and was taken for one. */
+  readonly corrected?: true;
   /** Of a result that a mapped step handed on: its item, where all its rows are of that item. */
   readonly item?: string;
   /** Of a plan or a comparison: the engine's steps, one on each line. */
@@ -56,9 +59,12 @@ export interface Read {
 }
 
 export interface Claim {
-  /** Checked, with its placeholders computed. */
   readonly text: string;
   readonly evidence: readonly string[];
+  /** True where the server wrote it, and false where only its numerals were checked. The release stored neither. */
+  readonly checked?: boolean;
+  /** What was asked for. */
+  readonly fact?: Fact;
 }
 
 export interface Report {
@@ -70,6 +76,10 @@ export interface Report {
   readonly notAnswered: string | null;
   /** How many assumptions and other notes failed the check and are not shown. */
   readonly withheldNotes: number;
+  /** The model's own reading, which nothing checks but that it has no figure. */
+  readonly comment?: string;
+  /** The BCP 47 tag of its facts, tables and charts. English where absent. */
+  readonly language?: string;
 }
 
 export type Limit =

@@ -128,7 +128,8 @@ export type Effect =
   | WorkflowEffect
   | DeepEffect
   | { readonly kind: "read"; readonly read: Read }
-  | { readonly kind: "presented"; readonly presentation: Presentation }
+  /** With `anew`, it takes the place of what was presented before. */
+  | { readonly kind: "presented"; readonly presentation: Presentation; readonly anew?: boolean }
   /** A refused report is kept too: if no better one follows, its sound claims are the answer. */
   | { readonly kind: "reported"; readonly report: Report }
   | { readonly kind: "declined"; readonly decline: Decline }

@@ -10,6 +10,8 @@ import { workflowOf } from "./workflows.ts";
 const FIGURE_REFUSALS = 2;
 const FIGURE_CODES: ReadonlySet<string | null> = new Set([
   "FIGURE_NOT_IN_EVIDENCE",
+  "FACT_INVALID",
+  "FACT_MEANINGLESS",
   "PLACEHOLDER_INVALID",
   "RESULT_UNKNOWN",
   "NAME_NOT_IN_SCHEMA",

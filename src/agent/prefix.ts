@@ -4,7 +4,7 @@ import type { ToolDefinition } from "../models/model.ts";
 import { describeModel, SPEC_GUIDE } from "../semantic/catalogue/describe-model.ts";
 import { packCatalogue } from "../sources/pack-catalogue.ts";
 import type { Dialect } from "../sources/source.ts";
-import { FIGURE_RULES } from "./figures/rules.ts";
+import { FACT_RULES } from "./workflows/fact-rules.ts";
 import { definitionOf, type Tool } from "./tools/tool.ts";
 import type { AgentContext, Semantics } from "./context.ts";
 import type { Workflow } from "./workflows/workflow.ts";
@@ -24,8 +24,9 @@ Each read gets the next result name (r1, r2, …), even if it fails. Calls in on
 const databaseIs = (dialect: Dialect) => `The database is ${ENGINES[dialect].name}.`;
 
 export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly Tool[]): Prefix {
-  const sections = [ROLE, workflow.rules, `# Figures\n${FIGURE_RULES}`];
+  const sections = [ROLE, workflow.rules];
   const has = (name: string) => tools.some((tool) => tool.name === name);
+  if (has("compose_report")) sections.push(`# Facts\n${FACT_RULES}`);
   if (run.semantics && has("search_fields")) sections.push(metricsSection(run.semantics, run.sqlAllowed));
   if (has("inspect_schema")) sections.push(catalogueSection(run));
   else if (run.sqlAllowed) sections.push(databaseIs(run.source.dialect));

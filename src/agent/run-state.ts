@@ -114,7 +114,7 @@ function effectOf(state: RunState, effect: Effect, accepted: boolean, result?: R
         recommendations: state.recommendations.filter(({ statement }) => !isNoCheaper(statement, effect.read)),
       };
     case "presented":
-      if (state.presentation) return { morePresented: [...state.morePresented, effect.presentation] };
+      if (state.presentation && !effect.anew) return { morePresented: [...state.morePresented, effect.presentation] };
       return { presentation: effect.presentation };
     case "planned":
       return { handedIn: true };

@@ -8,11 +8,13 @@ import { shortType } from "../sources/table-text.ts";
 
 /** What a claim cites the catalogue as. */
 export const SCHEMA = "schema";
+/** And the semantic model. */
+export const DEFINITIONS = "definitions";
 
 const WORD = /[\p{L}_][\p{L}\p{N}_$]*/gu;
 const DOTTED = new RegExp(`${WORD.source}(?:\\.${WORD.source})*`, "gu");
-/** A placeholder, or a word with the sizes that a type may have. */
-const PIECE = new RegExp(`\\{[^{}]*\\}|(?<![\\p{N}])(?:character )?${WORD.source}(?:\\(\\d+(?:, ?\\d+)?\\))?`, "gu");
+/** A word, with the sizes that a type may have. */
+const PIECE = new RegExp(`(?<![\\p{N}])(?:character )?${WORD.source}(?:\\(\\d+(?:, ?\\d+)?\\))?`, "gu");
 const ABBREVIATION = /^(?:e\.g|i\.e)$/;
 
 const fold = (name: string) => name.toLowerCase();
@@ -78,28 +80,10 @@ function unknown(name: string, guesses: readonly string[]): string {
   return `The catalogue has no ${shorten(name, 200)}. ${remedy}`;
 }
 
-/**
- * Runs a figure check with the catalogue's own names and types, such as `address_2` and `varchar(40)`, out of its sight.
- * `customer_id` is hidden too, or it would be taken to name the row of `customers`. `labels` stay, because they tie a
- * figure to its row or column.
- */
-export function withNamesHidden<Code extends string>(
-  text: string,
-  { catalogue, labels }: { catalogue: Catalogue; labels: ReadonlySet<unknown> },
-  check: (text: string) => Outcome<string, Code>,
-): Outcome<string, Code> {
+/** The catalogue's own names and types that a text uses, such as `address_2` and `varchar(40)`, whose digits are no figures. */
+export function catalogueSpellings(text: string, catalogue: Catalogue): string[] {
   const [names, types] = [namesOf(catalogue), typesFor(text, catalogue)];
-  const hidden = new Map<string, string>();
-  const masked = text.replace(PIECE, (piece) => {
-    const isOurs = types.has(typeKey(piece)) || (names.has(fold(piece)) && !labels.has(piece));
-    if (!isOurs || !/[\d_]/.test(piece)) return piece;
-    const standIn = `zq${String(hidden.size).replace(/\d/g, (digit) => "bcdfghjklm".charAt(Number(digit)))}qz`;
-    hidden.set(standIn, piece);
-    return standIn;
-  });
-  const restore = (checked: string) => checked.replace(/zq[a-z]+?qz/g, (standIn) => hidden.get(standIn) ?? standIn);
-  const outcome = check(masked);
-  return outcome.ok ? accept(restore(outcome.value)) : refuse(outcome.code, restore(outcome.message));
+  return (text.match(PIECE) ?? []).filter((piece) => types.has(typeKey(piece)) || names.has(fold(piece)));
 }
 
 /** Where the text names columns, only their types: another column's size is as wrong as an invented one. */

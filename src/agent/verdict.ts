@@ -42,7 +42,7 @@ export const SHORTFALLS: Record<Shortfall, ShortfallWords> = {
     reader: "These figures are checked, but they come from other results than the one shown.",
     remedy: {
       code: "ANSWER_UNCITED",
-      text: "No claim cites the presented result. It cannot be replaced, so add a claim about it, with its name in evidence, and call compose_report again.",
+      text: "No fact is about the presented result. It cannot be replaced, so add one, and call compose_report again.",
     },
   },
   "no-plan-comparison": {
@@ -70,7 +70,7 @@ export const SHORTFALLS: Record<Shortfall, ShortfallWords> = {
     reader: "This rests on no reading of the database as it is now.",
     remedy: {
       code: "READING_NOT_CITED",
-      text: "No claim cites a reading. Call inspect_operations, then compose_report again with its result in evidence.",
+      text: "No fact is about a reading. Call inspect_operations, then compose_report again with a fact of its result.",
     },
   },
   "no-draft": {

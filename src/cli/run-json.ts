@@ -4,7 +4,7 @@ import { commandNow, type RunState } from "../agent/run-state.ts";
 import type { Pictures } from "../messages/draw-answer.ts";
 import { noticesOf } from "../messages/notices.ts";
 import { isPartial } from "../messages/step-parts.ts";
-import { answerOf, basisOf, type Shown } from "../runs/answer.ts";
+import { answerOf, basisOf, publicClaims, type Shown } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 
 /** What `ask --json` prints. This is a released format: add to it, but keep what is here. */
@@ -31,7 +31,8 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
     basis: basisOf(answer),
     ...(speaker?.kind === "verified" && shown && { verified: { by: speaker.by, at: speaker.at } }),
     audience: ending?.audience ?? null,
-    claims: answer.claims,
+    claims: publicClaims(answer),
+    comment: answer.comment,
     withheld: report?.withheld ?? 0,
     assumptions: [...(shown?.read.reading ?? []), ...(report?.assumptions ?? [])],
     freshness: [

@@ -59,3 +59,13 @@ export const httpUrl = z
 function isUrl(text: string, form: RegExp): boolean {
   return form.test(text) && URL.canParse(text) && !text.includes("#");
 }
+
+function isLanguageTag(text: string): boolean {
+  try {
+    return /^[a-z]{2,3}$/.test(new Intl.Locale(text).language);
+  } catch {
+    return false;
+  }
+}
+
+export const languageTag = z.string().max(35).refine(isLanguageTag, "must be a BCP 47 language tag, such as en or pt-BR.");

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pathFrom } from "../core/path-from.ts";
 import { excludeList } from "./exclude-pattern.ts";
-import { flag, modelId, month, numeric, timeZone } from "./fields.ts";
+import { flag, modelId, month, numeric, timeZone, languageTag } from "./fields.ts";
 import { checkProfileNames, profile, tuning } from "./profile-schema.ts";
 import type { SourceSettings } from "./settings.ts";
 import {
@@ -162,6 +162,8 @@ export function fileSchema(folder: string) {
       fiscalYearStart: month.optional(),
       fiscalYearNamedBy: z.enum(["end", "start"]).default("end"),
       plainQuestions: flag.default(true),
+      language: languageTag.default("en"),
+      comments: flag.default(true),
       retentionDays: count(36_500).default(30),
       allow: section(z.strictObject({ guests: flag.default(false), external: flag.default(false) })),
       autoRun: section(z.strictObject({ groups: z.array(word).optional() })),

@@ -27,6 +27,10 @@ export interface Settings {
   readonly fiscalYear?: FiscalYear;
   /** Whether a plain question is answered without the model, where there is one. */
   readonly plainQuestions: boolean;
+  /** A BCP 47 tag: the language of what no model words, and of a report that names none. */
+  readonly language: string;
+  /** Whether a model's unchecked comment is shown under the facts. */
+  readonly comments: boolean;
   /** How long rows and transcripts are kept. */
   readonly retentionDays: number;
   /** Who besides full members of the workspace is answered. */

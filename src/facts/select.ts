@@ -9,6 +9,7 @@ import { cellOf, type Column, isBlank, keyOf, type Row, type Table } from "./tab
 import { wallClock } from "./time-columns.ts";
 
 const MOST_OFFERED = 12;
+const NAMES = ["LLLL yyyy", "LLL yyyy", "LLLL", "LLL", "'Q'q yyyy", "'Q'q"];
 const PERIOD = /^(\d{4})(?:-(\d\d)(?:-(\d\d))?|[- ]?q([1-4]))?$/i;
 
 /** Some rows of a result, and the columns by which they were picked. */
@@ -71,7 +72,7 @@ export function narrow(picked: Picked, selector: Selector): Picked {
 }
 
 /** The first way of reading the value that finds a row wins, so `US` does not pick `us` where both exist. */
-function matching(table: Table, column: Column, wanted: Cell): Row[] {
+export function rowsWith(table: Table, column: Column, wanted: Cell): Row[] {
   const text = String(wanted).trim().toLowerCase();
   const span = periodNamed(text);
   const startOf = (row: Row) => {
@@ -89,13 +90,21 @@ function matching(table: Table, column: Column, wanted: Cell): Row[] {
       if (!start?.isValid) return false;
       if (span) return start >= span.from && start < span.to;
       const name = column.period && formatPeriod(start, column.period).toLowerCase();
-      return name === text || start.equals(wallClock(text.toUpperCase()));
+      const isCalendar = !column.period?.fiscal && column.period?.grain !== "year";
+      const isNamed = isCalendar && /^[a-z]/.test(text) && NAMES.some((pattern) => start.toFormat(pattern).toLowerCase() === text);
+      return name === text || isNamed || start.equals(wallClock(text.toUpperCase()));
     },
   ];
   for (const way of ways) {
     const rows = table.rows.filter((row) => way(cellOf(row, column), row));
     if (rows.length > 0) return rows;
   }
+  return [];
+}
+
+function matching(table: Table, column: Column, wanted: Cell): Row[] {
+  const rows = rowsWith(table, column, wanted);
+  if (rows.length > 0) return rows;
   const cells = [...new Set(table.rows.map((row) => String(cellOf(row, column))))];
   const close = nearest(shorten(String(wanted), 60), cells.slice(0, 2_000));
   const offered = close.length > 0 && cells.length > MOST_OFFERED ? close : cells.slice(0, MOST_OFFERED);

@@ -1,6 +1,7 @@
 import type { Decimal } from "decimal.js";
 import { DateTime } from "luxon";
-import { labelOf } from "../../charts/labels.ts";
+import { shorten } from "../core/text.ts";
+import { labelOf, oneLine } from "../../charts/labels.ts";
 import { formatExactly, formatNumber, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
 import type { Grain, ValueFormat } from "../core/result-set.ts";
 import { ENGLISH } from "./languages/english.ts";
@@ -85,8 +86,8 @@ export class Writer {
   }
 
   /** Text from a database, on one line and of a bounded length. */
-  label(text: string): string {
-    return labelOf(text);
+  label(text: string, longest?: number): string {
+    return longest ? shorten(oneLine(text), longest) : labelOf(text);
   }
 
   /** At most `most` items are named, and the rest counted. */
@@ -135,6 +136,6 @@ export class Writer {
   /** Ends each sentence, and joins them. */
   paragraph(...sentences: readonly (string | false | null | undefined)[]): string {
     const said = sentences.filter((sentence) => typeof sentence === "string");
-    return said.map((text) => (this.say === SYMBOLS || /[.!?]$/.test(text) ? text : `${text}.`)).join(" ");
+    return said.map((text) => (this.say === SYMBOLS || /[.!?]”?$/.test(text) ? text : `${text}.`)).join(" ");
   }
 }

@@ -1,4 +1,5 @@
 import type { Read } from "../agent/events.ts";
+import { DEFINITIONS } from "../agent/schema-evidence.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
@@ -19,7 +20,8 @@ export function footnotesOf({ run, state }: StoredRun, { cited }: Answer): Footn
   });
 }
 
-export function describeRead({ kind, tables, rowCount, operations, item }: Read): string {
+export function describeRead({ name, kind, tables, rowCount, operations, item }: Read): string {
+  if (name === DEFINITIONS) return "The team's definitions";
   if (kind === "schema") return `The database's catalogue${tables.length > 0 ? `, on ${listOf(tables)}` : ""}`;
   if (operations) {
     return `The ${operations.kind} reading: ${operations.available ? countOf(rowCount, "row") : "not available"}`;

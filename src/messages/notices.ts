@@ -44,9 +44,10 @@ export function noticesOf({ run, state }: StoredRun, { claims, shown, more, cite
     ...(ending.message ? [warning(ending.message)] : []),
     ...cutShort,
     ...gaps,
-    ...ending.shortfalls.map((shortfall) =>
-      (shortfall === "empty-evidence" ? info : warning)(SHORTFALLS[shortfall].reader),
-    ),
+    ...ending.shortfalls.flatMap((shortfall) => {
+      if (shortfall !== "empty-evidence") return warning(SHORTFALLS[shortfall].reader);
+      return claims.some(({ checked }) => checked) ? [] : info(SHORTFALLS[shortfall].reader);
+    }),
     ...(ending.stopReason === "ended-in-prose" && claims.length === 0
       ? [
           info(
@@ -80,7 +81,7 @@ export function noticesOf({ run, state }: StoredRun, { claims, shown, more, cite
 /** A claim may itself say that a period is not over. */
 function isSaidIn(claims: Answer["claims"], note: string): boolean {
   const [lead] = /^.+ is not over(?=, so its)/.exec(note) ?? [];
-  return lead !== undefined && claims.some(({ text }) => text.startsWith(lead));
+  return lead !== undefined && claims.some(({ text }) => text.includes(lead));
 }
 
 /** Each remark once. One that holds for only some of a deep run's items says for which. */

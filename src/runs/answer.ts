@@ -7,6 +7,10 @@ import type { ResultSet } from "../core/result-set.ts";
 /** What an ended run has to show, on any platform. */
 export interface Answer {
   readonly claims: readonly Claim[];
+  /** The model's own reading of them, unchecked. */
+  readonly comment: string | null;
+  /** A BCP 47 tag, for its tables and charts. */
+  readonly language: string;
   readonly shown: Shown | null;
   /** What a deep run shows after that. */
   readonly more: readonly Shown[];
@@ -29,6 +33,8 @@ export interface Shown {
 
 const NOTHING: Answer = {
   claims: [],
+  comment: null,
+  language: "en",
   shown: null,
   more: [],
   recommendations: [],
@@ -63,6 +69,8 @@ export function answerOf(state: RunState): Answer {
   const cited = [...names].flatMap((name) => state.results.get(name)?.read ?? []);
   return {
     claims,
+    comment: claims.length > 0 ? (state.report?.comment ?? null) : null,
+    language: state.report?.language ?? "en",
     shown,
     more,
     recommendations,
@@ -102,4 +110,9 @@ function lastRead({ results }: RunState): Shown | null {
 export function basisOf({ cited }: Answer): "metrics" | "sql" | null {
   if (cited.some(({ kind }) => kind === "sql")) return "sql";
   return cited.some(({ kind }) => kind === "spec") ? "metrics" : null;
+}
+
+/** As programs are given them. The wording of a claim that the release stored was a model's. */
+export function publicClaims({ claims }: Answer) {
+  return claims.map(({ text, evidence, checked = false }) => ({ text, evidence: [...evidence], checked }));
 }

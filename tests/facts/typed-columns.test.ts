@@ -4,7 +4,7 @@ import { relationOf } from "../../src/facts/sql/query.ts";
 import { treeOf } from "../../src/facts/sql/tree.ts";
 import { typedColumns } from "../../src/facts/sql/typed-columns.ts";
 import { tokenize } from "../../src/sources/tokenize.ts";
-import { claim, evidence } from "../agent/figures/evidence.ts";
+import { claim, evidence } from "./evidence.ts";
 
 const one = (sql: string, cell: string | number) =>
   evidence(sql, `v:${typeof cell === "number" ? "n" : "s"}`, [[cell]]);

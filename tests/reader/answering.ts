@@ -1,11 +1,10 @@
 import { checkChart } from "../../charts/check-chart.ts";
 import { chartSpecSchema } from "../../charts/spec.ts";
-import { checkClaim, checkProse } from "../../src/agent/figures/check-claim.ts";
 import type { ResultSet } from "../../src/core/result-set.ts";
-import type { SemanticModel } from "../../src/semantic/model/model.ts";
 import { type QuestionContext, readQuestion } from "../../src/reader/read-question.ts";
 import type { Reading } from "../../src/reader/reading.ts";
 import { writeFinding } from "../../src/reader/write-finding.ts";
+import type { SemanticModel } from "../../src/semantic/model/model.ts";
 import { MOST_VALUES, valuesQuery } from "../../src/semantic/values.ts";
 import type { Dialect } from "../../src/sources/source.ts";
 import { CONTEXT, type Engine, valueOf } from "../semantic/support/engines.ts";

@@ -1,14 +1,13 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { checkChart } from "../../charts/check-chart.ts";
 import { timeTicks } from "../../charts/draw/time-ticks.ts";
-import { checkClaim } from "../../src/agent/figures/check-claim.ts";
 import { formatCell } from "../../src/core/format-value.ts";
 import { previousOf, scopeOf } from "../../src/kinds/board/previous-period.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
+import { writeFinding } from "../../src/reader/write-finding.ts";
 import { headingOf } from "../../src/semantic/change/explain-change.ts";
 import { planChange } from "../../src/semantic/change/plan-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
-import { readQuestion } from "../../src/reader/read-question.ts";
-import { writeFinding } from "../../src/reader/write-finding.ts";
 import { calendarOf, periodNamed } from "../../src/semantic/spec/periods.ts";
 import { CONTEXT, DIALECTS, type Engine, engineWith, modelOf, valueOf } from "./support/engines.ts";
 

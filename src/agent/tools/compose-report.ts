@@ -1,49 +1,72 @@
 import { z } from "zod";
-import type { Outcome, Refusal } from "../../core/refusal.ts";
-import type { Claim, Report } from "../events.ts";
-import { eventsOf, since } from "../run-state.ts";
-import { SHORTFALLS } from "../verdict.ts";
+import { languageTag } from "../../config/fields.ts";
+import { accept, type Outcome, type Refusal } from "../../core/refusal.ts";
+import { listOf } from "../../core/text.ts";
+import { factSchema } from "../../facts/fact.ts";
+import { Writer } from "../../facts/writer.ts";
 import type { AgentContext } from "../context.ts";
+import type { Claim, Report } from "../events.ts";
+import { eventsOf, isDataRead, type RunState, since } from "../run-state.ts";
+import { SHORTFALLS } from "../verdict.ts";
 import { WORKFLOWS } from "../workflows.ts";
-import { checkCited, checkRemark, checkUncited } from "./evidence.ts";
+import { checkCited, inFull } from "./evidence.ts";
+import { allRead, checkText } from "./model-text.ts";
+import { stateFacts } from "./state-facts.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
+
+const MOST_FACTS = 40;
 
 const note = z.string().trim().min(1).max(500);
 
-const input = z.strictObject({
-  claims: z
-    .array(
-      z.strictObject({
-        text: z.string().trim().min(1).max(4_000),
-        evidence: z.array(z.string().max(40)).min(1).max(8).describe("The results that its figures come from."),
-      }),
-    )
-    .min(1)
-    .max(40),
-  assumptions: z
-    .union([z.array(note).max(8), note])
-    .optional()
-    .describe("How you read the question, in short plain lines."),
-  notAnswered: note.optional().describe("The part of the question that the data cannot serve, if any."),
+const offered = z.strictObject({
+  facts: z.array(factSchema).min(1).max(MOST_FACTS),
+  comment: z.string().trim().max(1_500).optional(),
+  assumptions: z.array(note).max(8).optional(),
+  notAnswered: note.optional(),
+  language: languageTag.optional().describe("The question's, as a BCP 47 tag."),
 });
+
+/** `claims` is the released form, which a run in flight may still send. */
+const input = offered
+  .extend({
+    facts: offered.shape.facts.optional(),
+    claims: z
+      .array(z.strictObject({ text: z.string().trim().min(1).max(4_000), evidence: z.array(z.string().max(40)).min(1).max(8) }))
+      .min(1)
+      .max(MOST_FACTS)
+      .optional(),
+    assumptions: z.union([z.array(note).max(8), note]).optional(),
+  })
+  .refine(({ facts, claims }) => facts ?? claims, { path: ["facts"], error: "give at least one" });
+
+type Draft = z.infer<typeof input>;
 
 export const composeReport = defineTool({
   name: "compose_report",
-  description:
-    "Ends the run with the finding. Each claim is a sentence or two for the reader, and every figure in it is " +
-    "checked against the results that it cites. It can follow other calls in the same turn.",
+  description: "Ends the run with the finding, as facts that the server computes and words. It can follow other calls in the same turn.",
   input,
+  shownAs: offered,
   example: {
-    claims: [{ text: "North led with 1,250.40 in revenue.", evidence: ["r1"] }],
-    assumptions: ["Revenue is the sum of order totals, over all dates."],
+    facts: [
+      { kind: "rank" as const, result: "r1", column: "revenue", end: "highest" as const, where: { month: "2025-10" } },
+      { kind: "change" as const, result: "r1", column: "revenue", where: { region: "South" }, from: { month: "2025-09" }, to: { month: "2025-10" } },
+    ],
+    assumptions: ["Revenue is before refunds."],
+    language: "en",
   },
   async run(draft, run) {
-    const { report, problems } = await checkDraft(draft, run);
+    const { report, problems, unseen } = await checkDraft(draft, run);
     const effect = { kind: "reported", report } as const;
+    const message = problems.map((problem) => problem.message).join("\n");
+    const surprises = draft.facts ? unseen.filter((name) => isSurprise(name, run.journal.state())) : [];
+    if (surprises.length > 0 || (draft.facts && unseen.length > 0 && problems.length > 0)) {
+      const why = surprises.length > 0 ? `${listOf(surprises)} came back empty, or with a warning or a correction` : "A fact does not fit the rows";
+      const lead = `${why}. Look at them, read again if need be, and then report. You may present anew.`;
+      return message ? refusedOverData({ code: HANDED_BACK, message }, lead, effect) : refused({ code: HANDED_BACK, message: lead }, effect);
+    }
     const [first] = problems;
     if (first) {
       const code = problems.find((problem) => problem.code === "FIGURE_NOT_IN_EVIDENCE")?.code ?? first.code;
-      const message = problems.map((problem) => problem.message).join("\n");
       const lead = "Mend these and send the whole report again. If it fails again, what fails is withheld.";
       return refusedOverData({ code, message }, lead, effect);
     }
@@ -52,37 +75,52 @@ export const composeReport = defineTool({
   },
 });
 
-async function checkDraft(
-  draft: z.infer<typeof input>,
-  run: AgentContext,
-): Promise<{ report: Report; problems: Refusal[] }> {
+/** The report came with its read, and the model has yet to see rows that it would not have expected. */
+export const HANDED_BACK = "RESULT_UNSEEN";
+
+function isSurprise(name: string, { results }: RunState): boolean {
+  const { read, result } = results.get(name) ?? {};
+  if (!read || !result || !isDataRead(read)) return false;
+  const measures = read.shape?.columns.flatMap(({ role }, at) => (role === "measure" ? at : [])) ?? [];
+  const isNull = result.rows.every((row) => row.every((cell, at) => cell === null || (measures.length > 0 && !measures.includes(at))));
+  return isNull || read.warnings.length > 0 || read.corrected === true;
+}
+
+async function checkDraft(draft: Draft, run: AgentContext): Promise<{ report: Report; problems: Refusal[]; unseen: string[] }> {
+  const language = draft.language ?? run.language;
   const problems: Refusal[] = [];
-  const passed = (checked: Outcome<string>, where: string): string[] => {
+  const passed = <Value>(checked: Outcome<Value>, where: string): Value[] => {
     if (!checked.ok) problems.push({ ...checked, message: `${where}: ${checked.message}` });
     return checked.ok ? [checked.value] : [];
   };
 
-  const claims: Claim[] = [];
-  for (const [index, claim] of draft.claims.entries()) {
+  const stated = await stateFacts(draft.facts ?? [], new Writer(language), run);
+  const facts = stated.flatMap((each, index) => passed(each, `Fact ${index + 1}`));
+  const claims: Claim[] = facts.filter(({ text }, at) => facts.findIndex((other) => other.text === text) === at);
+  for (const [index, claim] of (draft.claims ?? []).entries()) {
     const evidence = [...new Set(claim.evidence.map((name) => inFull(name, run)))];
     const texts = passed(await checkCited(claim.text, evidence, run), `Claim ${index + 1}`);
-    claims.push(...texts.map((text) => ({ text, evidence })));
+    claims.push(...texts.map((text) => ({ text, evidence, checked: false })));
   }
   const withheld = problems.length;
-  const assumptions = [draft.assumptions ?? []]
-    .flat()
-    .flatMap((text, index) => passed(checkRemark(text, run), `Assumption ${index + 1}`));
-  const missing = draft.notAnswered?.replace(/^(?:none|nothing|n\/a|null|-)\.?$/i, "");
-  const [notAnswered = null] = missing ? passed(checkUncited(missing, run), "notAnswered") : [];
-  return {
-    report: { claims, withheld, assumptions, notAnswered, withheldNotes: problems.length - withheld },
-    problems,
-  };
-}
 
-/** The examples say `r1`, which in a step can only mean its own. */
-function inFull(name: string, { command }: AgentContext): string {
-  return command.job.stepId && /^r\d+$/.test(name) ? `${command.job.stepId}.${name}` : name;
+  const state = run.journal.state();
+  const isModel = state.briefing?.speaker.kind === "model";
+  const remark = (text: string, otherNames?: string[]) => (isModel ? checkText("remark", text, run, { language, otherNames }) : accept(text));
+  const assumptions = [draft.assumptions ?? []].flat().flatMap((text, index) => passed(remark(text, []), `Assumption ${index + 1}`));
+  const missing = draft.notAnswered?.replace(/^(?:none|nothing|n\/a|null|-)\.?$/i, "");
+  const [notAnswered = null] = missing ? passed(remark(missing), "notAnswered") : [];
+  const withheldNotes = problems.length - withheld;
+
+  const asked = new Set([...claims.flatMap(({ evidence }) => evidence), ...(draft.facts ?? []).map(({ result }) => result && inFull(result, run))]);
+  const justRead = eventsOf(since(state, "model-replied"), "tool-replied").flatMap(({ name, code }) => (name && code === null ? name : []));
+  const unseen = isModel ? justRead.filter((name) => asked.has(name) || asked.has(undefined)) : [];
+  // What was written before the rows were seen is no reading of them.
+  const about = allRead(run).filter(({ read }) => asked.has(read.name));
+  const checked = draft.comment && run.comments && unseen.length === 0 ? checkText("comment", draft.comment, run, { about, language, otherNames: [] }) : null;
+  const wasRefused = eventsOf(state, "tool-replied").some(({ tool, code }) => tool === "compose_report" && code !== null && code !== HANDED_BACK);
+  const [comment] = checked && (checked.ok || !wasRefused) ? passed(checked, "The comment") : [];
+  return { report: { claims, withheld, assumptions, notAnswered, withheldNotes, ...(comment && { comment }), language }, problems, unseen };
 }
 
 /** A shortfall that can be mended is pointed out once, and again only if the model has not yet seen why it arose. */

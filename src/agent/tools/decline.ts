@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { namesAskedFor } from "../schema-evidence.ts";
-import { checkRemark } from "./evidence.ts";
+import { checkText } from "./model-text.ts";
 import { defineTool, done, refusedOverData } from "./tool.ts";
 
 export const decline = defineTool({
@@ -26,7 +26,7 @@ export const decline = defineTool({
   },
   async run({ reason, message, options }, run) {
     const checked = [message, ...new Set(options)].map((text) =>
-      checkRemark(text, run, namesAskedFor(text, run.command.question)),
+      checkText("remark", text, run, { otherNames: namesAskedFor(text, run.command.question) }),
     );
     const problem = checked.find((outcome) => !outcome.ok);
     if (problem) {

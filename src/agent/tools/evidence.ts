@@ -1,17 +1,18 @@
-import { DateTime } from "luxon";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
 import { listOf, shorten } from "../../core/text.ts";
+import { expandClaim } from "../../facts/claims/expand-claim.ts";
+import { asEvidence, type Found } from "../as-evidence.ts";
+import { type AgentContext, hasPolicies } from "../context.ts";
 import { checkItems } from "../deep/items.ts";
 import type { Read } from "../events.ts";
-import { checkClaim, checkProse, type Evidence } from "../figures/check-claim.ts";
-import { catalogueAsResult, checkNames, SCHEMA, tablesNamedIn, withNamesHidden } from "../schema-evidence.ts";
-import { hasPolicies, type AgentContext } from "../context.ts";
-import { WORKFLOWS } from "../workflows.ts";
+import { catalogueAsResult, DEFINITIONS, SCHEMA, tablesNamedIn } from "../schema-evidence.ts";
+import { allowanceOf, citesSchema, namesChecked, typedTextFault } from "./model-text.ts";
 
-export interface Found {
-  readonly read: Read;
-  readonly result: ResultSet;
+export type { Found };
+
+/** The examples say `r1`, which in a step can only mean its own. */
+export function inFull(name: string, { command: { job } }: AgentContext): string {
+  return job.kind === "step" && /^r\d+$/.test(name) ? `${job.stepId}.${name}` : name;
 }
 
 /** A result of this run, or one of the thread's earlier runs, which is then copied onto this run's record. */
@@ -33,103 +34,66 @@ export async function findResult(name: string, run: AgentContext): Promise<Outco
   return refuse("RESULT_UNKNOWN", `There is no result ${JSON.stringify(shorten(name, 40))}. ${remedy}`);
 }
 
-/** The claim as the reader will see it, if its citations exist and its figures agree with them. */
-export async function checkCited(text: string, names: readonly string[], run: AgentContext): Promise<Outcome<string>> {
-  const sources: Found[] = [];
+/** The results of these names, of which one may be the catalogue. `text` is what is said of them. */
+export async function findCited(names: readonly string[], text: string, run: AgentContext): Promise<Outcome<Found[]>> {
+  const cited: Found[] = [];
   for (const name of names) {
     const found = name === SCHEMA && citesSchema(run) ? accept(await consult(text, run)) : await findResult(name, run);
     if (!found.ok) return found;
-    sources.push(found.value);
+    cited.push(found.value);
   }
-  const cited = sources.map(asEvidence);
-  const checked = figuresOf(text, cited, run, (shown) => checkClaim(shown, { cited, ...circumstances(run) }));
+  return accept(cited);
+}
+
+/** A claim in the released form as the reader will see it, if its citations exist and hold its numerals. */
+export async function checkCited(text: string, names: readonly string[], run: AgentContext): Promise<Outcome<string>> {
+  const found = await findCited(names, text, run);
+  if (!found.ok) return found;
+  const cited = found.value;
+  const fault = /[{}]/.test(text) && cited.map((each) => typedTextFault(each, run)).find(Boolean);
+  if (fault) return fault;
+  const evidence = cited.map(({ read, result }) => asEvidence(read, result, run.command));
+  const checked = expandClaim(text, evidence, allowanceOf(text, cited, run));
   if (!checked.ok) return checked;
   return names.includes(SCHEMA)
-    ? namesOf(checked.value, cited, run)
-    : checkItems(checked.value, sources, run.command.items ?? []);
+    ? namesChecked(checked.value, cited, run)
+    : checkItems(checked.value, cited, run.command.items ?? []);
 }
 
-/** Uncited text whose names are checked too, in a workflow that cites the schema. It may repeat `allowed` ones. */
-export function checkRemark(text: string, run: AgentContext, allowed: readonly string[] = []): Outcome<string> {
-  const checked = checkUncited(text, run);
-  if (!checked.ok || !citesSchema(run)) return checked;
-  return namesOf(checked.value, allRead(run).map(asEvidence), run, allowed);
-}
-
-function namesOf(
-  text: string,
-  cited: readonly Evidence[],
-  { command, note, catalogue, journal }: AgentContext,
-  allowed: readonly string[] = [],
-): Outcome<string> {
-  const { draft, recommendations } = journal.state();
-  const statements = [draft?.sql, ...recommendations.map(({ statement }) => statement)];
-  const read = cited.flatMap(({ name, result }) => (name === SCHEMA ? [] : [result.columns, ...result.rows]));
-  const known = [command.question, note, ...statements, ...read, ...allowed];
-  return checkNames(text, catalogue, known.join(" "));
-}
-
-/** The catalogue as evidence. Only the tables that the claims name go on the record, for its footnote. */
-async function consult(text: string, run: AgentContext): Promise<Found> {
+/** The catalogue as evidence. Only the tables that `text` names go on the record, for its footnote. */
+export async function consult(text: string, run: AgentContext): Promise<Found> {
   const { catalogue, journal } = run;
   const result = catalogueAsResult(catalogue);
   const before = journal.state().results.get(SCHEMA)?.read.tables;
   const tables = [...new Set([...(before ?? []), ...tablesNamedIn(text, catalogue).map(({ name }) => name)])];
-  const read: Read = {
-    name: SCHEMA,
-    kind: "schema",
-    dialect: catalogue.dialect,
-    sql: "",
-    tables,
-    columns: result.columns,
-    types: result.types,
-    rowCount: result.rows.length,
-    ms: 0,
-    at: new Date(run.now()).toISOString(),
-    covered: hasPolicies(run),
-    reading: [],
-    warnings: [],
-    notes: [],
-  };
+  const { columns, types, rows } = result;
+  const read = { ...consulted(SCHEMA, run), tables, columns, types, rowCount: rows.length, covered: hasPolicies(run) };
   if (tables.length !== before?.length) await journal.record({ type: "consulted", read });
   return { read, result };
 }
 
-function figuresOf(
-  text: string,
-  cited: readonly Evidence[],
-  run: AgentContext,
-  check: (text: string) => Outcome<string>,
-): Outcome<string> {
-  if (!citesSchema(run)) return check(text);
-  const labels = new Set(cited.flatMap(({ result }) => [...result.columns, ...result.rows.flat()]));
-  return withNamesHidden(text, { catalogue: run.catalogue, labels }, check);
+/** The semantic model as evidence, by the name that cites it. */
+export async function consultDefinitions(run: AgentContext): Promise<string> {
+  if (!run.journal.state().results.has(DEFINITIONS))
+    await run.journal.record({ type: "consulted", read: consulted(DEFINITIONS, run) });
+  return DEFINITIONS;
 }
 
-function citesSchema({ command }: AgentContext): boolean {
-  return WORKFLOWS[command.workflow].citesSchema;
-}
-
-/** The same for text that cites nothing: by default, it is checked against all that the run has read. */
-export function checkUncited(
-  text: string,
-  run: AgentContext,
-  against: readonly Found[] = allRead(run),
-): Outcome<string> {
-  const note = run.note ?? undefined;
-  const cited = against.map(asEvidence);
-  return figuresOf(text, cited, run, (shown) => checkProse(shown, { cited, note, ...circumstances(run) }));
-}
-
-function allRead({ journal }: AgentContext): Found[] {
-  return [...journal.state().results.values()].flatMap(({ read, result }) => (result ? [{ read, result }] : []));
-}
-
-function asEvidence({ read: { name, sql, dialect, kind }, result }: Found): Evidence {
-  return { name, result, sql, dialect, written: kind === "sql" ? "model" : "server" };
-}
-
-function circumstances({ command, fiscalYear }: AgentContext) {
-  const today = DateTime.fromISO(command.now, { zone: command.timeZone, locale: "en-US" }).toFormat("yyyy-MM-dd");
-  return { question: command.question, today, fiscalYear };
+function consulted(name: string, run: AgentContext): Read {
+  return {
+    name,
+    kind: "schema",
+    dialect: run.catalogue.dialect,
+    sql: "",
+    tables: [],
+    columns: [],
+    types: [],
+    rowCount: 0,
+    ms: 0,
+    at: new Date(run.now()).toISOString(),
+    covered: false,
+    reading: [],
+    warnings: [],
+    notes: [],
+  };
 }

@@ -6,14 +6,16 @@ import { listOf, shorten } from "../../core/text.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
-import { isDataRead } from "../run-state.ts";
+import { eventsOf, isDataRead, type RunState } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
 import type { AgentContext } from "../context.ts";
-import { checkUncited, findResult, type Found } from "./evidence.ts";
+import { HANDED_BACK } from "./compose-report.ts";
+import { findResult, type Found } from "./evidence.ts";
+import { checkText, typedTextFault } from "./model-text.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./tool.ts";
-import { typedFigureIn } from "./typed-text.ts";
 
+const YEAR = /^(?:19|20)\d\d$/;
 const MOST_IN_A_DEEP_REPORT = 3;
 const MEND = "Nothing was presented. Mend this and call present_answer again.";
 const WIDER = "Only where the reader wants more rows than the result shows (an export, or all of a top N): ";
@@ -38,7 +40,7 @@ const COMMON = {
   name: "present_answer",
   description:
     "Shows the reader the one result that answers the question, as a chart or, without chart, as a table or a single " +
-    "headline number. Every row is drawn as it was read. A run presents once, only a data read, and a claim of " +
+    "headline number. Every row is drawn as it was read. A run presents once, only a data read, and a fact of " +
     "compose_report must cite it.",
   example: { result: "r1", chart: { type: "bar" as const, x: "region", y: ["revenue"], caption: "Revenue by region" } },
   run: present,
@@ -56,14 +58,20 @@ export const presentFinding = defineTool({
   ...COMMON,
   description:
     "Shows the reader a result, as a chart or, without chart, as a table or a single headline number. Every row is " +
-    `drawn as it was read. Call it for up to ${MOST_IN_A_DEEP_REPORT} results, the most telling first, and cite each in a claim.`,
+    `drawn as it was read. Call it for up to ${MOST_IN_A_DEEP_REPORT} results, the most telling first, and cite each in a fact.`,
   input: shown,
   example: { ...COMMON.example, result: "s1.r1" },
 });
 
+/** What was presented before its rows were seen may be replaced, once the report has been handed back. */
+function mayPresentAnew(state: RunState): boolean {
+  const replies = eventsOf(state, "tool-replied");
+  return replies.findLastIndex(({ code }) => code === HANDED_BACK) > replies.findLastIndex(({ effect }) => effect?.kind === "presented");
+}
+
 function alreadyPresented(name: string, { journal, command }: AgentContext): string | null {
   const { presentation, morePresented } = journal.state();
-  if (!presentation) return null;
+  if (!presentation || mayPresentAnew(journal.state())) return null;
   if (!command.stage)
     return `${presentation.result} is already presented, and a run presents once. Call compose_report, citing it.`;
   const names = [presentation, ...morePresented].map(({ result }) => result);
@@ -86,14 +94,15 @@ async function present(
   }
   const chart = spec ? checkedChart(spec, found.value, run) : accept(null);
   if (!chart.ok) return refusedOverData(chart, MEND);
-  const typed = typedFigureIn(found.value, run);
+  const typed = typedFigureIn(found.value) ?? typedTextFault(found.value, run);
   if (typed) return refusedOverData(typed, MEND);
   const wider = { fullSql: input.fullSql || undefined, fullSpec: input.fullSpec };
   const fault = await faultIn(wider, run);
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 
-  const effect = { kind: "presented", presentation: { result: name, chart: chart.value, ...wider } } as const;
-  return done(`${name} is presented. A claim of compose_report must cite it.`, effect);
+  const presentation = { result: name, chart: chart.value, ...wider };
+  const effect = { kind: "presented", presentation, ...(mayPresentAnew(run.journal.state()) && { anew: true }) } as const;
+  return done(`${name} is presented. A fact of compose_report must cite it.`, effect);
 }
 
 /** Finds out now, while it can be mended, whether the wider query would run. */
@@ -119,11 +128,22 @@ function checkedChart(spec: ChartSpec, found: Found, run: AgentContext): Outcome
       "The values to draw were typed into the statement. Read them from the data.",
     );
   }
-  const worded = checkUncited(spec.caption, run, [found]);
+  const isModel = run.journal.state().briefing?.speaker.kind === "model";
+  const worded = isModel ? checkText("caption", spec.caption, run, { about: [found] }) : accept(spec.caption);
   const caption = worded.ok ? checkItems(worded.value, [found], run.command.items ?? []) : worded;
   if (!caption.ok) return refuse(caption.code, `In the caption: ${caption.message}`);
   // A picture gets passed on without the words around it.
   const { item } = found.read;
   const lead = item === undefined || caption.value.includes(item) ? "" : `${shorten(item, 60)}: `;
   return accept({ ...spec, caption: lead + caption.value });
+}
+
+/** One row reads as the finding itself. Several may be a generated series, and the reader is warned of those. */
+function typedFigureIn({ read, result }: Found): Refusal | null {
+  const typed = typedColumnNames(read, result);
+  const figures = result.columns.filter(
+    (_, index) => result.types[index] === "number" && result.rows.some((row) => !YEAR.test(String(row[index]))),
+  );
+  if (result.rows.length !== 1 || figures.length === 0 || !figures.every((name) => typed.includes(name))) return null;
+  return refuse("FIGURE_NOT_IN_EVIDENCE", "Every number in it was typed into the statement. Read them from the data.");
 }

@@ -7,7 +7,7 @@ import type { Read } from "../events.ts";
 import { isNoCheaper } from "../plan-results.ts";
 import { ownReads } from "../run-state.ts";
 import type { AgentContext } from "../context.ts";
-import { checkUncited } from "./evidence.ts";
+import { checkText } from "./model-text.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
 import { withoutComments } from "./sql-input.ts";
@@ -55,7 +55,7 @@ export const recommendChange = defineTool({
 
     const fault = await (change === "index" ? faultInIndex(statement, plans, run) : faultInRewrite(statement, run));
     if (fault) return refusedOverData(fault, MEND);
-    const checked = checkUncited(rationale, run);
+    const checked = checkText("remark", rationale, run);
     if (!checked.ok) return refusedOverData(checked, `The rationale is best without numbers. ${MEND}`);
     const recommendation = { change, statement, rationale: checked.value, evidence: reads.map(({ name }) => name) };
     return done("Recommended. It was not executed.", { kind: "recommended", recommendation });

@@ -3,6 +3,10 @@ import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { fanOutsIn } from "../../sources/fan-out.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { timelinessOf, withTimeliness } from "../timeliness.ts";
+import { statementReading } from "../../facts/sql/reading.ts";
+import { dayOf } from "../as-evidence.ts";
+import { unknownValues } from "../unknown-values.ts";
+import { columnLabels, soundLabels, withLabels } from "./column-labels.ts";
 import { runStatement } from "./run-statement.ts";
 import { sqlIdentity, sqlInput } from "./sql-input.ts";
 import { defineTool } from "./tool.ts";
@@ -13,12 +17,15 @@ export const runReadQuery = defineTool({
     "Runs one read-only statement and stores its result under the next name (r1, r2, …). A result of more than " +
     `${AGENT_READ_LIMITS.rows.toLocaleString("en-US")} rows is refused rather than cut, so aggregate in SQL. ` +
     "Joining a table to its many side repeats its rows: aggregate before you join, or count distinct keys.",
-  input: sqlInput,
+  input: sqlInput.extend({ columns: columnLabels }),
   needs: "sql",
-  example: { sql: "SELECT region, sum(total) AS revenue FROM orders GROUP BY region ORDER BY revenue DESC" },
+  example: {
+    sql: "SELECT region, sum(total) AS revenue FROM orders GROUP BY region ORDER BY revenue DESC",
+    columns: [{ name: "revenue", label: "Revenue", format: "currency" as const, currency: "USD" }],
+  },
   reads: true,
-  identity: sqlIdentity,
-  async run({ sql }, run, call) {
+  identity: ({ sql }, run) => sqlIdentity({ sql }, run),
+  async run({ sql, columns }, run, call) {
     const { source, catalogue } = run;
     const timeliness = await timelinessOf(run, sql);
     return runStatement(
@@ -29,10 +36,16 @@ export const runReadQuery = defineTool({
           const read = (await newlyExposed(source)) ?? (await source.read(sql, options));
           if (!read.ok) return read;
           const fanOuts = await fanOutsIn(catalogue, sql);
-          const warnings = fanOuts.map(({ warning }) => warning);
+          const raw = { dialect: source.dialect, sql, result: read.value, written: "model" } as const;
+          const { labelled, dropped } = soundLabels(columns, raw, run);
+          const result = withLabels(raw, labelled);
+          const unknown = await unknownValues(raw, catalogue, (probe) => source.read(probe, options));
+          const timely = withTimeliness({ result, warnings: [...fanOuts.map(({ warning }) => warning), ...unknown] }, timeliness);
+          const reading = statementReading({ ...raw, result }, dayOf(run.command.now, run.command.timeZone));
           return accept({
-            ...withTimeliness({ result: read.value, warnings }, timeliness),
-            advice: fanOuts.map(({ advice }) => advice),
+            ...timely,
+            facts: { ...timely.facts, reading },
+            advice: [...fanOuts.map(({ advice }) => advice), ...dropped],
           });
         },
       },

@@ -49,7 +49,7 @@ export interface Fetched {
     Pick<
       Read,
       | "freshness"
-      | "shape"
+      | "shape" | "corrected"
       | "tables"
       | "reading"
       | "after"

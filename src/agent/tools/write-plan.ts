@@ -6,7 +6,7 @@ import { MOST_ITEMS, MOST_STEPS, repairPlan } from "../deep/repair-plan.ts";
 import { unknownNamesFinder } from "../deep/unknown-names.ts";
 import { eventsOf, since } from "../run-state.ts";
 import type { AgentContext } from "../context.ts";
-import { checkUncited } from "./evidence.ts";
+import { checkText } from "./model-text.ts";
 import { defineTool, done, refusedOverData } from "./tool.ts";
 
 const PLAN_INVALID = "PLAN_INVALID";
@@ -74,11 +74,11 @@ export const writePlan = defineTool({
       unchecked(goal) {
         // Braces would be shown as they are, and "step 2" is no figure.
         if (/[{}]/.test(goal)) return "Write it in plain words, without braces.";
-        const checked = checkUncited(goal.replace(/\b(?:steps? |s)\d\b/gi, "that"), run, []);
+        const checked = checkText("remark", goal.replace(/\b(?:steps? |s)\d\b/gi, "that"), run, { about: [] });
         return checked.ok ? null : checked.message;
       },
     });
-    const readings = assumptions.map((line) => checkUncited(line, run, []));
+    const readings = assumptions.map((line) => checkText("remark", line, run, { about: [] }));
     const unsound = readings.flatMap((checked, index) =>
       checked.ok ? [] : [`Assumption ${index + 1} has an unchecked figure. ${checked.message}`],
     );

@@ -4,7 +4,7 @@ import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "database-assessment/1",
-  rule: "The question counts as answered when you have profiled a table with profile_table, and compose_report has a claim with evidence.",
+  rule: "The question counts as answered when you have profiled a table with profile_table, and compose_report has a fact.",
   shortfalls(state) {
     const lacking = baseline(state);
     if (lacking) return [lacking];
@@ -21,7 +21,7 @@ The question is about the quality of the data. You work by counts alone, and nev
 ${VERDICT.rule}
 
 - Where a profile has sampled_rows, its counts are of those rows only. Say so, and never give them as the table's.
-- A profile has one row for each column, so a share of nulls is {share(nulls[phone], rows[phone])}. Keep each claim with figures to one column of one profile, and call a count by its own name: "phone has 40 nulls in 50 rows", not "is null in 40 rows".
+- A profile has one row for each column, so a share of nulls is the fact compare, of nulls against rows, as percent.
 ${SCHEMA_RULES}
 ${WRITING_RULES}`;
 

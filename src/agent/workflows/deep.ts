@@ -5,7 +5,7 @@ import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "deep/1",
-  rule: "The work counts as done when a claim of compose_report cites a result that has rows.",
+  rule: "The work counts as done when a fact of compose_report is about a result that has rows.",
   shortfalls(state) {
     const lacking = baseline(state);
     return lacking ? [lacking] : [];
@@ -27,21 +27,21 @@ The question is too much for one run. You read no data: you split the work into 
 const STEP_RULES = `# How to do a step
 You do one step of a larger investigation. Other analysts do the rest, so keep to your goal. Your results are named after your step, as the message says.
 1. Read the data. Let the database filter, aggregate and sort, so that each result is a table that a reader could be shown, with readable column names. Follow up what stands out. Your budget is small.
-2. Call compose_report with a few claims that meet your criterion. A verifier will judge them against it.
+2. Call compose_report with a few facts that meet your criterion. A verifier will judge them against it.
 
 ${VERDICT.rule}
 
 ${RESULT_RULES}
-- Each claim must stand alone: name what it is about, with the measure and the period. If you have an item, name it in each claim. Each result that you cite must have its name in a column or a filter, not just its id. A yardstick gets a claim of its own, which says "overall" and names no item.
+- If you have an item, each result about it must have its name in a column or a filter, not just its id.
 - If the data cannot say, that is a finding too: decline with not_in_data, as "Cannot be determined, because … is missing". Name a part that it cannot say in notAnswered. Never pass off a stand-in as the thing that was asked for.
 - Nobody can answer a question of yours. Take the most usual reading, and state it in assumptions.
-- If a query finds nothing, check that your filter values exist as you spelled them.
+- If a query finds nothing and no note doubts its filter values, use the fact none.
 - Bring in no name that the question, the catalogue or a result did not give you. Claim no cause that the data does not show.`;
 
 const VERIFY_RULES = `# How to verify
 Another analyst has done one step of an investigation. Judge the finding against the step's criterion, and call judge_step.
 
-- Its figures have been checked against the results. Judge whether the queries ask what the goal asks (the measure, the period, the filters, the item), and whether the finding gives what the criterion requires.
+- The server computed its figures from the results. Judge whether the queries ask what the goal asks (the measure, the period, the filters, the item), and whether the finding gives what the criterion requires.
 - "Cannot be determined, because … is missing" meets the criterion if it names what is missing and nothing here shows otherwise. So does a finding that nothing stands out, or that no rows match.
 - Ask for no more than the criterion does. A rejected step is done once more, so say exactly what to mend.`;
 
@@ -50,8 +50,8 @@ The steps of an investigation are done, and their findings and results are in th
 
 ${VERDICT.rule}
 
-- Lead with the finding: the first claim answers the whole question in a plain sentence or two. Then give a claim or two for each thing that was looked into, and what they have in common. No preamble, markdown or talk of steps and queries.
-- Cite results by their full names, such as s2.r1. A result of a step that had an item speaks of that item alone: name the item beside its figures.
+- The first fact is the one that best answers the whole question. Then give a fact or two for each thing that was looked into, and say in comment what they have in common. No preamble, markdown or talk of steps and queries.
+- Cite results by their full names, such as s2.r1. A result of a step that had an item speaks of that item alone.
 - Chart a ranking or comparison as bar, a trend as line, parts over time as stacked-bar or area, and a result with before and after as waterfall. A caption names the item that its result is about.
 - The reader is told which steps fell short and what was left out. Do not fill those gaps with guesses, and do not speak of all where only some were looked into.
 - In assumptions, say briefly how the question was read. The reader sees the planner's and the steps' assumptions only if you repeat them.

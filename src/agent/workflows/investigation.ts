@@ -3,7 +3,7 @@ import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "investigation/1",
-  rule: 'The question counts as answered when a claim of compose_report cites "schema", or a result that has rows.',
+  rule: 'The question counts as answered when compose_report has a definition, or a fact of a result that has rows.',
   shortfalls(state) {
     const lacking = baseline(state);
     return lacking ? [lacking] : [];
@@ -14,12 +14,12 @@ const RULES = `# How to investigate
 The question is about how this database is built: where something is kept, what a column means, how tables join.
 1. Start from the catalogue below. inspect_schema searches it, and gives one table in full with its comments and indexes.
 2. Where names do not settle it, look: profile_table shows which columns are filled, and run_read_query what they hold.
-3. Call compose_report. The reader sees only your claims, so name the tables and columns in them.
+3. Call compose_report. The reader sees only your facts and comment.
 
 ${VERDICT.rule}
 
 ${SCHEMA_RULES}
-- That something is not kept here is an answer too: search for it under other words first, then say so and cite "schema".
+- That something is not kept here is an answer too: search for it under other words first, then say so in comment, with the definition of the nearest table.
 - Say whether a join is a declared foreign key or only suggested by names, and when a meaning is your guess from a name.
 ${WRITING_RULES}`;
 

@@ -3,7 +3,7 @@ import { type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "operations/1",
-  rule: "The question counts as answered when a claim of compose_report cites a reading of inspect_operations, even an empty or unavailable one.",
+  rule: "The question counts as answered when a fact of compose_report is about a reading of inspect_operations, even an empty or unavailable one (the fact none).",
   shortfalls(state) {
     const cited = citedBy(state);
     if (cited.length === 0) return ["no-report"];
@@ -20,7 +20,7 @@ ${VERDICT.rule}
 
 - An empty reading is a finding: nothing waits for a lock. An unavailable or partial one is not: say what could not be seen, and never that all is well there.
 - Sessions and locks are one moment. Counters run from the last reset of the statistics, so an index with no scans may only be new.
-- Name a session by its pid. Statement texts can hold data, so describe a statement rather than quote its values.
+- Name a session by its pid, and give it with the fact record. Statement texts can hold data, so describe a statement rather than quote its values.
 - You change nothing. You may say what an administrator could do, never that it was done.
 ${WRITING_RULES}`;
 

@@ -6,7 +6,7 @@ import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 const VERDICT: Verdict = {
   id: "query-optimization/1",
   rule:
-    "The question counts as answered when compose_report has a claim with evidence, and you have either recommended " +
+    "The question counts as answered when compose_report has a fact, and you have either recommended " +
     "an index with recommend_change, citing a plan, or set two plans side by side with compare_plans. A recommended " +
     'rewrite must be the "after" of a comparison.',
   shortfalls(state) {
@@ -29,11 +29,11 @@ The question holds a statement that is too slow. You can read plans, but never r
 2. If an index is missing, call recommend_change with it, citing that plan. Put columns that are tested for equality first, then the one for a range or the order. An index that does not exist yet can have no "after" plan, so do not compare, and promise no figure for the gain.
 3. If the wording is at fault (a function or cast on an indexed column, a correlated subquery), call compare_plans with the statement and your rewrite. If that is better, call recommend_change with it, citing the comparison. It must give the same rows: mind nulls, duplicates and time zones.
 4. If nothing would help, compare the statement with its closest alternative, recommend nothing, and say so.
-5. Call compose_report, in the same turn as recommend_change. Say what is slow and why. The reader is shown each recommendation as code with its rationale, so repeat neither.
+5. Call compose_report, in the same turn as recommend_change. Give a fact of the plan or the comparison, and say in comment what is slow and why. The reader is shown each recommendation as code with its rationale, so repeat neither.
 
 ${VERDICT.rule}
 
-- Every number in a plan is an estimate: say "an estimated". A cost is not a time. Only a result's cells can be quoted, not the numbers in its steps.
+- Every number in a plan is an estimate, and a cost is not a time. Only a result's cells can be facts, not the numbers in its steps.
 - Only a SELECT can be planned. For an UPDATE or DELETE, plan a SELECT with the same conditions; for a parameter such as $1, put a likely value. Say so in assumptions.
 - If the question holds no statement and the thread has none, decline with ambiguous and ask for it.
 ${SCHEMA_RULES}

@@ -3,7 +3,7 @@ import type { Verdict } from "../verdict.ts";
 
 /** How to shape a result that a reader may be shown. */
 export const RESULT_RULES = `- Group things (customers, products) by their key, so that namesakes stay apart. Label each by its name, and where a row is one such thing, keep its key or code as a further column (customer_id) to look it up by. Categories need no key.
-- Keep a duration in its stored unit unless another is asked for, and put the unit in the column's name (wait_seconds). If the unit is not known, say so.`;
+- Give each column of SQL that readers see a label, and money, rates and durations a format. If a unit is not known, say so.`;
 
 export interface Workflow {
   /** How an answer names it. */
@@ -18,7 +18,7 @@ export interface Workflow {
    */
   readonly openTo: "everyone" | "sql" | "admins";
   readonly tools: readonly string[];
-  /** A claim may give `schema` as its evidence. */
+  /** It is about the database itself, so `schema` is a result, and the names in its texts are checked. */
   readonly citesSchema: boolean;
   /** What the model is told. It must state the verdict's rule. */
   readonly rules: string;
@@ -28,9 +28,9 @@ export interface Workflow {
   readonly ceilings: Pick<Ceilings, "turns" | "statements" | "deadlineMs" | "databaseMs">;
 }
 
-/** The rules of every workflow whose claims may cite the catalogue. */
-export const SCHEMA_RULES = `- A claim about tables, columns, types, keys or indexes gives "schema" as its evidence. Spell names exactly as the catalogue does, a column as table.column: they are checked. Say in plain words, not as a name, what does not exist.
-- The catalogue's row counts are rough, and "schema" is no evidence for them.`;
+/** The rules of every workflow that may cite the catalogue. */
+export const SCHEMA_RULES = `- State each table or column that the answer rests on with the fact definition, which cites the catalogue, and explain in comment. Spell names exactly as the catalogue does, a column as table.column: they are checked. Say in plain words, not as a name, what does not exist.
+- The result "schema" has a row for each table, with its counts of columns, indexes and foreign_keys. The catalogue's row counts are rough, and no evidence.`;
 
-export const WRITING_RULES = `- Lead with the finding: the first claim answers the question in one plain sentence. Add a few more only if they matter. No preamble or markdown.
+export const WRITING_RULES = `- The first fact is the one that best answers the question. Add a few more only if they matter. No preamble or markdown in comment.
 - Name in notAnswered any part of the question that you could not serve. If the question has readings that give different answers and none is the evident one, decline with ambiguous and offer them as options.`;

@@ -23,7 +23,8 @@ const LOOKS_LIKE_SQL = /[a-z]\(|[a-z]_[a-z]|[=`]/i;
 export function quietLine(stored: StoredRun, answer: Answer, reading: readonly string[]): Part[] {
   const facts = runFacts(stored, answer);
   if (facts.length === 0) return [];
-  const pieces = [...notes(stored, answer), ...howItWasRead(stored, reading), ...facts];
+  const marks = answer.claims.some(({ checked }) => checked === false) ? ["unchecked wording"] : [];
+  const pieces = [...notes(stored, answer), ...marks, ...howItWasRead(stored, reading), ...facts];
   return [{ kind: "footer", text: pieces.join(" · ") }];
 }
 

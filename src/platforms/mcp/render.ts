@@ -40,8 +40,9 @@ function textOf(reply: Reply, isDirect: boolean): string {
     ...section("options", reply.options),
     ...section(
       "claims",
-      reply.claims.map(({ text, evidence }) => `${text} [${evidence.join(", ")}]`),
+      reply.claims.map(({ text, evidence, checked }) => `${text} [${evidence.join(", ")}]${checked ? "" : " (unchecked wording)"}`),
     ),
+    ...section("unchecked-comment", reply.comment ? [reply.comment] : []),
     ...section("notices", reply.notices),
     ...[reply, ...reply.moreTables].flatMap(({ columns, rows }) =>
       section("rows", columns.length > 0 ? [columns, ...rows].map((row) => JSON.stringify(row)) : []),

@@ -6,7 +6,7 @@ import { noticesOf } from "../../messages/notices.ts";
 import { findingParts, statementParts } from "../../messages/work-product.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { countOf, shorten } from "../../core/text.ts";
-import { answerOf, type Shown } from "../../runs/answer.ts";
+import { answerOf, publicClaims, type Shown } from "../../runs/answer.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { renderForTerminal } from "../terminal/render.ts";
 import { MCP_LIMITS } from "./limits.ts";
@@ -30,7 +30,10 @@ export const replySchema = z.object({
   thread: z.string().nullable().describe("Pass it to ask for a follow-up"),
   message: z.string().nullable().describe("The fields that were found, a recommendation, or why there is no answer"),
   options: texts.describe("What could be asked instead"),
-  claims: z.array(z.object({ text: z.string(), evidence: texts })).describe("Their figures are checked"),
+  claims: z
+    .array(z.object({ text: z.string(), evidence: texts, checked: z.boolean() }))
+    .describe("The finding. The server computed and worded each that is checked"),
+  comment: z.string().nullable().describe("A model's own reading of the finding, unchecked"),
   notices: texts.describe("What a reader must know"),
   assumptions: texts.describe("How the question was read"),
   ...tableSchema.shape,
@@ -58,7 +61,8 @@ export function replyOf(stored: StoredRun): Reply {
 
   const lists = {
     options: bounded("option", state.ending?.choices?.map(({ label }) => label) ?? []),
-    claims: bounded("claim", answer.claims).map(({ text, evidence }) => ({ text, evidence: [...evidence] })),
+    claims: bounded("claim", publicClaims(answer)),
+    comment: answer.comment,
     assumptions: bounded("assumption", [...(shown?.read.reading ?? []), ...(state.report?.assumptions ?? [])]),
     footnotes: bounded(
       "footnote",

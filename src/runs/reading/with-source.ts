@@ -82,6 +82,8 @@ export async function withSource<Result>(
     sourceSettings: configured.settings,
     skills: configured.settings.skills,
     fiscalYear: settings.fiscalYear,
+    language: settings.language,
+    comments: settings.comments,
     terms: { rights, bound, policies, cleared },
     history: () => (history ??= threadHistory(session, run, { id: command.asker.id, rights, bound, policies })),
     now: () => services.now(),

@@ -6,8 +6,8 @@ import { mapRows } from "../../../src/agent/deep/map-rows.ts";
 import { planState, unitsOf } from "../../../src/agent/deep/plan-state.ts";
 import { repairPlan } from "../../../src/agent/deep/repair-plan.ts";
 import { unknownNamesFinder } from "../../../src/agent/deep/unknown-names.ts";
-import { referenceOf } from "../../../src/agent/figures/placeholders/syntax.ts";
 import { applyEvent, foldRun } from "../../../src/agent/run-state.ts";
+import { referenceOf } from "../../../src/facts/claims/syntax.ts";
 
 const SEEDED = { seed: 10, numRuns: 200 };
 const UNVETTED = { unknownNames: () => [], unchecked: () => null };

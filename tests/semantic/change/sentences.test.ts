@@ -1,5 +1,4 @@
 import { expect, it } from "vitest";
-import { checkClaim } from "../../../src/agent/figures/check-claim.ts";
 import { sentencesOf } from "../../../src/semantic/change/sentences.ts";
 import { valueOf } from "../support/engines.ts";
 

@@ -1,5 +1,8 @@
-import { checkClaim, checkProse, type Evidence } from "../../../src/agent/figures/check-claim.ts";
-import type { Cell, ColumnType, ValueFormat } from "../../../src/core/result-set.ts";
+import type { Cell, ColumnType, ValueFormat } from "../../src/core/result-set.ts";
+import { expandClaim } from "../../src/facts/claims/expand-claim.ts";
+import { spellingsOf } from "../../src/facts/spellings.ts";
+import { statementShape } from "../../src/facts/sql/statement-shape.ts";
+import type { Statement } from "../../src/facts/sql/statement.ts";
 
 const TYPES: Record<string, ColumnType> = { s: "string", n: "number", d: "date", t: "timestamp", b: "boolean" };
 
@@ -8,8 +11,8 @@ export function evidence(
   sql: string,
   columns: string,
   rows: Cell[][],
-  more: Partial<Evidence> & { formats?: (ValueFormat | null)[] } = {},
-): Evidence {
+  more: Partial<Statement> & { formats?: (ValueFormat | null)[] } = {},
+): Statement {
   const parts = columns.split(" ").map((column) => column.split(":"));
   const { formats, ...rest } = more;
   const result = {
@@ -18,18 +21,14 @@ export function evidence(
     rows,
     ...(formats && { formats }),
   };
-  return { name: "r1", dialect: "postgres", written: "model", sql, result, ...rest };
+  return { dialect: "postgres", written: "model", sql, result, ...rest };
 }
 
 const TODAY = "2026-01-15";
 
-export function claim(text: string, cited: Evidence | Evidence[], question = "How are we doing?") {
-  const named = [cited].flat().map((each, index) => ({ ...each, name: `r${index + 1}` }));
-  return checkClaim(text, { cited: named, question, today: TODAY });
-}
-
-export function prose(text: string, cited: Evidence[] = [], question = "How are we doing?", note?: string) {
-  return checkProse(text, { cited, question, today: TODAY, note });
+export function claim(text: string, cited: Statement | Statement[]) {
+  const named = [cited].flat().map((each, index) => ({ name: `r${index + 1}`, result: each.result, shape: statementShape(each, TODAY), today: TODAY }));
+  return expandClaim(text, named, { names: named.flatMap((each) => spellingsOf(each, "en")), values: [] });
 }
 
 const BY_COUNTRY = `SELECT billing_country AS country, SUM(total) AS revenue, COUNT(*) AS orders FROM invoice
@@ -111,20 +110,6 @@ export const pivot = evidence(
     ["USA", 2023, "103.01"],
     ["USA", 2024, "127.98"],
     ["USA", 2025, "65.14"],
-  ],
-);
-
-export const genres = evidence(
-  `SELECT g.name AS genre, SUM(l.quantity) AS tracks_sold, SUM(l.quantity) * 1.0 / SUM(SUM(l.quantity)) OVER () AS share
-   FROM invoice_line l JOIN track USING (track_id) JOIN genre g USING (genre_id) GROUP BY 1 ORDER BY 2 DESC`,
-  "genre:s tracks_sold:n share:n",
-  [
-    ["Rock", 835, 0.4858],
-    ["Latin", 386, 0.2245],
-    ["Metal", 264, 0.1536],
-    ["Alternative & Punk", 216, 0.1257],
-    ["Heavy Metal", 12, 0.007],
-    ["Rock And Roll", 6, 0.0035],
   ],
 );
 

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { FIGURE_RULES } from "../../../src/agent/figures/rules.ts";
 import {
   claim,
   countries,
@@ -160,7 +159,7 @@ describe("placeholders", () => {
 
   it.each([
     [countries, "{revenue[Canda]}", "Did you mean Canada?"],
-    [countries, "{revnue[USA]}", "r1 has country, revenue and orders"],
+    [countries, "{revnue[USA]}", 'It has "country", "revenue" and "orders"'],
     [countries, "{revenue}", "names 8 rows"],
     [countries, "{median(revenue)}", "no median()"],
     [countries, "{constructor(revenue)}", "no constructor()"],
@@ -173,70 +172,49 @@ describe("placeholders", () => {
     [countries, "It is -{revenue[USA]}.", "no digit, sign or scale"],
     [countries, "{orders[USA]}{orders[USA]}", "no digit, sign or scale"],
     [[countries, totals], "{orders}", "r1 and r2 each have"],
-    [pivot, "{revenue[USA]}", "as in revenue[USA, 2023]"],
+    [pivot, "{revenue[USA]}", "names 3 rows"],
     [pivot, "{share(revenue[Canada, 2025])}", "several wholes"],
-    [months, "{change(revenue[June], revenue[January])}", "earlier value first"],
+    [months, "{change(revenue[June], revenue[January])}", "Swap the two"],
     [nothing, "{sum(total)}", "no rows"],
     [awkward, "{profit[West]}", "is null"],
     [awkward, "{change(profit[North, East], profit[Core])}", "base is zero"],
     [awkward, "{change(profit[South [old]], profit[Core])}", "base is negative"],
     [awkward, "{share(profit[Core])}", "no shares"],
-    [awkward, "{sum(avg_deal)}", "cannot be added up"],
+    [awkward, "{sum(avg_deal)}", "does not add up"],
     [awkward, "{average(avg_deal)}", "already holds averages"],
-    [growth, "{sum(growth_pct)}", "cannot be added up"],
+    [growth, "{sum(growth_pct)}", "does not add up"],
     [growth, "{sum(year)}", "not an amount"],
     [evidence("SELECT a.n, b.n FROM a, b", "n:n n:n", [[1, 2]]), "{n}", "two columns"],
     [evidence("SELECT 999 AS n FROM a", "n:n", [[999]]), "{n}", "typed into"],
-    [evidence("SELECT 'Revenue was 999' AS note FROM a", "note:s", [["Revenue was 999"]]), "{note}", "typed into"],
   ])("refuses as invalid %#: $1", (cited, text, cause) => {
     expect(claim(text, cited)).toMatchObject({ code: "PLACEHOLDER_INVALID", message: expect.stringContaining(cause) });
   });
 
-  it.each([
-    [countries, "Canada made {revenue[USA]}."],
-    [countries, "Japan made {revenue[USA]}."],
-    [countries, "Canada led with {highest(revenue)}."],
-    [countries, "The USA made {sum(revenue)}."],
-    [countries, "Total revenue was {revenue[USA]}."],
-    [countries, "The USA and Canada made {sum(revenue[USA, France])}."],
-    [countries, "The USA made {difference(revenue[USA], revenue[Canada])} less than Canada."],
-    [countries, "The USA made {difference(revenue[USA], revenue[France])} more than Canada."],
-    [countries, "The USA made {ratio(revenue[Canada], revenue[USA])} times as much as Canada."],
-    [countries, "The USA made {orders[USA]} in revenue."],
-    [countries, "The USA has {ratio(orders[USA], orders[Canada])}%."],
-    [countries, "Canada has {share(revenue[USA], sum(revenue))}."],
-    [topCountries, "Total revenue is {sum(revenue)}."],
-    [topCountries, "The USA has {share(revenue[USA])} of revenue."],
-    [topCountries, "The lowest is {lowest(revenue)}."],
-    [months, "Revenue rose {change(revenue[April], revenue[May])} in May."],
-    [months, "Revenue rose by {difference(revenue[April], revenue[May])} in May."],
-    [months, "Revenue {change(revenue[March], revenue[April])} in March."],
-    [months, "Revenue {change(revenue[February], revenue[June])} from January to June."],
-    [months, "Orders {change(revenue)}."],
-    [growth, "Revenue rose {growth_pct[2025]} in 2025."],
-    [pivot, "France {change(revenue[USA])}."],
-  ])("refuses a right number among wrong words %#: $1", (cited, text) => {
-    expect(claim(text, cited)).toMatchObject({ code: "FIGURE_NOT_IN_EVIDENCE" });
+  it("refuses a change that went the other way than its verb", () => {
+    expect(claim("Revenue rose {change(revenue[April], revenue[May])} in May.", months).ok).toBe(false);
   });
 });
 
-describe("the rules for the model", () => {
-  const cited = evidence(
-    "SELECT country, year, sum(total) AS revenue, count(*) AS orders FROM sale GROUP BY 1, 2",
-    "country:s year:n revenue:n orders:n",
-    [
-      ["USA", 2024, 500, 40],
-      ["USA", 2025, 600, 48],
-      ["Canada", 2024, 200, 25],
-      ["Canada", 2025, 200, 20],
-    ],
-  );
-  const examples = FIGURE_RULES.split("\n")
-    .filter((line) => line.includes("→"))
-    .map((line) => line.split(" → "));
+describe("a numeral in a claim", () => {
+  it.each([
+    [countries, "The USA made 523.06, or $523, from 91 orders in 8 countries."],
+    [countries, "Die USA erzielten 523,06."],
+    [months, "June 2025 brought 61.2k, and Q1 began on 1 January."],
+    [growth, "Revenue fell 5.6% in 2025."],
+    [formatted, "The margin was 27.5% and the wait 2 h 5 min."],
+  ])("passes where a cell, a row count or a period holds it %#: $1", (cited, text) => {
+    expect(claim(text, cited)).toEqual({ ok: true, value: text });
+  });
 
-  it("give examples that print what they say", () => {
-    expect(examples.length).toBeGreaterThan(5);
-    expect(examples.map(([text]) => claim(text, cited))).toEqual(examples.map(([, value]) => ({ ok: true, value })));
+  it.each([
+    [countries, "The USA made 524."],
+    [countries, "The USA made 523.07."],
+    [countries, "The USA made 523k."],
+    [countries, "The USA made ٥٢٤."],
+    [countries, "The USA made 91\u200b91."],
+    [months, "Revenue was $2025."],
+    [evidence("SELECT 999 AS n FROM a", "n:n", [[999]]), "There are 999."],
+  ])("is refused otherwise %#: $1", (cited, text) => {
+    expect(claim(text, cited)).toMatchObject({ code: "FIGURE_NOT_IN_EVIDENCE" });
   });
 });

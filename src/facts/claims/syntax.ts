@@ -1,4 +1,4 @@
-import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 
 export type Parsed<Value> = Outcome<Value, "PLACEHOLDER_INVALID">;
 
