@@ -11,7 +11,12 @@ export interface Found {
 }
 
 /** What the rows of a read that is not of data are. */
-const THINGS: Partial<Record<Read["kind"], string>> = { schema: "table", profile: "column", plan: "step", comparison: "plan" };
+const THINGS: Partial<Record<Read["kind"], string>> = {
+  schema: "table",
+  profile: "column",
+  plan: "step",
+  comparison: "plan",
+};
 
 export function dayOf(time: string, timeZone: string): string {
   return DateTime.fromISO(time, { zone: timeZone, locale: "en-US" }).toFormat("yyyy-MM-dd");
@@ -20,7 +25,11 @@ export function dayOf(time: string, timeZone: string): string {
 const known = new WeakMap<ResultSet, { readonly read: Read; readonly evidence: Evidence }>();
 
 /** A read as facts see it. `now` is the run's clock. */
-export function asEvidence(read: Read, result: ResultSet, { now, timeZone }: { now: string; timeZone: string }): Evidence {
+export function asEvidence(
+  read: Read,
+  result: ResultSet,
+  { now, timeZone }: { now: string; timeZone: string },
+): Evidence {
   const [today, earlier] = [dayOf(now, timeZone), known.get(result)];
   if (earlier?.read === read && earlier.evidence.today === today) return earlier.evidence;
   // The text behind a plan, a profile or a reading is not what gave its columns.

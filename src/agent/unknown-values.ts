@@ -11,7 +11,8 @@ import { plainName } from "../facts/sql/words.ts";
 
 const MOST_CHECKED = 4;
 
-const flat = (nodes: readonly Node[]): Node[] => nodes.flatMap((node) => (node.kind === "group" ? flat(node.items) : [node]));
+const flat = (nodes: readonly Node[]): Node[] =>
+  nodes.flatMap((node) => (node.kind === "group" ? flat(node.items) : [node]));
 
 /**
  * A misspelt value finds nothing, just as a true "none" does. So where a statement found nothing, each text that it
@@ -27,11 +28,17 @@ export async function unknownValues(
   const checks = selectsIn(parse(statement)).flatMap(({ where, sources }) => {
     const nodes = flat(where);
     return conditionsOf(where, "2000-01-01").flatMap((condition) => {
-      const reference = condition.kind === "test" && condition.test === "is" && !condition.negated && referenceOf(condition.subject);
+      const reference =
+        condition.kind === "test" && condition.test === "is" && !condition.negated && referenceOf(condition.subject);
       if (!reference) return [];
-      const names = sources.filter(({ alias }) => !reference.qualifier || alias === reference.qualifier).map(({ table }) => table.toLowerCase());
-      const columnOf = ({ columns }: Catalogue["tables"][number]) => columns.find(({ name }) => name.toLowerCase() === reference.name.toLowerCase());
-      const [table, other] = catalogue.tables.filter((each) => names.includes(each.name.toLowerCase()) && columnOf(each));
+      const names = sources
+        .filter(({ alias }) => !reference.qualifier || alias === reference.qualifier)
+        .map(({ table }) => table.toLowerCase());
+      const columnOf = ({ columns }: Catalogue["tables"][number]) =>
+        columns.find(({ name }) => name.toLowerCase() === reference.name.toLowerCase());
+      const [table, other] = catalogue.tables.filter(
+        (each) => names.includes(each.name.toLowerCase()) && columnOf(each),
+      );
       const column = table && !other && columnOf(table);
       // One that is compared without regard to case would not be found as it stands.
       const isLoose = nodes.some((node) => is(node, "lower", "upper", "trim", "like", "ilike"));
@@ -40,7 +47,11 @@ export async function unknownValues(
         const literal = nodes.find((node) => node.kind === "string" && node.value === value);
         if (literal?.kind !== "string") return [];
         const sql = `SELECT 1 FROM ${table.reference} WHERE ${column.reference ?? column.name} = ${literal.text} LIMIT 1`;
-        return { sql, filter: `“${shorten(literal.value, 80)}” as its ${plainName(column.name)}`, table: plainName(table.name) };
+        return {
+          sql,
+          filter: `“${shorten(literal.value, 80)}” as its ${plainName(column.name)}`,
+          table: plainName(table.name),
+        };
       });
     });
   });
@@ -48,7 +59,8 @@ export async function unknownValues(
   for (const { sql, filter, table } of checks.slice(0, MOST_CHECKED)) {
     const found = await read(sql);
     if (!found.ok) warnings.push(`I could not check that any row of ${table} has ${filter}.`);
-    else if (found.value.rows.length === 0) warnings.push(`No row of ${table} has ${filter}, so it may be spelled another way.`);
+    else if (found.value.rows.length === 0)
+      warnings.push(`No row of ${table} has ${filter}, so it may be spelled another way.`);
   }
   return warnings;
 }

@@ -68,4 +68,7 @@ function isLanguageTag(text: string): boolean {
   }
 }
 
-export const languageTag = z.string().max(35).refine(isLanguageTag, "must be a BCP 47 language tag, such as en or pt-BR.");
+export const languageTag = z
+  .string()
+  .max(35)
+  .refine(isLanguageTag, "must be a BCP 47 language tag, such as en or pt-BR.");

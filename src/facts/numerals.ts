@@ -19,7 +19,9 @@ export interface Numeral {
 /** Without the characters that could hide, split or reorder digits. Those that shape a script or an emoji stay. */
 export function visible(text: string): string {
   return text.replace(INVISIBLE, (character, at: number) =>
-    "\u200c\u200d\ufe0f".includes(character) && JOINS_SCRIPT.test(text[at - 1] ?? " ") && !/\p{N}/u.test(text[at + 1] ?? "")
+    "\u200c\u200d\ufe0f".includes(character) &&
+    JOINS_SCRIPT.test(text[at - 1] ?? " ") &&
+    !/\p{N}/u.test(text[at + 1] ?? "")
       ? character
       : "",
   );
@@ -58,7 +60,10 @@ export function numeralsIn(text: string, names: Iterable<string> = []): Numeral[
   for (const name of withDigits.filter((each) => rest.includes(each)).sort((a, b) => b.length - a.length)) {
     const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     const isBare = /^\d+$/.test(name);
-    const [before, after] = [`(?<!\\d|\\d[.,]${isBare ? "|\\p{Sc}" : ""})`, `(?!\\d|[.,]\\d${isBare ? "| ?[%\\p{Sc}]|[kmb]\\b" : ""})`];
+    const [before, after] = [
+      `(?<!\\d|\\d[.,]${isBare ? "|\\p{Sc}" : ""})`,
+      `(?!\\d|[.,]\\d${isBare ? "| ?[%\\p{Sc}]|[kmb]\\b" : ""})`,
+    ];
     rest = rest.replace(new RegExp(`${before}${literal}${after}`, "gu"), "·");
   }
   return [...rest.matchAll(NUMERAL)].flatMap(({ 0: digits, index }) => {

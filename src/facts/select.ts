@@ -91,7 +91,8 @@ export function rowsWith(table: Table, column: Column, wanted: Cell): Row[] {
       if (span) return start >= span.from && start < span.to;
       const name = column.period && formatPeriod(start, column.period).toLowerCase();
       const isCalendar = !column.period?.fiscal && column.period?.grain !== "year";
-      const isNamed = isCalendar && /^[a-z]/.test(text) && NAMES.some((pattern) => start.toFormat(pattern).toLowerCase() === text);
+      const isNamed =
+        isCalendar && /^[a-z]/.test(text) && NAMES.some((pattern) => start.toFormat(pattern).toLowerCase() === text);
       return name === text || isNamed || start.equals(wallClock(text.toUpperCase()));
     },
   ];

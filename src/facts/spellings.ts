@@ -15,10 +15,15 @@ export function dateSpellings(day: DateTime, language: string): string[] {
   const months = [day.toFormat("LLLL"), day.toFormat("LLL")];
   const numeric = { day: "numeric", month: "numeric", year: "numeric" } as const;
   return [
-    ...["yyyy", "yyyy-MM", "yyyy-MM-dd", "dd.MM.yyyy", "'Q'q", "'T'q", "q'. Quartal'"].map((pattern) => day.toFormat(pattern)),
+    ...["yyyy", "yyyy-MM", "yyyy-MM-dd", "dd.MM.yyyy", "'Q'q", "'T'q", "q'. Quartal'"].map((pattern) =>
+      day.toFormat(pattern),
+    ),
     `H${Math.ceil(day.quarter / 2)}`,
     ...months.flatMap((month) => [day.day, ordinal].flatMap((each) => [`${each} ${month}`, `${month} ${each}`])),
-    ...(["long", "short"] as const).flatMap((month) => [local.toLocaleString({ day: "numeric", month }), local.toLocaleString({ month })]),
+    ...(["long", "short"] as const).flatMap((month) => [
+      local.toLocaleString({ day: "numeric", month }),
+      local.toLocaleString({ month }),
+    ]),
     local.toLocaleString(numeric),
   ];
 }
@@ -26,7 +31,11 @@ export function dateSpellings(day: DateTime, language: string): string[] {
 function periodSpellings(start: DateTime, format: PeriodFormat, language: string): string[] {
   const last = start.plus({ [format.grain]: 1 }).minus({ second: 1 });
   const name = formatPeriod(start, format, language);
-  return [name, ...(format.fiscal ? name.split(" ") : []), ...[start, last].flatMap((day) => dateSpellings(day, language))];
+  return [
+    name,
+    ...(format.fiscal ? name.split(" ") : []),
+    ...[start, last].flatMap((day) => dateSpellings(day, language)),
+  ];
 }
 
 /**
@@ -42,9 +51,13 @@ export function spellingsOf(evidence: Evidence, language: string): string[] {
   return [
     ...[...days, ...[...balances].map(wallClock)].flatMap((day) => dateSpellings(day, language)),
     ...(shape.period?.name?.split(" ") ?? []),
-    ...shape.filters.flatMap((filter) => (filter.test === "other" ? [] : filter.values.map(String).filter((value) => !exactOf(value)))),
+    ...shape.filters.flatMap((filter) =>
+      filter.test === "other" ? [] : filter.values.map(String).filter((value) => !exactOf(value)),
+    ),
     ...columns.flatMap((column) => [column.name, column.label, labelFor(column.name)].filter((name) => !exactOf(name))),
-    ...columns.flatMap((column) => (column.role === "measure" ? [] : distinct(column).flatMap((row) => cellSpellings(row, column, language)))),
+    ...columns.flatMap((column) =>
+      column.role === "measure" ? [] : distinct(column).flatMap((row) => cellSpellings(row, column, language)),
+    ),
   ];
 }
 
@@ -55,5 +68,7 @@ function cellSpellings(row: Row, column: Column, language: string): string[] {
   if (DATE.test(text)) return [text, text.slice(11, 16), ...dateSpellings(wallClock(text), language)];
   if (!exactOf(text) || column.role !== "key") return [text];
   // By itself, a small key would let any count through.
-  return text.length > 3 ? [text] : [...column.label.split(" "), "#"].flatMap((word) => [`${word} ${text}`, `${word}${text}`]);
+  return text.length > 3
+    ? [text]
+    : [...column.label.split(" "), "#"].flatMap((word) => [`${word} ${text}`, `${word}${text}`]);
 }

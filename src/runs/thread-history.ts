@@ -105,7 +105,11 @@ function exchangeOf(question: string, state: RunState, visibility: Visibility): 
   const reply =
     ending?.status === "declined"
       ? [ending.message ?? "", ...(ending.choices ?? []).map(({ label }) => `Option: ${label}`)]
-      : [...claims.map(({ text }) => text), ...(report?.comment ? [report.comment] : []), ...(report?.assumptions ?? []).map((text) => `Assumed: ${text}`)];
+      : [
+          ...claims.map(({ text }) => text),
+          ...(report?.comment ? [report.comment] : []),
+          ...(report?.assumptions ?? []).map((text) => `Assumed: ${text}`),
+        ];
   const proposed = [
     ...state.recommendations.map(({ statement }) => statement),
     ...(state.draft ? [state.draft.sql] : []),

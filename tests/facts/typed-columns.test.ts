@@ -53,7 +53,7 @@ describe.each(["postgres", "sqlite"] as const)("in %s", (dialect) => {
     `SELECT ${"(".repeat(500)}999${")".repeat(500)}`,
   ])("finds the number typed into %s", (sql) => {
     expect(typedColumns(dialect, sql, one(sql, 999).result)).toEqual([0]);
-    expect(claim("It is 999.", { ...one(sql, 999), dialect }).message).toContain("typed into");
+    expect(claim("It is 999.", { ...one(sql, 999), dialect })).toMatchObject({ code: "FIGURE_NOT_IN_EVIDENCE" });
   });
 
   it.each([

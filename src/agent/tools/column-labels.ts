@@ -14,12 +14,17 @@ export const columnLabels = z
       name: z.string().max(200),
       label: z.string().trim().min(1).max(60).optional(),
       format: z.enum(["currency", "percent", "duration"]).optional(),
-      currency: z.string().regex(/^[A-Za-z]{3}$/, "must be an ISO 4217 code, such as USD").optional(),
+      currency: z
+        .string()
+        .regex(/^[A-Za-z]{3}$/, "must be an ISO 4217 code, such as USD")
+        .optional(),
     }),
   )
   .max(50)
   .optional()
-  .describe("How readers see the columns. A percent is a fraction, a duration is seconds, and money is in whole units.");
+  .describe(
+    "How readers see the columns. A percent is a fraction, a duration is seconds, and money is in whole units.",
+  );
 
 export type ColumnLabels = z.infer<typeof columnLabels>;
 
@@ -48,16 +53,29 @@ export function withLabels(statement: Statement, given: ColumnLabels = []): Resu
   });
   // Amounts beside a column of currencies are in those, unless their author names one.
   const currency = result.columns.findIndex((name) => /^currency(?:.?code)?$/i.test(name));
-  const traits = formats.map((format) => (format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null));
-  return { ...result, formats, labels: entries.map((entry) => entry?.label ?? null), ...(traits.some(Boolean) && { traits }) };
+  const traits = formats.map((format) =>
+    format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null,
+  );
+  return {
+    ...result,
+    formats,
+    labels: entries.map((entry) => entry?.label ?? null),
+    ...(traits.some(Boolean) && { traits }),
+  };
 }
 
 /** The same labels and formats, as they are given to a later read of the statement. */
-export function labelsOf({ columns, labels, formats }: Pick<ResultSet, "columns" | "labels" | "formats">): ColumnLabels {
+export function labelsOf({
+  columns,
+  labels,
+  formats,
+}: Pick<ResultSet, "columns" | "labels" | "formats">): ColumnLabels {
   return columns.flatMap((name, at) => {
     const [label, format] = [labels?.[at], formats?.[at]];
     const style = format?.style === "label" || format?.style === "period" ? undefined : format?.style;
     const currency = format?.style === "currency" ? format.currency : undefined;
-    return label || style ? [{ name, ...(label && { label }), ...(style && { format: style }), ...(currency && { currency }) }] : [];
+    return label || style
+      ? [{ name, ...(label && { label }), ...(style && { format: style }), ...(currency && { currency }) }]
+      : [];
   });
 }

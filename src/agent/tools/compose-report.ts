@@ -31,7 +31,12 @@ const input = offered
   .extend({
     facts: offered.shape.facts.optional(),
     claims: z
-      .array(z.strictObject({ text: z.string().trim().min(1).max(4_000), evidence: z.array(z.string().max(40)).min(1).max(8) }))
+      .array(
+        z.strictObject({
+          text: z.string().trim().min(1).max(4_000),
+          evidence: z.array(z.string().max(40)).min(1).max(8),
+        }),
+      )
       .min(1)
       .max(MOST_FACTS)
       .optional(),
@@ -43,13 +48,21 @@ type Draft = z.infer<typeof input>;
 
 export const composeReport = defineTool({
   name: "compose_report",
-  description: "Ends the run with the finding, as facts that the server computes and words. It can follow other calls in the same turn.",
+  description:
+    "Ends the run with the finding, as facts that the server computes and words. It can follow other calls in the same turn.",
   input,
   shownAs: offered,
   example: {
     facts: [
       { kind: "rank" as const, result: "r1", column: "revenue", end: "highest" as const, where: { month: "2025-10" } },
-      { kind: "change" as const, result: "r1", column: "revenue", where: { region: "South" }, from: { month: "2025-09" }, to: { month: "2025-10" } },
+      {
+        kind: "change" as const,
+        result: "r1",
+        column: "revenue",
+        where: { region: "South" },
+        from: { month: "2025-09" },
+        to: { month: "2025-10" },
+      },
     ],
     assumptions: ["Revenue is before refunds."],
     language: "en",
@@ -60,9 +73,14 @@ export const composeReport = defineTool({
     const message = problems.map((problem) => problem.message).join("\n");
     const surprises = draft.facts ? unseen.filter((name) => isSurprise(name, run.journal.state())) : [];
     if (surprises.length > 0 || (draft.facts && unseen.length > 0 && problems.length > 0)) {
-      const why = surprises.length > 0 ? `${listOf(surprises)} came back empty, or with a warning or a correction` : "A fact does not fit the rows";
+      const why =
+        surprises.length > 0
+          ? `${listOf(surprises)} came back empty, or with a warning or a correction`
+          : "A fact does not fit the rows";
       const lead = `${why}. Look at them, read again if need be, and then report. You may present anew.`;
-      return message ? refusedOverData({ code: HANDED_BACK, message }, lead, effect) : refused({ code: HANDED_BACK, message: lead }, effect);
+      return message
+        ? refusedOverData({ code: HANDED_BACK, message }, lead, effect)
+        : refused({ code: HANDED_BACK, message: lead }, effect);
     }
     const [first] = problems;
     if (first) {
@@ -82,11 +100,16 @@ function isSurprise(name: string, { results }: RunState): boolean {
   const { read, result } = results.get(name) ?? {};
   if (!read || !result || !isDataRead(read)) return false;
   const measures = read.shape?.columns.flatMap(({ role }, at) => (role === "measure" ? at : [])) ?? [];
-  const isNull = result.rows.every((row) => row.every((cell, at) => cell === null || (measures.length > 0 && !measures.includes(at))));
+  const isNull = result.rows.every((row) =>
+    row.every((cell, at) => cell === null || (measures.length > 0 && !measures.includes(at))),
+  );
   return isNull || read.warnings.length > 0 || read.corrected === true;
 }
 
-async function checkDraft(draft: Draft, run: AgentContext): Promise<{ report: Report; problems: Refusal[]; unseen: string[] }> {
+async function checkDraft(
+  draft: Draft,
+  run: AgentContext,
+): Promise<{ report: Report; problems: Refusal[]; unseen: string[] }> {
   const language = draft.language ?? run.language;
   const problems: Refusal[] = [];
   const passed = <Value>(checked: Outcome<Value>, where: string): Value[] => {
@@ -106,21 +129,38 @@ async function checkDraft(draft: Draft, run: AgentContext): Promise<{ report: Re
 
   const state = run.journal.state();
   const isModel = state.briefing?.speaker.kind === "model";
-  const remark = (text: string, otherNames?: string[]) => (isModel ? checkText("remark", text, run, { language, otherNames }) : accept(text));
-  const assumptions = [draft.assumptions ?? []].flat().flatMap((text, index) => passed(remark(text, []), `Assumption ${index + 1}`));
+  const remark = (text: string, otherNames?: string[]) =>
+    isModel ? checkText("remark", text, run, { language, otherNames }) : accept(text);
+  const assumptions = [draft.assumptions ?? []]
+    .flat()
+    .flatMap((text, index) => passed(remark(text, []), `Assumption ${index + 1}`));
   const missing = draft.notAnswered?.replace(/^(?:none|nothing|n\/a|null|-)\.?$/i, "");
   const [notAnswered = null] = missing ? passed(remark(missing), "notAnswered") : [];
   const withheldNotes = problems.length - withheld;
 
-  const asked = new Set([...claims.flatMap(({ evidence }) => evidence), ...(draft.facts ?? []).map(({ result }) => result && inFull(result, run))]);
-  const justRead = eventsOf(since(state, "model-replied"), "tool-replied").flatMap(({ name, code }) => (name && code === null ? name : []));
+  const asked = new Set([
+    ...claims.flatMap(({ evidence }) => evidence),
+    ...(draft.facts ?? []).map(({ result }) => result && inFull(result, run)),
+  ]);
+  const justRead = eventsOf(since(state, "model-replied"), "tool-replied").flatMap(({ name, code }) =>
+    name && code === null ? name : [],
+  );
   const unseen = isModel ? justRead.filter((name) => asked.has(name) || asked.has(undefined)) : [];
   // What was written before the rows were seen is no reading of them.
   const about = allRead(run).filter(({ read }) => asked.has(read.name));
-  const checked = draft.comment && run.comments && unseen.length === 0 ? checkText("comment", draft.comment, run, { about, language, otherNames: [] }) : null;
-  const wasRefused = eventsOf(state, "tool-replied").some(({ tool, code }) => tool === "compose_report" && code !== null && code !== HANDED_BACK);
+  const checked =
+    draft.comment && run.comments && unseen.length === 0
+      ? checkText("comment", draft.comment, run, { about, language, otherNames: [] })
+      : null;
+  const wasRefused = eventsOf(state, "tool-replied").some(
+    ({ tool, code }) => tool === "compose_report" && code !== null && code !== HANDED_BACK,
+  );
   const [comment] = checked && (checked.ok || !wasRefused) ? passed(checked, "The comment") : [];
-  return { report: { claims, withheld, assumptions, notAnswered, withheldNotes, ...(comment && { comment }), language }, problems, unseen };
+  return {
+    report: { claims, withheld, assumptions, notAnswered, withheldNotes, ...(comment && { comment }), language },
+    problems,
+    unseen,
+  };
 }
 
 /** A shortfall that can be mended is pointed out once, and again only if the model has not yet seen why it arose. */

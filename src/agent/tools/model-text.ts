@@ -40,27 +40,52 @@ type Query = Pick<Read, "dialect" | "sql" | "spec"> & Pick<Found, "result">;
 
 /** The numbers by which a read chose its rows, and the fractions of its percentiles. */
 function boundsOf({ dialect, sql, spec, result }: Query): Decimal[] {
-  if (spec !== undefined) return valuesIn(JSON.stringify(spec, (key, value: unknown) => (key === "alias" ? undefined : value)));
-  const fractions = valuesIn(...[...sql.matchAll(/(?:percentile|quantile)\w*\s*\([^()]*?(0?\.\d+)/gi)].map(([, each]) => `0${each}`));
-  return [...valuesIn(...selectionOf({ dialect, sql, result }).filters.map(({ text }) => text)), ...fractions.map((each) => each.times(100))];
+  if (spec !== undefined)
+    return valuesIn(JSON.stringify(spec, (key, value: unknown) => (key === "alias" ? undefined : value)));
+  const fractions = valuesIn(
+    ...[...sql.matchAll(/(?:percentile|quantile)\w*\s*\([^()]*?(0?\.\d+)/gi)].map(([, each]) => `0${each}`),
+  );
+  return [
+    ...valuesIn(...selectionOf({ dialect, sql, result }).filters.map(({ text }) => text)),
+    ...fractions.map((each) => each.times(100)),
+  ];
 }
 
 /** The labels, periods and filters of these results. */
-export function allowanceOf(text: string, about: readonly Found[], run: AgentContext, language = run.language): Allowance {
+export function allowanceOf(
+  text: string,
+  about: readonly Found[],
+  run: AgentContext,
+  language = run.language,
+): Allowance {
   if (!/\p{N}/u.test(text)) return { names: [], values: [] };
   const fields = [...(run.semantics?.model.fields.keys() ?? [])];
   const names = about.flatMap((found) => spellingsOf(asEvidence(found.read, found.result, run.command), language));
   const years = run.command.question.match(/\b(?:19|20)\d\d\b/g) ?? [];
-  return { names: [...names, ...years, ...fields, ...catalogueSpellings(text, run.catalogue)], values: about.flatMap(({ read, result }) => boundsOf({ ...read, result })) };
+  return {
+    names: [...names, ...years, ...fields, ...catalogueSpellings(text, run.catalogue)],
+    values: about.flatMap(({ read, result }) => boundsOf({ ...read, result })),
+  };
 }
 
-function valuesFor(liberty: Liberty, bounds: readonly Decimal[], about: readonly Found[], run: AgentContext): Decimal[] {
+function valuesFor(
+  liberty: Liberty,
+  bounds: readonly Decimal[],
+  about: readonly Found[],
+  run: AgentContext,
+): Decimal[] {
   if (liberty === "comment") return [];
   const asked = [...bounds, ...valuesIn(run.command.question)];
   if (liberty === "caption") return asked;
   const { draft, recommendations } = run.journal.state();
-  const statements = about.flatMap(({ read }) => [read.kind === "spec" ? "" : withoutComments(read.dialect, read.sql), ...read.reading]);
-  return [...asked, ...valuesIn(run.note, draft?.sql, ...recommendations.map(({ statement }) => statement), ...statements)];
+  const statements = about.flatMap(({ read }) => [
+    read.kind === "spec" ? "" : withoutComments(read.dialect, read.sql),
+    ...read.reading,
+  ]);
+  return [
+    ...asked,
+    ...valuesIn(run.note, draft?.sql, ...recommendations.map(({ statement }) => statement), ...statements),
+  ];
 }
 
 export interface TextContext {
@@ -72,39 +97,61 @@ export interface TextContext {
 }
 
 /** The text as a reader may see it. None of the rules needs grammar, so they hold in any language. */
-export function checkText(liberty: Liberty, text: string, run: AgentContext, context: TextContext = {}): Outcome<string> {
+export function checkText(
+  liberty: Liberty,
+  text: string,
+  run: AgentContext,
+  context: TextContext = {},
+): Outcome<string> {
   const { about = allRead(run), language = run.language, otherNames } = context;
   const { names, values: bounds } = allowanceOf(text, about, run, language);
-  const today = liberty === "remark" ? dateSpellings(wallClock(dayOf(run.command.now, run.command.timeZone)), language) : [];
+  const today =
+    liberty === "remark" ? dateSpellings(wallClock(dayOf(run.command.now, run.command.timeZone)), language) : [];
   const numerals = numeralsIn(text, [...names, ...today]);
   const values = numerals.length > 0 ? valuesFor(liberty, bounds, about, run) : [];
   const strays = [...new Set(numerals.filter((numeral) => !repeats(numeral, values)).map((numeral) => numeral.text))];
-  if (strays.length > 0) return refuse("FIGURE_NOT_IN_EVIDENCE", `It holds ${listOf(strays.slice(0, 12))}. ${REMEDIES[liberty]}`);
+  if (strays.length > 0)
+    return refuse("FIGURE_NOT_IN_EVIDENCE", `It holds ${listOf(strays.slice(0, 12))}. ${REMEDIES[liberty]}`);
   return otherNames ? namesChecked(visible(text), about, run, otherNames) : accept(visible(text));
 }
 
 /** Where the subject is the database itself, each table and column that a text names must exist. */
-export function namesChecked(text: string, about: readonly Found[], run: AgentContext, otherNames: readonly string[] = []): Outcome<string> {
+export function namesChecked(
+  text: string,
+  about: readonly Found[],
+  run: AgentContext,
+  otherNames: readonly string[] = [],
+): Outcome<string> {
   if (!citesSchema(run)) return accept(text);
   const { draft, recommendations } = run.journal.state();
   const statements = [draft?.sql, ...recommendations.map(({ statement }) => statement)];
   const read = about.flatMap(({ read: { name }, result }) => (name === SCHEMA ? [] : [result.columns, ...result.rows]));
-  return checkNames(text, run.catalogue, [run.command.question, run.note, ...statements, ...read, ...otherNames].join(" "));
+  return checkNames(
+    text,
+    run.catalogue,
+    [run.command.question, run.note, ...statements, ...read, ...otherNames].join(" "),
+  );
 }
 
 /** A table and a fact print the names and labels that the model typed into its query, so those must not pass for a finding. */
 export function typedTextFault(found: Found, run: AgentContext): Refusal | null {
   const { read, result } = found;
   const { shape } = asEvidence(found.read, found.result, run.command);
-  const own = read.kind === "sql" ? read.sql : (JSON.stringify(read.spec ?? "").match(/"alias":"(?:[^"\\]|\\.)*"/g) ?? []).join();
+  const own =
+    read.kind === "sql" ? read.sql : (JSON.stringify(read.spec ?? "").match(/"alias":"(?:[^"\\]|\\.)*"/g) ?? []).join();
   const cells = shape.columns.flatMap(({ typed = [] }, at) => typed.map((row) => result.rows[row]?.[at]));
   // A name such as revenue_2024 or p95 says nothing; only a phrase can carry a finding.
   const phrases = [...new Set([...result.columns, ...cells])].filter(
-    (text): text is string => typeof text === "string" && /\p{N}/u.test(text) && /\p{L}\s|\s\p{L}/u.test(text) && own.includes(text),
+    (text): text is string =>
+      typeof text === "string" &&
+      /\p{N}/u.test(text) &&
+      /\p{L}\s|\s\p{L}/u.test(text) &&
+      (own.includes(text) || cells.includes(text)),
   );
   for (const text of phrases) {
     const fault = labelFault(text, { ...read, result }, run);
-    if (fault) return refuse(fault.code, `In the name or text ${JSON.stringify(text)}: ${fault.message} Read again without it.`);
+    if (fault)
+      return refuse(fault.code, `In the name or text ${JSON.stringify(text)}: ${fault.message} Read again without it.`);
   }
   return null;
 }
@@ -112,10 +159,17 @@ export function typedTextFault(found: Found, run: AgentContext): Refusal | null 
 /** A label may name a year or a quarter. The bounds of a bucket are one off its conditions, and its place is a small number. */
 export function labelFault(text: string, query: Query, run: AgentContext): Refusal | null {
   const bounds = boundsOf(query);
-  const near = bounds.flatMap((bound) => [1, 60, 100, 3_600, 86_400, 6e4].flatMap((unit) => [-1, 0, 1].map((step) => bound.div(unit).plus(step))));
+  const near = bounds.flatMap((bound) =>
+    [1, 60, 100, 3_600, 86_400, 6e4].flatMap((unit) => [-1, 0, 1].map((step) => bound.div(unit).plus(step))),
+  );
   const values = [...near, ...valuesIn(run.command.question)];
   const periods = text.match(/\b(?:(?:19|20)\d\d|[QHT][1-4])\b/g) ?? [];
-  const strays = numeralsIn(text.replace(/^\d\W/, ""), [...periods, ...allowanceOf(text, [], run).names]).filter((numeral) => numeral.text !== "0" && !repeats(numeral, values));
+  const strays = numeralsIn(text.replace(/^\d\W/, ""), [...periods, ...allowanceOf(text, [], run).names]).filter(
+    (numeral) => numeral.text !== "0" && !repeats(numeral, values),
+  );
   if (strays.length === 0) return null;
-  return refuse("FIGURE_NOT_IN_EVIDENCE", `It holds ${listOf(strays.map((numeral) => numeral.text))}. ${REMEDIES.caption}`);
+  return refuse(
+    "FIGURE_NOT_IN_EVIDENCE",
+    `It holds ${listOf(strays.map((numeral) => numeral.text))}. ${REMEDIES.caption}`,
+  );
 }

@@ -66,7 +66,10 @@ export const presentFinding = defineTool({
 /** What was presented before its rows were seen may be replaced, once the report has been handed back. */
 function mayPresentAnew(state: RunState): boolean {
   const replies = eventsOf(state, "tool-replied");
-  return replies.findLastIndex(({ code }) => code === HANDED_BACK) > replies.findLastIndex(({ effect }) => effect?.kind === "presented");
+  return (
+    replies.findLastIndex(({ code }) => code === HANDED_BACK) >
+    replies.findLastIndex(({ effect }) => effect?.kind === "presented")
+  );
 }
 
 function alreadyPresented(name: string, { journal, command }: AgentContext): string | null {
@@ -101,7 +104,11 @@ async function present(
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 
   const presentation = { result: name, chart: chart.value, ...wider };
-  const effect = { kind: "presented", presentation, ...(mayPresentAnew(run.journal.state()) && { anew: true }) } as const;
+  const effect = {
+    kind: "presented",
+    presentation,
+    ...(mayPresentAnew(run.journal.state()) && { anew: true }),
+  } as const;
   return done(`${name} is presented. A fact of compose_report must cite it.`, effect);
 }
 

@@ -41,7 +41,14 @@ export const runQuery = defineTool({
           const rows = await readPlanned(planned, { semantics, read, hints, isLimitAsked });
           if (!rows.ok) return rows;
           const timely = withTimeliness(rows.value, timeliness);
-          return accept({ ...timely, facts: { ...timely.facts, shape: rows.value.shape, ...(planned.corrections.length > 0 && { corrected: true }) } });
+          return accept({
+            ...timely,
+            facts: {
+              ...timely.facts,
+              shape: rows.value.shape,
+              ...(planned.corrections.length > 0 && { corrected: true }),
+            },
+          });
         },
       },
       run,

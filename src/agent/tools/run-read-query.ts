@@ -40,7 +40,10 @@ export const runReadQuery = defineTool({
           const { labelled, dropped } = soundLabels(columns, raw, run);
           const result = withLabels(raw, labelled);
           const unknown = await unknownValues(raw, catalogue, (probe) => source.read(probe, options));
-          const timely = withTimeliness({ result, warnings: [...fanOuts.map(({ warning }) => warning), ...unknown] }, timeliness);
+          const timely = withTimeliness(
+            { result, warnings: [...fanOuts.map(({ warning }) => warning), ...unknown] },
+            timeliness,
+          );
           const reading = statementReading({ ...raw, result }, dayOf(run.command.now, run.command.timeZone));
           return accept({
             ...timely,

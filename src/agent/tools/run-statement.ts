@@ -49,7 +49,8 @@ export interface Fetched {
     Pick<
       Read,
       | "freshness"
-      | "shape" | "corrected"
+      | "shape"
+      | "corrected"
       | "tables"
       | "reading"
       | "after"

@@ -16,16 +16,25 @@ export async function stateFacts(facts: readonly Fact[], w: Writer, run: AgentCo
   const stated: Outcome<Claim>[] = [];
   for (const fact of facts) {
     const earlier = stated.flatMap((each) => (each.ok ? each.value.evidence : []));
-    const text = fact.kind === "definition" ? await define(fact.name ?? fact.column ?? "", w, run) : await ofResult(fact, earlier, w, run);
+    const text =
+      fact.kind === "definition"
+        ? await define(fact.name ?? fact.column ?? "", w, run)
+        : await ofResult(fact, earlier, w, run);
     stated.push(text.ok ? accept({ ...text.value, checked: true, fact }) : text);
   }
   return stated;
 }
 
-async function ofResult(fact: Fact, earlier: readonly string[], w: Writer, run: AgentContext): Promise<Outcome<Pick<Claim, "text" | "evidence">>> {
+async function ofResult(
+  fact: Fact,
+  earlier: readonly string[],
+  w: Writer,
+  run: AgentContext,
+): Promise<Outcome<Pick<Claim, "text" | "evidence">>> {
   const { presentation, results } = run.journal.state();
   const name = fact.result ?? presentation?.result ?? (results.size === 1 ? [...results.keys()][0] : undefined);
-  if (name === undefined || fact.kind === "definition") return refuse("FACT_INVALID", 'Give "result": the name of what was read.');
+  if (name === undefined || fact.kind === "definition")
+    return refuse("FACT_INVALID", 'Give "result": the name of what was read.');
   const names = [...new Set([name, fact.against?.result ?? name].map((each) => inFull(each, run)))];
   const found = await findCited(names, "", run);
   if (!found.ok) return found;
@@ -37,13 +46,21 @@ async function ofResult(fact: Fact, earlier: readonly string[], w: Writer, run: 
   const { operations, item } = own.read;
   // A reading that could not be taken has no rows either, which is not the same as finding nothing.
   if (operations && (!operations.available || (fact.kind === "none" && own.result.rows.length === 0)))
-    return accept({ text: `The ${operations.kind} reading is ${operations.available ? "empty" : "not available"}.`, evidence: names });
+    return accept({
+      text: `The ${operations.kind} reading is ${operations.available ? "empty" : "not available"}.`,
+      evidence: names,
+    });
   const evidenceOf = ({ read, result }: Found) => asEvidence(read, result, run.command);
   const given = valuesIn(run.command.question, run.note);
-  const text = stateFact({ ...fact, kind: fact.kind }, { ...evidenceOf(own), isScopeSaid: earlier.includes(own.read.name) }, w, {
-    against: other && evidenceOf(other),
-    isGiven: (value) => given.some((each) => each.eq(value)),
-  });
+  const text = stateFact(
+    { ...fact, kind: fact.kind },
+    { ...evidenceOf(own), isScopeSaid: earlier.includes(own.read.name) },
+    w,
+    {
+      against: other && evidenceOf(other),
+      isGiven: (value) => given.some((each) => each.eq(value)),
+    },
+  );
   if (!text.ok) return text;
   // The rows of a mapped step need not say whose they are.
   const lead = item === undefined || text.value.includes(item) ? "" : `${shorten(item, 60)}: `;

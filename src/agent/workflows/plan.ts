@@ -4,7 +4,7 @@ import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 const VERDICT: Verdict = {
   id: "plan/1",
   rule:
-    'The question counts as answered when compose_report has a definition, and either draft_statement ' +
+    "The question counts as answered when compose_report has a definition, and either draft_statement " +
     "has accepted a statement or notAnswered names what the database lacks for one.",
   shortfalls(state) {
     if (citedBy(state).length === 0) return ["no-report"];

@@ -42,7 +42,8 @@ export function expandClaim(
   const segments = segmentsOf(visible(text));
   if (!segments.ok) return segments;
   const parts = segments.value;
-  if (parts.length > 2 * MOST_PLACEHOLDERS + 1) return refuse("PLACEHOLDER_INVALID", `A claim holds at most ${MOST_PLACEHOLDERS} placeholders. Split it.`);
+  if (parts.length > 2 * MOST_PLACEHOLDERS + 1)
+    return refuse("PLACEHOLDER_INVALID", `A claim holds at most ${MOST_PLACEHOLDERS} placeholders. Split it.`);
 
   let expanded = "";
   let unit = /^$/;
@@ -51,22 +52,33 @@ export function expandClaim(
       expanded += own.replace(unit, "");
       continue;
     }
-    const rest = parts.slice(at + 1).map((part) => (part.isPlaceholder ? "0" : part.text)).join("");
+    const rest = parts
+      .slice(at + 1)
+      .map((part) => (part.isPlaceholder ? "0" : part.text))
+      .join("");
     const filled = orRefusal(() => fill(own, tables, expanded, rest));
     if (!filled.ok) return refuse("PLACEHOLDER_INVALID", `{${shorten(own, 120)}}: ${filled.message}`);
     // A unit that the placeholder prints is not given twice.
     expanded = (/^-?[\p{Sc}A-Z]/u.test(filled.value) ? expanded.replace(/\p{Sc}$/u, "") : expanded) + filled.value;
-    unit = /(?:%|points?|change|unchanged)$/.test(filled.value) ? /^ ?(?:%|percentage points?|percent\b|points?\b|pp\b)/ : /^$/;
+    unit = /(?:%|points?|change|unchanged)$/.test(filled.value)
+      ? /^ ?(?:%|percentage points?|percent\b|points?\b|pp\b)/
+      : /^$/;
   }
 
   const written = parts.map((part) => (part.isPlaceholder ? "·" : part.text)).join("");
   const numerals = numeralsIn(written, [...allowed.names, ...tables.flatMap(durationsIn)]);
-  if (numerals.length > MOST_NUMERALS) return refuse("FIGURE_NOT_IN_EVIDENCE", `A claim holds at most ${MOST_NUMERALS} figures. Split it.`);
+  if (numerals.length > MOST_NUMERALS)
+    return refuse("FIGURE_NOT_IN_EVIDENCE", `A claim holds at most ${MOST_NUMERALS} figures. Split it.`);
   const held = numerals.length > 0 ? tables.flatMap(heldBy) : [];
-  const strays = numerals.filter((numeral) => !repeats(numeral, allowed.values) && !held.some((value) => shows(numeral, value)));
+  const strays = numerals.filter(
+    (numeral) => !repeats(numeral, allowed.values) && !held.some((value) => shows(numeral, value)),
+  );
   if (strays.length === 0) return accept(expanded);
   const named = listOf([...new Set(strays.map((numeral) => numeral.text))].slice(0, 12));
-  return refuse("FIGURE_NOT_IN_EVIDENCE", `No cell or row count of ${listOf(tables.map(({ name }) => name))} holds ${named}. Ask for a fact instead.`);
+  return refuse(
+    "FIGURE_NOT_IN_EVIDENCE",
+    `No cell or row count of ${listOf(tables.map(({ name }) => name))} holds ${named}. Ask for a fact instead.`,
+  );
 }
 
 function heldBy({ columns, rows }: Table): Decimal[] {
@@ -87,7 +99,8 @@ function durationsIn({ columns, rows }: Table): string[] {
 }
 
 function fill(text: string, tables: readonly Table[], lead: string, rest: string): string {
-  if (text.length > LONGEST_PLACEHOLDER) reject("FACT_INVALID", `It is over ${LONGEST_PLACEHOLDER} characters. Shorten it.`);
+  if (text.length > LONGEST_PLACEHOLDER)
+    reject("FACT_INVALID", `It is over ${LONGEST_PLACEHOLDER} characters. Shorten it.`);
   const cells = namesCells(text, tables) ? cellsOf(text, tables) : null;
   if (cells && cells.column.role !== "measure") return cellText(w, { ...onlyCell(cells), typed: [] }, cells.column);
   const computed = compute(text, tables);
@@ -101,9 +114,13 @@ function worded(computed: Computed, lead: string, rest: string): string {
   const { value, style } = computed;
   const direction = UP.test(lead) ? 1 : DOWN.test(lead) ? -1 : 0;
   const size = printed({ ...computed, value: value.abs() });
-  if (style === "difference") return direction !== 0 || /\bby $/.test(lead) || /^ (?:more|less|fewer|higher|lower|ahead|behind)\b/.test(rest) ? size : printed(computed);
+  if (style === "difference")
+    return direction !== 0 || /\bby $/.test(lead) || /^ (?:more|less|fewer|higher|lower|ahead|behind)\b/.test(rest)
+      ? size
+      : printed(computed);
   if (style !== "change") return direction < 0 && value.lt(0) ? size : printed(computed);
-  if (direction !== 0 && direction !== value.cmp(0)) reject("FACT_INVALID", "It went the other way than the word before it says.");
+  if (direction !== 0 && direction !== value.cmp(0))
+    reject("FACT_INVALID", "It went the other way than the word before it says.");
   if (direction !== 0) return size;
   if (/\b(?:of|by|an?) $/.test(lead)) return `${value.gt(0) ? "+" : ""}${printed(computed)}`;
   const [up, down, same] = NEEDS_NO_VERB.test(lead) ? ["up", "down", "unchanged"] : ["rose", "fell", "did not change"];
@@ -114,5 +131,7 @@ function printed({ value, style, cells: { rows, column } }: Computed): string {
   const format = rows[0] ? formatOf(rows[0], column) : null;
   if (format?.style === "percent" && (style === "change" || style === "difference"))
     return `${value.lt(0) ? "-" : ""}${w.movement(new Exact(0), value, format).absolute}`;
-  return style === "percent" || style === "change" ? w.percent(value) : formatNumber(value, style === "plain" ? null : format);
+  return style === "percent" || style === "change"
+    ? w.percent(value)
+    : formatNumber(value, style === "plain" ? null : format);
 }

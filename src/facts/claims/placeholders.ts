@@ -24,15 +24,21 @@ export interface Computed {
 }
 
 const POSITION = /^(highest|max|lowest|min|first|last)\b[\s(]*([^]*?)\)?$/i;
-const OTHER_NAMES = new Map(Object.entries({ total: "sum", avg: "average", mean: "average", max: "highest", min: "lowest", diff: "difference" }));
+const OTHER_NAMES = new Map(
+  Object.entries({ total: "sum", avg: "average", mean: "average", max: "highest", min: "lowest", diff: "difference" }),
+);
 
 const invalid = (message: string) => reject("FACT_INVALID", message);
-const hasColumn = ({ columns }: Table, name: string) => columns.some((column) => nameKey(column.name) === nameKey(name));
+const hasColumn = ({ columns }: Table, name: string) =>
+  columns.some((column) => nameKey(column.name) === nameKey(name));
 
 /** Whether the text names cells and is no operation. An unaliased column can be called `sum(total)`. */
 export function namesCells(text: string, tables: readonly Table[]): boolean {
   const { column } = referenceOf(text);
-  return !callOf(text) || tables.some(({ columns }) => columns.some(({ name }) => name.includes("(") && nameKey(name) === nameKey(column)));
+  return (
+    !callOf(text) ||
+    tables.some(({ columns }) => columns.some(({ name }) => name.includes("(") && nameKey(name) === nameKey(column)))
+  );
 }
 
 /** `revenue[USA, 2025]`, `r2.revenue`, `country[highest revenue]`. */
@@ -40,22 +46,38 @@ export function cellsOf(text: string, tables: readonly Table[]): Cells {
   const { result, column: name, selector } = referenceOf(text);
   const cited = tables.filter((table) => result === null || table.name === result);
   const holders = cited.filter((table) => hasColumn(table, name));
-  const fitting = holders.filter((table) => !selector || partsOf(table, selector).every((part) => POSITION.test(part) || labelled(table, part)));
+  const fitting = holders.filter(
+    (table) => !selector || partsOf(table, selector).every((part) => POSITION.test(part) || labelled(table, part)),
+  );
   const [table = holders[0] ?? cited[0], other] = fitting;
   if (!table) return invalid(`${result ?? "A result"} must be cited before a placeholder can use it.`);
-  if (other) invalid(`${table.name} and ${other.name} each have that column. Say which, as in ${table.name}.${shorten(text, 80)}.`);
+  if (other)
+    invalid(
+      `${table.name} and ${other.name} each have that column. Say which, as in ${table.name}.${shorten(text, 80)}.`,
+    );
   const column = findColumn(table, name);
   if (table.rows.length === 0) invalid(`${table.name} has no rows. Say that nothing was found.`);
 
   const parts = selector ? partsOf(table, selector) : [];
   const position = parts.find((part) => !labelled(table, part) && POSITION.test(part));
-  const picks = parts.flatMap((part) => (part === position ? [] : (labelled(table, part) ?? invalid(noSuchRow(table, unquoted(part))))));
+  const picks = parts.flatMap((part) =>
+    part === position ? [] : (labelled(table, part) ?? invalid(noSuchRow(table, unquoted(part)))),
+  );
   // Labels of one column are alternatives, and those of different columns narrow each other.
-  const matching = table.rows.filter((row) => picks.every(({ by }) => picks.some((pick) => pick.by === by && pick.rows.includes(row))));
+  const matching = table.rows.filter((row) =>
+    picks.every(({ by }) => picks.some((pick) => pick.by === by && pick.rows.includes(row))),
+  );
   const ordinary = matching.filter(({ isTotal }) => !isTotal);
   if (matching.length === 0) invalid(`No row of ${table.name} is all of ${shorten(selector ?? "", 80)}.`);
-  const cells = { table, column, rows: ordinary.length > 0 ? ordinary : matching, by: [...new Set(picks.map(({ by }) => by))] };
-  return position ? atPosition({ ...cells, rows: /^last/i.test(position) && !table.axis ? matching : cells.rows }, position) : cells;
+  const cells = {
+    table,
+    column,
+    rows: ordinary.length > 0 ? ordinary : matching,
+    by: [...new Set(picks.map(({ by }) => by))],
+  };
+  return position
+    ? atPosition({ ...cells, rows: /^last/i.test(position) && !table.axis ? matching : cells.rows }, position)
+    : cells;
 }
 
 const partsOf = (table: Table, selector: string) => (labelled(table, selector) ? [selector] : splitList(selector));
@@ -65,18 +87,24 @@ function labelled(table: Table, written: string): { by: Column; rows: readonly R
   const text = unquoted(written);
   const [, name = "", value = ""] = /^([^=]{1,60})=([^]+)$/.exec(text) ?? [];
   const isNamed = name !== "" && hasColumn(table, name);
-  const naming = table.columns.filter(({ role, amount }) => role !== "measure" || (table.shape.grouped && amount === "level"));
+  const naming = table.columns.filter(
+    ({ role, amount }) => role !== "measure" || (table.shape.grouped && amount === "level"),
+  );
   for (const by of isNamed ? [findColumn(table, name.trim())] : naming) {
     const rows = rowsWith(table, by, isNamed ? unquoted(value) : text);
     if (rows.length > 0) return { by, rows };
   }
   const [first, second] = table.naming;
-  const rows = first && second ? table.rows.filter((row) => `${cellOf(row, first)} ${cellOf(row, second)}` === text) : [];
+  const rows =
+    first && second ? table.rows.filter((row) => `${cellOf(row, first)} ${cellOf(row, second)}` === text) : [];
   return first && rows.length > 0 ? { by: first, rows } : null;
 }
 
 function noSuchRow({ name, naming, rows }: Table, label: string): string {
-  const close = nearest(shorten(label, 60), new Set(naming.flatMap((column) => rows.map((row) => shorten(String(cellOf(row, column)), 60)))));
+  const close = nearest(
+    shorten(label, 60),
+    new Set(naming.flatMap((column) => rows.map((row) => shorten(String(cellOf(row, column)), 60)))),
+  );
   return `${name} has no row "${shorten(label, 60)}".${close.length > 0 ? ` Did you mean ${listOf(close, "or")}?` : ""}`;
 }
 
@@ -87,16 +115,23 @@ function atPosition(cells: Cells, position: string): Cells {
   if (word === "first" || word === "last") {
     const { axis } = table;
     const edge = (axis ? inTimeOrder(rows, axis) : rows).at(word === "first" ? 0 : -1);
-    return { ...cells, rows: rows.filter((row) => row === edge || (axis && edge && cellOf(row, axis) === cellOf(edge, axis))) };
+    return {
+      ...cells,
+      rows: rows.filter((row) => row === edge || (axis && edge && cellOf(row, axis) === cellOf(edge, axis))),
+    };
   }
-  const column = findMeasure(table, name ? unquoted(name) : cells.column.role === "measure" ? cells.column.name : undefined);
+  const column = findMeasure(
+    table,
+    name ? unquoted(name) : cells.column.role === "measure" ? cells.column.name : undefined,
+  );
   const order = extreme({ ...cells, column }, /^(?:highest|max)$/.test(word) ? "highest" : "lowest");
   return { ...cells, rows: order.filter(({ value }) => order[0]?.value.eq(value)).map(({ row }) => row) };
 }
 
 function extreme(cells: Cells, end: "highest" | "lowest") {
   const { kept } = cells.table.shape.cut ?? {};
-  if (kept?.column === cells.column.index && kept.end !== end) invalid(`A limit cut off the ${end} end of ${cells.table.name}. Query for it.`);
+  if (kept?.column === cells.column.index && kept.end !== end)
+    invalid(`A limit cut off the ${end} end of ${cells.table.name}. Query for it.`);
   return ranked(comparable(cells, cells.column), end);
 }
 
@@ -112,7 +147,8 @@ export function onlyCell({ table, column, rows }: Cells): Row {
 
 function amountsIn(text: string, tables: readonly Table[]): Cells {
   const cells = cellsOf(text, tables);
-  if (cells.column.role !== "measure") invalid(`${cells.column.name} names rows and is not an amount. Use a numeric column.`);
+  if (cells.column.role !== "measure")
+    invalid(`${cells.column.name} names rows and is not an amount. Use a numeric column.`);
   return cells;
 }
 
@@ -127,19 +163,31 @@ export function compute(text: string, tables: readonly Table[], isOperand = fals
   const [first = "", second] = call.operands;
   if (name === "count") {
     const cells = cellsOf(first, tables);
-    if (cells.column.role === "measure" || second) invalid("count() counts the different labels in one column. To add amounts up, use sum().");
-    return { value: new Exact(new Set(cells.rows.flatMap((row) => cellOf(row, cells.column) ?? [])).size), style: "plain", cells };
+    if (cells.column.role === "measure" || second)
+      invalid("count() counts the different labels in one column. To add amounts up, use sum().");
+    return {
+      value: new Exact(new Set(cells.rows.flatMap((row) => cellOf(row, cells.column) ?? [])).size),
+      style: "plain",
+      cells,
+    };
   }
   if (name === "sum" || name === "average" || name === "highest" || name === "lowest")
-    return aggregate(name, call.operands.map((operand) => amountsIn(operand, tables)));
+    return aggregate(
+      name,
+      call.operands.map((operand) => amountsIn(operand, tables)),
+    );
   if (name !== "difference" && name !== "ratio" && name !== "share" && name !== "change")
-    return invalid(`There is no ${call.name}(). Use sum, average, highest, lowest, count, difference, ratio, share or change.`);
+    return invalid(
+      `There is no ${call.name}(). Use sum, average, highest, lowest, count, difference, ratio, share or change.`,
+    );
   if (isOperand) invalid(`${name}() cannot stand inside another operation. Compute that in the query.`);
   const valueOf = (operand: string) => compute(operand, tables, true);
   if (name === "share") return share(valueOf(callOf(first) ? first : `sum(${first})`), second ? valueOf(second) : null);
   const at = (edge: string) => (first.endsWith("]") ? `${first.slice(0, -1)}, ${edge}]` : `${first}[${edge}]`);
   const [a, b, extra] = (name === "change" && !second ? [at("first"), at("last")] : call.operands).map(valueOf);
-  return a && b && !extra ? pair(name, a, b) : invalid(`${name}() takes two values, as in ${name}(revenue[2024], revenue[2025]).`);
+  return a && b && !extra
+    ? pair(name, a, b)
+    : invalid(`${name}() takes two values, as in ${name}(revenue[2024], revenue[2025]).`);
 }
 
 function alike(a: Cells, b: Cells): void {
@@ -150,15 +198,23 @@ function aggregate(name: "sum" | "average" | "highest" | "lowest", all: readonly
   const [cells = invalid(`${name}() needs a column.`)] = all;
   for (const [at, each] of all.entries()) {
     alike(cells, each);
-    if (all.slice(0, at).some(({ column, rows }) => column === each.column && rows.some((row) => each.rows.includes(row))))
+    if (
+      all.slice(0, at).some(({ column, rows }) => column === each.column && rows.some((row) => each.rows.includes(row)))
+    )
       invalid("That counts a row twice. Name each row once.");
   }
   const amounts = all.flatMap((each) => comparable(each, each.column));
   if (name === "average" && all.some(({ column }) => column.amount === "average"))
-    invalid(`${cells.column.name} already holds averages or rates, whose average is not the overall one. Query that itself.`);
-  const rowsOf = (column: Column) => ({ ...cells, rows: all.flatMap((each) => (each.column === column ? each.rows : [])) });
+    invalid(
+      `${cells.column.name} already holds averages or rates, whose average is not the overall one. Query that itself.`,
+    );
+  const rowsOf = (column: Column) => ({
+    ...cells,
+    rows: all.flatMap((each) => (each.column === column ? each.rows : [])),
+  });
   const values = {
-    sum: () => Exact.sum(...[...new Set(all.map(({ column }) => column))].map((column) => sumOf(rowsOf(column), column))),
+    sum: () =>
+      Exact.sum(...[...new Set(all.map(({ column }) => column))].map((column) => sumOf(rowsOf(column), column))),
     average: () => added(amounts).div(amounts.length),
     highest: () => Exact.max(...all.map((each) => extreme(each, "highest")[0]?.value ?? 0)),
     lowest: () => Exact.min(...all.map((each) => extreme(each, "lowest")[0]?.value ?? 0)),
@@ -168,16 +224,26 @@ function aggregate(name: "sum" | "average" | "highest" | "lowest", all: readonly
 
 function quotient(part: Decimal, base: Decimal): Decimal {
   if (base.gt(0)) return part.div(base);
-  return invalid(`Its base is ${base.isZero() ? "zero" : "negative"}, so it has no meaning. Use difference(), or give both values.`);
+  return invalid(
+    `Its base is ${base.isZero() ? "zero" : "negative"}, so it has no meaning. Use difference(), or give both values.`,
+  );
 }
 
 function share(part: Computed, given: Computed | null): Computed {
   const { table, column, rows, by } = part.cells;
   const all = { ...part.cells, rows: table.rows.filter(({ isTotal }) => !isTotal) };
-  if (given?.cells.column === column && !given.cells.rows[0]?.isTotal && !rows.every((row) => given.cells.rows.includes(row)))
-    invalid("The second value of share() is the whole. For several rows, write share(revenue[USA, Canada]); to compare two, use ratio().");
-  if (!given && by.length > 1) invalid("It could be a share of several wholes. Give one, as in share(revenue[USA, 2025], sum(revenue[2025])).");
-  if (!given && rows.length >= all.rows.length) invalid("That is every row. Name the part, or give its whole as a second value.");
+  if (
+    given?.cells.column === column &&
+    !given.cells.rows[0]?.isTotal &&
+    !rows.every((row) => given.cells.rows.includes(row))
+  )
+    invalid(
+      "The second value of share() is the whole. For several rows, write share(revenue[USA, Canada]); to compare two, use ratio().",
+    );
+  if (!given && by.length > 1)
+    invalid("It could be a share of several wholes. Give one, as in share(revenue[USA, 2025], sum(revenue[2025])).");
+  if (!given && rows.length >= all.rows.length)
+    invalid("That is every row. Name the part, or give its whole as a second value.");
   if (part.value.lt(0) || (!given && comparable(all, column).some(({ value }) => value.lt(0))))
     invalid(`${column.name} has negative amounts, so it has no shares. Give the amounts.`);
   return { ...part, value: quotient(part.value, given?.value ?? sumOf(all, column)), style: "percent" };

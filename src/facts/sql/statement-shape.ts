@@ -87,17 +87,26 @@ function columnOf({ result }: Statement, at: number, origin: Origin, isGroupKey:
   const isNumber =
     result.types[at] === "number" || (has("sum", "count", "average") && cells.every((cell) => cell === null));
   if (!isNumber) {
-    const typed = cells.flatMap((cell, row) => (typeof cell === "string" && origin.texts.includes(cell) ? row : []));
+    // Digits can also be joined on to what was read.
+    const digits = [...origin.texts.map((text) => text.trim()), ...origin.literals.map(({ value }) => value.toFixed())];
+    const isTypedText = (cell: string) =>
+      origin.texts.includes(cell) ||
+      (origin.texts.length > 0 && digits.some((each) => /\d\d/.test(each) && cell.includes(each)));
+    const typed = cells.flatMap((cell, row) => (typeof cell === "string" && isTypedText(cell) ? row : []));
     return { role: has(...AGGREGATES) ? "detail" : KEY.test(name) ? "key" : "label", typed };
   }
   const values = cells.map(exactOf);
   const typed = values.flatMap((value, row) => (value && isTyped(origin, value.toNumber()) ? row : []));
   const isWhole = values.every((value) => !value || value.isInteger());
   const isComputed = has("sum", "count", "average", "divided", "subtracted");
-  const isGroup = isGroupKey && typed.length === 0 && !MONEY.test(name) && !/\([A-Z]{3}\)$/.test(name);
-  const names = given
-    ? given.style === "label"
-    : isWhole && (isGroup || has("rank") || (!isComputed && NAMING.test(name)));
+  // An amount that rows are grouped by names them only where nothing else does.
+  const hasNames = result.types.some((type) => type !== "number");
+  const isGroup =
+    isGroupKey &&
+    typed.length === 0 &&
+    !(hasNames && (MONEY.test(name) || /\([A-Z]{3}\)$/.test(name) || !isWhole || given));
+  const names =
+    isGroup || (given ? given.style === "label" : isWhole && (has("rank") || (!isComputed && NAMING.test(name))));
   if (names) return { role: has("rank", "extreme") ? "detail" : KEY.test(name) ? "key" : "label", typed };
 
   const code = /\b(USD|EUR|GBP)\)?$/.exec(name)?.[1];

@@ -34,7 +34,8 @@ export function answerMessage(
   const notices = noticesOf(stored, answer);
   const declined = state.ending?.status === "declined" ? state.ending.message : undefined;
   const claims = citedClaims(answer);
-  const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims }] : [];
+  const comment: Part[] = answer.comment ? [{ kind: "text", text: `Comment (unchecked): ${answer.comment}` }] : [];
+  const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims }, ...comment] : [];
   const finding: Part[] = declined ? [{ kind: "text", text: declined }] : stated;
   const evidence = [
     ...shownParts(answer.shown, picture, answer),

@@ -40,7 +40,9 @@ function textOf(reply: Reply, isDirect: boolean): string {
     ...section("options", reply.options),
     ...section(
       "claims",
-      reply.claims.map(({ text, evidence, checked }) => `${text} [${evidence.join(", ")}]${checked ? "" : " (unchecked wording)"}`),
+      reply.claims.map(
+        ({ text, evidence, checked }) => `${text} [${evidence.join(", ")}]${checked ? "" : " (unchecked wording)"}`,
+      ),
     ),
     ...section("unchecked-comment", reply.comment ? [reply.comment] : []),
     ...section("notices", reply.notices),
