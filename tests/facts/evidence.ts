@@ -27,14 +27,12 @@ export function evidence(
 const TODAY = "2026-01-15";
 
 export function claim(text: string, cited: Statement | Statement[]) {
-  const named = [cited]
-    .flat()
-    .map((each, index) => ({
-      name: `r${index + 1}`,
-      result: each.result,
-      shape: statementShape(each, TODAY),
-      today: TODAY,
-    }));
+  const named = [cited].flat().map((each, index) => ({
+    name: `r${index + 1}`,
+    result: each.result,
+    shape: statementShape(each, TODAY),
+    today: TODAY,
+  }));
   return expandClaim(text, named, { names: named.flatMap((each) => spellingsOf(each, "en")), values: [] });
 }
 

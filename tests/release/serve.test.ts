@@ -87,7 +87,7 @@ const say = (text: string, writing = {}) => send(site.slack.mention(text, writin
 
 describe("work that the release left unfinished", () => {
   /** The thread has one message for each pattern, so no progress message is left and nothing is doubled. */
-  async function endsWith(name: string, ...patterns: RegExp[]) {
+  async function expectThread(name: string, ...patterns: RegExp[]) {
     for (const pattern of patterns) await expect.poll(() => readingsIn(name)).toEqual(holds(pattern));
     await expect.poll(() => readingsIn(name)).toHaveLength(patterns.length);
   }
@@ -95,7 +95,7 @@ describe("work that the release left unfinished", () => {
     site.model.requests.filter(({ firstUserText }) => firstUserText.includes(text)).map(({ turn }) => turn);
 
   it("delivers an answer that was finished, once and with its chart, and asks no model", async () => {
-    await endsWith("undelivered", /USA.*523\.06/);
+    await expectThread("undelivered", /USA.*523\.06/);
     expect(threadOf("undelivered")[0].images).toHaveLength(1);
     expect(turnsAbout("Chart our takings")).toEqual([]);
   });
@@ -107,17 +107,17 @@ describe("work that the release left unfinished", () => {
   });
 
   it("finds a post whose reply was lost, and leaves one answer", async () => {
-    await endsWith("lostReply", /Late[^]*\$50\b/);
+    await expectThread("lostReply", /Late[^]*\$50\b/);
   });
 
   it("resumes a run in mid-flight at its second turn, and then the question that waited behind it", async () => {
-    await endsWith("midFlight", /USA led with 523\.06/, NEW_ANSWER);
+    await expectThread("midFlight", /USA led with 523\.06/, NEW_ANSWER);
     expect(turnsAbout("Rank our markets by takings")).toEqual([1, 0, 1]);
     expect([await statusOf("midFlight"), await statusOf("queued")]).toEqual(["answered", "answered"]);
   });
 
   it("wakes a parked deep run when its last step ends, and repeats no step", async () => {
-    await endsWith("parked", /Cedar GmbH came to 303\.96/);
+    await expectThread("parked", /Cedar GmbH came to 303\.96/);
     const steps = await rows("select status from footnote.runs where parent = $1", RUNS.parked);
     expect(steps.map(({ status }) => status)).toEqual(["answered", "answered", "answered", "answered"]);
   });
@@ -298,7 +298,7 @@ const noteOf = async (name: string) =>
 const verifiedList = () => replyTo(() => say("verified", { user: ADMIN }));
 
 describe("a button that the release posted", () => {
-  it.each(Object.keys(BUTTONS))("%s still works", (kind) => BUTTONS[kind]());
+  it.each(Object.entries(BUTTONS))("%s still works", (_kind, expectItsEffect) => expectItsEffect());
 
   it("is understood on every message, and leads to no fault", async () => {
     const all = site.posted.flatMap((message) => message.buttons.map((button) => ({ message, button })));
