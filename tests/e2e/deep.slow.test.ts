@@ -37,7 +37,7 @@ describe.concurrent.each(BACKENDS.filter(({ available }) => available))("two wor
     const stopped = await scene.ask(bot, QUESTION);
     await until(() => mapped().length === 5 && scene.readings(stopped)[0]?.includes("▸ Sweden"));
     expect(scene.readings(stopped)[0]).toMatch(
-      /✓ Rank the countries by revenue\n▸ Find who buys in the country\n\s▸ USA[^]*1 of 2 steps done/,
+      /1 of 2 steps done…\n✓ Rank the countries by revenue\n▸ Find who buys in the country\n\s▸ USA/,
     );
     await slack.deliver(slack.press(slack.answers(stopped.channel, stopped.ts)[0], "Stop"), bot.events, {
       timeoutMs: 20_000,
