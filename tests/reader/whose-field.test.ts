@@ -61,3 +61,64 @@ describe.each([
     expect(readQuestion("products by country", context)["options"]).toContain("Products by supplier country");
   });
 });
+
+describe("a field of a table that the named one points to", () => {
+  const model = modelOf(`
+tables:
+  contracts:
+    key: [id]
+    dimensions:
+      Contract ID: { sql: id, type: number }
+      Contract Type: { sql: type, values: true }
+      Contract Status: { sql: status, values: true }
+      Region: { sql: region }
+      Contract Size: { sql: size }
+  plans: { key: [id], dimensions: { Plan Name: { sql: name } } }
+  addresses: { key: [id], dimensions: { City: { sql: city } } }
+  customers:
+    key: [id]
+    dimensions: { Company Size: { sql: size } }
+    measures: { Customers: { agg: count } }
+  orders:
+    key: [id]
+    dimensions: { Is Rushed: { sql: is_rushed, type: boolean } }
+    measures: { Orders: { agg: count }, Revenue: { agg: sum, sql: amount } }
+  order_lines: { key: [id], measures: { Order Lines: { agg: count } } }
+joins:
+  - { from: order_lines.order_id, to: orders.id }
+  - { from: orders.customer_id, to: customers.id }
+  - { from: customers.contract_id, to: contracts.id }
+  - { from: customers.plan_id, to: plans.id }
+  - { from: customers.address_id, to: addresses.id }`);
+  const values = new Map([
+    ["Contract Type", ["gold"]],
+    ["Contract Status", ["active"]],
+  ]);
+  const read = (question: string) => readQuestion(question, { ...STORE, model, values });
+
+  it.each([
+    ["which customer id has the highest revenue", /contract ID/],
+    ["revenue by customer type", /^Revenue by contract type$/],
+    ["revenue by customer's status", /contract status/],
+    ["revenue by customer region", /^Revenue by region$/],
+    ["revenue by customer name", /plan name/],
+    ["revenue by order type", /contract type/],
+    ["how many active orders", /contract status is active/],
+    ["revenue for active customers", /contract status is active/],
+  ])("is not taken for that of %j, and is offered by its own name", (question, offer) => {
+    expect(read(question)).toMatchObject({ ok: false, options: [expect.stringMatching(offer)] });
+  });
+
+  it.each([
+    ["revenue by customer size", "Company Size"],
+    ["revenue by customer plan", "Plan Name"],
+    ["revenue by customer city", "City"],
+    ["revenue by customer contract type", "Contract Type"],
+    ["revenue by type", "Contract Type"],
+    ["revenue for gold customers", "Contract Type"],
+    ["revenue for active contracts", "Contract Status"],
+    ["how many rushed order lines", "Is Rushed"],
+  ])("leaves %j to mean %s", (question, field) => {
+    expect(JSON.stringify(valueOf(read(question)).spec)).toContain(`"${field}"`);
+  });
+});

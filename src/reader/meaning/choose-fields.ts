@@ -7,7 +7,7 @@ import { headOf, isUnqualified, ownKeys } from "../lexicon/things.ts";
 import { valuePhrases } from "../lexicon/value-phrases.ts";
 import { phraseKey } from "../text/inflect.ts";
 import { keysOf, wordSet } from "../text/words.ts";
-import { isBorrowed, passesThrough, reachOf } from "./reach.ts";
+import { describesOwner, isBorrowed, passesThrough, reachOf } from "./reach.ts";
 import { measuresOf, type Request, type Setting, type ValueFilter } from "./request.ts";
 
 /** What a choice between fields may go by. */
@@ -35,12 +35,11 @@ export function dimensionsFor({ fields, fit, owners, text }: Mention<Dimension>,
     .filter((field) => phraseKey(keysOf(text)) === headOf(field))
     .flatMap((field) => ofItsKind(scope.model, field))
     .filter((rival) => isOwn(rival, scope) && phraseKey(ownKeys(scope.model, rival)) === headOf(rival));
-  const chosen = narrowed(
-    (own.length > 0 ? [...new Set(own)] : fields).filter(
-      (field) => !isRemote(field) && (!owners || passesThrough(scope.model, scope.measures, owners, field)),
-    ),
-    scope,
+  const reached = (own.length > 0 ? [...new Set(own)] : fields).filter(
+    (field) => !isRemote(field) && (!owners || passesThrough(scope.model, scope.measures, owners, field)),
   );
+  const owned = reached.filter((field) => owners && describesOwner(scope.model, owners, field, text));
+  const chosen = narrowed(owned.length > 0 ? owned : reached, scope);
   return isBare ? [...new Set(chosen.flatMap((field) => unlessBorrowed(field, scope)))] : chosen;
 }
 

@@ -2,7 +2,8 @@ import { formulaOf, leavesOf } from "../../semantic/model/formula.ts";
 import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { routesBetween, type Step, toOneRoutes } from "../../semantic/model/routes.ts";
 import { counts, headOf, thingOf } from "../lexicon/things.ts";
-import { wordSet } from "../text/words.ts";
+import { phraseKey } from "../text/inflect.ts";
+import { keysOf, wordSet } from "../text/words.ts";
 
 /**
  * How a dimension relates to the rows of a measure, from the closest tie to none.
@@ -70,6 +71,37 @@ export function passesThrough(
     const [route = []] = routesBetween(model, aggregate.table, table);
     return [aggregate.table, ...route.map((step) => step.table)].some((passed) => owners.includes(passed));
   });
+}
+
+/**
+ * Whether "customer X" can mean this dimension. A table that a customer points to lends its name (a customer's plan) or,
+ * if it is a place, its parts. Its other fields describe itself: a contract's type is not its customer's.
+ */
+export function describesOwner(
+  model: SemanticModel,
+  owners: readonly Table[],
+  dimension: Dimension,
+  said: string,
+): boolean {
+  const { label, nouns } = thingOf(model, dimension.table);
+  const names = (text: string, some: readonly string[]) => some.some((noun) => ` ${text} `.includes(` ${noun} `));
+  const isPartOf = (owner: Table) => nouns.some((noun) => names(noun, thingOf(model, owner).nouns));
+  return (
+    owners.some(isPartOf) ||
+    (label === dimension && phraseKey(keysOf(said)) !== "name") ||
+    names(phraseKey(keysOf(said)), nouns) ||
+    (PLACES.has(headOf(dimension)) && nouns.some((noun) => names(noun, [...PLACES, "location", "geography"])))
+  );
+}
+
+/** Whether it is the status of some other thing than these: "active orders" are not those under an active contract. */
+export function isStatusOfAnother(model: SemanticModel, things: readonly Table[], dimension: Dimension): boolean {
+  const nouns = thingOf(model, dimension.table).nouns;
+  const isItsPart = (thing: Table) =>
+    thingOf(model, thing).nouns.some((own) => nouns.some((noun) => own.startsWith(`${noun} `)));
+  const isStatus = dimension.type === "boolean" || headOf(dimension) === "status";
+  const isLookUp = nouns.some((noun) => noun.endsWith("status"));
+  return isStatus && !isLookUp && !things.some(isItsPart) && !describesOwner(model, things, dimension, "");
 }
 
 /** Whether one of the things that a distinct count counts can have several values: a buyer has one region, but many channels. */

@@ -1,11 +1,11 @@
 import type { Dimension } from "../../semantic/model/model.ts";
 import type { Axis, FilterClause } from "../grammar/clause.ts";
 import { fieldPhrases, rootsOf } from "../lexicon/field-phrases.ts";
-import { counts } from "../lexicon/things.ts";
+import { counts, thingOf } from "../lexicon/things.ts";
 import { combinations, dimensionsFor, filtersFor, type Scope, scopeOf } from "./choose-fields.ts";
 import { isMoreBetter, metricsFor } from "./choose-metrics.ts";
 import { ownDate } from "./dates.ts";
-import { isBorrowed, reachOf, variesWithin } from "./reach.ts";
+import { describesOwner, isBorrowed, isStatusOfAnother, reachOf, variesWithin } from "./reach.ts";
 import {
   doubtful,
   impossible,
@@ -156,8 +156,15 @@ const withFilters: Step = (request, sketch, scope) => {
 };
 
 /** "Open orders" are not orders with an open complaint, nor "products in Germany" those that Germans bought. */
-function isLoose({ named, owners }: FilterClause, { dimension }: ValueFilter, { model, measures }: Scope): boolean {
+function isLoose(
+  { named, owners, link }: FilterClause,
+  { dimension }: ValueFilter,
+  { model, measures }: Scope,
+): boolean {
   if (reachOf(model, measures, dimension) === "events" && named?.fit !== "named") return true;
+  const counted = link === "bare" ? measures.filter((measure) => measure === thingOf(model, measure.table).count) : [];
+  const things = owners ?? counted.map(({ table }) => table);
+  if (things.length > 0 && named?.fit !== "named" && isStatusOfAnother(model, things, dimension)) return true;
   return !owners && !named?.text.includes(" ") && isBorrowed(model, measures, dimension);
 }
 
@@ -192,9 +199,26 @@ const withVerb: Step = (request, { one }, { model, measures }) => {
   return [impossible(`Nothing in the definition of ${names} accounts for "${verb.text}".`, implying)];
 };
 
+/** The grouping is offered under its own name, since it may yet be what was meant. */
+const withOwners: Step = (request, { one, all }, scope) => {
+  const [objection] = [one("ranked")?.axis, ...all("group").map(({ axis }) => axis)].flatMap((axis) => {
+    if (axis?.kind !== "dimension" || !axis.dimension.owners) return [];
+    const { owners, text } = axis.dimension;
+    const other = dimensionsFor(axis.dimension, scope).find(
+      (field) => request.groups.includes(field) && !describesOwner(scope.model, owners, field, text),
+    );
+    if (!other) return [];
+    const [owner, holder] = [owners[0] ?? other.table, other.table].map(
+      (table) => thingOf(scope.model, table).nouns[0],
+    );
+    return impossible(`I know no ${text} of the ${owner} itself. ${other.name} is that of its ${holder}.`, [request]);
+  });
+  return [objection ?? request];
+};
+
 const withDoubts: Step = (request, sketch, { follows }) => [doubtAbout(request, sketch, follows) ?? request];
 
-const STEPS: readonly Step[] = [withRanking, withGroups, withDate, withFilters, withVerb, withDoubts];
+const STEPS: readonly Step[] = [withRanking, withGroups, withDate, withFilters, withVerb, withOwners, withDoubts];
 
 /** Where the words ask for another kind of answer than this request would give. */
 function doubtAbout(request: Request, { one }: Sketch, follows: boolean): Objection | null {
