@@ -20,6 +20,8 @@ export interface ChartData {
   readonly panels: readonly Panel[];
   /** The places on a time axis whose periods are unfinished. */
   readonly unfinished?: readonly number[];
+  /** Those of them that a filter cut short, and that so will not change. */
+  readonly cut?: readonly number[];
   /** A name for each point of a small scatter. */
   readonly pointNames?: readonly string[];
 }
@@ -100,4 +102,8 @@ export function smallestStep(positions: readonly number[]): number {
 
 export function stepsBetween(positions: readonly number[]): number[] {
   return positions.slice(1).map((position, index) => position - (positions[index] ?? position));
+}
+
+export function mayYetChange({ unfinished = [], cut = [] }: Pick<ChartData, "unfinished" | "cut">): boolean {
+  return unfinished.length > cut.length;
 }

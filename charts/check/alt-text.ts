@@ -54,8 +54,8 @@ function extent({ x }: Described): string[] {
   return [`From ${shorten(placeLabel(x, 0), 40)} to ${shorten(placeLabel(x, count - 1), 40)}`];
 }
 
-function nameAt({ x, pointNames, unfinished }: Described, place: number): string {
-  const label = `${shorten(placeLabel(x, place), 50)}${unfinished?.includes(place) ? ", unfinished" : ""}`;
+function nameAt({ x, pointNames, unfinished, cut }: Described, place: number): string {
+  const label = `${shorten(placeLabel(x, place), 50)}${cut?.includes(place) ? ", in part" : unfinished?.includes(place) ? ", unfinished" : ""}`;
   return pointNames ? `${shorten(pointNames[place] ?? "", 40)} at ${label}` : label;
 }
 
@@ -78,7 +78,7 @@ function summary(chart: Described, { values }: Series, format: ValueFormat | nul
   if (highest === lowest) return points.length > 1 ? `Always ${fullLabel(first.value, format)}` : `Only ${say(first)}`;
   const isSequence = chart.type === "waterfall" || (chart.x.kind !== "category" && chart.type !== "scatter");
   const ends = isSequence
-    ? `; starts at ${fullLabel(first.value, format)}, ends at ${fullLabel(last.value, format)}${chart.unfinished?.includes(last.place) ? " (unfinished)" : ""}`
+    ? `; starts at ${fullLabel(first.value, format)}, ends at ${fullLabel(last.value, format)}${chart.cut?.includes(last.place) ? " (in part)" : chart.unfinished?.includes(last.place) ? " (unfinished)" : ""}`
     : "";
   return `Highest ${say(highest)}, lowest ${say(lowest)}${ends}`;
 }

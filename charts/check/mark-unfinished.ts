@@ -1,4 +1,4 @@
-import type { ResultSet } from "../../src/core/result-set.ts";
+import type { ResultSet, UnfinishedPeriod } from "../../src/core/result-set.ts";
 import { listOf } from "../../src/core/text.ts";
 import type { ChartData } from "../chart.ts";
 import type { Column } from "./find-columns.ts";
@@ -11,17 +11,33 @@ export function markUnfinished(
   { x, places }: Placement,
   { name, cells }: Column,
   { columns, unfinished = [] }: ResultSet,
-): Pick<ChartData, "x" | "unfinished"> {
-  const own = new Set(unfinished.filter(({ column }) => columns[column] === name).map(({ cell }) => cell));
-  const marked = new Set(places.filter((_, row) => own.has(cells[row] ?? null)));
-  if (marked.size === 0) return { x };
-  if (x.kind !== "category") return { x, unfinished: [...marked].sort((a, b) => a - b) };
-  return { x: { ...x, labels: x.labels.map((label, place) => (marked.has(place) ? `${label} (unfinished)` : label)) } };
+): Pick<ChartData, "x" | "unfinished" | "cut"> {
+  const placesOf = (periods: readonly UnfinishedPeriod[]) => {
+    const own = new Set(periods.filter(({ column }) => columns[column] === name).map(({ cell }) => cell));
+    return [...new Set(places.filter((_, row) => own.has(cells[row] ?? null)))].sort((a, b) => a - b);
+  };
+  const [marked, cut] = [placesOf(unfinished), placesOf(unfinished.filter(isCut))];
+  if (marked.length === 0) return { x };
+  if (x.kind !== "category") return { x, unfinished: marked, ...(cut.length > 0 && { cut }) };
+  const remark = (place: number) =>
+    cut.includes(place) ? " (in part)" : marked.includes(place) ? " (unfinished)" : "";
+  return { x: { ...x, labels: x.labels.map((label, place) => label + remark(place)) } };
 }
+
+const isCut = ({ cause }: UnfinishedPeriod) => cause === "filter";
 
 /** Names them under the picture too, as they may be its series or its points. */
 export function unfinishedNote({ unfinished = [] }: ResultSet): string[] {
-  const labels = [...new Set(unfinished.map(({ label }) => label))];
-  const named = labels.length > MOST_NAMED ? [...labels.slice(0, MOST_NAMED - 1), "others"] : labels;
-  return labels.length > 0 ? [`Unfinished: ${listOf(named)}.`] : [];
+  const note = (lead: string, periods: readonly UnfinishedPeriod[]) => {
+    const labels = [...new Set(periods.map(({ label }) => label))];
+    const named = labels.length > MOST_NAMED ? [...labels.slice(0, MOST_NAMED - 1), "others"] : labels;
+    return labels.length > 0 ? [`${lead}: ${listOf(named)}.`] : [];
+  };
+  return [
+    ...note("Only partly within the dates asked for", unfinished.filter(isCut)),
+    ...note(
+      "Unfinished",
+      unfinished.filter((period) => !isCut(period)),
+    ),
+  ];
 }

@@ -1,4 +1,4 @@
-import { type CategoryAxis, type Chart, isStacked, type Panel, seriesOf } from "../chart.ts";
+import { type CategoryAxis, type Chart, isStacked, type Panel, seriesOf, mayYetChange } from "../chart.ts";
 import { NO_DATA } from "../number-labels.ts";
 import { barDataset, emptyPlaces, labelsOf, offsetInGroup } from "./bars.ts";
 import { layOutLegend } from "./legend.ts";
@@ -38,7 +38,7 @@ export function layOutColumns(chart: Chart, frame: Frame): Block {
     ...block,
     notes: [
       ...(hasGaps ? ["× means no data, not zero."] : []),
-      ...(chart.unfinished ? ["A pale bar may yet change."] : []),
+      ...(mayYetChange(chart) ? ["A pale bar may yet change."] : []),
     ],
   };
 }

@@ -1,5 +1,5 @@
 import type { ChartDataset, ScriptableLineSegmentContext } from "chart.js";
-import { type Chart, isStacked } from "../chart.ts";
+import { type Chart, isStacked, mayYetChange } from "../chart.ts";
 import { drawEndLabels, endLabelsOf, endLabelWidth, namesFitAtEnds } from "./end-labels.ts";
 import { layOutLegend } from "./legend.ts";
 import { chartJsScales, layOutPlots, type Plot, type Trace, tracesOf } from "./plots.ts";
@@ -29,7 +29,10 @@ export function layOutLines(chart: Chart, frame: Frame): Block {
     (rest) => layOutLegend(named ? [] : traces.flat(), rest),
     (rest) => layOutPlots(chart, rest, { spacing: "tight", fromZero: chart.type === "area", rightMargin, draw }),
   ]);
-  return { ...block, notes: [...(block.notes ?? []), ...(chart.unfinished ? ["The dashed end may yet change."] : [])] };
+  return {
+    ...block,
+    notes: [...(block.notes ?? []), ...(mayYetChange(chart) ? ["The dashed end may yet change."] : [])],
+  };
 }
 
 function lineDataset(
@@ -40,6 +43,8 @@ function lineDataset(
 ): ChartDataset<"line", Point[]> {
   const stacked = isStacked(chart) && traces.length > 1;
   const isGap = (place: number): boolean => Number.isNaN(ends[place] ?? NaN);
+  const isDashed = ({ p0DataIndex, p1DataIndex }: ScriptableLineSegmentContext) =>
+    unfinished.includes(p0DataIndex) || unfinished.includes(p1DataIndex);
   const isDense = ends.length > 300;
   const last = ends.findLastIndex(Number.isFinite);
   const radiusAt = (place: number): number => {
@@ -61,9 +66,9 @@ function lineDataset(
     pointBorderWidth: ends.map((_, place) => (unfinished.includes(place) ? 4 : 0)),
     ...(unfinished.length > 0 && {
       segment: {
-        borderDash: ({ p1DataIndex: place }) => (unfinished.includes(place) ? DASHES : undefined),
-        backgroundColor: ({ p1DataIndex: place }: ScriptableLineSegmentContext) =>
-          unfinished.includes(place) ? `${colour.mark}${stacked ? "59" : "14"}` : undefined,
+        borderDash: (segment) => (isDashed(segment) ? DASHES : undefined),
+        backgroundColor: (segment: ScriptableLineSegmentContext) =>
+          isDashed(segment) ? `${colour.mark}${stacked ? "59" : "14"}` : undefined,
       },
     }),
     spanGaps: false,

@@ -1,7 +1,10 @@
 import type { ResultSet } from "../core/result-set.ts";
+import type { Shape } from "../facts/shape.ts";
+import { statementShape } from "../facts/sql/statement-shape.ts";
+import type { Dialect } from "../sources/source.ts";
 import { ageSentence, type DataAge, shortOf, wallFrom } from "../semantic/freshness/data-age.ts";
 import { type Extent, extentOfSql } from "../semantic/freshness/extent.ts";
-import { stretchNotes, unfinishedIn, unfinishedNotes } from "../semantic/freshness/unfinished.ts";
+import { cutByFilter, stretchNotes, unfinishedIn, unfinishedNotes } from "../semantic/freshness/unfinished.ts";
 import { wallTimeOf } from "../semantic/spec/periods.ts";
 import type { Read } from "./events.ts";
 import { tablesRead } from "./tables-read.ts";
@@ -11,6 +14,7 @@ const NOT_A_FALL = "Later figures are missing or too low, which is not a fall.";
 
 /** What was known of the data's age just before a read. Found after it, a load in between would vouch for old rows. */
 export interface Timeliness {
+  readonly dialect: Dialect;
   readonly sql: string;
   readonly extent: Extent;
   readonly ages: readonly DataAge[];
@@ -22,12 +26,15 @@ interface Remarked {
   readonly result: ResultSet;
   readonly warnings?: readonly string[];
   readonly notes?: readonly string[];
+  /** Of a spec. A statement's is read off its text. */
+  readonly shape?: Shape;
 }
 
 /** Call it outside the read's turn at the source: each probe takes a turn of its own. */
 export async function timelinessOf(run: AgentContext, sql: string, planned?: Extent): Promise<Timeliness> {
   const extent = planned ?? extentOfSql(run.semantics?.model, tablesRead(run.catalogue, sql));
   return {
+    dialect: run.catalogue.dialect,
     sql,
     extent,
     ages: await run.ages(extent.tables),
@@ -63,8 +70,8 @@ export function ageWarningsOf({ freshness = [], warnings }: Read, timeZone: stri
 }
 
 /** Marks a result's unfinished periods, and adds what its reader must know of them and of the data's age. */
-export function withTimeliness({ result, warnings = [], notes = [] }: Remarked, timeliness: Timeliness) {
-  const { sql, extent, ages } = timeliness;
+export function withTimeliness({ result, warnings = [], notes = [], shape }: Remarked, timeliness: Timeliness) {
+  const { dialect, sql, extent, ages } = timeliness;
   const now = wallTimeOf(timeliness.now.getTime(), timeliness.timeZone);
   const unfinished = unfinishedIn(result, sql, now, ages);
   const aged = ageRemarks(timeliness);
@@ -74,8 +81,11 @@ export function withTimeliness({ result, warnings = [], notes = [] }: Remarked, 
     unfinished.length > 0 || isTrend || isSaid
       ? unfinishedNotes(unfinished, now, ages)
       : stretchNotes(extent, now, ages);
+  const { period } = shape ?? statementShape({ dialect, sql, result, written: "model" }, now.toFormat("yyyy-MM-dd"));
+  const cut = cutByFilter(result, sql, period).filter(({ cell }) => !unfinished.some((each) => each.cell === cell));
+  const marked = [...cut, ...unfinished];
   return {
-    result: unfinished.length > 0 ? { ...result, unfinished } : result,
+    result: marked.length > 0 ? { ...result, unfinished: marked } : result,
     warnings: [...aged.warnings, ...warnings],
     notes: [...aged.notes, ...periods, ...notes],
     facts: ages.length > 0 ? { freshness: ages } : {},

@@ -107,7 +107,14 @@ async function run(
     read: (statement) => source.read(statement, { limits, timeZone }),
   });
   if (!read.ok) return read;
-  const { result, warnings, notes } = withTimeliness(read.value, { sql, extent, ages, now: access.now, timeZone });
+  const { result, warnings, notes } = withTimeliness(read.value, {
+    dialect: source.dialect,
+    sql,
+    extent,
+    ages,
+    now: access.now,
+    timeZone,
+  });
   if (options.json) {
     const { columns, types, rows } = result;
     return accept(line({ sql, columns, types, rows, corrections, hints, warnings, notes, reading, freshness: ages }));

@@ -70,7 +70,7 @@ function shownJson({ read, result, chart, unfinished }: Shown, chartPath: string
     rows: result?.rows ?? [],
     chart: chart && chartPath ? { type: chart.type, path: chartPath } : null,
     unfinished,
-    unfinishedPeriods: result?.unfinished ?? [],
+    unfinishedPeriods: result?.unfinished?.filter(({ cause }) => cause !== "filter") ?? [],
   };
 }
 

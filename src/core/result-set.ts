@@ -30,14 +30,14 @@ export type ValueFormat =
   /** The date or timestamp is the start of a period of this length. Only a quarter or a year can be `fiscal`. */
   | { readonly style: "period"; readonly grain: Grain; readonly fiscal?: FiscalYear | undefined };
 
-/** A period whose figures may yet grow: the `clock` has not reached its end, or the `data` has not. */
+/** A period that is not all there: the `clock` has not reached its end, or the `data` has not, or a `filter` cuts it. */
 export interface UnfinishedPeriod {
   /** The index of the column that holds it, and the cell that stands for it there. */
   readonly column: number;
   readonly cell: Cell;
   /** `Mar 2025`. */
   readonly label: string;
-  readonly cause: "clock" | "data";
+  readonly cause: "clock" | "data" | "filter";
 }
 
 /** What limits the arithmetic on a column of figures. Read it through `column-traits.ts`. */

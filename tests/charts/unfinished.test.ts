@@ -4,12 +4,12 @@ import { layOut } from "../../charts/draw/lay-out.ts";
 
 const MONTHS = ["2025-01-01", "2025-02-01", "2025-03-01"];
 
-function drawn(type, months = MONTHS, amounts = [5, 7, 2]) {
+function drawn(type, months = MONTHS, amounts = [5, 7, 2], period = {}) {
   const result = {
     columns: ["month", "revenue"],
     types: ["date", "number"],
     rows: months.map((month, at) => [month, amounts[at]]),
-    unfinished: [{ column: 0, cell: "2025-03-01", label: "Mar 2025", cause: "clock" }],
+    unfinished: [{ column: 0, cell: "2025-03-01", label: "Mar 2025", cause: "clock", ...period }],
   };
   const chart = checkChart({ type, x: "month", y: ["revenue"], caption: "Revenue" }, result).value;
   const { items } = layOut(chart, 1_200);
@@ -32,4 +32,17 @@ it.each(["line", "area"])("dashes the last stretch alone of a chart of type %s",
 
 it("marks it in its name where periods are ranked", () => {
   expect(drawn("bar", [MONTHS[1], MONTHS[2], MONTHS[0]], [9, 5, 1]).alt).toContain("Mar 2025 (unfinished): 5");
+});
+
+it.each(["line", "bar"])("marks a first period that a filter cut in a %s chart, and says of it no more", (type) => {
+  const { alt, words, dataset } = drawn(type, MONTHS, [2, 7, 6], {
+    cell: MONTHS[0],
+    label: "Jan 2025",
+    cause: "filter",
+  });
+  expect(words).toContain("Only partly within the dates asked for: Jan 2025.");
+  expect(words).not.toMatch(/Unfinished|may yet change/);
+  if (type === "bar") return expect(alt).toContain("Jan 2025, in part: 2");
+  const dashes = [0, 1].map((at) => dataset.segment.borderDash({ p0DataIndex: at, p1DataIndex: at + 1 }));
+  expect(dashes.map(Boolean)).toEqual([true, false]);
 });

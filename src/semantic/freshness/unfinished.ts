@@ -4,6 +4,7 @@ import { listOf } from "../../core/text.ts";
 import type { WallTime } from "../spec/periods.ts";
 import { type DataAge, latestInWords, shortOf, wallFrom, wallText } from "./data-age.ts";
 import type { Extent } from "./extent.ts";
+import type { Period } from "../../facts/shape.ts";
 import { timeColumnsOf } from "../../facts/time-columns.ts";
 
 const MOST_NAMED = 3;
@@ -27,7 +28,22 @@ export function unfinishedIn(
   });
 }
 
-/** A sentence for each cause. */
+/** The periods of a result of which the dates that were asked for keep only a part. */
+export function cutByFilter(result: ResultSet, sql: string, period: Period | null): UnfinishedPeriod[] {
+  const axis = timeColumnsOf(result, sql).find(({ index }) => index === period?.column);
+  if (!period || !axis) return [];
+  const { index: column, format, starts } = axis;
+  const periods = new Map(starts.map((from, row) => [result.rows[row]?.[column] ?? null, from]));
+  return [...periods].flatMap(([cell, from]): UnfinishedPeriod[] => {
+    if (!from?.isValid) return [];
+    const isCut =
+      (period.from !== null && from < wallFrom(period.from)) ||
+      (period.to !== null && from.plus({ [format.grain]: 1 }) > wallFrom(period.to));
+    return isCut ? [{ column, cell, label: formatCell(wallText(from), "timestamp", format), cause: "filter" }] : [];
+  });
+}
+
+/** A sentence for each cause but a filter, which the plan's own notes name. */
 export function unfinishedNotes(
   periods: readonly UnfinishedPeriod[],
   now: WallTime,
