@@ -10,6 +10,8 @@ import { spentBy } from "./meters.ts";
 import { warning } from "./next-step.ts";
 import type { Prefix } from "./prefix.ts";
 import { retryFor } from "./retry.ts";
+import { repeatsAny } from "./few-values.ts";
+import { eventsOf } from "./run-state.ts";
 import { transcriptOf } from "./transcript.ts";
 
 const LONGEST_PAUSE_MS = 500;
@@ -60,7 +62,10 @@ async function callWith(candidate: Candidate, { open, prefix }: ModelSetup, run:
     const { turn, usage } = reply.value;
     const calls = turn.calls.map(({ name }) => name);
     const charge = chargeFor(usage, choice);
-    await journal.record({ type: "model-replied", usage, charge, stop: turn.stop, calls, content: { turn } });
+    const { coveredValues = [] } = eventsOf(journal.state(), "briefed").at(-1)?.content ?? {};
+    const inputs = turn.calls.map(({ input }) => input);
+    const covered = repeatsAny(inputs, coveredValues, run.command.question) || undefined;
+    await journal.record({ type: "model-replied", usage, charge, stop: turn.stop, calls, covered, content: { turn } });
     return null;
   }
   run.signal.throwIfAborted();

@@ -58,7 +58,8 @@ export function readsCovered(command: AgentCommand, state: RunState): boolean {
   const offered = eventsOf(state, "offered").map(({ offer }) => offer);
   const drafted = state.draft ? [state.draft] : [];
   const steps = eventsOf(state, "step-settled");
-  return [...eventsOf(state, "read-started"), ...steps, ...recalled, ...offered, ...drafted].some(
+  const turns = eventsOf(state, "model-replied");
+  return [...eventsOf(state, "read-started"), ...turns, ...steps, ...recalled, ...offered, ...drafted].some(
     ({ covered }) => covered,
   );
 }

@@ -6,6 +6,7 @@ import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { Extent } from "../semantic/freshness/extent.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import type { PlanContext } from "../semantic/plan-query.ts";
+import type { Sought } from "../semantic/values.ts";
 import type { Catalogue, Source } from "../sources/source.ts";
 import type { EventBody, Read } from "./events.ts";
 import type { RunState } from "./run-state.ts";
@@ -23,6 +24,8 @@ export interface Semantics {
   readonly context: PlanContext;
   /** The values of those dimensions that allow it, under the asker's policies. One that cannot be read is left out. */
   values(dimensions: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
+  /** For dimensions that `values` leaves out: those of their values that are like the sought ones, if there are any. */
+  lookUp(dimensions: readonly string[], sought: Sought): Promise<ReadonlyMap<string, readonly string[]>>;
 }
 
 /** What the tighter of the daily caps leaves for this run, its own spending aside. */

@@ -31,6 +31,8 @@ export type EventBody =
       readonly charge: Charge;
       readonly stop: AssistantTurn["stop"];
       readonly calls: readonly string[];
+      /** It repeats one of the opening's `coveredValues`. */
+      readonly covered?: true;
       readonly content?: { readonly turn: AssistantTurn };
     }
   | {
@@ -108,6 +110,8 @@ export interface Openings {
   readonly opening: string;
   /** Without the thread's history, for a model whose context overflows. */
   readonly shortOpening: string;
+  /** The values of dimensions that they show and that a policy covers. */
+  readonly coveredValues?: readonly string[];
 }
 
 export interface ToolReplied {

@@ -8,6 +8,7 @@ import { pastedStatements } from "../sources/pasted-statement.ts";
 import { searchCatalogue } from "../sources/search-catalogue.ts";
 import { describeTables } from "./describe-tables.ts";
 import type { Openings, Read } from "./events.ts";
+import { type FewValues, NO_VALUES } from "./few-values.ts";
 import { previewResult } from "./result-preview.ts";
 import { resultName, type StoredResult } from "./run-state.ts";
 import type { AgentCommand } from "./command.ts";
@@ -48,6 +49,7 @@ export interface Circumstances {
   readonly remarks: readonly { readonly author: string; readonly text: string }[];
   /** Passages on how similar questions were answered, fenced already. */
   readonly examples?: readonly string[];
+  readonly values?: FewValues;
   readonly firstResult: number;
   /** Results that were read for the run before the model was called. */
   readonly inHand: readonly StoredResult[];
@@ -58,7 +60,7 @@ export interface Circumstances {
 /** The first message of a run: everything that differs from one question to the next. */
 export function openingsFor(run: AgentContext, circumstances: Circumstances): Openings {
   const { command } = run;
-  const { askerName, history, remarks, examples = [], firstResult, inHand } = circumstances;
+  const { askerName, history, remarks, examples = [], values = NO_VALUES, firstResult, inHand } = circumstances;
   const now = DateTime.fromISO(command.now, { zone: command.timeZone, locale: "en-US" });
   const { tools } = workflowOf(command);
   const naming =
@@ -70,6 +72,7 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
     ...fiscalLines(now, run),
     ...(command.unattended ? [UNATTENDED] : []),
     ...(run.sqlAllowed && tools.includes("inspect_schema") ? relevantTables(run) : []),
+    ...values.passages,
   ];
   const end = [
     ...inHand.flatMap(({ read, result }) =>
@@ -88,6 +91,7 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
   return {
     opening: [...start, ...examples, ...thread, ...end].join("\n\n"),
     shortOpening: [...start, ...end].join("\n\n"),
+    ...(values.covered.length > 0 && { coveredValues: values.covered }),
   };
 }
 

@@ -4,11 +4,13 @@ import { countOf } from "../core/text.ts";
 import type { Shape } from "../facts/shape.ts";
 import { type CoverageCheck, coverageChecks } from "../semantic/coverage.ts";
 import { finishResult } from "../semantic/finish-result.ts";
+import { lastDayQuery } from "../semantic/freshness/last-day.ts";
 import type { PlannedQuery } from "../semantic/plan-query.ts";
 import { valueHints } from "../semantic/values.ts";
 import type { ReadCode } from "../sources/source.ts";
 import type { Semantics } from "./context.ts";
 
+const MOST_LOOKED_UP = 4;
 const COVERAGE_UNKNOWN = "I could not check that the data covers the compared periods in full.";
 
 export interface PlannedResult {
@@ -20,7 +22,16 @@ export interface PlannedResult {
 
 /** Filter values that match nothing but are close to known ones. Ask before the read: each takes a turn of its own. */
 export async function hintsFor(planned: PlannedQuery, semantics: Semantics): Promise<string[]> {
-  return valueHints(planned, await semantics.values(planned.textFilters.map(({ dimension }) => dimension)));
+  const { textFilters } = planned;
+  const listed = await semantics.values(textFilters.map(({ dimension }) => dimension));
+  const unlisted = textFilters
+    .filter(({ dimension, position }) => !listed.has(dimension) && position === "whole")
+    .slice(0, MOST_LOOKED_UP);
+  const hints = unlisted.map(async (filter) => {
+    const sought = { parts: [filter.value], wholes: [filter.value] };
+    return valueHints({ textFilters: [filter] }, await semantics.lookUp([filter.dimension], sought));
+  });
+  return [...valueHints(planned, listed), ...(await Promise.all(hints)).flat()];
 }
 
 export interface PlannedRead {
@@ -45,7 +56,11 @@ export async function readPlanned(
       : [];
   const corrections = planned.corrections.map(({ from, to }) => `I read “${from}” as ${to}.`);
   const warnings = [...hints, ...(await gapsIn(coverageChecks(semantics.model, planned, semantics.context), read))];
-  return accept({ result, shape, warnings, notes: [...cutShort, ...corrections, ...planned.notes] });
+  const probe = cut ? null : lastDayQuery(semantics.model, planned, result, semantics.context);
+  const days = probe ? await read(probe) : null;
+  const lastDay = days?.ok ? days.value.rows[0]?.[0] : null;
+  const reached = typeof lastDay === "string" ? { ...shape, reaches: lastDay.slice(0, "2000-01-01".length) } : shape;
+  return accept({ result, shape: reached, warnings, notes: [...cutShort, ...corrections, ...planned.notes] });
 }
 
 /** A warning for each end of a comparison that the data does not reach. */

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { SemanticModel } from "../semantic/model/model.ts";
+import type { Sought } from "../semantic/values.ts";
 import { KEYWORDS } from "./grammar/combinators.ts";
 import { fieldPhrases } from "./lexicon/field-phrases.ts";
 import { findTerms, type Term } from "./lexicon/find-terms.ts";
@@ -80,7 +81,27 @@ function respelt(typed: string, { model, values }: Setting): string {
     .map((candidate) => ({ candidate, edits: distance(wanted, candidate.toLowerCase()) }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits);
-  return closest?.candidate ?? typed;
+  const [longer, rival] = known.filter((candidate) => `${candidate.toLowerCase()} `.startsWith(`${wanted} `));
+  return closest?.candidate ?? (rival === undefined ? longer : undefined) ?? typed;
+}
+
+const MOST_SOUGHT = 4;
+const MOST_SOUGHT_WORDS = 10;
+const LONGEST_VALUE = 6;
+
+/** What to look for in the data, in case a question's unknown words are values. Null where they are too many for that. */
+export function soughtIn(text: string, unknown: readonly string[]): Sought | null {
+  const unknownWords = unknown.flatMap((run) => wordsOf(run).map(({ key }) => key));
+  if (unknown.length === 0 || unknown.length > MOST_SOUGHT || unknownWords.length > MOST_SOUGHT_WORDS) return null;
+  const [tidied, words] = [tidy(text), wordsOf(text)];
+  // A value may have known words in it, as "North Star Sales" has.
+  const wholes = words.flatMap((first, from) =>
+    words.slice(from, from + LONGEST_VALUE).flatMap((last, extra) => {
+      const hasUnknown = words.slice(from, from + extra + 1).some(({ key }) => unknownWords.includes(key));
+      return hasUnknown ? tidied.slice(first.offset, last.offset + last.raw.length) : [];
+    }),
+  );
+  return { parts: unknown, wholes: [...new Set(wholes)] };
 }
 
 const MOST_WORDS = 60;

@@ -1,20 +1,63 @@
 import { nearest } from "../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { listOf, shorten } from "../core/text.ts";
-import type { SemanticModel } from "./model/model.ts";
+import type { Dimension, SemanticModel } from "./model/model.ts";
 import { type PlanContext, type PlannedQuery, planQuery, type TextFilter } from "./plan-query.ts";
 import { fieldNamed } from "./spec/find-field.ts";
+import type { Filter } from "./spec/query-spec.ts";
 import type { ErrorClass } from "./spec/rejection.ts";
 
 /** A list of values longer than this is incomplete. */
 export const MOST_VALUES = 1_000;
+const MOST_WORDS = 6;
+const SHORTEST_WORD = 3;
+
+/** A look-up that finds more than this is narrowed. */
+export const MOST_FOUND = 200;
+
+/** What to look for among the values of a dimension that has too many to list. */
+export interface Sought {
+  /** Each is a value, a part of one, or nearly so. */
+  readonly parts: readonly string[];
+  /** Whole values, for when too many hold those parts. */
+  readonly wholes: readonly string[];
+}
+
+type ValuesQuery = Outcome<{ readonly sql: string; readonly covered: boolean }, ErrorClass>;
+
+/** The dimensions whose values may be read and offered. */
+export function listedDimensions(model: SemanticModel): Dimension[] {
+  return [...model.fields.values()]
+    .filter((field) => field.kind === "dimension")
+    .filter(({ values, hidden }) => values && !hidden);
+}
+
+/** From the widest net, which also catches near misses, to the narrowest. Each gives at most `MOST_FOUND` + 1 values. */
+export function lookUpQueries(
+  model: SemanticModel,
+  field: string,
+  { parts, wholes }: Sought,
+  context: PlanContext,
+): string[] {
+  const holding = (value: string): Filter => ({ field, predicate: "contains", value });
+  const words = parts.map((part) => [...new Set(part.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [part])].slice(0, MOST_WORDS));
+  const allWords = words.map((each): Filter => ({ and: each.map(holding) }));
+  const anyWord = words.flatMap((each) => {
+    const long = each.filter(({ length }) => length >= SHORTEST_WORD);
+    return long.length > 0 ? long.map(holding) : { and: each.map(holding) };
+  });
+  const filters: Filter[] = [{ or: anyWord }, { or: allWords }, { field, predicate: "in_list", value: [...wholes] }];
+  const queries = filters.map((filter) => valuesQuery(model, field, context, { filter, limit: MOST_FOUND }));
+  return [...new Set(queries.flatMap((query) => (query.ok ? query.value.sql : [])))];
+}
 
 /** One column of at most `MOST_VALUES` + 1 distinct values, sorted and without null, under the asker's policies. */
 export function valuesQuery(
   model: SemanticModel,
   dimensionName: string,
   context: PlanContext,
-): Outcome<{ readonly sql: string; readonly covered: boolean }, ErrorClass> {
+  among?: { readonly filter: Filter; readonly limit: number },
+): ValuesQuery {
   const field = fieldNamed(model, dimensionName);
   if (field?.kind !== "dimension") return refuse("FieldNotFound", `There is no dimension "${dimensionName}".`);
   if (!field.values) {
@@ -22,8 +65,8 @@ export function valuesQuery(
   }
   const spec = {
     projections: [{ field: field.name }],
-    filters: [{ field: field.name, predicate: "is_not_null" }],
-    limit: MOST_VALUES,
+    filters: [among?.filter ?? { field: field.name, predicate: "is_not_null" }],
+    limit: among?.limit ?? MOST_VALUES,
   };
   const planned = planQuery(model, spec, context);
   return planned.ok ? accept({ sql: planned.value.sql, covered: planned.value.covered }) : planned;
@@ -37,7 +80,10 @@ const MATCHES: Record<TextFilter["position"], (known: string, wanted: string) =>
 };
 
 /** A sentence for each filter value that matches nothing but is close to a known one. They quote database text. */
-export function valueHints(planned: PlannedQuery, knownValues: ReadonlyMap<string, readonly string[]>): string[] {
+export function valueHints(
+  planned: Pick<PlannedQuery, "textFilters">,
+  knownValues: ReadonlyMap<string, readonly string[]>,
+): string[] {
   const quoted = (text: string) => `"${shorten(text, 80)}"`;
   const hints = planned.textFilters.flatMap(({ dimension, value, position }) => {
     const known = knownValues.get(dimension) ?? [];

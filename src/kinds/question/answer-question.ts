@@ -1,5 +1,6 @@
 import { modelSpeaker } from "../../agent/call-model.ts";
 import type { ShareSpent } from "../../agent/choose-model.ts";
+import { fewValues } from "../../agent/few-values.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { openingsFor } from "../../agent/opening.ts";
@@ -65,11 +66,12 @@ export function afterSwitch(run: RunWithSource): RunWithSource {
 async function briefModel(run: RunWithSource, tools: readonly Tool[], options: AskOptions): Promise<Prefix> {
   const { command, session, journal, terms } = run;
   const prefix = prefixFor(workflowOf(command), run, tools);
-  const [hash, history, remarks, examples] = await Promise.all([
+  const [hash, history, remarks, examples, values] = await Promise.all([
     storePrefix(session, prefix),
     run.history(),
     run.remarks(),
     options.examples?.(run),
+    run.semantics && tools.some(({ name }) => name === "run_query") ? fewValues(run.semantics) : undefined,
   ]);
   const { nextResult, results, switched, briefing } = journal.state();
   const firstResult = Math.max(history.nextResult, nextResult);
@@ -88,6 +90,7 @@ async function briefModel(run: RunWithSource, tools: readonly Tool[], options: A
       history: history.exchanges,
       remarks,
       examples,
+      values,
       firstResult,
       inHand,
       assignment: options.assignment,

@@ -7,8 +7,10 @@ import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { type Pass, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { suggestQuestions } from "../../reader/suggest-questions.ts";
+import type { Thread } from "../../reader/meaning/weigh.ts";
+import { soughtIn } from "../../reader/unknown-words.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
-import { valuesQuery } from "../../semantic/values.ts";
+import { listedDimensions, valuesQuery } from "../../semantic/values.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 
 const MOST_SUGGESTIONS = 4;
@@ -27,9 +29,9 @@ export async function tryPlainQuestion(run: RunWithSource): Promise<Stop | null>
 
 async function briefReader(run: RunWithSource, semantics: Semantics): Promise<Reading | Stop | null> {
   const { command, journal } = run;
-  const [context, { latest, nextResult }] = await Promise.all([readerContext(semantics), run.history()]);
+  const { latest, nextResult } = await run.history();
   const previous = querySpecSchema.safeParse(latest?.spec).data ?? null;
-  const read = readQuestion(command.question, { ...context, previous, inThread: latest !== null });
+  const { read, context } = await readPlainly(command.question, semantics, { previous, inThread: latest !== null });
   if (!read.ok)
     return command.model ? null : declineOf(latest?.isPrivate ? { ...read, options: [] } : read, run, context);
 
@@ -47,11 +49,24 @@ async function briefReader(run: RunWithSource, semantics: Semantics): Promise<Re
   return reading;
 }
 
+const ALONE: Thread = { previous: null, inThread: false };
+
+/** Reads a question, and again if its unknown words turn out to be values of dimensions that have too many to list. */
+export async function readPlainly(text: string, semantics: Semantics, thread = ALONE) {
+  const listed = { ...(await readerContext(semantics)), ...thread };
+  const first = readQuestion(text, listed);
+  const sought = first.ok ? null : soughtIn(text, first.unknown);
+  const unlisted = listedDimensions(semantics.model).flatMap(({ name, type }) =>
+    type === "string" && !listed.values.has(name) ? name : [],
+  );
+  const found = sought ? [...(await semantics.lookUp(unlisted, sought))] : [];
+  if (found.length === 0) return { read: first, context: listed };
+  const context = { ...listed, values: new Map([...listed.values, ...found]) };
+  return { read: readQuestion(text, context), context };
+}
+
 export async function readerContext(semantics: Semantics): Promise<ReaderContext> {
   const { model, context } = semantics;
-  const sampled = [...model.fields.values()].filter(
-    (field) => field.kind === "dimension" && field.values && !field.hidden,
-  );
   const { now, timeZone, weekStart, fiscalYear } = context;
   return {
     model,
@@ -59,7 +74,7 @@ export async function readerContext(semantics: Semantics): Promise<ReaderContext
     timeZone,
     weekStart,
     fiscalYear,
-    values: await semantics.values(sampled.map(({ name }) => name)),
+    values: await semantics.values(listedDimensions(model).map(({ name }) => name)),
   };
 }
 

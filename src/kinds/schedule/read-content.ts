@@ -3,7 +3,6 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
-import { readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { Proposal } from "../../runs/job-steps.ts";
@@ -15,7 +14,7 @@ import { briefWithoutModel } from "../board/record-panels.ts";
 import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
 import { fixedDateWarnings } from "../board/spec-dates.ts";
-import { readerContext } from "../question/plain-question.ts";
+import { readPlainly } from "../question/plain-question.ts";
 import { judge } from "./alerts/judge.ts";
 import { readWatch, watchTitle } from "./alerts/read-watch.ts";
 import { arrivedPart } from "./alerts/wait.ts";
@@ -95,10 +94,7 @@ async function readAnswer(of: string | undefined, run: RunWithSource): Promise<O
 
 async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Understood>> {
   const { command, semantics, note } = run;
-  const read =
-    semantics && run.command.plain
-      ? readQuestion(text, { ...(await readerContext(semantics)), previous: null, inThread: false })
-      : null;
+  const read = semantics && run.command.plain ? (await readPlainly(text, semantics)).read : null;
   const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
   const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
   if (isPlain && semantics && !asksWhy(read.value)) {

@@ -9,10 +9,9 @@ import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import { verifiedByKey } from "../../ledger/verified-answers.ts";
 import { confirmedNotes, keepsKnowledge } from "../../runs/reading/business-note.ts";
-import { readerContext } from "../question/plain-question.ts";
+import { readPlainly } from "../question/plain-question.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
-import { readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
@@ -91,9 +90,8 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
 /** How the plain-question reader takes the question here. It knows a follow-up, and writes the better sentences. */
 async function readingOf(run: RunWithSource, latest: { readonly spec: unknown } | null): Promise<Reading | null> {
   if (!run.semantics) return null;
-  const context = await readerContext(run.semantics);
   const previous = querySpecSchema.safeParse(latest?.spec).data ?? null;
-  const read = readQuestion(run.command.question, { ...context, previous, inThread: latest !== null });
+  const { read } = await readPlainly(run.command.question, run.semantics, { previous, inThread: latest !== null });
   return read.ok ? read.value : null;
 }
 

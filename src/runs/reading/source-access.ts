@@ -7,7 +7,7 @@ import { within } from "../../queue/within.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import type { PlanContext } from "../../semantic/plan-query.ts";
 import { isBound } from "../../semantic/plan/policies.ts";
-import { MOST_VALUES, valuesQuery } from "../../semantic/values.ts";
+import { lookUpQueries, MOST_FOUND, MOST_VALUES, type Sought, valuesQuery } from "../../semantic/values.ts";
 import { AGENT_READ_LIMITS, type Catalogue, noTables } from "../../sources/source.ts";
 import { exclusionStatus } from "./exclusion-status.ts";
 import { agesFor } from "./data-ages.ts";
@@ -17,6 +17,8 @@ import type { ConfiguredSource } from "./configured-sources.ts";
 const VALUES_LIMITS = { ...AGENT_READ_LIMITS, timeoutMs: 3_000 };
 /** Lists that take longer go on loading into the cache, for the next question. */
 const VALUES_PATIENCE_MS = 5_000;
+/** Each look-up may scan its table. */
+const MOST_LOOKED_UP = 8;
 
 export interface AccessOptions {
   readonly rights: Rights;
@@ -86,17 +88,37 @@ export function semanticsFor(
     return outcome?.ok ? outcome.value.rows.map(([cell]) => String(cell)) : null;
   }
 
-  async function values(dimensions: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>> {
-    const found = new Map<string, readonly string[]>();
-    const reads = [...new Set(dimensions)].map(async (dimension) => {
-      const query = valuesQuery(model, dimension, context);
-      const list = query.ok ? await configured.values.get(query.value.sql, () => readValues(query.value.sql)) : null;
-      if (list && list.length <= MOST_VALUES) found.set(dimension, list);
-    });
-    await within(VALUES_PATIENCE_MS, Promise.all(reads)).catch(() => {});
-    return new Map(
-      dimensions.flatMap((dimension) => (found.has(dimension) ? [[dimension, found.get(dimension) ?? []]] : [])),
-    );
+  const cached = (sql: string) => configured.values.get(sql, () => readValues(sql));
+
+  async function listOf(dimension: string): Promise<readonly string[] | null> {
+    const query = valuesQuery(model, dimension, context);
+    const list = query.ok ? await cached(query.value.sql) : null;
+    return list && list.length <= MOST_VALUES ? list : null;
   }
-  return { model, context, values };
+
+  async function likeThese(dimension: string, sought: Sought): Promise<readonly string[] | null> {
+    for (const sql of lookUpQueries(model, dimension, sought, context)) {
+      const found = await cached(sql);
+      if (!found || found.length <= MOST_FOUND) return found?.length ? found : null;
+    }
+    return null;
+  }
+
+  return {
+    model,
+    context,
+    values: (dimensions) => inTime(dimensions, listOf),
+    lookUp: (dimensions, sought) => inTime(dimensions.slice(0, MOST_LOOKED_UP), (each) => likeThese(each, sought)),
+  };
+}
+
+/** The lists that arrive in time, in the order of their dimensions. */
+async function inTime(
+  dimensions: readonly string[],
+  read: (dimension: string) => Promise<readonly string[] | null>,
+): Promise<ReadonlyMap<string, readonly string[]>> {
+  const lists = new Map<string, readonly string[] | null>(dimensions.map((dimension) => [dimension, null]));
+  const reads = [...lists.keys()].map(async (dimension) => lists.set(dimension, await read(dimension)));
+  await within(VALUES_PATIENCE_MS, Promise.all(reads)).catch(() => {});
+  return new Map([...lists].flatMap(([dimension, list]) => (list ? [[dimension, list]] : [])));
 }

@@ -3,7 +3,7 @@ import type { Semantics } from "../../../agent/context.ts";
 import { Exact, formatNumber } from "../../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import type { ValueFormat } from "../../../core/result-set.ts";
-import { readerContext } from "../../question/plain-question.ts";
+import { readPlainly } from "../../question/plain-question.ts";
 import { planQuery } from "../../../semantic/plan-query.ts";
 import { readQuestion } from "../../../reader/read-question.ts";
 import type { Reading } from "../../../reader/reading.ts";
@@ -27,8 +27,7 @@ export async function readWatch(
       "An alert watches a defined metric, and this source has none. “footnote init” drafts them.",
     );
   const { metric, grain, test, amount } = written.value;
-  const context = { ...(await readerContext(semantics)), previous: null, inThread: false };
-  const whole = readQuestion(metric, context);
+  const { read: whole, context } = await readPlainly(metric, semantics);
   if (!whole.ok) return refuse("METRIC_UNREAD", `An alert watches one defined metric. ${whole.message}`);
   const { figures, groups, time, period, ranking, shift, part } = whole.value;
   if (figures.length !== 1 || groups.length + part.length > 0 || time || period || ranking || shift)
