@@ -32,7 +32,6 @@ export interface AskOptions extends SourceOptions {
   readonly workflow?: string;
   readonly profile?: string;
   readonly out?: string;
-  readonly work?: boolean;
   readonly json?: boolean;
 }
 
@@ -66,7 +65,7 @@ export async function ask(text: string, options: AskOptions): Promise<number> {
     const pictures = await saveCharts(stored, out, log);
     const chartPath = pictures[ANSWER_PICTURE]?.image ?? null;
     process.stdout.write(
-      options.json ? `${JSON.stringify(runJson(stored, chartPath, pictures))}\n` : asText(stored, pictures, options),
+      options.json ? `${JSON.stringify(runJson(stored, chartPath, pictures))}\n` : asText(stored, pictures),
     );
     return stored.state.ending?.status === "answered" ? 0 : 1;
   });
@@ -114,18 +113,18 @@ async function saveCharts(stored: StoredRun, out: string | null, log: Log): Prom
   return pictures;
 }
 
-/** A terminal has no buttons, so the options are listed, and `--work` stands for "Show work". */
-function asText(stored: StoredRun, pictures: Pictures, { work = false }: AskOptions): string {
+/** A terminal has no buttons, so the options are listed, and the work is shown. */
+function asText(stored: StoredRun, pictures: Pictures): string {
   const { summary, parts } = answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { pictures });
   const items = stored.state.ending?.choices?.map(({ label }) => label) ?? [];
   const unfolded = parts.flatMap((part): Part[] => {
     if (part.kind === "buttons" && items.length > 0) return [{ kind: "list", title: "Options:", items }];
     if (part.kind !== "footer") return [part];
     return [
-      ...(work ? footnoteWork(stored, "all") : []),
+      ...footnoteWork(stored, "all"),
       {
         kind: "footer",
-        text: `${part.text.replaceAll("in Show work", work ? "above" : "with --work")} · ${stored.run.id}`,
+        text: `${part.text.replaceAll("in Show work", "above")} · ${stored.run.id}`,
       },
     ];
   });

@@ -50,7 +50,6 @@ program
   .option("--workflow <name>", "the workflow to use")
   .option("--profile <name>", "the model profile to use, which the thread then keeps")
   .option("--out <dir>", "where to save chart.png (default: a temporary folder)")
-  .option("--work", "also print each footnote's statement, and how the question was read")
   .option("--json", "print one JSON object")
   .action(async (words: string[], options: OptionsOf<typeof import("./ask.ts").ask>) =>
     exitWith((await import("./ask.ts")).ask(words.join(" "), options)),

@@ -138,9 +138,9 @@ it.skipIf(!DATA)("answers from Chinook in SQLite", async () => {
   ]);
 });
 
-it("prints the statements and assumptions with --work", async () => {
+it("prints the statements and assumptions", async () => {
   model.setScript(revenueScript("r1", null));
-  const { stdout } = await footnote(["ask", "Revenue by country?", "--work"]);
+  const { stdout } = await footnote(["ask", "Revenue by country?"]);
   expect(stdout).toMatch(
     /\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s,
   );
