@@ -1,16 +1,22 @@
 import { z } from "zod";
+import { visibilityOf } from "../../access/history.ts";
+import { shorten } from "../../core/text.ts";
+import { addEntry, findPicture, replaceEntry } from "../../ledger/console.ts";
+import type { Session } from "../../ledger/session.ts";
 import type { Inbox } from "../../messages/platform.ts";
-import { findPicture } from "../../ledger/console.ts";
+import { describeEvent } from "../../messages/timeline.ts";
+import { duration } from "../../messages/wording.ts";
 import type { Place } from "../../runs/place.ts";
+import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Services } from "../../runs/services.ts";
+import { asPastRun, loadRun } from "../../runs/stored-run.ts";
 import { serveDownload } from "./download.ts";
 import { type Exchange, readBody, readQuery, Rejected, replyJson } from "./exchange.ts";
 import { followThread } from "./follow-thread.ts";
-import type { About, PressReply, Update } from "./protocol.ts";
-import { runTimeline } from "./run-timeline.ts";
+import { LIMITS } from "./limits.ts";
+import type { About, EntryBody, PressReply, Timeline, Update } from "./protocol.ts";
 import { addressOf, placeAt, roomOf, type Seat } from "./seat.ts";
 import type { Streams } from "./streams.ts";
-import { takeQuestion } from "./take-question.ts";
 
 export interface Desk {
   readonly services: Services;
@@ -73,4 +79,67 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
       exchange.response.writeHead(200, { "content-type": "image/png" }).end(png);
     },
   };
+}
+
+/** The ledger may hold runs from Slack too, so only a run that was asked from this seat is found. */
+async function runTimeline(
+  runId: string,
+  seat: Seat,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Timeline> {
+  const stored = await loadRun(services.ledger, runId);
+  const place = stored?.run.command.place;
+  if (!stored || place?.platform !== "console" || addressOf(place).room !== roomOf(seat)) {
+    throw new Rejected(404, "That run is not stored, or was not asked here.");
+  }
+  const { source, now } = stored.run.command;
+  if (visibilityOf(viewerOf(seat.person, source, services), asPastRun(stored)) !== "all") {
+    throw new Rejected(403, "That run was made with access that you do not have now. Ask the question again.");
+  }
+  const steps = stored.state.events.map((event) => ({
+    after: duration(Date.parse(event.at) - Date.parse(now)),
+    text: describeEvent(event),
+  }));
+  return { runId, steps };
+}
+
+interface TypedQuestion {
+  /** Chosen by the page, and the same each time that it sends this question. */
+  readonly id: string;
+  readonly thread: string;
+  readonly text: string;
+}
+
+/**
+ * The question is stored before the inbox hears it, so that it stands above its answer. Every step can be repeated,
+ * and a repeat goes by what was stored first.
+ */
+export async function takeQuestion(
+  typed: TypedQuestion,
+  { ledger, inbox, seat }: { ledger: Session; inbox: Inbox; seat: Seat },
+): Promise<void> {
+  const room = roomOf(seat);
+  const { id } = typed;
+  const { thread, body } = await addEntry<EntryBody>(ledger, {
+    room,
+    id,
+    thread: typed.thread,
+    title: titleOf(typed.text),
+    body: { kind: "question", text: typed.text, received: false },
+  });
+  if (body.kind !== "question" || body.received) return;
+
+  const message = await inbox.said({
+    place: placeAt(seat, thread),
+    person: seat.person,
+    messageId: id,
+    text: body.text,
+  });
+  if (message)
+    await addEntry<EntryBody>(ledger, { room, id: `${id}:reply`, thread, body: { kind: "message", message } });
+  await replaceEntry(ledger, room, id, { ...body, received: true } satisfies EntryBody);
+}
+
+function titleOf(text: string): string {
+  return shorten(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), LIMITS.titleLength) || "Empty question";
 }

@@ -7,14 +7,17 @@ import {
   ErrorCode,
   ListToolsRequestSchema,
   McpError,
+  type ProgressToken,
+  type ServerNotification,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Log } from "../../config/log.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { listOf, shorten } from "../../core/text.ts";
-import type { Person, Place } from "../../runs/place.ts";
+import { progressOf } from "../../messages/progress-message.ts";
 import type { Question } from "../../runs/admission/question.ts";
+import type { Person, Place } from "../../runs/place.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
-import { startProgress } from "./progress.ts";
+import { MCP_LIMITS } from "./limits.ts";
 import { render } from "./render.ts";
 import { MCP_TOOLS, type Wish } from "./tools.ts";
 
@@ -112,4 +115,29 @@ function instructionsFor(sources: readonly SourceSettings[]): string {
         `- ${name} (${semantic ? "has defined metrics" : "ask only"})${description ? `: ${description}` : ""}`,
     ),
   ].join("\n");
+}
+
+/** Tells a client that asked for it of each new step, and repeats the last while nothing happens. */
+function startProgress(
+  progressToken: ProgressToken | undefined,
+  send: (notification: ServerNotification) => Promise<void>,
+) {
+  let progress = 0;
+  let message = "";
+  function tell(): void {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    // The client has gone, which the call learns by its signal.
+    send({ method: "notifications/progress", params }).catch(() => {});
+  }
+  const heartbeat = setInterval(tell, MCP_LIMITS.heartbeatMs);
+  return {
+    show({ state }: StoredRun): void {
+      const { now } = progressOf(state);
+      if (now === message) return;
+      message = now;
+      tell();
+    },
+    stop: () => clearInterval(heartbeat),
+  };
 }

@@ -1,20 +1,19 @@
-import type { Message } from "../../messages/message.ts";
-import type { Outbox, Sent } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
+import type { Message } from "../../messages/message.ts";
+import type { Outbox, Sent, Whereabouts } from "../../messages/platform.ts";
 import type { Place } from "../../runs/place.ts";
 import { withoutPicture } from "../common/fit.ts";
+import { createProgressShare } from "../common/progress-share.ts";
 import type { Api } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { shareFile, stageFile } from "./files.ts";
+import { createUpload } from "./upload.ts";
 import { clearHeard, markHeard } from "./heard.ts";
 import { findTagged, metadataFor, readBlocks, readRemarks } from "./history.ts";
 import { LIMITS } from "./limits.ts";
-import { locate } from "./locate.ts";
-import { createProgressShare } from "../common/progress-share.ts";
 import type { Content } from "./render.ts";
 import { AS_WRITTEN, send } from "./send.ts";
 import { deleteFile, deleteMessage, unshareFile } from "./take-back.ts";
-import { createUpload } from "./upload.ts";
 
 export function createOutbox(connection: Connection): Outbox {
   const { api } = connection;
@@ -96,4 +95,19 @@ async function withNoNewPicture(api: Api, place: Place, ts: string, message: Mes
     part.kind === "chart" && !shown.includes(part.image) ? withoutPicture(part) : [part],
   );
   return accept({ ...message, parts });
+}
+
+async function locate(api: Api, { channel, direct }: Place, ts: string | null): Promise<Sent<Whereabouts>> {
+  if (direct) return accept({ url: null, open: false });
+  const [info, link] = await Promise.all([
+    api.read("conversations.info", (client) => client.conversations.info({ channel })),
+    ts === null
+      ? null
+      : api.read("chat.getPermalink", (client) => client.chat.getPermalink({ channel, message_ts: ts })),
+  ]);
+  for (const called of [info, link]) if (called && !called.ok && called.code === "RETRY") return called;
+  return accept({
+    url: (link?.ok && link.value.permalink) || null,
+    open: info.ok && info.value.channel?.is_private === false,
+  });
 }

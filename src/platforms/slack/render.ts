@@ -1,11 +1,16 @@
 import type { KnownBlock } from "@slack/web-api";
 import type { Message, Part } from "../../messages/message.ts";
-import { classicBlocks, richBlocks, simpleBlocks } from "./blocks.ts";
 import { clip } from "../common/clip.ts";
 import { fit, type Frame, spread, withoutPicture } from "../common/fit.ts";
-import { inert } from "./inert.ts";
-import { LIMITS } from "./limits.ts";
 import { partText } from "../common/part-text.ts";
+import { classicBlocks, richBlocks, simpleBlocks } from "./blocks.ts";
+import { LIMITS } from "./limits.ts";
+
+const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+const LOOK_ALIKES: Readonly<Record<string, string>> = { "*": "∗", _: "＿", "~": "∼", "`": "ˋ" };
+/** A mark that starts a word and has a partner later in the line, or any backtick. */
+const OPENING_MARK = /(?<![\p{L}\p{N}])([*_~])(?=[^\n]*\1)|`/gu;
+const WORD_JOINER = "\u2060";
 
 /** From the richest to the plainest. Only the first two can show a picture. */
 export type Form = "rich" | "classic" | "simple" | "text";
@@ -67,4 +72,15 @@ function textLength(node: object): number {
     if (typeof value === "string") return /^(?:text|alt_text|title|caption)$/.test(key) ? sum + value.length : sum;
     return typeof value === "object" && value !== null ? sum + textLength(value) : sum;
   }, 0);
+}
+
+/**
+ * Disarms text for a message's top-level `text`, which Slack always parses after an update. Its markup has no escape
+ * character, so marks that would take effect become look-alikes, and an invisible joiner breaks up links and pings.
+ */
+function inert(text: string): string {
+  return text
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? character)
+    .replace(OPENING_MARK, (mark) => LOOK_ALIKES[mark] ?? mark)
+    .replace(/@(?=here|channel|everyone)|:(?=\/\/)|\bwww(?=\.)/gi, `$&${WORD_JOINER}`);
 }

@@ -1,12 +1,12 @@
-import type { Outbox } from "../../messages/platform.ts";
 import { accept, refuse } from "../../core/refusal.ts";
+import type { Outbox, Whereabouts } from "../../messages/platform.ts";
+import type { Place } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";
 import { createProgressShare, type ProgressShare } from "../common/progress-share.ts";
 import { unlessOutage } from "../common/unless-outage.ts";
 import type { Connection } from "./connection.ts";
 import { createDirectory, openPersonalChat } from "./directory.ts";
 import { LIMITS } from "./limits.ts";
-import { locate } from "./locate.ts";
 import { storePicture } from "./pictures.ts";
 import { deleteActivity, postActivity, send, updateActivity } from "./send.ts";
 import { shareFile, unshareFile } from "./share-file.ts";
@@ -59,4 +59,15 @@ export function createOutbox(connection: Connection): Outbox {
     remarks: async () => accept([]),
   };
   return outbox;
+}
+
+/** Teams gives a bot no link to a message, but documents how to write one. */
+function locate({ workspace, channel, thread, direct, closed, shared }: Place, messageId: string | null): Whereabouts {
+  const open = thread !== null && !direct && !closed && !shared;
+  if (direct || messageId === null) return { url: null, open };
+  const query = new URLSearchParams(
+    thread === null ? { context: '{"contextType":"chat"}' } : { tenantId: workspace, parentMessageId: thread },
+  );
+  const path = [channel, messageId].map(encodeURIComponent).join("/");
+  return { url: `https://teams.microsoft.com/l/message/${path}?${query.toString()}`, open };
 }

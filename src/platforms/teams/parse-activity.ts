@@ -1,9 +1,14 @@
 import { z } from "zod";
-import { decodeText } from "./decode-text.ts";
 import { type Feedback, feedbackOf } from "./feedback.ts";
 
 const ID = z.string().regex(/^[ -~]{1,500}$/);
 const TENANT = z.string().toLowerCase().nullish();
+
+const MENTION_TAG = /<at(?: [^<>]{0,100})?>([^<>]{0,300})<\/at>( ?)/g;
+const QUOTATION = /<quoted [^<>]{0,200}\/>/g;
+const ENTITY = /&(?:(nbsp|amp|lt|gt|quot|apos)|#(\d{1,7})|#x([\da-f]{1,6}));/gi;
+const NAMED: Readonly<Record<string, string>> = { nbsp: " ", amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+const LAST_CODE_POINT = 0x10_ff_ff;
 
 /** As much of an activity as Footnote reads. */
 export const ACTIVITY = z.object({
@@ -101,4 +106,23 @@ function invoked({ name, value, replyToId }: Activity): Deed {
   const press = name === "adaptiveCard/action" ? PRESS.safeParse(value).data : undefined;
   if (!press) return { kind: "unsupported" };
   return { kind: "pressed", buttonId: press.action.data.button, text: press.action.data.text ?? undefined };
+}
+
+/** Turns Teams' form of a message back into what the person typed, less the mentions of the bot. */
+export function decodeText(text: string, mentionsOfBot: readonly string[]): string {
+  const unquoted = text.replace(QUOTATION, "").trimStart();
+  const isAddressed = mentionsOfBot.some((mention) => unquoted.startsWith(mention));
+  const typed = unquoted
+    .replace(MENTION_TAG, (whole, name: string, space: string) =>
+      mentionsOfBot.includes(whole.trimEnd()) ? "" : `@${name}${space}`,
+    )
+    .replace(ENTITY, decodeEntity)
+    .replaceAll("\u00A0", " ");
+  return (isAddressed ? typed.replace(/^[,:]/, "") : typed).trim();
+}
+
+function decodeEntity(whole: string, name?: string, decimal?: string, hex?: string): string {
+  if (name) return NAMED[name.toLowerCase()] ?? whole;
+  const codePoint = decimal ? Number(decimal) : Number.parseInt(hex ?? "", 16);
+  return codePoint <= LAST_CODE_POINT ? String.fromCodePoint(codePoint) : whole;
 }

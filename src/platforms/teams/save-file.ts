@@ -1,16 +1,21 @@
-import { plainMessage } from "../../messages/plain-message.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { findFile } from "../../ledger/files.ts";
+import { findFile, type StoredFile } from "../../ledger/files.ts";
 import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
+import { plainMessage } from "../../messages/plain-message.ts";
+import type { Sent } from "../../messages/platform.ts";
 import type { Person, Place } from "../../runs/place.ts";
+import { noAnswer } from "../common/no-answer.ts";
 import { isUploadUrl } from "./addresses.ts";
 import type { Connection } from "./connection.ts";
+import { LIMITS } from "./limits.ts";
 import type { Consent } from "./parse-activity.ts";
 import { activityOf, render } from "./render.ts";
 import { persist } from "./reply-privately.ts";
 import { postActivity } from "./send.ts";
 import { isSigned } from "./signature.ts";
-import { uploadFile } from "./upload-file.ts";
+
+const WAITS_MS = [500, 2_000];
 
 export interface Acceptance {
   readonly place: Place;
@@ -74,4 +79,51 @@ async function saveOnce(
   if (shown.ok) return accept(null);
   log.warn(`A saved file was not shown. ${shown.message}`);
   return refuse("NOT_SHOWN", `I saved ${name} in your OneDrive, but Teams would not show it here.`);
+}
+
+/** Fills a OneDrive upload session, in bounded memory. Its address is its own credential, so no token is sent. */
+async function uploadFile(uploadUrl: string, file: StoredFile): Promise<Sent<null>> {
+  let start = 0;
+  for await (const fragment of fragmentsOf(file)) {
+    const range = `bytes ${start}-${start + fragment.length - 1}/${file.bytes}`;
+    let sent = await put(uploadUrl, range, fragment);
+    for (const waitMs of WAITS_MS) {
+      if (sent.ok || sent.code === "REFUSED") break;
+      await sleep(waitMs);
+      sent = await put(uploadUrl, range, fragment);
+    }
+    if (!sent.ok) return sent;
+    start += fragment.length;
+  }
+  return start > 0 ? accept(null) : refuse("REFUSED", "OneDrive takes no empty file.");
+}
+
+async function* fragmentsOf(file: StoredFile): AsyncIterable<Buffer> {
+  let held = Buffer.alloc(0);
+  for await (const chunk of file.read()) {
+    held = Buffer.concat([held, chunk]);
+    while (held.length >= LIMITS.fragmentBytes) {
+      yield held.subarray(0, LIMITS.fragmentBytes);
+      held = held.subarray(LIMITS.fragmentBytes);
+    }
+  }
+  if (held.length > 0) yield held;
+}
+
+async function put(url: string, range: string, body: Buffer): Promise<Sent<null>> {
+  try {
+    const response = await fetch(url, {
+      method: "PUT",
+      headers: { "content-range": range, "content-type": "application/octet-stream" },
+      body,
+      redirect: "manual",
+      signal: AbortSignal.timeout(LIMITS.fragmentTimeoutMs),
+    });
+    await response.body?.cancel();
+    if (response.ok) return accept(null);
+    const isPassing = response.status === 429 || (response.status >= 500 && response.status !== 507);
+    return refuse(isPassing ? "RETRY" : "REFUSED", `OneDrive answered with HTTP status ${response.status}.`);
+  } catch (thrown) {
+    return noAnswer("OneDrive", thrown);
+  }
 }

@@ -57,16 +57,8 @@ function contextFor(
   catalogue?: Catalogue,
 ): PlanContext {
   const { rights, now, timeZone, weekStart, fiscalYear } = options;
-  return {
-    rights,
-    now,
-    timeZone,
-    weekStart,
-    fiscalYear,
-    dialect: source.dialect,
-    sourceTimeZone: settings.timeZone,
-    catalogue,
-  };
+  const calendar = { now, timeZone, weekStart, fiscalYear };
+  return { rights, ...calendar, dialect: source.dialect, sourceTimeZone: settings.timeZone, catalogue };
 }
 
 export function semanticsFor(

@@ -61,15 +61,8 @@ export async function withSource<Result>(
   if (barred) return { reason: "rights-changed", message: barred.message };
 
   const { ledger, settings } = services;
-  const options = {
-    rights,
-    now: new Date(command.now),
-    timeZone: command.timeZone,
-    weekStart: settings.weekStart,
-    fiscalYear: settings.fiscalYear,
-    clock: () => services.now(),
-    ledger,
-  };
+  const times = { now: new Date(command.now), timeZone: command.timeZone, clock: () => services.now() };
+  const options = { ...settings, ...times, rights, ledger };
   const [access, note] = await Promise.all([openAccess(configured, options), businessNote(run, configured.settings)]);
   if (!access.ok) return { reason: "source-error", message: access.message };
 

@@ -6,7 +6,7 @@ import { openLedger } from "../../../src/ledger/ledger.ts";
 import { followThread } from "../../../src/platforms/console/follow-thread.ts";
 import { createOutbox } from "../../../src/platforms/console/outbox.ts";
 import { addressOf, placeAt, roomOf } from "../../../src/platforms/console/seat.ts";
-import { takeQuestion } from "../../../src/platforms/console/take-question.ts";
+import { takeQuestion } from "../../../src/platforms/console/routes.ts";
 import { createDatabase } from "../../support/postgres.ts";
 
 const log = createLog({ level: "silent", secrets: [] });

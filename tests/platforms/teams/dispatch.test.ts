@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { decodeText } from "../../../src/platforms/teams/decode-text.ts";
+import { decodeText } from "../../../src/platforms/teams/parse-activity.ts";
 import {
   ASKER,
   COLLEAGUE,
