@@ -1,12 +1,17 @@
 import type { AgentCommand, Ceilings, DeepStage } from "../../agent/command.ts";
-import { stageContext } from "../../agent/deep/stage-context.ts";
+import type { AgentContext, Journal } from "../../agent/context.ts";
 import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
 import type { Charge } from "../../agent/events.ts";
+import { ownMeters } from "../../agent/meters.ts";
 import type { Stop } from "../../agent/next-step.ts";
+import { applyEvent, eventsOf, foldRun, type RunState, since } from "../../agent/run-state.ts";
 import { factsWithSteps } from "../../ledger/steps.ts";
 import type { RunContext, RunWithSource } from "../../runs/context.ts";
 import type { ThreadHistory } from "../../runs/thread-history.ts";
 import { askModel, type AskOptions } from "../question/answer-question.ts";
+
+/** Keeps the worst case of one call, which is what a killed worker costs, from taking all of a small grant. */
+const OUTPUT_SHARE = 0.25;
 
 export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
   readonly stage: DeepStage;
@@ -49,4 +54,43 @@ async function shareSpentBy({ id, command, session }: RunContext): Promise<numbe
   const step = command.job.kind === "step" ? command.job : null;
   const calls = await factsWithSteps<{ charge: Charge }>(session, step?.of ?? id, ["model-replied", "model-failed"]);
   return calls.reduce((total, { charge }) => total + charge[unit], 0) / (step?.budget ?? command.ceilings)[unit];
+}
+
+/**
+ * The context of the stage that has begun. To the loop it is a run of its own, which has the results so far and whatever
+ * the earlier stages have left of `command.ceilings`.
+ */
+function stageContext<Run extends AgentContext>(run: Run, command: Run["command"]): Run {
+  const whole = run.journal.state();
+  const { events } = since(whole, "stage-began");
+  const before = ownMeters({ ...whole, events: whole.events.slice(0, whole.events.length - events.length) });
+  const ceilings: Ceilings = {
+    ...command.ceilings,
+    outputShare: OUTPUT_SHARE,
+    usd: command.ceilings.usd - before.spent.usd,
+    tokens: command.ceilings.tokens - before.spent.tokens,
+    statements: command.stage === "step" ? command.ceilings.statements - before.statements : 0,
+    databaseMs: command.ceilings.databaseMs - before.databaseMs,
+  };
+  const start: RunState = { ...foldRun(eventsOf(whole, "started").slice(0, 1)), results: whole.results };
+  return {
+    ...run,
+    command: { ...command, ceilings },
+    journal: viewOf(run.journal, events.reduce(applyEvent, start)),
+    async dailyRoom() {
+      const room = await run.dailyRoom();
+      return room && { ...room, usd: room.usd - before.spent.usd, atBestUsd: room.atBestUsd - before.spent.usd };
+    },
+  };
+}
+
+function viewOf(journal: Journal, start: RunState): Journal {
+  let state = start;
+  return {
+    state: () => state,
+    async record(body) {
+      await journal.record(body);
+      state = journal.state().events.slice(-1).reduce(applyEvent, state);
+    },
+  };
 }
