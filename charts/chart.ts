@@ -13,7 +13,12 @@ export interface Chart extends ChartData {
   readonly alt: string;
 }
 
+/** How numbers are written, and in which language where that is not English. */
+export type Format = ((ValueFormat | { readonly style: "number" }) & { readonly language?: string }) | null;
+
 export interface ChartData {
+  /** A BCP 47 tag. Absent for English. */
+  readonly language?: string | undefined;
   readonly type: ChartType;
   readonly x: XAxis;
   /** Measures that cannot honestly share a scale get a panel each. There is never a second axis. */
@@ -49,6 +54,7 @@ export interface TimeAxis {
   readonly fiscal?: FiscalYear | undefined;
   /** Whose clock it is, such as `UTC+1`, where the result gave offsets and the hour matters. */
   readonly zone: string | null;
+  readonly language?: string | undefined;
 }
 
 /** Ascending, and including the steps that a regular series lacks. */
@@ -56,12 +62,12 @@ export interface NumberAxis {
   readonly kind: "number";
   readonly name: string;
   readonly positions: readonly number[];
-  readonly format: ValueFormat | null;
+  readonly format: Format;
 }
 
 export interface Panel {
   readonly name: string;
-  readonly format: ValueFormat | null;
+  readonly format: Format;
   readonly series: readonly Series[];
 }
 

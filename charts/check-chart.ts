@@ -1,3 +1,4 @@
+import { isEnglish } from "../src/core/format-value.ts";
 import { accept, type Outcome, refuse } from "../src/core/refusal.ts";
 import type { ResultSet } from "../src/core/result-set.ts";
 import { countOf, shorten } from "../src/core/text.ts";
@@ -20,10 +21,11 @@ export type { Chart } from "./chart.ts";
  * Checks a spec against the result that it names, and gives exactly what will be drawn. No row is merged, added up or
  * left out unsaid: what cannot be drawn faithfully is refused, in words that tell a model what to do instead.
  *
- * A refusal may quote column names and cells, which are untrusted.
+ * `tag` names the language of its numbers, dates and own words. A refusal may quote column names and cells, which are untrusted.
  */
-export function checkChart(spec: ChartSpec, result: ResultSet): Outcome<Chart, ChartRefusalCode> {
-  const found = findColumns(spec, result);
+export function checkChart(spec: ChartSpec, result: ResultSet, tag = "en"): Outcome<Chart, ChartRefusalCode> {
+  const language = isEnglish(tag) ? undefined : tag;
+  const found = findColumns(spec, result, language);
   if (!found.ok) return found;
   const refusal = refuseColumns(spec, found.value);
   if (refusal) return refusal;
@@ -47,6 +49,7 @@ export function checkChart(spec: ChartSpec, result: ResultSet): Outcome<Chart, C
   const names = spec.type === "scatter" ? pointNames(columns, placement.value) : undefined;
   const data: ChartData = {
     type: spec.type,
+    ...(language && { language }),
     ...markUnfinished(placement.value, columns.x, result),
     panels: panels.value,
     ...(names && { pointNames: names }),
@@ -54,7 +57,10 @@ export function checkChart(spec: ChartSpec, result: ResultSet): Outcome<Chart, C
   const problem = SHAPE_PROBLEMS[spec.type](data);
   if (problem) return mismatch(problem);
 
-  const notes = [...unfinishedNote(result), ...notesOn(data, columns, result.rows.length)];
+  const notes = [
+    ...unfinishedNote(result, [columns.x, ...(columns.series ? [columns.series] : []), ...columns.others], language),
+    ...notesOn(data, columns, result.rows.length),
+  ];
   return accept(titled({ ...data, subtitle: subtitleOf(data, columns) }, spec, notes));
 }
 

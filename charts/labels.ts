@@ -1,7 +1,8 @@
+import type { Decimal } from "decimal.js";
 import { Exact, formatCell, formatNumber } from "../src/core/format-value.ts";
 import type { Cell } from "../src/core/result-set.ts";
 import { clockAt } from "./calendar.ts";
-import type { TimeAxis, XAxis } from "./chart.ts";
+import type { Format, TimeAxis, XAxis } from "./chart.ts";
 import { LIMITS } from "./limits.ts";
 
 const ACRONYMS = /\b(?:id|usd|eur|gbp|mrr|arr|aov|ltv|cac|nps|sku|vat|gdp|ytd|roi|ctr|dau|mau|api|url)\b/g;
@@ -30,9 +31,30 @@ export function humanise(column: string): string {
   return labelOf(words.replace(/^./u, (first) => first.toUpperCase()) || column);
 }
 
-/** A name as it reads in the middle of a sentence. */
-export function inSentence(name: string): string {
-  return name.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
+const SPELLED_OUT: readonly (readonly [RegExp, string])[] = [
+  [/^(.+) (avg|p\d\d)$/i, "$2 $1"],
+  [/\bp50\b/i, "median"],
+  [/\bp(\d[05]|99)\b/i, "$1th percentile"],
+  [/\bavg\b/i, "average"],
+  [/\bqty\b/i, "quantity"],
+  [/^(?:num|n|nb|cnt) /i, "number of "],
+  [/ cnt$/i, " count"],
+];
+
+/** As `humanise`, and with its abbreviations spelled out: `first_response_p50` is `Median first response`. */
+export function labelFor(name: string): string {
+  if (!/^[\p{L}\p{N}_.]+$/u.test(name) || /^\p{Lu}[\p{Lu}\d]{1,4}$/u.test(name)) return labelOf(name);
+  const words = SPELLED_OUT.reduce((text, [short, long]) => text.replace(short, long), inSentence(humanise(name)));
+  return words.replace(/^./u, (first) => first.toUpperCase());
+}
+
+export function numberText(value: Decimal, format: Format): string {
+  return formatNumber(value, format?.style === "number" ? null : format, format?.language);
+}
+
+/** A name as it reads in the middle of an English sentence. */
+export function inSentence(name: string, language?: string): string {
+  return language ? name : name.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
 }
 
 /** An overlong label loses its middle, since paths and product names often differ only at the end. */
@@ -44,9 +66,12 @@ export function labelOf(cell: Cell): string {
   return `${characters.slice(0, half).join("")}…${characters.slice(1 - half).join("")}`;
 }
 
-export function timeLabel(time: number, { grain, fiscal }: Pick<TimeAxis, "grain" | "fiscal">): string {
+export function timeLabel(
+  time: number,
+  { grain, fiscal, language }: Pick<TimeAxis, "grain" | "fiscal" | "language">,
+): string {
   const clock = clockAt(time);
-  if (grain) return formatCell(clock.toISO(), "timestamp", { style: "period", grain, fiscal });
+  if (grain) return formatCell(clock.toISO(), "timestamp", { style: "period", grain, fiscal }, language);
   return clock.toFormat("d LLL yyyy HH:mm:ss.SSS").replace(/(?::00)?\.000$/, "");
 }
 
@@ -54,5 +79,5 @@ export function timeLabel(time: number, { grain, fiscal }: Pick<TimeAxis, "grain
 export function placeLabel(x: XAxis, place: number): string {
   if (x.kind === "category") return x.labels[place] ?? "";
   const position = x.positions[place] ?? 0;
-  return x.kind === "time" ? timeLabel(position, x) : formatNumber(new Exact(position), x.format);
+  return x.kind === "time" ? timeLabel(position, x) : numberText(new Exact(position), x.format);
 }

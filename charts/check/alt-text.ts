@@ -1,7 +1,6 @@
 import { Exact } from "../../src/core/format-value.ts";
-import type { ValueFormat } from "../../src/core/result-set.ts";
 import { countOf, shorten } from "../../src/core/text.ts";
-import { type Chart, type ChartType, placeCount, type Series, seriesOf } from "../chart.ts";
+import { type Chart, type ChartType, placeCount, type Series, seriesOf, type Format } from "../chart.ts";
 import { placeLabel } from "../labels.ts";
 import { fullLabel } from "../number-labels.ts";
 
@@ -59,7 +58,7 @@ function nameAt({ x, pointNames, unfinished, cut }: Described, place: number): s
   return pointNames ? `${shorten(pointNames[place] ?? "", 40)} at ${label}` : label;
 }
 
-function listing(chart: Described, { values }: Series, format: ValueFormat | null): string {
+function listing(chart: Described, { values }: Series, format: Format): string {
   return values
     .flatMap((value, place) =>
       value === null && chart.type === "scatter" ? [] : `${nameAt(chart, place)}: ${fullLabel(value, format)}`,
@@ -67,7 +66,7 @@ function listing(chart: Described, { values }: Series, format: ValueFormat | nul
     .join("; ");
 }
 
-function summary(chart: Described, { values }: Series, format: ValueFormat | null): string {
+function summary(chart: Described, { values }: Series, format: Format): string {
   const points = values.flatMap((value, place) => (value === null ? [] : { value, exact: new Exact(value), place }));
   const [first] = points;
   const last = points.at(-1);

@@ -1,29 +1,36 @@
-import { countOf, listOf, shorten } from "../../src/core/text.ts";
+import { countOf, shorten } from "../../src/core/text.ts";
 import { type ChartData, type ChartType, isStacked, seriesOf } from "../chart.ts";
-import { humanise, inSentence, placeLabel } from "../labels.ts";
-import type { ChartColumns } from "./find-columns.ts";
+import { inSentence, placeLabel } from "../labels.ts";
+import { listIn, wordsIn } from "../words.ts";
+import type { ChartColumns, Column } from "./find-columns.ts";
 
 const MOST_NAMED = 3;
 
+export function measuresOf(columns: readonly Column[]): string {
+  const labels = columns.map(({ label, language }, index) => (index === 0 ? label : inSentence(label, language)));
+  return listIn(columns[0]?.language, labels);
+}
+
 export function subtitleOf(chart: ChartData, { y, series }: ChartColumns): string {
-  const { x } = chart;
-  const measures = listOf(y.map(({ name }, index) => (index === 0 ? humanise(name) : inSentence(humanise(name)))));
-  const split = series ? [inSentence(humanise(series.name))] : [];
+  const { x, language } = chart;
+  const [say, measures, along] = [wordsIn(language), measuresOf(y), inSentence(x.name, language)];
+  const split = series ? [inSentence(series.label, language)] : [];
   // "Orders by created at" is not English.
-  const isMoment = x.kind === "time" && /\b(?:at|on|ts|timestamp|time|bucket)$|\(/i.test(x.name);
-  const lead = chart.type === "scatter" ? `against ${inSentence(x.name)}` : isMoment ? "over time" : undefined;
+  const isMoment = !language && x.kind === "time" && /\b(?:at|on|ts|timestamp|time|bucket)$|\(/i.test(x.name);
+  const lead = chart.type === "scatter" ? `${say.against} ${along}` : isMoment ? "over time" : undefined;
   const phrase = lead
-    ? [`${measures} ${lead}`, ...split].join(", by ")
-    : `${measures} by ${listOf([inSentence(x.name), ...split])}`;
-  return isStacked(chart) ? `${phrase}, stacked` : phrase;
+    ? [`${measures} ${lead}`, ...split].join(`, ${say.by} `)
+    : `${measures} ${say.by} ${listIn(language, [along, ...split])}`;
+  return isStacked(chart) ? `${phrase}, ${say.stacked}` : phrase;
 }
 
 export function notesOn(chart: ChartData, columns: ChartColumns, rowCount: number): string[] {
   const { x } = chart;
+  const say = wordsIn(chart.language);
   return [
     ...TYPE_NOTES[chart.type](chart, rowCount * columns.y.length),
-    ...(x.kind === "time" && x.zone ? [`Times are ${x.zone}.`] : []),
-    ...(chart.panels.length > 1 ? ["Each panel has its own scale."] : []),
+    ...(x.kind === "time" && x.zone ? [`${say.timesAre} ${x.zone}.`] : []),
+    ...(chart.panels.length > 1 ? [say.ownScales] : []),
   ];
 }
 
@@ -33,11 +40,16 @@ const TYPE_NOTES: Record<ChartType, (chart: ChartData, cellCount: number) => str
   "stacked-bar": missingParts,
   line: gaps,
   area: gaps,
-  pie: (chart) => (chart.panels[0]?.format?.style === "percent" ? [] : ["Shares are of the values shown."]),
+  pie: (chart) => (chart.panels[0]?.format?.style === "percent" ? [] : [wordsIn(chart.language).sharesOfShown]),
   scatter: (chart, cellCount) => {
     const missing =
       cellCount - seriesOf(chart).flatMap(({ values }) => values.filter((value) => value !== null)).length;
-    return missing > 0 ? [`Not drawn: ${countOf(missing, "point")} with a missing value.`] : [];
+    if (missing === 0) return [];
+    return [
+      chart.language
+        ? `${wordsIn(chart.language).notDrawn}: ${missing}.`
+        : `Not drawn: ${countOf(missing, "point")} with a missing value.`,
+    ];
   },
 };
 
@@ -45,8 +57,15 @@ function gaps(chart: ChartData): string[] {
   const broken = seriesOf(chart).filter(({ values }) => values.includes(null));
   const empty = broken.filter(({ values }) => values.every((value) => value === null));
   return [
-    ...(broken.length > empty.length ? ["Gaps mean no data, not zero."] : []),
-    ...(empty.length > 0 ? [`No data for ${listOf(empty.map(({ name }) => shorten(name, 30)))}.`] : []),
+    ...(broken.length > empty.length ? [wordsIn(chart.language).gaps] : []),
+    ...(empty.length > 0
+      ? [
+          noDataFor(
+            chart,
+            empty.map(({ name }) => shorten(name, 30)),
+          ),
+        ]
+      : []),
   ];
 }
 
@@ -62,6 +81,13 @@ function missingParts(chart: ChartData): string[] {
   const named = missing
     .slice(0, MOST_NAMED)
     .map(({ name, place }) => `${shorten(name, 30)} (${shorten(placeLabel(chart.x, place), 30)})`);
-  const rest = missing.length > MOST_NAMED ? [`${missing.length - MOST_NAMED} more`] : [];
-  return [`No data for ${listOf([...named, ...rest])}.`];
+  const rest =
+    missing.length > MOST_NAMED
+      ? [chart.language ? wordsIn(chart.language).others : `${missing.length - MOST_NAMED} more`]
+      : [];
+  return [noDataFor(chart, [...named, ...rest])];
+}
+
+function noDataFor({ language }: ChartData, names: readonly string[]): string {
+  return `${wordsIn(language).noDataFor} ${listIn(language, names)}.`;
 }

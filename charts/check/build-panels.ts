@@ -1,7 +1,8 @@
 import { accept, type Outcome } from "../../src/core/refusal.ts";
 import { countOf, listOf } from "../../src/core/text.ts";
 import { type ChartRefusalCode, type ChartType, type Panel, placeCount, type Series, type Value } from "../chart.ts";
-import { humanise, inSentence, placeLabel } from "../labels.ts";
+import { placeLabel } from "../labels.ts";
+import { measuresOf } from "./annotate.ts";
 import { LIMITS } from "../limits.ts";
 import { categoriesOf } from "./categories.ts";
 import { type ChartColumns, type Column, mismatch, quoted } from "./find-columns.ts";
@@ -37,13 +38,13 @@ export function buildPanels(
     );
   }
   const seriesFrom = (column: Column): Series[] =>
-    (split?.labels ?? [humanise(column.name)]).map((name, index) => ({
+    (split?.labels ?? [column.label]).map((name, index) => ({
       name,
       values: valuesAt(placement, column, (row) => !split || split.places[row] === index),
     }));
   return accept(
     groups.map((group) => ({
-      name: listOf(group.map(({ name }, index) => (index === 0 ? humanise(name) : inSentence(humanise(name))))),
+      name: measuresOf(group),
       format: group[0]?.format ?? null,
       series: group.flatMap(seriesFrom),
     })),
@@ -106,7 +107,7 @@ function groupMeasures(measures: readonly Column[], anySize: boolean): Column[][
 }
 
 function unitOf({ format }: Column): string {
-  return format?.style === "currency" ? `currency ${format.currency}` : (format?.style ?? "plain");
+  return format?.style === "currency" ? `currency ${format.currency}` : (format?.style ?? "number");
 }
 
 function alike(a: Column, b: Column): boolean {

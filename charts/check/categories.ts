@@ -1,6 +1,6 @@
-import { exactOf, formatNumber } from "../../src/core/format-value.ts";
+import { exactOf } from "../../src/core/format-value.ts";
 import type { Cell } from "../../src/core/result-set.ts";
-import { labelOf, timeLabel } from "../labels.ts";
+import { labelOf, numberText, timeLabel } from "../labels.ts";
 import type { Column } from "./find-columns.ts";
 import { readTimes } from "./read-times.ts";
 
@@ -32,5 +32,6 @@ function numberLabel(cell: Cell, column: Column): Cell {
   const exact = exactOf(cell);
   if (!exact) return cell;
   // A whole number that names a bar is more often a code than an amount.
-  return formatNumber(exact, column.format ?? (exact.isInteger() ? { style: "label" } : null));
+  const isPlain = (column.format?.style ?? "number") === "number";
+  return numberText(exact, isPlain && exact.isInteger() ? { style: "label" } : column.format);
 }

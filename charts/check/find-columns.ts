@@ -1,15 +1,21 @@
+import { formatIn } from "../../src/core/column-traits.ts";
 import { exactOf } from "../../src/core/format-value.ts";
 import { nearest } from "../../src/core/nearest.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../src/core/refusal.ts";
-import type { Cell, ColumnType, ResultSet, ValueFormat } from "../../src/core/result-set.ts";
+import type { Cell, ColumnType, ResultSet } from "../../src/core/result-set.ts";
 import { listOf, shorten } from "../../src/core/text.ts";
-import type { ChartRefusalCode } from "../chart.ts";
+import type { ChartRefusalCode, Format } from "../chart.ts";
+import { labelFor, labelOf } from "../labels.ts";
 import type { ChartSpec } from "../spec.ts";
 
 export interface Column {
   readonly name: string;
+  /** What a reader sees for its name. */
+  readonly label: string;
+  /** Absent for English. */
+  readonly language?: string | undefined;
   readonly type: ColumnType;
-  readonly format: ValueFormat | null;
+  readonly format: Format;
   readonly cells: readonly Cell[];
 }
 
@@ -26,13 +32,28 @@ const MOST_LISTED = 40;
 /** Leaves room to stack values and round an axis outwards without overflowing a float. */
 const LARGEST_EXPONENT = 300;
 
-export function findColumns(spec: ChartSpec, result: ResultSet): Outcome<ChartColumns, ChartRefusalCode> {
-  const all = result.columns.map((name, index) => ({
+function columnOf(result: ResultSet, index: number, language: string | undefined): Column {
+  const name = result.columns[index] ?? "";
+  const own = formatIn(result, index, result.rows[0] ?? []);
+  const isOf100 = own?.style === "percent" && own.of !== undefined;
+  const format: Format = isOf100 ? { style: "percent" } : own;
+  const cells = result.rows.map((row) => row[index] ?? null);
+  return {
     name,
+    label: labelOf(result.labels?.[index] ?? labelFor(name)),
+    language,
     type: result.types[index] ?? "string",
-    format: result.formats?.[index] ?? null,
-    cells: result.rows.map((row) => row[index] ?? null),
-  }));
+    format: language ? { ...(format ?? { style: "number" }), language } : format,
+    cells: isOf100 ? cells.map((cell) => exactOf(cell)?.div(100).toFixed() ?? cell) : cells,
+  };
+}
+
+export function findColumns(
+  spec: ChartSpec,
+  result: ResultSet,
+  language?: string,
+): Outcome<ChartColumns, ChartRefusalCode> {
+  const all = result.columns.map((_, index) => columnOf(result, index, language));
   const found: Column[] = [];
   for (const name of [spec.x, ...spec.y, ...(spec.series === undefined ? [] : [spec.series])]) {
     const column = findColumn(name, all);
@@ -44,6 +65,11 @@ export function findColumns(spec: ChartSpec, result: ResultSet): Outcome<ChartCo
   }
   const [x, ...rest] = found;
   if (!x) throw new Error("A chart spec always names x.");
+  const currencies = (column: Column) =>
+    new Set(result.rows.map((row) => JSON.stringify(formatIn(result, all.indexOf(column), row))));
+  const mixed = rest.find((column) => result.traits && currencies(column).size > 1);
+  if (mixed)
+    return mismatch(`${quoted(mixed.name)} is in several currencies, which cannot share a scale. Present a table.`);
   const others = all.filter((column) => !found.includes(column));
   return accept({ x, y: rest.slice(0, spec.y.length), series: rest[spec.y.length], others });
 }

@@ -9,7 +9,6 @@ import {
   type TimeAxis,
   type XAxis,
 } from "../chart.ts";
-import { humanise } from "../labels.ts";
 import { LIMITS } from "../limits.ts";
 import { categoriesOf } from "./categories.ts";
 import { fillAbsent, regularStep } from "./fill-absent.ts";
@@ -105,7 +104,7 @@ function positionsOf(column: Column): RowPositions | null {
   const times = readTimes(column);
   if (times) {
     const positions = times.positions.map((time) => time ?? NaN);
-    return { kind: "time", name: humanise(column.name), ...times, positions };
+    return { kind: "time", name: column.label, ...times, positions };
   }
   const isAmount = column.type === "number" && column.format?.style !== "label" && !isIdentifier(column.name);
   // 202412 and 202501 are neighbours, which a number axis would put far apart.
@@ -114,13 +113,13 @@ function positionsOf(column: Column): RowPositions | null {
   return isAmount && isFinite && !isCodedDate ? numbersOf(column) : null;
 }
 
-function numbersOf({ name, format, cells }: Column): NumberAxis {
-  return { kind: "number", name: humanise(name), format, positions: cells.map((cell) => Number(cell ?? NaN)) };
+function numbersOf({ label, format, cells }: Column): NumberAxis {
+  return { kind: "number", name: label, format, positions: cells.map((cell) => Number(cell ?? NaN)) };
 }
 
 function byCategory(column: Column): Placement {
   const { labels, places } = categoriesOf(column);
-  return { x: { kind: "category", name: humanise(column.name), labels }, places };
+  return { x: { kind: "category", name: column.label, labels }, places };
 }
 
 function alongAxis(rows: RowPositions, column: Column): Placement {

@@ -11,7 +11,10 @@ export interface Times {
   readonly grain: Grain | null;
   readonly fiscal?: FiscalYear | undefined;
   readonly zone: string | null;
+  readonly language?: string | undefined;
 }
+
+type Cells = Omit<Column, "label">;
 
 interface Reading {
   readonly clock: number;
@@ -30,7 +33,7 @@ const PERIOD_SPELLINGS: readonly { pattern: RegExp; grain: Grain }[] = [
 ];
 
 /** The column as times, or null unless every value in it is one. */
-export function readTimes(column: Column): Times | null {
+export function readTimes(column: Cells): Times | null {
   const readings = column.cells.map((cell) => (cell === null ? null : read(cell, column)));
   const present = readings.filter((reading) => reading !== null && reading !== undefined);
   const [first] = present;
@@ -47,11 +50,12 @@ export function readTimes(column: Column): Times | null {
     grain: first.grain ?? grainOf([...new Set(present.map(positionOf))], column),
     ...(column.format?.style === "period" &&
       column.format.fiscal && { grain: column.format.grain, fiscal: column.format.fiscal }),
+    ...(column.language && { language: column.language }),
     zone: offset === null ? null : FixedOffsetZone.instance(offset).name,
   };
 }
 
-function read(cell: Cell, column: Column): Reading | undefined {
+function read(cell: Cell, column: Cells): Reading | undefined {
   const text = column.type === "number" ? String(Number(cell)) : String(cell);
   for (const { pattern, grain } of PERIOD_SPELLINGS) {
     const groups = pattern.exec(text)?.groups;
@@ -72,11 +76,11 @@ function minutesIn(offset: string): number {
 }
 
 /** `2024` can be a price or an id, and `2025-03` a week or a season. */
-function spellingMeansTime(grain: Grain | null, column: Column): boolean {
+function spellingMeansTime(grain: Grain | null, column: Cells): boolean {
   const name = humanise(column.name);
   if (grain === "month") return !/\b(?:week|wk|season|quarter)\b/i.test(name);
   if (grain !== "year" || /year|\b(?:yr|fy)\b|%Y/i.test(name)) return true;
-  if (isIdentifier(column.name) || (column.format !== null && column.format.style !== "label")) return false;
+  if (isIdentifier(column.name) || !["label", "number"].includes(column.format?.style ?? "number")) return false;
   const years = new Set(column.cells.filter((cell) => cell !== null).map(Number));
   const [earliest, latest] = [Math.min(...years), Math.max(...years)];
   return earliest >= 1900 && latest <= 2100 && latest - earliest < years.size * 2;
@@ -86,7 +90,7 @@ export function isIdentifier(columnName: string): boolean {
   return /\b(?:id|code|zip|sku|key|no)$/i.test(humanise(columnName));
 }
 
-function grainOf(times: readonly number[], column: Column): Grain | null {
+function grainOf(times: readonly number[], column: Cells): Grain | null {
   if (times.some((time) => time % HOUR_MS !== 0)) return null;
   if (times.some((time) => time % DAY_MS !== 0)) return "hour";
   const allStart = (grain: Grain): boolean => {

@@ -5,6 +5,7 @@ import { countOf } from "../../src/core/text.ts";
 import type { ChartData, ChartRefusalCode } from "../chart.ts";
 import { humanise, inSentence } from "../labels.ts";
 import { LIMITS } from "../limits.ts";
+import { wordsIn } from "../words.ts";
 import { categoriesOf } from "./categories.ts";
 import { type ChartColumns, type Column, mismatch, quoted } from "./find-columns.ts";
 
@@ -45,17 +46,20 @@ export function waterfallOf({
   const { start, steps, end } = bridge;
   // The rows of an explained change say what their members are members of.
   const [kind, another] = new Set(others.find(({ name }) => name === "dimension")?.cells);
-  const name = typeof kind === "string" && another === undefined ? humanise(kind) : humanise(x.name);
+  const name = typeof kind === "string" && another === undefined ? humanise(kind) : x.label;
+  const { language } = x;
+  const say = wordsIn(language);
   const values = [start, ...steps, end].map((value) => value.toString());
   return accept({
     type: "waterfall",
+    ...(language && { language }),
     x: {
       kind: "category",
       name,
-      labels: [humanise(earlier.name), ...labels.slice(0, steps.length), humanise(later.name)],
+      labels: [earlier.label, ...labels.slice(0, steps.length), later.label],
     },
-    panels: [{ name: "Change", format: earlier.format, series: [{ name: "Change", values }] }],
-    subtitle: `${contribution ? "Contribution to the change" : "Change"} by ${inSentence(name)}`,
+    panels: [{ name: say.change, format: earlier.format, series: [{ name: say.change, values }] }],
+    subtitle: `${contribution ? say.contribution : say.change} ${say.by} ${inSentence(name, language)}`,
   });
 }
 

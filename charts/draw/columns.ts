@@ -1,5 +1,6 @@
 import { type CategoryAxis, type Chart, isStacked, type Panel, seriesOf, mayYetChange } from "../chart.ts";
 import { NO_DATA } from "../number-labels.ts";
+import { wordsIn } from "../words.ts";
 import { barDataset, emptyPlaces, labelsOf, offsetInGroup } from "./bars.ts";
 import { layOutLegend } from "./legend.ts";
 import { chartJsScales, layOutPlots, type Plot, tracesOf } from "./plots.ts";
@@ -37,8 +38,8 @@ export function layOutColumns(chart: Chart, frame: Frame): Block {
   return {
     ...block,
     notes: [
-      ...(hasGaps ? ["× means no data, not zero."] : []),
-      ...(mayYetChange(chart) ? ["A pale bar may yet change."] : []),
+      ...(hasGaps ? [wordsIn(chart.language).crosses] : []),
+      ...(mayYetChange(chart) ? [wordsIn(chart.language).paleBar] : []),
     ],
   };
 }

@@ -1,5 +1,6 @@
 import type { ChartDataset, ScriptableLineSegmentContext } from "chart.js";
 import { type Chart, isStacked, mayYetChange } from "../chart.ts";
+import { wordsIn } from "../words.ts";
 import { drawEndLabels, endLabelsOf, endLabelWidth, namesFitAtEnds } from "./end-labels.ts";
 import { layOutLegend } from "./legend.ts";
 import { chartJsScales, layOutPlots, type Plot, type Trace, tracesOf } from "./plots.ts";
@@ -31,7 +32,7 @@ export function layOutLines(chart: Chart, frame: Frame): Block {
   ]);
   return {
     ...block,
-    notes: [...(block.notes ?? []), ...(mayYetChange(chart) ? ["The dashed end may yet change."] : [])],
+    notes: [...(block.notes ?? []), ...(mayYetChange(chart) ? [wordsIn(chart.language).dashed] : [])],
   };
 }
 

@@ -1,4 +1,5 @@
 import { type Chart, isStacked, type Panel, type Series, seriesOf } from "../chart.ts";
+import { wordsIn } from "../words.ts";
 import { type Block, type Box, type Frame, type Item, type Marks, paragraph, rule, stack, text } from "./scene.ts";
 import { type Colour, colourAt, FONTS, GRID, INK, QUIET } from "./theme.ts";
 import { widest, wrap } from "./typeset.ts";
@@ -97,7 +98,7 @@ export function layOutPlots(chart: Chart, frame: Frame, style: PlotStyle): Block
   const plots = stack(frame, 40, parts);
   const axis = layOutXAxis(chart.x, x, { left, right, top: frame.top, bottom: plots.bottom }, frame);
   const isCut = chart.type === "line" && panels.some(({ axis: { min, max } }) => min > 0 || max < 0);
-  const notes = isCut ? [`${several ? "Not every scale starts" : "The scale does not start"} at zero.`] : [];
+  const notes = isCut ? [wordsIn(chart.language)[several ? "notAllFromZero" : "notFromZero"]] : [];
   return { items: [...plots.items, ...axis.items], bottom: axis.bottom, notes };
 }
 

@@ -1,5 +1,5 @@
 import { type Chart, isStacked, type Panel } from "../chart.ts";
-import { NO_DATA } from "../number-labels.ts";
+import { wordsIn } from "../words.ts";
 import { barDataset, emptyPlaces, labelsOf, offsetInGroup } from "./bars.ts";
 import { hiddenScale, type Trace, tracesOf } from "./plots.ts";
 import { type Box, crowded, type Item, rule, text, type Text } from "./scene.ts";
@@ -46,7 +46,7 @@ function drawGroups(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
   const values = traces.flatMap((trace, index) =>
     trace.numbers.map((value, place) => {
       const [label, y] = [labels[index]?.[place] ?? "", centre(index, place)];
-      if (Number.isNaN(value)) return noData(xOf(0), y);
+      if (Number.isNaN(value)) return noData(xOf(0), y, panel);
       if (value < 0 && !isTight) return text(label, FONTS.value, { x: xOf(value) - LABEL_GAP, y }, { align: "right" });
       return text(label, FONTS.value, { x: xOf(Math.max(0, value)) + LABEL_GAP, y });
     }),
@@ -98,7 +98,7 @@ function drawStacks(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
     ...ticks,
     marks(datasets, box, scale, true),
     ...inside,
-    ...emptyPlaces(traces).map((place) => noData(Math.min(xOf(0), outer.right - 120), centreOf(place))),
+    ...emptyPlaces(traces).map((place) => noData(Math.min(xOf(0), outer.right - 120), centreOf(place), panel)),
   ];
 }
 
@@ -115,6 +115,6 @@ function upright(x: number, box: Box, { centres, bandHeight }: RowGeometry, colo
   return centres.map((y) => rule({ x, y: y - bandHeight / 2 - 2 }, { x, y: y + bandHeight / 2 + 2 }, colour));
 }
 
-function noData(zero: number, y: number): Text {
-  return text(NO_DATA, FONTS.note, { x: zero + LABEL_GAP, y }, { colour: QUIET, halo: true });
+function noData(zero: number, y: number, { format }: Panel): Text {
+  return text(wordsIn(format?.language).noData, FONTS.note, { x: zero + LABEL_GAP, y }, { colour: QUIET, halo: true });
 }

@@ -1,3 +1,5 @@
+import type { DateTime } from "luxon";
+import { formatPeriod } from "../../src/core/format-value.ts";
 import { formatFiscal } from "../../src/core/fiscal-year.ts";
 import type { Grain } from "../../src/core/result-set.ts";
 import { clockAt, DAY_MS, HOUR_MS, rulerFor } from "../calendar.ts";
@@ -22,6 +24,12 @@ const PATTERNS: Record<Grain, Patterns> = {
   year: ["yyyy"],
 };
 
+const DATE_PARTS: Readonly<Record<string, Intl.DateTimeFormatOptions>> = {
+  "d LLL yyyy": { day: "numeric", month: "short", year: "numeric" },
+  "d LLL": { day: "numeric", month: "short" },
+  LLL: { month: "short" },
+};
+
 const CLOCK_STEPS_MS = [
   ...[1, 10, 100].flatMap((count) => [count, count * 5]),
   ...[1, 2, 5, 15, 30].flatMap((count) => [count * 1_000, count * 60_000]),
@@ -32,12 +40,14 @@ const MONTH_STEPS = [1, 2, 3, 6, ...[1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 
 const MOST_TICKS = 16;
 
 /** Ways to mark the axis, the most detailed first. The last is just its two ends. */
-export function* timeTicks({ positions, grain, fiscal }: TimeAxis): Generator<Tick[]> {
+export function* timeTicks({ positions, grain, fiscal, language }: TimeAxis): Generator<Tick[]> {
   const times = [...new Set(positions)];
   const [start = 0, end = 0] = [times[0], times.at(-1)];
   const { measure } = rulerFor(grain);
   const format = (time: number, pattern: string) =>
-    fiscal ? formatFiscal(clockAt(time), pattern.replace("yyyy", "'FY'yyyy"), fiscal) : clockAt(time).toFormat(pattern);
+    fiscal
+      ? formatFiscal(clockAt(time), pattern.replace("yyyy", "'FY'yyyy"), fiscal)
+      : inLanguage(clockAt(time), pattern, language);
   const ticksAt = (chosen: readonly number[], [label, context]: Patterns): Tick[] =>
     chosen
       .map((time) => ({
@@ -77,6 +87,16 @@ export function* timeTicks({ positions, grain, fiscal }: TimeAxis): Generator<Ti
     if (chosen.length > 1) yield ticksAt(chosen, PATTERNS[months >= 12 ? "year" : isPeriodic ? grain : "month"]);
   }
   yield ticksAt([...new Set([start, end])], grain ? PATTERNS[grain] : clockPatterns([start, end]));
+}
+
+function inLanguage(time: DateTime, pattern: string, language: string | undefined): string {
+  if (!language) return time.toFormat(pattern);
+  if (pattern === PATTERNS.quarter[0])
+    return formatPeriod(time, { style: "period", grain: "quarter" }, language).slice(0, 2);
+  const options = DATE_PARTS[pattern];
+  return options
+    ? time.toLocaleString(options, { locale: language, outputCalendar: "gregory" })
+    : time.toFormat(pattern);
 }
 
 function clockPatterns(times: readonly number[]): Patterns {

@@ -1,7 +1,7 @@
 import type { Decimal } from "decimal.js";
 import { Exact } from "../../src/core/format-value.ts";
-import type { ValueFormat } from "../../src/core/result-set.ts";
 import { tickLabels } from "../number-labels.ts";
+import type { Format } from "../chart.ts";
 
 export interface Range {
   readonly min: number;
@@ -31,7 +31,7 @@ export function rangeOf(values: readonly number[]): Range {
 }
 
 /** Round ticks that enclose the values. Zero is included when asked for, and when it is near anyway. */
-export function valueScale(values: readonly number[], format: ValueFormat | null, options: ScaleOptions): ValueScale {
+export function valueScale(values: readonly number[], format: Format, options: ScaleOptions): ValueScale {
   const { min, max } = rangeOf(values);
   const size = Math.max(Math.abs(min), Math.abs(max));
   const spread = size === 0 ? 0 : (max - min) / size;
@@ -53,7 +53,7 @@ export function valueScale(values: readonly number[], format: ValueFormat | null
   };
 }
 
-function roundStep(rough: Decimal, format: ValueFormat | null): Decimal {
+function roundStep(rough: Decimal, format: Format): Decimal {
   if (format?.style === "duration" && rough.gte(1)) {
     const step = DURATION_STEPS.find((seconds) => rough.lte(seconds));
     return step ? new Exact(step) : roundStep(rough.div(DAY_SECONDS).ceil(), null).times(DAY_SECONDS);

@@ -1,6 +1,7 @@
 import { type Chart, placeCount } from "../chart.ts";
 import { placeLabel } from "../labels.ts";
 import { valueLabels } from "../number-labels.ts";
+import { wordsIn } from "../words.ts";
 import { type Block, type Frame, type Item, paragraph, rule, text } from "./scene.ts";
 import { colourAt, FONTS, GRID, INK, PAPER, QUIET } from "./theme.ts";
 import { fitsIn, widest, wrap } from "./typeset.ts";
@@ -72,7 +73,7 @@ export function layOutWaterfall(chart: Chart, frame: Frame): Block {
     previousY = y;
     top += height + ROW_GAP;
   }
-  const notes = base === 0 ? [] : ["The scale does not start at zero, so the first and last bars are cut."];
+  const notes = base === 0 ? [] : [wordsIn(chart.language).cutBars];
   const crossesZero = beside && range.min < 0 && range.max > 0;
   if (crossesZero) links.unshift(rule({ x: xOf(0), y: frame.top - 10 }, { x: xOf(0), y: top - ROW_GAP + 10 }, GRID, 4));
   return { items: [...links, ...marks], bottom: top - ROW_GAP, notes };

@@ -1,6 +1,6 @@
 import type { DateTime } from "luxon";
+import { labelFor } from "../../charts/labels.ts";
 import { exactOf, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
-import { labelFor } from "./names.ts";
 import type { Evidence } from "./shape.ts";
 import { cellOf, type Column, type Row, tableOf } from "./table.ts";
 import { wallClock } from "./time-columns.ts";

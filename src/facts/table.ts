@@ -1,10 +1,10 @@
 import type { Decimal } from "decimal.js";
 import type { DateTime } from "luxon";
+import { labelFor } from "../../charts/labels.ts";
 import { balanceDate, moneyIn } from "../core/column-traits.ts";
 import { exactOf, type PeriodFormat } from "../core/format-value.ts";
 import { memoise } from "../core/memoise.ts";
 import type { Cell, ColumnType, ValueFormat } from "../core/result-set.ts";
-import { labelFor } from "./names.ts";
 import type { ColumnShape, Evidence } from "./shape.ts";
 import { timeColumnsOf, wallClock } from "./time-columns.ts";
 

@@ -1,4 +1,5 @@
 import { checkChart } from "../../charts/check-chart.ts";
+import { wordsIn } from "../../charts/words.ts";
 import type { Log } from "../config/log.ts";
 import { answerOf, type Shown } from "../runs/answer.ts";
 import { panelsOf } from "../runs/job-steps.ts";
@@ -20,7 +21,7 @@ export interface Drawing {
   readonly alt: string;
 }
 
-type Charted = Pick<Shown, "chart" | "result">;
+type Charted = Pick<Shown, "chart" | "result"> & { readonly language?: string | undefined };
 
 /** What a run has to draw, by the names of its pictures. */
 export function chartsOf({ state }: StoredRun): [string, Charted][] {
@@ -36,15 +37,19 @@ export function chartsOf({ state }: StoredRun): [string, Charted][] {
 /** A chart, drawn from the recorded rows. Null where there is none, or drawing fails and a table must do. */
 export async function drawChart(
   shown: Charted | null,
-  { run }: StoredRun,
+  { run, state }: StoredRun,
   log: Log,
   maxSize?: number,
 ): Promise<Drawing | null> {
-  const chart = shown?.chart && shown.result ? checkChart(shown.chart, shown.result) : null;
+  const language = shown?.language ?? state.report?.language;
+  const chart = shown?.chart && shown.result ? checkChart(shown.chart, shown.result, language) : null;
   if (!chart?.ok) return null;
   try {
     const { renderChart } = await import("../../charts/render-chart.ts");
-    const png = await renderChart(chart.value, { footer: `Source: ${sourceLabel(run.command)}`, maxSize });
+    const png = await renderChart(chart.value, {
+      footer: `${wordsIn(language).source}: ${sourceLabel(run.command)}`,
+      maxSize,
+    });
     return { png, title: chart.value.title, alt: chart.value.alt };
   } catch (err) {
     log.error({ runId: run.id, err }, "The chart could not be drawn");

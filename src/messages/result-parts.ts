@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
-import { humanise } from "../../charts/labels.ts";
-import { exactOf, formatCell } from "../core/format-value.ts";
+import { labelFor } from "../../charts/labels.ts";
+import { formatIn } from "../core/column-traits.ts";
+import { exactOf, formatCell, formatExactly } from "../core/format-value.ts";
 import type { Cell, ColumnType, ResultSet, ValueFormat } from "../core/result-set.ts";
 import type { Part, TableColumn, TablePart } from "./message.ts";
 
@@ -13,8 +14,8 @@ const FIGURE = /(?<![\p{L}\d])\d+(?:[.,]\d+)*/gu;
 const NAMES_SOMETHING = /(?:^|\s)(?:year|yr|id|no|code|zip|key)$/i;
 
 /** One value is a headline; anything else is a table. No rows show nothing, and nor does one row that `finding` states. */
-export function resultParts(result: ResultSet, finding = ""): Part[] {
-  const table = tableOf(result);
+export function resultParts(result: ResultSet, finding = "", language = "en"): Part[] {
+  const table = tableOf(result, language);
   const [first, ...others] = table.rows;
   if (!first) return [];
   if (others.length === 0 && first.every((text, index) => states(finding, text, result.rows[0]?.[index]))) return [];
@@ -23,15 +24,21 @@ export function resultParts(result: ResultSet, finding = ""): Part[] {
   return isHeadline ? [{ kind: "headline", value: first[0] ?? "", label: table.columns[0]?.label ?? "" }] : [table];
 }
 
-export function tableOf(result: ResultSet): TablePart {
+export function tableOf(result: ResultSet, language = "en"): TablePart {
   const rows = result.rows.slice(0, MOST_ROWS);
   const columns = result.columns.map((name, index) => {
-    const [label, type] = [humanise(name), result.types[index] ?? "string"];
+    const [label, type] = [result.labels?.[index] ?? labelFor(name), result.types[index] ?? "string"];
     const cells = rows.map((row) => row[index] ?? null);
     const format = result.formats?.[index] ?? (type === "number" ? inferredFormat(label, cells) : null);
-    const texts = cells.map((cell) => formatCell(cell, type, format));
+    const texts = rows.map((row) =>
+      formatCell(row[index] ?? null, type, formatIn(result, index, row) ?? format, language),
+    );
     const tidied =
-      type === "timestamp" ? withoutMidnight(texts) : type === "number" && !format ? aligned(texts) : texts;
+      type === "timestamp"
+        ? withoutMidnight(texts)
+        : type === "number" && !format
+          ? aligned(cells, texts, language)
+          : texts;
     const align = type === "number" && format?.style !== "label" ? "right" : "left";
     return { label, align, ...sortKeysOf(cells, type), texts: tidied } as const;
   });
@@ -70,11 +77,16 @@ function inferredFormat(label: string, cells: readonly Cell[]): ValueFormat | nu
 }
 
 /** Pads 39.6 to 39.60 beside 523.06, so that the points line up. */
-function aligned(texts: readonly string[]): readonly string[] {
-  const places = Math.max(...texts.map((text) => /\.(\d+)$/.exec(text)?.[1]?.length ?? 0));
-  if (places === 0 || places > 2) return texts;
-  return texts.map((text) =>
-    text.replace(/(?<=\d)(?:\.(\d+))?$/, (_, digits: string = "") => `.${digits.padEnd(places, "0")}`),
+function aligned(cells: readonly Cell[], texts: readonly string[], language: string): readonly string[] {
+  const values = cells.map(exactOf);
+  const shown = values.map(
+    (value) => value && (value.abs().lt(1) ? value.toSignificantDigits(3) : value.toDecimalPlaces(2)),
+  );
+  const places = Math.max(...shown.map((value) => value?.decimalPlaces() ?? 0));
+  const isNearOne = values.some((value, at) => value?.lt(1) && shown[at]?.eq(1));
+  if (places === 0 || places > 2 || isNearOne) return texts;
+  return shown.map((value, at) =>
+    value ? formatExactly(value, language, { minimumFractionDigits: places }) : (texts[at] ?? ""),
   );
 }
 

@@ -1,5 +1,4 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { shorten } from "../../core/text.ts";
 import type { Fact } from "../../facts/fact.ts";
 import { valuesIn } from "../../facts/numerals.ts";
 import { stateFact } from "../../facts/state-fact.ts";
@@ -43,7 +42,7 @@ async function ofResult(
   const fault = found.value.map((each) => typedTextFault(each, run)).find(Boolean);
   if (fault) return fault;
 
-  const { operations, item } = own.read;
+  const { operations } = own.read;
   // A reading that could not be taken has no rows either, which is not the same as finding nothing.
   if (operations && (!operations.available || (fact.kind === "none" && own.result.rows.length === 0)))
     return accept({
@@ -61,8 +60,5 @@ async function ofResult(
       isGiven: (value) => given.some((each) => each.eq(value)),
     },
   );
-  if (!text.ok) return text;
-  // The rows of a mapped step need not say whose they are.
-  const lead = item === undefined || text.value.includes(item) ? "" : `${shorten(item, 60)}: `;
-  return accept({ text: lead + text.value, evidence: names });
+  return text.ok ? accept({ text: text.value, evidence: names }) : text;
 }

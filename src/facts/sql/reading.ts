@@ -1,5 +1,6 @@
+import { labelFor } from "../../../charts/labels.ts";
 import { listOf, shorten } from "../../core/text.ts";
-import { capitalised, labelFor } from "../names.ts";
+import { capitalised } from "../names.ts";
 import { conditionsOf } from "./conditions.ts";
 import { selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";

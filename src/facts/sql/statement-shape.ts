@@ -1,8 +1,9 @@
 import pluralize from "pluralize";
+import { labelFor } from "../../../charts/labels.ts";
 import { exactOf } from "../../core/format-value.ts";
 import type { Cell, ValueFormat } from "../../core/result-set.ts";
 import { tokenize } from "../../sources/tokenize.ts";
-import { capitalised, labelFor } from "../names.ts";
+import { capitalised } from "../names.ts";
 import type { ColumnShape, Cut, Filter, Period, Shape } from "../shape.ts";
 import { timeColumnsOf } from "../time-columns.ts";
 import { type Condition, conditionsOf, merged } from "./conditions.ts";

@@ -1,8 +1,8 @@
 import pluralize from "pluralize";
+import { labelFor } from "../../../charts/labels.ts";
 import { formatPeriod } from "../../core/format-value.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { ENGLISH } from "../languages/english.ts";
-import { labelFor } from "../names.ts";
 import { Writer } from "../writer.ts";
 import { type Condition, conditionsOf, partsOf } from "./conditions.ts";
 import { momentOf, truncationOf } from "./dates.ts";

@@ -74,13 +74,13 @@ function citedClaims({ claims, cited }: Answer): CitedClaim[] {
   });
 }
 
-function shownParts(shown: Shown | null, picture: Picture | null, { claims }: Answer): Part[] {
+function shownParts(shown: Shown | null, picture: Picture | null, { claims, language }: Answer): Part[] {
   if (!shown?.result) return [];
   const { item, name } = shown.read;
   const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));
   const rows: Part[] = picture
-    ? [{ kind: "chart", ...picture, fallback: tableOf(shown.result) }]
-    : resultParts(shown.result, said.join("\n"));
+    ? [{ kind: "chart", ...picture, fallback: tableOf(shown.result, language) }]
+    : resultParts(shown.result, said.join("\n"), language);
   // The rows of a mapped step need not say whose they are.
   const needsLabel = item && rows.length > 0 && !picture?.title.includes(item);
   return needsLabel ? [{ kind: "text", text: `${item}:` }, ...rows] : rows;

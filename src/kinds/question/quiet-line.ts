@@ -1,3 +1,5 @@
+import { labelFor } from "../../../charts/labels.ts";
+import { capitalised, nameKey } from "../../facts/names.ts";
 import { metersOf } from "../../agent/meters.ts";
 import { eventsOf, commandNow } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
@@ -14,7 +16,8 @@ const BASES = { metrics: "defined metrics", sql: "ad-hoc SQL" };
 /** In characters, for how the question was read. */
 const ROOM = 220;
 /** The lines of a stored reading that say which rows count. The others define measures, often in SQL. */
-const SCOPE = /^(?:Only|Leaving out|Before is|By the fiscal calendar,|These are calendar|This shows where) /;
+const SCOPE =
+  /^(?:Only|From .+, only|Leaving out|Before is|By the fiscal calendar,|These are calendar|This shows where) /;
 /** Show work lists what an account of a change looked across. The caution after the list stays. */
 const DIMENSIONS_TRIED = /^Looked across .*\. (?=This shows where )/;
 const LOOKS_LIKE_SQL = /[a-z]\(|[a-z]_[a-z]|[=`]/i;
@@ -24,7 +27,7 @@ export function quietLine(stored: StoredRun, answer: Answer, reading: readonly s
   const facts = runFacts(stored, answer);
   if (facts.length === 0) return [];
   const marks = answer.claims.some(({ checked }) => checked === false) ? ["unchecked wording"] : [];
-  const pieces = [...notes(stored, answer), ...marks, ...howItWasRead(stored, reading), ...facts];
+  const pieces = [...notes(stored, answer), ...marks, ...howItWasRead(stored, answer, reading), ...facts];
   return [{ kind: "footer", text: pieces.join(" · ") }];
 }
 
@@ -39,16 +42,31 @@ function notes(stored: StoredRun, answer: Answer): string[] {
 }
 
 /** Whole sentences only, and a count of those that had to wait for "Show work". */
-function howItWasRead({ state }: StoredRun, reading: readonly string[]): string[] {
-  const scope = reading.map((line) => line.replace(DIMENSIONS_TRIED, "")).filter((line) => SCOPE.test(line));
+function howItWasRead({ state }: StoredRun, answer: Answer, reading: readonly string[]): string[] {
+  const filters = reading.map((line) => line.replace(DIMENSIONS_TRIED, "")).filter((line) => SCOPE.test(line));
+  const scope = [...computations(answer, reading), ...filters];
   const assumptions = state.report?.assumptions ?? [];
   const shown: string[] = [];
-  for (const line of [...scope, ...assumptions.filter((each) => !LOOKS_LIKE_SQL.test(each))]) {
+  const lead = state.briefing?.speaker.kind === "model" ? "Assumed: " : "";
+  for (const line of [...scope, ...assumptions.flatMap((each) => (LOOKS_LIKE_SQL.test(each) ? [] : lead + each))]) {
     if (shown.join("").length + line.length <= ROOM) shown.push(line.replace(/\.$/, ""));
   }
   const left = scope.length + assumptions.length - shown.length;
   const more = shown.length > 0 ? "more " : "";
   return [...shown, ...(left > 0 ? [`${countOf(left, `${more}assumption`)} in Show work`] : [])];
+}
+
+/** A model names the columns of its own SQL, so the reader is told what those in the facts really are. */
+function computations({ shown, claims }: Answer, reading: readonly string[]): string[] {
+  if (shown?.read.kind !== "sql" || !shown.result) return [];
+  const { columns, labels, types } = shown.result;
+  const cited = claims.flatMap(({ fact }) => (fact ? [fact.column, fact.against?.column ?? []].flat() : []));
+  const isCited = (name: string, at: number) =>
+    cited.some((each) => (each === undefined ? types[at] === "number" : nameKey(each) === nameKey(name)));
+  const leads = columns.flatMap((name, at) =>
+    isCited(name, at) ? `${capitalised(labels?.[at] ?? labelFor(name))}: ` : [],
+  );
+  return reading.filter((line) => leads.some((lead) => line.startsWith(lead)));
 }
 
 function runFacts({ run: { command }, state }: StoredRun, answer: Answer): string[] {
