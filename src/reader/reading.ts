@@ -1,6 +1,6 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Grain } from "../core/result-set.ts";
-import { formulaOf, isAdditive, isZeroWhenEmpty } from "../semantic/model/formula.ts";
+import { addsUpAcrossGroups, formulaOf, isAdditive, isZeroWhenEmpty } from "../semantic/model/formula.ts";
 import type { Weekday } from "../semantic/spec/periods.ts";
 import type { QuerySpec } from "../semantic/spec/query-spec.ts";
 import type { Cycle, Period, Shift, Shown } from "./grammar/clause.ts";
@@ -44,6 +44,8 @@ export interface Reading {
   readonly follows: boolean;
   readonly figures: readonly ReadFigure[];
   readonly groups: readonly ReadGroup[];
+  /** The column that keeps currencies apart, where the question did not ask for it. */
+  readonly currency?: string;
   readonly time: {
     readonly column: string;
     readonly grain: Grain | null;
@@ -87,6 +89,8 @@ export function readingOf(
     const identity = next(identityOf(model, group));
     return { column, identity, mergesNamesakes: mayRepeat(model, group) && !identity };
   });
+  const isSplit = unnamed.length > metrics.length * (1 + 2 * Number(baseline !== null) + Number(share));
+  const currency = next(isSplit);
   const figures = [...metrics.filter(({ per }) => !per), ...metrics.filter(({ per }) => per)].map(
     ({ measure, per }): ReadFigure => ({
       column: next() ?? measure.name,
@@ -94,7 +98,9 @@ export function readingOf(
       change: next(baseline),
       share: next(share),
       addsUp:
-        !per && isAdditive(formulaOf(measure)) && groups.every((group) => reachOf(model, [measure], group) === "one"),
+        !per &&
+        (time === null ? addsUpAcrossGroups : isAdditive)(formulaOf(measure)) &&
+        groups.every((group) => reachOf(model, [measure], group) === "one"),
       isTotal: !per && isZeroWhenEmpty(formulaOf(measure)),
       isCount: !per && counts(measure),
       ratio: per && [measure.name, per.name],
@@ -115,6 +121,7 @@ export function readingOf(
     follows,
     figures,
     groups: readGroups,
+    ...(currency !== null && { currency }),
     time: time === null ? null : { column: time, grain, cycle, ...(settled.fiscal && { fiscal: true }) },
     date: date?.name ?? null,
     period: settled.period?.kind === "all" ? null : settled.period,

@@ -91,6 +91,8 @@ export type Clause =
   | { readonly kind: "direction"; readonly direction: Direction }
   | FilterClause
   | { readonly kind: "period"; readonly period: Period }
+  /** "At the end of", "right now": only a closing balance has a value at a moment. */
+  | { readonly kind: "moment" }
   | { readonly kind: "date"; readonly dates: readonly Dimension[] }
   | { readonly kind: "baseline"; readonly baseline: Baseline }
   /** A verb with a meaning of its own, which the measure or its date must account for. */

@@ -49,7 +49,8 @@ interface Described {
 
 const described = interpret(
   sequence(
-    after("[the|our|all|all our|all the]", qualifier),
+    after("[the|our|all|all our|all the]", optional(say("current|latest"))),
+    qualifier,
     optional(grainAdjective),
     adjectives,
     measured,
@@ -57,7 +58,7 @@ const described = interpret(
     optional(after("of [all] [the|our]", thing)),
     optional(after("per", divisor)),
   ),
-  ([first, grain, filters, { found, isListable }, last, owners, per]): Described[] => {
+  ([moment, first, grain, filters, { found, isListable }, last, owners, per]): Described[] => {
     const as = first ?? last;
     // "Category" is what to group by. Only "categories" and "category count" are counts.
     const isOneThing = isListable && as !== "count" && !keysOf(found.text).some(isPlural) && found.fields.every(counts);
@@ -69,6 +70,7 @@ const described = interpret(
     const mayBeEach = per?.isGroup && as === "average" && isSum && (per.isCategory || found.fit !== "named");
     const message = `That could be one average over every ${per?.counted.text}, or an average for each.`;
     const extras: Clause[] = [
+      ...(moment ? [{ kind: "moment" } as const] : []),
       ...(grain ?? []),
       ...filters,
       ...(mayBeEach ? [{ kind: "unclear", message } as const] : []),

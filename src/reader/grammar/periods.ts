@@ -164,6 +164,11 @@ const unambiguous: Parser<Period> = (input, at) => {
 
 export const periodRule: Parser<Clause[]> = either<Clause[]>(
   map(after("[only|just]", before(unambiguous, "[only]")), (found) => [{ kind: "period", period: found }]),
+  map(after("(at|as of|as at) [the] (end|close) of|as of|as at", periodName), (name) => [
+    { kind: "moment" },
+    { kind: "period", period: within(name) },
+  ]),
+  map(say("currently|right now|at (present|the moment)|as of now"), () => [{ kind: "moment" }]),
   map(after("using|based on|according to|going by", after("[the]", dates)), (found) => [
     { kind: "date", dates: found },
   ]),

@@ -1,5 +1,5 @@
 import { listOf } from "../../core/text.ts";
-import { formulaOf, isZeroWhenEmpty, typeOf } from "../../semantic/model/formula.ts";
+import { formulaOf, isMadeOfTotals, typeOf } from "../../semantic/model/formula.ts";
 import type { Measure, SemanticModel } from "../../semantic/model/model.ts";
 import type { MetricMention } from "../grammar/clause.ts";
 import { counts, thingOf } from "../lexicon/things.ts";
@@ -8,7 +8,7 @@ import { keysOf, keysOfName, wordSet } from "../text/words.ts";
 import { aggregatesOf, belongsTo } from "./reach.ts";
 import { doubtful, impossible, type Metric, metricOf, NOTHING, type Objection } from "./request.ts";
 
-const isTotal = (measure: Measure) => typeOf(measure) === "number" && isZeroWhenEmpty(formulaOf(measure));
+const isTotal = (measure: Measure) => typeOf(measure) === "number" && isMadeOfTotals(formulaOf(measure));
 
 const MONEY_NOUNS = wordSet(
   "payment refund return charge fee expense deposit donation purchase sale invoice transaction",
@@ -34,7 +34,8 @@ const QUALIFIERS: Record<
   total: { fits: isTotal, what: "a total" },
   average: {
     fits: (measure) =>
-      (measure.kind === "aggregate" && measure.agg === "avg") || keysOfName(measure.name).includes("average"),
+      (measure.kind === "aggregate" && (measure.agg === "avg" || measure.balance?.takes === "average")) ||
+      keysOfName(measure.name).includes("average"),
     what: "an average",
   },
 };
@@ -73,7 +74,7 @@ export function ratioObjection(model: SemanticModel, measure: Measure, count: Me
     return impossible(`${measure.name} cannot be averaged over ${count.name}.`);
   const parts = aggregatesOf([measure, count]);
   const isWithin = parts.every(({ table }) => belongsTo(model, table, count.table));
-  const isSameRows = new Set(parts.map(({ where }) => where?.text)).size === 1;
+  const isSameRows = new Set(parts.map(({ where, balance }) => JSON.stringify([where?.text, balance]))).size === 1;
   const isAboveDistinct = parts.slice(0, -1).some(({ agg }) => agg === "count_distinct");
   if (isWithin && isSameRows && !isAboveDistinct) return null;
   const both = [{ ...NOTHING, metrics: [measure, count].map(metricOf) }];

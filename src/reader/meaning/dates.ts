@@ -1,5 +1,6 @@
-import type { Dimension, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
-import { timeOf, toOneRoutes } from "../../semantic/model/routes.ts";
+import { fieldOf, METRIC_TIME } from "../../semantic/model/metric-time.ts";
+import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
+import { timeOf, timeOfAggregate, toOneRoutes } from "../../semantic/model/routes.ts";
 import { type Calendar, periodNamed, type WallTime } from "../../semantic/spec/periods.ts";
 import type { Period } from "../grammar/clause.ts";
 import { eventKey, eventsOf, thingOf } from "../lexicon/things.ts";
@@ -19,14 +20,30 @@ interface OwnDate {
 const BEGINNINGS =
   /^(?:start|begin|sign|join|hire|birth|born|regist|since|launch|releas|found|activ|enrol|subscri|update|modif)/;
 
-/** The one date that all these measures follow. */
+/** Rows that are dated so are events, even where they have a name. */
+const OCCURRENCES = /^(?:event|occur|happen|activit|log$|logged)/;
+
+/** The date that these measures follow: the one that they share, or else Metric Time. Null if any has none. */
 export function ownDate(model: SemanticModel, measures: readonly Measure[]): OwnDate | null {
-  const [date, other] = new Set(measures.map(({ table }) => timeOf(model, table)));
-  if (!date || other !== undefined) return null;
-  if (!aggregatesOf(measures).every(({ table }) => belongsTo(model, table, date.table))) return null;
-  const isBeginning = keysOfName(date.name).some((key) => BEGINNINGS.test(key));
-  const isStanding = isBeginning || measures.some(({ table }) => hasNames(model, datedTable(model, table)));
-  return { date, isStanding };
+  const aggregates = aggregatesOf(measures);
+  const times = aggregates.map((aggregate) => timeOfAggregate(model, aggregate));
+  const [shared, other] = new Set(measures.map(({ table }) => timeOf(model, table)));
+  const follows = (aggregate: Aggregate, at: number) =>
+    times[at] === shared || (!aggregate.balance && shared && belongsTo(model, aggregate.table, shared.table));
+  if (shared && other === undefined && aggregates.every(follows)) {
+    const flows = measures.filter((measure) => aggregatesOf([measure]).some(({ balance }) => !balance));
+    return { date: shared, isStanding: flows.some(({ table }) => isStanding(model, table, shared)) };
+  }
+  if (times.includes(null) || fieldOf(model, METRIC_TIME.name) !== METRIC_TIME) return null;
+  const stands = ({ table, balance }: Aggregate, at: number) =>
+    !balance && isStanding(model, table, times[at] ?? METRIC_TIME);
+  return { date: METRIC_TIME, isStanding: aggregates.some(stands) };
+}
+
+function isStanding(model: SemanticModel, table: Table, date: Dimension): boolean {
+  const keys = keysOfName(date.name);
+  if (date === METRIC_TIME || keys.some((key) => BEGINNINGS.test(key) && !OCCURRENCES.test(key))) return true;
+  return !keys.some((key) => OCCURRENCES.test(key)) && hasNames(model, datedTable(model, table));
 }
 
 /** The table whose `time` a table uses. */
@@ -44,13 +61,14 @@ function hasNames(model: SemanticModel, table: Table): boolean {
 }
 
 /** Whether a measure's name, as it was said, tells that it counts arrivals: New Customers, "signups". */
-export function saysArrivals(model: SemanticModel, measure: Measure, said: string, date: Dimension): boolean {
+export function saysArrivals(model: SemanticModel, measure: Measure, said: string): boolean {
   const { nouns } = thingOf(model, measure.table);
+  const date = timeOf(model, measure.table) ?? METRIC_TIME;
   const isEvent = (key: string) => key === "new" || eventsOf(model, date).includes(eventKey([key]));
   const keys = keysOfName(said);
   if (nouns.includes(phraseKey(keys)) && thingOf(model, measure.table).label) return false;
   return (
-    timeOf(model, measure.table)?.name === measure.table.time && [...keys, ...keysOfName(measure.name)].some(isEvent)
+    (date.name === measure.table.time || date === METRIC_TIME) && [...keys, ...keysOfName(measure.name)].some(isEvent)
   );
 }
 

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { listOf } from "../../core/text.ts";
-
+import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Baseline, Period } from "../grammar/clause.ts";
 import { counts } from "../lexicon/things.ts";
 import { isPlural, plural, singularName } from "../text/inflect.ts";
@@ -81,7 +81,7 @@ export function phraseRequest(request: Request): string {
     part && `that is from ${inSentence(part.dimension.name)} ${listOf(part.values.map(String), "or")}`,
     period ? periodText(period) : isBare && "for all time",
     baseline && baselineText(baseline),
-    date && `using ${inSentence(date.name)}`,
+    date && date !== METRIC_TIME && `using ${inSentence(date.name)}`,
     ranking && request.share && "with shares",
   ];
   return capitalised(parts.filter(Boolean).join(" "));

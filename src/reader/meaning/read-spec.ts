@@ -1,3 +1,4 @@
+import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
 import { isFiscalName, periodNamed } from "../../semantic/spec/periods.ts";
 import {
@@ -12,7 +13,8 @@ import { filterList } from "../../semantic/spec/resolve-names.ts";
 import type { Period } from "../grammar/clause.ts";
 import { identityOf, isDate } from "../lexicon/things.ts";
 import { ratioObjection } from "./choose-metrics.ts";
-import { type Metric, metricOf, NOTHING, type Request, type Setting } from "./request.ts";
+import { aggregatesOf } from "./reach.ts";
+import { measuresOf, type Metric, metricOf, NOTHING, type Request, type Setting } from "./request.ts";
 import { PERIOD_PREDICATES } from "./write-spec.ts";
 
 /** A limit of this many or more is a guard against a large result, and not a top N. */
@@ -59,7 +61,7 @@ function withProjection(
   { field: name, decorators = [] }: Projection,
   { model }: Setting,
 ): Request | null {
-  const [field, decorator] = [model.fields.get(name), decorators[0]];
+  const [field, decorator] = [fieldOf(model, name), decorators[0]];
   if (!field) return null;
   if (field.kind !== "dimension") {
     const measured = withMetric(request, metricOf(field));
@@ -92,13 +94,15 @@ function withRatio(request: Request, { sql }: Calculation, setting: Setting): Re
   return withMetric(request, { measure, per, said: measure.name });
 }
 
+/** The columns that keep namesakes and currencies apart come back by themselves where they are needed. */
 function withoutIdentities(request: Request, { model }: Setting): Request {
-  const identities = request.groups.map((group) => identityOf(model, group));
+  const currencies = aggregatesOf(measuresOf(request)).map(({ currency }) => currency);
+  const identities = [...request.groups.map((group) => identityOf(model, group)), ...currencies];
   return { ...request, groups: request.groups.filter((group) => !identities.includes(group)) };
 }
 
 function withCondition(request: Request, condition: FilterCondition, setting: Setting): Request | null {
-  const dimension = setting.model.fields.get(condition.field);
+  const dimension = fieldOf(setting.model, condition.field);
   if (dimension?.kind !== "dimension") return null;
   const { predicate, value } = condition;
   if (predicate === "top_n") {

@@ -5,7 +5,7 @@ import { counts, thingOf } from "../lexicon/things.ts";
 import { combinations, dimensionsFor, filtersFor, type Scope, scopeOf } from "./choose-fields.ts";
 import { isMoreBetter, metricsFor } from "./choose-metrics.ts";
 import { ownDate } from "./dates.ts";
-import { describesOwner, isBorrowed, isStatusOfAnother, reachOf, variesWithin } from "./reach.ts";
+import { aggregatesOf, describesOwner, isBorrowed, isStatusOfAnother, reachOf, variesWithin } from "./reach.ts";
 import {
   doubtful,
   impossible,
@@ -216,9 +216,15 @@ const withOwners: Step = (request, { one, all }, scope) => {
   return [objection ?? request];
 };
 
+const withMoment: Step = (request, { one }, { measures }) => {
+  const flow = aggregatesOf(measures).find(({ balance }) => balance?.takes !== "closing");
+  if (!one("moment") || !flow) return [request];
+  return [impossible(`${flow.name} is not a closing balance, so it has no value at one moment.`, [request])];
+};
+
 const withDoubts: Step = (request, sketch, { follows }) => [doubtAbout(request, sketch, follows) ?? request];
 
-const STEPS: readonly Step[] = [withRanking, withGroups, withDate, withFilters, withVerb, withOwners, withDoubts];
+const STEPS: readonly Step[] = [withRanking, withGroups, withDate, withFilters, withVerb, withOwners, withMoment, withDoubts];
 
 /** Where the words ask for another kind of answer than this request would give. */
 function doubtAbout(request: Request, { one }: Sketch, follows: boolean): Objection | null {

@@ -1,12 +1,21 @@
 import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
+import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import { timeOf } from "../../semantic/model/routes.ts";
 import { type Calendar, periodNamed, startOf } from "../../semantic/spec/periods.ts";
 import type { Period } from "../grammar/clause.ts";
 import { isDate, thingOf } from "../lexicon/things.ts";
 import { ownDate, saysArrivals, type Span, spanOf } from "./dates.ts";
 import { reachOf } from "./reach.ts";
-import { doubtful, impossible, measuresOf, type Objection, type Request, type Setting } from "./request.ts";
+import {
+  doubtful,
+  impossible,
+  measuresOf,
+  type Metric,
+  type Objection,
+  type Request,
+  type Setting,
+} from "./request.ts";
 import { isFiscalPeriod } from "./settle-fiscal.ts";
 
 const MOST_DAYS_BY_DAY = 92;
@@ -21,7 +30,7 @@ export function settleDate(request: Request, { model }: Setting): Request | Obje
   if (!isTimed(request)) return { ...request, date: null };
   const measures = measuresOf(request);
   const names = listOf(measures.map(({ name }) => name));
-  if (request.date) {
+  if (request.date && request.date !== METRIC_TIME) {
     return reachOf(model, measures, request.date) === "one"
       ? request
       : impossible(`A row of ${names} has no one ${request.date.name}.`);
@@ -41,14 +50,16 @@ export function settleDate(request: Request, { model }: Setting): Request | Obje
     return doubtful(`${names} do not go by the same date.`, separate);
   }
   const { date, isStanding } = own;
-  if (
-    isStanding &&
-    !request.metrics.every(({ measure, said, per }) => !per && saysArrivals(model, measure, said, date))
-  ) {
+  const isPlain = ({ measure, said, per }: Metric) =>
+    !per && (ownDate(model, [measure])?.isStanding === false || saysArrivals(model, measure, said));
+  if (isStanding && !request.metrics.every(isPlain)) {
     const untimed = { ...request, period: null, grain: null, cycle: null, baseline: null };
-    return doubtful(`${names} would go by ${date.name} here, which may not be what you mean.`, [...named, untimed]);
+    return doubtful(
+      `${names} would go by ${date === METRIC_TIME ? "the day that each began" : date.name} here, which may not be what you mean.`,
+      [...named, untimed],
+    );
   }
-  return { ...request, date };
+  return { ...request, date: request.date ?? date };
 }
 
 /** Checks the period, and gives a grain to "over time" and to a list of periods. */

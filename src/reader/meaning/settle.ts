@@ -1,5 +1,5 @@
 import { listOf } from "../../core/text.ts";
-import { formulaOf, isAdditive, typeOf } from "../../semantic/model/formula.ts";
+import { addsUpAcrossGroups, formulaOf, typeOf } from "../../semantic/model/formula.ts";
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
 import { isUnqualified, thingOf } from "../lexicon/things.ts";
 import { ofItsKind } from "./choose-fields.ts";
@@ -46,7 +46,7 @@ const MOST_OFFERED = 4;
 /** The same request for the measures that it does suit, with amounts of money first. */
 function withOtherMeasures(request: Request, setting: Setting): Request[] {
   const suits = (measure: Measure) =>
-    isAdditive(formulaOf(measure)) &&
+    addsUpAcrossGroups(formulaOf(measure)) &&
     dimensionsOf(request).every(
       (dimension) =>
         dimension !== thingOf(setting.model, measure.table).label &&
@@ -183,7 +183,7 @@ const LIMITS: readonly (readonly [exceeded: (request: Request, axes: number) => 
   ],
   [
     ({ share, metrics }) =>
-      share && metrics.some(({ measure, per }) => per !== null || !isAdditive(formulaOf(measure))),
+      share && metrics.some(({ measure, per }) => per !== null || !addsUpAcrossGroups(formulaOf(measure))),
     "Only a sum or a count of rows has shares that add up.",
   ],
 ];

@@ -1,4 +1,5 @@
 import type { Dimension, SemanticModel } from "../../semantic/model/model.ts";
+import { splitByCurrency } from "../../semantic/plan/currencies.ts";
 import type { Calculation, Decorator, FilterCondition, Projection, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { Period } from "../grammar/clause.ts";
 import { identityOf } from "../lexicon/things.ts";
@@ -13,7 +14,7 @@ function nameOf({ measure, per }: Metric): string {
   return per ? `${measure.name} per ${inSentence(singularName(per.name))}` : measure.name;
 }
 
-/** Its columns are the time axis, the groups, any key that tells namesakes apart, and then the figures. */
+/** Its columns are the time axis, the groups, any key that tells namesakes apart, any currency, and then the figures. */
 export function writeSpec(request: Settled, model: SemanticModel): QuerySpec {
   const { metrics, groups, ranking, date, period } = request;
   const identities = groups.flatMap((group) => identityOf(model, group) ?? []);
@@ -44,12 +45,12 @@ export function writeSpec(request: Settled, model: SemanticModel): QuerySpec {
       top_n_measure: metrics[0]?.measure.name,
     });
   }
-  return {
+  return splitByCurrency(model, {
     ...(projections.length > 0 && { projections }),
     ...(calculations.length > 0 && { calculations }),
     ...(filters.length > 0 && { filters }),
     ...(ranking && !isTrend && { limit: count }),
-  };
+  }).spec;
 }
 
 /** A short name for a column, unless a field has it. */
