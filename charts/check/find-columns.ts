@@ -70,8 +70,16 @@ export function findColumns(
   const mixed = rest.find((column) => result.traits && currencies(column).size > 1);
   if (mixed)
     return mismatch(`${quoted(mixed.name)} is in several currencies, which cannot share a scale. Present a table.`);
+  const summed = rest.find((column) => isFalseWhole(spec, result.traits?.[all.indexOf(column)], all.indexOf(x)));
+  if (summed) return mismatch(`The values of ${quoted(summed.name)} do not add up to a whole. Use bar or line.`);
   const others = all.filter((column) => !found.includes(column));
   return accept({ x, y: rest.slice(0, spec.y.length), series: rest[spec.y.length], others });
+}
+
+/** Whether the chart would add percentiles together, or the periods of a balance. */
+function isFalseWhole({ type }: ChartSpec, traits: ColumnTraits | null | undefined, x: number): boolean {
+  const addsAlongX = type === "pie" || type === "waterfall";
+  return traits?.percentile ? addsAlongX || type === "stacked-bar" : addsAlongX && !!traits?.balance?.by.includes(x);
 }
 
 function findColumn(name: string, all: readonly Column[]): Outcome<Column, ChartRefusalCode> {

@@ -76,6 +76,8 @@ export interface PlannedQuery {
   readonly notes: readonly string[];
   /** How the query was defined, in sentences. They quote the spec's values, so they are untrusted text. */
   readonly reading: readonly string[];
+  /** Every figure stands at a date, and so does not grow with the length of its period. */
+  readonly isOfBalances: boolean;
   /** Whether it reads anything that a policy covers, whoever asks, admins included. */
   readonly covered: boolean;
   /** The text that it looks for in dimensions with `values: true`. */
@@ -130,6 +132,7 @@ export function planQuery(
       corrections,
       notes: notesOf(plan, planning),
       reading: readingOf(plan, planning),
+      isOfBalances: plan.aggregation.scans.every(({ balance }) => balance && !balance.accumulation),
       covered:
         tablesIn(plan).some((table) => policiesOn(model, table).length > 0) ||
         model.masks.some(({ field }) => planning.usedFields.has(field)),

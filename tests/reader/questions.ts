@@ -52,6 +52,7 @@ export const READ: Readonly<Record<string, readonly string[]>> = {
   "Channel, [Revenue] / [Orders] desc": ["revenue per order by channel"],
   "[Orders] / [Buyers] | Order Date @ 2024": ["orders per buyer in 2024"],
 
+  "Metric Time/month, Revenue, Refunds": ["revenue and refunds by month"],
   "Order Date/month, Revenue": [
     "monthly revenue",
     "revenue by month",
@@ -352,7 +353,6 @@ export const PASSED: Readonly<Record<string, readonly string[]>> = {
     "how many products did we sell",
     "how many orders shipped",
     "how many orders were refunded last month",
-    "revenue and refunds by month",
   ],
   "a comparison that it cannot make": [
     "revenue growth",

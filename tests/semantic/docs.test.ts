@@ -1,19 +1,26 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { formatIn } from "../../src/core/column-traits.ts";
 import { formatCell } from "../../src/core/format-value.ts";
 import { conditionSchema } from "../../src/semantic/spec/query-spec.ts";
 import { ADMIN, DIALECTS, type Engine, engineWith, modelOf } from "./support/engines.ts";
 
 const page = readFileSync(new URL("../../docs/semantic-layer.md", import.meta.url), "utf8");
-const block = (language: string) => page.split(`\`\`\`${language}\n`)[1]?.split("```")[0] ?? "";
-const examples = [...page.matchAll(/```json\n([^`]+)```\n\n((?:\|.*\n)+)/g)].map(([, spec = "", table = ""]) => ({
-  spec: JSON.parse(spec),
-  table: table
-    .trim()
-    .split("\n")
-    .toSpliced(1, 1)
-    .map((line) => line.slice(2, -2).split(" | ")),
-}));
+/** The last block of its language before a place in the page. */
+const block = (language: string, end: number) =>
+  page.slice(0, end).split(`\`\`\`${language}\n`).at(-1)?.split("```")[0] ?? "";
+const examples = [...page.matchAll(/```json\n([^`]+)```\n\n((?:\|.*\n)+)/g)].map(
+  ({ 1: spec = "", 2: table = "", index }) => ({
+    model: block("yaml", index),
+    script: block("sql", index),
+    spec: JSON.parse(spec),
+    table: table
+      .trim()
+      .split("\n")
+      .toSpliced(1, 1)
+      .map((line) => line.slice(2, -2).split(" | ")),
+  }),
+);
 
 it("shows a result for every spec, and names every predicate", () => {
   expect(examples).toHaveLength(page.split("```json").length - 1);
@@ -22,13 +29,19 @@ it("shows a result for every spec, and names every predicate", () => {
 
 describe.each(DIALECTS)("the reference page on %s", (dialect) => {
   let engine: Engine;
-  beforeAll(async () => void (engine = await engineWith(dialect, block("sql"))));
+  beforeAll(
+    async () =>
+      void (engine = await engineWith(
+        dialect,
+        [...new Set(examples.map(({ script }) => script))].join("\n").replace(/;\s*$/, ""),
+      )),
+  );
   afterAll(() => engine.close());
 
-  it.each(examples)("shows the true result of example %#", async ({ spec, table }) => {
-    const { result } = await engine.ask(modelOf(block("yaml")), spec, { rights: ADMIN });
+  it.each(examples)("shows the true result of example %#", async ({ model, spec, table }) => {
+    const { result } = await engine.ask(modelOf(model), spec, { rights: ADMIN });
     const rows = result.rows.map((row) =>
-      row.map((cell, at) => formatCell(cell, result.types[at] ?? "string", result.formats?.[at])),
+      row.map((cell, at) => formatCell(cell, result.types[at] ?? "string", formatIn(result, at, row))),
     );
     expect([result.columns, ...rows]).toEqual(table);
   });

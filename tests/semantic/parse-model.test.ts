@@ -208,3 +208,55 @@ policies:
     expect(problemsIn(text)).toEqual([]);
   });
 });
+
+describe("measures of time and money", () => {
+  const withMeasure = (measure: string, table = "time: Day") => `tables:
+  stock:
+    ${table}
+    dimensions: { Day: { sql: day, type: date } }
+    measures:
+      Rows: { agg: count }
+      Cost: { agg: sum, sql: cost, currency: USD }
+      Price: { agg: sum, sql: price, currency_column: code }
+      Level: { agg: sum, sql: units, balance: closing }
+      It: { ${measure} }`;
+  const conversion = (keys: string) => `conversion: { by: id, within: 7 days, from: Rows, ${keys} }`;
+
+  it.each([
+    ["agg: sum, sql: a, balance: last", /balance.*closing/],
+    ["agg: percentile, sql: a", /write `agg: percentile, percentile: 0.9`/],
+    ["agg: median, sql: a, percentile: 0.9", /go together/],
+    ["agg: percentile, sql: a, percentile: 90", /from 0 to 1, such as 0.9/],
+    ["agg: sum, sql: a, accumulate: 28", /"28" is not a stretch.*such as 28 days/],
+    ["agg: sum, sql: a, accumulate: 0 days", /1 to 1000 days/],
+    ["agg: sum, sql: a, per: item", /`per` goes with `balance: closing`/],
+    ["agg: max, sql: day, type: date, balance: average", /A date has no average/],
+    ["agg: count, where_label: paid only", /describes a `where`/],
+    ["agg: count, currency_column: code", /Remove it from a count/],
+    ["agg: sum, sql: a, currency: USD, currency_column: code", /Remove it or `currency`/],
+    ['formula: "[Level] * 2", balance: closing', /A formula takes no `balance`/],
+    ['formula: "[Price] - [Cost]"', /Price is in each row's own currency and Cost is in one/],
+    ['formula: "[Price] * 12", currency: USD', /Write `format: currency` instead/],
+    ['formula: "earlier([Rows], 2 hours)"', /Write earlier\(\[Measure\], 1 month\)/],
+    [conversion("to: Row"), /\[Row\] is not a measure. Did you mean "Rows"/],
+    [conversion("to: Level"), /Level is not a plain number over rows of events/],
+    [conversion("to: It"), /It → It is a cycle/],
+    [conversion("to: Rows"), /Give stock a `key`/],
+  ])("refuses { %s } at its line", (measure, message) => {
+    expect(problemsIn(withMeasure(measure))).toEqual([expect.stringMatching(`^shop.yml:10: .*${message.source}`)]);
+  });
+
+  it.each([
+    ["key: id", /^shop.yml:9: Level is taken at a date, but stock has no date. Give it a `time` or a `span`/],
+    ["span: { from: a }", /^shop.yml:3: .*until/],
+    ["span: { from: a, until: max(b) }", /^shop.yml:3: max\(\) aggregates/],
+    ["time: Day\n    changes: { per: item }", /^shop.yml:4: A log of changes needs a `key`/],
+  ])("refuses a table with only %s", (table, message) => {
+    expect(problemsIn(withMeasure("agg: count", table))).toEqual(matching(message));
+  });
+
+  it("refuses a conversion that would show a masked measure", () => {
+    const text = `${withMeasure(conversion("to: Cost"), "time: Day\n    key: id")}\npolicies: [{ mask: Cost }]`;
+    expect(problemsIn(text)).toEqual(matching(/It reads what Cost masks/));
+  });
+});

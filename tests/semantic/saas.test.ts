@@ -90,6 +90,10 @@ it("ends MRR by month at today's", async () => {
 
 it.each([
   ["MRR last quarter", { projections: fields("MRR"), filters: [where("Metric Time", "in_period", "last_quarter")] }],
+  ["MRR now", { projections: fields("MRR") }],
+  ["new MRR by month", { projections: [by("MRR Month", "month"), { field: "New MRR" }] }],
+  ["signups and revenue by month", { projections: [by("Metric Time", "month"), ...fields("Signups", "Revenue")] }],
+  ["MRR this month vs last month", { filters: [where("Metric Time", "in_period", "this_month")] }],
   ["current MRR", { projections: fields("MRR") }],
   ["headcount by department right now", { projections: fields("Department", "Headcount") }],
   ["weekly active users", { projections: [by("Event Date", "week"), { field: "Active Users" }] }],
@@ -101,12 +105,16 @@ it.each([
   expect(specOf(question)).toMatchObject(spec);
 });
 
-it.each(["current revenue", "revenue at the end of November 2026", "average MRR last quarter"])(
-  "passes on “%s”, which is not what the measure is",
-  (question) => {
-    expect(readQuestion(question, context)).toMatchObject({ ok: false });
-  },
-);
+it.each([
+  "current revenue",
+  "revenue at the end of November 2026",
+  "average MRR last quarter",
+  "paying customers of all time",
+  "revenue per head",
+  "which invoice currency has the highest invoiced amount",
+])("passes on “%s”, which has no one true answer", (question) => {
+  expect(readQuestion(question, context)).toMatchObject({ ok: false });
+});
 
 it("follows up a question on a balance, and drops the currency with the measure that needed it", () => {
   const followUp = (first: string, next: string) =>

@@ -1,4 +1,5 @@
 import type { Decimal } from "decimal.js";
+import { formatIn } from "../../core/column-traits.ts";
 import { exactOf, formatCell, formatNumber } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
 import type { Panel } from "../../runs/job-steps.ts";
@@ -17,7 +18,7 @@ export function changeInWords(now: Decimal, before: Decimal, format: ValueFormat
 
 export function cellOf(result: ResultSet, row: readonly Cell[] | undefined, column: string) {
   const index = result.columns.indexOf(column);
-  const [cell, format] = [row?.[index] ?? null, result.formats?.[index] ?? null];
+  const [cell, format] = [row?.[index] ?? null, formatIn(result, index, row ?? [])];
   return { cell, format, amount: exactOf(cell), text: formatCell(cell, result.types[index] ?? "string", format) };
 }
 
@@ -35,24 +36,37 @@ export function besidePrevious(
     .map((row) => result.columns.map((name) => (keys.includes(name) ? cellOf(before, row, name).cell : null)));
   const columns = result.columns.flatMap((name, index) => {
     const [type, format] = [result.types[index] ?? "string", result.formats?.[index] ?? null];
-    const own = { name, type, format, of: (row: readonly Cell[]) => row[index] ?? null };
+    const own = {
+      name,
+      type,
+      format,
+      currency: result.traits?.[index]?.currency,
+      of: (row: readonly Cell[]) => row[index] ?? null,
+    };
     if (!figures.includes(name)) return [own];
     const was = (row: readonly Cell[]) => cellOf(before, earlier.get(keyOf(result, row)), name);
     const change = (row: readonly Cell[]) => {
       const [now, then] = [exactOf(own.of(row)), was(row).amount];
       if (then && !now) return "now missing";
-      return now && then && changeInWords(now, then, format);
+      return now && then && changeInWords(now, then, formatIn(result, index, row));
     };
     return [
       own,
       { ...own, name: "Before", of: (row: readonly Cell[]) => was(row).cell },
-      ...(isUneven ? [] : [{ name: "Change", type: "string" as const, format: null, of: change }]),
+      ...(isUneven ? [] : [{ name: "Change", type: "string" as const, format: null, currency: undefined, of: change }]),
     ];
   });
   return {
     columns: columns.map(({ name }) => name),
     types: columns.map(({ type }) => type),
     formats: columns.map(({ format }) => format),
+    ...(result.traits && {
+      traits: columns.map(({ currency }) =>
+        currency === undefined
+          ? null
+          : { currency: columns.findIndex(({ name }) => name === result.columns[currency]) },
+      ),
+    }),
     rows: [...result.rows, ...vanished].map((row) => columns.map(({ of }) => of(row))),
   };
 }

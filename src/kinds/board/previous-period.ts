@@ -1,4 +1,5 @@
 import type { Grain } from "../../core/result-set.ts";
+import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { type Calendar, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
@@ -23,21 +24,22 @@ export function scopeOf(spec: QuerySpec, model: SemanticModel, calendar: Calenda
 
 /**
  * The same query for the period before. One that is not over is set against as much of that period as has passed.
- * Dates without times cannot be cut within a day, which leaves the two uneven.
+ * Dates without times cannot be cut within a day, which leaves the two uneven. Balances need no cut.
  */
 export function previousOf(
   spec: QuerySpec,
   { period, condition }: Scope,
-  { model, now }: { model: SemanticModel; now: Calendar["now"] },
+  { model, now, isOfBalances }: { model: SemanticModel; now: Calendar["now"]; isOfBalances: boolean },
 ): { spec: QuerySpec; label: string; isUneven: boolean } | null {
   if (now < period.from) return null;
   const length = lengthOf(period, String(condition.value));
   const from = period.from.minus(length);
-  const field = model.fields.get(condition.field);
+  const field = fieldOf(model, condition.field);
   const hasTimes = field?.kind === "dimension" && field.type === "timestamp";
   const soFar = now.minus(length);
   const cut = hasTimes ? soFar.startOf("minute") : soFar.startOf("day").plus({ day: 1 });
-  const to = now < period.to && cut < period.from ? cut : period.from;
+  const isCut = now < period.to && !isOfBalances;
+  const to = isCut && cut < period.from ? cut : period.from;
   if (to <= from) return null;
 
   const written = (time: Period["from"]) => time.toFormat(isMidnight(time) ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss");
@@ -49,14 +51,14 @@ export function previousOf(
   return {
     spec: { ...spec, limit: undefined, filters: [...others, ...bounds] },
     label: periodLabel({ ...period, from, to }),
-    isUneven: !hasTimes && now < period.to,
+    isUneven: !hasTimes && isCut,
   };
 }
 
 /** Whether a spec can leave out a row for which something is recorded. */
 export function holdsRowsBack(spec: QuerySpec, model: SemanticModel): boolean {
   const ranksOrMeasures = ({ field, predicate }: FilterCondition) =>
-    predicate === "top_n" || model.fields.get(field)?.kind !== "dimension";
+    predicate === "top_n" || fieldOf(model, field)?.kind !== "dimension";
   return Boolean(spec.limit) || conditionsIn(spec).some(ranksOrMeasures);
 }
 
@@ -69,7 +71,7 @@ function conjuncts({ filters }: QuerySpec): Filter[] {
 function picksRows(filter: Filter, { projections = [] }: QuerySpec, model: SemanticModel): boolean {
   if (!("field" in filter)) return false;
   if (filter.predicate === "top_n") return projections.some(({ field }) => field === filter.field);
-  return model.fields.get(filter.field)?.kind !== "dimension";
+  return fieldOf(model, filter.field)?.kind !== "dimension";
 }
 
 function lengthOf({ from, to }: Period, name: string): Partial<Record<Grain, number>> {

@@ -32,7 +32,10 @@ export async function readSaved(query: Pick<SavedQuery, "spec" | "sql">, run: Ag
       ? refuse(statement.code, "It was saved as SQL, which is not run with your access here.")
       : refuse(statement.code, `It no longer fits the defined metrics. ${statement.message}`);
   }
-  return query.spec ? readWith(runQuery, { spec: query.spec }, run) : readWith(runReadQuery, { sql: query.sql }, run);
+  if (!query.spec) return readWith(runReadQuery, { sql: query.sql }, run);
+  // Nobody watches as it runs, so a period that was never loaded must not pass for a fall to zero.
+  const semantics = run.semantics && { ...run.semantics, context: { ...run.semantics.context, keepsGaps: true } };
+  return readWith(runQuery, { spec: query.spec }, { ...run, semantics });
 }
 
 /** Calls one of the model's reading tools in its place. */

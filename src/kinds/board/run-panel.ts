@@ -27,6 +27,7 @@ interface Sheet extends Fresh {
   readonly now: WallTime;
   readonly weekStart: Weekday;
   readonly hasEveryRow: boolean;
+  readonly isOfBalances: boolean;
   /** The data is not known to reach as far as its period has come. */
   readonly isShort: boolean;
 }
@@ -54,7 +55,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   if (!plan?.ok) return panelOf(query.title, []);
 
   const { model, context } = semanticsOf(run);
-  const { spec, columns } = plan.value;
+  const { spec, columns, isOfBalances } = plan.value;
   const calendar = calendarOf(context);
   const scope = scopeOf(spec, model, calendar);
   const now = wallTimeOf(run.now(), context.timeZone);
@@ -78,6 +79,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
     now,
     weekStart: calendar.weekStart,
     hasEveryRow,
+    isOfBalances,
     isShort,
   };
   const panel = panelOf(title, keys);
@@ -143,7 +145,7 @@ function headlines(sheet: Sheet, before: (Fresh & { label: string; isUneven: boo
 function recorded({ spec, model }: Sheet, result: ResultSet, figure: string) {
   const { amount, ...shown } = cellOf(result, result.rows[0], figure);
   const field = model.fields.get(spec.projections?.[result.columns.indexOf(figure)]?.field ?? "");
-  const countsRows = field?.kind === "aggregate" && field.agg.startsWith("count") && !field.where;
+  const countsRows = field?.kind === "aggregate" && field.agg.startsWith("count") && !field.where && !field.balance;
   return amount && !(countsRows && amount.isZero()) ? { amount, ...shown } : null;
 }
 

@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
 import { countOf } from "../../core/text.ts";
+import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
@@ -18,7 +19,7 @@ export function conditionsIn({ filters, segments = [] }: QuerySpec): FilterCondi
 }
 
 export function isDate(model: SemanticModel, name: string): boolean {
-  const field = model.fields.get(name);
+  const field = fieldOf(model, name);
   return field?.kind === "dimension" && (field.type === "date" || field.type === "timestamp");
 }
 

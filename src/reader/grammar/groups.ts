@@ -39,7 +39,7 @@ const event = interpret(
 export const axis: Parser<Axis> = either<Axis>(
   interpret(dimension, (found): Axis[] => {
     const [dates, others] = [found.fields.filter(isDate), found.fields.filter((field) => !isDate(field))];
-    const isOwnDate = found.fit === "partial" && /^(?:date|day|time)s?$/i.test(found.text);
+    const isOwnDate = found.fit === "partial" && /^(?:date|day|time|week|month|quarter|year)s?$/i.test(found.text);
     return [
       ...(others.length > 0 ? [{ kind: "dimension", dimension: { ...found, fields: others } } as const] : []),
       ...(dates.length > 0 && !isOwnDate ? [{ kind: "time", grain: "day", dates } as const] : []),

@@ -169,6 +169,9 @@ export const periodRule: Parser<Clause[]> = either<Clause[]>(
     { kind: "period", period: within(name) },
   ]),
   map(say("currently|right now|at (present|the moment)|as of now"), () => [{ kind: "moment" }]),
+  // At the start, "now" leads on from the last answer.
+  (input, at) =>
+    at === input.words.length - 1 ? map(say("now"), (): Clause[] => [{ kind: "moment" }])(input, at) : [],
   map(after("using|based on|according to|going by", after("[the]", dates)), (found) => [
     { kind: "date", dates: found },
   ]),

@@ -20,6 +20,9 @@ interface OwnDate {
 const BEGINNINGS =
   /^(?:start|begin|sign|join|hire|birth|born|regist|since|launch|releas|found|activ|enrol|subscri|update|modif)/;
 
+/** These name the arrival itself, where "subscribers" names those who arrived. */
+const ARRIVALS = /^(?:new$|sign|registration|enrol+ment)/;
+
 /** Rows that are dated so are events, even where they have a name. */
 const OCCURRENCES = /^(?:event|occur|happen|activit|log$|logged)/;
 
@@ -66,7 +69,8 @@ export function saysArrivals(model: SemanticModel, measure: Measure, said: strin
   const date = timeOf(model, measure.table) ?? METRIC_TIME;
   const isEvent = (key: string) => key === "new" || eventsOf(model, date).includes(eventKey([key]));
   const keys = keysOfName(said);
-  if (nouns.includes(phraseKey(keys)) && thingOf(model, measure.table).label) return false;
+  if (nouns.includes(phraseKey(keys)) && !ARRIVALS.test(keys[0] ?? "") && thingOf(model, measure.table).label)
+    return false;
   return (
     (date.name === measure.table.time || date === METRIC_TIME) && [...keys, ...keysOfName(measure.name)].some(isEvent)
   );

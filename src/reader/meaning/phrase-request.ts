@@ -5,7 +5,8 @@ import type { Baseline, Period } from "../grammar/clause.ts";
 import { counts } from "../lexicon/things.ts";
 import { isPlural, plural, singularName } from "../text/inflect.ts";
 import { capitalised, inSentence } from "../text/words.ts";
-import { grainName, type Request, type ValueFilter } from "./request.ts";
+import { aggregatesOf } from "./reach.ts";
+import { grainName, measuresOf, type Request, type ValueFilter } from "./request.ts";
 
 const UNITS: Readonly<Record<string, string>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
 
@@ -66,6 +67,7 @@ export function phraseRequest(request: Request): string {
   ].filter((axis) => axis && axis !== ranked);
   const filters = request.filters.toSorted((a, b) => Number(a.negated) - Number(b.negated));
   const isBare = axes.length === 0 && !ranking && filters.length === 0 && !period && !grain && !baseline && !part;
+  const isAllTime = isBare && aggregatesOf(measuresOf(request)).every(({ balance }) => !balance);
 
   const [first] = request.metrics;
   const isHeadCount =
@@ -79,7 +81,7 @@ export function phraseRequest(request: Request): string {
     grain === "any" && "over time",
     filters.length > 0 && `where ${filters.map(filterText).join(" and ")}`,
     part && `that is from ${inSentence(part.dimension.name)} ${listOf(part.values.map(String), "or")}`,
-    period ? periodText(period) : isBare && "for all time",
+    period ? periodText(period) : isAllTime && "for all time",
     baseline && baselineText(baseline),
     date && date !== METRIC_TIME && `using ${inSentence(date.name)}`,
     ranking && request.share && "with shares",

@@ -21,6 +21,11 @@ export function aggregatesOf(measures: readonly Measure[]): Aggregate[] {
   return measures.flatMap((measure) => leavesOf(formulaOf(measure)));
 }
 
+/** Whether they all stand at the end of a period, as MRR does, and so are whole even where the period is not over. */
+export function areClosing(measures: readonly Measure[]): boolean {
+  return aggregatesOf(measures).every(({ balance }) => balance?.takes === "closing" && !balance.accumulation);
+}
+
 /** The loosest tie between any of the measures and the dimension. */
 export function reachOf(model: SemanticModel, measures: readonly Measure[], { table }: Dimension): Reach {
   const reaches = measures.flatMap((measure) =>

@@ -2,7 +2,8 @@ import type { Grain } from "../../core/result-set.ts";
 import { type Calendar, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Baseline, Period, Shift } from "../grammar/clause.ts";
 import { spanOf } from "./dates.ts";
-import { doubtful, impossible, type Objection, type Request, type Setting } from "./request.ts";
+import { areClosing } from "./reach.ts";
+import { doubtful, impossible, measuresOf, type Objection, type Request, type Setting } from "./request.ts";
 import { isFiscalPeriod } from "./settle-fiscal.ts";
 import { grainOfPeriod } from "./settle-time.ts";
 
@@ -122,6 +123,9 @@ function withoutOverlap(request: Request, shift: Shift, calendar: Calendar): Req
     ...request,
     grain: request.grain ?? (isLonger ? shift : null),
     fiscal: request.grain ? request.fiscal : isFiscal && isLonger && (shift === "quarter" || shift === "year"),
-    period: isCurrent && unit ? within(`${prefixed(isFiscal, unit)}_to_date`) : request.period,
+    period:
+      isCurrent && unit && !areClosing(measuresOf(request))
+        ? within(`${prefixed(isFiscal, unit)}_to_date`)
+        : request.period,
   };
 }

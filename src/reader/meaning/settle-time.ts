@@ -6,7 +6,7 @@ import { type Calendar, periodNamed, startOf } from "../../semantic/spec/periods
 import type { Period } from "../grammar/clause.ts";
 import { isDate, thingOf } from "../lexicon/things.ts";
 import { ownDate, saysArrivals, type Span, spanOf } from "./dates.ts";
-import { reachOf } from "./reach.ts";
+import { aggregatesOf, areClosing, reachOf } from "./reach.ts";
 import {
   doubtful,
   impossible,
@@ -23,6 +23,30 @@ const MOST_DAYS_BY_HOUR = 7;
 
 function isTimed({ period, grain, cycle, baseline }: Request): boolean {
   return (period !== null && period.kind !== "all") || grain !== null || cycle !== null || baseline !== null;
+}
+
+/** A balance has no "all time", and today's is the latest that there is. */
+export function settleBalances(request: Request): Request | Objection {
+  const { period } = request;
+  const aggregates = aggregatesOf(measuresOf(request));
+  const balance = aggregates.find((aggregate) => aggregate.balance && !aggregate.balance.accumulation);
+  const untimed = { ...request, period: null };
+  if (!balance || isTimed(untimed)) return request;
+  if (period?.kind === "in" && period.name === "today" && areClosing(measuresOf(request))) return untimed;
+  if (isTimed(request)) return request;
+  const mixed = request.metrics.find(
+    ({ measure }) => new Set(aggregatesOf([measure]).map((each) => !each.balance)).size > 1,
+  );
+  if (mixed) {
+    const periods = ["last_month", "last_quarter", "last_year"].map((name): Request => ({
+      ...request,
+      period: { kind: "in", name },
+    }));
+    return doubtful(`${mixed.measure.name} needs a period, since ${balance.name} is a balance.`, periods);
+  }
+  return period
+    ? doubtful(`${balance.name} is a balance, so it has no total over time.`, [untimed, { ...untimed, grain: "any" }])
+    : request;
 }
 
 /** Gives a request the date that its periods apply to. */

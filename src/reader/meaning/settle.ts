@@ -3,7 +3,7 @@ import { addsUpAcrossGroups, formulaOf, typeOf } from "../../semantic/model/form
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
 import { isUnqualified, thingOf } from "../lexicon/things.ts";
 import { ofItsKind } from "./choose-fields.ts";
-import { isBorrowed, reachOf } from "./reach.ts";
+import { aggregatesOf, isBorrowed, reachOf } from "./reach.ts";
 import {
   dimensionsOf,
   doubtful,
@@ -19,7 +19,7 @@ import {
 } from "./request.ts";
 import { settleComparison } from "./settle-comparison.ts";
 import { settleFiscal } from "./settle-fiscal.ts";
-import { holdsOnlyOne, settleDate, settleGrain } from "./settle-time.ts";
+import { holdsOnlyOne, settleBalances, settleDate, settleGrain } from "./settle-time.ts";
 
 type Step = (request: Request, setting: Setting) => Request | Objection;
 
@@ -147,6 +147,10 @@ const LIMITS: readonly (readonly [exceeded: (request: Request, axes: number) => 
   [({ metrics }, axes) => metrics.length > 1 && axes > 1, "I can break several measures down in only one way at once."],
   [({ metrics, ranking }) => metrics.length > 1 && ranking !== null, "I can rank by only one measure."],
   [
+    (request) => aggregatesOf(measuresOf(request)).some(({ currency }) => currency && currency === request.ranking?.of),
+    "Amounts in different currencies cannot be ranked.",
+  ],
+  [
     ({ ranking, groups }, axes) => ranking !== null && (axes === 0 || groups.length > (ranking.of === "time" ? 0 : 1)),
     "I cannot tell what to rank.",
   ],
@@ -199,6 +203,7 @@ const STEPS: readonly Step[] = [
   hasMetrics,
   isReachable,
   isNotBorrowed,
+  settleBalances,
   settleDate,
   settleFiscal,
   settleGrain,

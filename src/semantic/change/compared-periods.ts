@@ -24,14 +24,14 @@ export interface ComparedPeriods extends Sides<Period> {
 export const daysIn = ({ from, to }: Period) => to.diff(from, "days").days;
 
 /**
- * Finished periods whole, and an unfinished one up to the start of today against as much of the earlier one. What
- * `isAtDates` does not grow with the length of a period, so it needs no such cut.
+ * Finished periods whole, and an unfinished one up to the start of today against as much of the earlier one. A
+ * balance does not grow with the length of a period, so it needs no such cut.
  */
 export function comparedPeriods(
   { period, versus }: Pick<ChangeInput, "period" | "versus">,
   calendar: Calendar,
   hasTimes: boolean,
-  isAtDates = false,
+  isOfBalances = false,
 ): ComparedPeriods {
   const after = periodOf(period.replace(/^(\w+)_to_date$/, "this_$1"), calendar);
   const before = earlierPeriod(after, versus, calendar);
@@ -43,7 +43,7 @@ export function comparedPeriods(
       `${periodText(before)} must end before ${periodText(after)} begins, to be compared with it.`,
     );
   }
-  if (after.to <= now || isAtDates) return { before, after, likeForLike: false };
+  if (after.to <= now || isOfBalances) return { before, after, likeForLike: false };
 
   const today = now.startOf("day");
   const end = after.from < today || !hasTimes ? today : now.startOf("minute");

@@ -62,8 +62,7 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
   const aggregates = [...quantity.top, ...quantity.bottom].map(({ aggregate }) => aggregate);
   const roots = [...new Set(aggregates.map(({ table }) => table))];
   const date = dateOf(planning, measure, aggregates, input.date);
-  const isAtDates = aggregates.every(({ balance }) => balance && !balance.accumulation && balance.takes !== "average");
-  const periods = comparedPeriods(input, calendar, date.type === "timestamp", isAtDates);
+  const periods = comparedPeriods(input, calendar, date.type === "timestamp", whole.isOfBalances);
 
   const { filter, having } = readFilters(planning, whole.spec.filters, [], []);
   if (having.length + filter.memberships.length > 0) {

@@ -1,7 +1,8 @@
 import { listOf } from "../../core/text.ts";
-import { hasBalance, isCount } from "../model/formula.ts";
+import { hasBalance, isCount, leavesOf } from "../model/formula.ts";
 import { lengthInWords } from "../model/lengths.ts";
 import { startOf, type WallTime } from "../spec/periods.ts";
+import { isFigure } from "./columns.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
 import { isManySide, plansIn, tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
@@ -28,6 +29,7 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
       ...conversionNotes(plan, scan, planning),
     ]),
     ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
+    ...allTimeNotes(plan),
     ...plansIn(plan).flatMap(emptyGroupNotes),
     ...when(drafts, (names) => `Not yet reviewed: the definition of ${names} is a draft.`),
     ...when(
@@ -76,6 +78,17 @@ function latestDateNotes({ aggregation }: Plan, scan: Scan): string[] {
   const dates = otherDatesOf(scan, [...aggregation.groups, ...attributesIn(aggregation.filter)]);
   if (!scan.balance || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
   return [`${namesOf(scan.aggregates)} is taken at the latest date, whatever the ${namesOf(dates)}.`];
+}
+
+function allTimeNotes({ columns, aggregation }: Plan): string[] {
+  if (aggregation.scans.some((scan) => hasPeriod(scan, aggregation))) return [];
+  return columns.filter(isFigure).flatMap(({ name, formula }) => {
+    const leaves = leavesOf(formula);
+    const [flows, balances] = [leaves.filter(({ balance }) => !balance), leaves.filter(({ balance }) => balance)];
+    return flows.length > 0 && balances.length > 0
+      ? `With no period, ${name} sets ${namesOf(flows)} of all time against ${namesOf(balances)} at the latest date.`
+      : [];
+  });
 }
 
 function conversionNotes({ aggregation }: Plan, scan: Scan, { calendar }: Planning): string[] {

@@ -1,14 +1,24 @@
 import { fiscalName, fiscalStartOf } from "../../core/fiscal-year.ts";
+import type { Span } from "../../core/wall-time.ts";
+import type { Shift } from "../../engines/sql-writer.ts";
 import { nameKey } from "../../facts/names.ts";
 import type { ColumnShape, Cut, Filter, Period, Shape } from "../../facts/shape.ts";
-import { isAdditive, isCount, isZeroWhenEmpty, leavesOf } from "../model/formula.ts";
+import {
+  addsUpAcrossGroups,
+  hasBalance,
+  isCount,
+  isMadeOfTotals,
+  isZeroWhenEmpty,
+  leavesOf,
+} from "../model/formula.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
+import type { Dimension } from "../model/model.ts";
 import { timeOf } from "../model/routes.ts";
 import { isFigure, spaced } from "./columns.ts";
 import { checksIn, spanOf } from "./conditions.ts";
-import type { Span } from "../../core/wall-time.ts";
-import type { Shift } from "../../engines/sql-writer.ts";
 import type { Attribute, Column, Condition, Figure, Plan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
+import { periodsOfBalances } from "./traits.ts";
 
 const WALL = "yyyy-MM-dd'T'HH:mm:ss";
 const MATCHES = { anywhere: "contains", start: "starts", end: "ends" } as const;
@@ -55,6 +65,7 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   const leaves = leavesOf(formula);
   const isPlain = !derivation || (derivation.kind === "earlier" && !derivation.asChange);
   const isTotal = isPlain && isZeroWhenEmpty(formula);
+  const isBalance = isPlain && hasBalance(formula) && isMadeOfTotals(formula);
   const isExtreme = formula.kind === "measure" && /^(?:min|max)$/.test(formula.measure.agg);
   // A row that is counted once in each of several groups is counted several times in their sum.
   const overlaps = aggregation.scans.some(
@@ -76,10 +87,14 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
       ? leaves.every(isCount)
         ? "count"
         : "total"
-      : isExtreme || derivation?.kind === "window"
+      : isExtreme || isBalance || derivation?.kind === "window"
         ? "level"
         : "average",
-    adds: isPlain && isAdditive(formula) && !overlaps,
+    adds:
+      isPlain &&
+      addsUpAcrossGroups(formula) &&
+      !overlaps &&
+      periodsOfBalances(figure, aggregation).every(({ grain }) => grain),
     ...(unit && { earlier: { column: before, unit } }),
     ...(share >= 0 && { share }),
   };
@@ -99,9 +114,10 @@ function periodOf({ columns, aggregation }: Plan, { model, calendar }: Planning)
     condition.test.kind === "within" &&
     condition.test.spans.length === 1 &&
     !condition.negated;
-  const times = aggregation.scans.map(({ root }) => timeOf(model, root.table));
+  const times = aggregation.scans.map(({ root, time }) => time ?? timeOf(model, root.table));
+  const isOwn = (date: Dimension) => date === METRIC_TIME || times.includes(date);
   const dates = checksIn(flat.filter(isStretch)).map(({ subject }) => subject.dimension);
-  const date = dates.find((each) => times.includes(each)) ?? dates[0];
+  const date = dates.find(isOwn) ?? dates[0];
   const isShown = (condition: Condition<Attribute>) =>
     checksIn([condition]).every(
       ({ test, negated, subject }) =>
@@ -118,7 +134,7 @@ function periodOf({ columns, aggregation }: Plan, { model, calendar }: Planning)
   const period: Period = {
     from: span.from?.toFormat(WALL) ?? null,
     to: span.to?.toFormat(WALL) ?? null,
-    ...(column >= 0 ? { column } : !times.includes(date) && times.some(Boolean) && { by: date.name }),
+    ...(column >= 0 ? { column } : !isOwn(date) && times.some(Boolean) && { by: date.name }),
     ...(name && { name }),
   };
   return { period, rest };
@@ -169,7 +185,7 @@ function topOf({ aggregation: { filter, groups } }: Plan) {
 function cutOf(plan: Plan): Cut | null {
   const top = topOf(plan);
   if (!top && plan.limit === null) return null;
-  const [first] = top ? top.population.order : plan.order;
+  const [first] = top ? top.population.order : plan.order.slice(plan.limitWithin ? 1 : 0);
   const isWhole = !top || (top.keys.length === plan.aggregation.groups.length && plan.limit === null);
   const column = plan.columns.findIndex((each) =>
     top ? isFigure(each) && !each.decorator && each.of === first?.column.name : each === first?.column,

@@ -44,6 +44,11 @@ export async function readWatch(
   const plan = planQuery(semantics.model, spec, semantics.context);
   if (!plan.ok) return plan;
   const [, figure, third] = plan.value.columns;
+  if (whole.value.currency)
+    return refuse(
+      "METRIC_UNCLEAR",
+      `Amounts in different currencies are never added. Say which ${whole.value.currency} to watch.`,
+    );
   if (!date || figure?.type !== "number" || third)
     return refuse("METRIC_UNCLEAR", "An alert watches one number that has a date to go by, and that is not one.");
 

@@ -1,0 +1,173 @@
+// What the property test does not reach: refusals, wording, limits, gaps and explanations.
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { checkChart } from "../../charts/check-chart.ts";
+import { accept } from "../../src/core/refusal.ts";
+import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
+import { explainChange } from "../../src/semantic/change/explain-change.ts";
+import { planQuery } from "../../src/semantic/plan-query.ts";
+import { billingData, billingScript } from "./support/billing-data.ts";
+import { ADMIN, CONTEXT, DIALECTS, type Engine, engineWith, fixture, modelOf, valueOf } from "./support/engines.ts";
+import { by, decorated, fields, running, top, versus, where } from "./support/specs.ts";
+
+const TEXT = fixture("billing.model.yml");
+const model = modelOf(TEXT);
+const context = { ...CONTEXT, rights: ADMIN };
+const plan = (spec: unknown) => planQuery(model, spec, context);
+const show = (...projections: object[]) => ({ projections });
+const [month, march] = [by("Metric Time", "month"), where("Metric Time", "in_period", "2025-03")];
+
+it.each([
+  [show(month, running("MRR", "sum")), /MRR does not add up across periods/],
+  [show(month, running("Median Payment", "sum")), /does not add up across periods/],
+  [show(month, decorated("MRR", "contribute")), /does not add up across Metric Time/],
+  [show(decorated("Paid", "contribute")), /does not add up across Currency/],
+  [show(by("Taken At", "hour"), { field: "On Hand" }), /goes by whole days/],
+  [show(...fields("Taken At", "On Hand")), /goes by whole days/],
+  [show({ field: "Growth" }), /An earlier Volume needs a period/],
+  [show(month), /Add a measure/],
+  [show(by("Paid At", "month"), ...fields("Volume", "MRR")), /Use Metric Time/],
+  [{ ...show({ field: "MRR" }), filters: { or: [march, where("Tier", "equals", 1)] } }, /cannot mix its dates/],
+  [{ ...show({ field: "Paid" }), filters: top(1, "Currency", "Paid") }, /different currencies cannot be ranked/],
+  [{ ...show(month, versus("Volume", "month")), filters: where("Paid At", "in_period", "2025") }, /Use one date/],
+])("refuses what has no meaning, case %#", (spec, message) => {
+  expect(plan(spec)).toMatchObject({ ok: false, message: expect.stringMatching(message) });
+});
+
+it("does not add currencies, or tell dates, that are masked for the asker", () => {
+  const masked = modelOf(`${TEXT}  - { mask: Currency }\n  - { mask: Taken At }`.replace(/ {6}Billed MRR.*\n/, ""));
+  for (const spec of [fields("Paid"), fields("On Hand")])
+    expect(planQuery(masked, show(...spec), CONTEXT)).toMatchObject({ ok: false, code: "SecurityPolicy" });
+});
+
+it("prefers a field of the file to the built-in Metric Time", () => {
+  const own = modelOf(TEXT.replace("Tier:", "Metric Time:"));
+  expect(valueOf(planQuery(own, show(...fields("metric time", "Volume")), context)).columns[0]?.type).toBe("number");
+});
+
+it("defines measures for readers without SQL", () => {
+  const names = ["MRR", "Holders", "Seats", "Weekly Payers", "Large Payment", "Conversions"];
+  expect(valueOf(plan(show(...fields(...names)))).reading).toEqual([
+    "MRR: sum of amount in subscriptions, as live on the period's last day.",
+    "Holders: count of rows of stock where units is above 2, on the period's last date with rows.",
+    "Seats: sum of seats in seat_log, by the latest change of each account id, on the period's last day.",
+    "Weekly Payers: distinct count of account id in payments, over the trailing 7 days, on the period's last day.",
+    "Large Payment: 90th percentile of amount in payments where amount is above 1, times 0.5.",
+    "Conversions: Payments within 7 days after Visits of the same account id, counted with the latest of those.",
+    "Always accounts without test accounts.",
+    "Always only stock where units is not 13.",
+    "Always only seat_log where seats is not 13.",
+    "Times are in UTC.",
+  ]);
+  const opaque = modelOf(`tables:
+    orders:
+      where: lower(email) not like '%@example.com'
+      measures: { Total: { agg: sum, sql: "coalesce(net, 0)", where: "paid_at::date > due" } }`);
+  expect(valueOf(planQuery(opaque, show({ field: "Total" }), context)).reading).toEqual([
+    "Total: sum of a computed value in orders where a set condition holds.",
+    "Some rows of orders are always left out.",
+  ]);
+});
+
+it("tells the language model of balances and currencies only where there are some", () => {
+  expect(describeModel(model)).toContain(
+    "Billed MRR (currency; closing balance; time: Metric Time; split by currency)",
+  );
+  expect(describeModel(model)).toMatch(/Never add its periods[^]*Never add or rank across/);
+  expect(describeModel(modelOf(fixture("shop.model.yml")))).not.toMatch(/balance|split by/);
+});
+
+describe.each(DIALECTS)("on %s", (dialect) => {
+  let engine: Engine;
+  beforeAll(async () => {
+    // In April, the east loses half of its forty subscriptions, and the rest of the company grows a little.
+    const subscriptions = Array.from({ length: 126 }, (_, at) => ({
+      id: at,
+      account_id: 1 + (at % 3),
+      started_on: at < 120 ? "2025-01-01" : "2025-04-02",
+      ended_on: at < 120 && at % 6 === 0 ? "2025-04-05" : null,
+      amount: 10 + (at % 5),
+      currency: at % 3 === 2 ? "JPY" : "USD",
+    }));
+    const accounts = ["east", "north", "west"].map((region, at) => ({ id: at + 1, region, tier: 1, is_test: false }));
+    engine = await engineWith(dialect, billingScript({ ...billingData(1), accounts, subscriptions }));
+  });
+  afterAll(() => engine.close());
+
+  const ask = (spec: unknown, more = {}) => engine.ask(model, spec, { rights: ADMIN, ...more });
+  const explain = (input: Parameters<typeof explainChange>[1]) =>
+    explainChange(model, input, { ...context, dialect }, async (sql) => accept(await engine.read(sql)));
+
+  it("limits in each currency, and draws no chart across them", async () => {
+    const { rows, cut, result } = await ask({ ...show(...fields("Region", "Billed MRR")), limit: 1 });
+    expect({ rows, cut }).toEqual({
+      rows: [
+        ["west", "JPY", 502],
+        ["north", "USD", 505],
+      ],
+      cut: true,
+    });
+    const chart = checkChart({ type: "bar", x: "Region", y: ["Billed MRR"], caption: "MRR" }, result);
+    expect(chart).toMatchObject({ ok: false, message: expect.stringContaining("several currencies") });
+  });
+
+  it("draws a balance over time as a line, and not as a pie", async () => {
+    const { result } = await ask(show(month, { field: "MRR" }));
+    const drawn = (type: "line" | "pie") => checkChart({ type, x: "Metric Time", y: ["MRR"], caption: "MRR" }, result);
+    expect(drawn("line")).toMatchObject({ ok: true });
+    expect(drawn("pie")).toMatchObject({ ok: false, message: expect.stringContaining("do not add up") });
+  });
+
+  it("gives one figure, in its currency, where a filter leaves only one", async () => {
+    const { result } = await ask({ ...show({ field: "Billed MRR" }), filters: where("Currency", "equals", "jpy") });
+    expect(result).toMatchObject({ columns: ["Billed MRR"], formats: [{ currency: "JPY" }] });
+  });
+
+  it("tests a segment's amounts in each currency by itself", async () => {
+    const segments = [{ keys: ["Tier"], filters: where("Billed MRR", "greater_than", 1_000) }];
+    expect((await ask(show({ field: "MRR" }))).rows[0]?.[0]).toBeGreaterThan(1_000);
+    expect((await ask({ ...show({ field: "Subscribers" }), segments })).rows).toEqual([[0]]);
+  });
+
+  it("fills periods only by Metric Time, and not for a caller that keeps gaps", async () => {
+    const weeks = async (date: string, more = {}) =>
+      (await ask(show(by(date, "week"), { field: "Volume" }), more)).rows;
+    const own = await weeks("Paid At");
+    expect(await weeks("Metric Time", { keepsGaps: true })).toEqual(own);
+    expect(await weeks("Metric Time")).toContainEqual(["2025-02-10", 0]);
+    expect(own.map(([week]) => week)).not.toContain("2025-02-10");
+  });
+
+  it("finds where a balance fell, between last month's close and today", async () => {
+    const { totals, result, notes } = valueOf(await explain({ measure: "MRR", period: "this_month" }));
+    expect(totals).toEqual({ before: "1440", after: "1270", change: "-170" });
+    expect(result.rows[0]?.slice(0, 2)).toEqual(["Region", "east"]);
+    expect(notes.join()).toContain("at 31 Mar 2025 and at 16 Apr 2025");
+  });
+
+  it.each([
+    "On Hand",
+    "Opening Stock",
+    "Average Stock",
+    "Seats",
+    "Lifetime Volume",
+    "Growth",
+    "Turnover",
+    "Conversion Rate",
+  ])("explains %s between the very figures that a query gives", async (measure) => {
+    const { totals } = valueOf(await explain({ measure, period: "2025-03", versus: "2025-01" }));
+    for (const [period, total] of [
+      ["2025-01", totals.before],
+      ["2025-03", totals.after],
+    ]) {
+      const { rows } = await ask({ ...show({ field: measure }), filters: where("Metric Time", "in_period", period) });
+      expect(Number(total)).toBeCloseTo(Number(rows[0]?.[0]), 8);
+    }
+  });
+
+  it.each([
+    ["Billed MRR", /Ask about one currency/],
+    ["Median Payment", /is a percentile/],
+  ])("does not explain %s", async (measure, message) => {
+    expect(await explain({ measure, period: "2025-03" })).toMatchObject({ message: expect.stringMatching(message) });
+  });
+});
