@@ -1,9 +1,9 @@
 import { accept, type Outcome } from "../../src/core/refusal.ts";
-import { countOf, listOf } from "../../src/core/text.ts";
+import { countOf } from "../../src/core/text.ts";
 import { type ChartRefusalCode, type ChartType, type Panel, placeCount, type Series, type Value } from "../chart.ts";
 import { placeLabel } from "../labels.ts";
-import { measuresOf } from "./annotate.ts";
 import { LIMITS } from "../limits.ts";
+import { measuresOf } from "./annotate.ts";
 import { categoriesOf } from "./categories.ts";
 import { type ChartColumns, type Column, mismatch, quoted } from "./find-columns.ts";
 import type { Placement } from "./place-rows.ts";

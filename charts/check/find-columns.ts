@@ -2,7 +2,7 @@ import { formatIn } from "../../src/core/column-traits.ts";
 import { exactOf } from "../../src/core/format-value.ts";
 import { nearest } from "../../src/core/nearest.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../src/core/refusal.ts";
-import type { Cell, ColumnType, ResultSet } from "../../src/core/result-set.ts";
+import type { Cell, ColumnTraits, ColumnType, ResultSet } from "../../src/core/result-set.ts";
 import { listOf, shorten } from "../../src/core/text.ts";
 import type { ChartRefusalCode, Format } from "../chart.ts";
 import { labelFor, labelOf } from "../labels.ts";

@@ -46,6 +46,8 @@ export interface PlanContext {
   readonly catalogue?: Catalogue | undefined;
   /** Leaves out the periods of Metric Time that have no rows, for a caller that must tell missing data from zero. */
   readonly keepsGaps?: boolean | undefined;
+  /** The caller adds periods of its own to what it reads, so the spec is not faulted for having none. */
+  readonly addsPeriods?: boolean | undefined;
 }
 
 interface PlannedColumn {
@@ -95,7 +97,15 @@ export function planQuery(
   input: unknown,
   context: PlanContext,
 ): Outcome<PlannedQuery, ErrorClass> {
-  const { dialect, rights, timeZone, sourceTimeZone = timeZone, catalogue, keepsGaps = false } = context;
+  const {
+    dialect,
+    rights,
+    timeZone,
+    sourceTimeZone = timeZone,
+    catalogue,
+    keepsGaps = false,
+    addsPeriods = false,
+  } = context;
   return orRefusal(() => {
     const unknownZone = [timeZone, sourceTimeZone].find((zone) => !Info.normalizeZone(zone).isValid);
     if (unknownZone !== undefined)
@@ -103,10 +113,11 @@ export function planQuery(
     const { spec: asked, corrections } = resolveNames(model, checkSpec(input));
     const { spec, currencies } = splitByCurrency(model, asked);
     const calendar = calendarOf(context);
-    const planning: Planning = { model, rights, calendar, currencies, keepsGaps, usedFields: new Set() };
+    const planning: Planning = { model, rights, calendar, currencies, keepsGaps, addsPeriods, usedFields: new Set() };
     const plan = buildPlan(planning, spec);
 
     const limit = plan.limit && plan.limit + 1;
+    const isOfBalances = plan.aggregation.scans.every(({ balance }) => balance && !balance.accumulation);
     const { traits, dated } = traitsOf(plan, planning);
     const sql = writePlan(model, { ...plan, limit }, { dialect, calendar, sourceTimeZone, catalogue }, dated);
     if (Buffer.byteLength(sql) > MOST_SQL_BYTES) {
@@ -132,13 +143,13 @@ export function planQuery(
       corrections,
       notes: notesOf(plan, planning),
       reading: readingOf(plan, planning),
-      isOfBalances: plan.aggregation.scans.every(({ balance }) => balance && !balance.accumulation),
+      isOfBalances,
       covered:
         tablesIn(plan).some((table) => policiesOn(model, table).length > 0) ||
         model.masks.some(({ field }) => planning.usedFields.has(field)),
       textFilters: textFiltersOf(plan),
       comparisons: comparisonsOf(plan, calendar),
-      extent: extentOfPlan(model, plan),
+      extent: { ...extentOfPlan(model, plan), ...(isOfBalances && { from: null }) },
       shape: shapeOf(plan, planning),
     };
   });

@@ -39,6 +39,18 @@ it("does not add currencies, or tell dates, that are masked for the asker", () =
     expect(planQuery(masked, show(...spec), CONTEXT)).toMatchObject({ ok: false, code: "SecurityPolicy" });
 });
 
+it.each([
+  [show(by("Visited At", "month"), { field: "Conversions" }), "Conversions can still rise for the last 7 days."],
+  [
+    show({ field: "Turnover" }),
+    "With no period, Turnover sets Volume of all time against Average Stock at the latest date.",
+  ],
+  [show(by("Joined", "year"), { field: "MRR" }), "MRR is taken at the latest date, whatever the Joined."],
+])("notes what is easily misread, case %#", (spec, note) => {
+  const dated = modelOf(TEXT.replace("Tier:", "Joined: { sql: joined_on, type: date }\n      Tier:"));
+  expect(valueOf(planQuery(dated, spec, context)).notes).toEqual([note]);
+});
+
 it("prefers a field of the file to the built-in Metric Time", () => {
   const own = modelOf(TEXT.replace("Tier:", "Metric Time:"));
   expect(valueOf(planQuery(own, show(...fields("metric time", "Volume")), context)).columns[0]?.type).toBe("number");

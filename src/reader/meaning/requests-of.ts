@@ -224,7 +224,16 @@ const withMoment: Step = (request, { one }, { measures }) => {
 
 const withDoubts: Step = (request, sketch, { follows }) => [doubtAbout(request, sketch, follows) ?? request];
 
-const STEPS: readonly Step[] = [withRanking, withGroups, withDate, withFilters, withVerb, withOwners, withMoment, withDoubts];
+const STEPS: readonly Step[] = [
+  withRanking,
+  withGroups,
+  withDate,
+  withFilters,
+  withVerb,
+  withOwners,
+  withMoment,
+  withDoubts,
+];
 
 /** Where the words ask for another kind of answer than this request would give. */
 function doubtAbout(request: Request, { one }: Sketch, follows: boolean): Objection | null {

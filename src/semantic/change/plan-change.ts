@@ -41,7 +41,11 @@ export interface ChangePlan {
 /** Rejects what cannot be explained. It does no I/O. */
 export function planChange(model: SemanticModel, input: ChangeInput, context: PlanContext): ChangePlan {
   const { dialect, rights, timeZone, sourceTimeZone = timeZone, catalogue } = context;
-  const planned = planQuery(model, { projections: [{ field: input.measure }], filters: input.filters }, context);
+  const planned = planQuery(
+    model,
+    { projections: [{ field: input.measure }], filters: input.filters },
+    { ...context, addsPeriods: true },
+  );
   if (!planned.ok) reject(planned.code, planned.message);
   const whole = planned.value;
   const measure = findField(model, input.measure).field;
@@ -49,7 +53,15 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
 
   const calendar = calendarOf(context);
   const { currencies } = splitByCurrency(model, whole.spec);
-  const planning: Planning = { model, rights, calendar, currencies, keepsGaps: true, usedFields: new Set() };
+  const planning: Planning = {
+    model,
+    rights,
+    calendar,
+    currencies,
+    keepsGaps: true,
+    addsPeriods: false,
+    usedFields: new Set(),
+  };
   unmasked(columnOf(planning, measure.name), "explained");
   const [figure, currency] = whole.columns.toReversed();
   if (currency) {

@@ -50,7 +50,7 @@ export function aggregationOf(
     alike.size > 0
       ? [...alike.values()].flatMap((own) => (own[0] ? scanOf(planning, own[0].table, own, attributes) : []))
       : listingRoot(planning.model, groups).map((root) => scanOf(planning, root, [], attributes));
-  for (const scan of scans) checkPeriods(scan, { groups, filter });
+  if (!planning.addsPeriods) for (const scan of scans) checkPeriods(scan, { groups, filter });
   return { groups, filter, scans, filled: !planning.keepsGaps && fillsPeriods({ groups, filter, scans }) };
 }
 

@@ -1,7 +1,9 @@
+import { memoise } from "../../core/memoise.ts";
 import { currenciesOf, formulaOf, leavesOf } from "../model/formula.ts";
+import { fieldOf } from "../model/metric-time.ts";
 import type { Dimension, SemanticModel } from "../model/model.ts";
 import { parseFormula } from "../model/parse-formula.ts";
-import { fieldOf } from "../model/metric-time.ts";
+import { toOneRoutes } from "../model/routes.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../spec/query-spec.ts";
 import { filterList } from "../spec/resolve-names.ts";
 import { conjuncts } from "./conditions.ts";
@@ -17,6 +19,10 @@ export interface Currencies {
 const conditionsIn = (filter: Filter): FilterCondition[] =>
   "field" in filter ? [filter] : ("and" in filter ? filter.and : filter.or).flatMap(conditionsIn);
 
+const currenciesIn = memoise((model: SemanticModel) => [
+  ...new Set([...model.fields.values()].flatMap((field) => (field.kind === "aggregate" ? (field.currency ?? []) : []))),
+]);
+
 /** A spec whose names are resolved, with the currency projected wherever amounts in several could meet. */
 export function splitByCurrency(model: SemanticModel, spec: QuerySpec): { spec: QuerySpec; currencies: Currencies } {
   const { projections = [], calculations = [] } = spec;
@@ -29,14 +35,16 @@ export function splitByCurrency(model: SemanticModel, spec: QuerySpec): { spec: 
     }),
     ...filters.flatMap(conditionsIn).flatMap(({ field, top_n_measure: measure = field }) => measure),
   ];
-  const dimensions = [
-    ...new Set(
-      names.flatMap((name) => {
-        const field = model.fields.get(name);
-        return field && field.kind !== "dimension" ? currenciesOf(formulaOf(field)) : [];
-      }),
-    ),
-  ];
+  const fields = names.flatMap((name) => model.fields.get(name) ?? []);
+  const own = fields.flatMap((field) => (field.kind === "dimension" ? [] : currenciesOf(formulaOf(field))));
+  // Another table's currency, to which these rows do not join, can only mean their own.
+  const others = currenciesIn(model).filter(
+    (currency) =>
+      own.length > 0 &&
+      fields.includes(currency) &&
+      own.every(({ table }) => toOneRoutes(model, table, currency.table).length === 0),
+  );
+  const dimensions = [...new Set([...own, ...others])];
   const isCurrency = ({ field }: { field: string }) => dimensions.some(({ name }) => name === field);
   const [only = null] = filters.flatMap(conjuncts).flatMap((filter) => {
     if (!("field" in filter) || !isCurrency(filter) || !/^(?:equals|in_list)$/.test(filter.predicate)) return [];

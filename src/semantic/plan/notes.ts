@@ -24,12 +24,9 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
   const notes = [
     ...plan.aggregation.scans.flatMap((scan) => manySideNotes(plan, scan)),
     ...plan.aggregation.groups.flatMap((group) => partPeriodNotes(plan, group, planning)),
-    ...plan.aggregation.scans.flatMap((scan) => [
-      ...latestDateNotes(plan, scan),
-      ...conversionNotes(plan, scan, planning),
-    ]),
+    ...plan.aggregation.scans.flatMap((scan) => [...conversionNotes(plan, scan, planning)]),
     ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
-    ...allTimeNotes(plan),
+    ...(planning.addsPeriods ? [] : [...latestDateNotes(plan), ...allTimeNotes(plan)]),
     ...plansIn(plan).flatMap(emptyGroupNotes),
     ...when(drafts, (names) => `Not yet reviewed: the definition of ${names} is a draft.`),
     ...when(
@@ -74,10 +71,12 @@ function partPeriodNotes(
 }
 
 /** "MRR where Start Date is in March" is easily taken for March's MRR. */
-function latestDateNotes({ aggregation }: Plan, scan: Scan): string[] {
-  const dates = otherDatesOf(scan, [...aggregation.groups, ...attributesIn(aggregation.filter)]);
-  if (!scan.balance || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
-  return [`${namesOf(scan.aggregates)} is taken at the latest date, whatever the ${namesOf(dates)}.`];
+function latestDateNotes({ aggregation }: Plan): string[] {
+  return aggregation.scans.flatMap((scan) => {
+    const dates = otherDatesOf(scan, [...aggregation.groups, ...attributesIn(aggregation.filter)]);
+    if (!scan.balance || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
+    return `${namesOf(scan.aggregates)} is taken at the latest date, whatever the ${namesOf(dates)}.`;
+  });
 }
 
 function allTimeNotes({ columns, aggregation }: Plan): string[] {

@@ -13,8 +13,9 @@ export interface Planning {
   readonly rights: Rights;
   readonly calendar: Calendar;
   readonly currencies: Currencies;
-  /** Whether periods of Metric Time that have no rows are left out. */
+  /** These two are as in `PlanContext`. */
   readonly keepsGaps: boolean;
+  readonly addsPeriods: boolean;
   /** Filled as the spec is read. */
   readonly usedFields: Set<Field>;
 }

@@ -40,19 +40,18 @@ it("sets a balance's tile against the close of the period before, in each curren
   for (const question of ["MRR this month", "billings this month"])
     await scene.pressForReply(await scene.say(question), "Pin");
   const { reading } = await scene.say("board");
-  console.log(reading);
   expect(reading).toMatch(/\$200\.00.*down 50%.*\$400\.00/);
+  expect(reading).not.toContain("incomplete");
   expect(reading).toContain("JPY | ¥15,000 | ¥15,000 | unchanged");
   expect(reading).toContain("USD | $100.00 | $300.00 | down 66.7%");
 });
 
 it("alerts on a balance at each day's close", async () => {
   scene.setTime("2025-04-07T12:00Z");
-  console.log((await scene.schedule("alert me when daily MRR drops more than 20%")).reading);
+  await scene.schedule("alert me when daily MRR drops more than 20%");
   await scene.passTo("2025-04-08T12:00Z");
   expect(scene.posts().filter(({ reading }) => /\$200/.test(reading))).toEqual([]);
   await scene.passTo("2025-04-09T12:00Z");
-  console.log(scene.posts().map((p) => p.reading));
   expect(scene.posts().at(-1).reading).toMatch(/\$200\.00.*down 50%/);
 });
 
@@ -60,11 +59,10 @@ it("does not take a day with no rows for a day of zero", async () => {
   scene.setTime("2025-04-08T12:00Z");
   await scene.schedule("alert me when daily overrun is below 0");
   await scene.passTo("2025-04-09T12:00Z");
-  console.log(scene.posts().map((p) => p.reading));
   expect(scene.posts().at(-1).reading).toMatch(/nothing is recorded/i);
   expect(scene.everythingInChannel()).not.toContain("-$10.00");
 });
 
 it("asks which currency an alert is to watch", async () => {
-  expect((await scene.command("alert me when daily billings drops more than 20%")).reading).toContain("which Currency");
+  expect((await scene.say("alert me when daily billings drops more than 20%")).reading).toContain("which Currency");
 });
