@@ -25,8 +25,8 @@ const LAYERS = [
   ["src/core"],
 ];
 
-// The stored forms of what jobs record. Commands and events hold them, so any layer may import their types.
-const STORED_TYPES = ["src/kinds/schedule/schedule.ts", "src/runs/job-steps.ts"];
+// Commands and events hold schedules and tiles, so any layer may import the types that these are stored as.
+const STORED_TYPES = ["src/kinds/schedule/schedule.ts"];
 
 const IMPORT = /\b(?:(import type \{[^}]*\} from )|from |import ?\(?)"(\.[^"]+\.ts)"/g;
 

@@ -3,10 +3,10 @@ import type { Audience } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
-import type { JobStep } from "../runs/job-steps.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "./event-parts.ts";
 import type { Decider, HandOverEvent } from "./hand-over-events.ts";
+import type { JobStep } from "./job-events.ts";
 import type { WorkflowEffect } from "./workflow-effects.ts";
 
 export type { Charge, Claim, Limit, Read, Report, StopReason };

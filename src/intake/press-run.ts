@@ -1,5 +1,6 @@
 import { visibilityOf } from "../access/history.ts";
 import type { Choice } from "../agent/events.ts";
+import type { ProposalDecision } from "../agent/job-events.ts";
 import { commandNow } from "../agent/run-state.ts";
 import { withdrawalNote } from "../delivery/send-withdrawal.ts";
 import { pin } from "../kinds/board/tile-list.ts";
@@ -31,7 +32,6 @@ import { comment, thumbDown, thumbUp } from "../oversight/thumbs.ts";
 import { type Admission, admit } from "../runs/admission/admit.ts";
 import type { Question } from "../runs/admission/question.ts";
 import { endRun } from "../runs/end-run.ts";
-import type { Decision as ScheduleDecision } from "../runs/job-steps.ts";
 import type { Job } from "../runs/job.ts";
 import { threadKey } from "../runs/place.ts";
 import { viewerOf } from "../runs/reading/viewer.ts";
@@ -118,7 +118,7 @@ function deciding(decision: Decision): Handler {
   };
 }
 
-function settling(decision: ScheduleDecision): Handler {
+function settling(decision: ProposalDecision): Handler {
   return async ({ stored, person, services }) => {
     const decided = await decide(stored, decision, person, services);
     return decided.ok ? null : plainMessage(decided.message);

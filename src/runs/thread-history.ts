@@ -4,7 +4,7 @@ import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
 import { endedRunsBy, endedRunsIn } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Run } from "./command.ts";
-import type { RunContext } from "./context.ts";
+import type { Job, Traits } from "./job.ts";
 import { askerKey } from "./place.ts";
 import { readRun, runsFrom } from "./stored-command.ts";
 import { asPastRun, loadState, type StoredRun } from "./stored-run.ts";
@@ -25,7 +25,11 @@ export interface ThreadHistory {
   readonly nextResult: number;
 }
 
-export async function threadHistory(session: Session, run: RunContext, viewer: Viewer): Promise<ThreadHistory> {
+export async function threadHistory(
+  session: Session,
+  run: Run & { traitsOf(job: Job): Traits },
+  viewer: Viewer,
+): Promise<ThreadHistory> {
   const rows = await runsFrom(endedRunsIn(session, { thread: run.thread, withEvent: "briefed", most: RUNS_LOOKED_AT }));
   const past = await withFacts(session, rows);
   const asked = [...past, ...(await answeredHere(session, run, past))]

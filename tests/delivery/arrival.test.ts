@@ -7,7 +7,9 @@ const isAnswer = ({ text }) => text.startsWith("USA");
 const isProgress = (args) => !isAnswer(args);
 
 let footnote, slack;
-afterEach(() => expect(slack.violations).toEqual([]));
+afterEach(() => {
+  if (slack.violations.length > 0) throw new Error(`Slack's rules were broken: ${slack.violations.join("\n")}`);
+});
 
 async function start({ withoutScopes = [], leaseSeconds = 1 } = {}) {
   footnote = await startFootnote({ slack: { withoutScopes }, settings: { worker: { leaseSeconds } } });

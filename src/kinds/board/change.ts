@@ -1,8 +1,8 @@
 import type { Decimal } from "decimal.js";
+import type { Panel } from "../../agent/job-events.ts";
 import { formatIn } from "../../core/column-traits.ts";
 import { exactOf, formatCell, formatNumber } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
-import type { Panel } from "../../runs/job-steps.ts";
 
 /** How a panel's rows stand to those of the period before. */
 export type Comparison = NonNullable<Panel["previous"]>;

@@ -1,3 +1,4 @@
+import type { Panel } from "../../agent/job-events.ts";
 import type { RunState } from "../../agent/run-state.ts";
 import { countOf } from "../../core/text.ts";
 import type { View } from "../../delivery/round.ts";
@@ -5,7 +6,7 @@ import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { Message, Part, TablePart } from "../../messages/message.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { answerOf } from "../../runs/answer.ts";
-import { type Panel, panelsOf, stepsOf } from "../../runs/job-steps.ts";
+import { panelsOf, stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { controlsOf } from "../question/controls.ts";
 import { questionMessage } from "../question/question.ts";

@@ -1,7 +1,7 @@
-import type { Effect } from "../../agent/events.ts";
 import type { AgentContext } from "../../agent/context.ts";
+import type { Effect } from "../../agent/events.ts";
+import type { Panel } from "../../agent/job-events.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import type { Panel } from "../../runs/job-steps.ts";
 
 /** Fixes the terms that the run's audience is judged by. `personal` keeps it to its asker whatever it reads. */
 export async function briefWithoutModel(run: RunWithSource, personal: boolean): Promise<void> {

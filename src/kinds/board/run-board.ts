@@ -1,10 +1,11 @@
+import type { Panel } from "../../agent/job-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { briefWithoutModel, reportPanels } from "./record-panels.ts";
+import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
 import type { SavedQuery, Tile } from "../schedule/schedule.ts";
-import { type Panel, stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { EMPTY_BOARD, maySee, tilesAt } from "./board.ts";
+import { briefWithoutModel, reportPanels } from "./record-panels.ts";
 import { emptyPanel, runPanel } from "./run-panel.ts";
 
 const NOT_CONSENTED =

@@ -1,17 +1,17 @@
+import { type AgentContext, semanticsOf } from "../../agent/context.ts";
 import type { Claim, Read } from "../../agent/events.ts";
-import { semanticsOf, type AgentContext } from "../../agent/context.ts";
+import type { Panel } from "../../agent/job-events.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shortOf, wallFrom } from "../../semantic/freshness/data-age.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
-import { calendarOf, startOf, wallTimeOf, type WallTime, type Weekday } from "../../semantic/spec/periods.ts";
+import { calendarOf, startOf, type WallTime, wallTimeOf, type Weekday } from "../../semantic/spec/periods.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
-import { type Fresh, readSaved } from "./read-saved.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-import type { Panel } from "../../runs/job-steps.ts";
 import { cellOf, changeInWords, type Comparison } from "./change.ts";
 import { panelChart } from "./panel-chart.ts";
 import { holdsRowsBack, previousOf, type Scope, scopeOf } from "./previous-period.ts";
+import { type Fresh, readSaved } from "./read-saved.ts";
 import { fixedDateWarnings, periodAt, periodLabel } from "./spec-dates.ts";
 
 const UNEVEN = "No change is given: today is not over, and the earlier figure counts whole days.";

@@ -1,11 +1,13 @@
+import type { Decider } from "../../agent/hand-over-events.ts";
+import type { JobStep } from "../../agent/job-events.ts";
 import { annotateRun } from "../../ledger/annotations.ts";
 import type { Session } from "../../ledger/session.ts";
-import { type JobStep, type Signer, stepEvent } from "../../runs/job-steps.ts";
+import { stepEvent } from "../../runs/job-steps.ts";
 import type { Person } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { readRun } from "../../runs/stored-command.ts";
 
-export function signerOf({ id, name }: Person): Signer {
+export function signerOf({ id, name }: Person): Decider {
   return { id, name };
 }
 

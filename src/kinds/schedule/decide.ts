@@ -1,10 +1,11 @@
+import type { ProposalDecision, Proposal } from "../../agent/job-events.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { annotateRun, lockRun } from "../../ledger/annotations.ts";
 import { insertSchedule, schedulesIn } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { admissionTime, type Run } from "../../runs/command.ts";
-import { type Decision, type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { askerKey, type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
@@ -21,7 +22,7 @@ export function scopeOf({ platform, workspace }: Pick<Place, "platform" | "works
 /** Creates a proposed schedule, or drops it. Of any number of presses, only its creator's first one counts. */
 export async function decide(
   stored: StoredRun,
-  decision: Decision,
+  decision: ProposalDecision,
   person: Person,
   services: Services<"ledger" | "enqueue" | "now">,
 ): Promise<Outcome<null>> {
@@ -52,7 +53,7 @@ export async function decide(
   return decided;
 }
 
-function scheduleOf({ schedule, consent }: Proposal, decision: Decision): Schedule {
+function scheduleOf({ schedule, consent }: Proposal, decision: ProposalDecision): Schedule {
   if (decision === "consented") return { ...schedule, consent };
   return { ...schedule, consent: null, alone: consent !== null };
 }

@@ -1,9 +1,10 @@
+import type { ProposalDecision, Proposal } from "../../agent/job-events.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
 import type { Button, Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { admissionTime } from "../../runs/command.ts";
-import { type Decision, type Proposal, stepsOf } from "../../runs/job-steps.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
 import { nextSlots } from "./timing/slots.ts";
@@ -60,7 +61,7 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
   return { summary, parts };
 }
 
-function destination({ schedule: { place }, consent }: Proposal, decision: Decision | undefined): string {
+function destination({ schedule: { place }, consent }: Proposal, decision: ProposalDecision | undefined): string {
   if (!abilitiesOf(place).channels) return ", and is posted in this thread while the console is running";
   if (place.direct) return ", and is posted in this chat";
   if (consent && !decision) return "";

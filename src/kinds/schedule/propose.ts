@@ -1,9 +1,10 @@
 import { IANAZone } from "luxon";
+import type { Proposal } from "../../agent/job-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { hasOtherReaders } from "../../core/abilities.ts";
 import { schedulesIn } from "../../ledger/schedules.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { type Proposal, stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import type { ProposalJob } from "../../runs/job.ts";
 import { workspaceKey } from "../../runs/place.ts";
 import { LIMITS } from "./limits.ts";

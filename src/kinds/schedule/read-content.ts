@@ -1,11 +1,11 @@
 import { hasPolicies } from "../../agent/context.ts";
+import type { Proposal } from "../../agent/job-events.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import type { Proposal } from "../../runs/job-steps.ts";
 import { runsFrom } from "../../runs/stored-command.ts";
 import { loadRun } from "../../runs/stored-run.ts";
 import { EMPTY_BOARD } from "../board/board.ts";

@@ -1,9 +1,9 @@
 import { isAdmin } from "../../access/rights.ts";
+import type { Decider } from "../../agent/hand-over-events.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import type { Session } from "../../ledger/session.ts";
 import { deleteVerified, findVerified } from "../../ledger/verified-answers.ts";
-import type { Signer } from "../../runs/job-steps.ts";
 import type { Person } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { addStep, signerOf } from "../note/add-step.ts";
@@ -21,7 +21,7 @@ export async function unverify(id: string, person: Person, services: Services): 
 /** As part of a larger transaction. Call what it returns once that is committed. Null where it was gone already. */
 export async function unverifyIn(
   transaction: Session,
-  { id, by }: { id: string; by: Signer },
+  { id, by }: { id: string; by: Decider },
   services: Services<"enqueue" | "log" | "now">,
 ): Promise<(() => void) | null> {
   const row = await findVerified(transaction, id);

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { DateTime } from "luxon";
 import { isRestricted } from "../../access/audience.ts";
 import { isAdmin } from "../../access/rights.ts";
+import type { Decider } from "../../agent/hand-over-events.ts";
 import { commandNow, isDataRead, type RunState } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
@@ -13,7 +14,7 @@ import { nameOf } from "../../messages/wording.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { problemWith } from "../../runs/admission/screen-question.ts";
 import { answerOf } from "../../runs/answer.ts";
-import { type Signer, stepsOf } from "../../runs/job-steps.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
 import { askerKey, type Person } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
@@ -56,7 +57,7 @@ export function usedOtherQueries({ results }: RunState): boolean {
 }
 
 /** Who vouches for a run's answer as things stand, if anyone does. */
-export function verifierOf(state: RunState): Signer | null {
+export function verifierOf(state: RunState): Decider | null {
   const ended = new Set(stepsOf(state, "unverified", "set-aside").map(({ id }) => id));
   return stepsOf(state, "verified").findLast(({ id }) => !ended.has(id))?.by ?? null;
 }

@@ -1,10 +1,11 @@
 import { audienceFor } from "../../../agent/conclude.ts";
 import { semanticsOf } from "../../../agent/context.ts";
 import type { Claim } from "../../../agent/events.ts";
+import type { Panel } from "../../../agent/job-events.ts";
 import type { Stop } from "../../../agent/next-step.ts";
 import { explainChangeTool } from "../../../agent/tools/explain-change.ts";
 import type { RunWithSource } from "../../../runs/context.ts";
-import { type Panel, stepEvent, stepsOf } from "../../../runs/job-steps.ts";
+import { stepEvent, stepsOf } from "../../../runs/job-steps.ts";
 import type { SlotJob } from "../../../runs/job.ts";
 import { headingOf } from "../../../semantic/change/explain-change.ts";
 import { planChange } from "../../../semantic/change/plan-change.ts";
