@@ -32,7 +32,7 @@ export function humanise(column: string): string {
 }
 
 const SPELLED_OUT: readonly (readonly [RegExp, string])[] = [
-  [/^(.+) (avg|p\d\d)$/i, "$2 $1"],
+  [/^(.+) (p\d\d)$/i, "$2 $1"],
   [/\bp50\b/i, "median"],
   [/\bp(\d[05]|99)\b/i, "$1th percentile"],
   [/\bavg\b/i, "average"],

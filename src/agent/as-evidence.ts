@@ -4,6 +4,7 @@ import type { Evidence } from "../facts/shape.ts";
 import { statementShape } from "../facts/sql/statement-shape.ts";
 import type { Read } from "./events.ts";
 import { isDataRead } from "./run-state.ts";
+import { ageWarningsOf } from "./timeliness.ts";
 
 export interface Found {
   readonly read: Read;
@@ -36,7 +37,11 @@ export function asEvidence(
   const sql = isDataRead(read) ? read.sql : `select * from "${THINGS[read.kind] ?? "row"}"`;
   const written = read.kind === "sql" ? "model" : "server";
   const shape = read.shape ?? statementShape({ dialect: read.dialect, sql, result, written }, today);
-  const evidence = { name: read.name, result, shape, today, isDoubtful: read.warnings.length > 0 };
+  // Where rows are periods, those that late data touches are marked, and the others can be compared.
+  const hasPeriods =
+    shape.grouped && shape.columns.some(({ format }, at) => (result.formats?.[at] ?? format)?.style === "period");
+  const isDoubtful = read.warnings.length > (hasPeriods ? ageWarningsOf(read, timeZone).length : 0);
+  const evidence = { name: read.name, result, shape, today, isDoubtful };
   known.set(result, { read, evidence });
   return evidence;
 }

@@ -79,6 +79,8 @@ export interface Period {
   readonly by?: string;
   /** The column whose periods are cut from the same date. */
   readonly column?: number;
+  /** It is one day, on which the rows were live. */
+  readonly isMoment?: boolean;
   /** It is a fiscal quarter or year of this name. */
   readonly name?: string;
 }

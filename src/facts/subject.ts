@@ -62,7 +62,9 @@ export function opening(w: Writer, row: Row, columns: readonly Column[]): string
   const [first] = columns.filter(({ period }) => !period);
   const label = first ? String(cellOf(row, first)).trim() : "";
   if (!first || label === "" || !member.startsWith(label)) return capitalised(member);
-  return /^[\p{Ll}_ ]+$/u.test(label) ? `${capitalised(w.say.name(first.label))} ${member}` : member;
+  return /^[\p{Ll}_ ]+$/u.test(label)
+    ? `${capitalised(w.say.name(first.label))} ‘${label}’${member.slice(label.length)}`
+    : member;
 }
 
 /** The same as a part of a scope: `for North in Oct 2025`. A balance is `at` its day instead. */
@@ -114,7 +116,7 @@ export interface Framing {
 
 export function subjectOf(w: Writer, picked: Picked, column: Column, framing: Framing = {}): Subject {
   const name = w.say.name(column.label);
-  const amount = column.amount === "count" || column.amount === "total" ? column.amount : "level";
+  const amount = column.amount === "count" ? "count" : column.amount === "total" || picked.source ? "total" : "level";
   const text = w.say.subject(name, scopeOf(w, picked, framing, column));
   return {
     name,
@@ -130,6 +132,7 @@ function tenseOf({ table: { shape, today, axis, naming }, rows, source }: Picked
   if (day) return day < today ? "past" : "present";
   if (axis && naming.includes(axis)) return rows.every(({ partial }) => partial === "clock") ? "running" : "past";
   if (!shape.period) return "present";
+  if (shape.period.isMoment) return (shape.period.from ?? "") < today ? "past" : "present";
   return shape.period.to === null || shape.period.to.slice(0, 10) > today ? "running" : "past";
 }
 
@@ -166,14 +169,15 @@ export function scopeOf(w: Writer, picked: Picked, framing: Framing = {}, measur
   const day = takenAt(w, rows, measure);
   const period = isSameDate && (time || isDated) ? [] : day && !time ? [day] : periodOf(w, table);
   const when = time ? placeOf(w, rows, [time], measure) : [];
-  return [...own, ...whose, ...filtersOf(w, table, [...fixed, ...free], measure), ...when, ...period, ...among].filter(
-    (part) => !table.isScopeSaid || !part.startsWith("(") || among.includes(part),
-  );
+  const unsaid = (parts: readonly string[]) => parts.filter((part) => !table.isScopeSaid || !part.startsWith("("));
+  const filters = filtersOf(w, table, [...fixed, ...free], measure);
+  return [...own, ...whose, ...unsaid(filters), ...when, ...unsaid(period), ...among];
 }
 
 function periodOf(w: Writer, { shape: { period }, today }: Table): string[] {
   if (!period) return [];
   const [from, to] = [period.from, period.to].map((bound) => (bound === null ? null : wallClock(bound)));
+  if (period.isMoment && from) return [w.say.at(w.period(from))];
   const isRunning = from && to && from <= wallClock(today) && to > wallClock(today).plus({ day: 1 });
   const text = period.name ? w.say.during(period.name, "year") : w.span(from ?? null, to ?? null);
   return [
@@ -204,9 +208,21 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
     });
     const speaksForItself =
       test === "is" &&
-      values.every((value) => /\p{L}.|^\p{Lo}/u.test(String(value)) && !/^(?:yes|no|true|false)$/i.test(String(value)));
+      values.every(
+        (value) =>
+          (negated ? /\p{L}.|^\p{Lo}/u : /\p{Lu}.|^\p{Lo}/u).test(String(value)) &&
+          !/^(?:yes|no|true|false)$/i.test(String(value)),
+      );
     if (speaksForItself) (negated ? dropped : kept).push(w.list(texts, MOST_VALUES));
-    else conditions.push(w.say.condition(w.say.name(field), test, negated, w.list(texts, MOST_VALUES, "disjunction")));
+    else
+      conditions.push(
+        w.say.condition(
+          w.say.name(withoutOwner(field, table)),
+          test,
+          negated,
+          w.list(texts, MOST_VALUES, "disjunction"),
+        ),
+      );
   }
   // In "earnings with height over 200", the height is a player's.
   const { things, grouped } = table.shape;
@@ -224,6 +240,11 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
     ...(dropped.length > 0 ? [w.say.except(dropped.join(", "))] : []),
     ...(worded.length < filters.length ? [w.say.filtered] : []),
   ];
+}
+
+/** Of invoices, the `invoice status` is the `status`. */
+function withoutOwner(field: string, { shape: { things } }: Table): string {
+  return things && field.startsWith(`${things} `) && !field.endsWith(" ID") ? field.slice(things.length + 1) : field;
 }
 
 /** What each of these rows is: a `month`, a `region`, a `customer`. */

@@ -100,7 +100,7 @@ const STATED: Case[] = [
   ["waits", { kind: "value", where: { priority: "urgent" } },
     "Median first response for urgent is 21 min."],
   ["profits", { kind: "rank" },
-    "Kind new had the highest profit, at 125."],
+    "Kind ‘new’ had the highest profit, at 125."],
   ["scores", { kind: "list" },
     "Score is 3.5 for West. Score for North and South is not a finite number. Nothing is recorded for score for East."],
   ["states", { kind: "rank" },

@@ -6,6 +6,7 @@ import type { AgentContext } from "../context.ts";
 import { labelFault } from "./model-text.ts";
 import { nameKey } from "../../facts/names.ts";
 import { originsOf } from "../../facts/sql/origins.ts";
+import { statementShape } from "../../facts/sql/statement-shape.ts";
 import type { Statement } from "../../facts/sql/statement.ts";
 
 export const columnLabels = z
@@ -39,8 +40,11 @@ export function soundLabels(given: ColumnLabels = [], statement: Statement, run:
   return { labelled, dropped };
 }
 
-/** The result with the labels and formats that its author gave. One for no column, or a format for no number, is ignored. */
-export function withLabels(statement: Statement, given: ColumnLabels = []): ResultSet {
+/**
+ * The result with the labels and formats that its author gave, and for its other columns those that facts would use.
+ * One for no column, or a format for no number, is ignored.
+ */
+export function withLabels(statement: Statement, today: string, given: ColumnLabels = []): ResultSet {
   const { result } = statement;
   const entries = result.columns.map((name) => given.find((each) => nameKey(each.name) === nameKey(name)));
   if (!entries.some(Boolean)) return result;
@@ -56,10 +60,11 @@ export function withLabels(statement: Statement, given: ColumnLabels = []): Resu
   const traits = formats.map((format) =>
     format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null,
   );
+  const { columns } = statementShape({ ...statement, result: { ...result, formats } }, today);
   return {
     ...result,
-    formats,
-    labels: entries.map((entry) => entry?.label ?? null),
+    formats: formats.map((format, at) => format ?? columns[at]?.format ?? null),
+    labels: entries.map((entry, at) => entry?.label ?? columns[at]?.label ?? null),
     ...(traits.some(Boolean) && { traits }),
   };
 }

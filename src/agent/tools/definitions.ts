@@ -57,7 +57,8 @@ export async function define(
   return refuse("NAME_NOT_IN_SCHEMA", `The catalogue has no ${JSON.stringify(shorten(name, 100))}. ${remedy}`);
 }
 
-const remark = (comment: string | null, w: Writer) => comment && `“${w.label(comment, LONGEST_COMMENT)}”`;
+const remark = (comment: string | null, w: Writer) =>
+  comment && `Its comment is “${w.label(comment, LONGEST_COMMENT)}”`;
 
 // Those who ask about a catalogue know its terms in English, so these are not translated.
 function columnText(table: CatalogueTable, column: CatalogueColumn, w: Writer): string {

@@ -38,13 +38,14 @@ export const runReadQuery = defineTool({
           const fanOuts = await fanOutsIn(catalogue, sql);
           const raw = { dialect: source.dialect, sql, result: read.value, written: "model" } as const;
           const { labelled, dropped } = soundLabels(columns, raw, run);
-          const result = withLabels(raw, labelled);
+          const today = dayOf(run.command.now, run.command.timeZone);
+          const result = withLabels(raw, today, labelled);
           const unknown = await unknownValues(raw, catalogue, (probe) => source.read(probe, options));
           const timely = withTimeliness(
             { result, warnings: [...fanOuts.map(({ warning }) => warning), ...unknown] },
             timeliness,
           );
-          const reading = statementReading({ ...raw, result }, dayOf(run.command.now, run.command.timeZone));
+          const reading = statementReading({ ...raw, result }, today);
           return accept({
             ...timely,
             facts: { ...timely.facts, reading },

@@ -1,7 +1,8 @@
 import { DateTime } from "luxon";
+import type { Grain } from "../../core/result-set.ts";
 import type { FilterTest } from "../shape.ts";
 import { momentOf, spelledPeriod, truncationOf } from "./dates.ts";
-import { bare, callOf, type Expression, referenceOf } from "./select.ts";
+import { bare, callOf, type Expression, locate, referenceOf, type Select } from "./select.ts";
 import { inParentheses, is, isQuery, spellingOf, splitAt, splitWhere } from "./tree.ts";
 
 /** One of the conditions that must all hold. */
@@ -34,6 +35,30 @@ export function conditionsOf(written: Expression, today: string): Condition[] {
   const parts = partsOf(nodes);
   const conditions = parts.length > 1 ? parts.flatMap((part) => conditionsOf(part, today)) : oneOf(nodes, today);
   return merged(conditions);
+}
+
+/** The conditions of one of a select's clauses. A bound on a column of months takes in the whole of its month. */
+export function clauseOf(select: Select, clause: Expression, today: string): Condition[] {
+  return conditionsOf(clause, today).map((condition) => {
+    if (condition.kind !== "period" || !condition.to) return condition;
+    const named = /(?:^|_)(week|month|quarter|year)$/i
+      .exec(referenceOf(condition.subject)?.name ?? "")?.[1]
+      ?.toLowerCase();
+    const grain = truncationOf(locate(select, condition.subject).expression)?.grain ?? (named as Grain | undefined);
+    const last = condition.to.minus({ day: 1 });
+    return grain && last.startOf(grain).equals(last) ? { ...condition, to: last.plus({ [grain]: 1 }) } : condition;
+  });
+}
+
+/** `ended_on IS NULL OR ended_on > day`: the first moment at which it may have ended. */
+export function liveUntil(condition: Condition, today: string): DateTime | null {
+  const either =
+    condition.kind === "other"
+      ? splitAt(condition.subject, "or").flatMap((part) => conditionsOf(part.nodes, today))
+      : [];
+  const [open, bound] = [either.find(({ kind }) => kind === "test"), either.find(({ kind }) => kind === "period")];
+  const isOpen = open?.kind === "test" && open.test === "empty" && !open.negated;
+  return either.length === 2 && isOpen && bound?.kind === "period" && !bound.to ? bound.from : null;
 }
 
 /** Split at each `AND` but that of a `BETWEEN`. */

@@ -1,11 +1,11 @@
 import { labelFor } from "../../../charts/labels.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { capitalised } from "../names.ts";
-import { conditionsOf } from "./conditions.ts";
+import { clauseOf } from "./conditions.ts";
 import { selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";
 import { outputOf, referenceOf, type Select, selectsIn } from "./select.ts";
-import { parse } from "./statement-shape.ts";
+import { HOUSEKEEPING, parse } from "./statement-shape.ts";
 import type { Statement } from "./statement.ts";
 import { plainName, Words } from "./words.ts";
 
@@ -25,18 +25,31 @@ export function statementReading(statement: Statement, today: string): string[] 
   const columns = result.columns.flatMap((name, at) => {
     const label = result.labels?.[at] ?? labelFor(name);
     const output = outputOf(select, at, name);
-    const isTyped = result.rows.some((row) => typeof row[at] === "string" && origins[at]?.texts.includes(row[at]));
-    if (isTyped || origins[at]?.read === false) return `${label}: typed into the query, not read from the data`;
+    const typed = result.rows.filter(
+      (row) => typeof row[at] === "string" && origins[at]?.texts.includes(row[at]),
+    ).length;
+    const isMade = origins[at]?.read === false || (typed > 0 && typed === result.rows.length);
+    const isCalendar = /date|timestamp/.test(result.types[at] ?? "");
+    if (isCalendar && isMade) return [];
+    const how =
+      output && /^\(.* if /.test(words.value(output.select, output.expression))
+        ? `: ${words.value(output.select, output.expression).slice(1, -1)}`
+        : "";
+    if (isMade || typed > 0)
+      return `${label}: ${isMade ? "" : "partly "}typed into the query${how || ", not read from the data"}`;
     if (!output) return [];
-    const text = words.value(output.select, output.expression);
+    const text = words.value(output.select, output.expression).replace(/^\(([^()]*)\)$/, "$1");
     const reference = referenceOf(output.expression);
-    if (reference && labelFor(reference.name).toLowerCase() === label.toLowerCase()) return [];
+    if ([text, labelFor(reference?.name ?? "")].some((own) => own.toLowerCase() === label.toLowerCase())) return [];
     return `${label}: ${text}${select.branches.length > 0 ? ", in the first of the queries" : ""}`;
   });
   const lines = [
     ...columns,
-    ...all.flatMap((each) => conditionLines(each, words, all.length > 1 && each !== select)),
+    ...all
+      .flatMap((each) => conditionLines(each, words, each !== select))
+      .sort((a, b) => Number(HOUSEKEEPING.test(a)) - Number(HOUSEKEEPING.test(b))),
     ...(select.groups.length > 0 ? [`Grouped by ${words.groups(select)}`] : []),
+    ...[...words.terms].map(([term, text]) => `${term} stands for ${text}`),
     ...tableLines(all),
     ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
     ...limitLines(statement, select, words),
@@ -54,13 +67,13 @@ function conditionLines(select: Select, words: Words, isInner: boolean): string[
   const [first] = select.sources;
   const lead = isInner && first?.table ? `From ${plainName(first.table)}, only` : "Only";
   const said = (clause: Select["where"], start: string, isJoin = false) =>
-    conditionsOf(clause, words.today)
+    clauseOf(select, clause, words.today)
       .filter(
         (condition) =>
-          condition.kind !== "link" &&
+          (condition.kind !== "link" || select.sources.length === 1) &&
           !(isJoin && condition.kind === "other" && condition.subject.some(({ value }) => value === "=")),
       )
-      .map((condition) => `${start} where ${words.condition(select, condition)}`);
+      .map((condition) => `${start} where ${words.condition(select, condition).replace(/^\(([^()]*)\)$/, "$1")}`);
   return [
     ...said(select.where, lead),
     ...select.sources.flatMap(({ on, table, isOptional }) =>

@@ -6,7 +6,7 @@ import { tokenize } from "../../sources/tokenize.ts";
 import { capitalised } from "../names.ts";
 import type { ColumnShape, Cut, Filter, Period, Shape } from "../shape.ts";
 import { timeColumnsOf } from "../time-columns.ts";
-import { type Condition, conditionsOf, merged } from "./conditions.ts";
+import { type Condition, clauseOf, conditionsOf, liveUntil, merged } from "./conditions.ts";
 import { truncationOf } from "./dates.ts";
 import { type Selection, selectionOf } from "./filters.ts";
 import { isTyped, OPAQUE, type Origin, type Trait } from "./origin.ts";
@@ -22,7 +22,7 @@ import {
   tableOfColumn,
 } from "./select.ts";
 import type { Statement } from "./statement.ts";
-import { is, type Node, spellingOf, treeOf } from "./tree.ts";
+import { inParentheses, is, isQuery, type Node, spellingOf, treeOf } from "./tree.ts";
 import { hasAggregate, plainName, Words } from "./words.ts";
 
 const AGGREGATES: readonly Trait[] = ["sum", "count", "average", "extreme", "window"];
@@ -35,7 +35,7 @@ const PERCENT = /\bpercent(?:age)?\b|\bpct\b|%/i;
 const TOTAL = /^\(?(?:(?:grand |sub ?)?totals?|overall|all(?: \w+s)?)\)?$/i;
 const UNNAMED = /^(?:\?column\?|count|sum|avg|min|max|round|coalesce|n|cnt|num|value|percentile_cont|.*\(.*\))$/is;
 /** Rows that nobody means, which the reading mentions and a sentence need not. */
-const HOUSEKEEPING = /\b(?:test|deleted|archived|demo)\b/i;
+export const HOUSEKEEPING = /\b(?:test|deleted|archived|demo)\b/i;
 const EVENT = /^(?:created|placed|ordered|occurred|issued|sold|time|timestamp)(?: at| on| date)?$/;
 
 export function parse({ dialect, sql }: Pick<Statement, "dialect" | "sql">): Select {
@@ -68,10 +68,14 @@ export function statementShape(statement: Statement, today: string): Shape {
         (row[at] === null && selection.subtotalled) ||
         (TOTAL.test(String(row[at])) && origins[at]?.texts.includes(String(row[at]))),
     );
-  const things = thingsOf(select, outputs[labels[0] ?? 0] ?? null);
+  const things = thingsOf(
+    select,
+    outputs[labels[0] ?? 0] ?? null,
+    new Set(result.rows.map((row) => row[labels[0] ?? 0])).size === result.rows.length,
+  );
   return {
     columns,
-    ...scopeOf(select, outputs, words),
+    ...scopeOf(select, outputs, grouped || labels.length === 1 ? labels : [], words),
     cut: cutOf(select, selection, result.columns),
     grouped,
     ...(things && { things }),
@@ -107,7 +111,7 @@ function columnOf({ result }: Statement, at: number, origin: Origin, isGroupKey:
     typed.length === 0 &&
     !(hasNames && (MONEY.test(name) || /\([A-Z]{3}\)$/.test(name) || !isWhole || given));
   const names =
-    isGroup || (given ? given.style === "label" : isWhole && (has("rank") || (!isComputed && NAMING.test(name))));
+    isGroup || (given ? given.style === "label" : isWhole && !isComputed && (has("rank") || NAMING.test(name)));
   if (names) return { role: has("rank", "extreme") ? "detail" : KEY.test(name) ? "key" : "label", typed };
 
   const code = /\b(USD|EUR|GBP)\)?$/.exec(name)?.[1];
@@ -180,10 +184,11 @@ function vagueName(words: Words, output: Located | null | undefined, name: strin
   return isOwn ? capitalised(words.value(output.select, output.expression)) : undefined;
 }
 
-function thingsOf(select: Select, label: Located | null): string | undefined {
+function thingsOf(select: Select, label: Located | null, isUnique: boolean): string | undefined {
   const reference = label && referenceOf(label.expression);
   const own = reference && tableOfColumn(label.select, reference.qualifier);
-  const table = select.groups.length > 0 || select.isDistinct ? own : tableOfColumn(select, null);
+  const table =
+    select.groups.length > 0 || select.isDistinct ? own : (tableOfColumn(select, null) ?? (isUnique ? own : null));
   return table ? pluralize.singular(plainName(table)) : undefined;
 }
 
@@ -194,19 +199,26 @@ function thingsOf(select: Select, label: Located | null): string | undefined {
 function scopeOf(
   outermost: Select,
   outputs: readonly (Located | null)[],
+  axes: readonly number[],
   words: Words,
 ): Pick<Shape, "filters" | "period"> {
   const filters: Filter[] = [];
+  let at: string | undefined;
   const periods: { select: Select; condition: Extract<Condition, { kind: "period" }> }[] = [];
-  for (let select: Select | null = outermost; select; select = soleInput(select)) {
-    if (select.branches.length > 0) break;
+  for (const select of chainOf(outermost)) {
     const clauses = [select.where, ...select.sources.flatMap(({ on, isOptional }) => (isOptional ? [] : [on]))];
-    const [own = [], ...joins] = clauses.map((clause) => conditionsOf(clause, words.today));
+    const [own = [], ...joins] = clauses.map((clause) => clauseOf(select, clause, words.today));
     const ofRows = merged([...own, ...joins.flat().filter(({ kind }) => kind !== "other")]);
-    for (const condition of [...ofRows, ...conditionsOf(select.having, words.today)]) {
+    for (const condition of [...ofRows, ...clauseOf(select, select.having, words.today)]) {
+      const until = liveUntil(condition, words.today);
+      if (until && ofRows.some((other) => other.kind === "period" && !other.from && other.to?.equals(until))) {
+        at = until.minus({ day: 1 }).toFormat(WALL);
+        continue;
+      }
       const ofGroups = !ofRows.includes(condition);
       if (condition.kind === "period" && !ofGroups) periods.push({ select, condition });
-      else if (condition.kind !== "link") filters.push(...filterOf(select, condition, words, ofGroups));
+      else if (condition.kind !== "link" || select.sources.length === 1)
+        filters.push(...filterOf(select, condition, words, ofGroups, outputs));
     }
   }
   const [first, ...others] = periods;
@@ -217,12 +229,12 @@ function scopeOf(
     output &&
     nameIn(locate(output.select, truncationOf(output.expression)?.of ?? output.expression).expression) ===
       nameIn(truncationOf(date)?.of ?? date);
-  const column = outputs.findIndex(isOfDate);
-  const by = words.value(select, condition.subject).replace(/ (?:at|on)$/, " date");
+  const column = outputs.findIndex((output, index) => axes.includes(index) && isOfDate(output));
+  const by = words.value(select, condition.subject);
   const period: Period = {
-    from: condition.from?.toFormat(WALL) ?? null,
+    from: at ?? condition.from?.toFormat(WALL) ?? null,
     to: condition.to?.toFormat(WALL) ?? null,
-    ...(column >= 0 ? { column } : !isOwnDate(select, condition.subject) && { by }),
+    ...(at ? { isMoment: true } : column >= 0 ? { column } : !isOwnDate(select, condition.subject) && { by }),
   };
   return { filters: others.length > 0 ? [...filters, { test: "other" }] : filters, period };
 }
@@ -243,6 +255,10 @@ const nameIn = (nodes: Expression) => referenceOf(nodes)?.name.toLowerCase() ?? 
 const hasWindow = (nodes: readonly Node[]): boolean =>
   nodes.some((node) => is(node, "over") || (node.kind === "group" && hasWindow(node.items)));
 
+function chainOf(select: Select | null): Select[] {
+  return select && select.branches.length === 0 ? [select, ...chainOf(soleInput(select))] : [];
+}
+
 /** A window looks at other rows, so what a subquery under one lets through is not what its figures are of. */
 function soleInput({ sources }: Select): Select | null {
   const [inner, other] = sources.filter(({ select }) => select);
@@ -254,18 +270,51 @@ function soleInput({ sources }: Select): Select | null {
     : inner.select;
 }
 
-function filterOf(select: Select, condition: Condition, words: Words, ofGroups: boolean): Filter[] {
+/** That another table has rows for this one, or has none: by `EXISTS`, by `IN`, or by an outer join that found no match. */
+function relativesOf(select: Select, condition: Condition, today: string): { table: string; exist: boolean } | null {
+  const { subject } = condition;
+  const onlyLinks = (clause: Expression) => conditionsOf(clause, today).every(({ kind }) => kind === "link");
+  if (condition.kind === "test") {
+    const { qualifier, name = "" } = referenceOf(subject) ?? {};
+    const source = select.sources.find(({ alias, isOptional }) => isOptional && alias === qualifier);
+    const isKey = condition.test === "empty" && KEY.test(labelFor(name));
+    return isKey && source?.table && onlyLinks(source.on) ? { table: source.table, exist: condition.negated } : null;
+  }
+  const inner = inParentheses(subject.at(-1));
+  if (!inner || !isQuery(inner) || !is(subject.at(-2), "exists", "in") || subject.some((node) => is(node, "or")))
+    return null;
+  const { sources, where, having, branches } = selectOf(inner, select.named);
+  const table = sources.length === 1 && having.length + branches.length === 0 && onlyLinks(where) && sources[0]?.table;
+  return table ? { table, exist: !subject.some((node) => is(node, "not")) } : null;
+}
+
+function filterOf(
+  select: Select,
+  condition: Condition,
+  words: Words,
+  ofGroups: boolean,
+  outputs: readonly (Located | null)[],
+): Filter[] {
   const other: Filter[] = [{ test: "other", ofGroups }];
+  const relatives = relativesOf(select, condition, words.today);
+  if (relatives)
+    return [{ field: pluralize(plainName(relatives.table)), test: "empty", negated: relatives.exist, values: [] }];
   if (condition.kind !== "test") return other;
   const { subject, test, negated, values } = condition;
   const located = locate(select, subject);
   // A filter on rank is a cut.
   if (hasWindow(located.expression)) return [];
+  // The name of a subquery's own column means nothing to a reader who is not shown it.
+  const isShown = outputs.some(
+    (output) =>
+      output?.expression === located.expression ||
+      (output && spellingOf(output.expression) === spellingOf(located.expression)),
+  );
   const item = select.items.find(
     ({ expression, name }) => name !== "" && spellingOf(expression) === spellingOf(subject),
   );
   const isComputed = !referenceOf(located.expression);
-  const alias = isComputed ? (item?.name ?? referenceOf(subject)?.name) : undefined;
+  const alias = isComputed && isShown ? (item?.name ?? referenceOf(subject)?.name) : undefined;
   const field =
     alias && !UNNAMED.test(alias)
       ? plainName(alias)

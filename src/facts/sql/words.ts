@@ -4,13 +4,14 @@ import { formatPeriod } from "../../core/format-value.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { ENGLISH } from "../languages/english.ts";
 import { Writer } from "../writer.ts";
-import { type Condition, conditionsOf, partsOf } from "./conditions.ts";
+import { clauseOf, type Condition, partsOf } from "./conditions.ts";
 import { momentOf, truncationOf } from "./dates.ts";
 import { bare, callOf, type Expression, locate, referenceOf, type Select, selectOf, tableOfColumn } from "./select.ts";
 import { inParentheses, is, isQuery, splitAt, splitWhere } from "./tree.ts";
 
 const MOST_DEPTH = 9;
 const MOST_VALUES = 8;
+const LONGEST_INLINE = 45;
 /** Where a statement is read, there is a limit to the work as well as to the depth. */
 const MOST_STEPS = 2_000;
 const AGGREGATES: Readonly<Record<string, string>> = {
@@ -64,7 +65,7 @@ const TESTS = {
   starts: ["starts with", "does not start with"],
   ends: ["ends with", "does not end with"],
   empty: ["is empty", "is not empty"],
-  true: ["holds", "does not hold"],
+  true: ["is marked", "is not marked"],
 };
 const COMPARISONS: Readonly<Record<string, string>> = {
   "=": "is",
@@ -76,6 +77,12 @@ const COMPARISONS: Readonly<Record<string, string>> = {
   ilike: "matches",
   ...Object.fromEntries((["<", "<=", ">", ">="] as const).map((sign) => [sign, TESTS[sign][0]])),
 };
+const IN_TIME: Readonly<Record<string, string>> = {
+  "<": "is before",
+  "<=": "is no later than",
+  ">": "is after",
+  ">=": "is no earlier than",
+};
 const VAGUE = /^(?:name|title|id|status|type|code|date|kind|(?:created|updated|deleted)(?: at| on| date)?)$/i;
 
 export const plainName = (name: string) => ENGLISH.name(labelFor(name));
@@ -84,6 +91,8 @@ export const plainName = (name: string) => ENGLISH.name(labelFor(name));
 export class Words {
   private steps = 0;
   readonly today: string;
+  /** What the names stand for that were left in the text, since their own texts are long. */
+  readonly terms = new Map<string, string>();
 
   constructor(today: string) {
     this.today = today;
@@ -92,41 +101,51 @@ export class Words {
   /** A column, with its table where its name alone says little. */
   private column(select: Select, { qualifier, name }: { qualifier: string | null; name: string }): string {
     const [words, table] = [plainName(name), tableOfColumn(select, qualifier)];
-    return table && VAGUE.test(words) ? `${pluralize.singular(plainName(table))} ${words}` : words;
+    const named = table && VAGUE.test(words) ? `${pluralize.singular(plainName(table))} ${words}` : words;
+    return named.replace(/ (?:at|on)$/, " date");
   }
 
   /** What a select's rows are, in the plural. */
   rows(select: Select, depth = 0): string {
     const [first, second] = select.sources;
-    if (first?.table) return second ? "joined rows" : `rows of ${plainName(first.table)}`;
+    if (first?.table) return `${second ? "joined " : ""}rows of ${plainName(first.table)}`;
     const inner = first?.select;
     if (!inner || second || depth > MOST_DEPTH) return "rows";
     return inner.groups.length > 0 ? `groups by ${this.groups(inner, depth + 1)}` : this.rows(inner, depth + 1);
   }
 
   groups(select: Select, depth = 0): string {
-    const expressionOf = (key: Expression) => {
+    const textOf = (key: Expression) => {
       const name = referenceOf(key)?.qualifier === null ? referenceOf(key)?.name.toLowerCase() : undefined;
       const item =
         key[0]?.kind === "number"
           ? select.items[Number(key[0].value) - 1]
           : select.items.find((each) => each.name === name);
-      return item?.expression ?? key;
+      const text = this.value(select, item?.expression ?? key, depth + 1);
+      return item?.name && text.length > LONGEST_INLINE ? plainName(item.name) : text;
     };
     const keys = select.groups.flatMap((key) =>
       /^(?:rollup|cube)$/.test(callOf(key)?.name ?? "") ? (callOf(key)?.args ?? []) : [key],
     );
-    return listOf([...new Set(keys.map((key) => this.value(select, expressionOf(key), depth + 1)))]);
+    return listOf([...new Set(keys.map(textOf))]);
   }
 
   value(around: Select, written: Expression, depth = 0): string {
     const { select, expression: nodes } = locate(around, written);
     const reference = referenceOf(nodes);
-    if (reference) return this.column(select, reference);
+    const alias = referenceOf(bare(written))?.name;
+    if (reference)
+      return reference.name.length === 1
+        ? plainName(alias ?? "").replace(/^.$/, "a value that the query makes")
+        : this.column(select, reference);
     if (depth > MOST_DEPTH || ++this.steps > MOST_STEPS) return "a calculation";
     const text = this.computed(select, nodes, depth + 1);
     const isPerGroup = depth > 0 && select !== around && select.groups.length > 0 && hasAggregate(nodes);
-    return isPerGroup ? `(${text} for each ${this.groups(select, depth + 1)})` : text;
+    const whole = isPerGroup ? `${text} for each ${this.groups(select, depth + 1)}` : text;
+    if (depth === 0 || alias === undefined || whole.length <= LONGEST_INLINE) return isPerGroup ? `(${whole})` : whole;
+    const term = `“${plainName(alias)}”`;
+    this.terms.set(term, this.terms.get(term) ?? whole);
+    return this.terms.get(term) === whole ? term : `(${whole})`;
   }
 
   private computed(select: Select, nodes: Expression, depth: number): string {
@@ -145,6 +164,9 @@ export class Words {
     if (isQuery(nodes)) return this.subquery(selectOf(nodes, select.named), depth);
     if (nodes.some((node) => is(node, "and", "or", "is", ...Object.keys(COMPARISONS))))
       return `whether ${this.all(select, nodes, depth)}`;
+    const key = nodes.at(-1);
+    if (is(nodes.at(-2), "->>", "->") && key?.kind === "string")
+      return `${plainName(key.value)} in ${of(splitAt(nodes, "->>", "->")[0]?.nodes ?? [])}`;
     const joined = splitAt(nodes, "||").filter((part) => part.nodes[0]?.kind !== "string");
     if (nodes.some((node) => is(node, "||"))) return listOf(joined.map((part) => of(part.nodes)));
     for (const signs of [
@@ -249,7 +271,7 @@ export class Words {
 
   /** All the conditions of a clause. */
   all(select: Select, nodes: Expression, depth = 0): string {
-    return listOf(conditionsOf(nodes, this.today).map((condition) => this.condition(select, condition, depth + 1)));
+    return listOf(clauseOf(select, nodes, this.today).map((condition) => this.condition(select, condition, depth + 1)));
   }
 
   condition(select: Select, condition: Condition, depth = 0): string {
@@ -268,7 +290,10 @@ export class Words {
     );
     const more = values.length - MOST_VALUES;
     const shown = listOf(more > 1 ? [...values.slice(0, MOST_VALUES), `${more} others`] : values, "or");
-    return `${condition.test === "true" ? `“${subject}”` : subject} ${TESTS[condition.test][Number(condition.negated)]} ${shown}`.trim();
+    const verb = TESTS[condition.test][Number(condition.negated)];
+    return condition.test === "true"
+      ? `it ${verb} “${subject.replace(/^is /, "")}”`
+      : `${subject} ${verb} ${shown}`.trim();
   }
 
   private otherCondition(select: Select, nodes: Expression, depth: number): string {
@@ -281,8 +306,8 @@ export class Words {
     const [left, right, extra] = splitAt(nodes, ...Object.keys(COMPARISONS));
     if (!left || !right || extra || partsOf(nodes).length > 1) return "a further condition holds";
     const isNot = is(left.nodes.at(-1), "not");
-    const verb = COMPARISONS[right.after] ?? "";
     const subject = this.value(select, left.nodes.slice(0, isNot ? -1 : undefined), depth);
+    const verb = (subject.endsWith(" date") && IN_TIME[right.after]) || (COMPARISONS[right.after] ?? "");
     return `${subject} ${isNot ? verb.replace(/^is/, "is not").replace("matches", "does not match") : verb} ${this.value(select, right.nodes, depth)}`;
   }
 }

@@ -66,7 +66,7 @@ function computations({ shown, claims }: Answer, reading: readonly string[]): st
   const leads = columns.flatMap((name, at) =>
     isCited(name, at) ? `${capitalised(labels?.[at] ?? labelFor(name))}: ` : [],
   );
-  return reading.filter((line) => leads.some((lead) => line.startsWith(lead)));
+  return reading.filter((line) => line.length <= ROOM / 2 && leads.some((lead) => line.startsWith(lead)));
 }
 
 function runFacts({ run: { command }, state }: StoredRun, answer: Answer): string[] {
