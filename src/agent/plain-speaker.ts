@@ -1,8 +1,9 @@
+import { Writer } from "../facts/writer.ts";
 import type { ToolCall } from "../models/model.ts";
-import { changeFinding } from "../reader/finding/change.ts";
 import { asksWhy } from "../reader/read-why.ts";
 import type { Reading } from "../reader/reading.ts";
-import { writeFinding } from "../reader/write-finding.ts";
+import { changeFinding, writeFinding } from "../reader/write-finding.ts";
+import { asEvidence } from "./as-evidence.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, since } from "./run-state.ts";
@@ -55,16 +56,16 @@ function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<Too
   }
   if (turn >= MOST_TURNS) return { reason: "figures-refused" };
 
-  const { model, context } = semanticsOf(run);
-  const { chart, claims, assumptions } = asksWhy(reading)
-    ? changeFinding(reading, stored.result, model, context)
-    : writeFinding(reading, stored.result, { ...context, model, warnings: stored.read.warnings });
+  const [evidence, w] = [asEvidence(stored.read, stored.result, run.command), new Writer(run.language)];
+  const { chart, facts, assumptions } = asksWhy(reading)
+    ? changeFinding(evidence, w, reading.why.premise)
+    : writeFinding(reading, evidence, { model: semanticsOf(run).model, asked: run.command.question, w });
   const { name } = stored.read;
   const triedChart = eventsOf(state, "tool-replied").some(({ tool }) => tool === "present_answer");
   return [
     ...(state.presentation
       ? []
       : [{ name: "present_answer", input: { result: name, chart: triedChart ? null : chart } }]),
-    { name: "compose_report", input: { claims: claims.map((text) => ({ text, evidence: [name] })), assumptions } },
+    { name: "compose_report", input: { facts, assumptions } },
   ];
 }

@@ -64,6 +64,11 @@ export function comparable({ table, rows }: Picked, column: Column): [Amount, ..
   return [first, ...rest];
 }
 
+export function hasBothSigns(rows: readonly Row[], column: Column): boolean {
+  const values = rows.flatMap((row) => amountOf(row, column) ?? []);
+  return values.some((each) => each.lt(0)) && values.some((each) => each.gt(0));
+}
+
 /** Why these cells do not add up to anything, or null where they do. */
 export function whyNoSum({ table, rows }: Picked, column: Column): string | null {
   if (rows.length < 2) return null;
@@ -101,12 +106,12 @@ export function assertAlike(a: Amount, first: Column, b: Amount, second: Column)
 export function rowsFor(table: Table, { where, by, column, against }: Fact): Picked {
   const picked = pick(table, where);
   if (by === undefined) return picked;
-  if (table.shape.cut)
+  const group = findColumn(table, by);
+  if (table.shape.cut && !table.shape.cut.members?.includes(group.index))
     reject(
       "FACT_MEANINGLESS",
       `A limit cut ${table.name}, so its rows cannot be added up by ${by}. Read those totals.`,
     );
-  const group = findColumn(table, by);
   const named = [column, against?.column].flatMap((name) => (name === undefined ? [] : findColumn(table, name)));
   const summed = column === undefined ? table.columns.filter(({ role }) => role === "measure") : named;
   // Namesakes stay apart, and so do currencies.

@@ -15,6 +15,7 @@ export const FACT_KINDS = [
   "record",
   "none",
   "definition",
+  "explanation",
 ] as const;
 
 const name = z.string().max(200);

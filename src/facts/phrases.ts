@@ -53,6 +53,8 @@ export interface Phrases {
   amongShown(count: string): string;
   amongFull(grain: Grain): string;
   amongNamed(things: Things): string;
+  /** Of those that have some of the measure. */
+  amongAny(things: Things): string;
   /** The member that has no value in this column. */
   blank(name: string): string;
   readonly flags: readonly [no: string, yes: string];
@@ -72,6 +74,8 @@ export interface Phrases {
   unchanged(from: string): string;
   against(other: string): string;
   gap(direction: Direction, by: string, other: string): string;
+  /** `when` is an `earlier`. */
+  noEarlier(when: string): string;
   equal(other: string): string;
   multiple(times: string, other: string): string;
   percentOf(share: string, other: string): string;
@@ -83,6 +87,7 @@ export interface Phrases {
   named(subject: string, cells: string): string;
   missing(subject: string): string;
   notFinite(subject: Subject): string;
+  readonly noShares: string;
   none(things: string, scope: readonly string[]): string;
   total(subject: Subject, amount: string): string;
   average(subject: Subject, amount: string, over: Things): string;
@@ -122,6 +127,9 @@ export interface Phrases {
   unfinished(period: string, cause: "clock" | "data" | "filter", amount: string): string;
   definition(name: string, text: string): string;
 }
+
+/** One set of phrases for each language that has them, and one for all the others. */
+export type Translations<Words> = Readonly<Record<"en" | "de" | "fr" | "es" | "pt" | "symbols", Words>>;
 
 /** A name and then its scope, with all the parts that are in parentheses in one pair at the end. */
 export function withScope(name: string, scope: readonly string[]): string {

@@ -32,6 +32,15 @@ export interface Shape {
   readonly totals?: readonly number[];
   /** `YYYY-MM-DD`: the last day that the data is known to have. Without it, a series that stops early may stop short. */
   readonly reaches?: string;
+  /** The rows explain how this measure changed between two periods. */
+  readonly change?: { readonly measure: string; readonly before: Compared; readonly after: Compared };
+}
+
+/** Half-open wall times, with the name of a fiscal period. */
+export interface Compared {
+  readonly from: string;
+  readonly to: string;
+  readonly name?: string;
 }
 
 export interface ColumnShape {
@@ -45,6 +54,8 @@ export interface ColumnShape {
   readonly amount?: "count" | "total" | "average" | "level";
   /** Its cells add up to the value for their rows together. */
   readonly adds?: boolean;
+  /** A group that has none of it has no row. */
+  readonly sparse?: boolean;
   /** Its numbers stand for these. Monday and January are 1. */
   readonly cycle?: "weekday" | "month";
   /** The column that holds its value of one `unit` before. */
@@ -89,4 +100,6 @@ export interface Period {
 export interface Cut {
   /** The rows are all those at one end of this column. Null where they are not known to be. */
   readonly kept: { readonly column: number; readonly end: "highest" | "lowest" } | null;
+  /** The members of these columns were kept or left out with all their rows. */
+  readonly members?: readonly number[];
 }

@@ -1,8 +1,9 @@
 import type { Decimal } from "decimal.js";
 import type { Outcome } from "../core/refusal.ts";
-import { type Fact, type FactCode, type FactKind, orRefusal } from "./fact.ts";
+import { type Fact, type FactCode, type FactKind, orRefusal, reject } from "./fact.ts";
 import { list, none, record, value } from "./kinds/cells.ts";
 import { count } from "./kinds/count.ts";
+import { explanation, wholeChange } from "./kinds/explanation.ts";
 import type { Kind } from "./kinds/kind.ts";
 import { change, compare } from "./kinds/pairs.ts";
 import { rank } from "./kinds/rank.ts";
@@ -28,7 +29,15 @@ const KINDS: Record<ResultFact["kind"], Kind> = {
   series,
   record,
   none,
+  explanation,
 };
+
+/** An explained change has rows only for the members that stand out, and one for all the rest. */
+function kindFor({ kind, where, against }: ResultFact, { name, shape }: Evidence): Kind {
+  if (shape.change && ["rank", "count", "average", "series"].includes(kind))
+    reject("FACT_MEANINGLESS", `${name} has only the members that stand out. Use "explanation".`);
+  return shape.change && kind === "change" && !where && !against ? wholeChange : KINDS[kind];
+}
 
 export interface Circumstances {
   /** The result that the fact's `against` names, where that is another. */
@@ -44,5 +53,5 @@ export function stateFact(
   w: Writer,
   { against = evidence, isGiven = () => false }: Circumstances = {},
 ): Outcome<string, FactCode> {
-  return orRefusal(() => KINDS[fact.kind]({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }));
+  return orRefusal(() => kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }));
 }

@@ -10,9 +10,9 @@ import { GERMAN } from "./languages/german.ts";
 import { PORTUGUESE } from "./languages/portuguese.ts";
 import { SPANISH } from "./languages/spanish.ts";
 import { SYMBOLS } from "./languages/symbols.ts";
-import type { Direction, Phrases, Things } from "./phrases.ts";
+import type { Direction, Phrases, Things, Translations } from "./phrases.ts";
 
-const LANGUAGES = new Map(Object.entries({ en: ENGLISH, de: GERMAN, fr: FRENCH, es: SPANISH, pt: PORTUGUESE }));
+const PHRASES = { en: ENGLISH, de: GERMAN, fr: FRENCH, es: SPANISH, pt: PORTUGUESE, symbols: SYMBOLS };
 const MILLION = 1e6;
 /** Intl has no short name past trillions. */
 const LONGEST_COMPACT = 1e15;
@@ -36,7 +36,13 @@ export class Writer {
   /** `language` is a well-formed BCP 47 tag. */
   constructor(language = "en") {
     this.language = language;
-    this.say = LANGUAGES.get(new Intl.Locale(language).language) ?? SYMBOLS;
+    this.say = this.from<Phrases>(PHRASES);
+  }
+
+  /** This language's phrases, of those that a feature keeps for itself. */
+  from<Words>(translations: Translations<Words>): Words {
+    const { language } = new Intl.Locale(this.language);
+    return Object.entries(translations).find(([key]) => key === language)?.[1] ?? translations.symbols;
   }
 
   /** An amount from a million up is compact, and within 1% of the truth. A count never is. */
@@ -119,6 +125,19 @@ export class Writer {
     const whole = (["year", "month"] as const).find(starts);
     if (!whole) return this.say.between(this.moment(from), this.moment(to, last));
     return this.say.between(this.period(from, { ...DAY, grain: whole }), this.period(last, { ...DAY, grain: whole }));
+  }
+
+  /** The same with no preposition: `Q3 2025`, `14 Mar 2025`, `1–24 Dec 2025`. */
+  stretch(from: DateTime, to: DateTime): string {
+    const grain = (["year", "quarter", "month", "day"] as const).find(
+      (each) => from.startOf(each).equals(from) && from.plus({ [each]: 1 }).equals(to),
+    );
+    if (grain) return this.period(from, { ...DAY, grain });
+    const last = to.minus({ second: 1 });
+    if (!to.startOf("day").equals(to))
+      return `${this.period(from)} – ${last.hasSame(from, "day") ? "" : `${this.period(to)} `}${to.toFormat("HH:mm")}`;
+    if (this.say !== ENGLISH || !last.hasSame(from, "year")) return `${this.period(from)} – ${this.period(last)}`;
+    return `${last.hasSame(from, "month") ? `${from.day}–` : `${from.toFormat("d LLL")} – `}${this.period(last)}`;
   }
 
   /** A bound at midnight is a day, which for an end is the one before. */

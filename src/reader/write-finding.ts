@@ -1,61 +1,52 @@
 import type { ChartSpec } from "../../charts/spec.ts";
-import type { ResultSet } from "../core/result-set.ts";
-import { listOf } from "../core/text.ts";
+import type { Evidence } from "../facts/shape.ts";
+import { type ResultFact, stateFact } from "../facts/state-fact.ts";
+import { tableOf } from "../facts/table.ts";
+import type { Writer } from "../facts/writer.ts";
+import { waterfallOf } from "../semantic/change/describe-change.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
-import { calendarOf } from "../semantic/spec/periods.ts";
 import { assumptionsOf } from "./finding/assumptions.ts";
-import { breakdownClaims } from "./finding/breakdown.ts";
 import { chooseChart } from "./finding/choose-chart.ts";
-import { headlineClaims } from "./finding/headline.ts";
-import { type Sheet, sheetOf } from "./finding/sheet.ts";
-import { seriesClaims, trendClaims } from "./finding/trend.ts";
-import { nameOf, scopeText } from "./finding/wording.ts";
-import { spanOf } from "./meaning/dates.ts";
+import { chooseFacts } from "./finding/choose-facts.ts";
+import type { WhyReading } from "./read-why.ts";
 import type { Reading } from "./reading.ts";
-import { capitalised } from "./text/words.ts";
 
 export interface FindingContext {
   readonly model: SemanticModel;
-  /** The clock and the zone with which the spec was planned. */
-  readonly now: Date;
-  readonly timeZone: string;
-  /** Those of the read. Under any, such as a period that the data covers only in part, no change is worked out. */
-  readonly warnings?: readonly string[];
+  /** The question in the asker's own words. */
+  readonly asked: string;
+  readonly w: Writer;
 }
 
-/** What `present_answer` and `compose_report` take. Every figure in a claim is a placeholder. */
+/** What `present_answer` and `compose_report` take. */
 export interface Finding {
   readonly chart: ChartSpec | null;
-  /** At least one, each citing the result. */
-  readonly claims: string[];
+  /** At least one, and each of them stands. */
+  readonly facts: ResultFact[];
   readonly assumptions: string[];
 }
 
-/** The chart and the sentences for a reading's result, as `finishResult` gives it. */
-export function writeFinding(reading: Reading, result: ResultSet, context: FindingContext): Finding {
-  const { now, timeZone, warnings = [] } = context;
-  const calendar = calendarOf({ now, timeZone, weekStart: reading.weekStart, fiscalYear: reading.fiscalYear });
-  const span = spanOf(reading.period, calendar) ?? { from: null, to: null };
-  const sheet = { ...sheetOf(reading, result, calendar, span), isComparable: warnings.length === 0 };
-  const claims = claimsOf(sheet);
+/** The chart and the facts for the result of a reading's spec. */
+export function writeFinding(reading: Reading, evidence: Evidence, context: FindingContext): Finding {
+  const sheet = { ...context, reading, evidence, table: tableOf(evidence) };
   return {
     chart: chooseChart(sheet),
-    claims: (claims.length > 0 ? claims : [plainClaim(sheet)]).map(capitalised),
+    facts: chooseFacts(sheet).map((fact) => ({ ...fact, result: evidence.name })),
     assumptions: assumptionsOf(sheet),
   };
 }
 
-function claimsOf(sheet: Sheet): string[] {
-  const { groups, time, ranking } = sheet.reading;
-  if (!time) return groups.length > 0 ? breakdownClaims(sheet) : headlineClaims(sheet);
-  if (time.cycle || ranking?.ofTime) return breakdownClaims(sheet);
-  return groups.length > 0 ? seriesClaims(sheet) : trendClaims(sheet);
-}
-
-/** Where there is nothing to single out. */
-function plainClaim(sheet: Sheet): string {
-  const { figures } = sheet.reading;
-  const subject = `${listOf(figures.map(nameOf))}${scopeText(sheet)}`;
-  const isEmpty = sheet.rows.every((row) => figures.every(({ column }) => row.cell(column) === null));
-  return isEmpty ? `nothing is recorded for ${subject}.` : `the result shows ${subject} in full.`;
+/** The same for a result of `explain_change`. `premise` is the direction that the question assumed. */
+export function changeFinding(evidence: Evidence, w: Writer, premise?: WhyReading["why"]["premise"]): Finding {
+  const result = evidence.name;
+  const test = premise === "fell" ? "<" : premise === "rose" ? ">" : null;
+  const explanation = { kind: "explanation", result } as const;
+  return {
+    chart: waterfallOf(evidence, w),
+    // A read that an earlier release stored does not say what it compared.
+    facts: stateFact(explanation, evidence, w).ok
+      ? [{ kind: "change", result, ...(test && { test }) }, explanation]
+      : [{ kind: "list", result, column: "change" }],
+    assumptions: [],
+  };
 }

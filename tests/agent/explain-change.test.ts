@@ -28,8 +28,8 @@ it("finds the sample's trouble with no model, in three recorded statements under
     usage: { modelCalls: 0, statements: 3 },
   });
   expect(run.answer.rows[0].slice(0, 2)).toEqual(["Region", "West"]);
-  expect(run.claims[0].text).toMatch(/^Between .* Revenue fell \d/);
-  expect(run.claims[1].text).toMatch(/^By Region, West stands out: it fell \d/);
+  expect(run.claims[0].text).toMatch(/^Between .* revenue fell \d/);
+  expect(run.claims[1].text).toMatch(/^By region, West stands out: it fell \d/);
   expect(run.text).toContain("Within West, ");
 });
 

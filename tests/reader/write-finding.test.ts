@@ -1,24 +1,28 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Cell } from "../../src/core/result-set.ts";
+import { Writer } from "../../src/facts/writer.ts";
 import { finishResult } from "../../src/semantic/finish-result.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
 import { readQuestion } from "../../src/reader/read-question.ts";
-import { CONTEXT, valueOf } from "../semantic/support/engines.ts";
+import { CONTEXT, modelOf, valueOf } from "../semantic/support/engines.ts";
 import { shown } from "./answering.ts";
 import { awkwardResults } from "./awkward-results.ts";
 import { READ } from "./questions.ts";
 import { STORE, threadOf } from "./store.ts";
+
+const APRIL = { column: 0, cell: "2025-04-01", label: "Apr 2025", cause: "clock" } as const;
 
 function plan(question: string, context = STORE) {
   const reading = valueOf(readQuestion(question, context), question);
   return { reading, planned: valueOf(planQuery(context.model, reading.spec, CONTEXT)) };
 }
 
-function findingOf(question: string, rows: Cell[][], context = STORE) {
+function findingOf(question: string, rows: Cell[][], context = STORE, language = "en") {
   const { reading, planned } = plan(question, context);
-  const { result } = finishResult(planned, { columns: [], types: [], rows });
-  const finding = shown(question, reading, { result, sql: planned.sql, dialect: "postgres" }, context);
+  const { result, shape } = finishResult(planned, { columns: [], types: [], rows });
+  const unfinished = rows.some(([cell]) => cell === "2025-04-01") ? [APRIL] : [];
+  const finding = shown(question, reading, { result: { ...result, unfinished }, shape }, context, new Writer(language));
   return { ...finding, text: finding.claims.join(" ") };
 }
 
@@ -31,15 +35,15 @@ const months = (...amounts: number[]) => amounts.map((amount, at) => [`2025-0${a
 
 describe("a finding", () => {
   it.each<[string, Cell[][], string]>([
-    ["revenue last month", [[1234.5]], "Revenue last month came to $1,234.50."],
+    ["revenue last month", [[1234.5]], "Revenue in Mar 2025 came to $1,234.50."],
     ["how many orders in Germany", [[12]], "There are 12 orders for Germany."],
     ["revenue in 2019", [[null]], "Nothing is recorded for revenue in 2019."],
     ["revenue by channel", [], "Nothing is recorded for revenue."],
-    ["average orders per customer", [[2.5]], "Orders per customer stands at 2.5."],
+    ["average orders per customer", [[2.5]], "Orders per customer is 2.5."],
     [
       "revenue by channel",
       CHANNELS,
-      "Online had the highest revenue, at $600.00, or 60% of the total of $1,000.00. Retail follows at $300.00, and Phone trails at $100.00.",
+      "Online had the highest revenue, at $600.00, or 60% of the total of $1,000.00. Next is Retail at $300.00, and last is Phone at $100.00.",
     ],
     [
       "orders by channel",
@@ -48,7 +52,7 @@ describe("a finding", () => {
         ["Retail", 5],
         ["Phone", 1],
       ],
-      "Online (5) and Retail (5) tie for the most orders. Phone follows at 1.",
+      "Online and Retail tie for the most orders, at 5 each.",
     ],
     [
       "bottom 2 channels by orders",
@@ -56,7 +60,7 @@ describe("a finding", () => {
         ["Phone", 1],
         ["Retail", 5],
       ],
-      "Among channels with any orders, Phone had the fewest orders, at 1. Retail follows at 5.",
+      "Phone had the fewest orders among channels with any, at 1. Next is Retail at 5.",
     ],
     [
       "what share of revenue comes from Retail",
@@ -64,29 +68,29 @@ describe("a finding", () => {
         ["Online", 600, 0.6],
         ["Retail", 400, 0.4],
       ],
-      "Retail made up 40% of revenue, with $400.00. Online had the highest revenue, at $600.00, a share of 60%.",
+      "Retail made up 40% of revenue, with $400.00 of $1,000.00. Online had the highest revenue, at $600.00, a share of 60%.",
     ],
     [
       "revenue last month vs the month before",
       [[90, 100, -0.1]],
-      "Revenue last month came to $90.00, down 10% from $100.00 a month earlier.",
+      "Revenue in Mar 2025 came to $90.00, down 10% from $100.00 a month earlier.",
     ],
     [
       "revenue last month vs the month before",
       [[90, 0, null]],
-      "Revenue last month came to $90.00, against $0.00 a month earlier.",
+      "Revenue in Mar 2025 came to $90.00, against $0.00 a month earlier.",
     ],
     [
       "monthly revenue in 2025",
       months(100, 150, 120, 30),
-      "Revenue in Mar 2025, the latest full month, came to $120.00, down 20% from $150.00 the month before. The peak was $150.00 in Feb 2025. Apr 2025 is not over, with revenue at $30.00 so far.",
+      "Revenue in Mar 2025 (the latest full month) came to $120.00, down 20% from $150.00 in Feb 2025. The peak was $150.00 in Feb 2025. Apr 2025 is not over, and stands at $30.00 so far.",
     ],
   ])("for %j", (question, rows, text) => {
     expect(findingOf(question, rows).text).toBe(text);
   });
 
   it.each([
-    ["top 3 channels by revenue", CHANNELS],
+    ["top 2 channels by revenue", CHANNELS],
     ["orders by category", CHANNELS],
     ["buyers by channel", CHANNELS],
     ["average rating by channel", CHANNELS],
@@ -105,13 +109,13 @@ describe("a finding", () => {
       ],
     ],
   ])("gives no share where the rows are not the parts of a whole: %s", (question, rows) => {
-    expect(findingOf(question, rows).text).toMatch(/^\w+ had the [^%]+$/);
+    expect(findingOf(question, rows).text).toMatch(/^[^%]+ ha[ds] the [^%]+$/);
   });
 
   it("never says that an unfinished period is down", () => {
     const { text, assumptions } = findingOf("revenue this month vs last month", [[90, 100, -0.1]]);
     expect(text).toBe(
-      "Revenue so far this month stands at $90.00, against $100.00 over the same days a month earlier.",
+      "Revenue from 1 Apr 2025 to 16 Apr 2025 stands at $90.00, against $100.00 over the same days a month earlier.",
     );
     expect(assumptions).toEqual([expect.stringContaining("the same days a month earlier")]);
     const byChannel = findingOf("revenue by channel this month vs last month", [
@@ -124,7 +128,7 @@ describe("a finding", () => {
         ["2025-04-01", 1],
         ["2025-02-01", 7],
       ]).text,
-    ).toMatch(/^Among full months with any revenue, Feb 2025/);
+    ).toMatch(/^Revenue among months with any \(full months only\) was lowest in Feb 2025/);
   });
 
   it("does not take the end of old data for a fall", () => {
@@ -146,7 +150,7 @@ describe("a finding", () => {
         ["CA", 20],
         ["OR", 10],
       ]).text,
-    ).toMatch(/^Among named states, CA had .* no state, the figure is \$70\.00/);
+    ).toMatch(/^CA had the highest revenue among named states, .* no state comes to \$70\.00/);
   });
 
   it("writes a label made of digits as it is", () => {
@@ -155,7 +159,7 @@ describe("a finding", () => {
         ["10115", 7],
         ["80331", 3],
       ]).text,
-    ).toMatch(/^Size 10115 had .* Size 80331 follows/);
+    ).toMatch(/^Size 10115 had .* size 80331 at/);
   });
 
   it("tells two products with one name apart", () => {
@@ -164,8 +168,57 @@ describe("a finding", () => {
       ["Mug", 2, 7],
       ["Cup", 3, 5],
     ]);
-    expect(text).toBe("Mug had the highest revenue, at $9.00. Mug follows at $7.00.");
+    expect(text).toMatch(/^Mug \(product ID 1\) had the highest .* Next is Mug \(product ID 2\) at \$7\.00/);
     expect(chart).toBeNull();
+  });
+
+  it("does not take the start of the data for a rise", () => {
+    const rows = [["2023-01-01", 40], ["2024-01-01", 100]];
+    expect(findingOf("revenue by year", rows).text).toBe("Revenue in 2024 came to $100.00, against $40.00 in 2023 (perhaps incomplete).");
+  });
+
+  it("says which side of a comparison is missing", () => {
+    const said = (row: Cell[]) => findingOf("revenue last month vs the month before", [row]).text;
+    expect(said([90, null, null])).toContain("$90.00, with nothing to compare it with a month earlier.");
+    expect(said([null, 90, null])).toBe("Nothing is recorded for revenue in Mar 2025, against $90.00 a month earlier.");
+  });
+
+  it("names the leader of several lines, overall and in the latest full period", () => {
+    const rows = months(10, 20, 5, 1).flatMap(([month, amount]) => [[month, "Online", amount], [month, "Retail", 6]]);
+    const { claims, assumptions } = findingOf("monthly revenue for the top 2 channels in 2025", rows);
+    expect(claims).toEqual([expect.stringMatching(/^Online had the highest .* at \$36\.00.* Retail at \$24\.00/), expect.stringMatching(/^Retail had the highest revenue in Mar 2025/)]);
+    expect(assumptions).toContain("Apr 2025 is not over.");
+  });
+
+  it("ranks nothing around values that are not finite", () => {
+    const rows = [["Online", "NaN"], ["Retail", "Infinity"], ["Phone", 7]];
+    expect(findingOf("revenue by channel", rows).text).toBe("Revenue comes to $7.00 for Phone. Revenue for Online and Retail is not a finite number.");
+    expect(findingOf("revenue", [["NaN"]]).text).toBe("Revenue is not a finite number.");
+  });
+
+  it("gives amounts of both signs, and why they have no shares", () => {
+    const { text, chart } = findingOf("share of revenue by channel", [["Online", 125, 25], ["Retail", -30, -6], ["Phone", -90, -18]]);
+    expect(text).toBe("Revenue comes to $125.00 for Online, -$30.00 for Retail and -$90.00 for Phone. There are no shares, as some amounts are positive and others negative.");
+    expect(chart).toMatchObject({ type: "bar", y: ["Revenue"], caption: "Revenue by channel" });
+  });
+
+  it("gives the total first for one member or another, but not for one against another", () => {
+    const rows = [["Germany", 6], ["France", 4]];
+    expect(findingOf("how many orders from Germany or France", rows).claims[0]).toBe("There are 10 orders for Germany and France in total.");
+    expect(findingOf("orders in Germany vs France", rows).text).toMatch(/^Germany had the most/);
+  });
+
+  it("calls a count of tallies one of rows, and offers their sum", () => {
+    const model = modelOf("tables: { death: { measures: { Deaths: { agg: count }, Killed: { agg: sum, sql: killed } } } }");
+    const { text, assumptions } = findingOf("how many deaths are there", [[2]], { ...STORE, model, values: new Map() });
+    expect(text).toBe("There are 2 rows of death.");
+    expect(assumptions[0]).toContain("For a sum, ask for “killed”.");
+  });
+
+  it("is in the team's language, with its caption and assumptions", () => {
+    const { text, chart, assumptions } = findingOf("revenue by channel", CHANNELS, STORE, "de");
+    expect(text).toMatch(/^Revenue: Der höchste Wert entfällt auf Online mit 600,00\s\$/);
+    expect([chart.caption, ...assumptions]).toEqual(["Revenue nach Channel", "Ohne Zeitangabe wird nichts nach Datum ausgeschlossen."]);
   });
 
   it("says what it assumed", () => {
@@ -185,7 +238,7 @@ describe("a chart", () => {
     [
       "revenue by channel last month",
       CHANNELS,
-      { type: "bar", x: "Channel", y: ["Revenue"], caption: "Revenue by channel last month" },
+      { type: "bar", x: "Channel", y: ["Revenue"], caption: "Revenue by channel in Mar 2025" },
     ],
     ["revenue by channel as a table", CHANNELS, null],
     ["revenue by channel as a pie chart", CHANNELS, { type: "pie" }],
@@ -244,7 +297,7 @@ describe("whatever the result", () => {
   ];
   const questions = [...Object.values(READ).map(([first = ""]) => first), ...others];
 
-  it.each(questions)("the chart and the figure check accept the finding for %j", (question) => {
+  it.each(questions)("the chart and every fact stand in the finding for %j", (question) => {
     const { reading, planned } = plan(question);
     const numRuns = reading.groups.length > 0 || reading.time ? 12 : 3;
     fc.assert(
@@ -252,7 +305,7 @@ describe("whatever the result", () => {
         const { claims, assumptions } = shown(
           question,
           reading,
-          { result, sql: planned.sql, dialect: "postgres" },
+          { result, shape: planned.shape },
           STORE,
         );
         expect(claims.length).toBeGreaterThan(0);

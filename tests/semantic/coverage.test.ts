@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { coverageChecks } from "../../src/semantic/coverage.ts";
 import { modelChecks } from "../../src/semantic/model-checks.ts";
 import { readQuestion } from "../../src/reader/read-question.ts";
-import { writeFinding } from "../../src/reader/write-finding.ts";
+import { shown } from "../reader/answering.ts";
 import { CONTEXT, DIALECTS, type Engine, engineWith, modelOf, valueOf } from "./support/engines.ts";
 
 const model = modelOf(`
@@ -31,11 +31,11 @@ describe.each(DIALECTS)("a comparison on %s", (dialect) => {
   async function ask(question: string) {
     const context = { ...CONTEXT, dialect, model, values: new Map(), previous: null, inThread: false };
     const reading = valueOf(readQuestion(question, context));
-    const { planned, result } = await engine.ask(model, reading.spec);
+    const { planned, result, shape } = await engine.ask(model, reading.spec);
     const warnings: string[] = [];
     for (const check of coverageChecks(model, planned, context))
       warnings.push(...check.warnings(await engine.read(check.sql)));
-    return { warnings, text: writeFinding(reading, result, { ...context, warnings }).claims.join(" ") };
+    return { warnings, text: shown(question, reading, { result, shape, isDoubtful: warnings.length > 0 }, context).claims.join(" ") };
   }
 
   it.each([
@@ -46,13 +46,13 @@ describe.each(DIALECTS)("a comparison on %s", (dialect) => {
   ])("warns of the missing days in %j, and works out no change", async (question, days) => {
     const { warnings, text } = await ask(question);
     expect(warnings).toEqual([`The periods may not be comparable: nothing is recorded for Revenue ${days}.`]);
-    expect(text).not.toContain("change(");
+    expect(text).not.toContain("%");
   });
 
   it.each(["revenue 2024 vs 2023", "revenue July 2022 vs June 2022", "revenue July 2024 vs June 2024"])(
     "has no doubt about %j",
     async (question) => {
-      expect(await ask(question)).toEqual({ warnings: [], text: expect.stringContaining("change(") });
+      expect(await ask(question)).toEqual({ warnings: [], text: expect.stringMatching(/%|unchanged|did not change/) });
     },
   );
 

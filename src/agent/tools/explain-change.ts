@@ -1,12 +1,16 @@
+import type { ChartSpec } from "../../../charts/spec.ts";
 import { fence } from "../../core/fence.ts";
 import { accept, refuse } from "../../core/refusal.ts";
+import type { ResultSet } from "../../core/result-set.ts";
+import { Writer } from "../../facts/writer.ts";
 import { type ChangeSpec, changeInputSchema } from "../../semantic/change/change-input.ts";
 import { coverageChecksFor, type Explanation, explainPlanned } from "../../semantic/change/explain-change.ts";
 import { planChange } from "../../semantic/change/plan-change.ts";
-import { sentencesOf, waterfallOf } from "../../semantic/change/sentences.ts";
+import { waterfallOf } from "../../semantic/change/describe-change.ts";
 import { wallText } from "../../semantic/freshness/data-age.ts";
 import { orRefusal } from "../../semantic/spec/rejection.ts";
 import type { ReadOptions } from "../../sources/source.ts";
+import { asEvidence } from "../as-evidence.ts";
 import type { Read } from "../events.ts";
 import { gapsIn, hintsFor } from "../read-planned.ts";
 import { previewResult } from "../result-preview.ts";
@@ -50,7 +54,8 @@ export const explainChangeTool = defineTool({
       outcomes.push(outcome);
       return outcome.result ? accept(outcome.result) : refuse(outcome.code ?? "", outcome.text);
     }
-    const explained = await explainPlanned(plan.value, read);
+    const w = new Writer(run.language);
+    const explained = await explainPlanned(plan.value, read, w);
     if (explained.ok) warnings.push(...(await gapsIn(coverageChecksFor(plan.value, semantics.context), read)));
     run.signal.throwIfAborted();
 
@@ -68,7 +73,7 @@ export const explainChangeTool = defineTool({
     const { result } = explained.value;
     return {
       code: null,
-      text: textFor(explained.value, stored),
+      text: textFor(stored, result, waterfallOf(asEvidence(stored, result, run.command), w)),
       effect: { kind: "read", read: stored },
       result,
       databaseMs,
@@ -77,25 +82,26 @@ export const explainChangeTool = defineTool({
 });
 
 /** The drill-down's figures are in no cell, so the server tells them to the reader itself, as a note. */
-function readOf({ result, sql, reading, notes, drillDown }: Explanation, first: Read): Read {
+function readOf({ result, shape, sql, reading, notes, drillDown }: Explanation, first: Read): Read {
   return {
     ...first,
     sql: sql.join(";\n\n"),
     columns: result.columns,
     types: result.types,
     rowCount: result.rows.length,
+    shape,
     reading,
     notes: [...(drillDown ? [drillDown.sentence] : []), ...notes],
   };
 }
 
-function textFor({ result, heading }: Explanation, { name, reading, warnings, notes }: Read): string {
-  const finding = { chart: waterfallOf(result, heading), claims: sentencesOf(result, heading, "claims") };
+function textFor({ name, reading, warnings, notes }: Read, result: ResultSet, chart: ChartSpec | null): string {
+  const finding = { chart, facts: ["change", "explanation"].map((kind) => ({ kind, result: name })) };
   return [
     previewResult(name, result),
     "The reader is shown these notes. Do not repeat their figures.",
     fence("notes", [...reading, ...warnings, ...notes].join("\n")),
-    "This chart and these claims fit the result. If the question assumed the other direction, say so first.",
+    'This chart and these facts fit the result. If the question assumes a fall, give the first "test": "<", and for a rise ">".',
     fence("finding", JSON.stringify(finding)),
   ].join("\n");
 }

@@ -1,4 +1,4 @@
-import { type Amount, amountsOf, assertRead, rowsFor } from "../arithmetic.ts";
+import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { capitalised } from "../names.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
@@ -25,9 +25,16 @@ export const value: Kind = ({ fact, table, w }) => {
 export function valueSentence(w: Writer, picked: Picked, column: Column): string {
   const subject = subjectOf(w, picked, column);
   const [amount] = amountsOf(picked.rows, column);
-  if (!amount) return w.say.missing(subject.text);
+  if (!amount) return w.say.missing(subject.text) + earlierAlone(w, picked, column);
   const { shown, clause } = withCompanions(w, picked.table, amount, column, subject.tense === "running");
   return w.say.value(subject, shown) + clause;
+}
+
+function earlierAlone(w: Writer, { table, rows: [row] }: Picked, { earlier }: Column): string {
+  const before = table.columns[earlier?.column ?? -1];
+  const amount = row && before && amountOf(row, before);
+  if (!earlier || !amount) return "";
+  return w.say.against(w.say.placed(figureOf(w, { row, value: amount }, before), w.say.earlier(earlier.unit, false)));
 }
 
 /** An amount, and what other columns of its row say of it. A period that is not over is never said to be down. */
@@ -37,8 +44,11 @@ export function withCompanions(w: Writer, table: Table, amount: Amount, column: 
     const other = table.columns[at ?? -1];
     return other && amountOf(row, other);
   });
-  if (!earlier || !column.earlier)
-    return { shown: figureOf(w, amount, column), clause: share ? w.say.ownShare(w.percent(share)) : "" };
+  if (!earlier || !column.earlier) {
+    const lacking = column.earlier ? w.say.noEarlier(w.say.earlier(column.earlier.unit, false)) : "";
+    const part = share && !hasBothSigns(table.rows, column) ? w.say.ownShare(w.percent(share)) : "";
+    return { shown: figureOf(w, amount, column), clause: part + lacking };
+  }
   const [shown = "", before = ""] = figuresOf(w, row, [now, earlier], column);
   const from = w.say.placed(before, w.say.earlier(column.earlier.unit, isRunning && !table.axis));
   const { direction, relative } = w.movement(earlier, now, formatOf(row, column));
@@ -80,6 +90,7 @@ export const list: Kind = ({ fact, table, w }) => {
   const subject = subjectOf(w, picked, column, { free, isDated: free.some(({ period }) => period) });
   return w.paragraph(
     items.length > 0 && w.say.values(subject, w.list(items, fact.top ? fact.top + 1 : MOST_LISTED)),
+    column.share !== undefined && hasBothSigns(picked.rows, column) && w.say.noShares,
     odd && w.say.notFinite(odd),
     empty && w.say.missing(empty.text),
   );

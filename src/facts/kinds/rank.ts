@@ -65,10 +65,13 @@ export const rank: Kind = (asked) => {
     (cut && !isKeptEnd) ||
     (!cut && isHandPicked(table, free)) ||
     free.some((each) => picked.by.includes(each) && !each.period);
+  // A member that has none of it is not in the result, though it has less than any that is.
+  const lacksZeros = column.sparse && end === "lowest" && leader.value.gt(0) && !isSome;
   const among = [
     ...(isSome ? [w.say.amongShown(w.count(picked.rows.length))] : []),
     ...(fair.length < all.length && time?.period ? [w.say.amongFull(time.period.grain)] : []),
     ...(unnamed ? [w.say.amongNamed(w.things(order.length, noun))] : []),
+    ...(lacksZeros ? [w.say.amongAny(w.things(order.length, noun))] : []),
   ];
   const subject = subjectOf(w, picked, column, {
     free: free.filter((each) => !(each.period && picked.by.includes(each))),

@@ -57,7 +57,7 @@ export const series: Kind = ({ fact, table, w }) => {
 };
 
 /** Data that stops well before the dates asked for do may stop in the middle of its last period. */
-function withOpenEnd({ shape, today }: Table, axis: Column, points: readonly Amount[]): readonly Amount[] {
+export function withOpenEnd({ shape, today }: Table, axis: Column, points: readonly Amount[]): readonly Amount[] {
   const last = points.at(-1);
   const [span, grain] = [last && spanOf(last.row, axis), axis.period?.grain ?? "day"];
   if (!last || !span || last.row.partial || grain === "day" || grain === "hour" || shape.cut) return points;
@@ -66,6 +66,14 @@ function withOpenEnd({ shape, today }: Table, axis: Column, points: readonly Amo
     ? wallClock(shape.reaches).plus({ day: 1 }) < span.to
     : points.length > 2 && span.to.plus({ [grain]: 1 }) <= wallClock(end);
   return stops ? [...points.slice(0, -1), { ...last, row: { ...last.row, partial: "data" } }] : points;
+}
+
+/** The period in which the data begins, which it may do in the middle. */
+function openStart({ shape }: Table, axis: Column, [first]: readonly Amount[]): Amount | undefined {
+  const [start, grain] = [first?.row.starts[axis.index], axis.period?.grain ?? "day"];
+  if (!start || grain === "day" || grain === "hour" || shape.cut || shape.filters.some(({ test }) => test === "other"))
+    return undefined;
+  return !shape.period?.from || wallClock(shape.period.from) < start ? first : undefined;
 }
 
 function follows(axis: Column, before: Amount | undefined, after: Amount): before is Amount {
@@ -87,7 +95,11 @@ function latest(w: Writer, { picked, column, axis, points, whole }: Line): strin
   const among = now === last ? [] : [w.say.latestFull(grain)];
   const subject = subjectOf(w, { ...picked, rows: [now.row] }, column, { among, isDated: true });
   let { shown, clause } = withCompanions(w, picked.table, now, column, false);
-  if (before && !column.earlier) {
+  const head = column.sparse && !column.balance ? openStart(picked.table, axis, points) : undefined;
+  const then = column.earlier && now.row.starts[axis.index]?.minus({ [column.earlier.unit]: 1 });
+  if (head && (then ? head.row.starts[axis.index]?.equals(then) : head === before)) {
+    clause = w.say.against(at({ ...head, row: { ...head.row, partial: "data" } }));
+  } else if (before && !column.earlier) {
     const [current = "", previous = ""] = figuresOf(w, now.row, [now.value, before.value], column);
     const { direction, relative } = w.movement(before.value, now.value, formatOf(now.row, column));
     const from = at(before, previous);

@@ -1,4 +1,4 @@
-import { added, comparable, rowsFor, sumOf, whyNoSum } from "../arithmetic.ts";
+import { added, comparable, hasBothSigns, rowsFor, sumOf, whyNoSum } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, narrow, type Picked, varying } from "../select.ts";
 import { figureOf, figuresOf, type Framing, memberOf, nounOf, opening, shownIn, subjectOf } from "../subject.ts";
@@ -56,7 +56,7 @@ export function whyNoShares(picked: Picked, column: Column): string | null {
   const values = rows.flatMap((row) => amountOf(row, column) ?? []);
   if (table.shape.cut)
     return `A limit cut ${table.name}, so its rows are not the whole. Read the total too, and use "compare".`;
-  if (values.some((each) => each.lt(0)) && values.some((each) => each.gt(0)))
+  if (hasBothSigns(rows, column))
     return `${column.name} has both positive and negative amounts, so it has no shares. Give the amounts.`;
   return values.every((each) => each.isZero()) ? `${column.name} adds up to zero.` : whyNoSum(picked, column);
 }

@@ -83,6 +83,7 @@ export const ENGLISH: Phrases = {
   amongShown: (count) => `among the ${count} shown`,
   amongFull: (grain) => `(full ${grain}s only)`,
   amongNamed: ({ noun }) => `among named ${pluralize(noun)}`,
+  amongAny: ({ noun }) => `among ${pluralize(noun)} with any`,
   blank: (name) => `the group with no ${name}`,
   flags: ["no", "yes"],
 
@@ -98,6 +99,7 @@ export const ENGLISH: Phrases = {
   unchanged: (from) => `, unchanged from ${from}`,
   against: (other) => `, against ${other}`,
   gap: (direction, by, other) => `, which is ${by} ${direction === "up" ? "more" : "less"} than ${other}`,
+  noEarlier: (when) => `, with nothing to compare it with ${when}`,
   equal: (other) => `, the same as ${other}`,
   multiple: (times, other) => `, which is ${times} times ${other}`,
   percentOf: (share, other) => `, which is ${share} of ${other}`,
@@ -110,6 +112,7 @@ export const ENGLISH: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Nothing is recorded for ${subject}`,
   notFinite: (subject) => `${cap(subject.text)} is not a finite number`,
+  noShares: "There are no shares, as some amounts are positive and others negative",
   none: (things, scope) => `There are no ${withScope(pluralize(things), scope)}`,
   total: (subject, amount) =>
     areThings(subject)

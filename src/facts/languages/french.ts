@@ -49,6 +49,7 @@ export const FRENCH: Phrases = {
   amongShown: (count) => `parmi les ${count} lignes affichées`,
   amongFull: () => "parmi les périodes complètes",
   amongNamed: ({ noun }) => `(hors lignes sans ${noun})`,
+  amongAny: () => "(hors groupes sans données)",
   blank: (name) => `« sans ${name} »`,
   flags: ["non", "oui"],
 
@@ -64,6 +65,7 @@ export const FRENCH: Phrases = {
   unchanged: (from) => `, sans changement par rapport à ${from}`,
   against: (other) => `, contre ${other}`,
   gap: (direction, by, other) => `, soit ${by} de ${direction === "up" ? "plus" : "moins"} que ${other}`,
+  noEarlier: (when) => `, sans valeur de comparaison ${when}`,
   equal: (other) => `, autant que ${other}`,
   multiple: (times, other) => `, soit ${times} fois ${other}`,
   percentOf: (share, other) => `, soit ${share} de ${other}`,
@@ -73,6 +75,7 @@ export const FRENCH: Phrases = {
   named: (subject, cells) => `${subject} : ${cells}`,
   missing: (subject) => `Rien n’est enregistré pour ${subject}`,
   notFinite: ({ text }) => `${text} : la valeur n’est pas un nombre fini`,
+  noShares: "Il n’y a pas de parts, car certains montants sont positifs et d’autres négatifs",
   none: (things, scope) => `Il n’y a aucun résultat pour ${withScope(things, scope)}`,
   total: ({ text }, amount) => `${text} : ${amount} au total`,
   average: ({ text }, amount, over) => `${text} : ${amount} en moyenne, sur ${over.shown} valeurs`,

@@ -49,6 +49,7 @@ export const GERMAN: Phrases = {
   amongShown: (count) => `unter den ${count} gezeigten`,
   amongFull: (grain) => `(nur volle ${PERIODS[grain]})`,
   amongNamed: ({ noun }) => `(nur mit Angabe zu ${noun})`,
+  amongAny: () => "(nur Gruppen mit Einträgen)",
   blank: (name) => `die Gruppe ohne ${name}`,
   flags: ["nein", "ja"],
 
@@ -64,6 +65,7 @@ export const GERMAN: Phrases = {
   unchanged: (from) => `, unverändert gegenüber ${from}`,
   against: (other) => `, gegenüber ${other}`,
   gap: (direction, by, other) => `, das sind ${by} ${direction === "up" ? "mehr" : "weniger"} als ${other}`,
+  noEarlier: (when) => `, ohne Vergleichswert ${when}`,
   equal: (other) => `, genauso viel wie ${other}`,
   multiple: (times, other) => `, das ${times}-Fache von ${other}`,
   percentOf: (share, other) => `, das sind ${share} von ${other}`,
@@ -73,6 +75,7 @@ export const GERMAN: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Für ${subject} ist nichts erfasst`,
   notFinite: ({ text }) => `${text}: Der Wert ist keine endliche Zahl`,
+  noShares: "Anteile gibt es nicht, da positive und negative Beträge vorkommen",
   none: (things, scope) => `Es gibt keine Treffer für ${withScope(things, scope)}`,
   total: ({ text }, amount) => `${text}: insgesamt ${amount}`,
   average: ({ text }, amount, over) => `${text}: im Durchschnitt ${amount}, über ${over.shown} Werte`,

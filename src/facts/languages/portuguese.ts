@@ -49,6 +49,7 @@ export const PORTUGUESE: Phrases = {
   amongShown: (count) => `entre as ${count} linhas exibidas`,
   amongFull: () => "entre os períodos completos",
   amongNamed: ({ noun }) => `(apenas linhas com ${noun})`,
+  amongAny: () => "(apenas grupos com dados)",
   blank: (name) => `“sem ${name}”`,
   flags: ["não", "sim"],
 
@@ -64,6 +65,7 @@ export const PORTUGUESE: Phrases = {
   unchanged: (from) => `, sem alteração em relação a ${from}`,
   against: (other) => `, contra ${other}`,
   gap: (direction, by, other) => `, ou seja, ${by} a ${direction === "up" ? "mais" : "menos"} que ${other}`,
+  noEarlier: (when) => `, sem valor para comparar ${when}`,
   equal: (other) => `, o mesmo que ${other}`,
   multiple: (times, other) => `, ou seja, ${times} vezes ${other}`,
   percentOf: (share, other) => `, ou seja, ${share} de ${other}`,
@@ -73,6 +75,7 @@ export const PORTUGUESE: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Não há dados para ${subject}`,
   notFinite: ({ text }) => `${text}: o valor não é um número finito`,
+  noShares: "Não há participações, pois há valores positivos e negativos",
   none: (things, scope) => `Não há nenhum resultado para ${withScope(things, scope)}`,
   total: ({ text }, amount) => `${text}: ${amount} no total`,
   average: ({ text }, amount, over) => `${text}: ${amount} em média, sobre ${over.shown} valores`,

@@ -49,6 +49,7 @@ export const SPANISH: Phrases = {
   amongShown: (count) => `entre las ${count} filas mostradas`,
   amongFull: () => "entre los periodos completos",
   amongNamed: ({ noun }) => `(solo filas con ${noun})`,
+  amongAny: () => "(solo grupos con datos)",
   blank: (name) => `«sin ${name}»`,
   flags: ["no", "sí"],
 
@@ -64,6 +65,7 @@ export const SPANISH: Phrases = {
   unchanged: (from) => `, sin cambios frente a ${from}`,
   against: (other) => `, frente a ${other}`,
   gap: (direction, by, other) => `, es decir, ${by} ${direction === "up" ? "más" : "menos"} que ${other}`,
+  noEarlier: (when) => `, sin valor con el que comparar ${when}`,
   equal: (other) => `, lo mismo que ${other}`,
   multiple: (times, other) => `, es decir, ${times} veces ${other}`,
   percentOf: (share, other) => `, es decir, el ${share} de ${other}`,
@@ -73,6 +75,7 @@ export const SPANISH: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `No hay nada registrado para ${subject}`,
   notFinite: ({ text }) => `${text}: el valor no es un número finito`,
+  noShares: "No hay cuotas, porque unos importes son positivos y otros negativos",
   none: (things, scope) => `No hay ningún resultado para ${withScope(things, scope)}`,
   total: ({ text }, amount) => `${text}: ${amount} en total`,
   average: ({ text }, amount, over) => `${text}: ${amount} de media, sobre ${over.shown} valores`,

@@ -37,6 +37,7 @@ export const SYMBOLS: Phrases = {
   amongShown: (count) => `n = ${count}`,
   amongFull: () => `≠ ${UNFINISHED}`,
   amongNamed: ({ noun }) => `${noun} ≠ ∅`,
+  amongAny: () => "n > 0",
   blank: (name) => `${name} = ∅`,
   flags: ["✗", "✓"],
 
@@ -52,6 +53,7 @@ export const SYMBOLS: Phrases = {
   unchanged: (from) => ` = ${from}`,
   against: (other) => ` | ${other}`,
   gap: (direction, by, other) => ` ${direction === "up" ? ">" : "<"} ${other} · Δ ${by}`,
+  noEarlier: (when) => ` | ∅ (${when})`,
   equal: (other) => ` = ${other}`,
   multiple: (times, other) => ` = ${times} × ${other}`,
   percentOf: (share, other) => ` = ${share} × ${other}`,
@@ -61,6 +63,7 @@ export const SYMBOLS: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `${subject}: ∅`,
   notFinite: ({ text }) => `${text}: NaN/∞`,
+  noShares: "· ± ⇒ % ∅",
   none: (things, scope) => `${[...scope, things].join(" · ")}: ∅`,
   total: ({ text }, amount) => `${text}: Σ ${amount}`,
   average: ({ text }, amount, over) => `${text}: x̄ ${amount} (n = ${over.shown})`,

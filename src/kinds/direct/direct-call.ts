@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { DateTime } from "luxon";
 import { z } from "zod";
+import { asEvidence } from "../../agent/as-evidence.ts";
 import { callTool } from "../../agent/call-tool.ts";
 import { type AgentContext, semanticsOf } from "../../agent/context.ts";
 import type { Stop } from "../../agent/next-step.ts";
@@ -9,13 +10,11 @@ import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import { defineTool, done, type Tool } from "../../agent/tools/tool.ts";
 import { fence } from "../../core/fence.ts";
+import { Writer } from "../../facts/writer.ts";
+import { changeFinding } from "../../reader/write-finding.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { DirectCall } from "../../runs/job.ts";
 import { describeModel } from "../../semantic/catalogue/describe-model.ts";
-import { changeInputSchema } from "../../semantic/change/change-input.ts";
-import { headingOf } from "../../semantic/change/explain-change.ts";
-import { planChange } from "../../semantic/change/plan-change.ts";
-import { sentencesOf, waterfallOf } from "../../semantic/change/sentences.ts";
 
 const NO_METRICS: Stop = {
   reason: "declined",
@@ -57,20 +56,16 @@ export async function workOnDirectCall(direct: DirectCall, run: RunWithSource): 
   if (code) return { reason: "declined", message: `${direct.tool} was refused: ${code}.` };
   if (results.size === 0) return { reason: "errand-done" };
 
-  const { chart, claims } = findingOf(direct, run);
+  const { chart, facts } = findingOf(direct, run);
   if (chart && !journal.state().presentation) await call("present_answer", { result: "r1", chart });
   // A chart that was refused costs only the picture.
   if (!journal.state().presentation) await call("present_answer", { result: "r1" });
-  if (claims.length > 0 && !journal.state().report) {
-    await call("compose_report", { claims: claims.map((text) => ({ text, evidence: ["r1"] })) });
-  }
+  if (facts.length > 0 && !journal.state().report) await call("compose_report", { facts });
   return { reason: "errand-done" };
 }
 
-function findingOf({ tool, input, chart }: DirectCall, run: AgentContext): { chart: unknown; claims: string[] } {
-  const result = run.journal.state().results.get("r1")?.result;
-  if (tool !== "explain_change" || !result) return { chart, claims: [] };
-  const { model, context } = semanticsOf(run);
-  const heading = headingOf(planChange(model, changeInputSchema.parse(input), context));
-  return { chart: waterfallOf(result, heading), claims: sentencesOf(result, heading, "claims") };
+function findingOf({ tool, chart }: DirectCall, run: AgentContext): { chart: unknown; facts: readonly unknown[] } {
+  const { read, result } = run.journal.state().results.get("r1") ?? {};
+  if (tool !== "explain_change" || !read || !result) return { chart, facts: [] };
+  return changeFinding(asEvidence(read, result, run.command), new Writer(run.language));
 }

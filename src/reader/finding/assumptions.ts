@@ -1,51 +1,48 @@
+import { capitalised } from "../../facts/names.ts";
+import { memberOf } from "../../facts/subject.ts";
+import { sumsBeside } from "../../semantic/model/sums-beside.ts";
 import { hasCalendarYears } from "../meaning/settle-fiscal.ts";
-import { plural } from "../text/inflect.ts";
-import { capitalised, inSentence } from "../text/words.ts";
-import type { Sheet } from "./sheet.ts";
-import { isPlainText, isRunning } from "./wording.ts";
+import { hasNoShares, periodsOf } from "./choose-facts.ts";
+import { FINDING_PHRASES } from "./phrases.ts";
+import { cellsOf, columnOf, isRunning, type Sheet } from "./sheet.ts";
 
 const LONGEST = 500;
 const MOST = 8;
+const PLAIN_VALUE = /^\p{L}[\p{L}\p{M}\d &'/-]{0,39}$/u;
 
-/** Each gives a line for a choice that neither the answer nor the planner's reading, with its dates and filters, shows. */
-const ASSUMPTIONS: readonly ((sheet: Sheet) => string | readonly string[] | false | null)[] = [
-  ({ reading: { follows, question, filters, part } }) => {
-    const isQuotable = [...filters.flatMap(({ values }) => values), ...part].every(isPlainText);
-    return (
-      follows &&
-      (isQuotable ? `Read as a follow-up: ${question}.` : "Read as a follow-up, keeping what it did not change.")
-    );
-  },
-  ({ reading: { period, date } }) =>
-    !period &&
-    (date ? `All dates are included, going by ${date}.` : "No period was given, so nothing is left out by date."),
-  ({ reading: { period, fiscalYear } }) =>
-    (fiscalYear?.firstMonth ?? 1) > 1 &&
-    hasCalendarYears(period) &&
-    "The period is a calendar one. Say “fiscal” for the fiscal one.",
-  (sheet) =>
-    sheet.reading.shift !== null &&
-    !sheet.reading.time &&
-    isRunning(sheet) &&
-    `It is compared with the same days a ${sheet.reading.shift} earlier. Today is not over, while the day that it is set against is.`,
-  ({ reading }) =>
-    reading.figures.flatMap(({ column, ratio }) => (ratio ? `${column} is ${ratio[0]} divided by ${ratio[1]}.` : [])),
-  ({ reading }) =>
-    reading.groups.flatMap(({ column, mergesNamesakes }) =>
-      mergesNamesakes ? `${capitalised(plural(inSentence(column)))} with the same name are counted together.` : [],
-    ),
-  ({ reading: { ranking, time } }) =>
-    ranking !== null && !ranking.ofTime && time !== null && "They are ranked over the whole period.",
-  ({ reading: { ranking, time } }) =>
-    ranking?.ofTime === true &&
-    ranking.direction === "lowest" &&
-    Boolean(time?.grain) &&
-    `A ${time?.grain} in which the data begins or ends may be incomplete.`,
-  ({ reading: { time } }) => time?.cycle === "day_of_week" && "Days are numbered from Monday to Sunday.",
-];
-
+/** A line for each choice that neither the facts nor the planner's reading, with its dates and filters, shows. */
 export function assumptionsOf(sheet: Sheet): string[] {
-  return ASSUMPTIONS.flatMap((assumption) => assumption(sheet) || [])
-    .filter(({ length }) => length <= LONGEST)
-    .slice(0, MOST);
+  const { reading, table, model, w } = sheet;
+  const { follows, question, filters, part, period, date, fiscalYear, shift, time, ranking, figures, groups } = reading;
+  const say = w.from(FINDING_PHRASES);
+  const isQuotable = [...filters.flatMap(({ values }) => values), ...part].every((value) => PLAIN_VALUE.test(value));
+  const members = new Set(cellsOf(sheet, groups[0]?.column).map((cell) => String(cell).toLowerCase()));
+  const absent = part.filter((member) => !members.has(member.toLowerCase()));
+  // A single line says so in its own sentence.
+  const last = groups.length > 0 && !ranking?.ofTime ? periodsOf(sheet).at(-1) : undefined;
+  const sums = figures.flatMap(({ column }) => {
+    const field = model.fields.get(column);
+    return field?.kind === "aggregate" ? sumsBeside(model, field) : [];
+  });
+  const lines = [
+    follows && say.followUp(isQuotable ? question : null),
+    sums.length > 0 && say.countsRows(w.list(sums.slice(0, 3).map(({ name }) => `“${w.say.name(name)}”`), 3, "disjunction")),
+    absent.length > 0 && say.noShare(w.list(absent.map((member) => w.label(member)), 4)),
+    figures.some((figure) => hasNoShares(sheet, figure) && columnOf(sheet, figure.column)?.share === undefined) &&
+      w.paragraph(w.say.noShares),
+    last?.partial &&
+      table.axis &&
+      capitalised(say.incomplete(memberOf(w, { ...last, partial: null }, [table.axis]), last.partial === "clock")),
+    !period && say.allDates(date),
+    (fiscalYear?.firstMonth ?? 1) > 1 && hasCalendarYears(period) && say.calendar,
+    shift && !time && isRunning(sheet) && say.sameDays(w.say.earlier(shift, false)),
+    ...figures.map(({ column, ratio }) => ratio && say.ratio(column, ...ratio)),
+    ...groups.map(
+      ({ column, mergesNamesakes }) => mergesNamesakes && say.namesakes(capitalised(w.say.plural(w.say.name(column)))),
+    ),
+    ranking && !ranking.ofTime && time && say.rankedOverall,
+    ranking?.ofTime && ranking.direction === "lowest" && time?.grain && say.edges,
+    time?.cycle === "day_of_week" && say.weekdays,
+  ];
+  return lines.flatMap((line) => (line && line.length <= LONGEST ? line : [])).slice(0, MOST);
 }

@@ -1,12 +1,10 @@
 import { checkChart } from "../../../charts/check-chart.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
-import { listOf } from "../../core/text.ts";
-import { CYCLES } from "../meaning/phrase-request.ts";
-import { grainName } from "../meaning/request.ts";
-import { plural } from "../text/inflect.ts";
-import { capitalised, inSentence } from "../text/words.ts";
-import type { Sheet } from "./sheet.ts";
-import { filtersText, nameOf, whenText } from "./wording.ts";
+import { capitalised } from "../../facts/names.ts";
+import { scopeOf } from "../../facts/subject.ts";
+import { hasNoShares } from "./choose-facts.ts";
+import { FINDING_PHRASES } from "./phrases.ts";
+import { cellsOf, type Sheet } from "./sheet.ts";
 
 type Shape = Omit<ChartSpec, "caption">;
 
@@ -16,7 +14,12 @@ const MOST_SLICES = 5;
 const LONGEST_CAPTION = 200;
 
 /** The most fitting chart that can be drawn, or null where a table or one number says it better. */
-export function chooseChart(sheet: Sheet): ChartSpec | null {
+export function chooseChart(asked: Sheet): ChartSpec | null {
+  // Where there are no shares, the amounts are drawn.
+  const figures = asked.reading.figures.map((figure) =>
+    hasNoShares(asked, figure) ? { ...figure, share: null, addsUp: false } : figure,
+  );
+  const sheet = { ...asked, reading: { ...asked.reading, figures } };
   const { shown } = sheet.reading;
   if (shown === "table") return null;
   const shapes = shapesOf(sheet);
@@ -24,7 +27,7 @@ export function chooseChart(sheet: Sheet): ChartSpec | null {
   const isAllowed = shown && usual && (shown !== "pie" || isWhole(sheet));
   const caption = captionOf(sheet);
   const charts = [...(isAllowed ? [{ ...usual, type: shown }] : []), ...shapes].map((shape) => ({ ...shape, caption }));
-  return charts.find((chart) => checkChart(chart, sheet.result).ok) ?? null;
+  return charts.find((chart) => checkChart(chart, sheet.evidence.result).ok) ?? null;
 }
 
 function isWhole({ reading: { figures, ranking, groups, time } }: Sheet): boolean {
@@ -37,7 +40,7 @@ function shapesOf(sheet: Sheet): Shape[] {
   const [figure, [group, second]] = [figures[0], groups];
   const x = (time ?? group)?.column;
   if (!figure || x === undefined) return [];
-  const variety = (column: string) => new Set(sheet.rows.map(({ cell }) => cell(column))).size;
+  const variety = (column: string) => cellsOf(sheet, column).length;
   const isLine = time?.grain && !ranking?.ofTime && period?.kind !== "each" && variety(x) >= FEWEST_POINTS;
   const stacked = figure.addsUp ? (["stacked-bar", "bar"] as const) : (["bar"] as const);
 
@@ -52,7 +55,7 @@ function shapesOf(sheet: Sheet): Shape[] {
     return stacked.map((type) => ({ type, x: many.column, y: [figure.column], series: few.column }));
   }
   const all = figures.flatMap(({ column, earlier }) => (earlier ? [column, earlier] : [column]));
-  const isPie = figure.share && isWhole(sheet) && sheet.rows.length <= MOST_SLICES;
+  const isPie = figure.share && isWhole(sheet) && sheet.table.rows.length <= MOST_SLICES;
   const types = isLine ? (["line", "bar"] as const) : (["bar"] as const);
   return [
     ...(isPie ? [{ type: "pie" as const, x, y: [figure.column] }] : []),
@@ -60,16 +63,17 @@ function shapesOf(sheet: Sheet): Shape[] {
   ];
 }
 
-function captionOf(sheet: Sheet): string {
-  const { figures, groups, time, ranking, shift } = sheet.reading;
-  const measures = `${figures[0]?.share ? "share of " : ""}${listOf(figures.map(nameOf))}`;
-  const unit = time && (time.cycle ? CYCLES[time.cycle] : grainName(time));
-  const axes = [...groups.map(({ column }) => inSentence(column)), ...(unit ? [unit] : [])];
+function captionOf({ reading, table, w }: Sheet): string {
+  const { figures, groups, time, ranking, shift } = reading;
+  const say = w.from(FINDING_PHRASES);
+  const names = w.list(figures.map(({ column }) => w.say.name(column)));
+  const measures = figures[0]?.share ? say.shareOf(names) : names;
+  const unit = time && say.units[time.cycle === "hour" ? "hour_of_day" : (time.cycle ?? time.grain ?? "day")];
+  const axes = [...groups.map(({ column }) => w.say.name(column)), ...(unit ? [time.fiscal ? say.fiscal(unit) : unit] : [])];
   const [first = "", ...rest] = axes;
-  const subject =
-    ranking && !time?.cycle
-      ? `${ranking.direction === "highest" ? "top" : "bottom"} ${plural(first)} by ${measures}${rest.map((axis) => `, by ${axis}`).join("")}`
-      : `${measures} by ${listOf(axes)}`;
-  const full = `${subject}${filtersText(sheet)}${whenText(sheet)}${shift ? `, against a ${shift} earlier` : ""}`;
+  const ranked = ranking && !time?.cycle && say.ranking(ranking.direction, w.say.plural(first), measures);
+  const subject = !ranked ? say.by(measures, w.list(axes)) : rest.length > 0 ? say.by(`${ranked},`, w.list(rest)) : ranked;
+  const scope = scopeOf(w, { table, rows: table.rows, by: [] }, { free: table.naming });
+  const full = w.say.subject(subject, scope) + (shift ? w.say.against(w.say.earlier(shift, false)) : "");
   return capitalised([full, subject].find(({ length }) => length <= LONGEST_CAPTION) ?? "The result");
 }

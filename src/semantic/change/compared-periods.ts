@@ -1,4 +1,5 @@
 import { shorten } from "../../core/text.ts";
+import { Writer } from "../../facts/writer.ts";
 import {
   type Calendar,
   fiscalLabel,
@@ -90,26 +91,12 @@ function monthsIn({ from, to }: Period): number {
 }
 
 /** `Mar 2025`, `Q1 2025`, `Q1 FY2025`, `2025`, `14 Mar 2025` or `1–24 Dec 2025`. */
-export function periodText(period: Period): string {
-  return fiscalLabel(period) ?? datesText(period);
+export function periodText(period: Period, w = new Writer()): string {
+  return fiscalLabel(period) ?? w.stretch(period.from, period.to);
 }
 
 /** The same, with the days of a fiscal period, which its name does not tell. */
 export function periodInFull(period: Period): string {
-  const label = fiscalLabel(period);
-  return label ? `${label} (${datesText(period)})` : datesText(period);
-}
-
-function datesText(period: Period): string {
-  const { from, to } = period;
-  const months = period.fiscal ? 0 : monthsIn(period);
-  if (months === 1) return from.toFormat("LLL yyyy");
-  if (months === 3 && from.month % 3 === 1) return from.toFormat("'Q'q yyyy");
-  if (months === 12 && from.month === 1) return from.toFormat("yyyy");
-  if (!isMidnight(to)) return `${from.toFormat("d LLL yyyy")} until ${to.toFormat("HH:mm")}`;
-  const last = to.minus({ day: 1 });
-  const end = last.toFormat("d LLL yyyy");
-  if (last.equals(from)) return end;
-  if (last.hasSame(from, "month")) return `${from.day}–${end}`;
-  return `${from.toFormat(last.hasSame(from, "year") ? "d LLL" : "d LLL yyyy")} – ${end}`;
+  const [label, days] = [fiscalLabel(period), new Writer().stretch(period.from, period.to)];
+  return label ? `${label} (${days})` : days;
 }

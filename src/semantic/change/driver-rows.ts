@@ -1,13 +1,11 @@
 import type { Decimal } from "decimal.js";
 import { Exact } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
+import { ALL_OTHERS, OVERALL } from "../../facts/kinds/explanation.ts";
 import type { Attribute } from "../plan/plan.ts";
 import type { Sides } from "./compared-periods.ts";
 import type { Lead } from "./find-drivers.ts";
 import { type Member, type Tally, together, without } from "./tallies.ts";
-
-export const ALL_OTHERS = "All others";
-export const OVERALL = "Overall";
 
 const RATIO_DIGITS = 15;
 const SUM_COLUMNS = ["before", "after", "change"];

@@ -1,6 +1,9 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
-import { shorten } from "../../core/text.ts";
+import { CHANGE_PHRASES } from "../../facts/change-phrases.ts";
+import { LONGEST_MEMBER, partsOf } from "../../facts/kinds/explanation.ts";
+import type { Shape } from "../../facts/shape.ts";
+import { Writer } from "../../facts/writer.ts";
 import { type CoverageCheck, coverageChecks } from "../coverage.ts";
 import type { SemanticModel } from "../model/model.ts";
 import type { PlanContext } from "../plan-query.ts";
@@ -12,11 +15,11 @@ import { periodText, type Sides } from "./compared-periods.ts";
 import { driverRows, memberLabel } from "./driver-rows.ts";
 import { findLeads, type Lead } from "./find-drivers.ts";
 import { type ChangePlan, planChange } from "./plan-change.ts";
-import { drillSentence, type Heading, notesOf, partsOf, readingOf, scopeOf, sentencesOf } from "./sentences.ts";
+import { notesOf, readingOf, shapeOfChange, standOutText } from "./describe-change.ts";
 import { type Member, MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
 import { hasBalances, type Scope } from "./write-rows.ts";
 
-/** Plain JSON data. Its sentences quote members' names, so they are untrusted text. */
+/** Plain JSON data. Its notes quote members' names, so they are untrusted text. */
 export interface Explanation {
   /**
    * One row for each driver, strongest first, and then "All others": `dimension`, `member`, `before`, `after` and
@@ -24,7 +27,7 @@ export interface Explanation {
    * change with no driver. That row names a dimension only where a few large rows in one member hold most of the change.
    */
   readonly result: ResultSet;
-  readonly heading: Heading;
+  readonly shape: Shape;
   /** Exact decimals. */
   readonly totals: Sides<string> & { readonly change: string };
   /** Half-open, as wall times in the context's zone. */
@@ -39,7 +42,6 @@ export interface Explanation {
   readonly covered: boolean;
   readonly reading: readonly string[];
   readonly notes: readonly string[];
-  readonly sentences: readonly string[];
 }
 
 type Read = (sql: string) => Promise<Outcome<ResultSet>>;
@@ -55,10 +57,11 @@ export async function explainChange(
   read: Read,
 ): Promise<Outcome<Explanation>> {
   const planned = orRefusal(() => planChange(model, input, context));
-  return planned.ok ? explainPlanned(planned.value, read) : planned;
+  return planned.ok ? explainPlanned(planned.value, read, new Writer()) : planned;
 }
 
-export async function explainPlanned(plan: ChangePlan, read: Read): Promise<Outcome<Explanation>> {
+export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): Promise<Outcome<Explanation>> {
+  const say = w.from(CHANGE_PHRASES);
   const isRatio = plan.quantity.bottom.length > 0;
   const sql: string[] = [];
   async function analyse(scope: Scope) {
@@ -80,16 +83,15 @@ export async function explainPlanned(plan: ChangePlan, read: Read): Promise<Outc
   const found = await analyse({ dimensions: plan.aggregation.groups });
   if (!found.ok) return found;
   const { tallies, leads, lump, result } = found.value;
-  const { whole, overall, drivers, isException } = partsOf(result);
+  const { whole, overall, drivers, isException } = partsOf(result.rows);
   const scope = isException ? null : drillScope(tallies, leads[0]);
   const inner = scope && (await analyse(scope));
   const within = drivers[0]?.member ?? "";
   const drillDown = inner?.ok
-    ? { within, result: inner.value.result, sentence: drillSentence(within, inner.value.result) }
+    ? { within, result: inner.value.result, sentence: w.paragraph(say.within(w.label(within, LONGEST_MEMBER), standOutText(plan, inner.value.result, w))) }
     : null;
   const failedInside = inner && !inner.ok && inner.code !== "NOTHING_TO_EXPLAIN";
 
-  const heading = headingOf(plan);
   const bounds = (side: keyof Sides<unknown>) => {
     const [from = "", to = ""] = [plan.periods[side].from, plan.periods[side].to].map((time) =>
       time.toFormat("yyyy-MM-dd'T'HH:mm"),
@@ -98,7 +100,7 @@ export async function explainPlanned(plan: ChangePlan, read: Read): Promise<Outc
   };
   return accept({
     result,
-    heading,
+    shape: shapeOfChange(plan, result, w),
     totals: {
       before: whole.before.toFixed(),
       after: whole.after.toFixed(),
@@ -113,22 +115,12 @@ export async function explainPlanned(plan: ChangePlan, read: Read): Promise<Outc
     reading: readingOf(plan, tallies),
     notes: [
       ...(lump
-        ? [`Most of the change is in ${lump.dimension.name} ${shorten(memberLabel(lump.member, lump.dimension), 80)}.`]
+        ? [w.paragraph(say.lump(w.say.name(lump.dimension.name), w.label(memberLabel(lump.member, lump.dimension), LONGEST_MEMBER)))]
         : []),
-      ...notesOf(plan, tallies, leads),
+      ...notesOf(plan, tallies, leads, w),
       ...(failedInside ? [`I could not look one level further down (${inner.code}).`] : []),
     ],
-    sentences: [...sentencesOf(result, heading, "text"), ...(drillDown ? [drillDown.sentence] : [])],
   });
-}
-
-export function headingOf(plan: ChangePlan): Heading {
-  const { measure, periods } = plan;
-  return {
-    measure: `${measure.name}${scopeOf(plan)}`,
-    before: periodText(periods.before),
-    after: periodText(periods.after),
-  };
 }
 
 function drillScope({ splits }: Tallies, lead: Lead | undefined): Scope | null {
@@ -141,18 +133,18 @@ function drillScope({ splits }: Tallies, lead: Lead | undefined): Scope | null {
 
 /** A period with no rows may be one that was never loaded, so it is not taken for zero. */
 function obstacleIn({ whole, splits }: Tallies, plan: ChangePlan): string | null {
-  const heading = headingOf(plan);
+  const measure = `${plan.measure.name}${plan.whole.shape.filters.length > 0 ? " (filtered)" : ""}`;
   const isRatio = plan.quantity.bottom.length > 0;
   const empty = (["before", "after"] as const).filter(
     (side) => whole[side].events === 0 || (isRatio && whole[side].bottom.isZero()),
   );
   if (empty.length > 0) {
-    const periods = empty.map((side) => heading[side]).join(" or ");
-    return `Nothing is recorded for ${heading.measure} in ${periods}, so there is no change to explain. Try another period.`;
+    const periods = empty.map((side) => periodText(plan.periods[side])).join(" or ");
+    return `Nothing is recorded for ${measure} in ${periods}, so there is no change to explain. Try another period.`;
   }
   return splits.length > 0
     ? null
-    : `There is nothing to split ${heading.measure} by: no dimension that it reaches has from 2 to ${MOST_MEMBERS} values here.`;
+    : `There is nothing to split ${measure} by: no dimension that it reaches has from 2 to ${MOST_MEMBERS} values here.`;
 }
 
 /** Half a month that was never loaded looks like a fall by half. */

@@ -14,6 +14,7 @@ import {
 import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Dimension } from "../model/model.ts";
 import { timeOf } from "../model/routes.ts";
+import { sumsBeside } from "../model/sums-beside.ts";
 import { isFigure, spaced } from "./columns.ts";
 import { checksIn, spanOf } from "./conditions.ts";
 import type { Attribute, Column, Condition, Figure, Plan } from "./plan.ts";
@@ -28,7 +29,7 @@ export function shapeOf(plan: Plan, planning: Planning): Shape {
   const { filter } = plan.aggregation;
   const { period, rest } = periodOf(plan, planning);
   return {
-    columns: plan.columns.map((column) => (isFigure(column) ? figureShape(column, plan) : attributeShape(column))),
+    columns: plan.columns.map((column) => (isFigure(column) ? figureShape(column, plan, planning) : attributeShape(column))),
     filters: [
       ...rest.flatMap((condition) => filtersOf(condition, false)),
       ...filter.memberships.flatMap((each): Filter[] => (each === topOf(plan) ? [] : [{ test: "other" }])),
@@ -57,7 +58,7 @@ function attributeShape({ name, dimension, grain, part, fiscal }: Attribute): Co
   };
 }
 
-function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan): ColumnShape {
+function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan, { model }: Planning): ColumnShape {
   const { formula, decorator, of, type } = figure;
   const derivation = derivations.get(figure);
   const label = /\]@m|\[/.test(of) ? figure.name.replaceAll("_", " ") : labelOf(figure, of);
@@ -80,9 +81,10 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   const share = companion((other) => other.decorator?.type === "contribute" && !other.decorator.partition_refs?.length);
   const shifted = [...derivations].find(([other]) => other === columns[before])?.[1];
   const unit = shifted?.kind === "earlier" ? unitOf(shifted.shift) : null;
+  const counted = formula.kind === "measure" && !derivation ? formula.measure : null;
   return {
     role: "measure",
-    label,
+    label: counted && sumsBeside(model, counted).length > 0 ? `rows of ${spaced(counted.table.name)}` : label,
     amount: isTotal
       ? leaves.every(isCount)
         ? "count"
@@ -95,6 +97,7 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
       addsUpAcrossGroups(formula) &&
       !overlaps &&
       periodsOfBalances(figure, aggregation).every(({ grain }) => grain),
+    ...(isTotal && { sparse: true }),
     ...(unit && { earlier: { column: before, unit } }),
     ...(share >= 0 && { share }),
   };
@@ -190,7 +193,11 @@ function cutOf(plan: Plan): Cut | null {
   const column = plan.columns.findIndex((each) =>
     top ? isFigure(each) && !each.decorator && each.of === first?.column.name : each === first?.column,
   );
+  const members = plan.columns.flatMap((each, at) =>
+    !isFigure(each) && top?.keys.some(({ dimension }) => dimension === each.dimension) ? at : [],
+  );
   return {
     kept: first && isWhole && column >= 0 ? { column, end: first.direction === "desc" ? "highest" : "lowest" } : null,
+    ...(top && plan.limit === null && { members }),
   };
 }

@@ -3,6 +3,8 @@ import { NO_RIGHTS } from "../../../src/access/rights.ts";
 import { Exact } from "../../../src/core/format-value.ts";
 import { refuse } from "../../../src/core/refusal.ts";
 import { seededRandom } from "../../../src/sample/random.ts";
+import { stateFact } from "../../../src/facts/state-fact.ts";
+import { Writer } from "../../../src/facts/writer.ts";
 import { explainChange } from "../../../src/semantic/change/explain-change.ts";
 import { AGENT_READ_LIMITS } from "../../../src/sources/source.ts";
 import { ADMIN, CONTEXT, DIALECTS, engineWith, modelOf, valueOf } from "../support/engines.ts";
@@ -79,6 +81,8 @@ function script(dialect) {
 
 const sumOf = (rows, column) => Exact.sum(...rows.map((row) => row[column]));
 
+const said = (kind, read) => valueOf(stateFact({ kind }, { ...read, name: "r1", today: "2025-04-16" }, new Writer()));
+
 describe.each(DIALECTS)("explainChange on %s", (dialect) => {
   const [model, policed] = [modelOf(MODEL), modelOf(POLICED)];
   let engine;
@@ -96,7 +100,7 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
   }
 
   it("names the driver, adds up to the plain query's totals exactly, and drills into it", async () => {
-    const { result, totals, drillDown, sql, sentences, reading } = await explain({ measure: "Revenue" });
+    const { result, totals, drillDown, sql, shape, reading } = await explain({ measure: "Revenue" });
     expect(result.columns).toEqual(["dimension", "member", "before", "after", "change"]);
     expect(result.rows.map((row) => row.slice(0, 2))).toEqual([
       ["Region", WEST],
@@ -107,7 +111,7 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
     expect(sumOf(result.rows, 4).toFixed()).toBe(totals.change);
     expect(drillDown.result.rows[0]).toMatchObject({ 0: "Channel", 1: "Web", 3: 0 });
     expect(sql).toHaveLength(2);
-    expect(sentences[0]).toMatch(/^Between Feb 2025 and Mar 2025, Revenue fell 1\d(\.\d)?%, from \$/);
+    expect(said("change", { result, shape })).toMatch(/^Between Feb 2025 and Mar 2025, revenue fell 1\d(\.\d)?%, from \$/);
     expect(reading).toContain("Left out, with over 100 values: Reference.");
   });
 
@@ -127,10 +131,10 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
   });
 
   it("puts an average that fell with no group's own average falling down to mix", async () => {
-    const { result, effects, totals, sentences } = await explain({ measure: "Wait" });
+    const { result, effects, totals, shape } = await explain({ measure: "Wait" });
     expect(result.rows[0][1]).toBe(WEST);
     expect(Number(effects.mix) / Number(totals.change)).toBeCloseTo(1, 1);
-    expect(sentences[1]).toContain("its weight in the mix changed");
+    expect(said("explanation", { result, shape })).toContain("its weight in the mix changed");
   });
 
   it("does not blame a ratio across two tables on a member that only shrank", async () => {

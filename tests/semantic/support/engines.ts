@@ -46,11 +46,11 @@ export async function engineAt(location: SourceLocation, remove: () => unknown) 
     async ask(model: SemanticModel, spec: unknown, overrides: Partial<PlanContext> = {}) {
       const context = { ...CONTEXT, dialect: location.dialect, catalogue, ...overrides };
       const planned = valueOf(planQuery(model, spec, context), JSON.stringify(spec));
-      const { result, cut } = finishResult(planned, await read(planned.sql, context.timeZone));
+      const { result, cut, shape } = finishResult(planned, await read(planned.sql, context.timeZone));
       const rows = result.rows.map((row) =>
         row.map((cell, at) => (cell !== null && result.types[at] === "number" ? Number(cell) : cell)),
       );
-      return { planned, result, cut, rows };
+      return { planned, result, cut, shape, rows };
     },
     async close() {
       await source.close();

@@ -4,12 +4,12 @@ import type { Claim } from "../../../agent/events.ts";
 import type { Panel } from "../../../agent/job-events.ts";
 import type { Stop } from "../../../agent/next-step.ts";
 import { explainChangeTool } from "../../../agent/tools/explain-change.ts";
+import { stateFacts } from "../../../agent/tools/state-facts.ts";
+import { Writer } from "../../../facts/writer.ts";
 import type { RunWithSource } from "../../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../../runs/job-steps.ts";
 import type { SlotJob } from "../../../runs/job.ts";
-import { headingOf } from "../../../semantic/change/explain-change.ts";
 import { planChange } from "../../../semantic/change/plan-change.ts";
-import { sentencesOf } from "../../../semantic/change/sentences.ts";
 import { orRefusal } from "../../../semantic/spec/rejection.ts";
 import { panelChart } from "../../board/panel-chart.ts";
 import { readWith } from "../../board/read-saved.ts";
@@ -134,8 +134,7 @@ async function explain({ spec, date }: Watch, { period }: Verdict, run: RunWithS
   if (plan.value.covered && isPublic && !run.terms.cleared) return without("That would show restricted data here.");
   const fresh = await readWith(explainChangeTool, input, run);
   if (!fresh.ok) return without(fresh.message);
-  const { read, result } = fresh.value;
-  // The first sentence gives the two totals, which the alert has given already.
-  const sentences = sentencesOf(result, headingOf(plan.value), "text").slice(1);
-  return { claims: sentences.map((text) => ({ text, evidence: [read.name] })), notes: read.notes };
+  const { name, notes } = fresh.value.read;
+  const stated = await stateFacts([{ kind: "explanation", result: name }], new Writer(run.language), run);
+  return { claims: stated.flatMap((claim) => (claim.ok ? claim.value : [])), notes };
 }
