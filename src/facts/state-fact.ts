@@ -53,5 +53,7 @@ export function stateFact(
   w: Writer,
   { against = evidence, isGiven = () => false }: Circumstances = {},
 ): Outcome<string, FactCode> {
-  return orRefusal(() => kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }));
+  return orRefusal(() =>
+    kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }),
+  );
 }

@@ -47,7 +47,10 @@ export function shown(
   const about = (part: unknown) => `${asked}\n${JSON.stringify([part, read.result.rows.slice(0, 12)])}`;
   if (chart) valueOf(checkChart(chartSpecSchema.parse(chart), read.result), about(chart));
   const claims = facts.map((fact, at) =>
-    valueOf(stateFact({ ...factSchema.parse(fact), kind: fact.kind }, { ...evidence, isScopeSaid: at > 0 }, w), about(fact)),
+    valueOf(
+      stateFact({ ...factSchema.parse(fact), kind: fact.kind }, { ...evidence, isScopeSaid: at > 0 }, w),
+      about(fact),
+    ),
   );
   return { chart, claims, assumptions };
 }

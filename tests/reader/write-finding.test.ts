@@ -173,8 +173,13 @@ describe("a finding", () => {
   });
 
   it("does not take the start of the data for a rise", () => {
-    const rows = [["2023-01-01", 40], ["2024-01-01", 100]];
-    expect(findingOf("revenue by year", rows).text).toBe("Revenue in 2024 came to $100.00, against $40.00 in 2023 (perhaps incomplete).");
+    const rows = [
+      ["2023-01-01", 40],
+      ["2024-01-01", 100],
+    ];
+    expect(findingOf("revenue by year", rows).text).toBe(
+      "Revenue in 2024 came to $100.00, against $40.00 in 2023 (perhaps incomplete).",
+    );
   });
 
   it("says which side of a comparison is missing", () => {
@@ -184,32 +189,57 @@ describe("a finding", () => {
   });
 
   it("names the leader of several lines, overall and in the latest full period", () => {
-    const rows = months(10, 20, 5, 1).flatMap(([month, amount]) => [[month, "Online", amount], [month, "Retail", 6]]);
-    const { claims, assumptions } = findingOf("monthly revenue for the top 2 channels in 2025", rows);
-    expect(claims).toEqual([expect.stringMatching(/^Online had the highest .* at \$36\.00.* Retail at \$24\.00/), expect.stringMatching(/^Retail had the highest revenue in Mar 2025/)]);
+    const rows = months(10, 20, 5, 1).flatMap(([month, amount]) => [
+      [month, "Online", amount],
+      [month, "Retail", 6],
+    ]);
+    const { claims, assumptions } = findingOf("top 2 channels by revenue by month in 2025", rows);
+    expect(claims).toEqual([
+      expect.stringMatching(/^Online had the highest .* at \$36\.00.* Retail at \$24\.00/),
+      expect.stringMatching(/^Retail had the highest revenue in Mar 2025/),
+    ]);
     expect(assumptions).toContain("Apr 2025 is not over.");
   });
 
   it("ranks nothing around values that are not finite", () => {
-    const rows = [["Online", "NaN"], ["Retail", "Infinity"], ["Phone", 7]];
-    expect(findingOf("revenue by channel", rows).text).toBe("Revenue comes to $7.00 for Phone. Revenue for Online and Retail is not a finite number.");
+    const rows = [
+      ["Online", "NaN"],
+      ["Retail", "Infinity"],
+      ["Phone", 7],
+    ];
+    expect(findingOf("revenue by channel", rows).text).toBe(
+      "Revenue comes to $7.00 for Phone. Revenue for Online and Retail is not a finite number.",
+    );
     expect(findingOf("revenue", [["NaN"]]).text).toBe("Revenue is not a finite number.");
   });
 
   it("gives amounts of both signs, and why they have no shares", () => {
-    const { text, chart } = findingOf("share of revenue by channel", [["Online", 125, 25], ["Retail", -30, -6], ["Phone", -90, -18]]);
-    expect(text).toBe("Revenue comes to $125.00 for Online, -$30.00 for Retail and -$90.00 for Phone. There are no shares, as some amounts are positive and others negative.");
+    const { text, chart } = findingOf("share of revenue by channel", [
+      ["Online", 125, 25],
+      ["Retail", -30, -6],
+      ["Phone", -90, -18],
+    ]);
+    expect(text).toBe(
+      "Revenue comes to $125.00 for Online, -$30.00 for Retail and -$90.00 for Phone. There are no shares, as some amounts are positive and others negative.",
+    );
     expect(chart).toMatchObject({ type: "bar", y: ["Revenue"], caption: "Revenue by channel" });
   });
 
   it("gives the total first for one member or another, but not for one against another", () => {
-    const rows = [["Germany", 6], ["France", 4]];
-    expect(findingOf("how many orders from Germany or France", rows).claims[0]).toBe("There are 10 orders for Germany and France in total.");
+    const rows = [
+      ["Germany", 6],
+      ["France", 4],
+    ];
+    expect(findingOf("how many orders from Germany or France", rows).claims[0]).toBe(
+      "There are 10 orders for Germany and France in total.",
+    );
     expect(findingOf("orders in Germany vs France", rows).text).toMatch(/^Germany had the most/);
   });
 
   it("calls a count of tallies one of rows, and offers their sum", () => {
-    const model = modelOf("tables: { death: { measures: { Deaths: { agg: count }, Killed: { agg: sum, sql: killed } } } }");
+    const model = modelOf(
+      "tables: { death: { measures: { Deaths: { agg: count }, Killed: { agg: sum, sql: killed } } } }",
+    );
     const { text, assumptions } = findingOf("how many deaths are there", [[2]], { ...STORE, model, values: new Map() });
     expect(text).toBe("There are 2 rows of death.");
     expect(assumptions[0]).toContain("For a sum, ask for “killed”.");
@@ -218,7 +248,10 @@ describe("a finding", () => {
   it("is in the team's language, with its caption and assumptions", () => {
     const { text, chart, assumptions } = findingOf("revenue by channel", CHANNELS, STORE, "de");
     expect(text).toMatch(/^Revenue: Der höchste Wert entfällt auf Online mit 600,00\s\$/);
-    expect([chart.caption, ...assumptions]).toEqual(["Revenue nach Channel", "Ohne Zeitangabe wird nichts nach Datum ausgeschlossen."]);
+    expect([chart.caption, ...assumptions]).toEqual([
+      "Revenue nach Channel",
+      "Ohne Zeitangabe wird nichts nach Datum ausgeschlossen.",
+    ]);
   });
 
   it("says what it assumed", () => {
@@ -302,12 +335,7 @@ describe("whatever the result", () => {
     const numRuns = reading.groups.length > 0 || reading.time ? 12 : 3;
     fc.assert(
       fc.property(awkwardResults(reading, planned, STORE.now), (result) => {
-        const { claims, assumptions } = shown(
-          question,
-          reading,
-          { result, shape: planned.shape },
-          STORE,
-        );
+        const { claims, assumptions } = shown(question, reading, { result, shape: planned.shape }, STORE);
         expect(claims.length).toBeGreaterThan(0);
         expect(assumptions.length).toBeLessThanOrEqual(8);
       }),

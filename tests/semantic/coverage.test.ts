@@ -35,7 +35,10 @@ describe.each(DIALECTS)("a comparison on %s", (dialect) => {
     const warnings: string[] = [];
     for (const check of coverageChecks(model, planned, context))
       warnings.push(...check.warnings(await engine.read(check.sql)));
-    return { warnings, text: shown(question, reading, { result, shape, isDoubtful: warnings.length > 0 }, context).claims.join(" ") };
+    return {
+      warnings,
+      text: shown(question, reading, { result, shape, isDoubtful: warnings.length > 0 }, context).claims.join(" "),
+    };
   }
 
   it.each([

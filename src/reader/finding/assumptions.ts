@@ -26,8 +26,21 @@ export function assumptionsOf(sheet: Sheet): string[] {
   });
   const lines = [
     follows && say.followUp(isQuotable ? question : null),
-    sums.length > 0 && say.countsRows(w.list(sums.slice(0, 3).map(({ name }) => `“${w.say.name(name)}”`), 3, "disjunction")),
-    absent.length > 0 && say.noShare(w.list(absent.map((member) => w.label(member)), 4)),
+    sums.length > 0 &&
+      say.countsRows(
+        w.list(
+          sums.slice(0, 3).map(({ name }) => `“${w.say.name(name)}”`),
+          3,
+          "disjunction",
+        ),
+      ),
+    absent.length > 0 &&
+      say.noShare(
+        w.list(
+          absent.map((member) => w.label(member)),
+          4,
+        ),
+      ),
     figures.some((figure) => hasNoShares(sheet, figure) && columnOf(sheet, figure.column)?.share === undefined) &&
       w.paragraph(w.say.noShares),
     last?.partial &&

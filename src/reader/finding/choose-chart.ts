@@ -69,10 +69,17 @@ function captionOf({ reading, table, w }: Sheet): string {
   const names = w.list(figures.map(({ column }) => w.say.name(column)));
   const measures = figures[0]?.share ? say.shareOf(names) : names;
   const unit = time && say.units[time.cycle === "hour" ? "hour_of_day" : (time.cycle ?? time.grain ?? "day")];
-  const axes = [...groups.map(({ column }) => w.say.name(column)), ...(unit ? [time.fiscal ? say.fiscal(unit) : unit] : [])];
+  const axes = [
+    ...groups.map(({ column }) => w.say.name(column)),
+    ...(unit ? [time.fiscal ? say.fiscal(unit) : unit] : []),
+  ];
   const [first = "", ...rest] = axes;
   const ranked = ranking && !time?.cycle && say.ranking(ranking.direction, w.say.plural(first), measures);
-  const subject = !ranked ? say.by(measures, w.list(axes)) : rest.length > 0 ? say.by(`${ranked},`, w.list(rest)) : ranked;
+  const subject = !ranked
+    ? say.by(measures, w.list(axes))
+    : rest.length > 0
+      ? say.by(`${ranked},`, w.list(rest))
+      : ranked;
   const scope = scopeOf(w, { table, rows: table.rows, by: [] }, { free: table.naming });
   const full = w.say.subject(subject, scope) + (shift ? w.say.against(w.say.earlier(shift, false)) : "");
   return capitalised([full, subject].find(({ length }) => length <= LONGEST_CAPTION) ?? "The result");

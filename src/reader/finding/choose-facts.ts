@@ -20,16 +20,16 @@ export function chooseFacts(sheet: Sheet): ResultFact[] {
   if (empty.length > 0) return empty;
 
   const { figures, time } = reading;
-  return figures.flatMap((figure, at) => {
+  return figures.flatMap((figure, at): ResultFact[] => {
     const { column } = figure;
     const scopes = scopesOf(sheet, figure);
     // Several measures or currencies get one fact each.
     const isBrief = scopes.length > 1 || (figures.length > 1 && (at > 0 || !time));
-    const facts = scopes.flatMap((where) => {
+    const facts = scopes.flatMap((where): ResultFact[] => {
       const kept = standing(factsOf(sheet, figure, where)).slice(0, isBrief ? 1 : undefined);
-      return kept.length > 0 ? kept : [{ kind: "list", column, where } as const];
+      return kept.length > 0 ? kept : [{ kind: "list", column, where }];
     });
-    return facts.length > 0 ? facts : [{ kind: "list", column } as const];
+    return facts.length > 0 ? facts : [{ kind: "list", column }];
   });
 }
 
@@ -109,7 +109,8 @@ function trend(sheet: Sheet, { column }: ReadFigure, where?: Selector): ResultFa
     const change = { kind: "change", column, where, from: during(sheet, from), to: during(sheet, to) } as const;
     return rows.length > 2 ? [change, { kind: "rank", column, where }] : [change];
   }
-  const hasTotal = period && !periodsOf(sheet).at(-1)?.partial && rows.filter((row) => amounts && amountOf(row, amounts)).length > 2;
+  const hasTotal =
+    period && !periodsOf(sheet).at(-1)?.partial && rows.filter((row) => amounts && amountOf(row, amounts)).length > 2;
   return [{ kind: "series", column, where }, ...(hasTotal ? [{ kind: "total", column, where } as const] : [])];
 }
 

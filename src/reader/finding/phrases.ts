@@ -27,7 +27,16 @@ interface FindingPhrases {
 }
 
 const en: FindingPhrases = {
-  units: { hour: "hour", day: "day", week: "week", month: "month", quarter: "quarter", year: "year", day_of_week: "day of the week", hour_of_day: "hour of the day" },
+  units: {
+    hour: "hour",
+    day: "day",
+    week: "week",
+    month: "month",
+    quarter: "quarter",
+    year: "year",
+    day_of_week: "day of the week",
+    hour_of_day: "hour of the day",
+  },
   fiscal: (unit) => `fiscal ${unit}`,
   by: (measures, axes) => `${measures} by ${axes}`,
   shareOf: (measures) => `share of ${measures}`,
@@ -36,7 +45,8 @@ const en: FindingPhrases = {
   allDates: (date) =>
     date ? `All dates are included, going by ${date}.` : "No period was given, so nothing is left out by date.",
   calendar: "The period is a calendar one. Say “fiscal” for the fiscal one.",
-  sameDays: (when) => `It is compared with the same days ${when}. Today is not over, while the day that it is set against is.`,
+  sameDays: (when) =>
+    `It is compared with the same days ${when}. Today is not over, while the day that it is set against is.`,
   ratio: (name, top, bottom) => `${name} is ${top} divided by ${bottom}.`,
   namesakes: (members) => `${members} with the same name are counted together.`,
   rankedOverall: "They are ranked over the whole period.",
@@ -50,51 +60,95 @@ const en: FindingPhrases = {
 export const FINDING_PHRASES: Translations<FindingPhrases> = {
   en,
   de: {
-    units: { hour: "Stunde", day: "Tag", week: "Woche", month: "Monat", quarter: "Quartal", year: "Jahr", day_of_week: "Wochentag", hour_of_day: "Uhrzeit" },
+    units: {
+      hour: "Stunde",
+      day: "Tag",
+      week: "Woche",
+      month: "Monat",
+      quarter: "Quartal",
+      year: "Jahr",
+      day_of_week: "Wochentag",
+      hour_of_day: "Uhrzeit",
+    },
     fiscal: (unit) => `Geschäfts${unit.toLowerCase()}`,
     by: (measures, axes) => `${measures} nach ${axes}`,
     shareOf: (measures) => `Anteil an ${measures}`,
-    ranking: (end, members, measures) => `${members}: ${end === "highest" ? "höchste" : "niedrigste"} Werte für ${measures}`,
+    ranking: (end, members, measures) =>
+      `${members}: ${end === "highest" ? "höchste" : "niedrigste"} Werte für ${measures}`,
     followUp: (question) => `Als Anschlussfrage gelesen${question ? `: ${question}` : "; alles Übrige bleibt gleich"}.`,
-    allDates: (date) => date ? `Der gesamte Zeitraum ist enthalten, nach ${date}.` : "Ohne Zeitangabe wird nichts nach Datum ausgeschlossen.",
+    allDates: (date) =>
+      date
+        ? `Der gesamte Zeitraum ist enthalten, nach ${date}.`
+        : "Ohne Zeitangabe wird nichts nach Datum ausgeschlossen.",
     calendar: "Es gilt der Kalenderzeitraum. Für das Geschäftsjahr „fiscal“ angeben.",
-    sameDays: (when) => `Verglichen wird mit denselben Tagen ${when}. Der heutige Tag läuft noch, der Vergleichstag ist vollständig.`,
+    sameDays: (when) =>
+      `Verglichen wird mit denselben Tagen ${when}. Der heutige Tag läuft noch, der Vergleichstag ist vollständig.`,
     ratio: (name, top, bottom) => `${name} ist ${top} geteilt durch ${bottom}.`,
     namesakes: (members) => `${members}: Gleichnamige werden zusammengezählt.`,
     rankedOverall: "Die Rangfolge gilt für den gesamten Zeitraum.",
     edges: "Ein Zeitraum, in dem die Daten beginnen oder enden, kann unvollständig sein.",
     weekdays: "Die Tage sind von Montag bis Sonntag nummeriert.",
-    incomplete: (period, isRunning) => `Der Zeitraum ${period} ${isRunning ? "läuft noch" : "kann unvollständig sein"}.`,
+    incomplete: (period, isRunning) =>
+      `Der Zeitraum ${period} ${isRunning ? "läuft noch" : "kann unvollständig sein"}.`,
     noShare: (members) => `Für ${members} ist nichts erfasst, daher gibt es keinen Anteil.`,
     countsRows: (sums) => `Gezählt werden Zeilen, und eine Zeile kann für mehrere stehen. Als Summe gibt es ${sums}.`,
   },
   fr: {
-    units: { hour: "heure", day: "jour", week: "semaine", month: "mois", quarter: "trimestre", year: "année", day_of_week: "jour de la semaine", hour_of_day: "heure de la journée" },
+    units: {
+      hour: "heure",
+      day: "jour",
+      week: "semaine",
+      month: "mois",
+      quarter: "trimestre",
+      year: "année",
+      day_of_week: "jour de la semaine",
+      hour_of_day: "heure de la journée",
+    },
     fiscal: (unit) => `${unit} d’exercice`,
     by: (measures, axes) => `${measures} par ${axes}`,
     shareOf: (measures) => `part de ${measures}`,
-    ranking: (end, members, measures) => `${members} : valeurs les plus ${end === "highest" ? "élevées" : "basses"} de ${measures}`,
+    ranking: (end, members, measures) =>
+      `${members} : valeurs les plus ${end === "highest" ? "élevées" : "basses"} de ${measures}`,
     followUp: (question) => `Lu comme une question de suivi${question ? ` : ${question}` : ", sans changer le reste"}.`,
-    allDates: (date) => date ? `Toutes les dates sont incluses, selon ${date}.` : "Aucune période n’est indiquée : rien n’est exclu par date.",
+    allDates: (date) =>
+      date
+        ? `Toutes les dates sont incluses, selon ${date}.`
+        : "Aucune période n’est indiquée : rien n’est exclu par date.",
     calendar: "La période est calendaire. Précisez « fiscal » pour l’exercice.",
-    sameDays: (when) => `La comparaison porte sur les mêmes jours ${when}. La journée en cours n’est pas finie, contrairement à celle de référence.`,
+    sameDays: (when) =>
+      `La comparaison porte sur les mêmes jours ${when}. La journée en cours n’est pas finie, contrairement à celle de référence.`,
     ratio: (name, top, bottom) => `${name} : ${top} divisé par ${bottom}.`,
     namesakes: (members) => `${members} : les homonymes sont comptés ensemble.`,
     rankedOverall: "Le classement porte sur toute la période.",
     edges: "Une période où les données commencent ou s’arrêtent peut être incomplète.",
     weekdays: "Les jours sont numérotés du lundi au dimanche.",
-    incomplete: (period, isRunning) => `La période ${period} ${isRunning ? "n’est pas terminée" : "peut être incomplète"}.`,
+    incomplete: (period, isRunning) =>
+      `La période ${period} ${isRunning ? "n’est pas terminée" : "peut être incomplète"}.`,
     noShare: (members) => `Rien n’est enregistré pour ${members} : il n’y a donc pas de part.`,
-    countsRows: (sums) => `Ce sont les lignes qui sont comptées, et une ligne peut en valoir plusieurs. Pour une somme, demandez ${sums}.`,
+    countsRows: (sums) =>
+      `Ce sont les lignes qui sont comptées, et une ligne peut en valoir plusieurs. Pour une somme, demandez ${sums}.`,
   },
   es: {
-    units: { hour: "hora", day: "día", week: "semana", month: "mes", quarter: "trimestre", year: "año", day_of_week: "día de la semana", hour_of_day: "hora del día" },
+    units: {
+      hour: "hora",
+      day: "día",
+      week: "semana",
+      month: "mes",
+      quarter: "trimestre",
+      year: "año",
+      day_of_week: "día de la semana",
+      hour_of_day: "hora del día",
+    },
     fiscal: (unit) => `${unit} fiscal`,
     by: (measures, axes) => `${measures} por ${axes}`,
     shareOf: (measures) => `cuota de ${measures}`,
-    ranking: (end, members, measures) => `${members}: valores más ${end === "highest" ? "altos" : "bajos"} de ${measures}`,
+    ranking: (end, members, measures) =>
+      `${members}: valores más ${end === "highest" ? "altos" : "bajos"} de ${measures}`,
     followUp: (question) => `Se leyó como continuación${question ? `: ${question}` : ", sin cambiar lo demás"}.`,
-    allDates: (date) => date ? `Se incluyen todas las fechas, según ${date}.` : "No se indicó un periodo, así que nada se excluye por fecha.",
+    allDates: (date) =>
+      date
+        ? `Se incluyen todas las fechas, según ${date}.`
+        : "No se indicó un periodo, así que nada se excluye por fecha.",
     calendar: "El periodo es natural. Indique «fiscal» para el ejercicio fiscal.",
     sameDays: (when) => `Se compara con los mismos días ${when}. El día de hoy no ha terminado, y el de referencia sí.`,
     ratio: (name, top, bottom) => `${name} es ${top} dividido entre ${bottom}.`,
@@ -102,18 +156,32 @@ export const FINDING_PHRASES: Translations<FindingPhrases> = {
     rankedOverall: "La clasificación abarca todo el periodo.",
     edges: "Un periodo en el que empiezan o terminan los datos puede estar incompleto.",
     weekdays: "Los días se numeran de lunes a domingo.",
-    incomplete: (period, isRunning) => `El periodo ${period} ${isRunning ? "no ha terminado" : "puede estar incompleto"}.`,
+    incomplete: (period, isRunning) =>
+      `El periodo ${period} ${isRunning ? "no ha terminado" : "puede estar incompleto"}.`,
     noShare: (members) => `No hay nada registrado para ${members}, así que no hay cuota.`,
     countsRows: (sums) => `Se cuentan filas, y una fila puede valer por varios. Para una suma, pida ${sums}.`,
   },
   pt: {
-    units: { hour: "hora", day: "dia", week: "semana", month: "mês", quarter: "trimestre", year: "ano", day_of_week: "dia da semana", hour_of_day: "hora do dia" },
+    units: {
+      hour: "hora",
+      day: "dia",
+      week: "semana",
+      month: "mês",
+      quarter: "trimestre",
+      year: "ano",
+      day_of_week: "dia da semana",
+      hour_of_day: "hora do dia",
+    },
     fiscal: (unit) => `${unit} fiscal`,
     by: (measures, axes) => `${measures} por ${axes}`,
     shareOf: (measures) => `participação em ${measures}`,
-    ranking: (end, members, measures) => `${members}: valores mais ${end === "highest" ? "altos" : "baixos"} de ${measures}`,
+    ranking: (end, members, measures) =>
+      `${members}: valores mais ${end === "highest" ? "altos" : "baixos"} de ${measures}`,
     followUp: (question) => `Lida como continuação${question ? `: ${question}` : ", sem mudar o restante"}.`,
-    allDates: (date) => date ? `Todas as datas estão incluídas, segundo ${date}.` : "Nenhum período foi indicado, por isso nada é excluído por data.",
+    allDates: (date) =>
+      date
+        ? `Todas as datas estão incluídas, segundo ${date}.`
+        : "Nenhum período foi indicado, por isso nada é excluído por data.",
     calendar: "O período é o do calendário. Indique “fiscal” para o exercício fiscal.",
     sameDays: (when) => `A comparação é com os mesmos dias ${when}. O dia de hoje não terminou, e o de referência sim.`,
     ratio: (name, top, bottom) => `${name} é ${top} dividido por ${bottom}.`,

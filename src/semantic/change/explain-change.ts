@@ -88,7 +88,11 @@ export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): P
   const inner = scope && (await analyse(scope));
   const within = drivers[0]?.member ?? "";
   const drillDown = inner?.ok
-    ? { within, result: inner.value.result, sentence: w.paragraph(say.within(w.label(within, LONGEST_MEMBER), standOutText(plan, inner.value.result, w))) }
+    ? {
+        within,
+        result: inner.value.result,
+        sentence: w.paragraph(say.within(w.label(within, LONGEST_MEMBER), standOutText(plan, inner.value.result, w))),
+      }
     : null;
   const failedInside = inner && !inner.ok && inner.code !== "NOTHING_TO_EXPLAIN";
 
@@ -115,7 +119,14 @@ export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): P
     reading: readingOf(plan, tallies),
     notes: [
       ...(lump
-        ? [w.paragraph(say.lump(w.say.name(lump.dimension.name), w.label(memberLabel(lump.member, lump.dimension), LONGEST_MEMBER)))]
+        ? [
+            w.paragraph(
+              say.lump(
+                w.say.name(lump.dimension.name),
+                w.label(memberLabel(lump.member, lump.dimension), LONGEST_MEMBER),
+              ),
+            ),
+          ]
         : []),
       ...notesOf(plan, tallies, leads, w),
       ...(failedInside ? [`I could not look one level further down (${inner.code}).`] : []),

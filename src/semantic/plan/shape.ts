@@ -29,7 +29,9 @@ export function shapeOf(plan: Plan, planning: Planning): Shape {
   const { filter } = plan.aggregation;
   const { period, rest } = periodOf(plan, planning);
   return {
-    columns: plan.columns.map((column) => (isFigure(column) ? figureShape(column, plan, planning) : attributeShape(column))),
+    columns: plan.columns.map((column) =>
+      isFigure(column) ? figureShape(column, plan, planning) : attributeShape(column),
+    ),
     filters: [
       ...rest.flatMap((condition) => filtersOf(condition, false)),
       ...filter.memberships.flatMap((each): Filter[] => (each === topOf(plan) ? [] : [{ test: "other" }])),

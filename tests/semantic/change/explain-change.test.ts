@@ -111,7 +111,9 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
     expect(sumOf(result.rows, 4).toFixed()).toBe(totals.change);
     expect(drillDown.result.rows[0]).toMatchObject({ 0: "Channel", 1: "Web", 3: 0 });
     expect(sql).toHaveLength(2);
-    expect(said("change", { result, shape })).toMatch(/^Between Feb 2025 and Mar 2025, revenue fell 1\d(\.\d)?%, from \$/);
+    expect(said("change", { result, shape })).toMatch(
+      /^Between Feb 2025 and Mar 2025, revenue fell 1\d(\.\d)?%, from \$/,
+    );
     expect(reading).toContain("Left out, with over 100 values: Reference.");
   });
 
@@ -145,16 +147,16 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
 
   it("counts each row once under a filter on the many side", async () => {
     const filters = [{ field: "Kind", predicate: "equals", value: "tea" }];
-    const { totals, heading } = await explain({ measure: "Orders", filters });
+    const { totals, result, shape } = await explain({ measure: "Orders", filters });
     expect(Number(totals.after)).toBe(await plainly("Orders", "2025-03", filters));
-    expect(heading.measure).toBe("Orders for tea");
+    expect(said("change", { result, shape })).toContain(", orders for tea ");
   });
 
   it("compares an unfinished month like for like", async () => {
     const now = new Date("2025-03-15T10:00:00Z");
-    const { heading, totals } = await explain({ measure: "Orders", period: "this_month" }, { now });
+    const { result, shape, totals } = await explain({ measure: "Orders", period: "this_month" }, { now });
     const early = [{ field: "Day", predicate: "less_than", value: "2025-02-15" }];
-    expect(heading).toMatchObject({ before: "1–14 Feb 2025", after: "1–14 Mar 2025" });
+    expect(said("change", { result, shape })).toMatch(/^Between 1–14 Feb 2025 and 1–14 Mar 2025/);
     expect(Number(totals.before)).toBe(await plainly("Orders", "2025-02", early));
   });
 
