@@ -20,6 +20,8 @@ export interface Read {
   readonly kind: "sql" | "spec" | "profile" | "plan" | "comparison" | "reading" | "schema";
   readonly dialect: Dialect;
   readonly sql: string;
+  /** What the database was sent, where `sql` reads defined tables. `sql` is what is saved, and so follows the model. */
+  readonly expanded?: string;
   readonly tables: readonly string[];
   readonly columns: readonly string[];
   readonly types: readonly ColumnType[];

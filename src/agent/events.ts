@@ -53,7 +53,10 @@ export type EventBody =
   /** The transcript so far is sent in a shorter form from here on. */
   | { readonly type: "trimmed" }
   /** Intent: a statement is going to the database. */
-  | ({ readonly type: "read-started" } & Pick<Read, "name" | "kind" | "sql" | "spec" | "tables" | "covered">)
+  | ({ readonly type: "read-started" } & Pick<
+      Read,
+      "name" | "kind" | "sql" | "expanded" | "spec" | "tables" | "covered"
+    >)
   | ToolReplied
   | HandOverEvent
   | DeepEvent

@@ -27,6 +27,8 @@ export interface Offer {
    */
   readonly kind: "wider" | "too-much" | "own" | "draft";
   readonly sql: string;
+  /** Shown in place of a `sql` that reads defined tables. They are expanded again at the time. */
+  readonly expanded?: string;
   /** Where there is one, it is planned again at the time, and `sql` is only shown. */
   readonly spec?: unknown;
   readonly reading: readonly string[];

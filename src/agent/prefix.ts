@@ -1,6 +1,7 @@
 import { fence } from "../core/fence.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { ToolDefinition } from "../models/model.ts";
+import { DEFINED_GUIDE, describeForSql } from "../semantic/catalogue/describe-for-sql.ts";
 import { describeModel, SPEC_GUIDE } from "../semantic/catalogue/describe-model.ts";
 import { packCatalogue } from "../sources/pack-catalogue.ts";
 import type { Dialect } from "../sources/source.ts";
@@ -30,6 +31,8 @@ export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly
   if (run.semantics && has("search_fields")) sections.push(metricsSection(run.semantics, run.sqlAllowed));
   if (has("inspect_schema")) sections.push(catalogueSection(run));
   else if (run.sqlAllowed) sections.push(databaseIs(run.source.dialect));
+  if (run.semantics && (has("run_read_query") || has("draft_statement")))
+    sections.push(...definedSection(run.semantics, run));
   if (has("load_skill")) sections.push(skillsSection(run));
   if (run.note) {
     sections.push(`# What the team's words mean\nFollow these definitions.\n${fence("note", run.note)}`);
@@ -42,6 +45,11 @@ function metricsSection({ model }: Semantics, sqlAllowed: boolean): string {
     ? "Prefer run_query to SQL: these definitions are the team's own, and the server gets their joins right. Write SQL only for what no spec can express."
     : "run_query is the only way to read this source. If no spec can answer the question, decline.";
   return ["# Defined metrics", when, SPEC_GUIDE, fence("fields", describeModel(model))].join("\n");
+}
+
+function definedSection({ model }: Semantics, { catalogue }: AgentContext): string[] {
+  const tables = describeForSql(model)(catalogue);
+  return tables ? [["# Defined tables", DEFINED_GUIDE, fence("schema", tables)].join("\n")] : [];
 }
 
 function skillsSection({ skills = [] }: AgentContext): string {

@@ -31,8 +31,11 @@ interface Remarked {
 }
 
 /** Call it outside the read's turn at the source: each probe takes a turn of its own. */
-export async function timelinessOf(run: AgentContext, sql: string, planned?: Extent): Promise<Timeliness> {
-  const extent = planned ?? extentOfSql(run.semantics?.model, tablesRead(run.catalogue, sql));
+export async function timelinessOf(
+  run: AgentContext,
+  { sql, expanded = sql, extent: planned }: Pick<Read, "sql" | "expanded"> & { readonly extent?: Extent },
+): Promise<Timeliness> {
+  const extent = planned ?? extentOfSql(run.semantics?.model, tablesRead(run.catalogue, expanded));
   return {
     dialect: run.catalogue.dialect,
     sql,

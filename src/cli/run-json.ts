@@ -52,9 +52,9 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
         ([
           name,
           {
-            read: { sql, columns, types, rowCount },
+            read: { sql, expanded, columns, types, rowCount },
           },
-        ]) => [name, { sql, columns, types, rowCount }],
+        ]) => [name, { sql: expanded ?? sql, columns, types, rowCount }],
       ),
     ),
     usage: usageJson(stored),
@@ -64,7 +64,7 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
 function shownJson({ read, result, chart, unfinished }: Shown, chartPath: string | null) {
   return {
     result: read.name,
-    sql: read.sql,
+    sql: read.expanded ?? read.sql,
     spec: read.spec ?? null,
     columns: read.columns,
     rows: result?.rows ?? [],

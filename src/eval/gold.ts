@@ -1,4 +1,6 @@
 import type { Rights } from "../access/rights.ts";
+import { expanded } from "../agent/ad-hoc.ts";
+import type { Semantics } from "../agent/context.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import { semanticsFor } from "../runs/reading/source-access.ts";
@@ -51,10 +53,7 @@ async function readGold(query: { sql: string } | { spec: unknown }, reader: Gold
     return result ?? refuse("CANCELLED", "It was stopped.");
   }
 
-  const statement =
-    "sql" in query
-      ? accept({ ...query, ordered: true, finish: (rows: ResultSet) => rows })
-      : await planned(query.spec, reader);
+  const statement = "sql" in query ? await written(query.sql, reader) : await planned(query.spec, reader);
   if (!statement.ok) return statement;
   const { ordered, finish } = statement.value;
   const { dialect } = configured.source;
@@ -67,13 +66,25 @@ async function readGold(query: { sql: string } | { spec: unknown }, reader: Gold
   return accept({ sql, dialect, ordered, result: finish(outcome.value), reread, read });
 }
 
-async function planned(spec: unknown, { services, configured, rights }: GoldReader) {
+async function semanticsOf({ services, configured, rights }: GoldReader): Promise<Outcome<Semantics | null>> {
   const { model, source } = configured;
-  if (!model) return refuse("NO_SEMANTIC_MODEL", "It is a spec, and the source has no semantic model.");
+  if (!model) return accept(null);
   const catalogue = await source.catalogue();
-  if (!catalogue.ok) return catalogue;
   const options = { ...services.settings, rights, now: new Date(services.now()) };
-  const plan = planQuery(model, spec, semanticsFor(configured, model, options, catalogue.value).context);
+  return catalogue.ok ? accept(semanticsFor(configured, model, options, catalogue.value)) : catalogue;
+}
+
+async function written(text: string, reader: GoldReader) {
+  const semantics = await semanticsOf({ ...reader, rights: { ...reader.rights, admin: true } });
+  const sql = semantics.ok ? expanded(text, { semantics: semantics.value }) : semantics;
+  return sql.ok ? accept({ sql: sql.value, ordered: true, finish: (rows: ResultSet) => rows }) : sql;
+}
+
+async function planned(spec: unknown, reader: GoldReader) {
+  const semantics = await semanticsOf(reader);
+  if (!semantics.ok) return semantics;
+  if (!semantics.value) return refuse("NO_SEMANTIC_MODEL", "It is a spec, and the source has no semantic model.");
+  const plan = planQuery(semantics.value.model, spec, semantics.value.context);
   if (!plan.ok) return plan;
   const { projections = [], calculations = [] } = plan.value.spec;
   return accept({

@@ -33,7 +33,7 @@ export function describeEvent(event: RunEvent): string {
     case "trimmed":
       return "Shortened the transcript to fit the model's context";
     case "read-started":
-      return `Reading ${event.name}: ${event.sql}`;
+      return `Reading ${event.name}: ${event.expanded ?? event.sql}`;
     case "tool-replied":
       return describeReply(event);
     case "recalled":

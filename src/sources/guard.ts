@@ -5,7 +5,7 @@ import { badSyntax, emptyStatement, tooDeep } from "../engines/guard-refusals.ts
 import type { Dialect, GuardCode } from "./source.ts";
 import { type Token, tokenize } from "./tokenize.ts";
 
-const MAX_STATEMENT_CHARACTERS = 100_000;
+export const MAX_STATEMENT_CHARACTERS = 100_000;
 const MAX_BRACKET_DEPTH = 100;
 
 /**

@@ -81,7 +81,7 @@ function didYouMean(guesses: readonly string[]): string {
   return guesses.length > 0 ? ` Did you mean ${listOf(guesses, "or")}?` : "";
 }
 
-function relationsIn(tokens: readonly Token[]): Path[] {
+export function relationsIn(tokens: readonly Token[]): Path[] {
   const relations: Path[] = [];
   // FROM also stands in `extract(year from …)`, so it counts only in brackets that hold a query.
   const outer: { isQuery: boolean; inFrom: boolean }[] = [];
@@ -111,7 +111,7 @@ function relationsIn(tokens: readonly Token[]): Path[] {
   return relations;
 }
 
-function withNamesIn(tokens: readonly Token[]): Set<string> {
+export function withNamesIn(tokens: readonly Token[]): Set<string> {
   const names = tokens.filter((token, at) => {
     const previous = tokens[at - 1]?.value ?? "";
     if (!isName(token) || !/^(?:with|recursive|,)$/.test(previous)) return false;

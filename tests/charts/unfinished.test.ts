@@ -34,15 +34,17 @@ it("marks it in its name where periods are ranked", () => {
   expect(drawn("bar", [MONTHS[1], MONTHS[2], MONTHS[0]], [9, 5, 1]).alt).toContain("Mar 2025 (unfinished): 5");
 });
 
-it.each(["line", "bar"])("marks a first period that a filter cut in a %s chart, and says of it no more", (type) => {
-  const { alt, words, dataset } = drawn(type, MONTHS, [2, 7, 6], {
-    cell: MONTHS[0],
-    label: "Jan 2025",
-    cause: "filter",
-  });
+const CUT = { cell: MONTHS[0], label: "Jan 2025", cause: "filter" };
+
+it.each(["line", "bar"])("names a period that a filter cut in a %s chart, which will not change", (type) => {
+  const { words } = drawn(type, MONTHS, [2, 7, 6], CUT);
   expect(words).toContain("Only partly within the dates asked for: Jan 2025.");
   expect(words).not.toMatch(/Unfinished|may yet change/);
-  if (type === "bar") return expect(alt).toContain("Jan 2025, in part: 2");
-  const dashes = [0, 1].map((at) => dataset.segment.borderDash({ p0DataIndex: at, p1DataIndex: at + 1 }));
+});
+
+it("marks a first period that a filter cut", () => {
+  expect(drawn("bar", MONTHS, [2, 7, 6], CUT).alt).toContain("Jan 2025, in part: 2");
+  const { segment } = drawn("line", MONTHS, [2, 7, 6], CUT).dataset;
+  const dashes = [0, 1].map((at) => segment.borderDash({ p0DataIndex: at, p1DataIndex: at + 1 }));
   expect(dashes.map(Boolean)).toEqual([true, false]);
 });

@@ -3,6 +3,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { mendPasted } from "../../sources/pasted-statement.ts";
 import type { Plan, ReadCode, ReadOptions } from "../../sources/source.ts";
 import { statementKey } from "../../sources/tokenize.ts";
+import { expanded } from "../ad-hoc.ts";
 import { comparisonAsResult, stepsOf, tablesOf } from "../plan-results.ts";
 import type { AgentContext } from "../context.ts";
 import { runStatement } from "./run-statement.ts";
@@ -37,7 +38,9 @@ export const comparePlans = defineTool({
     if (statementKey(source.dialect, before) === statementKey(source.dialect, after)) return refused(SAME);
 
     async function planOf(name: string, sql: string, options: ReadOptions): Promise<Outcome<Plan, ReadCode>> {
-      const plan = await source.plan(sql, options);
+      const sent = expanded(sql, run);
+      if (!sent.ok) return refuse("DATABASE_ERROR", `In ${name}: ${sent.message}`);
+      const plan = await source.plan(sent.value, options);
       return plan.ok || plan.code !== "DATABASE_ERROR" ? plan : refuse(plan.code, `In ${name}: ${plan.message}`);
     }
     return runStatement(

@@ -1,7 +1,7 @@
 import { fence } from "../../core/fence.ts";
-import { fanOutsIn } from "../../sources/fan-out.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { unknownNames } from "../../sources/unknown-names.ts";
+import { doubtsAbout, expanded } from "../ad-hoc.ts";
 import { hasPolicies } from "../context.ts";
 import { sqlIdentity, sqlInput, withoutComments } from "./sql-input.ts";
 import { defineTool, done, refused, refusedOverData } from "./tool.ts";
@@ -19,7 +19,10 @@ export const draftStatement = defineTool({
   identity: sqlIdentity,
   async run({ sql: written }, run) {
     const { catalogue } = run;
-    const sql = withoutComments(catalogue.dialect, written);
+    // A draft is there to be copied, so it must run without Footnote.
+    const whole = expanded(written, run);
+    if (!whole.ok) return refused(whole);
+    const sql = withoutComments(catalogue.dialect, whole.value);
     const guarded = await guardStatement(catalogue.dialect, sql);
     if (!guarded.ok) return refused(guarded);
     const problems = unknownNames(catalogue, sql).slice(0, MOST_PROBLEMS);
@@ -27,9 +30,9 @@ export const draftStatement = defineTool({
       const lead = "Nothing was drafted. Use the catalogue's names, or name the gap in notAnswered.";
       return refusedOverData({ code: "NAME_NOT_IN_SCHEMA", message: problems.join("\n") }, lead);
     }
-    const fanOuts = await fanOutsIn(catalogue, sql);
-    const advice = fanOuts.length > 0 ? [fence("notes", fanOuts.map((fanOut) => fanOut.advice).join("\n"))] : [];
-    const draft = { sql, covered: hasPolicies(run), warnings: fanOuts.map(({ warning }) => warning) };
+    const doubts = await doubtsAbout(written, run);
+    const advice = doubts.length > 0 ? [fence("notes", doubts.map((doubt) => doubt.advice).join("\n"))] : [];
+    const draft = { sql, covered: hasPolicies(run), warnings: doubts.map(({ warning }) => warning) };
     return done(["Drafted. It was not run.", ...advice].join("\n"), { kind: "drafted", draft });
   },
 });

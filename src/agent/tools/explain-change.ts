@@ -35,10 +35,13 @@ export const explainChangeTool = defineTool({
     const plan = orRefusal(() => planChange(semantics.model, input, semantics.context));
     if (!plan.ok) return refusedOverData(plan, NOT_EXPLAINED);
     const { whole, covered, measure } = plan.value;
-    const timeliness = await timelinessOf(run, whole.sql, {
-      ...whole.extent,
-      from: wallText(plan.value.periods.before.from),
-      to: wallText(plan.value.periods.after.to),
+    const timeliness = await timelinessOf(run, {
+      sql: whole.sql,
+      extent: {
+        ...whole.extent,
+        from: wallText(plan.value.periods.before.from),
+        to: wallText(plan.value.periods.after.to),
+      },
     });
     const aged = stretchRemarks(timeliness);
     const warnings = [...aged.warnings, ...whole.cautions, ...(await hintsFor(whole, semantics))];

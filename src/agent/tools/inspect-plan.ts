@@ -1,9 +1,10 @@
 import { accept } from "../../core/refusal.ts";
 import { mendPasted } from "../../sources/pasted-statement.ts";
+import { expanded } from "../ad-hoc.ts";
 import { describeIndexes, planAsResult, stepsOf, tablesOf } from "../plan-results.ts";
 import { runStatement } from "./run-statement.ts";
 import { sqlIdentity, sqlInput } from "./sql-input.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, refused } from "./tool.ts";
 
 export const inspectPlan = defineTool({
   name: "inspect_plan",
@@ -15,15 +16,18 @@ export const inspectPlan = defineTool({
   example: { sql: "SELECT count(*) FROM events WHERE user_id = 7" },
   reads: true,
   identity: sqlIdentity,
-  run(input, run, call) {
+  async run(input, run, call) {
     const { source, catalogue } = run;
     const sql = mendPasted(input.sql);
+    const sent = expanded(sql, run);
+    if (!sent.ok) return refused(sent);
     return runStatement(
       {
         kind: "plan",
         sql,
+        expanded: sent.value,
         async fetch(options) {
-          const plan = await source.plan(sql, options);
+          const plan = await source.plan(sent.value, options);
           if (!plan.ok) return plan;
           const tables = tablesOf(plan.value, catalogue);
           const steps = stepsOf(plan.value);

@@ -13,6 +13,7 @@ import { HANDED_BACK } from "./compose-report.ts";
 import { findResult, type Found } from "./evidence.ts";
 import { checkText, typedTextFault } from "./model-text.ts";
 import { rejectionOf } from "./run-statement.ts";
+import { expanded } from "../ad-hoc.ts";
 import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./tool.ts";
 
 const YEAR = /^(?:19|20)\d\d$/;
@@ -122,7 +123,9 @@ async function faultIn(
     const planned = planQuery(semantics.model, fullSpec, semantics.context);
     return planned.ok ? null : planned;
   }
-  return fullSql ? rejectionOf(fullSql, run) : null;
+  if (!fullSql) return null;
+  const sent = expanded(fullSql, run);
+  return sent.ok ? rejectionOf(sent.value, run) : sent;
 }
 
 function checkedChart(spec: ChartSpec, found: Found, run: AgentContext): Outcome<ChartSpec> {

@@ -25,7 +25,7 @@ export const runQuery = defineTool({
     const planned = plan.value;
     const hints = await hintsFor(planned, semantics);
     const { sql, covered, reading } = planned;
-    const timeliness = await timelinessOf(run, sql, planned.extent);
+    const timeliness = await timelinessOf(run, planned);
     const read = (statement: string) => run.source.read(statement, readOptions(run));
     // The reader sets a limit only for a ranking that it was asked for.
     const speaker = run.journal.state().briefing?.speaker;

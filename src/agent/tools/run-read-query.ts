@@ -1,15 +1,15 @@
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
-import { fanOutsIn } from "../../sources/fan-out.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { timelinessOf, withTimeliness } from "../timeliness.ts";
 import { statementReading } from "../../facts/sql/reading.ts";
+import { definedReading, doubtsAbout, expanded, withDefinedTables } from "../ad-hoc.ts";
 import { dayOf } from "../as-evidence.ts";
 import { unknownValues } from "../unknown-values.ts";
 import { columnLabels, soundLabels, withLabels } from "./column-labels.ts";
 import { runStatement } from "./run-statement.ts";
 import { sqlIdentity, sqlInput } from "./sql-input.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, refused } from "./tool.ts";
 
 export const runReadQuery = defineTool({
   name: "run_read_query",
@@ -26,30 +26,36 @@ export const runReadQuery = defineTool({
   reads: true,
   identity: ({ sql }, run) => sqlIdentity({ sql }, run),
   async run({ sql, columns }, run, call) {
-    const { source, catalogue } = run;
-    const timeliness = await timelinessOf(run, sql);
+    const { source } = run;
+    const sent = expanded(sql, run);
+    if (!sent.ok) return refused(sent);
+    const statement = { sql, expanded: sent.value };
+    const timeliness = await timelinessOf(run, statement);
     return runStatement(
       {
         kind: "sql",
-        sql,
+        ...statement,
         async fetch(options) {
-          const read = (await newlyExposed(source)) ?? (await source.read(sql, options));
+          const read = (await newlyExposed(source)) ?? (await source.read(sent.value, options));
           if (!read.ok) return read;
-          const fanOuts = await fanOutsIn(catalogue, sql);
+          const doubts = await doubtsAbout(sql, run);
           const raw = { dialect: source.dialect, sql, result: read.value, written: "model" } as const;
           const { labelled, dropped } = soundLabels(columns, raw, run);
           const today = dayOf(run.command.now, run.command.timeZone);
           const result = withLabels(raw, today, labelled);
-          const unknown = await unknownValues(raw, catalogue, (probe) => source.read(probe, options));
+          const unknown = await unknownValues(raw, withDefinedTables(sql, run).catalogue, async (written) => {
+            const probe = expanded(written, run);
+            return probe.ok ? source.read(probe.value, options) : probe;
+          });
           const timely = withTimeliness(
-            { result, warnings: [...fanOuts.map(({ warning }) => warning), ...unknown] },
+            { result, warnings: [...doubts.map(({ warning }) => warning), ...unknown] },
             timeliness,
           );
           const reading = statementReading({ ...raw, result }, today);
           return accept({
             ...timely,
-            facts: { ...timely.facts, reading },
-            advice: [...fanOuts.map(({ advice }) => advice), ...dropped],
+            facts: { ...timely.facts, reading: [...reading, ...definedReading(sql, run)] },
+            advice: [...doubts.map(({ advice }) => advice), ...dropped],
           });
         },
       },

@@ -28,7 +28,7 @@ const SETTLED_FAILURES: ReadonlySet<string | null> = new Set<ReadCode>([
   "RESULT_TOO_LARGE",
 ]);
 
-export interface Statement extends Pick<Read, "kind" | "sql" | "spec"> {
+export interface Statement extends Pick<Read, "kind" | "sql" | "expanded" | "spec"> {
   /** Known only for a planned statement. Any other on a source with policies is taken to be covered. */
   readonly covered?: boolean;
   readonly reading?: readonly string[];
@@ -67,6 +67,7 @@ export interface Fetched {
 export async function runStatement(statement: Statement, run: AgentContext, call: CallFacts): Promise<ToolOutcome> {
   const { source, catalogue } = run;
   const { kind, sql, spec, covered = hasPolicies(run), reading = [] } = statement;
+  const expanded = statement.expanded === sql ? undefined : statement.expanded;
   const name = call.resultName;
   const barred = barredBy(run, call);
   if (barred) return barred;
@@ -75,9 +76,9 @@ export async function runStatement(statement: Statement, run: AgentContext, call
     if (!guarded.ok) return refused(guarded);
   }
 
-  const tables = tablesRead(catalogue, sql);
+  const tables = tablesRead(catalogue, expanded ?? sql);
   const attempt = async () => {
-    await run.journal.record({ type: "read-started", name, kind, sql, spec, tables, covered });
+    await run.journal.record({ type: "read-started", name, kind, sql, expanded, spec, tables, covered });
     const startedAt = run.now();
     return { fetched: await statement.fetch(readOptions(run)), startedAt, ms: run.now() - startedAt };
   };
@@ -94,6 +95,7 @@ export async function runStatement(statement: Statement, run: AgentContext, call
     kind,
     dialect: source.dialect,
     sql,
+    expanded,
     spec,
     tables,
     columns,

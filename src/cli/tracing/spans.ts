@@ -119,7 +119,7 @@ function toolSpan({ id }: Traced, replied: ToolReplied & { at: string }, { event
     content: {
       "gen_ai.tool.call.arguments": call && JSON.stringify(call.input),
       "gen_ai.tool.call.result": replied.content?.text,
-      "db.query.text": statement?.sql,
+      "db.query.text": statement?.expanded ?? statement?.sql,
     },
   };
 }

@@ -1,3 +1,4 @@
+import { doubtsAbout } from "../../agent/ad-hoc.ts";
 import { beforeDeadline } from "../../agent/budget.ts";
 import { conclude } from "../../agent/conclude.ts";
 import { hasPolicies } from "../../agent/context.ts";
@@ -9,7 +10,6 @@ import { presentsRows } from "../../agent/workflows.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { countOf, listOf } from "../../core/text.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { fanOutsIn } from "../../sources/fan-out.ts";
 import type { Plan } from "../../sources/source.ts";
 import { autoRunGate } from "./gate.ts";
 import { statementFor } from "./statement-for.ts";
@@ -38,27 +38,27 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
   const statement = candidate && statementFor(candidate, run);
   if (!candidate || !statement?.ok) return;
 
-  const { sql, spec, reading, covered } = statement.value;
+  const { sql, expanded, spec, reading, covered } = statement.value;
   const fetched = await beforeDeadline(run, (signal) =>
-    run.inTurn(signal, () => run.source.plan(sql, readOptions(run))),
+    run.inTurn(signal, () => run.source.plan(expanded ?? sql, readOptions(run))),
   );
   run.signal.throwIfAborted();
   const plan = fetched?.ok ? fetched.value : null;
   const executed = [...state.results.values()].flatMap(({ read, recalled }) =>
-    isDataRead(read) && !recalled ? [read] : [],
+    isDataRead(read) && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
   );
   const { catalogue } = run;
   const verdict = autoRun
-    ? autoRunGate({ dialect: catalogue.dialect, statement: sql, executed, plan, catalogue })
+    ? autoRunGate({ dialect: catalogue.dialect, statement: expanded ?? sql, executed, plan, catalogue })
     : null;
   const gate = verdict ? { reasons: verdict.pass ? [] : verdict.reasons } : undefined;
-  const fanOuts = spec ? [] : await fanOutsIn(catalogue, sql);
-  const facts = { kind: candidate.kind, sql, spec, reading, covered, policed: hasPolicies(run) };
+  const doubts = spec ? [] : await doubtsAbout(sql, run);
+  const facts = { kind: candidate.kind, sql, expanded, spec, reading, covered, policed: hasPolicies(run) };
   await journal.record({
     type: "offered",
     offer: {
       ...facts,
-      estimate: [estimateOf(plan), ...fanOuts.map(({ warning }) => warning)].join(" "),
+      estimate: [estimateOf(plan), ...doubts.map(({ warning }) => warning)].join(" "),
       approvers,
       gate,
     },

@@ -77,7 +77,7 @@ function openOffer({ run }: StoredRun, { offer, expiresAt }: Grant, showSql: boo
   return {
     parts: [
       showSql
-        ? { kind: "code", title: TITLES[offer.kind], code: offer.sql }
+        ? { kind: "code", title: TITLES[offer.kind], code: offer.expanded ?? offer.sql }
         : { kind: "list", title: TITLES[offer.kind], items: described },
       ...(heldBack.length > 0 ? [info(`Auto-run held back because ${listOf(heldBack)}.`)] : []),
       info(terms.join(" ")),

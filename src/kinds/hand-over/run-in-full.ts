@@ -1,3 +1,4 @@
+import { doubtsAbout } from "../../agent/ad-hoc.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
@@ -12,7 +13,6 @@ import { askModel } from "../question/answer-question.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
-import { fanOutsIn } from "../../sources/fan-out.ts";
 import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../../sources/source.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";
 import { startCsvFile } from "./csv-file.ts";
@@ -56,18 +56,20 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
 /** Null when the rows were few and are now the run's first result. */
 async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
   const { journal, signal, id: runId, command } = run;
-  const { sql, spec, covered, reading, notes } = statement;
+  const { sql, expanded, spec, covered, reading, notes } = statement;
   const exposed = spec ? null : await newlyExposed(run.source);
   if (exposed) return { reason: "hand-over-refused", message: exposed.message };
   const facts = {
     name: RESULT_NAME,
     kind: spec ? "spec" : "sql",
     sql,
+    expanded,
     spec,
-    tables: tablesRead(run.catalogue, sql),
+    tables: tablesRead(run.catalogue, expanded ?? sql),
     covered,
   } as const;
-  const timeliness = await timelinessOf(run, sql, statement.extent);
+  const doubts = (spec ? [] : await doubtsAbout(sql, run)).map(({ warning }) => warning);
+  const timeliness = await timelinessOf(run, statement);
   await journal.record({ type: "read-started", ...facts });
 
   let file = await startCsvFile(run);
@@ -75,7 +77,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
   let wanted = statement.limit;
   const startedAt = run.now();
   const streamed = await run.source.stream(
-    sql,
+    expanded ?? sql,
     { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId },
     (raw) => {
       const batch = statement.finish({ ...raw, rows: raw.rows.slice(0, wanted) });
@@ -104,7 +106,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     const aged = stretchRemarks(timeliness);
     await journal.record({
       type: "filed",
-      file: { ...(await file.finish()), caveats: [...aged.warnings, ...aged.notes] },
+      file: { ...(await file.finish()), caveats: [...aged.warnings, ...doubts, ...aged.notes] },
     });
     return { reason: "handed-over" };
   }
@@ -126,7 +128,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
       streamed.value.rowCount > rows.length
         ? [`Only the first ${countOf(rows.length, "row")} were asked for; there are more.`, ...told.notes]
         : told.notes,
-    warnings: [...told.warnings, ...(spec ? [] : await fanOutsIn(run.catalogue, sql)).map(({ warning }) => warning)],
+    warnings: [...told.warnings, ...doubts],
   };
   await journal.record({
     type: "tool-replied",

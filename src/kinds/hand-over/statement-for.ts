@@ -1,3 +1,4 @@
+import { expanded } from "../../agent/ad-hoc.ts";
 import { type AgentContext, hasPolicies } from "../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
@@ -7,6 +8,8 @@ import { planQuery } from "../../semantic/plan-query.ts";
 
 export interface FullStatement {
   readonly sql: string;
+  /** What the database is sent, where `sql` reads defined tables. */
+  readonly expanded?: string;
   readonly spec?: unknown;
   readonly reading: readonly string[];
   readonly notes: readonly string[];
@@ -26,8 +29,11 @@ export function statementFor(
   if (stored.spec === undefined) {
     if (!run.sqlAllowed || !stored.sql)
       return refuse("SQL_NOT_ALLOWED", "The asker may no longer use SQL on this source.");
+    const sent = expanded(stored.sql, run);
+    if (!sent.ok) return sent;
     return accept({
       sql: stored.sql,
+      ...(sent.value !== stored.sql && { expanded: sent.value }),
       reading: [],
       notes: [],
       covered: hasPolicies(run),

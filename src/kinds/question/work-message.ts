@@ -45,6 +45,7 @@ function leadOf({ shown, cited }: Answer): Read | undefined {
   return shown?.read ?? cited[0];
 }
 
-function withSteps({ sql, steps }: Read): string {
+function withSteps({ steps, ...read }: Read): string {
+  const sql = read.expanded ?? read.sql;
   return steps ? `${sql}\n\n${steps.replace(/^/gm, "-- ")}` : sql;
 }

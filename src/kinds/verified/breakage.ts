@@ -1,4 +1,5 @@
 import { NO_RIGHTS } from "../../access/rights.ts";
+import { expanded } from "../../agent/ad-hoc.ts";
 import type { Semantics } from "../../agent/context.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
@@ -20,8 +21,10 @@ export async function breakageOf(
 ): Promise<string | null> {
   if (spec && !semantics) return "The source no longer has a semantic model.";
   const rights = { ...NO_RIGHTS, admin: true };
-  const plan = spec && semantics && planQuery(semantics.model, spec, { ...semantics.context, rights });
-  if (plan && !plan.ok) return `It no longer fits the defined metrics. ${shorten(plan.message, LONGEST_REASON)}`;
-  const rejection = await examiner.rejectionOf(plan ? plan.value.sql : sql);
+  const asAdmin = semantics && { model: semantics.model, context: { ...semantics.context, rights } };
+  const plan =
+    spec && asAdmin ? planQuery(asAdmin.model, spec, asAdmin.context) : expanded(sql, { semantics: asAdmin });
+  if (!plan.ok) return `It no longer fits the defined metrics. ${shorten(plan.message, LONGEST_REASON)}`;
+  const rejection = await examiner.rejectionOf(typeof plan.value === "string" ? plan.value : plan.value.sql);
   return rejection && `The database rejects it: ${shorten(rejection.message.split("\n")[0] ?? "", LONGEST_REASON)}`;
 }

@@ -69,7 +69,7 @@ export function replyOf(stored: StoredRun): Reply {
       cited.map((read, index) => ({
         name: read.name,
         text: notes[index]?.text ?? "",
-        sql: shorten(read.sql, MCP_LIMITS.sqlCharacters),
+        sql: shorten(read.expanded ?? read.sql, MCP_LIMITS.sqlCharacters),
       })),
     ),
   };

@@ -44,7 +44,7 @@ const columnInWords = ({ text }: Pick<SqlName, "text">) =>
     .replace(/^is /, "");
 
 /** `status is not “void”`. Null for anything beyond columns, values, comparisons and arithmetic. */
-function inWords(expression: Expression): string | null {
+export function inWords(expression: Expression): string | null {
   const columns = columnsOf(expression).map(({ text }) => text.toLowerCase());
   const tokens = tokenize(MODEL_DIALECT, expression.text);
   const spelling = (token: Token | undefined) => (token?.kind === "word" ? token.value : token?.text);

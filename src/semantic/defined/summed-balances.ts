@@ -1,0 +1,165 @@
+import { memoise } from "../../core/memoise.ts";
+import type { Expression } from "../../facts/sql/select.ts";
+import { inParentheses, is, isQuery, nameOf } from "../../facts/sql/tree.ts";
+import { columnsOf } from "../model/expression.ts";
+import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
+import { timeOf } from "../model/routes.ts";
+import { nameKey } from "../model/sql-name.ts";
+import { type Block, choicesIn, conditionsIn, flatten, groupsIn, referencesIn, type TableRead } from "./blocks.ts";
+import { isCoarser, keepsOneDate } from "./one-date.ts";
+
+/** A column of a table, and all that it went through on its way into an expression. */
+interface Origin {
+  readonly read: TableRead;
+  readonly column: string;
+  readonly blocks: readonly Block[];
+  readonly expressions: readonly Expression[];
+}
+
+interface Total {
+  readonly agg: "sum" | "count";
+  readonly input: Expression;
+  /** With its FILTER. */
+  readonly whole: Expression;
+}
+
+/** After any of these a figure is no longer the balance itself. */
+const TRANSFORMS = ["avg", "min", "max", "count", "over"];
+
+/** The balances that a statement adds up, as far as its text shows, over more than one date. */
+export function summedBalances(model: SemanticModel, blocks: readonly Block[]): Aggregate[] {
+  const measures = [...model.fields.values()].filter((field) => field.kind === "aggregate");
+  const balances = measures.filter(({ balance }) => balance && !balance.accumulation);
+  if (balances.length === 0) return [];
+
+  function summedBy(total: Total, block: Block): Aggregate | undefined {
+    const origins =
+      total.agg === "sum"
+        ? originsOf(block, total.input).filter(
+            ({ expressions }) => !expressions.flatMap(flatten).some((node) => is(node, ...TRANSFORMS)),
+          )
+        : block.reads.slice(0, 1).map((read) => ({ read, column: "", blocks: [block], expressions: [] }));
+    const path = [...new Set(origins.flatMap((origin) => origin.blocks))];
+    const conditions = [
+      ...path.flatMap(({ select }) => conditionsIn(select)),
+      ...[total.whole, ...origins.flatMap(({ expressions }) => expressions)].flatMap(choicesIn),
+    ];
+    const tested = new Set(conditions.flatMap(referencesIn).map(({ name }) => name));
+    const computes = ({ agg, table, sql, where }: Aggregate) => {
+      const columns = origins.filter(({ read }) => read.roles.includes(table)).map(({ column }) => column);
+      const hasInput = columns.length > 0 && columnsOf(sql).every((column) => columns.includes(nameKey(column)));
+      return agg === total.agg && hasInput && columnsOf(where).every((column) => tested.has(nameKey(column)));
+    };
+    // New MRR sums the very column that MRR does, and adds up.
+    if (measures.some((measure) => !measure.balance && computes(measure))) return undefined;
+    return balances.find(
+      (measure) =>
+        computes(measure) &&
+        !(measure.table.span && total.agg === "count") &&
+        !isAtOneDate(model, measure.table, block, path, conditions),
+    );
+  }
+
+  const found = blocks.flatMap((block) =>
+    [block.select.having, ...block.select.items.map(({ expression }) => expression)]
+      .filter((expression) => !isRatio(expression))
+      .flatMap(totalsIn)
+      .flatMap((total) => summedBy(total, block) ?? []),
+  );
+  return [...new Set(found)];
+}
+
+function totalsIn(nodes: Expression): Total[] {
+  return nodes.flatMap((node, at): Total[] => {
+    if (node.kind !== "group" || isQuery(node.items)) return [];
+    const whole = nodes.slice(at, at + (is(nodes[at + 1], "filter") ? 3 : 1));
+    const agg = is(nodes[at - 1], "sum", "total") ? "sum" : is(nodes[at - 1], "count") ? "count" : null;
+    const isPlain = agg && !is(nodes[at + whole.length], "over") && !is(node.items[0], "distinct");
+    return isPlain ? [{ agg, input: node.items, whole }] : totalsIn(node.items);
+  });
+}
+
+/** A sum over the number of days is an average. Only a power of ten leaves it a sum, in another unit. */
+function isRatio(nodes: Expression): boolean {
+  const isTotal = (at: number) => is(nodes[at - 1], "sum", "total", "count");
+  return nodes.some((node, at) => {
+    if (node.kind === "group") return !isTotal(at) && isRatio(node.items);
+    return is(node, "/") && !/^10*(?:\.0*)?$/.test(nodes[at + 1]?.value ?? "");
+  });
+}
+
+function originsOf(block: Block, expression: Expression): Origin[] {
+  const origins = referencesIn(expression).flatMap(({ qualifier, name }) => columnOrigins(block, qualifier, name));
+  const distinct = new Map(origins.map((origin) => [`${origin.read.source.table} ${origin.column}`, origin]));
+  return [...distinct.values()].map((origin) => ({ ...origin, expressions: [expression, ...origin.expressions] }));
+}
+
+const traced = memoise((_block: Block) => new Map<string, Origin[]>());
+
+function columnOrigins(block: Block, qualifier: string | null, name: string): Origin[] {
+  const key = `${qualifier} ${name}`;
+  const known = traced(block).get(key);
+  if (known) return known;
+  const isMeant = (alias: string | undefined) => alias !== undefined && (qualifier === null || alias === qualifier);
+  const own = block.reads.filter(({ source }) => isMeant(source.alias));
+  const inner = block.children
+    .filter(({ source }) => isMeant(source?.alias))
+    .flatMap((child) => {
+      const item = child.select.items.find((each) => each.name === name);
+      if (item) return originsOf(child, item.expression);
+      return child.select.items.some(({ expression }) => is(expression.at(-1), "*"))
+        ? columnOrigins(child, null, name)
+        : [];
+    });
+  const origins = [
+    ...own.map((read) => ({ read, column: name, blocks: [block], expressions: [] })),
+    ...inner.map((origin) => ({ ...origin, blocks: [block, ...origin.blocks] })),
+  ];
+  traced(block).set(key, origins);
+  return origins;
+}
+
+function isAtOneDate(
+  model: SemanticModel,
+  table: Table,
+  block: Block,
+  path: readonly Block[],
+  conditions: readonly Expression[],
+): boolean {
+  const time = timeOf(model, table);
+  const dates = (table.span ? [table.span.from.sql, table.span.until.sql] : [time?.sql ?? null])
+    .flatMap(columnsOf)
+    .map(nameKey);
+  const grouped = groupsIn(block.select).flatMap((group) => originsOf(block, group));
+  const hasGroups = (columns: readonly string[]) =>
+    columns.length > 0 && columns.every((column) => grouped.some((origin) => origin.column === column));
+  const toDates = model.joins.filter(({ from, to }) => from === table && to === time?.table);
+  const keys = [table.key, ...toDates.map(({ columns }) => columns.map(({ from }) => from))];
+  if (dates.length === 0 || keys.some((key) => hasGroups(key.map(nameKey)))) return true;
+
+  const isDate = ({ column }: Origin) => dates.includes(column);
+  const mentionsDate = (expression: Expression) =>
+    referencesIn(expression).some(({ name }) => dates.includes(name)) ||
+    path.some((each) => originsOf(each, expression).some(isDate));
+  // Any look at a span's ends is taken for a choice of the live rows.
+  if (table.span) return grouped.some(isDate) || conditions.some(mentionsDate);
+  const name = `${dates.join(" ")} ${time?.name}`;
+  return (
+    grouped.some((origin) => isDate(origin) && !isCoarser(origin.expressions.flat(), name)) ||
+    conditions.some((condition) => keepsOneDate(condition, mentionsDate, name)) ||
+    path.some((each) => each !== block && picksLatest(each, mentionsDate))
+  );
+}
+
+/** By DISTINCT ON, by numbering rows in order of date, or by SQLite's bare columns beside `max`. */
+function picksLatest({ select }: Block, mentionsDate: (expression: Expression) => boolean): boolean {
+  const picks = (nodes: Expression): boolean =>
+    nodes.some((node, at) => {
+      const inside = inParentheses(node);
+      const isPick =
+        /^(?:over|max|min)$/.test(nameOf(nodes[at - 1]) ?? "") && !is(nodes[at - 3], "lag", "lead", "sum", "avg");
+      return inside !== null && (isPick ? mentionsDate(inside) : picks(inside));
+    });
+  const isOrdered = select.isDistinct && select.order.some(({ expression }) => mentionsDate(expression));
+  return isOrdered || select.items.some(({ expression }) => picks(expression));
+}
