@@ -1,23 +1,11 @@
 import type { WallTime } from "../../core/wall-time.ts";
-import type { Accumulation, Balance, SqlName } from "../model/model.ts";
+import type { Accumulation, Aggregate, Balance, SqlName } from "../model/model.ts";
 import { endsOfSpan } from "../model/routes.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
 import { dayOf, daysAsked, during, hasPeriod, periodsOf, splitByTime } from "../plan/timing.ts";
 import { isFiscalName } from "../spec/periods.ts";
 import { withoutFiscal } from "../spec/query-spec.ts";
-import {
-  asStored,
-  calendarRows,
-  dateSql,
-  DAY,
-  daysTable,
-  earlierLimits,
-  filterOf,
-  firstDayAsked,
-  lastDayAsked,
-  timeline,
-  todayOf,
-} from "./days.ts";
+import { asStored, calendarRows, dateSql, DAY, daysTable, earlierLimits, filterOf, firstDayAsked, lastDayAsked, timeline, todayOf } from "./days.ts";
 import { allOf, layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
 import { periodSql, type Rows, rowsOf, valueSql } from "./rows.ts";
 import type { Statement } from "./statement.ts";
@@ -93,27 +81,36 @@ export function datesOf(statement: Statement, scan: BalanceScan, aggregation: Ag
 /** Rows of a balance. For an average they know their date, and how many dates their period has. */
 export interface BalanceRows extends Rows {
   readonly average: { readonly day: string; readonly days: string } | null;
+  /** Set where each row already holds the totals of a day. */
+  readonly measure?: (measure: Aggregate) => string;
+}
+
+/** What ties a scan's rows to its dates. `conditions` are those on the rows themselves. */
+export function datingOf(statement: Statement, scan: BalanceScan, aggregation: Aggregation) {
+  const dates = datesOf(statement, scan, aggregation);
+  const [day = "", days = ""] = ["day", "days"].map((name) => `${dates.table}.${statement.quote(name)}`);
+  const latest = isSnapshot(scan) ? null : todayOf(statement);
+  const first = hasPeriod(scan, aggregation) ? daysAsked(scan, aggregation.filter).from : latest;
+  const reach = reachOf(scan);
+  return {
+    day,
+    average: dates.isAverage ? { day, days } : null,
+    conditions: splitByTime(scan, aggregation.filter.conditions).others,
+    bound: until(lastDayAsked(statement, scan, aggregation), reach === null ? null : first?.minus({ days: reach })),
+    join: (ownDay: string) => joinDates(statement, scan, dates, day, ownDay),
+  };
 }
 
 /** A scan's rows, each once for every date at which it counts. Their periods are those of the dates. */
 export function balanceRows(statement: Statement, scan: BalanceScan, aggregation: Aggregation): BalanceRows {
-  const dates = datesOf(statement, scan, aggregation);
-  const [day = "", days = ""] = ["day", "days"].map((name) => `${dates.table}.${statement.quote(name)}`);
-  const rows = rowsOf(statement, scan, filterOf(splitByTime(scan, aggregation.filter.conditions).others), day);
-  const first = hasPeriod(scan, aggregation) ? daysAsked(scan, aggregation.filter).from : null;
-  const reach = reachOf(scan);
-  const earliest =
-    reach === null
-      ? null
-      : (first ?? (hasPeriod(scan, aggregation) || isSnapshot(scan) ? null : todayOf(statement)))?.minus({
-          days: reach,
-        });
-  const stored = storedRows(statement, scan, until(lastDayAsked(statement, scan, aggregation), earliest));
+  const { day, average, conditions, bound, join } = datingOf(statement, scan, aggregation);
+  const rows = rowsOf(statement, scan, filterOf(conditions), day);
+  const stored = storedRows(statement, scan, bound);
   return {
-    from: [...rows.from, ...joinDates(statement, scan, dates, day, stored)],
+    from: [...rows.from, ...join(stored.attribute(DAY))],
     where: [...rows.where, ...stored.where],
     attribute: rows.attribute,
-    average: dates.isAverage ? { day, days } : null,
+    average,
   };
 }
 
@@ -125,9 +122,8 @@ function reachOf(scan: BalanceScan): number | null {
   return accumulation.length.count * MOST_DAYS[accumulation.length.unit];
 }
 
-function joinDates(statement: Statement, scan: BalanceScan, dates: Dates, day: string, stored: Rows): Lines {
+function joinDates(statement: Statement, scan: BalanceScan, dates: Dates, day: string, own: string): Lines {
   const { root, balance } = scan;
-  const own = stored.attribute(DAY);
   const join = (...conditions: string[]) => allOf(`JOIN ${dates.table} ON`, conditions);
   const live = (end: string) => join(`${own} <= ${day}`, `(${end} IS NULL OR ${end} > ${day})`);
   if (balance.accumulation?.kind === "all") return join(`${own} <= ${day}`);

@@ -2,13 +2,14 @@ import type { Grain } from "../../core/result-set.ts";
 import type { WallTime } from "../../core/wall-time.ts";
 import { timeText } from "../../engines/sql-writer.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
+import { isOverSpans } from "../model/routes.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Aggregation, Attribute, Condition, Scan } from "../plan/plan.ts";
 import { dayOf, daysAsked, periodsOf, splitByTime } from "../plan/timing.ts";
-import { isOverSpans } from "../model/routes.ts";
 import { layOut, lookUp, namesFor } from "./layout.ts";
 import { laterDays, periodSql, routeTo, type Rows, rowsOf } from "./rows.ts";
 import type { Statement } from "./statement.ts";
+import { expressionSql } from "./tables.ts";
 
 /** Calendars start no earlier, so that a date such as 0001-01-01 does not make them huge. */
 const FIRST_DAY = "1900-01-01";
@@ -33,12 +34,26 @@ export const asStored = (scan: Scan): Scan => ({ ...scan, balance: null, earlier
 
 export const filterOf = (conditions: readonly Condition<Attribute>[]) => ({ conditions, memberships: [] });
 
-/** A subquery for the day of the scan's first or last row. */
-export function edgeSql(statement: Statement, scan: Scan, edge: "first" | "last"): string {
+/** Subqueries for the days of the scan's first and last rows. */
+function edgesOf(statement: Statement, scan: Scan): { first: string; last: string } {
   const rows = rowsOf(statement, asStored(timeline(scan)), filterOf([]));
-  const columns = [`${edge === "first" ? "MIN" : "MAX"}(${rows.attribute(DAY)}) AS ${statement.quote("day")}`];
-  const table = statement.define(`${scan.root.table.name} ${edge} day`, layOut({ ...rows, columns }));
-  return `(SELECT ${statement.quote("day")} FROM ${table})`;
+  const [first = "", last = ""] = ["first", "last"].map(statement.quote);
+  const edge = (aggregate: string) => edgeOfColumn(statement, scan, aggregate) ?? `${aggregate}(${rows.attribute(DAY)})`;
+  const columns = [`${edge("MIN")} AS ${first}`, `${edge("MAX")} AS ${last}`];
+  const table = statement.define(`${scan.root.table.name} range`, layOut({ ...rows, columns }));
+  return { first: `(SELECT ${first} FROM ${table})`, last: `(SELECT ${last} FROM ${table})` };
+}
+
+/** A column that surely holds times is in their order as it stands, so an index can find its ends. */
+function edgeOfColumn(statement: Statement, { time, relations }: Scan, aggregate: string): string | null {
+  const { engine, zones } = statement;
+  if (!time || engine.types.unenforced) return null;
+  const { sql, physical } = expressionSql(statement, lookUp(relations, time.table), time.sql);
+  const declared = engine.types.declared.find(([form]) => form.test(physical ?? ""))?.[1];
+  if (declared !== "date" && declared !== "timestamp") return null;
+  const type = time.type === "date" ? "date" : "timestamp";
+  const local = engine.sql.local({ sql: `${aggregate}(${sql})`, physical, type }, zones, { from: null, to: null });
+  return periodSql(statement, DAY, local, type);
 }
 
 /** A table of the days from `first` to `last`, and its one column. */
@@ -76,7 +91,7 @@ export function calendarRows(
 export function firstDayAsked(statement: Statement, scan: Scan, { groups, filter }: Aggregation): string {
   const { from } = daysAsked(scan, filter);
   if (from) return dateSql(statement, from);
-  const first = edgeSql(statement, scan, "first");
+  const { first } = edgesOf(statement, scan);
   const [longest] = LONGEST_FIRST.flatMap((grain) => periodsOf(scan, groups).filter((group) => group.grain === grain));
   if (!longest) return first;
   const start = periodSql(statement, longest, laterDays(statement, scan, first).at(-1) ?? first, "date");
@@ -103,12 +118,12 @@ export function earlierLimits(statement: Statement, scan: Scan, { groups }: Aggr
 /** The periods from the scan's first row to its last, or to today, with a column for each of `periods`. */
 export function rangeTable(statement: Statement, scan: Scan, aggregation: Aggregation) {
   const { from } = daysAsked(scan, aggregation.filter);
-  const first = edgeSql(statement, scan, "first");
+  const { first, last: latest } = edgesOf(statement, scan);
   const last = dateSql(statement, lastDayAsked(statement, scan, aggregation));
   const staysLive = scan.aggregates.some(isOverSpans);
   const rows = calendarRows(statement, scan, aggregation, [
     from ? limited(first, "<", dateSql(statement, from)) : first,
-    staysLive ? last : limited(edgeSql(statement, scan, "last"), ">", last),
+    staysLive ? last : limited(latest, ">", last),
   ]);
   const names = namesFor(statement, periodsOf(scan, aggregation.groups));
   const columns = [...names].map(([period, name]) => `${rows.attribute(period)} AS ${name}`);

@@ -3,9 +3,9 @@ import { isCount } from "../model/formula.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Aggregation, Attribute, Derivation, Figure, Plan } from "../plan/plan.ts";
 import { divide, formulaSql, mayHaveDust } from "./formula.ts";
-import type { Groups, StoredGroups } from "./groups.ts";
 import { layOut, type Lines, lookUp, namesFor } from "./layout.ts";
 import { joinedMeasure, leftJoin, sameGroups } from "./merge.ts";
+import type { Groups, StoredGroups } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 
 /** A decorated figure, and what the final SELECT needs to compute it. */

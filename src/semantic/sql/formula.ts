@@ -1,6 +1,7 @@
 import { isCount } from "../model/formula.ts";
 import type { Formula } from "../model/model.ts";
-import { type Groups, isMoney } from "./groups.ts";
+import { isMoney } from "./groups.ts";
+import type { Groups } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 
 /** Never integer division, and null where the divisor is zero. */

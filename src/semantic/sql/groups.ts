@@ -3,27 +3,14 @@ import { isCount, isTotal } from "../model/formula.ts";
 import type { Aggregate, AggregateFunction } from "../model/model.ts";
 import { aggregatesIn } from "../plan/aggregation.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
-import { type BalanceRows, datesOf, isBalanceScan } from "./balances.ts";
-import { DAY } from "./days.ts";
+import { isOnTime, periodsOf } from "../plan/timing.ts";
+import { type BalanceRows, datesOf, datingOf, isBalanceScan } from "./balances.ts";
+import { asStored, DAY } from "./days.ts";
 import { layOut, lookUp, namer, namesFor } from "./layout.ts";
 import { merge } from "./merge.ts";
-import { type Rows, valueSql } from "./rows.ts";
+import { type Groups, laterDays, periodSql, type Rows, type StoredGroups, valueSql } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 import { type Aliased, bareSql, columnSql } from "./tables.ts";
-
-/** Clauses over which a SELECT gives one row for each group. */
-export interface Groups extends Rows {
-  /** Whether that SELECT must do the grouping itself. */
-  readonly aggregates: boolean;
-  measure(this: void, measure: Aggregate): string;
-}
-
-/** Groups that a common table expression holds. */
-export interface StoredGroups extends Groups {
-  /** As a FROM clause names it. */
-  readonly table: string;
-  as(alias: string): StoredGroups;
-}
 
 const OPENINGS: Record<Exclude<AggregateFunction, "percentile">, string> = {
   count: "COUNT(",
@@ -77,15 +64,18 @@ export function measured(scan: Scan, measure: Aggregate): [rows: Aliased, measur
   return [scan.conversion?.converted ?? scan.root, measure.conversion?.to ?? measure];
 }
 
+type RowsOf = (scan: Scan, aggregation: Aggregation) => BalanceRows;
+
 /** The groups of an aggregation. `rowsOf` gives each scan's rows, and `purpose` starts the names of its parts. */
 export function groupsOf(
   statement: Statement,
   aggregation: Aggregation,
   purpose: string,
-  rowsOf: (scan: Scan) => BalanceRows,
+  rowsOf: RowsOf,
 ): Groups {
   const parts = aggregation.scans.map((scan) => {
-    const [rows, name] = [rowsOf(scan), `${purpose}${scan.root.table.name}`];
+    const name = `${purpose}${scan.root.table.name}`;
+    const rows = accumulatedByDay(statement, scan, aggregation, rowsOf, name) ?? rowsOf(scan, aggregation);
     const own = rows.average
       ? averaged(statement, scan, aggregation, rows, rows.average, name)
       : grouped(statement, scan, aggregation.groups, rows, name);
@@ -100,7 +90,47 @@ export function groupsOf(
   return stored[0] && !second && !aggregation.filled ? stored[0] : merge(statement, aggregation, stored, purpose);
 }
 
-function grouped(statement: Statement, scan: Scan, groups: readonly Attribute[], rows: Rows, name: string): Groups {
+const OF_DAYS: Partial<Record<AggregateFunction, string>> = { count: "SUM", sum: "SUM", min: "MIN", max: "MAX" };
+
+/** Totals each day before joining it to the dates on which it counts, which for a total of all time are most of them. */
+function accumulatedByDay(
+  statement: Statement,
+  scan: Scan,
+  aggregation: Aggregation,
+  rowsOf: RowsOf,
+  name: string,
+): BalanceRows | null {
+  const { memberships } = aggregation.filter;
+  const picksDates = memberships.some(({ keys }) => periodsOf(scan, keys).length > 0);
+  if (!isBalanceScan(scan) || !scan.balance.accumulation || picksDates) return null;
+  if (!scan.aggregates.every(({ agg }) => OF_DAYS[agg])) return null;
+
+  const { day, average, conditions, bound, join } = datingOf(statement, scan, aggregation);
+  const [flow, ownDay] = [asStored(scan), { ...DAY, name: "day" }];
+  const groups = [...aggregation.groups.filter((group) => !isOnTime(scan, group)), ownDay];
+  const inner = { groups, filter: { conditions: [...conditions, bound], memberships }, scans: [flow], filled: false };
+  const daily = store(statement, `${name} by day`, grouped(statement, flow, groups, rowsOf(flow, inner), name), inner);
+  const shown = laterDays(statement, scan, day).at(-1) ?? day;
+  return {
+    from: [...daily.from, ...join(daily.attribute(ownDay))],
+    where: [],
+    attribute: (group) => (isOnTime(scan, group) ? periodSql(statement, group, shown, "date") : daily.attribute(group)),
+    average,
+    measure(measure) {
+      const total = `${OF_DAYS[measure.agg]}(${daily.measure(measure)})`;
+      return isMoney(measure) ? statement.engine.sql.settled(total) : total;
+    },
+  };
+}
+
+function grouped(
+  statement: Statement,
+  scan: Scan,
+  groups: readonly Attribute[],
+  rows: Omit<BalanceRows, "average">,
+  name: string,
+): Groups {
+  if (rows.measure) return { ...rows, aggregates: true, measure: rows.measure };
   if (scan.deduplicated) return deduplicate(statement, scan, groups, rows, name);
   return { ...rows, aggregates: true, measure: (measure) => measureSql(statement, ...measured(scan, measure)) };
 }

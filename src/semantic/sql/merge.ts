@@ -3,9 +3,8 @@ import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Aggregate } from "../model/model.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
 import { rangeTable } from "./days.ts";
-import type { Groups, StoredGroups } from "./groups.ts";
 import { allOf, type Lines, lookUp, namer, namesFor } from "./layout.ts";
-import type { Rows } from "./rows.ts";
+import type { Groups, Rows, StoredGroups } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 
 type Part = StoredGroups & { readonly scan: Scan };

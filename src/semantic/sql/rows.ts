@@ -4,7 +4,7 @@ import type { Span } from "../../core/wall-time.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import type { StoredTime, Typed } from "../../engines/sql-writer.ts";
 import { soleColumn } from "../model/expression.ts";
-import type { Dimension, Expression, TimeType } from "../model/model.ts";
+import type { Aggregate, Dimension, Expression, TimeType } from "../model/model.ts";
 import { spanOf } from "../plan/conditions.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Attribute, Condition, Relation, RowFilter, Scan } from "../plan/plan.ts";
@@ -25,6 +25,20 @@ export interface Rows {
   readonly from: Lines;
   readonly where: readonly string[];
   attribute(this: void, attribute: Attribute): string;
+}
+
+/** Clauses over which a SELECT gives one row for each group. */
+export interface Groups extends Rows {
+  /** Whether that SELECT must do the grouping itself. */
+  readonly aggregates: boolean;
+  measure(this: void, measure: Aggregate): string;
+}
+
+/** Groups that a common table expression holds. */
+export interface StoredGroups extends Groups {
+  /** As a FROM clause names it. */
+  readonly table: string;
+  as(alias: string): StoredGroups;
 }
 
 /** With `day`, the scan's own date is read there and not in its rows. */

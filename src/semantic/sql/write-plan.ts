@@ -7,10 +7,10 @@ import { isBalanceScan, joinDateOf } from "./balances.ts";
 import { conditionSql } from "./conditions.ts";
 import { derivedSql, type DerivedSql } from "./derived.ts";
 import { formulaSql, mayHaveDust } from "./formula.ts";
-import { type Groups, groupsOf, store } from "./groups.ts";
+import { groupsOf, store } from "./groups.ts";
 import { layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
 import { leftJoin, sameGroups } from "./merge.ts";
-import { MASK, type Rows } from "./rows.ts";
+import { type Groups, MASK, type Rows } from "./rows.ts";
 import { scanRows } from "./scan-rows.ts";
 import { startStatement, type Statement, type Target } from "./statement.ts";
 
@@ -23,9 +23,9 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target, date
     return statement.define(name, selectOf(statement, population, grouped, `${name} `), { hint: "MATERIALIZED" });
   });
   function grouped(aggregation: Aggregation, purpose: string): Groups {
-    return groupsOf(statement, aggregation, purpose, (scan) => {
-      const rows = scanRows(statement, scan, aggregation);
-      const members = aggregation.filter.memberships.map((each) =>
+    return groupsOf(statement, aggregation, purpose, (scan, own) => {
+      const rows = scanRows(statement, scan, own);
+      const members = own.filter.memberships.map((each) =>
         membershipSql(statement, each, populationTable(each), rows),
       );
       return { ...rows, where: [...rows.where, ...members] };

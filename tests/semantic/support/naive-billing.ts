@@ -101,6 +101,14 @@ const AGGREGATES: Record<string, Aggregate> = {
   "Weekly Payers": { ...accounts("payments"), ...lastWeek },
   "Usual Weekly Payers": { ...accounts("payments"), ...lastWeek, takes: "average" },
   "Trailing Median": { ...median("payments", "amount"), ...since((day) => monthsOn(addDays(day, 1), -2)) },
+  "Record Payment": {
+    table: "payments",
+    kind: "other",
+    of: (rows) => present(rows.map(({ amount }) => amount)).sort((a, b) => b - a)[0] ?? NaN,
+    ...since((day, setting) => bucket(day, "truncate quarter", setting)),
+    takes: "average",
+  },
+  "Volume A Week Ago": { ...volume, ...since(() => ""), later: { days: 7 } },
   "Month So Far": { ...volume, ...since((day) => `${day.slice(0, 8)}01`) },
   "Week Opening": {
     ...count("payments"),
