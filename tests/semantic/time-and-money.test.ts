@@ -149,6 +149,41 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     expect(own.map(([week]) => week)).not.toContain("2025-02-10");
   });
 
+  it.each([
+    ["On Hand", "Taken At"],
+    ["Average Seats", "Changed At"],
+    ["Weekly Payers", "Paid At"],
+    ["Stock Before", "Taken At"],
+  ])("gives the same %s by %s as by Metric Time", async (measure, own) => {
+    const rowsBy = async (date: string) => {
+      const projections = [by(date, "month"), { field: measure }, versus(measure, "month")];
+      const more = { keepsGaps: true, timeZone: "America/New_York", sourceTimeZone: "UTC" };
+      return (await ask({ projections, filters: where(date, "between", "2025-01-12", "2025-04-14") }, more)).rows;
+    };
+    const rows = await rowsBy(own);
+    expect(rows.length).toBeGreaterThan(1);
+    expect(rows).toEqual(await rowsBy("Metric Time"));
+  });
+
+  it("follows the fiscal calendar", async () => {
+    const fiscalYear = { firstMonth: 2, namedBy: "end" } as const;
+    const fiscal = modelOf(TEXT.replace("month_to_date", "fiscal_year_to_date"));
+    const { rows } = await engine.ask(
+      fiscal,
+      show(by("Metric Time", "fiscal_year"), ...fields("MRR", "Month So Far")),
+      {
+        rights: ADMIN,
+        fiscalYear,
+      },
+    );
+    const since = await ask({ ...show({ field: "Volume" }), filters: where("Paid At", "between", "2025-02", "today") });
+    expect(rows.filter(([year]) => year)).toEqual([
+      ["2024-02-01", 1_440, expect.any(Number)],
+      ["2025-02-01", 1_270, since.rows[0]?.[0]],
+    ]);
+    expect(planQuery(fiscal, show({ field: "Month So Far" }), context)).toMatchObject({ code: "Unresolvable" });
+  });
+
   it("finds where a balance fell, between last month's close and today", async () => {
     const { totals, result, notes } = valueOf(await explain({ measure: "MRR", period: "this_month" }));
     expect(totals).toEqual({ before: "1440", after: "1270", change: "-170" });

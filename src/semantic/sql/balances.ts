@@ -5,7 +5,19 @@ import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
 import { dayOf, daysAsked, during, hasPeriod, periodsOf, splitByTime } from "../plan/timing.ts";
 import { isFiscalName } from "../spec/periods.ts";
 import { withoutFiscal } from "../spec/query-spec.ts";
-import { asStored, calendarRows, dateSql, DAY, daysTable, earlierLimits, filterOf, firstDayAsked, lastDayAsked, timeline, todayOf } from "./days.ts";
+import {
+  asStored,
+  calendarRows,
+  dateSql,
+  DAY,
+  daysTable,
+  earlierLimits,
+  filterOf,
+  firstDayAsked,
+  lastDayAsked,
+  timeline,
+  todayOf,
+} from "./days.ts";
 import { allOf, layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
 import { periodSql, type Rows, rowsOf, valueSql } from "./rows.ts";
 import type { Statement } from "./statement.ts";

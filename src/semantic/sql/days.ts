@@ -38,7 +38,8 @@ export const filterOf = (conditions: readonly Condition<Attribute>[]) => ({ cond
 function edgesOf(statement: Statement, scan: Scan): { first: string; last: string } {
   const rows = rowsOf(statement, asStored(timeline(scan)), filterOf([]));
   const [first = "", last = ""] = ["first", "last"].map(statement.quote);
-  const edge = (aggregate: string) => edgeOfColumn(statement, scan, aggregate) ?? `${aggregate}(${rows.attribute(DAY)})`;
+  const edge = (aggregate: string) =>
+    edgeOfColumn(statement, scan, aggregate) ?? `${aggregate}(${rows.attribute(DAY)})`;
   const columns = [`${edge("MIN")} AS ${first}`, `${edge("MAX")} AS ${last}`];
   const table = statement.define(`${scan.root.table.name} range`, layOut({ ...rows, columns }));
   return { first: `(SELECT ${first} FROM ${table})`, last: `(SELECT ${last} FROM ${table})` };

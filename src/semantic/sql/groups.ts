@@ -67,12 +67,7 @@ export function measured(scan: Scan, measure: Aggregate): [rows: Aliased, measur
 type RowsOf = (scan: Scan, aggregation: Aggregation) => BalanceRows;
 
 /** The groups of an aggregation. `rowsOf` gives each scan's rows, and `purpose` starts the names of its parts. */
-export function groupsOf(
-  statement: Statement,
-  aggregation: Aggregation,
-  purpose: string,
-  rowsOf: RowsOf,
-): Groups {
+export function groupsOf(statement: Statement, aggregation: Aggregation, purpose: string, rowsOf: RowsOf): Groups {
   const parts = aggregation.scans.map((scan) => {
     const name = `${purpose}${scan.root.table.name}`;
     const rows = accumulatedByDay(statement, scan, aggregation, rowsOf, name) ?? rowsOf(scan, aggregation);

@@ -25,9 +25,7 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target, date
   function grouped(aggregation: Aggregation, purpose: string): Groups {
     return groupsOf(statement, aggregation, purpose, (scan, own) => {
       const rows = scanRows(statement, scan, own);
-      const members = own.filter.memberships.map((each) =>
-        membershipSql(statement, each, populationTable(each), rows),
-      );
+      const members = own.filter.memberships.map((each) => membershipSql(statement, each, populationTable(each), rows));
       return { ...rows, where: [...rows.where, ...members] };
     });
   }

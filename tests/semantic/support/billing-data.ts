@@ -61,7 +61,15 @@ const BALANCES = ["On Hand", "Opening Stock", "Average Stock", "Holders", "Last 
 const SPANS = ["MRR", "Opening MRR", "Average MRR", "Subscribers"];
 const ACCUMULATED = ["Lifetime Volume", "Weekly Payers", "Usual Weekly Payers", "Month So Far", "Week Opening"];
 const TOTALS = [...FLOWS, ...BALANCES, ...SPANS, ...ACCUMULATED, "First Day Volume"];
-const OTHERS = ["Median Payment", "Large Payment", "Trailing Median", "Record Payment", "Typical Holding", "Turnover", "Conversion Rate"];
+const OTHERS = [
+  "Median Payment",
+  "Large Payment",
+  "Trailing Median",
+  "Record Payment",
+  "Typical Holding",
+  "Turnover",
+  "Conversion Rate",
+];
 const EARLIER = ["Growth", "Volume A Week Ago", "Payers Before", "Stock Before", "MRR Change"];
 const MONEY = ["Paid", "Refunded", "Net", "Billed MRR"];
 

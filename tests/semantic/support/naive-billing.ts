@@ -4,7 +4,7 @@ import { addDays, addMonths, bucket, localTime, passes, type Setting } from "./n
 import type { Row, Value } from "./shop-data.ts";
 
 const TODAY = "2025-04-16";
-const DAYS = Array.from({ length: 1_000 }, (_, at) => addDays(TODAY, at - 999));
+const DAYS = Array.from({ length: 520 }, (_, at) => addDays(TODAY, at - 519));
 
 const DATES: Record<string, string> = {
   payments: "paid_at",
@@ -29,7 +29,7 @@ const round = (value: number) => Number(value.toFixed(9));
 function percentile(values: Value[], fraction: number): number {
   const sorted = present(values).sort((a, b) => a - b);
   const place = fraction * (sorted.length - 1);
-  const [below = NaN, above = NaN] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  const [below, above] = [sorted[Math.floor(place)] ?? NaN, sorted[Math.ceil(place)] ?? NaN];
   return below + (above - below) * (place % 1);
 }
 
@@ -255,7 +255,8 @@ function evaluate(
     }
   };
   const stored: string[] = [...new Set(own.flatMap((row) => row.day ?? []))].sort((a, b) => a.localeCompare(b));
-  const [first = "9", last = ""] = [stored[0], table === "subscriptions" && takes ? TODAY : stored.at(-1)];
+  const first = stored[0] ?? "9999";
+  const last = table === "subscriptions" && takes ? TODAY : (stored.at(-1) ?? "");
   const taken = new Map<string, string[]>();
   if (takes) {
     const hasStart = dates.some(({ predicate }) => predicate !== "less_than");
@@ -265,8 +266,9 @@ function evaluate(
       ? DAYS.filter((day) => hasStart || day >= first || (stored[0] && isInFirstPeriod(day)))
       : [TODAY];
     const days = (table === "stock" ? stored.filter((day) => day <= TODAY) : calendar).filter(isAsked);
-    for (const period of new Set(days.map((day) => JSON.stringify(periodOf(day))))) {
-      const all = days.filter((day) => JSON.stringify(periodOf(day)) === period);
+    const periods = days.map((day) => JSON.stringify(periodOf(day)));
+    for (const period of new Set(periods)) {
+      const all = days.filter((_, at) => periods[at] === period);
       const chosen = { closing: all.slice(-1), opening: all.slice(0, 1), average: all }[takes];
       taken.set(period, chosen);
       const isAccountsLast = (row: Row) =>
