@@ -94,6 +94,26 @@ describe("footnote init", () => {
     expect(await ask("how many pets", folder)).toEqual([[2]]);
   });
 
+  it("says that a foreign key matches nothing, as doctor and the answer do, also with --db", async () => {
+    const cwd = freshFolder();
+    new Sqlite(join(cwd, "air.db"))
+      .exec(
+        `pragma foreign_keys = off;
+        create table airports (code text primary key, country text); insert into airports values ('LIM', 'Peru');
+        create table flights (id integer primary key, airport text references airports); insert into flights values (1, ' LIM')`,
+      )
+      .close();
+    const env = { FOOTNOTE_MODEL: "none", FOOTNOTE_LEDGER_URL: ledger.url, FOOTNOTE_HOME: root };
+    const said = async (...args: string[]) => (await runCommand(args, { cwd, env })).stdout;
+    const [question, warning] = ["how many flights in Peru", "The join from flights to airports finds nothing"];
+    expect(await said("ask", question, "--db", "air.db")).toContain(warning);
+    expect(await said("init", "--db", "air.db")).toContain(warning);
+    expect(await said("ask", question)).toContain(warning);
+    expect(await said("doctor")).toMatch(
+      /definitions of air: .*\n.*air\.model\.yml:\d+: The join from flights to airports finds nothing/,
+    );
+  });
+
   it.each([
     ["a superuser", () => [shop.url], 1, /act as a superuser[^]*CREATE ROLE footnote_reader/],
     [

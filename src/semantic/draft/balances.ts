@@ -1,5 +1,5 @@
 import { ENGINES } from "../../engines/engines.ts";
-import type { Column, Doubt, Subject } from "./draft.ts";
+import type { Column, Doubt, Entry, Subject } from "./draft.ts";
 import { DORMANT, inWords, OVER, statusesOf, valuesAmong } from "./known-values.ts";
 import { labelOf } from "./label.ts";
 import { isDate } from "./read-subjects.ts";
@@ -28,6 +28,7 @@ const PERIODS = vocabulary("date day week month quarter year period ds report_da
 const FILLERS = vocabulary("level position history count daily weekly monthly day week month by report");
 /** Of all the pairs of a date and a thing, the share that a table of snapshots has rows for. */
 const DENSE = 0.6;
+const SPARSE = 0.25;
 
 export interface Span {
   readonly from: Column;
@@ -128,4 +129,36 @@ export function snapshotOf(subject: Subject): Snapshot | null {
   return isPeriod || (listsStocks(own) && !CREATION_DATES.isIn(date.words) && !labelOf(subject))
     ? { date, isSure: false }
     : null;
+}
+
+export const ownDateOf = (subject: Subject) => spanOf(subject)?.from ?? snapshotOf(subject)?.date;
+
+/** Columns that only a row which has ended has a value in. */
+export const endingColumns = ({ columns }: Subject, { until }: Span) =>
+  columns.filter((column) => column === until || (column.words.includes("reason") && ENDS.isIn(column.words)));
+
+/** "Customers that ended last year" asks a balance about rows that are not in it. */
+export function doubtsOnEnds(entry: Entry, column: Column): Doubt[] {
+  const span = entry.standing === "own" ? spanOf(entry.subject) : null;
+  if (!span || (column !== span.from && !endingColumns(entry.subject, span).includes(column))) return [];
+  const rows = phraseOf(plural(entry.words));
+  const [kind, missed] =
+    column === span.from
+      ? ["new", "so this is not what was new in a period"]
+      : ["lost", "so those that ended are not in it"];
+  const caution = `A figure at a date has only the ${rows} that are live then, ${missed}.`;
+  return [{ caution, remedy: `add a measure of what is ${kind}, if people ask for that`, unlessWith: [entry] }];
+}
+
+/** A balance adds the rows of one date, which is right only if each thing has exactly one on it. */
+export function doubtsOnSnapshot({ key, counts, words }: Subject, { date }: Snapshot): Doubt[] {
+  const moments = date.counts?.distinct ?? 0;
+  const days = date.counts?.days || moments;
+  const [thing, more] = key.filter((column) => column !== date);
+  const things = key.includes(date) && !more ? (thing?.counts?.distinct ?? 0) : 0;
+  const isSparse = counts?.complete && counts.rows < SPARSE * things * days;
+  if (!isSparse && moments <= days) return [];
+  const fault = isSparse ? "many things have no row on a given day" : "a day can have several of one thing";
+  const caution = `This adds the rows of ${phraseOf(words)} on one day, but ${fault}.`;
+  return [{ caution, remedy: "if a row holds until the thing's next one, give the table `changes`" }];
 }

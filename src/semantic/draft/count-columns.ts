@@ -8,7 +8,7 @@ import { MOST_JSON_ROWS } from "./json-keys.ts";
 import { personNameIn, spaced } from "./label.ts";
 import { readColumns } from "./read-columns.ts";
 import { NO, YES } from "./stored-values.ts";
-import { DELETION, ENDS, INTERNAL_FLAG, LIVE_FLAG, TEST_FLAG } from "./vocabulary.ts";
+import { DATE_WORDS, DELETION, ENDS, INTERNAL_FLAG, LIVE_FLAG, TEST_FLAG } from "./vocabulary.ts";
 
 const MOST_ROWS = 20_000;
 const MOST_CELLS = 400_000;
@@ -42,6 +42,9 @@ function testsOf({ types, sql }: Engine, value: string, { type, words }: Column)
   };
 }
 
+const mayBeTimestamp = ({ types }: Engine, { type, words }: Column) =>
+  type === "timestamp" || (types.unenforced !== null && type !== "number" && DATE_WORDS.ends(words));
+
 const aliasOf = (columns: readonly Column[], column: Column) => `c${columns.indexOf(column)}`;
 
 /** Aggregates over some rows of a table, and how to read their one row of counts. */
@@ -53,6 +56,8 @@ function tally(engine: Engine, columns: readonly Column[], rows: string, withDis
       filled: `count(${value})`,
       ...(withDistinct && { distinct: `count(DISTINCT ${value})` }),
       ...(withDistinct && text && { distinctFolded: `count(DISTINCT lower(trim(${text})))` }),
+      ...(withDistinct &&
+        mayBeTimestamp(engine, column) && { days: `count(DISTINCT ${engine.sql.truncate(value, "day", "monday")})` }),
     });
     for (const [sort, test] of Object.entries(testsOf(engine, value, column)))
       parts.push([sort, aggregateWhere(engine, "count(", null, test)]);

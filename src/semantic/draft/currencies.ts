@@ -38,7 +38,7 @@ function placeOf(entry: Entry, amount: Words, layout: Layout): DraftMeasure["cur
   }
   const header = headerOf(entry.subject, layout);
   const above = header && placeOf(header, [], layout);
-  return above?.column.isNested ? undefined : above;
+  return above?.column.isNested || (above?.entry !== header && above?.entry.isTangled) ? undefined : above;
 }
 
 /** An amount of money with its currency, so that two currencies are never added without a word. */
@@ -61,9 +61,10 @@ export function inItsCurrency(measure: DraftMeasure, layout: Layout): DraftMeasu
 
   if (CONVERTED.isIn(amount.words)) return measure;
   const varies = (subject: Subject) => (column: Column) => !isAlwaysOne(subject, column);
-  const ids = entry.subject.columns.filter(({ words }) => words.includes("currency") && words.at(-1) === "id");
+  const idsOf = ({ columns }: Subject) =>
+    columns.filter(({ words }) => words.includes("currency") && words.at(-1) === "id");
   const [sign] = [entry, ...parentsOf(entry, layout)].flatMap(({ subject }) =>
-    (subject === entry.subject ? ids : currenciesOf(subject))
+    [...idsOf(subject), ...(subject === entry.subject ? [] : currenciesOf(subject))]
       .filter(varies(subject))
       .map((column) => ({ subject, column })),
   );
@@ -71,7 +72,7 @@ export function inItsCurrency(measure: DraftMeasure, layout: Layout): DraftMeasu
   const doubt = {
     caution: `This may mix currencies: ${phraseOf(plural(sign.subject.words))} have several, and these amounts do not say which they are in.`,
     remedy: `if they are in ${sign.subject.table.name}.${sign.column.name}, name that as \`currency_column\`, and otherwise add \`currency\``,
-    unlessBy: [sign.column],
+    unlessWith: [sign.column],
   };
   return { ...measure, doubts: [...doubts, doubt] };
 }

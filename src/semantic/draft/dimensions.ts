@@ -1,6 +1,7 @@
 import { listOf } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { DimensionEntry } from "../model/file-schema.ts";
+import { doubtsOnEnds, ownDateOf } from "./balances.ts";
 import type { Column, Doubt, DraftField, Entry, Layout, Subject } from "./draft.ts";
 import { countrySpellings } from "./known-values.ts";
 import { type Label, labelOf, LEAST_REPEATS } from "./label.ts";
@@ -17,9 +18,11 @@ export function draftDimensions(entry: Entry, layout: Layout): DraftField[] {
   const leading = namingFields(entry, label, layout);
   if (standing === "role" && subject.holdsPeople) return leading;
 
+  const ownDate = ownDateOf(subject);
   const joined = layout.joins.flatMap(({ link }) => (link.from === subject ? link.fromColumns : []));
   const columns = subject.columns.filter(
-    (column) => !column.omission && !label?.columns.includes(column) && !joined.includes(column),
+    (column) =>
+      !column.omission && !label?.columns.includes(column) && (!joined.includes(column) || column === ownDate),
   );
   // The district of a customer's address is the customer's district.
   const owner = standing === "role" && entry.words.at(-1) === "address" ? entry.words.slice(0, -1) : entry.words;
@@ -28,14 +31,15 @@ export function draftDimensions(entry: Entry, layout: Layout): DraftField[] {
     .map((column): DraftField => {
       const body = bodyOf(column, subject);
       const short = isDate(column) ? dateWords(column.words) : column.words;
+      const { doubts = [], body: spelled = body } = spelledOnce(column, subject, body);
+      const named = { words: qualify(owner, short), short };
       return {
         section: "dimensions",
         entry,
         column,
-        words: qualify(owner, short),
-        short,
-        body,
-        ...spelledOnce(column, subject, body),
+        ...named,
+        body: spelled,
+        doubts: [...doubts, ...doubtsOnEnds(entry, column)],
       };
     });
   return [...leading, ...others];

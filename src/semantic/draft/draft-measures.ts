@@ -42,7 +42,7 @@ export function draftMeasures(layout: Layout, scopes: ReadonlyMap<Entry, Scope>)
       words: ["average", ...entry.words, "value"],
       synonyms: [["average", ...entry.words], ...(revenue?.saleSynonyms.length ? [["average", "order", "value"]] : [])],
       formula: [total, "/", under],
-      body: { format: "currency", draft: true },
+      body: inCurrencyOf(total),
     };
     return [average, ...(kept ? [under] : [])];
   }
@@ -66,12 +66,15 @@ export function draftMeasures(layout: Layout, scopes: ReadonlyMap<Entry, Scope>)
   });
 }
 
+const inCurrencyOf = ({ body: { currency } }: DraftMeasure) =>
+  ({ format: "currency", ...(currency && { currency }), draft: true }) as const;
+
 function yearly(amounts: readonly DraftMeasure[]): DraftMeasure[] {
   const called = (name: string) => amounts.find(({ short = [] }) => phraseOf(short) === name);
   const monthly = called("mrr");
   if (!monthly?.body.balance || called("arr")) return [];
   const { entry } = monthly;
-  const body = { format: "currency", draft: true } as const;
+  const body = inCurrencyOf(monthly);
   return [
     {
       section: "measures",

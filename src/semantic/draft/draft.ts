@@ -21,6 +21,8 @@ export interface ColumnCounts {
   readonly yeses?: number;
   /** On the 28th of a month or later. */
   readonly monthEnds?: number;
+  /** The distinct days of timestamps. */
+  readonly days?: number;
   readonly dates?: number;
   readonly timestamps?: number;
   readonly unixSeconds?: number;
@@ -72,8 +74,8 @@ export interface Doubt {
   readonly caution: string;
   /** For whoever edits the model. */
   readonly remedy: string;
-  /** A question that groups or filters by one of these has settled it for itself. */
-  readonly unlessBy?: readonly Column[];
+  /** A question that also uses one of these columns' dimensions, or an entry's count, has settled it for itself. */
+  readonly unlessWith?: readonly (Column | Entry)[];
 }
 
 /** Why a column is in no field. */
@@ -130,6 +132,8 @@ export interface Entry {
   /** A `role` is a further entry for a table. A table that is reached only through its roles is `replaced`. */
   readonly standing: "own" | "role" | "replaced";
   readonly notes: readonly string[];
+  /** Some table reaches it by two equally short routes. */
+  readonly isTangled?: boolean;
 }
 
 export interface DraftJoin {

@@ -1,4 +1,4 @@
-import { snapshotOf, spanOf } from "./balances.ts";
+import { ownDateOf, snapshotOf } from "./balances.ts";
 import type { Column, DraftField, Entry, Layout, Subject } from "./draft.ts";
 import { labelOf } from "./label.ts";
 import { headerOf, isBridge, isDate } from "./read-subjects.ts";
@@ -60,8 +60,6 @@ export function eventDates(layout: Layout, fields: readonly DraftField[]): Map<E
 const lendsWrongDate = (subject: Subject) =>
   (subject.holdsPeople || labelOf(subject) !== null) &&
   !(CUSTOMERS.ends(subject.words) || TENANTS.ends(subject.words) || snapshotOf(subject));
-
-const ownDateOf = (subject: Subject) => spanOf(subject)?.from ?? snapshotOf(subject)?.date;
 
 /** Lower is likelier. */
 function rankOf({ words }: Column, table: Words): number {

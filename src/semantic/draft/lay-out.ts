@@ -33,7 +33,7 @@ export function layOut(subjects: readonly Subject[], links: readonly Link[]): La
             ]
           : []),
       ];
-      return [subject, { subject, words: subject.words, standing, notes }];
+      return [subject, { subject, words: subject.words, standing, notes, isTangled: tangled.has(subject) }];
     }),
   );
   const entries = [...own.values()];

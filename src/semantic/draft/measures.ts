@@ -1,4 +1,4 @@
-import { isRecurring, isStock, snapshotOf, type Span, spanOf } from "./balances.ts";
+import { doubtsOnSnapshot, endingColumns, isRecurring, isStock, snapshotOf, type Span, spanOf } from "./balances.ts";
 import { currencyNamedIn } from "./currencies.ts";
 import { isOrdinal } from "./dimensions.ts";
 import type { Column, DraftMeasure, Entry, Layout } from "./draft.ts";
@@ -45,7 +45,7 @@ export function countMeasure(entry: Entry): DraftMeasure {
   const doubt = {
     caution: `This counts past ${phraseOf(many)} as well as current ones. For the current ones, ask for active ${phraseOf(many)}.`,
     remedy: "give it a name that says that it counts every row",
-    unlessBy: subject.columns.filter((column) => column === span?.until || column.words.includes("reason")).slice(0, 3),
+    unlessWith: span ? endingColumns(subject, span).slice(0, 3) : [],
   };
   const body = { agg: "count", draft: true } as const;
   const common = { section: "measures", entry, leads: true, body, doubts: span ? [doubt] : [] } as const;
@@ -115,7 +115,7 @@ function timingOf({ subject }: Entry, { words, name }: Column): Pick<DraftMeasur
     return doubting(caution, `if ${name} recurs while a row is live, add \`balance: closing\``);
   }
   if (snapshot && [subject.words, snapshot.date.words].some((owner) => isStock(words, owner))) {
-    if (snapshot.isSure) return { isBalance: true };
+    if (snapshot.isSure) return { isBalance: true, doubts: doubtsOnSnapshot(subject, snapshot) };
     const caution = `This adds up the ${amount} of every date, which is wrong if each row is a level and not a change.`;
     return doubting(caution, "if the rows are snapshots, add `balance: closing`");
   }

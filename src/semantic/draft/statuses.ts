@@ -29,13 +29,13 @@ export function earnedRows(entry: Entry, sale: Entry): { kept: Kept | null; doub
         doubts.push({
           caution: `The definition does not leave out ${inWords(open)} ${rows}.`,
           remedy,
-          unlessBy: [status],
+          unlessWith: [status],
         });
       if (!subject.counts?.knownValues?.has(name))
         doubts.push({
           caution: `The definition takes ${rows} of every ${phraseOf(status.words)}.`,
           remedy,
-          unlessBy: [status],
+          unlessWith: [status],
         });
     }
   }
@@ -48,7 +48,7 @@ export function doubtsOnCount({ subject }: Entry): Doubt[] {
     const unearned = valuesAmong(subject, status, UNEARNED);
     const caution = `This counts ${inWords(unearned, "and")} ${phraseOf(plural(subject.words))} too.`;
     return unearned.length > 0
-      ? { caution, remedy: "to count only some statuses, give it a `where`", unlessBy: [status] }
+      ? { caution, remedy: "to count only some statuses, give it a `where`", unlessWith: [status] }
       : [];
   });
 }

@@ -138,7 +138,7 @@ export const AGREEMENTS = vocabulary(`
   assignment entitlement retainer`);
 export const STARTS = vocabulary("start started starts begin began begins from since effective activated hire hired");
 export const ENDS = vocabulary(`
-  end ended ends until to through thru terminated termination churned cancelled canceled left expiry expires expired`);
+  end ended ends until to through thru terminated termination churn churned cancel cancellation cancelled canceled left expiry expires expired`);
 
 export const TEST_FLAG = vocabulary(`
   test is_test test_flag test_mode is_test_account is_test_user is_test_customer is_test_order test_account test_user

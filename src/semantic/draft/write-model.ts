@@ -89,12 +89,15 @@ const references = (columns: readonly Column[]) => columns.map(({ reference }) =
 
 /** The comments that ask for a decision, and the `caution` that stays until it is made. */
 function undecided(doubts: readonly Doubt[], { fields, namings }: Drafted, indent: string) {
-  const dimensionOf = (column: Column) =>
-    fields.find((field) => field.section === "dimensions" && field.column === column && field.entry.standing === "own");
-  const cautions = doubts.slice(0, MOST_CAUTIONS).map(({ caution, unlessBy = [] }) => {
+  // An entry's count is the first of its measures.
+  const fieldOf = (part: Column | Entry) =>
+    fields.find(({ section, column, entry }) =>
+      section === "measures" ? entry === part : column === part && entry.standing === "own",
+    );
+  const cautions = doubts.slice(0, MOST_CAUTIONS).map(({ caution, unlessWith = [] }) => {
     const text = shorten(caution, MOST_CAUTION);
-    const names = unlessBy.flatMap((column) => dimensionOf(column) ?? []).map((field) => namings.get(field)?.name);
-    return names.length > 0 ? { text, unless_by: names.length > 1 ? names : names[0] } : text;
+    const names = unlessWith.flatMap((part) => fieldOf(part) ?? []).map((field) => namings.get(field)?.name);
+    return names.length > 0 ? { text, unless_with: names.length > 1 ? names : names[0] } : text;
   });
   return {
     comments: doubts.flatMap(({ remedy }) => comment(`DECIDE: ${remedy}. Then remove its \`caution\`.`, indent)),

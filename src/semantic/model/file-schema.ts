@@ -42,7 +42,7 @@ const FRACTION = "must be a fraction from 0 to 1, such as 0.9 for the 90th.";
 const caution = z
   .preprocess(
     (value) => [value].flat().map((each: unknown) => (typeof each === "string" ? { text: each } : each)),
-    z.array(z.strictObject({ text: text(500), unless_by: oneOrMore(fieldName, 10).optional() })).max(10),
+    z.array(z.strictObject({ text: text(500), unless_with: oneOrMore(fieldName, 10).optional() })).max(10),
   )
   .optional();
 

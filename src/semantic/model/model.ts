@@ -182,8 +182,8 @@ export interface MaskPolicy {
 export interface Caution {
   readonly part: Table | Field | Join;
   readonly text: string;
-  /** A question that groups or filters by one of these has settled the point for itself. */
-  readonly unlessBy: readonly Field[];
+  /** A question that also uses one of these has settled the point for itself. */
+  readonly unlessWith: readonly Field[];
 }
 
 /** A checked model. It never changes, so anything derived from it may be cached by its identity. */

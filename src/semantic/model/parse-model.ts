@@ -101,13 +101,13 @@ function readCautions(
   report: Report,
 ): Caution[] {
   const read = (part: Caution["part"], path: Problem["path"], entry: Pick<TableEntry, "caution"> | undefined) =>
-    (entry?.caution ?? []).map(({ text, unless_by: names = [] }): Caution => {
-      for (const name of names.filter((each) => fields.get(each)?.kind !== "dimension"))
+    (entry?.caution ?? []).map(({ text, unless_with: names = [] }): Caution => {
+      for (const name of names.filter((each) => !fields.has(each)))
         report(
           [...path, "caution"],
-          `"${name}" is not a dimension. ${didYouMean(name, fields.keys(), "Define it first.")}`,
+          `"${name}" is not a field. ${didYouMean(name, fields.keys(), "Define it first.")}`,
         );
-      return { part, text, unlessBy: names.flatMap((name) => fields.get(name) ?? []) };
+      return { part, text, unlessWith: names.flatMap((name) => fields.get(name) ?? []) };
     });
   const entryOf = ({ table, kind, name }: Field) =>
     file.tables[table.name]?.[kind === "dimension" ? "dimensions" : "measures"]?.[name];

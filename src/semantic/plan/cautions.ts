@@ -19,8 +19,8 @@ function writtenCautions(plan: Plan, { model, usedFields }: Planning): string[] 
   const fields = [...usedFields].flatMap((field) => [field, ...(field.kind === "derived" ? field.uses : [])]);
   const joins = scansIn(plan).flatMap(({ joined }) => joined.flatMap(({ via }) => via?.step.join ?? []));
   const parts = new Set([...joins, ...fields, ...withParents(model, tablesIn(plan))]);
-  return model.cautions.flatMap(({ part, text, unlessBy }) =>
-    parts.has(part) && !unlessBy.some((field) => usedFields.has(field)) ? text : [],
+  return model.cautions.flatMap(({ part, text, unlessWith }) =>
+    parts.has(part) && !unlessWith.some((field) => usedFields.has(field)) ? text : [],
   );
 }
 

@@ -233,6 +233,8 @@ describe("any catalogue", () => {
         "date",
         "price",
         "quantity",
+        ...["subscriptions", "snapshots", "currencies", "currency", "mrr", "balance", "status", "is_test"],
+        ...["start_date", "end_date", "as_of", "deleted_at", "amount_usd", "order_id"],
         "1",
         "~",
         "x".repeat(90),
@@ -256,8 +258,13 @@ describe("any catalogue", () => {
         const hasTie = entries.some((from) => entries.some((to) => toOneRoutes(model, from, to).length > 1));
         expect(hasTie && !draft?.text.includes("some tables reach this one by two")).toBe(false);
       }),
-      { seed: 4, numRuns: 100 },
+      { seed: 4, numRuns: 300 },
     );
+  });
+
+  it("whose rows could not be read has a caution on each join that it guesses", () => {
+    const { model } = load([tableOf("shops", []), tableOf("visits", ["a", "b", "shop_id"])]);
+    expect(model.cautions).toMatchObject([{ part: model.joins[0], text: expect.stringMatching(/was not checked/) }]);
   });
 
   it("of 1,000 tables keeps joined ones together within the limits, and names the rest", () => {

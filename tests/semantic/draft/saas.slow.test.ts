@@ -56,6 +56,8 @@ const RIGHT = {
   "customers by plan": live("p.name", PAYING),
   "customers by industry": live("industry", PAYING),
   "how many active subscriptions": live("", "count(*)"),
+  "how many subscriptions ended in 2026": `select count(*) from billing.subscriptions join app.accounts a on a.id = account_id
+    where ${REAL} and ended_on >= '2026-01-01'`,
   "how many seats": live("", "sum(seats)"),
   "seats by plan": live("p.name", "sum(seats)"),
   revenue: revenue("i.currency"),
@@ -85,6 +87,9 @@ const RIGHT = {
 const WARNED = {
   "how many subscriptions do we have": /past subscriptions as well/,
   "how many invoices last month": /void invoices too/,
+  "how many customers ended in 2026": /those that ended are not in it/,
+  "customers by end reason": /those that ended are not in it/,
+  "MRR started in 2026": /not what was new/,
   "how many accounts by plan": /not only the live ones/,
 };
 

@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { parseSemanticModel } from "../../../src/semantic/model/parse-model.ts";
 import type { Dialect } from "../../../src/sources/source.ts";
 import { DIALECTS, engineWith, valueOf } from "../support/engines.ts";
 import { draftOf, plainly } from "./drafted.ts";
@@ -183,6 +184,20 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("how many leases")).toMatchObject(warned(/past leases as well/, "3"));
     });
 
+    it("are a caution where a day has no row for most things, or several for one", async () => {
+      const draft = await drafted(
+        dialect,
+        `create table calendar (day date primary key);
+        create table wallets (owner int, day date references calendar, balance int, primary key (owner, day));
+        create table queue_snapshots (taken_at timestamp, backlog int);
+        insert into calendar values ${rowsOf(9, march)};
+        insert into wallets values ${rowsOf(9, (at) => `${at}, ${march(at)}, 5`)};
+        insert into queue_snapshots values ('2025-03-01 08:00:00', 3), ('2025-03-01 09:00:00', 4);`,
+      );
+      expect(await draft.answer("balance")).toMatchObject(warned(/many things have no row/, "5"));
+      expect(await draft.answer("backlog")).toMatchObject(warned(/several of one thing/, "7"));
+    });
+
     it("are not seen in trades of stock, and are in a daily total of people", async () => {
       const draft = await drafted(
         dialect,
@@ -327,6 +342,20 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
         expect.stringMatching(/^the span of contracts can be read/),
       ]);
     });
+  });
+});
+
+it("refuses a caution or a currency that names what the model lacks", () => {
+  const problems = (measure: string) =>
+    parseSemanticModel(
+      `tables: { shops: { key: id }, sales: { measures: { Sales: { agg: sum, sql: x, ${measure} } } } }`,
+      "m.yml",
+    );
+  expect(problems("caution: { text: Beware., unless_with: Sale }")).toMatchObject({
+    message: 'm.yml:1: "Sale" is not a field. Did you mean "Sales"?',
+  });
+  expect(problems("currency_column: shops.currency")).toMatchObject({
+    message: expect.stringMatching(/does not have exactly one row of shops. Add a join/),
   });
 });
 
