@@ -1,10 +1,12 @@
 import type { ResultSet } from "../core/result-set.ts";
-import { countOf, listOf } from "../core/text.ts";
+import { listOf } from "../core/text.ts";
+import type { Writer } from "../facts/writer.ts";
 import { PERSONAL, RUN_TOGETHER } from "../semantic/draft/vocabulary.ts";
 import { wordsOf } from "../semantic/draft/words.ts";
 import type { ProfileDepth } from "../sources/profile-table.ts";
 import type { CatalogueColumn, CatalogueTable, ForeignKey } from "../sources/source.ts";
 import type { Read } from "./events.ts";
+import { PROFILE_PHRASES, type ProfilePhrases } from "./profile-phrases.ts";
 import type { Finding } from "./workflow-effects.ts";
 
 const MOST_VALUES_OF_LOW_CARDINALITY = 10;
@@ -20,6 +22,8 @@ const SKIPPED: Record<ProfileDepth, readonly string[]> = {
 };
 
 interface Counted {
+  readonly w: Writer;
+  readonly say: ProfilePhrases;
   readonly table: CatalogueTable;
   readonly column: CatalogueColumn;
   readonly rows: number;
@@ -32,42 +36,42 @@ interface Counted {
 
 /** Each gives the rest of a sentence that opens with the column, or null. */
 const TESTS: Record<Exclude<Finding["kind"], "unindexed-foreign-key">, (counted: Counted) => string | null> = {
-  "mostly-null": ({ rows, filled, scope }) =>
-    filled < rows / 2 ? `is mostly null: in ${(rows - filled).toLocaleString("en-US")} of ${scope}` : null,
-  constant: ({ rows, filled, scope, count }) =>
-    count("distinct") === 1 && filled === rows && rows > 1 ? `is constant: one value in ${scope}` : null,
-  "low-cardinality"({ table, column, filled, scope, count }) {
+  "mostly-null": ({ rows, filled, scope, w, say }) =>
+    filled < rows / 2 ? say.mostlyNull(w.count(rows - filled), scope) : null,
+  constant: ({ rows, filled, scope, count, say }) =>
+    count("distinct") === 1 && filled === rows && rows > 1 ? say.constant(scope) : null,
+  "low-cardinality"({ table, column, filled, scope, count, w, say }) {
     const distinct = count("distinct");
     const isByDesign =
       BOOLEAN.test(column.type) || column.labels || table.foreignKeys.some((key) => key.columns.includes(column.name));
     const isLow = distinct > 1 && distinct <= MOST_VALUES_OF_LOW_CARDINALITY && filled >= LEAST_ROWS_FOR_CARDINALITY;
-    return isLow && !isByDesign ? `has low cardinality: ${distinct} values in ${scope}` : null;
+    return isLow && !isByDesign ? say.few(w.count(distinct), scope) : null;
   },
-  "looks-personal"({ column, filled, scope, count }) {
-    const shapes = { like_email: "an e-mail address", like_phone: "a phone number" };
-    const [name, shape] = Object.entries(shapes).find(([name]) => count(name) > filled / 2) ?? [];
-    if (name) return `looks personal: shaped like ${shape} in ${count(name).toLocaleString("en-US")} of ${scope}`;
-    return hasPersonalName(column) ? "looks personal, going by its name" : null;
+  "looks-personal"({ column, filled, scope, count, w, say }) {
+    const like = (["email", "phone"] as const).find((shape) => count(`like_${shape}`) > filled / 2);
+    if (like) return say.shaped(like, w.count(count(`like_${like}`)), scope);
+    return hasPersonalName(column) ? say.personalName : null;
   },
 };
 
 /** What stands out in a table's profile. It is derived from counts and the catalogue, with no model. */
-export function findingsOf(table: CatalogueTable, profile: ResultSet): Finding[] {
+export function findingsOf(table: CatalogueTable, profile: ResultSet, w: Writer): Finding[] {
+  const say = w.from(PROFILE_PHRASES);
   const isSample = profile.columns.includes("sampled_rows");
   const ofColumns = profile.rows.flatMap((row) => {
     const column = table.columns.find(({ name }) => name === row[0]);
     if (!column) return [];
     const count = (name: string) => Number(row[profile.columns.indexOf(name)] ?? 0);
     const rows = count(isSample ? "sampled_rows" : "rows");
-    const scope = `${isSample ? "the first " : ""}${countOf(rows, "row")}`;
-    const counted = { table, column, rows, filled: rows - count("nulls"), scope, count };
+    const scope = say.rows(w.count(rows), rows === 1, isSample);
+    const counted = { w, say, table, column, rows, filled: rows - count("nulls"), scope, count };
     const subject = `${table.reference}.${column.reference ?? column.name}`;
     return Object.entries(TESTS).flatMap(([kind, test]) => {
       const said = test(counted);
       return said ? [{ kind: kind as Finding["kind"], subject, text: `${subject} ${said}.` }] : [];
     });
   });
-  return [...unindexedKeys(table), ...ofColumns];
+  return [...unindexedKeys(table, w), ...ofColumns];
 }
 
 /** A line for each table, of the checks that none of its profiles was deep enough for. */
@@ -81,12 +85,12 @@ export function skippedChecks(reads: readonly Read[]): string[] {
   return [...skipped].flatMap(([table, checks]) => (checks.length > 0 ? [`${table}: ${listOf(checks)}.`] : []));
 }
 
-function unindexedKeys(table: CatalogueTable): Finding[] {
+function unindexedKeys(table: CatalogueTable, w: Writer): Finding[] {
   return table.foreignKeys
     .filter((key) => !isIndexed(table, key))
     .map(({ columns, references }) => {
-      const subject = listOf(columns.map((column) => `${table.reference}.${column}`));
-      const text = `${subject} ${columns.length > 1 ? "are" : "is"} a foreign key to ${references.name} without an index.`;
+      const subject = w.list(columns.map((column) => `${table.reference}.${column}`));
+      const text = `${subject} ${w.from(PROFILE_PHRASES).unindexed(references.name, columns.length > 1)}.`;
       return { kind: "unindexed-foreign-key", subject, text };
     });
 }

@@ -125,9 +125,16 @@ function findings(units: readonly Unit[], state: RunState, reader: keyof typeof 
   ];
 }
 
+/** With the fact behind it, under its results' full names, so that a later stage can ask for it again. */
+function describeClaim({ text, evidence, fact }: Claim): string {
+  const [result, other] = evidence;
+  const against = fact?.against && { ...fact.against, result: other };
+  return `${text} [${evidence.join(", ")}]${fact ? ` ${JSON.stringify({ ...fact, result, against })}` : ""}`;
+}
+
 function findingOf(claims: readonly Claim[], assumptions: readonly string[], missing: string | null): string {
   return [
-    ...claims.map(({ text, evidence }) => `${text} [${evidence.join(", ")}]`),
+    ...claims.map(describeClaim),
     ...assumptions.map((text) => `Assumed: ${text}`),
     ...(missing ? [`Not determined: ${missing}`] : []),
   ].join("\n");

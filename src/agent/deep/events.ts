@@ -79,6 +79,8 @@ export interface Settlement {
   readonly step: string;
   readonly outcome: StepOutcome;
   readonly claims: readonly Claim[];
+  /** The one that its facts were worded in. */
+  readonly language?: string | undefined;
   readonly assumptions: readonly string[];
   /** What it could not determine, and why. Checked like any note. */
   readonly missing: string | null;

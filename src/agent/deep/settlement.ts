@@ -36,6 +36,7 @@ export function settlementOf(step: string, command: AgentCommand, state: RunStat
     step,
     outcome,
     claims,
+    language: report?.language,
     assumptions: report?.assumptions ?? [],
     missing: decline?.message ?? report?.notAnswered ?? null,
     objection: judgement?.met === false ? judgement.reason : null,

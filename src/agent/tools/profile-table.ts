@@ -2,6 +2,7 @@ import { z } from "zod";
 import { accept } from "../../core/refusal.ts";
 import { countOf } from "../../core/text.ts";
 import { profileStatement } from "../../sources/profile-table.ts";
+import { Writer } from "../../facts/writer.ts";
 import { findTable } from "../../sources/search-catalogue.ts";
 import type { CatalogueTable } from "../../sources/source.ts";
 import { roughRows } from "../../sources/table-text.ts";
@@ -40,7 +41,7 @@ export const profileTable = defineTool({
           const part = profile.partCovered(read.value);
           const warnings = part ? [sampleWarning(table.value, part)] : [];
           if (!isAssessment) return accept({ result, warnings });
-          const findings = findingsOf(table.value, result);
+          const findings = findingsOf(table.value, result, new Writer(run.language));
           const advice = [findings.length > 0 ? "Findings:" : "No findings.", ...findings.map(({ text }) => text)];
           return accept({
             result,

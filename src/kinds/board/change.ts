@@ -1,25 +1,30 @@
 import type { Decimal } from "decimal.js";
 import type { Panel } from "../../agent/job-events.ts";
 import { formatIn } from "../../core/column-traits.ts";
-import { exactOf, formatCell, formatNumber } from "../../core/format-value.ts";
+import { exactOf } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
+import type { Writer } from "../../facts/writer.ts";
+import { PANEL_PHRASES } from "./phrases.ts";
 
 /** How a panel's rows stand to those of the period before. */
 export type Comparison = NonNullable<Panel["previous"]>;
 
-/** `up 12.5%`, or the difference itself where a percentage would mislead. */
-export function changeInWords(now: Decimal, before: Decimal, format: ValueFormat | null): string {
-  if (now.eq(before)) return "unchanged";
-  const [direction, size] = [now.gt(before) ? "up" : "down", now.minus(before).abs()];
-  if (format?.style === "percent") return `${direction} ${formatNumber(size.times(100))} points`;
-  const isRelative = before.gt(0) && now.gte(0);
-  return `${direction} ${isRelative ? formatNumber(size.div(before), { style: "percent" }) : formatNumber(size, format)}`;
+/** `, up 12.5% from 80 for Feb 2025`, or with the difference itself where a percentage would mislead. */
+export function changeClause(
+  w: Writer,
+  now: Decimal,
+  before: Decimal,
+  format: ValueFormat | null,
+  from: string,
+): string {
+  const { direction, relative, absolute } = w.movement(before, now, format);
+  return direction ? w.say.moved(direction, relative ?? absolute, from) : w.say.unchanged(from);
 }
 
 export function cellOf(result: ResultSet, row: readonly Cell[] | undefined, column: string) {
   const index = result.columns.indexOf(column);
   const [cell, format] = [row?.[index] ?? null, formatIn(result, index, row ?? [])];
-  return { cell, format, amount: exactOf(cell), text: formatCell(cell, result.types[index] ?? "string", format) };
+  return { cell, format, amount: exactOf(cell) };
 }
 
 /** A result with each figure's previous value and change beside it. What either period lacks stays empty. */
@@ -27,7 +32,9 @@ export function besidePrevious(
   result: ResultSet,
   before: ResultSet,
   { keys, figures, hasEveryRow, isUneven }: Comparison,
+  w: Writer,
 ): ResultSet {
+  const say = w.from(PANEL_PHRASES);
   const keyOf = (set: ResultSet, row: readonly Cell[]) => JSON.stringify(keys.map((key) => cellOf(set, row, key).cell));
   const earlier = new Map(before.rows.map((row) => [keyOf(before, row), row]));
   const present = new Set(result.rows.map((row) => keyOf(result, row)));
@@ -47,13 +54,16 @@ export function besidePrevious(
     const was = (row: readonly Cell[]) => cellOf(before, earlier.get(keyOf(result, row)), name);
     const change = (row: readonly Cell[]) => {
       const [now, then] = [exactOf(own.of(row)), was(row).amount];
-      if (then && !now) return "now missing";
-      return now && then && changeInWords(now, then, formatIn(result, index, row));
+      if (!now || !then) return then && say.gone;
+      const { direction, relative, absolute } = w.movement(then, now, formatIn(result, index, row), true);
+      return direction ? say.moved(direction, relative ?? absolute) : say.unchanged;
     };
     return [
       own,
-      { ...own, name: "Before", of: (row: readonly Cell[]) => was(row).cell },
-      ...(isUneven ? [] : [{ name: "Change", type: "string" as const, format: null, currency: undefined, of: change }]),
+      { ...own, name: say.headings[0], of: (row: readonly Cell[]) => was(row).cell },
+      ...(isUneven
+        ? []
+        : [{ name: say.headings[1], type: "string" as const, format: null, currency: undefined, of: change }]),
     ];
   });
   return {

@@ -2,6 +2,7 @@ import type { Panel } from "../../agent/job-events.ts";
 import type { RunState } from "../../agent/run-state.ts";
 import { countOf } from "../../core/text.ts";
 import type { View } from "../../delivery/round.ts";
+import { Writer } from "../../facts/writer.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { Message, Part, TablePart } from "../../messages/message.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
@@ -31,7 +32,7 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
     const claims = panel.claims.map(({ text, evidence }) => ({ text, footnotes: evidence.map(numberOf) }));
     return [
       { kind: "claims", claims },
-      ...rowParts(panel, state, pictures[panel.result] ?? null).map(clip),
+      ...rowParts(panel, state, pictures[panel.result] ?? null, answer.language).map(clip),
       ...panel.warnings.map((text) => ({ kind: "notice", tone: "warning", text }) as const),
       ...panel.notes.map((text) => ({ kind: "notice", tone: "info", text }) as const),
     ];
@@ -40,30 +41,34 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
   const hasOneScope = panels.length === 1 && stepsOf(state, "checked").length === 0;
   const only = hasOneScope ? state.results.get(panels[0]?.result ?? "") : undefined;
   return {
-    summary: panels.map((panel) => findingOf(panel, state)).join(" "),
+    summary: panels.map((panel) => findingOf(panel, state, answer.language)).join(" "),
     parts: [...sections, ...quietLine(stored, answer, only?.read.reading ?? []), ...controlsOf(stored, { sharedCopy })],
   };
 }
 
 /** A panel in words. One whose only claim is its title is told by its first rows. */
-function findingOf({ title, result: name, claims, saidInFull }: Panel, { results }: RunState): string {
+function findingOf(
+  { title, result: name, claims, saidInFull }: Panel,
+  { results }: RunState,
+  language: string,
+): string {
   if (!name) return `${title}: not shown.`;
   const result = results.get(name)?.result;
   if (saidInFull || claims.length > 1 || !result?.rows.length)
     return claims.map(({ text }) => (/[.!?]$/.test(text) ? text : `${text}:`)).join(" ");
-  const { rows, totalRows } = tableOf(result);
+  const { rows, totalRows } = tableOf(result, language);
   const first = rows.slice(0, ROWS_IN_SUMMARY).map((row) => row.join(", "));
   const rest = totalRows > first.length ? [countOf(totalRows - first.length, "more row")] : [];
   return `${title}: ${[...first, ...rest].join("; ")}.`;
 }
 
-function rowParts(panel: Panel, { results }: RunState, picture: Picture | null): Part[] {
+function rowParts(panel: Panel, { results }: RunState, picture: Picture | null, language: string): Part[] {
   const result = results.get(panel.result ?? "")?.result;
   if (!result || panel.saidInFull) return [];
-  const chart: Part[] = picture ? [{ kind: "chart", ...picture, fallback: tableOf(result) }] : [];
+  const chart: Part[] = picture ? [{ kind: "chart", ...picture, fallback: tableOf(result, language) }] : [];
   const before = panel.previous && results.get(panel.previous.result)?.result;
-  if (!panel.previous || !before) return picture ? chart : resultParts(result);
-  const compared: TablePart = tableOf(besidePrevious(result, before, panel.previous));
+  if (!panel.previous || !before) return picture ? chart : resultParts(result, "", language);
+  const compared: TablePart = tableOf(besidePrevious(result, before, panel.previous, new Writer(language)), language);
   return [...chart, compared];
 }
 

@@ -1,3 +1,4 @@
+import type { Writer } from "../../facts/writer.ts";
 import type { Grain } from "../../core/result-set.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
@@ -50,7 +51,7 @@ export function previousOf(
   const others = conjuncts(spec).filter((filter) => filter !== condition && !picksRows(filter, spec, model));
   return {
     spec: { ...spec, limit: undefined, filters: [...others, ...bounds] },
-    label: periodLabel({ ...period, from, to }),
+    label: periodLabel({ ...period, from, to }, w),
     isUneven: !hasTimes && isCut,
   };
 }

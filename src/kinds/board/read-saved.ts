@@ -25,14 +25,17 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 /** Plans a saved query under the asker's present rights, and reads it by the path that the model's queries take. */
-export async function readSaved(query: Pick<SavedQuery, "spec" | "sql">, run: AgentContext): Promise<Outcome<Fresh>> {
+export async function readSaved(
+  query: Pick<SavedQuery, "spec" | "sql" | "columns">,
+  run: AgentContext,
+): Promise<Outcome<Fresh>> {
   const statement = statementFor(query, run);
   if (!statement.ok) {
     return statement.code === "SQL_NOT_ALLOWED"
       ? refuse(statement.code, "It was saved as SQL, which is not run with your access here.")
       : refuse(statement.code, `It no longer fits the defined metrics. ${statement.message}`);
   }
-  if (!query.spec) return readWith(runReadQuery, { sql: query.sql }, run);
+  if (!query.spec) return readWith(runReadQuery, { sql: query.sql, columns: query.columns }, run);
   // Nobody watches as it runs, so a period that was never loaded must not pass for a fall to zero.
   const semantics = run.semantics && { ...run.semantics, context: { ...run.semantics.context, keepsGaps: true } };
   return readWith(runQuery, { spec: query.spec }, { ...run, semantics });

@@ -17,15 +17,15 @@ export async function briefWithoutModel(run: RunWithSource, personal: boolean): 
 }
 
 /** Records panels as an answer's are, so that they have footnotes and a follow-up can build on them. */
-export async function reportPanels({ journal }: AgentContext, panels: readonly Panel[]): Promise<void> {
+export async function reportPanels({ journal, language }: AgentContext, panels: readonly Panel[]): Promise<void> {
   const record = (effect: Effect) =>
     journal.record({ type: "tool-replied", tool: "board", code: null, fingerprint: effect.kind, effect });
   const [first, second] = panels;
   if (first?.result && !second)
     await record({ kind: "presented", presentation: { result: first.result, chart: first.chart } });
-  const claims = panels.flatMap((panel) => panel.claims);
+  const claims = panels.flatMap((panel) => panel.claims).map((claim) => ({ ...claim, checked: true }));
   await record({
     kind: "reported",
-    report: { claims, withheld: 0, assumptions: [], notAnswered: null, withheldNotes: 0 },
+    report: { claims, withheld: 0, assumptions: [], notAnswered: null, withheldNotes: 0, language },
   });
 }

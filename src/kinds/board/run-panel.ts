@@ -1,14 +1,18 @@
 import { type AgentContext, semanticsOf } from "../../agent/context.ts";
 import type { Claim, Read } from "../../agent/events.ts";
 import type { Panel } from "../../agent/job-events.ts";
+import { balanceDate } from "../../core/column-traits.ts";
 import type { ResultSet } from "../../core/result-set.ts";
+import { wallClock } from "../../facts/time-columns.ts";
+import { Writer } from "../../facts/writer.ts";
 import { shortOf, wallFrom } from "../../semantic/freshness/data-age.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import { calendarOf, startOf, type WallTime, wallTimeOf, type Weekday } from "../../semantic/spec/periods.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-import { cellOf, changeInWords, type Comparison } from "./change.ts";
+import { PANEL_PHRASES } from "./phrases.ts";
+import { cellOf, changeClause, type Comparison } from "./change.ts";
 import { panelChart } from "./panel-chart.ts";
 import { holdsRowsBack, previousOf, type Scope, scopeOf } from "./previous-period.ts";
 import { type Fresh, readSaved } from "./read-saved.ts";
@@ -19,6 +23,7 @@ const NOT_ARRIVED = "No change is given, as the period's data may not all have a
 
 /** A result, with its columns sorted into those that identify a row and those that can be compared. */
 interface Sheet extends Fresh {
+  readonly w: Writer;
   readonly title: string;
   readonly spec: QuerySpec;
   readonly model: SemanticModel;
@@ -42,11 +47,17 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   if (!fresh.ok) return emptyPanel(query.title, fresh.message);
   const { read, result } = fresh.value;
   const { semantics } = run;
+  const w = new Writer(run.language);
   const notes = [...read.notes, ...fixedDateWarnings(query, semantics?.model ?? null)];
   const panelOf = (title: string, keys: readonly string[]): Panel => ({
     title,
     result: read.name,
-    claims: [{ text: result.rows.length > 0 ? title : `${title}: nothing is recorded.`, evidence: [read.name] }],
+    claims: [
+      {
+        text: result.rows.length > 0 ? title : w.paragraph(w.say.named(title, w.from(PANEL_PHRASES).nothing)),
+        evidence: [read.name],
+      },
+    ],
     chart: panelChart(query.chart, result, { caption: title, keys }),
     warnings: read.warnings,
     notes,
@@ -59,8 +70,8 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   const calendar = calendarOf(context);
   const scope = scopeOf(spec, model, calendar);
   const now = wallTimeOf(run.now(), context.timeZone);
-  const soFar = typeof scope === "object" && now < scope.period.to ? " so far" : "";
-  const when = typeof scope === "object" ? periodLabel(scope.period) + soFar : "";
+  const soFar = typeof scope === "object" && now < scope.period.to ? ` ${w.say.partial.clock}` : "";
+  const when = typeof scope === "object" ? periodLabel(scope.period, w) + soFar : "";
   const title = query.title.includes(when) ? query.title : `${query.title} (${when})`;
   const keys = columns.flatMap(({ name, role }) => (role === "dimension" ? [name] : []));
   // Projections come first among the columns. A share, a rank or a running total has no previous value of its own.
@@ -71,6 +82,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   const isShort = typeof scope === "object" && fallsShort(read, scope.period.to, calendar.now);
   const sheet = {
     ...fresh.value,
+    w,
     title,
     spec,
     model,
@@ -116,42 +128,50 @@ async function comparison(
   const previous: Comparison = { result: before.value.read.name, label, keys, figures, hasEveryRow, isUneven };
   const notes = isUneven ? [...panel.notes, sheet.isShort ? NOT_ARRIVED : UNEVEN] : panel.notes;
   if (keys.length === 0) return { previous, notes, ...headlines(sheet, { ...before.value, label, isUneven }) };
-  const text = `${sheet.title}, against ${label}`;
+  const text = sheet.title + sheet.w.say.against(label);
   return { previous, notes, claims: [{ text, evidence: [sheet.read.name, previous.result] }] };
 }
 
 /** A sentence for each figure of a result that has one row. */
 function headlines(sheet: Sheet, before: (Fresh & { label: string; isUneven: boolean }) | null): Partial<Panel> {
-  const { result, read, figures, title } = sheet;
+  const { result, read, figures, title, w } = sheet;
+  const say = w.from(PANEL_PHRASES);
   const evidence = before ? [read.name, before.read.name] : [read.name];
-  const nothing = sheet.isShort ? "no data has arrived yet" : "nothing is recorded";
+  const nothing = sheet.isShort ? say.notArrived : say.nothing;
   const sentences = figures.map((figure) => {
     const now = recorded(sheet, result, figure);
     const then = before && recorded(sheet, before.result, figure);
-    if (!before) return now ? `${now.text}.` : `${nothing}.`;
-    if (!then) return `${now?.text ?? nothing}. Nothing is recorded for ${before.label}.`;
-    if (!now || before.isUneven) return `${now?.text ?? nothing}. For ${before.label} it was ${then.text}.`;
-    const change = changeInWords(now.amount, then.amount, now.format);
-    return `${now.text}, ${change} from ${then.text} for ${before.label}.`;
+    // No table goes with these sentences, so their figures are given in full.
+    const is = now ? [w.figure(now.amount, now.format, true), now.at].filter(Boolean).join(" ") : nothing;
+    if (!before) return w.paragraph(is);
+    if (!then) return w.paragraph(is, w.say.missing(before.label));
+    const was = w.figure(then.amount, then.format, true);
+    if (!now || before.isUneven) return w.paragraph(is, say.was(before.label, was));
+    const from = w.say.placed(was, then.at ?? w.say.for(before.label));
+    return w.paragraph(is + changeClause(w, now.amount, then.amount, now.format, from));
   });
   const [only, second] = sentences;
   if (!only) return {};
-  const texts = second ? [title, ...sentences.map((text, at) => `${figures[at]}: ${text}`)] : [`${title}: ${only}`];
+  const texts = second
+    ? [title, ...sentences.map((text, at) => w.say.named(figures[at] ?? "", text))]
+    : [w.say.named(title, only)];
   const saidInFull = figures.length === result.columns.length;
   return { claims: texts.map((text) => ({ text, evidence })), saidInFull };
 }
 
 /** Null where there were no rows to measure, which a count reports as zero. */
-function recorded({ spec, model }: Sheet, result: ResultSet, figure: string) {
+function recorded({ spec, model, w }: Sheet, result: ResultSet, figure: string) {
   const { amount, ...shown } = cellOf(result, result.rows[0], figure);
   const field = model.fields.get(spec.projections?.[result.columns.indexOf(figure)]?.field ?? "");
   const countsRows = field?.kind === "aggregate" && field.agg.startsWith("count") && !field.where && !field.balance;
-  return amount && !(countsRows && amount.isZero()) ? { amount, ...shown } : null;
+  const day = balanceDate(result, result.columns.indexOf(figure), result.rows[0] ?? []);
+  const at = day ? w.say.at(w.period(wallClock(day))) : null;
+  return amount && !(countsRows && amount.isZero()) ? { amount, ...shown, at } : null;
 }
 
 /** In a trend, the last period that is over and lies whole within the query's dates, against the one before it. */
 function latestChanges(sheet: Sheet, scope: Scope | "all"): Claim[] {
-  const { result, read, keys, figures, now, weekStart, hasEveryRow } = sheet;
+  const { result, read, keys, figures, now, weekStart, hasEveryRow, w } = sheet;
   const [key = ""] = keys;
   const format = result.formats?.[result.columns.indexOf(key)];
   if (keys.length !== 1 || format?.style !== "period" || format.grain === "hour") return [];
@@ -160,19 +180,21 @@ function latestChanges(sheet: Sheet, scope: Scope | "all"): Claim[] {
     const from = to.minus({ [grain]: 1 });
     const row = result.rows.find((each) => periodAt(cellOf(result, each, key).cell, grain)?.from.equals(from));
     const isKnown = (scope === "all" || from >= scope.period.from) && (row !== undefined || hasEveryRow);
-    return isKnown ? { from, row, label: periodLabel({ from, to, fiscal }) } : null;
+    return isKnown ? { from, row, label: periodLabel({ from, to, fiscal }, w) } : null;
   };
   const end = scope === "all" || now < scope.period.to ? now : scope.period.to;
   const arrived = shortOf(end, read.freshness)?.completeBefore;
   const latest = pointBefore(startOf(arrived ? wallFrom(arrived) : end, grain, weekStart, fiscal));
   if (!latest) return [];
   const evidence = [read.name];
-  if (!latest.row) return [{ text: `Nothing is recorded for ${latest.label}.`, evidence }];
+  if (!latest.row) return [{ text: w.paragraph(w.say.missing(latest.label)), evidence }];
   const before = pointBefore(latest.from);
   return figures.flatMap((figure) => {
     const [is, was] = [cellOf(result, latest.row, figure), cellOf(result, before?.row, figure)];
     if (!before || !is.amount || !was.amount) return [];
-    const change = `${changeInWords(is.amount, was.amount, is.format)} from ${was.text} for ${before.label}`;
-    return [{ text: `${figure} for ${latest.label}: ${is.text}, ${change}.`, evidence }];
+    const [shown = "", earlier = ""] = w.figures([is.amount, was.amount], is.format, !is.format);
+    const change = changeClause(w, is.amount, was.amount, is.format, w.say.placed(earlier, w.say.for(before.label)));
+    const subject = w.say.subject(figure, [w.say.for(latest.label)]);
+    return [{ text: w.paragraph(w.say.named(subject, shown + change)), evidence }];
   });
 }

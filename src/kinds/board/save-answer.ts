@@ -2,6 +2,7 @@ import { humanise } from "../../../charts/labels.ts";
 import { inGroups } from "../../access/admittance.ts";
 import { visibilityOf } from "../../access/history.ts";
 import { eventsOf } from "../../agent/run-state.ts";
+import { labelsOf } from "../../agent/tools/column-labels.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { answerOf } from "../../runs/answer.ts";
@@ -51,7 +52,15 @@ export function saveAnswer(
   const chart = type && x && y ? { type, x, y, series } : null;
   if (!spec) {
     const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
-    return accept({ title, sql: shown.read.sql, chart, personal: isPrivate, from: stored.run.id });
+    const columns = shown.result ? labelsOf(shown.result) : [];
+    return accept({
+      title,
+      sql: shown.read.sql,
+      ...(columns?.length && { columns }),
+      chart,
+      personal: isPrivate,
+      from: stored.run.id,
+    });
   }
   const byReader = stored.state.briefing?.speaker.kind === "reader";
   const personal = isPrivate && (!configured.model || mayQuote(spec, configured.model, byReader));

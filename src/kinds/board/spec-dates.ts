@@ -2,11 +2,13 @@ import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
 import { countOf } from "../../core/text.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
+import { Writer } from "../../facts/writer.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
+import { PANEL_PHRASES } from "./phrases.ts";
 
 const GRAINS = ["day", "week", "month", "quarter", "year"];
 const WRITTEN_DATE = /\b(?:fy)?(?:19|20)\d\d\b/i;
@@ -38,17 +40,16 @@ export function fixedDateWarnings(
 }
 
 /** `Mar 2025`, `3 Mar 2025` or `3 Mar 2025 to 9 Mar 2025`. */
-export function periodLabel(period: Period): string {
+export function periodLabel(period: Period, w = new Writer()): string {
   const { from, to, fiscal } = period;
   const named = fiscalLabel(period);
   if (named) return named;
   const isWhole = (grain: Grain) => !fiscal && from.equals(from.startOf(grain)) && to.equals(from.plus({ [grain]: 1 }));
-  if (isWhole("year")) return from.toFormat("yyyy");
-  if (isWhole("quarter")) return from.toFormat("'Q'q yyyy");
-  if (isWhole("month")) return from.toFormat("LLL yyyy");
-  if (isWhole("day")) return from.toFormat("ccc d LLL yyyy");
-  const end = isMidnight(to) ? to.minus({ day: 1 }).toFormat("d LLL yyyy") : to.toFormat("d LLL yyyy HH:mm");
-  return `${from.toFormat("d LLL yyyy")} to ${end}`;
+  const grain = (["year", "quarter", "month"] as const).find(isWhole);
+  if (grain) return w.period(from, { style: "period", grain });
+  if (isWhole("day")) return `${from.setLocale(w.language).toFormat("ccc")} ${w.period(from)}`;
+  const end = isMidnight(to) ? w.period(to.minus({ day: 1 })) : `${w.period(to)} ${to.toFormat("HH:mm")}`;
+  return w.from(PANEL_PHRASES).through(w.period(from), end);
 }
 
 /** `last_8w` as `last 8 weeks`, and `2025-03` as `Mar 2025`. */

@@ -11,7 +11,7 @@ import { runStage } from "./run-stage.ts";
 const MOST_ASSUMPTIONS = 16;
 const NOT_DETERMINED = "The data cannot answer this.";
 
-/** Has the one answer written. If the model cannot be paid for or fails, the steps' own checked claims are the answer. */
+/** Has the one answer written. If the model cannot be paid for or fails, the steps' own findings are the answer. */
 export async function reportOnSteps(run: RunWithSource): Promise<Stop> {
   const { journal, command } = run;
   const state = journal.state();
@@ -34,7 +34,8 @@ export async function reportOnSteps(run: RunWithSource): Promise<Stop> {
   if (claims.length > 0 && !journal.state().report?.claims.length) {
     const ofSteps = eventsOf(state, "step-settled").flatMap((step) => (step.claims.length > 0 ? step.assumptions : []));
     const assumptions = [...new Set([...(planOf(state)?.assumptions ?? []), ...ofSteps])].slice(0, MOST_ASSUMPTIONS);
-    const report = { claims, withheld: 0, assumptions, notAnswered: null, withheldNotes: 0 };
+    const language = eventsOf(state, "step-settled").find((step) => step.claims.length > 0)?.language;
+    const report = { claims, withheld: 0, assumptions, notAnswered: null, withheldNotes: 0, language };
     await journal.record({ type: "assembled", report });
   }
   return stop;
@@ -42,9 +43,10 @@ export async function reportOnSteps(run: RunWithSource): Promise<Stop> {
 
 function claimsOfSteps(state: RunState): Claim[] {
   return unitsOf(state).flatMap(({ item, settled }) =>
-    (settled?.claims ?? []).map(({ text, evidence }) => {
+    (settled?.claims ?? []).map((claim) => {
+      const { text, evidence } = claim;
       const isOfItem = item !== null && evidence.some((name) => state.results.get(name)?.read.item === item);
-      return { text: isOfItem && !text.includes(item) ? `${item}: ${text}` : text, evidence };
+      return { ...claim, text: isOfItem && !text.includes(item) ? `${item}: ${text}` : text };
     }),
   );
 }

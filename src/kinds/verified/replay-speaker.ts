@@ -1,31 +1,36 @@
+import { asEvidence, type Found } from "../../agent/as-evidence.ts";
+import type { AgentContext } from "../../agent/context.ts";
 import type { Speaker } from "../../agent/loop.ts";
 import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
-import { checkCited, type Found } from "../../agent/tools/evidence.ts";
-import type { AgentContext } from "../../agent/context.ts";
-import { listOf } from "../../core/text.ts";
-import type { SavedQuery } from "../schedule/schedule.ts";
+import { stateFacts } from "../../agent/tools/state-facts.ts";
+import type { Fact } from "../../facts/fact.ts";
+import { capitalised } from "../../facts/names.ts";
+import { tableOf } from "../../facts/table.ts";
+import { Writer } from "../../facts/writer.ts";
+import { FINDING_PHRASES } from "../../reader/finding/phrases.ts";
 import { panelChart } from "../board/panel-chart.ts";
-import { capitalised } from "../../reader/text/words.ts";
-import { claimsAbout, nameOf } from "./claims.ts";
+import { factsAbout } from "./facts.ts";
+import type { Verification } from "./verified-answer.ts";
 
-type Query = Pick<SavedQuery, "spec" | "sql" | "chart">;
+/** What a replay's briefing keeps, so that it resumes with the same query. */
+export type Replayed = Pick<Verification, "spec" | "sql" | "columns" | "chart" | "facts" | "language">;
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;
 
 /**
  * Takes a model's place for a verified query. The first answer's sentences spoke of other rows, perhaps of rows that this
- * asker may not see, so none of their words is used again.
+ * asker may not see, so only its facts are asked again, and never its comment.
  */
-export function replaySpeaker(query: Query): Speaker {
+export function replaySpeaker(query: Replayed): Speaker {
   return async (run) => {
     const state = run.journal.state();
-    const { spec, sql } = query;
+    const { spec, sql, columns, language = run.language } = query;
     const replies = eventsOf(state, "tool-replied");
     if (replies.length === 0)
       return sayCalls(
-        [spec ? { name: "run_query", input: { spec } } : { name: "run_read_query", input: { sql } }],
+        [spec ? { name: "run_query", input: { spec } } : { name: "run_read_query", input: { sql, columns } }],
         run,
       );
     const [{ read, result } = {}] = state.results.values();
@@ -33,26 +38,25 @@ export function replaySpeaker(query: Query): Speaker {
     if (eventsOf(state, "reader-replied").length >= MOST_TURNS) return { reason: "figures-refused" };
 
     const shape = replies.some(({ tool }) => tool === "present_answer") || query.chart === "auto" ? null : query.chart;
-    const caption = shape ? capitalised(`${listOf(shape.y.map(nameOf))} by ${nameOf(shape.x)}`) : "";
+    const w = new Writer(language);
+    const table = tableOf(asEvidence(read, result, run.command));
+    const named = (column: string) => w.say.name(table.columns.find(({ name }) => name === column)?.label ?? column);
+    const caption = shape ? capitalised(w.from(FINDING_PHRASES).by(w.list(shape.y.map(named)), named(shape.x))) : "";
     const chart = panelChart(shape, result, { caption, keys: [] });
-    const claims = (await soundClaims({ read, result }, query, run)).map((text) => ({ text, evidence: [read.name] }));
+    const facts = await standingFacts({ read, result }, query, w, run);
+    if (facts.length === 0) return { reason: "declined" };
     const present = state.presentation ? [] : [{ name: "present_answer", input: { result: read.name, chart } }];
-    return sayCalls([...present, { name: "compose_report", input: { claims } }], run);
+    return sayCalls([...present, { name: "compose_report", input: { facts, language } }], run);
   };
 }
 
-/** Any statement can be verified, so what can be said of its rows is left to the figure check. */
-async function soundClaims(found: Found, { chart }: Query, run: AgentContext): Promise<string[]> {
-  const sound: string[] = [];
-  for (const forms of claimsAbout(found.result, chart === "auto" ? null : chart)) {
-    for (const text of forms) {
-      if (!(await checkCited(text, [found.read.name], run)).ok) continue;
-      sound.push(text);
-      break;
-    }
+/** The verified facts, as long as their headline stands on today's rows. Otherwise what can be said of any result. */
+async function standingFacts({ read, result }: Found, query: Replayed, w: Writer, run: AgentContext): Promise<Fact[]> {
+  const general = factsAbout(asEvidence(read, result, run.command), query.chart === "auto" ? null : query.chart);
+  for (const set of [query.facts ?? [], ...general]) {
+    const facts = set.map((fact) => ({ ...fact, result: read.name }));
+    const stated = await stateFacts(facts, w, run);
+    if (stated[0]?.ok) return facts.filter((_, at) => stated[at]?.ok);
   }
-  if (sound.length > 0) return sound;
-  return [
-    found.result.rows.length > 0 ? "This is what the verified query gives." : "The verified query finds nothing.",
-  ];
+  return [];
 }

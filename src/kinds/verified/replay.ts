@@ -16,16 +16,13 @@ import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { questionKey } from "./question-key.ts";
-import { replaySpeaker } from "./replay-speaker.ts";
+import { type Replayed, replaySpeaker } from "./replay-speaker.ts";
 import { setAside, setAsideIfBroken } from "./set-aside.ts";
 import { isSensitive, mayReplay, unaskedValues } from "./sharing.ts";
 import { soundsLikeFollowUp } from "./stands-alone.ts";
 import { type Verification, type VerifiedAnswer, verifiedAnswerOf } from "./verified-answer.ts";
 
 type Replay = Extract<Briefing["speaker"], { kind: "verified" }>;
-
-/** What a replay's briefing keeps, so that it resumes with the same query. */
-type Kept = Pick<VerifiedAnswer, "spec" | "sql" | "chart">;
 
 /** Failures that come of the rows, and so will come again. A lack of memory, a deadlock or a cancellation will not. */
 const OF_THE_DATA = /division by zero|invalid input|out of range|more than one row|permission denied|malformed JSON/;
@@ -36,7 +33,7 @@ export async function replayVerified(run: RunWithSource): Promise<Stop | null> {
   const speaker = journal.state().briefing?.speaker ?? (await briefReplay(run));
   if (speaker?.kind !== "verified") return null;
 
-  const query = speaker.query as Kept;
+  const query = speaker.query as Replayed;
   const speak = speaker.reading ? plainSpeaker(speaker.reading as Reading) : replaySpeaker(query);
   // Whoever takes over may try the same statement, which they have not seen fail.
   const tools = toolsOf(run).map((tool) => (tool.reads ? { ...tool, identity: () => speaker.id } : tool));
@@ -57,7 +54,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   if (!row || row.setAside !== null || row.body.isDated) return null;
 
   const answer = verifiedAnswerOf(row);
-  const { id, runId, by, at, spec, sql, chart } = answer;
+  const { id, runId, by, at, spec, sql, columns, chart, facts, language } = answer;
   if (!(await mayReplay(answer, run))) {
     if (spec) await setAsideIfBroken(answer, run);
     return null;
@@ -73,7 +70,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
 
   const { semantics } = run;
   const mayQuote = spec && semantics && unaskedValues(answer.question, spec, semantics).length > 0;
-  const query: Kept = { spec, sql, chart };
+  const query: Replayed = { spec, sql, columns, chart, facts, language };
   const agreed = reading && isSameQuery(reading, answer, run) ? reading : undefined;
   const speaker: Replay = { kind: "verified", id, runId, by, at, query, reading: agreed, notes, inThread };
   await run.journal.record({

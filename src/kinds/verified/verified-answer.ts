@@ -1,4 +1,5 @@
 import { shorten } from "../../core/text.ts";
+import type { Fact } from "../../facts/fact.ts";
 import { type VerifiedRow, verifiedOn } from "../../ledger/verified-answers.ts";
 import type { Session } from "../../ledger/session.ts";
 import type { Person } from "../../runs/place.ts";
@@ -9,6 +10,9 @@ const LONGEST_LABEL = 140;
 /** A question, and the query that an admin says answers it. It holds no rows. This is a released format. */
 export interface Verification extends SavedQuery {
   readonly question: string;
+  /** Those of the answer that can be asked again, with no result named, and the language that they were worded in. */
+  readonly facts?: readonly Fact[];
+  readonly language?: string;
   readonly by: Pick<Person, "id" | "name">;
   /** The ISO instant at which it was verified. */
   readonly at: string;

@@ -24,6 +24,7 @@ import { addStep, signerOf } from "../note/add-step.ts";
 import { LIMITS } from "../note/limits.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { isDated } from "./dates.ts";
+import { lastingFacts } from "./facts.ts";
 import { questionKey, wordsOf } from "./question-key.ts";
 import { dependsOnAsker, soundsLikeFollowUp } from "./stands-alone.ts";
 import type { Verification, VerifiedAnswer } from "./verified-answer.ts";
@@ -86,8 +87,13 @@ export async function verify(
   if (unfit) return unfit;
 
   const { question = command.question } = wording;
+  const { report, briefing } = stored.state;
+  const shown = answerOf(stored.state).shown?.read.name ?? "";
+  // The reader chose its facts for the rows of that day, and in the team's language of that day.
+  const isChosen = report && briefing?.speaker.kind !== "reader";
   const body: Verification = {
     ...saved.value,
+    ...(isChosen && { facts: lastingFacts(report, shown, question), language: report.language }),
     question,
     by: signerOf(person),
     at: new Date(services.now()).toISOString(),

@@ -6,7 +6,7 @@ import type { Translations } from "../../facts/phrases.ts";
 interface FindingPhrases {
   readonly units: Readonly<Record<Grain | "day_of_week" | "hour_of_day", string>>;
   fiscal(unit: string): string;
-  by(measures: string, axes: string): string;
+  readonly by: (measures: string, axes: string) => string;
   shareOf(measures: string): string;
   ranking(end: End, members: string, measures: string): string;
 

@@ -11,30 +11,21 @@ import { stepEvent, stepsOf } from "../../../runs/job-steps.ts";
 import type { SlotJob } from "../../../runs/job.ts";
 import { planChange } from "../../../semantic/change/plan-change.ts";
 import { orRefusal } from "../../../semantic/spec/rejection.ts";
+import { FINDING_PHRASES } from "../../../reader/finding/phrases.ts";
 import { panelChart } from "../../board/panel-chart.ts";
 import { readWith } from "../../board/read-saved.ts";
 import { briefWithoutModel, reportPanels } from "../../board/record-panels.ts";
 import { periodLabel } from "../../board/spec-dates.ts";
 import type { Watch } from "../schedule.ts";
-import { type Course, follow, type News, type Turn } from "./follow.ts";
+import { type Course, follow, type Turn } from "./follow.ts";
 import { judge, type Judgement, type Verdict } from "./judge.ts";
+import { ALERT_PHRASES } from "./phrases.ts";
 import { arrivedPart, waitOf } from "./wait.ts";
 
 /** How many turns one message tells in full. */
 const MOST_TURNS = 6;
 const GAP = "Some periods since the last check are older than this chart, and were not judged.";
-const MOVES: Partial<Record<Watch["test"], string>> = { drops: "drop", rises: "rise" };
-
-const LEADS: Record<News, (title: string, watch: Watch) => string> = {
-  alert: (title: string) => `Alert: ${title}.`,
-  recovered: (title: string) => `Recovered: “${title}” no longer holds.`,
-  eased: (title: string, { test }: Watch) =>
-    `“${title}”: there was no further ${MOVES[test] ?? "change"} of that size.`,
-  missing: (title: string) => `Missing data: “${title}” cannot be judged.`,
-  holds: (title: string) => `“${title}” still holds.`,
-  back: (title: string) => `The data is back, and “${title}” does not hold.`,
-  quiet: (title: string) => `“${title}” does not hold.`,
-};
+const MOVES: Partial<Record<Watch["test"], "drop" | "rise">> = { drops: "drop", rises: "rise" };
 
 /** Checks an alert, and has something to post only where its readers' picture has changed, or someone asked. */
 export async function checkAlert(watch: Watch, job: SlotJob, run: RunWithSource): Promise<Stop> {
@@ -81,10 +72,11 @@ async function check(
   const bare = { title, result: name, claims: [], saidInFull: true, chart: null, warnings, notes: [] };
   const panel: Panel = course ? await panelFor(course, judgement, watch, title, run) : bare;
   const claim = (text: string) => ({ text, evidence: [name] });
-  const period = periodLabel(judgement.latest.period);
+  const w = new Writer(run.language);
+  const [say, period] = [w.from(ALERT_PHRASES), periodLabel(judgement.latest.period, w)];
   const claims = isWaiting
-    ? [...panel.claims, claim(`Waiting for data: “${title}” will be judged for ${period} once it has all arrived.`)]
-    : [...(wasTold ? [claim("The late data has arrived.")] : []), ...panel.claims];
+    ? [...panel.claims, claim(say.waiting(title, period))]
+    : [...(wasTold ? [claim(say.arrived)] : []), ...panel.claims];
   return { memory, panel: { ...panel, claims }, news };
 }
 
@@ -95,25 +87,29 @@ async function panelFor(
   title: string,
   run: RunWithSource,
 ): Promise<Panel> {
+  const w = new Writer(run.language);
+  const [say, { by, units }] = [w.from(ALERT_PHRASES), w.from(FINDING_PHRASES)];
   const turns = [...earlier.filter(({ isNew }) => isNew), latest];
   const told = turns.slice(-MOST_TURNS);
   const alert = told.findLast(({ news }) => news === "alert");
   const explained = alert ? await explain(watch, alert.verdict, run) : { claims: [], notes: [] };
   const claim = (text: string) => ({ text, evidence: [read.name] });
   const claimsOf = (turn: Turn) => [
-    ...[LEADS[turn.news](title, watch), turn.verdict.sentence, turn.standing ?? []].flat().map(claim),
+    ...[say.leads[turn.news](title, MOVES[watch.test] ?? "change"), turn.verdict.sentence, turn.standing ?? []]
+      .flat()
+      .map(claim),
     ...(turn === alert ? explained.claims : []),
   ];
   const older = turns.slice(0, -MOST_TURNS).filter(({ news }) => news === "alert");
-  const olderPeriods = older.map(({ verdict }) => periodLabel(verdict.period)).join("; ");
-  const opening = older.length > 0 ? [claim(`Alert: “${title}” was set off for ${olderPeriods}.`)] : [];
+  const olderPeriods = older.map(({ verdict }) => periodLabel(verdict.period, w)).join("; ");
+  const opening = older.length > 0 ? [claim(say.setOff(title, olderPeriods))] : [];
   // Bars leave a gap where a period is missing, which a line would draw across.
   const shape = { type: "bar" as const, x: result.columns[0] ?? "", y: result.columns.slice(1) };
   return {
     title,
     result: read.name,
     claims: [...opening, ...told.flatMap(claimsOf)],
-    chart: panelChart(shape, result, { caption: `${watch.label} by ${watch.grain}`, keys: [] }),
+    chart: panelChart(shape, result, { caption: by(watch.label, units[watch.grain]), keys: [] }),
     warnings: [...read.warnings, ...(hasGap ? [GAP] : [])],
     notes: [...read.notes, ...explained.notes],
   };

@@ -54,7 +54,7 @@ function turnOf(watch: Watch, before: AlertMemory, verdict: Verdict): Turn {
     return before.holds ? turn("holds", before.baseline) : turn("alert", isRelative(watch) ? previous : undefined);
 
   const compared = before.baseline ? verdict.against(before.baseline) : null;
-  const standing = compared && `That is ${compared.words}, before the alert.`;
+  const standing = compared?.standing ?? null;
   if (isRelative(watch) ? compared?.isBeyondLimit === false : before.holds)
     return turn("recovered", undefined, standing);
   return turn(before.holds ? "eased" : before.missing ? "back" : "quiet", before.baseline, standing);

@@ -1,12 +1,15 @@
 import type { Decimal } from "decimal.js";
 import { type AgentContext, semanticsOf } from "../../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
+import { Writer } from "../../../facts/writer.ts";
 import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
 import { filterList } from "../../../semantic/spec/resolve-names.ts";
-import { cellOf, changeInWords } from "../../board/change.ts";
+import { cellOf, changeClause } from "../../board/change.ts";
+import { PANEL_PHRASES } from "../../board/phrases.ts";
 import { type Fresh, readSaved } from "../../board/read-saved.ts";
 import { periodAt, periodLabel } from "../../board/spec-dates.ts";
 import type { Condition, Watch } from "../schedule.ts";
+import { ALERT_PHRASES } from "./phrases.ts";
 import { isRelative } from "./read-condition.ts";
 
 /** How many periods are read and charted. They are whole, and end where the present one begins. */
@@ -35,7 +38,7 @@ export interface Verdict {
   /** What the figure was, or what is missing. */
   readonly sentence: string;
   /** Sets the figure against that of another period. Null where either is not among those read. */
-  against(id: string): { readonly isBeyondLimit: boolean; readonly words: string } | null;
+  against(id: string): { readonly isBeyondLimit: boolean; readonly clause: string; readonly standing: string } | null;
 }
 
 export interface Judgement extends Fresh {
@@ -52,13 +55,17 @@ export async function judge(watch: Watch, run: AgentContext): Promise<Outcome<Ju
   if (!fresh.ok) return refuse(fresh.code, `The alert could not be checked. ${fresh.message}`);
 
   const { result } = fresh.value;
+  const w = new Writer(run.language);
   const [axis = "", figure = ""] = result.columns;
   const { now, weekStart } = calendarOf(semanticsOf(run).context);
   const back = (count: number) => {
     const from = startOf(now, grain, weekStart).minus({ [grain]: count });
     const row = result.rows.find((each) => periodAt(cellOf(result, each, axis).cell, grain)?.from.equals(from));
     const period = { from, to: from.plus({ [grain]: 1 }) };
-    return { ...cellOf(result, row, figure), id: from.toFormat("yyyy-MM-dd"), period, when: periodLabel(period) };
+    const { amount, format } = cellOf(result, row, figure);
+    // A figure that was rounded could seem to be on the other side of the limit.
+    const text = amount ? w.figure(amount, format, true) : "";
+    return { amount, format, text, id: from.toFormat("yyyy-MM-dd"), period, when: periodLabel(period, w) };
   };
   const figures = Array.from({ length: HISTORY[grain] }, (_, index) => back(index + 1));
 
@@ -69,19 +76,26 @@ export async function judge(watch: Watch, run: AgentContext): Promise<Outcome<Ju
       if (!amount || !other?.amount) return null;
       // From zero, any move is infinitely large, and so beyond every limit in its direction.
       const change = amount.minus(other.amount).div(other.amount.abs());
+      const clause = changeClause(w, amount, other.amount, format, w.say.placed(other.text, w.say.for(other.when)));
       return {
         isBeyondLimit: !amount.eq(other.amount) && HOLDS[watch.test](change, watch.amount),
-        words: `${changeInWords(amount, other.amount, format)} from ${other.text} for ${other.when}`,
+        clause,
+        standing: w.from(ALERT_PHRASES).standing(clause),
       };
     };
     const facts = { id, previous: before.id, period, against };
-    if (!amount) return { ...facts, holds: null, sentence: `${label}: nothing is recorded for ${when}.` };
+    if (!amount)
+      return {
+        ...facts,
+        holds: null,
+        sentence: w.paragraph(w.say.named(label, `${w.from(PANEL_PHRASES).nothing} ${w.say.for(when)}`)),
+      };
 
     const step = against(before.id);
-    const is = `${label} for ${when}: ${text}`;
-    const unknown = count < HISTORY[grain] ? `${is}. Nothing is recorded for ${before.when}.` : `${is}.`;
+    const is = w.say.named(w.say.subject(label, [w.say.for(when)]), text);
+    const unknown = w.paragraph(is, count < HISTORY[grain] && w.say.missing(before.when));
     const holds = isRelative(watch) ? (step?.isBeyondLimit ?? null) : HOLDS[watch.test](amount, watch.amount);
-    return { ...facts, holds, sentence: step ? `${is}, ${step.words}.` : unknown };
+    return { ...facts, holds, sentence: step ? w.paragraph(is + step.clause) : unknown };
   }
   // The oldest period that was read has none before it to have changed from.
   const reach = HISTORY[grain] - (isRelative(watch) ? 1 : 0);
