@@ -30,7 +30,7 @@ export function scopeOf(spec: QuerySpec, model: SemanticModel, calendar: Calenda
 export function previousOf(
   spec: QuerySpec,
   { period, condition }: Scope,
-  { model, now, isOfBalances }: { model: SemanticModel; now: Calendar["now"]; isOfBalances: boolean },
+  { model, now, w, isOfBalances }: { w?: Writer; model: SemanticModel; now: Calendar["now"]; isOfBalances: boolean },
 ): { spec: QuerySpec; label: string; isUneven: boolean } | null {
   if (now < period.from) return null;
   const length = lengthOf(period, String(condition.value));

@@ -36,7 +36,7 @@ describe("a deep run", () => {
       "s2-germany": "verified",
       "s2-france": "verified",
     });
-    expect(run.claims).toEqual([
+    expect(run.claims).toMatchObject([
       claim("USA led with 523.06.", "s1.r1"),
       claim("Alder Works led with 300.56.", "s2-usa.r1"),
       claim("Cedar GmbH led with 303.96.", "s2-germany.r1"),
@@ -147,7 +147,7 @@ describe("a map", () => {
         ][turn],
     });
     expect(requests("step", "s2-usa")[2].toolReplies.at(-1)).toContain("nothing shows whose figures they are");
-    expect(run.claims.at(-1)).toEqual(claim("Alder Works led with 300.56.", "s2-usa.r2"));
+    expect(run.claims.at(-1)).toMatchObject(claim("Alder Works led with 300.56.", "s2-usa.r2"));
   });
 
   it("asks once for the column that it needs, and without it is not done", async () => {
@@ -221,7 +221,7 @@ describe("a step that falls short", () => {
     const run = await ask({ step: ({ item }) => (item === "France" ? costly : undefined) });
     expect(run).toMatchObject({ status: "answered", stopReason: "reported", limit: null, partial: true });
     expect(run.steps.at(-1)).toMatchObject({ outcome: "cut-short", limit: "cost" });
-    expect(run.claims.at(-1)).toEqual(claim("Dune SARL led with 39.60.", "s2-france.r1"));
+    expect(run.claims.at(-1)).toMatchObject(claim("Dune SARL led with 39.60.", "s2-france.r1"));
     expect(run.notices).toEqual([expect.stringContaining("for France used its share of the budget")]);
   });
 
@@ -262,7 +262,7 @@ describe("the report", () => {
     expect(overMcp.structuredContent.moreTables.map(({ rowCount }) => rowCount)).toEqual([2, 1]);
   });
 
-  it("withholds a wrong figure, and one item's figure that is given to another", async () => {
+  it("withholds a wrong figure, and one that names an item whose result it does not cite", async () => {
     const totalIn = (item: string) =>
       `select sum(o.total) as revenue from orders o join customers c on c.id = o.customer_id where c.country = '${item}'`;
     const both = ["s2-usa.r1", "s2-germany.r1"];
@@ -279,23 +279,49 @@ describe("the report", () => {
           claim("USA had 999.99.", "s2-usa.r1"),
           claim("Germany had 523.06.", "s2-usa.r1"),
           claim("Revenue in Germany was {revenue}.", "s2-usa.r1"),
-          claim("Germany had 523.06 and USA had 303.96.", ...both),
-          claim("Germany had {s2-usa.r1.revenue} and USA had {s2-germany.r1.revenue}.", ...both),
         ),
       ],
     });
-    expect(run.claims).toEqual(sound);
-    expect(run.withheld).toBe(5);
+    expect(run.claims).toEqual(sound.map((each) => ({ ...each, checked: false })));
+    expect(run.withheld).toBe(3);
   });
 
-  it("is the steps' own claims when no money is left to write one", async () => {
+  const facts = (result, language = "en") => [
+    { name: "compose_report", input: { facts: [{ kind: "rank", result, column: "revenue" }], language } },
+  ];
+
+  it("can ask again for the facts of its steps, each of which says whose it is", async () => {
     const run = await ask({
+      step: ({ turn }) => (turn === 1 ? facts("r1") : undefined),
+      report({ firstUserText }) {
+        const given = firstUserText.match(/\{"kind".*\}/g).map((fact) => JSON.parse(fact));
+        return [present("s1.r1", BAR), { name: "compose_report", input: { facts: given } }];
+      },
+    });
+    expect(run.claims.map(({ evidence }) => evidence.join())).toEqual([
+      "s1.r1",
+      "s2-usa.r1",
+      "s2-germany.r1",
+      "s2-france.r1",
+    ]);
+    expect(run.claims[1]).toMatchObject({
+      checked: true,
+      text: expect.stringMatching(/^Alder Works .* for USA, at 300\.56/),
+    });
+  });
+
+  it("is the steps' own facts when no money is left to write one", async () => {
+    const run = await ask({
+      step: ({ turn, result }) => (turn === 1 ? facts(result, "de") : undefined),
       verify: ({ item }) =>
         item === "France" ? { calls: judge(true), usage: { inputTokens: 1, outputTokens: 200_000 } } : undefined,
     });
     expect(requests("report")).toEqual([]);
     expect(run).toMatchObject({ status: "answered", limit: "cost" });
-    expect(run.claims).toContainEqual(claim("France: Dune SARL led with 39.60.", "s2-france.r1"));
+    expect(run.claims.at(-1)).toEqual({
+      ...claim(expect.stringMatching(/France.*: 39,60/), "s2-france.r1"),
+      checked: true,
+    });
   });
 
   it("says which item a warning is about", async () => {

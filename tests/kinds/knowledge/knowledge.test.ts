@@ -103,11 +103,37 @@ describe("a verified answer", () => {
     expect(first.message.reading).not.toContain("Verified");
   });
 
+  it("asks its facts again in their language and formats, but not its comment or what it took from the rows", async () => {
+    await scene.shop.query("create table erloese as select 'USA' as land, 6 as umsatz union select 'Peru', 4");
+    await scene.shop.query("grant select on erloese to public");
+    const columns = [{ name: "umsatz", label: "Erlös", currency: "EUR" }];
+    const facts = [
+      { kind: "value", result: "r1", column: "umsatz", where: { land: "Peru" } },
+      { kind: "value", result: "r1", column: "umsatz", where: { land: "USA" } },
+      { kind: "rank", result: "r1", column: "umsatz", end: "lowest" },
+    ];
+    const turns = [
+      [{ name: "run_read_query", input: { sql: "select land, umsatz from erloese", columns } }],
+      [present(), { name: "compose_report", input: { facts, comment: "Da geht noch mehr.", language: "de" } }],
+    ];
+    const first = await verified("in raw: Wie steht Peru da?", ({ turn }) => turns[turn]);
+    expect(first.text).toContain("Da geht noch mehr.");
+
+    await scene.shop.query("update erloese set umsatz = 70 where land = 'Peru'");
+    const { text, requests } = await ask("in raw: wie steht Peru da");
+    expect(requests).toEqual([]);
+    expect(text).toMatch(/^Erlös für Peru: 70,00\s€.*niedrigste Wert entfällt auf USA/s);
+    expect(text).not.toMatch(/Erlös für USA|Da geht noch mehr|unchecked/);
+
+    await scene.shop.query("update erloese set land = 'Chile' where land = 'Peru'");
+    expect((await ask("in raw: wie steht Peru da")).text).toMatch(/^Erlös: Der \w+ Wert entfällt auf/);
+  });
+
   it("is planned again under the new asker's rights, and keeps a private question out of examples", async () => {
     await verified("Which markets matter for project Zebra?", answerSpec());
     const replayed = await ask("which markets matter for project zebra");
     expect(replayed).toMatchObject({ isPrivate: true, requests: [] });
-    expect(replayed.text).toContain("Germany has the highest revenue, at $303.96");
+    expect(replayed.text).toContain("Germany had the highest revenue, at $303.96");
     expect(replayed.text).not.toContain("USA");
 
     const [similar] = (await ask("Which markets matter most?", answerSpec())).requests;
@@ -129,7 +155,7 @@ describe("a verified answer", () => {
       expect(requests[0].firstUserText + text).not.toMatch(/sum\(o\.total|USA|Verified/);
     }
     expect((await ask("the home market")).text).toContain("$39.60");
-    expect((await ask("the secret ranking", undefined, { user: ADMIN })).text).toContain("USA has the highest revenue");
+    expect((await ask("the secret ranking", undefined, { user: ADMIN })).text).toContain("USA had the highest revenue");
   });
 
   it("stays private though it was asked in a cleared channel, or shared to its thread", async () => {
@@ -201,7 +227,7 @@ describe("a verified answer", () => {
         })
         .toEqual([]);
       const { text, requests, message } = await asking;
-      expect(text).toMatch(/USA has the highest revenue, at 523.06[^]*Verified by Admin/);
+      expect(text).toMatch(/USA had the highest revenue, at 523.06[^]*Verified by Admin/);
       expect([requests.length, message.images.length]).toEqual([0, 1]);
     },
   );
@@ -246,7 +272,7 @@ describe("a verified answer", () => {
     const doubt = await commandIn(thread, "verify");
     expect((await scene.command("verified", ADMIN)).reading).not.toContain("unhappiest");
     await scene.pressForReply(doubt, "It stands alone: verify", ADMIN);
-    expect((await ask("who is unhappiest")).text).toContain("Refunds: 6.");
+    expect((await ask("who is unhappiest")).text).toContain("There are 6 refunds.");
   });
 
   it("is set aside when it breaks, with its verifier told once and the question still answered", async () => {
@@ -266,7 +292,7 @@ describe("a verified answer", () => {
     await scene.pressForReply(await scene.pressForReply(answers[0].message, "More", ADMIN), "Verify", ADMIN);
     expect(await ask("in raw: stock level")).toMatchObject({
       requests: [],
-      text: expect.stringContaining("Items: 4."),
+      text: expect.stringContaining("Items are 4."),
     });
     expect(toldOf("stock level")).toHaveLength(1);
   });

@@ -87,7 +87,7 @@ it("tells the reader, the model and the ledger of stale data under the model's o
 it("warns under a plain question and an explanation, but not where another table is read", async () => {
   setDay("07-03");
   expect((await scene.say("refunds by month")).reading).toMatch(
-    /May 2025, the latest full month.*data ends in Jun 2025.*is stale/s,
+    /May 2025 \(the latest full month\).*data ends in Jun 2025.*is stale/s,
   );
   expect((await scene.say("why did refunds change last month")).reading).toMatch(STALE);
   expect((await scene.ask("revenue", [], { as: "U0ADMIN" })).freshness).toMatchObject([
