@@ -6,13 +6,10 @@ import { conditionsOf } from "../facts/sql/conditions.ts";
 import { referenceOf, selectsIn } from "../facts/sql/select.ts";
 import { parse } from "../facts/sql/statement-shape.ts";
 import type { Statement } from "../facts/sql/statement.ts";
-import { is, type Node } from "../facts/sql/tree.ts";
+import { flatten, is } from "../facts/sql/tree.ts";
 import { plainName } from "../facts/sql/words.ts";
 
 const MOST_CHECKED = 4;
-
-const flat = (nodes: readonly Node[]): Node[] =>
-  nodes.flatMap((node) => (node.kind === "group" ? flat(node.items) : [node]));
 
 /**
  * A misspelt value finds nothing, just as a true "none" does. So where a statement found nothing, each text that it
@@ -26,7 +23,7 @@ export async function unknownValues(
   const { rows } = statement.result;
   if (rows.length > 1 || rows[0]?.some((cell) => cell !== null && Number(cell) !== 0)) return [];
   const checks = selectsIn(parse(statement)).flatMap(({ where, sources }) => {
-    const nodes = flat(where);
+    const nodes = flatten(where);
     return conditionsOf(where, "2000-01-01").flatMap((condition) => {
       const reference =
         condition.kind === "test" && condition.test === "is" && !condition.negated && referenceOf(condition.subject);

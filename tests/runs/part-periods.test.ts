@@ -44,4 +44,6 @@ it("marks them for ad-hoc SQL too", async () => {
 it("finds out whether data that stopped long ago fills its last month", async () => {
   const [whole, short] = [await footnote.ask("revenue by month", []), await footnote.ask("cost by month", [])];
   expect([whole, short].map((run) => firstOf(run).read.shape.reaches)).toEqual(["2025-06-30", "2025-06-12"]);
+  expect(whole.claims[0].text).toMatch(/^Revenue in Jun 2025 came to/);
+  expect(short.claims[0].text).toContain("May 2025 (the latest full month)");
 });

@@ -74,3 +74,8 @@ export function spellingOf(nodes: readonly Node[]): string {
   if (inner) return spellingOf(inner);
   return nodes.map((node) => (node.kind === "group" ? `(${spellingOf(node.items)})` : node.value)).join(" ");
 }
+
+/** Every token, at any depth. */
+export function flatten(nodes: readonly Node[]): Node[] {
+  return nodes.flatMap((node) => (node.kind === "group" ? flatten(node.items) : node));
+}

@@ -7,7 +7,7 @@ import { tokenize } from "../../sources/tokenize.ts";
 import { DEFINED, physicalOf } from "../defined/relations.ts";
 import { definitionOf } from "../model/definitions.ts";
 import { soleColumn } from "../model/expression.ts";
-import type { Field, Join, SemanticModel, SqlName, Table } from "../model/model.ts";
+import type { Aggregate, Expression, Field, Join, SemanticModel, SqlName, Table } from "../model/model.ts";
 import { byName } from "./describe-model.ts";
 
 /** In characters. */
@@ -89,15 +89,16 @@ function isDeclared(catalogue: Catalogue, { from, to, columns }: Join): boolean 
 
 /** The list of fields gives a measure's description in place of its SQL, and a dimension's SQL never. */
 function formulaOf(field: Field): string[] {
-  if (field.kind === "derived") return [];
-  const isComputed = field.sql !== null && !soleColumn(field.sql);
-  const text =
-    field.kind === "dimension"
-      ? isComputed && field.sql.text
-      : field.description !== null &&
-        (isComputed || field.where !== null || field.scale !== null) &&
-        definitionOf(field).replace(` in ${field.table.name}`, "");
+  const text = field.kind === "derived" ? null : field.kind === "dimension" ? computed(field.sql) : unsaid(field);
   return text ? [`  ${field.name} = ${shorten(text.replace(/\s+/g, " "), BUDGETS.field)}`] : [];
+}
+
+const computed = (sql: Expression | null) => (sql && !soleColumn(sql) ? sql.text : null);
+
+function unsaid(measure: Aggregate): string | null {
+  const { description, sql, where, scale, currency, table } = measure;
+  if (!currency && (description === null || (computed(sql) ?? where ?? scale) === null)) return null;
+  return `${definitionOf(measure).replace(` in ${table.name}`, "")}${currency ? `, for each ${currency.sql.text}` : ""}`;
 }
 
 function onOneLine({ dialect }: Catalogue, sql: string): string {

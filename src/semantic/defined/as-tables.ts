@@ -26,10 +26,10 @@ export function asTables(
 }
 
 function entryOf(model: SemanticModel, catalogue: Catalogue, table: Table): CatalogueTable {
-  const { quoteName, fold } = ENGINES[catalogue.dialect].sql;
+  const { sql } = ENGINES[catalogue.dialect];
   const physical = table.source.kind === "table" ? physicalOf(catalogue)(table) : null;
   const spelt = ({ text, exact }: SqlName) =>
-    physical?.columns.find(({ name }) => foldCase(name) === foldCase(text))?.name ?? (exact ? text : fold(text));
+    physical?.columns.find(({ name }) => foldCase(name) === foldCase(text))?.name ?? (exact ? text : sql.fold(text));
   const joins = model.joins.filter(({ from }) => from === table);
   const named = [
     ...table.key,
@@ -41,7 +41,7 @@ function entryOf(model: SemanticModel, catalogue: Catalogue, table: Table): Cata
   ];
   const column = (name: string): CatalogueColumn => ({
     name,
-    reference: quoteName(name),
+    reference: sql.quoteName(name),
     type: "",
     nullable: true,
     comment: null,
@@ -49,7 +49,7 @@ function entryOf(model: SemanticModel, catalogue: Catalogue, table: Table): Cata
   return {
     schema: DEFINED,
     name: table.name,
-    reference: `${DEFINED}.${quoteName(table.name)}`,
+    reference: `${DEFINED}.${sql.quoteName(table.name)}`,
     kind: "table",
     comment: null,
     rowEstimate: null,

@@ -1,7 +1,7 @@
 import { ENGINES } from "../../engines/engines.ts";
 import { replaceSpans } from "../../engines/token.ts";
 import { bare, type Expression, referenceOf, type Select, selectOf, type Source } from "../../facts/sql/select.ts";
-import { inParentheses, is, isQuery, nameOf, type Node, treeOf } from "../../facts/sql/tree.ts";
+import { inParentheses, is, isQuery, nameOf, treeOf } from "../../facts/sql/tree.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import type { SemanticModel, Table } from "../model/model.ts";
@@ -134,9 +134,4 @@ export function choicesIn(nodes: Expression): Expression[] {
     if (node.kind !== "group" || isQuery(node.items)) return [];
     return node.value === "case" || is(nodes[at - 1], "filter", "iif", "if") ? [node.items] : choicesIn(node.items);
   });
-}
-
-/** Every token, at any depth. */
-export function flatten(nodes: Expression): Node[] {
-  return nodes.flatMap((node) => (node.kind === "group" ? flatten(node.items) : node));
 }

@@ -50,12 +50,12 @@ export function expandDefined(model: SemanticModel, sql: string, context: Contex
   }
 
   const references = relations.flatMap((each) => (each.defined ? renamed(each, names.get(each.defined) ?? "") : []));
+  const aliases = new Set(relations.flatMap(({ defined, name }) => (defined ? foldCase(name.value) : [])));
+  // As in `defined.orders.id`.
   const qualifiers = tokens.flatMap((token, at) => {
     const [dot, name, next] = tokens.slice(at + 1, at + 4);
-    const isRead = relations.some((each) => each.defined && foldCase(each.name.value) === foldCase(name?.value ?? ""));
-    return isDefinedSchema(token) && dot?.text === "." && next?.text === "." && isRead
-      ? { start: token.start, end: dot.end, text: "" }
-      : [];
+    const isColumn = isDefinedSchema(token) && dot?.text === "." && next?.text === ".";
+    return isColumn && aliases.has(foldCase(name?.value ?? "")) ? { start: token.start, end: dot.end, text: "" } : [];
   });
   const opening = tokens[0]?.value === "with" ? tokens[tokens[1]?.value === "recursive" ? 1 : 0] : undefined;
   const list = definitions.join(",\n");

@@ -1,7 +1,6 @@
 import type { Expression } from "../../facts/sql/select.ts";
-import { inParentheses, is, isQuery, splitAt } from "../../facts/sql/tree.ts";
+import { flatten, inParentheses, is, isQuery, splitAt } from "../../facts/sql/tree.ts";
 import { wallFrom } from "../freshness/data-age.ts";
-import { flatten } from "./blocks.ts";
 
 /** Finest first, each with the words and format strings that cut a date to it. */
 const UNITS = [

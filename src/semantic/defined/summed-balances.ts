@@ -1,11 +1,13 @@
 import { memoise } from "../../core/memoise.ts";
+import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import type { Expression } from "../../facts/sql/select.ts";
-import { inParentheses, is, isQuery, nameOf } from "../../facts/sql/tree.ts";
+import { flatten, inParentheses, is, isQuery, nameOf, treeOf } from "../../facts/sql/tree.ts";
+import { tokenize } from "../../sources/tokenize.ts";
 import { columnsOf } from "../model/expression.ts";
 import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
 import { timeOf } from "../model/routes.ts";
 import { nameKey } from "../model/sql-name.ts";
-import { type Block, choicesIn, conditionsIn, flatten, groupsIn, referencesIn, type TableRead } from "./blocks.ts";
+import { type Block, choicesIn, conditionsIn, groupsIn, referencesIn, type TableRead } from "./blocks.ts";
 import { isCoarser, keepsOneDate } from "./one-date.ts";
 
 /** A column of a table, and all that it went through on its way into an expression. */
@@ -47,7 +49,7 @@ export function summedBalances(model: SemanticModel, blocks: readonly Block[]): 
     const tested = new Set(conditions.flatMap(referencesIn).map(({ name }) => name));
     const computes = ({ agg, table, sql, where }: Aggregate) => {
       const columns = origins.filter(({ read }) => read.roles.includes(table)).map(({ column }) => column);
-      const hasInput = columns.length > 0 && columnsOf(sql).every((column) => columns.includes(nameKey(column)));
+      const hasInput = columns.length > 0 && amountsIn(sql).every((name) => columns.includes(name));
       return agg === total.agg && hasInput && columnsOf(where).every((column) => tested.has(nameKey(column)));
     };
     // New MRR sums the very column that MRR does, and adds up.
@@ -67,6 +69,18 @@ export function summedBalances(model: SemanticModel, blocks: readonly Block[]): 
       .flatMap((total) => summedBy(total, block) ?? []),
   );
   return [...new Set(found)];
+}
+
+/** The columns of a measure that hold its amount. Those in a CASE beside them only convert it. */
+function amountsIn(sql: Aggregate["sql"]): string[] {
+  const columns = columnsOf(sql).map(nameKey);
+  const nodes = treeOf(tokenize(MODEL_DIALECT, sql?.text ?? "")) ?? [];
+  const plain = referencesIn(nodes.filter(({ kind, value }) => kind !== "group" || value !== "case")).map(
+    ({ name }) => name,
+  );
+  return columns.some((column) => plain.includes(column))
+    ? columns.filter((column) => plain.includes(column))
+    : columns;
 }
 
 function totalsIn(nodes: Expression): Total[] {

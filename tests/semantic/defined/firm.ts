@@ -8,7 +8,7 @@ export const FIRM_SQL = `
   create table tickets (id integer primary key, org_id integer, status text, day date);
   create table stock (day date, warehouse text, units integer, price integer, received integer);
   create table headcount (month date, department text, heads integer);
-  create table subscriptions (id integer primary key, started_on date, ended_on date, mrr integer);
+  create table subscriptions (id integer primary key, started_on date, ended_on date, mrr integer, currency text);
   create table seat_changes (team text, at date, seats integer);
   create table people (id integer primary key, is_staff boolean);
   insert into accounts values (1, 'Real', false, null, 'a'), (2, 'Test', true, null, 'a');
@@ -50,7 +50,7 @@ tables:
     measures: { Headcount: { agg: sum, sql: heads, balance: closing } }
   subscriptions:
     span: { from: started_on, until: ended_on }
-    measures: { MRR: { agg: sum, sql: mrr, balance: closing } }
+    measures: { MRR: { agg: sum, sql: "mrr * case currency when 'EUR' then 1.1 else 1 end", balance: closing } }
   seat_changes:
     time: Change Date
     key: [team, at]
