@@ -42,7 +42,7 @@ export interface UnfinishedPeriod {
 
 /** What limits the arithmetic on a column of figures. Read it through `column-traits.ts`. */
 export interface ColumnTraits {
-  /** It is a level, such as stock or a year-to-date total, or is computed from one. Its periods never add up. */
+  /** It is a level, such as stock or a year-to-date total, or is computed from levels alone. Its periods never add up. */
   readonly balance?: {
     /** The indexes of the columns that hold its periods. */
     readonly by: readonly number[];

@@ -81,6 +81,7 @@ export interface PlannedQuery {
   readonly cautions: readonly string[];
   /** How the query was defined, in sentences. They quote the spec's values, so they are untrusted text. */
   readonly reading: readonly string[];
+  readonly hasBalances: boolean;
   /** Every figure stands at a date, and so does not grow with the length of its period. */
   readonly isOfBalances: boolean;
   /** Whether it reads anything that a policy covers, whoever asks, admins included. */
@@ -147,6 +148,7 @@ export function planQuery(
       notes: notesOf(plan, planning),
       cautions: cautionsOf(plan, planning),
       reading: readingOf(plan, planning),
+      hasBalances: plan.aggregation.scans.some(({ balance }) => balance),
       isOfBalances,
       covered:
         tablesIn(plan).some((table) => policiesOn(model, table).length > 0) ||

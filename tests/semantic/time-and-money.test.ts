@@ -65,7 +65,7 @@ it("defines measures for readers without SQL", () => {
     "Weekly Payers: distinct count of account id in payments, over the trailing 7 days, on the period's last day.",
     "Large Payment: 90th percentile of amount in payments where amount is above 1, times 0.5.",
     "Conversions: Payments within 7 days after Visits of the same account id, counted with the latest of those.",
-    "Always accounts without test accounts.",
+    "Rows of accounts: without test accounts.",
     "Always only stock where units is not 13.",
     "Always only seat_log where seats is not 13.",
     "Times are in UTC.",

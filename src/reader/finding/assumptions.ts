@@ -18,8 +18,9 @@ export function assumptionsOf(sheet: Sheet): string[] {
   const isQuotable = [...filters.flatMap(({ values }) => values), ...part].every((value) => PLAIN_VALUE.test(value));
   const members = new Set(cellsOf(sheet, groups[0]?.column).map((cell) => String(cell).toLowerCase()));
   const absent = part.filter((member) => !members.has(member.toLowerCase()));
+  const isOfBalances = figures.every(({ column }) => columnOf(sheet, column)?.balance);
   // A single line says so in its own sentence.
-  const last = groups.length > 0 && !ranking?.ofTime ? periodsOf(sheet).at(-1) : undefined;
+  const last = groups.length > 0 && !isOfBalances && !ranking?.ofTime ? periodsOf(sheet).at(-1) : undefined;
   const sums = figures.flatMap(({ column }) => {
     const field = model.fields.get(column);
     return field?.kind === "aggregate" ? sumsBeside(model, field) : [];
@@ -46,9 +47,9 @@ export function assumptionsOf(sheet: Sheet): string[] {
     last?.partial &&
       table.axis &&
       capitalised(say.incomplete(memberOf(w, { ...last, partial: null }, [table.axis]), last.partial === "clock")),
-    !period && say.allDates(date),
+    !period && (time || !isOfBalances) && say.allDates(date),
     (fiscalYear?.firstMonth ?? 1) > 1 && hasCalendarYears(period) && say.calendar,
-    shift && !time && isRunning(sheet) && say.sameDays(w.say.earlier(shift, false)),
+    shift && !time && !isOfBalances && isRunning(sheet) && say.sameDays(w.say.earlier(shift, false)),
     ...figures.map(({ column, ratio }) => ratio && say.ratio(column, ...ratio)),
     ...groups.map(
       ({ column, mergesNamesakes }) => mergesNamesakes && say.namesakes(capitalised(w.say.plural(w.say.name(column)))),

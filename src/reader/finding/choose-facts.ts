@@ -119,7 +119,8 @@ function lines(sheet: Sheet, { column, share }: ReadFigure, where?: Selector): R
   const { groups, part } = sheet.reading;
   const group = groups[0]?.column ?? "";
   const periods = periodsOf(sheet);
-  const latest = { ...where, ...during(sheet, periods.findLast(({ partial }) => !partial) ?? periods.at(-1)) };
+  const isWhole = ({ partial }: Row) => !partial || columnOf(sheet, column)?.balance;
+  const latest = { ...where, ...during(sheet, periods.findLast(isWhole) ?? periods.at(-1)) };
   const shares = part
     .slice(0, MOST_PARTS)
     .map((member): ResultFact => ({ kind: "share", column, where: latest, row: { [group]: member } }));

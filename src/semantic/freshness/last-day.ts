@@ -25,7 +25,7 @@ export function lastDayQuery(
   const last = axis?.starts.reduce((a, b) => (b?.isValid && (!a || b > a) ? b : a), null);
   const grain = axis?.format.grain ?? "day";
   if (!last || !field || !measure || grain === "day" || grain === "hour") return null;
-  if (planned.columns.some(({ traits }) => traits?.balance)) return null;
+  if (planned.hasBalances) return null;
 
   const [end, asked] = [last.plus({ [grain]: 2 }), planned.shape.period?.to];
   if (end > calendarOf(context).now || (asked && end > wallFrom(asked))) return null;

@@ -64,7 +64,7 @@ export function inWords(expression: Expression): string | null {
 /** What readers are told of a table's `where`. */
 export function alwaysInWords({ name, where, whereLabel }: Table): string | null {
   if (!where) return null;
-  if (whereLabel) return `Always ${name} ${whereLabel}`;
+  if (whereLabel) return `Rows of ${name}: ${whereLabel}`;
   const condition = inWords(where);
   return condition ? `Always only ${name} where ${condition}` : `Some rows of ${name} are always left out`;
 }
@@ -73,7 +73,9 @@ export function alwaysInWords({ name, where, whereLabel }: Table): string | null
 export function measureInWords(measure: Measure): string {
   if (measure.kind === "derived") return measure.description ?? measure.text;
   const { description, sql, where, whereLabel } = measure;
-  if (description) return description;
+  const { balance, table } = measure;
+  if (description)
+    return balance ? `${description.replace(/\.$/, "")} (${balanceInWords(balance, table)})` : description;
   const condition = where && (whereLabel ? `, ${whereLabel}` : ` where ${inWords(where) ?? "a set condition holds"}`);
   return spelledOut(measure, sql && (inWords(sql) ?? "a computed value"), condition);
 }

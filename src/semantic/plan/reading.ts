@@ -42,9 +42,7 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
     ...filter.conditions.map((condition) => `Only where ${described(condition)}`),
     ...filter.memberships.map(membership),
     ...plan.having.map((condition) => `Only groups where ${described(condition)}`),
-    ...(usedFields.has(METRIC_TIME) && dates.length > 0
-      ? [`${METRIC_TIME.name} is ${listOf([...new Set(dates)])}`]
-      : []),
+    ...(usedFields.has(METRIC_TIME) && dates.length > 0 ? [`Going by ${listOf([...new Set(dates)])}`] : []),
     ...(filled && scans.some(({ balance }) => !balance) ? ["A period with no rows has sums and counts of zero"] : []),
     ...standing,
     ...calendarLines(groups, calendar),
@@ -67,6 +65,7 @@ function calendarLines(groups: readonly Attribute[], { now, fiscalYear }: Calend
 function nameOf(column: Column): string {
   if (isFigure(column)) return column.name;
   const unit = column.grain ?? column.part;
+  if (column.dimension === METRIC_TIME) return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)}` : "the date";
   return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)} of ${column.dimension.name}` : column.dimension.name;
 }
 
@@ -96,7 +95,8 @@ function derived({ of }: Figure, derivation: Derivation, { aggregation, derivati
         ) ?? [];
       if (asChange && shown) return `against ${shown.name}`;
       const span = spanOf(earlier.filter.conditions, dimension);
-      const dates = span.from || span.to ? ` (${dimension.name} ${spanText(span)})` : ` by ${dimension.name}`;
+      const date = dimension === METRIC_TIME ? "date" : dimension.name;
+      const dates = span.from || span.to ? ` (${date} ${spanText(span)})` : ` by ${date}`;
       const distance = `${shift.count} ${shift.unit}${shift.count === 1 ? "" : "s"}`;
       return `${asChange ? "change against " : ""}${of} ${distance} earlier${dates}`;
     }

@@ -5,7 +5,7 @@ import { nameKey } from "../../facts/names.ts";
 import type { ColumnShape, Cut, Filter, Period, Shape } from "../../facts/shape.ts";
 import {
   addsUpAcrossGroups,
-  hasBalance,
+  isAdditive,
   isCount,
   isMadeOfTotals,
   isZeroWhenEmpty,
@@ -68,7 +68,10 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   const leaves = leavesOf(formula);
   const isPlain = !derivation || (derivation.kind === "earlier" && !derivation.asChange);
   const isTotal = isPlain && isZeroWhenEmpty(formula);
-  const isBalance = isPlain && hasBalance(formula) && isMadeOfTotals(formula);
+  const isBalance = isPlain && leaves.every(({ balance }) => balance) && isMadeOfTotals(formula);
+  // Facts keep a balance's periods apart, where they can tell that a column holds periods.
+  const addsWithinPeriods =
+    isBalance && addsUpAcrossGroups(formula) && periodsOfBalances(figure, aggregation).every(({ grain }) => grain);
   const isExtreme = formula.kind === "measure" && /^(?:min|max)$/.test(formula.measure.agg);
   // A row that is counted once in each of several groups is counted several times in their sum.
   const overlaps = aggregation.scans.some(
@@ -94,11 +97,7 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
       : isExtreme || isBalance || derivation?.kind === "window"
         ? "level"
         : "average",
-    adds:
-      isPlain &&
-      addsUpAcrossGroups(formula) &&
-      !overlaps &&
-      periodsOfBalances(figure, aggregation).every(({ grain }) => grain),
+    adds: isPlain && (isAdditive(formula) || addsWithinPeriods) && !overlaps,
     ...(isTotal && { sparse: true }),
     ...(unit && { earlier: { column: before, unit } }),
     ...(share >= 0 && { share }),

@@ -1,5 +1,5 @@
 import type { ColumnTraits } from "../../core/result-set.ts";
-import { hasBalance, leavesOf } from "../model/formula.ts";
+import { leavesOf } from "../model/formula.ts";
 import type { Aggregation, Attribute, Column, Figure, Plan, Scan } from "./plan.ts";
 import { currencyGroupOf, type Planning } from "./planning.ts";
 import { hasPeriod, periodsOf } from "./timing.ts";
@@ -50,7 +50,8 @@ export function traitsOf(plan: Plan, planning: Planning): { traits: (PlannedTrai
     if (column.kind !== "figure" || column.masked) return null;
     const currency = currencyGroupOf(planning, column, plan.aggregation.groups);
     const found = {
-      ...(hasBalance(column.formula) && {
+      // With a flow in it, as revenue per head has, it belongs to its whole period and not to one day.
+      ...(leavesOf(column.formula).every(({ balance }) => balance) && {
         balance: {
           by: periodsOfBalances(column, plan.aggregation).map(indexOf),
           datedBy: datedScansOf(column, plan).map(placeOf),

@@ -1,5 +1,6 @@
+import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
-import type { WallTime } from "../../core/wall-time.ts";
+import { WALL, type WallTime } from "../../core/wall-time.ts";
 import { timeText } from "../../engines/sql-writer.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import { isOverSpans } from "../model/routes.ts";
@@ -12,15 +13,15 @@ import type { Statement } from "./statement.ts";
 import { expressionSql } from "./tables.ts";
 
 /** Calendars start no earlier, so that a date such as 0001-01-01 does not make them huge. */
-const FIRST_DAY = "1900-01-01";
+const FIRST_DAY = DateTime.fromISO("1900-01-01", WALL);
 const LONGEST_FIRST: readonly Grain[] = ["year", "quarter", "month", "week"];
 
 export const DAY = dayOf(METRIC_TIME);
 
 export const todayOf = ({ calendar }: Statement) => calendar.now.startOf("day");
 
-export function dateSql({ engine, zones, literal }: Statement, day: WallTime | string): string {
-  const sql = literal(typeof day === "string" ? day : timeText(day, "date"));
+export function dateSql({ engine, zones, literal }: Statement, day: WallTime): string {
+  const sql = literal(timeText(day, "date"));
   return engine.sql.local({ sql, physical: null, type: "date" }, zones, { from: null, to: null });
 }
 
@@ -42,7 +43,10 @@ function edgesOf(statement: Statement, scan: Scan): { first: string; last: strin
     edgeOfColumn(statement, scan, aggregate) ?? `${aggregate}(${rows.attribute(DAY)})`;
   const columns = [`${edge("MIN")} AS ${first}`, `${edge("MAX")} AS ${last}`];
   const table = statement.define(`${scan.root.table.name} range`, layOut({ ...rows, columns }));
-  return { first: `(SELECT ${first} FROM ${table})`, last: `(SELECT ${last} FROM ${table})` };
+  return {
+    first: `(SELECT ${limited(first, "<", dateSql(statement, FIRST_DAY))} FROM ${table})`,
+    last: `(SELECT ${last} FROM ${table})`,
+  };
 }
 
 /** A column that surely holds times is in their order as it stands, so an index can find its ends. */
@@ -59,8 +63,7 @@ function edgeOfColumn(statement: Statement, { time, relations }: Scan, aggregate
 
 /** A table of the days from `first` to `last`, and its one column. */
 export function daysTable(statement: Statement, first: string, last: string): { table: string; day: string } {
-  const start = limited(first, "<", dateSql(statement, FIRST_DAY));
-  const table = statement.define("days", statement.engine.sql.days(start, last));
+  const table = statement.define("days", statement.engine.sql.days(first, last));
   return { table, day: `${table}.${statement.quote("day")}` };
 }
 
@@ -91,7 +94,7 @@ export function calendarRows(
 /** Where the filter sets no start, whole periods from the one that holds the scan's first row. */
 export function firstDayAsked(statement: Statement, scan: Scan, { groups, filter }: Aggregation): string {
   const { from } = daysAsked(scan, filter);
-  if (from) return dateSql(statement, from);
+  if (from) return dateSql(statement, DateTime.max(from, FIRST_DAY));
   const { first } = edgesOf(statement, scan);
   const [longest] = LONGEST_FIRST.flatMap((grain) => periodsOf(scan, groups).filter((group) => group.grain === grain));
   if (!longest) return first;

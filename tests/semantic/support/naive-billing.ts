@@ -314,8 +314,7 @@ function group(setting: BillingSetting, question: Question) {
     has,
     part,
     value: (measure: string, key: Value[]) => compute(measure, (name) => part(name, key)),
-    dateOf: (measure: string, key: Value[]) =>
-      parts.get(partsOf(measure).find((name) => AGGREGATES[name]?.takes) ?? "")?.dateOf(key) ?? null,
+    dateOf: (measure: string, key: Value[]) => parts.get(partsOf(measure)[0] ?? "")?.dateOf(key) ?? null,
   };
 }
 
