@@ -31,7 +31,7 @@ it.each(["teams", "console"])("keeps a note and a verified answer in %s", async 
   await thread.press("More");
   await thread.pressPrivately("Verify");
   stage.model.requests.length = 0;
-  expect((await say(`best markets ${platform}`)).reading).toMatch(/USA has the highest revenue[^]*Verified by/);
+  expect((await say(`best markets ${platform}`)).reading).toMatch(/USA had the highest revenue[^]*Verified by/);
   expect(stage.model.requests).toEqual([]);
   expect(stage.teams.violations).toEqual([]);
 });

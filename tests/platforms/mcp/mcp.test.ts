@@ -116,7 +116,7 @@ describe("footnote mcp", () => {
 
   it("explains a change in checked sentences, with a waterfall", async () => {
     const result = await call("explain_change", { measure: "Revenue", period: "2024-02" });
-    expect(result.structuredContent.claims[0].text).toMatch(/Revenue fell 48.5%, from \$6,200.00 to \$3,190.00/);
+    expect(result.structuredContent.claims[0].text).toMatch(/revenue fell 48.5%, from \$6,200.00 to \$3,190.00/);
     expect(result.content.map(({ type }) => type)).toEqual(["text", "image"]);
   });
 
