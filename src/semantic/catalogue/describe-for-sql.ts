@@ -13,7 +13,7 @@ import { byName } from "./describe-model.ts";
 /** In characters. */
 const BUDGETS = { tables: 8_000, fields: 3_000, sql: 1_000, field: 200 };
 
-export const DEFINED_GUIDE = `In SQL, read ${DEFINED}.NAME for the table behind it: the same columns, with its where applied and those of the tables that it joins to.`;
+export const DEFINED_GUIDE = `In SQL, read ${DEFINED}.NAME for the table behind it: the same columns, with its where applied and those of the tables that it joins to. GROUP BY must list a key's other columns too.`;
 
 /** What one who writes SQL must know of a model, and cannot see in its fields or in the database's own keys. */
 export const describeForSql = memoise((model: SemanticModel) =>
