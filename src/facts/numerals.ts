@@ -47,6 +47,8 @@ function readingsOf(digits: string): Numeral["readings"] {
   return [".", ","].flatMap((point) => {
     const [whole = "", fraction = "", extra] = digits.split(point);
     const isGrouped = /^\d+$|^\d{1,3}(?:\D\d\d)*(?:\D\d{3})+$/.test(whole);
+    // Nobody writes five as 5,000.
+    if (point === "," && fraction.length === 3 && whole !== "0") return [];
     if (!isGrouped || extra !== undefined || /\D/.test(fraction)) return [];
     return [{ value: new Exact(`${whole.replace(/\D/g, "")}.${fraction || 0}`), places: fraction.length }];
   });

@@ -43,7 +43,7 @@ describe("a plain question", () => {
     expect(run.usage.costUsd).toBeGreaterThan(0);
     expect(run.text).toMatch(/^USA led with 523\.06\. \[1\]/);
     expect(run.text).toContain("[1] 3 rows from orders and customers");
-    expect(run.text).toContain("· Revenue is the sum of order totals ·");
+    expect(run.text).toContain("· Assumed: Revenue is the sum of order totals ·");
   });
 
   it("sends the same prefix whoever asks what, so that the second question reads it from the cache", async () => {
@@ -77,7 +77,7 @@ describe("a plain question", () => {
 
 describe("the verdict", () => {
   it("tells the reader that a query rightly found nothing", async () => {
-    const none = read("select name from customers where country = 'Peru'");
+    const none = read("select name from customers where id > 9");
     const run = await footnote.ask("Customers in Peru?", [
       [none],
       [present(), report(claim("There are no customers in Peru."))],
@@ -189,7 +189,7 @@ describe("figures", () => {
   });
 
   it("ends after two refusals with the claims that passed, and says how many were withheld", async () => {
-    const mixed = report(LED, claim("Germany had 39.60."), claim("France had 5,000.", "r7"));
+    const mixed = report(LED, claim("Germany had 39.70."), claim("France had 5,000.", "r7"));
     const run = await footnote.ask("Revenue?", [[read(REVENUE_SQL)], [present("r1", BAR), mixed], [mixed]]);
     expect(run).toMatchObject({ status: "answered", stopReason: "figures-refused", withheld: 2, claims: [LED] });
     expect(run.text).toContain("2 claims were withheld");

@@ -62,15 +62,12 @@ it.each([
   expect((await footnote.ask("Revenue?", [[read(sql)], [present(), ...decline("Enough.")]])).codes[1]).toBe(code);
 });
 
-it("keeps a result's warning beside it when the model fails after presenting, or quotes it in a decline", async () => {
+it("keeps a result's warning beside it when the model fails after presenting, or declines after reading it", async () => {
   const failed = await footnote.ask("Ids?", [[read(INFLATED), present()], { error: "spend-cap" }]);
   const [warning] = failed.stored.state.results.get("r1").read.warnings;
   expect([failed.status, failed.notices]).toEqual(["failed", expect.arrayContaining([warning])]);
 
-  const declined = await footnote.ask("Ids?", [
-    [read(INFLATED)],
-    decline("I have no costs, though Germany has 9 ids."),
-  ]);
+  const declined = await footnote.ask("Ids in 2025?", [[read(INFLATED)], decline("I have no costs for 2025.")]);
   expect([declined.status, declined.notices]).toEqual(["declined", [warning]]);
   expect(declined.text).toContain("[1] 3 rows");
 });

@@ -61,7 +61,8 @@ export function allowanceOf(
   if (!/\p{N}/u.test(text)) return { names: [], values: [] };
   const fields = [...(run.semantics?.model.fields.keys() ?? [])];
   const names = about.flatMap((found) => spellingsOf(asEvidence(found.read, found.result, run.command), language));
-  const years = run.command.question.match(/\b(?:19|20)\d\d\b/g) ?? [];
+  const told = about.flatMap(({ read }) => (read.kind === "spec" ? read.reading : []));
+  const years = [run.command.question, ...told].join(" ").match(/\b(?:\d\d? [A-Z][a-z]{2}|Q\d|(?:19|20)\d\d)\b/g) ?? [];
   return {
     names: [...names, ...years, ...fields, ...catalogueSpellings(text, run.catalogue)],
     values: about.flatMap(({ read, result }) => boundsOf({ ...read, result })),

@@ -87,7 +87,7 @@ describe("investigation", () => {
     ["It is in the postal_addresses table.", "NAME_NOT_IN_SCHEMA"],
     ["visits.address_2 is a varchar(200).", "FIGURE_NOT_IN_EVIDENCE"],
     ["visits has 5,000 rows.", "FIGURE_NOT_IN_EVIDENCE"],
-    ["The orders table has 9 columns.", "FIGURE_NOT_IN_EVIDENCE"],
+    ["The orders table has 99 columns.", "FIGURE_NOT_IN_EVIDENCE"],
   ])("withholds: %s", async (text, code) => {
     const run = await ask([onSchema(text)], [onSchema(text)]);
     expect(run).toMatchObject({ codes: [code, code], status: "unanswered", claims: [], withheld: 1 });
