@@ -178,17 +178,13 @@ export function locate(select: Select, written: Expression): Located {
 /** What gives a column of the result. Null where a `*` stands for the columns of a table. */
 export function outputOf(select: Select, index: number, name: string): Located | null {
   const hasStar = select.items.some(({ expression }) => is(expression.at(-1), "*"));
-  const item = hasStar ? select.items.find((each) => each.name === name.toLowerCase()) : select.items[index];
-  if (item) return locate(select, item.expression);
-  return (
-    select.sources.map((source) => source.select && outputOf(source.select, -1, name)).find(Boolean) ??
-    byName(select, name)
-  );
-}
-
-function byName(select: Select, name: string): Located | null {
-  const item = select.items.find((each) => each.name === name.toLowerCase());
-  return item ? locate(select, item.expression) : null;
+  const item = select.items[index];
+  if (!hasStar) return item ? locate(select, item.expression) : null;
+  for (const each of selectsIn(select)) {
+    const named = each.items.find((other) => other.name === name.toLowerCase());
+    if (named) return locate(each, named.expression);
+  }
+  return null;
 }
 
 /** The table that a column is of, where the statement shows it. */
