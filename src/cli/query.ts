@@ -2,18 +2,19 @@ import { inGroups } from "../access/admittance.ts";
 import { rightsOf } from "../access/rights.ts";
 import { hintsFor, readPlanned } from "../agent/read-planned.ts";
 import { withTimeliness } from "../agent/timeliness.ts";
-import type { Part } from "../messages/message.ts";
-import { tableOf } from "../messages/result-parts.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import type { Settings, SourceSettings } from "../config/settings.ts";
+import { balanceNotes } from "../core/column-traits.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf, messageOf } from "../core/text.ts";
+import type { Part } from "../messages/message.ts";
+import { tableOf } from "../messages/result-parts.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
-import { exclusionStatus } from "../runs/reading/exclusion-status.ts";
+import { type ConfiguredSource, openSources } from "../runs/reading/configured-sources.ts";
 import { agesFor } from "../runs/reading/data-ages.ts";
+import { exclusionStatus } from "../runs/reading/exclusion-status.ts";
 import { semanticsFor } from "../runs/reading/source-access.ts";
-import { openSources, type ConfiguredSource } from "../runs/reading/configured-sources.ts";
 import { followsUserGroups, hasLapsed, openMembers } from "../runs/user-groups/members.ts";
 import { planQuery } from "../semantic/plan-query.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
@@ -107,7 +108,7 @@ async function run(
     read: (statement) => source.read(statement, { limits, timeZone }),
   });
   if (!read.ok) return read;
-  const { result, warnings, notes } = withTimeliness(read.value, {
+  const timely = withTimeliness(read.value, {
     dialect: source.dialect,
     sql,
     extent,
@@ -115,6 +116,8 @@ async function run(
     now: access.now,
     timeZone,
   });
+  const { result, warnings } = timely;
+  const notes = [...balanceNotes(result), ...timely.notes];
   if (options.json) {
     const { columns, types, rows } = result;
     return accept(line({ sql, columns, types, rows, corrections, hints, warnings, notes, reading, freshness: ages }));

@@ -1,3 +1,4 @@
+import { formatCell } from "./format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "./result-set.ts";
 
 type Row = readonly Cell[];
@@ -20,4 +21,14 @@ export function moneyIn(code: Cell | undefined): ValueFormat {
 export function formatIn({ formats, traits }: ResultSet, column: number, row: Row): ValueFormat | null {
   const [format = null, currency] = [formats?.[column], traits?.[column]?.currency];
   return currency !== undefined && format?.style === "currency" ? moneyIn(row[currency]) : format;
+}
+
+/** For those who see only rows: a sentence for each column of balances, with the latest date at which they stand. */
+export function balanceNotes({ columns, traits = [] }: ResultSet): string[] {
+  return traits.flatMap((trait, column) => {
+    const [latest, earlier] = [...new Set(Object.values(trait?.balance?.dates ?? {}))].sort().reverse();
+    if (!latest) return [];
+    const day = formatCell(latest, "date", { style: "period", grain: "day" });
+    return `${columns[column]} is at ${earlier ? `one date in each period, and last at ${day}` : day}.`;
+  });
 }

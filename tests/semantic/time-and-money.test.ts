@@ -1,6 +1,7 @@
 // What the property test does not reach: refusals, wording, limits, gaps and explanations.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { checkChart } from "../../charts/check-chart.ts";
+import { balanceNotes } from "../../src/core/column-traits.ts";
 import { accept } from "../../src/core/refusal.ts";
 import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
 import { explainChange } from "../../src/semantic/change/explain-change.ts";
@@ -70,6 +71,13 @@ it("defines measures for readers without SQL", () => {
     "Always only seat_log where seats is not 13.",
     "Times are in UTC.",
   ]);
+  const calculations = [{ alias: "Odd", sql: "round(([Net] - earlier([Paid], 1 week)) / nullif([Payments]@m, 0), 2)" }];
+  expect(valueOf(plan({ calculations, filters: march })).reading).toEqual(
+    expect.arrayContaining([
+      "Net: Paid − (Refunded, or else 0).",
+      "Odd: ((Net − Paid 7 days earlier) ÷ Payments), rounded.",
+    ]),
+  );
   const opaque = modelOf(`tables:
     orders:
       where: lower(email) not like '%@example.com'
@@ -124,6 +132,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
 
   it("draws a balance over time as a line, and not as a pie", async () => {
     const { result } = await ask(show(month, { field: "MRR" }));
+    expect(balanceNotes(result)).toEqual(["MRR is at one date in each period, and last at 16 Apr 2025."]);
     const drawn = (type: "line" | "pie") => checkChart({ type, x: "Metric Time", y: ["MRR"], caption: "MRR" }, result);
     expect(drawn("line")).toMatchObject({ ok: true });
     expect(drawn("pie")).toMatchObject({ ok: false, message: expect.stringContaining("do not add up") });

@@ -3,7 +3,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { CatalogueColumn, CatalogueTable } from "../../engines/catalogue.ts";
 import type { Writer } from "../../facts/writer.ts";
-import { definitionOf } from "../../semantic/model/definitions.ts";
+import { fieldInWords } from "../../semantic/model/definitions.ts";
 import { findField } from "../../semantic/spec/find-field.ts";
 import { orRefusal } from "../../semantic/spec/rejection.ts";
 import type { AgentContext } from "../context.ts";
@@ -24,9 +24,7 @@ export async function define(
   const found = model && orRefusal(() => findField(model, name).field);
   if (found?.ok) {
     const field = found.value;
-    const text =
-      field.description ??
-      (field.kind === "dimension" ? `${field.sql.text} in ${field.table.name}` : definitionOf(field));
+    const text = fieldInWords(field);
     return accept({
       text: w.paragraph(w.say.definition(field.name, w.label(text, LONGEST_COMMENT))),
       evidence: [await consultDefinitions(run)],

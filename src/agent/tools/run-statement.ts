@@ -1,3 +1,4 @@
+import { balanceNotes } from "../../core/column-traits.ts";
 import { fence } from "../../core/fence.ts";
 import type { Outcome, Refusal } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
@@ -5,13 +6,13 @@ import { shorten } from "../../core/text.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { AGENT_READ_LIMITS, type ReadCode, type ReadOptions } from "../../sources/source.ts";
 import { beforeDeadline, limitAhead, timeLeftMs } from "../budget.ts";
+import { type AgentContext, hasPolicies } from "../context.ts";
 import type { Read } from "../events.ts";
 import { reportNow } from "../limit-words.ts";
 import { metersOf } from "../meters.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf } from "../run-state.ts";
 import { tablesRead } from "../tables-read.ts";
-import { hasPolicies, type AgentContext } from "../context.ts";
 import { presentsRows } from "../workflows.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 
@@ -106,7 +107,7 @@ export async function runStatement(statement: Statement, run: AgentContext, call
     notes,
     ...fetched.value.facts,
   };
-  const remarks = [...warnings, ...notes, ...advice];
+  const remarks = [...warnings, ...balanceNotes(result), ...notes, ...advice];
   return {
     code: null,
     text: [previewResult(name, result), ...(remarks.length > 0 ? [fence("notes", remarks.join("\n"))] : [])].join("\n"),

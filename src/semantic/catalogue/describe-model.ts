@@ -92,10 +92,9 @@ function timingTags(measure: Measure): string[] {
   const kinds = leaves.flatMap(({ balance }) =>
     balance ? (balance.accumulation ? "accumulated" : `${balance.takes} balance`) : [],
   );
-  const isOnCalendar =
-    leaves.some(isOverSpans) || leaves.some(({ balance, table }) => balance && table !== measure.table);
+  const isOnCalendar = leaves.some(isOverSpans) || new Set(leaves.flatMap(({ table }) => table.time ?? [])).size > 1;
   return [
-    ...new Set(kinds),
+    ...(kinds.length === leaves.length ? new Set(kinds) : []),
     ...(isOnCalendar ? [`time: ${METRIC_TIME.name}`] : []),
     ...(currenciesOf(formula).length > 0 ? ["split by currency"] : []),
   ];

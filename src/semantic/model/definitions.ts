@@ -3,7 +3,8 @@ import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { type Token, tokenize } from "../../sources/tokenize.ts";
 import { columnsOf } from "./expression.ts";
 import { lengthInWords } from "./lengths.ts";
-import type { Accumulation, Aggregate, Balance, Expression, Measure, SqlName, Table } from "./model.ts";
+import type { Accumulation, Aggregate, Balance, Expression, Field, Formula, Measure, SqlName, Table } from "./model.ts";
+import { type Mention, parseFormula } from "./parse-formula.ts";
 
 export const AGGREGATES = {
   count: "count",
@@ -69,15 +70,46 @@ export function alwaysInWords({ name, where, whereLabel }: Table): string | null
   return condition ? `Always only ${name} where ${condition}` : `Some rows of ${name} are always left out`;
 }
 
+/** A formula that has been checked, as `(Revenue − (Refunds, or else 0)) ÷ Orders`. */
+export function formulaInWords(text: string): string {
+  const parsed = parseFormula(text);
+  return parsed.ok ? termInWords(parsed.value) : text;
+}
+
+function termInWords(term: Formula<Mention>): string {
+  const operand = (part: Formula<Mention>) => {
+    const words = termInWords(part);
+    return / [-+−×÷] |, /.test(words) ? `(${words})` : words;
+  };
+  switch (term.kind) {
+    case "number":
+      return String(term.value);
+    case "measure":
+      return [term.measure.name, ...term.measure.earlier.map((shift) => `${lengthInWords(shift)} earlier`)].join(" ");
+    case "operation":
+      return `${operand(term.left)} ${{ "+": "+", "-": "−", "*": "×", "/": "÷" }[term.operator]} ${operand(term.right)}`;
+    case "call": {
+      const [value = "", ...others] = term.operands.map(operand);
+      return {
+        nullif: others[0] === "0" ? value : `${value}, unless it is ${others[0]}`,
+        coalesce: [value, ...others].join(", or else "),
+        round: `${value}, rounded`,
+        abs: `${value}, without its sign`,
+      }[term.name];
+    }
+  }
+}
+
 /** For readers, who see no SQL. */
-export function measureInWords(measure: Measure): string {
-  if (measure.kind === "derived") return measure.description ?? measure.text;
-  const { description, sql, where, whereLabel } = measure;
-  const { balance, table } = measure;
+export function fieldInWords(field: Field): string {
+  if (field.kind === "derived") return field.description ?? formulaInWords(field.text);
+  if (field.kind === "dimension")
+    return field.description ?? `${inWords(field.sql) ?? "a computed value"} in ${field.table.name}`;
+  const { description, sql, where, whereLabel, balance, table } = field;
   if (description)
     return balance ? `${description.replace(/\.$/, "")} (${balanceInWords(balance, table)})` : description;
   const condition = where && (whereLabel ? `, ${whereLabel}` : ` where ${inWords(where) ?? "a set condition holds"}`);
-  return spelledOut(measure, sql && (inWords(sql) ?? "a computed value"), condition);
+  return spelledOut(field, sql && (inWords(sql) ?? "a computed value"), condition);
 }
 
 /** For a language model, with the SQL as the file has it. */

@@ -1,7 +1,7 @@
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
-import { AGGREGATES, alwaysInWords, measureInWords } from "../model/definitions.ts";
+import { AGGREGATES, alwaysInWords, fieldInWords, formulaInWords } from "../model/definitions.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import { toOneRoutes } from "../model/routes.ts";
 import { type Calendar, isMidnight, type WallTime } from "../spec/periods.ts";
@@ -27,7 +27,7 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   const computed = plan.columns.filter(isFigure).flatMap((figure) => {
     const derivation = plan.derivations.get(figure);
     if (derivation) return `${figure.name}: ${derived(figure, derivation, plan)}`;
-    return model.fields.has(figure.of) ? [] : `${figure.name}: ${figure.of.replaceAll("]@m", "]")}`;
+    return model.fields.has(figure.of) ? [] : `${figure.name}: ${formulaInWords(figure.of)}`;
   });
   const read = tablesIn(plan);
   const standing = [...model.tables.values()].flatMap((table) =>
@@ -36,7 +36,7 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   const hasTimes = [...usedFields].some((field) => field.kind === "dimension" && field.type === "timestamp");
   const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
   return [
-    ...measures.map((measure) => `${measure.name}: ${measureInWords(measure)}`),
+    ...measures.map((measure) => `${measure.name}: ${fieldInWords(measure)}`),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
     ...filter.conditions.map((condition) => `Only where ${described(condition)}`),
