@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { checkChart } from "../../charts/check-chart.ts";
 import { balanceNotes } from "../../src/core/column-traits.ts";
 import { accept } from "../../src/core/refusal.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
 import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
 import { explainChange } from "../../src/semantic/change/explain-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
@@ -50,6 +51,16 @@ it.each([
 ])("notes what is easily misread, case %#", (spec, note) => {
   const dated = modelOf(TEXT.replace("Tier:", "Joined: { sql: joined_on, type: date }\n      Tier:"));
   expect(valueOf(planQuery(dated, spec, context)).notes).toEqual([note]);
+});
+
+it("reads a measure that looks back by Metric Time, and asks for its period", () => {
+  const read = (question: string) =>
+    readQuestion(question, { ...CONTEXT, model, values: new Map(), previous: null, inThread: false });
+  expect(read("payers before by week")).toMatchObject({ value: { date: "Metric Time" } });
+  expect(read("payers before")).toMatchObject({
+    ok: false,
+    options: expect.arrayContaining(["Payers before last month"]),
+  });
 });
 
 it("prefers a field of the file to the built-in Metric Time", () => {

@@ -33,7 +33,9 @@ export function ownDate(model: SemanticModel, measures: readonly Measure[]): Own
   const [shared, other] = new Set(measures.map(({ table }) => timeOf(model, table)));
   const follows = (aggregate: Aggregate, at: number) =>
     times[at] === shared || (!aggregate.balance && shared && belongsTo(model, aggregate.table, shared.table));
-  if (shared && other === undefined && aggregates.every(follows)) {
+  // Only Metric Time makes zero of a period with no rows, which a change from it needs.
+  const looksBack = aggregates.some(({ earlier }) => earlier.length > 0);
+  if (shared && other === undefined && aggregates.every(follows) && !looksBack) {
     const flows = measures.filter((measure) => aggregatesOf([measure]).some(({ balance }) => !balance));
     return { date: shared, isStanding: flows.some(({ table }) => isStanding(model, table, shared)) };
   }

@@ -1,6 +1,7 @@
 import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
+import type { Measure } from "../../semantic/model/model.ts";
 import { timeOf } from "../../semantic/model/routes.ts";
 import { type Calendar, periodNamed, startOf } from "../../semantic/spec/periods.ts";
 import type { Period } from "../grammar/clause.ts";
@@ -25,26 +26,31 @@ function isTimed({ period, grain, cycle, baseline }: Request): boolean {
   return (period !== null && period.kind !== "all") || grain !== null || cycle !== null || baseline !== null;
 }
 
+/** It looks back from a period, or sets what happened in one against a balance. */
+function needsPeriod(measure: Measure): boolean {
+  const aggregates = aggregatesOf([measure]);
+  const balances = aggregates.filter(({ balance }) => balance).length;
+  return aggregates.some(({ earlier }) => earlier.length > 0) || (balances > 0 && balances < aggregates.length);
+}
+
 /** A balance has no "all time", and today's is the latest that there is. */
 export function settleBalances(request: Request): Request | Objection {
   const { period } = request;
-  const aggregates = aggregatesOf(measuresOf(request));
-  const balance = aggregates.find((aggregate) => aggregate.balance && !aggregate.balance.accumulation);
-  const untimed = { ...request, period: null };
-  if (!balance || isTimed(untimed)) return request;
-  if (period?.kind === "in" && period.name === "today" && areClosing(measuresOf(request))) return untimed;
-  if (isTimed(request)) return request;
-  const mixed = request.metrics.find(
-    ({ measure }) => new Set(aggregatesOf([measure]).map((each) => !each.balance)).size > 1,
-  );
-  if (mixed) {
+  const [measures, untimed] = [measuresOf(request), { ...request, period: null }];
+  const needy = measures.find(needsPeriod);
+  if (isTimed(request)) {
+    const isNow = period?.kind === "in" && period.name === "today" && !isTimed(untimed);
+    return isNow && !needy && areClosing(measures) ? untimed : request;
+  }
+  if (needy) {
     const periods = ["last_month", "last_quarter", "last_year"].map((name): Request => ({
       ...request,
       period: { kind: "in", name },
     }));
-    return doubtful(`${mixed.measure.name} needs a period, since ${balance.name} is a balance.`, periods);
+    return doubtful(`${needy.name} needs a period.`, periods);
   }
-  return period
+  const balance = aggregatesOf(measures).find((aggregate) => aggregate.balance && !aggregate.balance.accumulation);
+  return balance && period
     ? doubtful(`${balance.name} is a balance, so it has no total over time.`, [untimed, { ...untimed, grain: "any" }])
     : request;
 }
