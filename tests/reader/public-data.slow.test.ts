@@ -69,7 +69,7 @@ const NORTHWIND: readonly Case[] = [
   ["employees by country", "SELECT country, count(*) FROM employees GROUP BY 1"],
   ["suppliers by country", "SELECT country, count(*) FROM suppliers GROUP BY 1"],
   ["customers by region", "SELECT region, count(*) FROM customers GROUP BY 1"],
-  ["orders by ship country", "SELECT ship_country, count(*) FROM orders GROUP BY 1", "Germany (122) and USA (122) tie"],
+  ["orders by ship country", "SELECT ship_country, count(*) FROM orders GROUP BY 1", "Germany and USA tie"],
   [
     "orders by year",
     "SELECT date_trunc('year', order_date)::date, count(*) FROM orders GROUP BY 1",
