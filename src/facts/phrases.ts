@@ -51,6 +51,8 @@ export interface Phrases {
   readonly partial: Record<"clock" | "data" | "filter", string>;
   latestFull(grain: Grain): string;
   amongShown(count: string): string;
+  /** Of the members that have both amounts of a comparison. */
+  amongBoth(count: string): string;
   amongFull(grain: Grain): string;
   amongNamed(things: Things): string;
   /** Of those that have some of the measure. */

@@ -4,19 +4,12 @@ import { type ResultFact, stateFact } from "../facts/state-fact.ts";
 import { tableOf } from "../facts/table.ts";
 import type { Writer } from "../facts/writer.ts";
 import { waterfallOf } from "../semantic/change/describe-change.ts";
-import type { SemanticModel } from "../semantic/model/model.ts";
 import { assumptionsOf } from "./finding/assumptions.ts";
 import { chooseChart } from "./finding/choose-chart.ts";
 import { chooseFacts } from "./finding/choose-facts.ts";
+import type { FindingContext } from "./finding/sheet.ts";
 import type { WhyReading } from "./read-why.ts";
 import type { Reading } from "./reading.ts";
-
-export interface FindingContext {
-  readonly model: SemanticModel;
-  /** The question in the asker's own words. */
-  readonly asked: string;
-  readonly w: Writer;
-}
 
 /** What `present_answer` and `compose_report` take. */
 export interface Finding {

@@ -38,6 +38,7 @@ describe("a finding", () => {
     ["revenue last month", [[1234.5]], "Revenue in Mar 2025 came to $1,234.50."],
     ["how many orders in Germany", [[12]], "There are 12 orders for Germany."],
     ["revenue in 2019", [[null]], "Nothing is recorded for revenue in 2019."],
+    ["share of revenue by channel", [], "Nothing is recorded for revenue."],
     ["revenue by channel", [], "Nothing is recorded for revenue."],
     ["average orders per customer", [[2.5]], "Orders per customer is 2.5."],
     [
@@ -199,6 +200,45 @@ describe("a finding", () => {
       expect.stringMatching(/^Retail had the highest revenue in Mar 2025/),
     ]);
     expect(assumptions).toContain("Apr 2025 is not over.");
+  });
+
+  it("names the biggest moves, among the members that have both figures", () => {
+    const rows = [
+      ["Online", 90, 50, 0.8],
+      ["Retail", 30, 60, -0.5],
+      ["Phone", 20, null, null],
+    ];
+    expect(findingOf("revenue by channel 2024 vs 2023", rows).claims.slice(1)).toEqual([
+      expect.stringMatching(/^The biggest rise .* among the 2 with both figures was for Online: \$40\.00/),
+      expect.stringMatching(/^The biggest drop .* was for Retail: \$30\.00/),
+    ]);
+  });
+
+  it("never sets one currency against another", () => {
+    const model = modelOf(`tables:
+  payments:
+    dimensions: { Country: { sql: country }, Currency: { sql: currency } }
+    measures: { Revenue: { agg: sum, sql: amount, currency_column: currency } }`);
+    const context = { ...STORE, model, values: new Map() };
+    expect(
+      findingOf(
+        "revenue",
+        [
+          ["JPY", 15_000],
+          ["USD", 300],
+        ],
+        context,
+      ).text,
+    ).toBe("Revenue comes to ¥15,000 for JPY and $300.00 for USD.");
+    const rows = [
+      ["Japan", "JPY", 15_000],
+      ["Peru", "USD", 200],
+      ["Chile", "USD", 100],
+    ];
+    expect(findingOf("revenue by country", rows, context)).toMatchObject({
+      chart: null,
+      claims: [expect.stringMatching(/Japan.*¥15,000/), expect.stringMatching(/^Peru had the highest revenue for USD/)],
+    });
   });
 
   it("ranks nothing around values that are not finite", () => {

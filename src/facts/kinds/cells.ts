@@ -111,8 +111,9 @@ export const record: Kind = ({ fact, table, w }) => {
 };
 
 /** That the query found nothing. */
-export const none: Kind = ({ table, w }) => {
-  const measures = table.columns.filter(({ role }) => role === "measure");
+export const none: Kind = ({ fact, table, w }) => {
+  const asked = fact.columns?.map((name) => findColumn(table, name)) ?? table.columns;
+  const measures = asked.filter(({ role }) => role === "measure");
   const isEmpty = table.rows.every((row) => table.columns.every((column) => cellOf(row, column) === null));
   if (!isEmpty) reject("FACT_INVALID", `${table.name} is not empty. State what it holds.`);
   const scope = scopeOf(w, { table, rows: [], by: [] }, { free: table.columns });

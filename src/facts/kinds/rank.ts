@@ -172,7 +172,8 @@ function mover({ fact, table, w }: Asked, picked: Picked, column: Column, end: E
   if (!first || first.value.cmp(0) !== (direction === "up" ? 1 : -1))
     return reject("FACT_MEANINGLESS", `Nothing went ${direction}. The kind "count" can say so.`);
   const leaders = level(order);
-  const among = table.shape.cut || !moves.isEveryone ? [w.say.amongShown(w.count(order.length))] : [];
+  const some = w.count(order.length);
+  const among = table.shape.cut ? [w.say.amongShown(some)] : moves.isEveryone ? [] : [w.say.amongBoth(some)];
   const subject = subjectOf(w, picked, column, {
     free: [...moves.members.filter((each) => varying(picked).includes(each)), ...moves.steps],
     isDated: moves.steps.length > 0,

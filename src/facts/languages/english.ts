@@ -81,6 +81,7 @@ export const ENGLISH: Phrases = {
   partial: { clock: "so far", data: "(perhaps incomplete)", filter: "(in part)" },
   latestFull: (grain) => `(the latest full ${grain})`,
   amongShown: (count) => `among the ${count} shown`,
+  amongBoth: (count) => `among the ${count} with both figures`,
   amongFull: (grain) => `(full ${grain}s only)`,
   amongNamed: ({ noun }) => `among named ${pluralize(noun)}`,
   amongAny: ({ noun }) => `among ${pluralize(noun)} with any`,

@@ -47,6 +47,7 @@ export const FRENCH: Phrases = {
   partial: { clock: "(à ce jour)", data: "(peut-être incomplet)", filter: "(en partie)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
   amongShown: (count) => `parmi les ${count} lignes affichées`,
+  amongBoth: (count) => `parmi les ${count} ayant les deux valeurs`,
   amongFull: () => "parmi les périodes complètes",
   amongNamed: ({ noun }) => `(hors lignes sans ${noun})`,
   amongAny: () => "(hors groupes sans données)",

@@ -47,6 +47,7 @@ export const GERMAN: Phrases = {
   partial: { clock: "(bisher)", data: "(womöglich unvollständig)", filter: "(nur teilweise)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
   amongShown: (count) => `unter den ${count} gezeigten`,
+  amongBoth: (count) => `unter den ${count} mit beiden Werten`,
   amongFull: (grain) => `(nur volle ${PERIODS[grain]})`,
   amongNamed: ({ noun }) => `(nur mit Angabe zu ${noun})`,
   amongAny: () => "(nur Gruppen mit Einträgen)",

@@ -47,6 +47,7 @@ export const PORTUGUESE: Phrases = {
   partial: { clock: "(até agora)", data: "(talvez incompleto)", filter: "(em parte)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
   amongShown: (count) => `entre as ${count} linhas exibidas`,
+  amongBoth: (count) => `entre os ${count} com ambos os valores`,
   amongFull: () => "entre os períodos completos",
   amongNamed: ({ noun }) => `(apenas linhas com ${noun})`,
   amongAny: () => "(apenas grupos com dados)",

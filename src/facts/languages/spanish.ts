@@ -47,6 +47,7 @@ export const SPANISH: Phrases = {
   partial: { clock: "(hasta ahora)", data: "(quizá incompleto)", filter: "(en parte)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
   amongShown: (count) => `entre las ${count} filas mostradas`,
+  amongBoth: (count) => `entre los ${count} con ambos valores`,
   amongFull: () => "entre los periodos completos",
   amongNamed: ({ noun }) => `(solo filas con ${noun})`,
   amongAny: () => "(solo grupos con datos)",

@@ -35,6 +35,7 @@ export const SYMBOLS: Phrases = {
   partial: { clock: UNFINISHED, data: UNFINISHED, filter: UNFINISHED },
   latestFull: () => "✓",
   amongShown: (count) => `n = ${count}`,
+  amongBoth: (count) => `n = ${count}`,
   amongFull: () => `≠ ${UNFINISHED}`,
   amongNamed: ({ noun }) => `${noun} ≠ ∅`,
   amongAny: () => "n > 0",

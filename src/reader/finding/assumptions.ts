@@ -36,6 +36,7 @@ export function assumptionsOf(sheet: Sheet): string[] {
         ),
       ),
     absent.length > 0 &&
+      members.size > 0 &&
       say.noShare(
         w.list(
           absent.map((member) => w.label(member)),

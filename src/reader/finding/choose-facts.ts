@@ -16,7 +16,7 @@ const APART = /\b(?:vs|versus|compared?|against|by|each|per|which|split)\b/i;
 export function chooseFacts(sheet: Sheet): ResultFact[] {
   const { reading, evidence, w } = sheet;
   const standing = (facts: readonly ResultFact[]) => facts.filter((fact) => stateFact(fact, evidence, w).ok);
-  const empty = standing([{ kind: "none" }]);
+  const empty = standing([{ kind: "none", columns: reading.figures.map(({ column }) => column) }]);
   if (empty.length > 0) return empty;
 
   const { figures, time } = reading;

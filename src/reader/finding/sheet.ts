@@ -1,7 +1,15 @@
 import type { Evidence } from "../../facts/shape.ts";
 import type { Column, Table } from "../../facts/table.ts";
+import type { Writer } from "../../facts/writer.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
 import type { Reading } from "../reading.ts";
-import type { FindingContext } from "../write-finding.ts";
+
+export interface FindingContext {
+  readonly model: SemanticModel;
+  /** The question in the asker's own words. */
+  readonly asked: string;
+  readonly w: Writer;
+}
 
 /** A result, with the question that it answers. */
 export interface Sheet extends FindingContext {

@@ -10,7 +10,7 @@ import { grainName, measuresOf, type Request, type ValueFilter } from "./request
 
 const UNITS: Readonly<Record<string, string>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
 
-export const CYCLES = { hour: "hour of the day", day_of_week: "day of the week" } as const;
+const CYCLES = { hour: "hour of the day", day_of_week: "day of the week" } as const;
 
 function lengthText(length: string): string {
   const [count, unit] = [length.slice(0, -1), UNITS[length.slice(-1)] ?? ""];
