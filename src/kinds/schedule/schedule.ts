@@ -1,4 +1,3 @@
-import type { ColumnLabels } from "../../agent/tools/column-labels.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { Rights } from "../../access/rights.ts";
 import type { ValueFormat } from "../../core/result-set.ts";
@@ -15,7 +14,12 @@ export interface SavedQuery {
   readonly spec?: QuerySpec;
   readonly sql?: string;
   /** The labels and formats of the columns of `sql`. */
-  readonly columns?: ColumnLabels;
+  readonly columns?: readonly {
+    readonly name: string;
+    readonly label?: string | undefined;
+    readonly format?: "currency" | "percent" | "duration" | undefined;
+    readonly currency?: string | undefined;
+  }[];
   /** Without its caption, which may name a period or a figure. `auto` is chosen from each result. */
   readonly chart: Omit<ChartSpec, "caption"> | "auto" | null;
   /** It came from a private answer and may quote it, so it is shown to whoever saved it alone. */

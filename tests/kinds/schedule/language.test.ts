@@ -29,3 +29,8 @@ it("words an alert and its explanation in it", async () => {
   await scene.passTo("2025-04-02T12:00Z");
   expect(scene.posts().at(-1).reading).toMatch(/^Alarm: .*15,00\s\$, ein Rückgang um 66,7\s%.*Die Veränderung ist/s);
 });
+
+it("sets a month that is not over apart in it", async () => {
+  const { reading } = await scene.say("monthly refunded");
+  expect(reading).toMatch(/März 2025 \(letzter voller Monat\): 75,00.*April 2025 läuft noch/);
+});

@@ -1,9 +1,7 @@
 import type { AlertMemory, Watch } from "../schedule.ts";
 import type { Judgement, Verdict } from "./judge.ts";
+import type { News } from "./phrases.ts";
 import { isRelative } from "./read-condition.ts";
-
-/** `eased` is a change that has not gone on, and has not been made good either. */
-export type News = "alert" | "holds" | "eased" | "recovered" | "missing" | "back" | "quiet";
 
 /** What one period does to an alert. */
 export interface Turn {

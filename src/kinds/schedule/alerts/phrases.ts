@@ -1,5 +1,7 @@
 import type { Translations } from "../../../facts/phrases.ts";
-import type { News } from "./follow.ts";
+
+/** `eased` is a change that has not gone on, and has not been made good either. */
+export type News = "alert" | "holds" | "eased" | "recovered" | "missing" | "back" | "quiet";
 
 /** What an alert says of itself. Its title is the condition as its creator confirmed it, which is English. */
 interface AlertPhrases {
