@@ -149,7 +149,7 @@ function mixedCurrencies(measure: Aggregate, site: Site): Trap[] {
   if (!column || !isAmount || currency || columnsOf(sql).length !== 1 || currencyNamedIn(words)) return [];
   const judge: Trap["judge"] = (rows) =>
     firstOf(rows) > 1
-      ? `${name} adds amounts in ${firstOf(rows)} currencies. Write \`currency_column: ${column.reference}\` in place of any \`currency\`, or convert them.`
+      ? `${name} mixes amounts in ${firstOf(rows)} currencies. Write \`currency_column: ${column.reference}\` in place of any \`currency\`, or convert them.`
       : null;
   const statement = counting(site, table, ownColumn(table, column.name), "count(DISTINCT v)", where);
   return [{ part: measure, what: `the currencies of ${name}`, sql: statement, judge }];
@@ -174,10 +174,8 @@ function testRows(table: Table, site: Site): Trap[] {
   const flags = site
     .subjectOf(table)
     ?.columns.filter(({ words, type }) => type === "boolean" && TEST_FLAG.isAllOf(words));
-  // A field that reads the flag shows that the rows were kept on purpose.
-  const read = own.flatMap((field) =>
-    field.kind === "aggregate" ? columnsOf(field.where) : field.kind === "dimension" ? columnsOf(field.sql) : [],
-  );
+  // A measure that tests the flag shows that the rows were kept on purpose.
+  const read = own.flatMap((field) => (field.kind === "aggregate" ? columnsOf(field.where) : []));
   const isRole = site.model.joins.some(
     ({ from, to }) => to === table && site.subjectOf(from)?.table === site.subjectOf(table)?.table,
   );

@@ -3,7 +3,7 @@ import type { Catalogue } from "../../sources/source.ts";
 import { alwaysInWords, inWords } from "../model/definitions.ts";
 import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
 import { blocksOf } from "./blocks.ts";
-import { DEFINED, relationsOf } from "./relations.ts";
+import { DEFINED, physicalOf, relationsOf } from "./relations.ts";
 import { type SkippedWhere, skippedWheres, wheresOn } from "./skipped-wheres.ts";
 import { summedBalances } from "./summed-balances.ts";
 
@@ -27,7 +27,20 @@ export function departuresIn(model: SemanticModel, catalogue: Catalogue, sql: st
   return [
     ...owners.slice(0, MOST_OF_A_KIND).map((owner) => lacking(owner, skipped)),
     ...[...balances.values()].slice(0, MOST_OF_A_KIND).map(overTime),
+    ...cautioned(model, catalogue, sql).slice(0, MOST_OF_A_KIND),
   ];
+}
+
+/** The model's cautions on the tables that a statement reads, and on the joins between them. */
+function cautioned(model: SemanticModel, catalogue: Catalogue, sql: string): Departure[] {
+  const relations = relationsOf(model, catalogue, sql);
+  const reads = (table: Table) =>
+    relations.some(
+      ({ defined, physical }) => defined === table || (physical && physical === physicalOf(catalogue)(table)),
+    );
+  return model.cautions
+    .filter(({ part }) => !("kind" in part) && ("from" in part ? reads(part.from) && reads(part.to) : reads(part)))
+    .map(({ text }) => ({ warning: text, advice: `That is a caution of the semantic model. ${SEEN}` }));
 }
 
 function lacking({ name, where, whereLabel }: Table, skipped: readonly SkippedWhere[]): Departure {

@@ -12,6 +12,8 @@ import { DATE_WORDS, DELETION, ENDS, INTERNAL_FLAG, LIVE_FLAG, TEST_FLAG } from 
 
 const MOST_ROWS = 20_000;
 const MOST_CELLS = 400_000;
+/** Keeps a statement within the engines' limits on columns, and the guard's on length. */
+const COLUMNS_AT_ONCE = 50;
 const MOST_STORED_CELLS = 600_000;
 
 type Tests = Partial<Record<keyof ColumnCounts, string>>;
@@ -70,7 +72,7 @@ function tally(engine: Engine, columns: readonly Column[], rows: string, withDis
   return {
     counts: tallies.flatMap(({ parts }) => parts.map(([, sql]) => sql)),
     from: `FROM (SELECT ${["1 AS one", ...values].join(", ")} FROM ${rows}) AS counted`,
-    read(cells: readonly Cell[]) {
+    read: (cells: readonly Cell[]) => {
       const rest = cells.map(Number);
       return tallies.map(({ column, parts }): [string, ColumnCounts] => {
         const found = Object.fromEntries(parts.map(([sort]) => [sort, rest.shift() ?? 0]));
@@ -83,28 +85,36 @@ function tally(engine: Engine, columns: readonly Column[], rows: string, withDis
 /** Columns that look secret or personal are not even counted. */
 const isCounted = ({ omission }: Column) => omission === null || omission === "free text";
 
+const inBatches = (columns: readonly Column[]) =>
+  Array.from({ length: Math.max(1, Math.ceil(columns.length / COLUMNS_AT_ONCE)) }, (_, at) =>
+    columns.slice(at * COLUMNS_AT_ONCE, (at + 1) * COLUMNS_AT_ONCE),
+  );
+
 /** Counts of a table's first rows, and never a value. Every other probe builds on them. */
-export function countColumns(dialect: Dialect, table: CatalogueTable): Probe {
+export function countColumns(dialect: Dialect, table: CatalogueTable): Probe[] {
   const engine = ENGINES[dialect];
-  const columns = readColumns(dialect, table, null).filter(isCounted);
-  const most = Math.min(MOST_ROWS, Math.floor(MOST_CELLS / Math.max(1, columns.length)));
-  const { counts, from, read } = tally(engine, columns, `${table.reference} LIMIT ${most}`, true);
-  const names = personNameIn(columns)?.map((column) => aliasOf(columns, column));
-  const fullName = names && spaced(engine, names);
-  const totals = ["count(*)", fullName ? `count(${fullName}) - count(DISTINCT ${fullName})` : "0"];
-  return {
-    table,
-    sql: `SELECT ${[...totals, ...counts].join(", ")} ${from}`,
-    learn: ([row = []]) => {
-      const [rows = 0, namesakes = 0, ...rest] = row.map(Number);
-      return { rows, complete: rows < most, namesakes, columns: new Map(read(rest)) };
-    },
-  };
+  const all = readColumns(dialect, table, null).filter(isCounted);
+  const most = Math.min(MOST_ROWS, Math.floor(MOST_CELLS / Math.max(1, all.length)));
+  return inBatches(all).map((columns) => {
+    const { counts, from, read } = tally(engine, columns, `${table.reference} LIMIT ${most}`, true);
+    const names = personNameIn(columns)?.map((column) => aliasOf(columns, column));
+    const fullName = names && spaced(engine, names);
+    const totals = ["count(*)", fullName ? `count(${fullName}) - count(DISTINCT ${fullName})` : "0"];
+    return {
+      table,
+      sql: `SELECT ${[...totals, ...counts].join(", ")} ${from}`,
+      learn: ([row = []], known) => {
+        const [rows = 0, namesakes = 0, ...rest] = row.map(Number);
+        const counted = new Map([...known.columns, ...read(rest)]);
+        return { rows, complete: rows < most, namesakes: known.namesakes + namesakes, columns: counted };
+      },
+    };
+  });
 }
 
 /** The same for the keys that were found in its JSON columns. */
 export function countNested({ dialect, table, columns }: Subject): Probe[] {
-  const nested = columns.filter((column) => column.isNested && isCounted(column));
+  const nested = columns.filter((column) => column.isNested && isCounted(column)).slice(0, COLUMNS_AT_ONCE);
   if (nested.length === 0) return [];
   const { counts, from, read } = tally(ENGINES[dialect], nested, `${table.reference} LIMIT ${MOST_JSON_ROWS}`, true);
   const learn: Probe["learn"] = ([row = []], known) => ({
@@ -123,17 +133,21 @@ export function countStored({ dialect, table, columns, key, counts: first }: Sub
   if (!engine.types.unenforced || first?.complete !== false || typed.length === 0) return [];
   const newestFirst = table.primaryKey.length > 0 ? key.map(({ reference }) => `${reference} DESC`).join(", ") : "";
   const rows = `${table.reference}${newestFirst && ` ORDER BY ${newestFirst}`} LIMIT ${Math.floor(MOST_STORED_CELLS / typed.length)}`;
-  const { counts, from, read } = tally(engine, typed, rows, false);
-  const learn: Probe["learn"] = ([row = []], known) => ({
-    ...known,
-    stored: new Map(read(row).map(([name, later]) => [name, added(later, known.columns.get(name))])),
+  return inBatches(typed).map((batch) => {
+    const { counts, from, read } = tally(engine, batch, rows, false);
+    const learn: Probe["learn"] = ([row = []], known) => {
+      const both = read(row).map(([name, later]) => [name, added(later, known.columns.get(name))] as const);
+      return { ...known, stored: new Map([...(known.stored ?? []), ...both]) };
+    };
+    return { table, sql: `SELECT ${counts.join(", ")} ${from}`, learn };
   });
-  return [{ table, sql: `SELECT ${counts.join(", ")} ${from}`, learn }];
 }
 
 /** A row that is in both counts twice, which leaves "all of them" and "none of them" true. */
 function added(later: ColumnCounts, first: ColumnCounts | undefined): ColumnCounts {
   const before = new Map<string, number>(Object.entries(first ?? {}));
-  const sums = Object.entries(later).map(([sort, count]: [string, number]) => [sort, count + (before.get(sort) ?? 0)]);
+  const sums = Object.entries(later).map(
+    ([sort, count]: [string, number]) => [sort, count + (before.get(sort) ?? 0)] as const,
+  );
   return { ...later, ...Object.fromEntries(sums) };
 }

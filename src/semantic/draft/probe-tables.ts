@@ -37,7 +37,7 @@ export async function probeTables(
       else unfinished.add(table);
     }
   }
-  await run(chosen.map((table) => countColumns(catalogue.dialect, table)));
+  await run(chosen.flatMap((table) => countColumns(catalogue.dialect, table)));
   for (const round of ROUNDS)
     await run(round(readSubjects(catalogue.dialect, chosen, counts)).filter(({ table }) => counts.has(table)));
   return { counts, unfinished: [...unfinished].map(({ reference }) => reference) };

@@ -11,7 +11,7 @@ import { withoutSharedStart, type Words, wordsOf } from "./words.ts";
 
 export const MOST_COLUMNS = 150;
 
-export const nestedName = ({ column, key }: JsonKey) => `${column}.${key}`;
+const nestedName = ({ column, key }: JsonKey) => `${column}.${key}`;
 
 /** What each column is, by its name, its declared type and, where there are any, its counts. */
 export function readColumns(dialect: Dialect, table: CatalogueTable, counts: TableCounts | null): Column[] {

@@ -120,6 +120,17 @@ describe.each(["postgres", "sqlite"] as const)("a draft on %s", (dialect) => {
     expect(draft.timeOf("employees")).toBeNull();
   });
 
+  it("counts every column of a wide table", async () => {
+    const names = Array.from({ length: 150 }, (_, at) => `size${at}_tier`);
+    const row = `(${names.map(() => "'s'").join()})`;
+    const draft = await draftOf(
+      dialect,
+      `create table forms (${names.join(" text, ")} text); insert into forms values ${row};`,
+    );
+    onTestFinished(() => draft.close());
+    expect(draft.sampled).toHaveLength(150);
+  });
+
   it("copes with awkward names", async () => {
     const draft = await checkedDraft(
       dialect,
@@ -233,8 +244,8 @@ describe("any catalogue", () => {
         "date",
         "price",
         "quantity",
-        ...["subscriptions", "snapshots", "currencies", "currency", "mrr", "balance", "status", "is_test"],
-        ...["start_date", "end_date", "as_of", "deleted_at", "amount_usd", "order_id"],
+        ..."subscriptions snapshots currencies currency mrr balance status is_test".split(" "),
+        ..."start_date end_date as_of deleted_at amount_usd order_id".split(" "),
         "1",
         "~",
         "x".repeat(90),

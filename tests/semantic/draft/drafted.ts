@@ -64,6 +64,7 @@ export async function draftAt(
   }
 
   return {
+    catalogue: catalogue.value,
     answer,
     /** The same database under another model. */
     open,

@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { departuresIn } from "../../../src/semantic/defined/departures.ts";
 import { parseSemanticModel } from "../../../src/semantic/model/parse-model.ts";
 import type { Dialect } from "../../../src/sources/source.ts";
 import { DIALECTS, engineWith, valueOf } from "../support/engines.ts";
@@ -77,6 +78,11 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("how many flights in Peru")).toMatchObject(
         warned(/flights to airports finds nothing/, "0"),
       );
+      const onSql = (sql: string) => departuresIn(draft.model, draft.catalogue, sql).map(({ warning }) => warning);
+      expect(onSql("select count(*) from flights join airports on code = airport")).toEqual([
+        expect.stringMatching(/finds nothing/),
+      ]);
+      expect(onSql("select count(*) from flights")).toEqual([]);
       const decided = draft.open(draft.text.replace(/, caution: .* \}$/m, " }"));
       expect(await decided.run({ projections: [{ field: "Country" }, { field: "Flights" }] })).toMatchObject({
         cautions: [],
@@ -333,7 +339,7 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
           /^Answers include the rows of sales that is_test marks/,
           /^On Hand looks like a balance/,
           /^MRR looks like a balance.* Give contracts a `span`/,
-          /^Revenue adds amounts in 2 currencies/,
+          /^Revenue mixes amounts in 2 currencies/,
           /^Per Desk cannot be grouped by time. Give desks a `time`/,
         ].map((each) => expect.stringMatching(each)),
       );
