@@ -17,7 +17,7 @@ export interface Switch {
 export interface Recommendation {
   readonly change: "index" | "rewrite";
   readonly statement: string;
-  /** Checked, with its placeholders computed. */
+  /** In the model's words, which hold no figure. */
   readonly rationale: string;
   readonly evidence: readonly string[];
 }

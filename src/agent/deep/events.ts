@@ -46,7 +46,7 @@ export interface PlannedStep {
     /** The question asked for that many, so leaving out the rest is no shortfall. */
     readonly asked?: true;
   };
-  /** Its goal failed the figure check, so no reader is shown it. */
+  /** Its goal held a figure, so no reader is shown it. */
   readonly unchecked?: true;
 }
 

@@ -25,7 +25,7 @@ export function isOnlyAbout(item: string, found: Found): boolean {
 }
 
 /**
- * The figure check ties a number to a name in its result's rows or filters. A mapped step's result may have neither, as
+ * A result shows whose figures it has by a name in its rows or filters. A mapped step's may have neither, as
  * when it filters by an id, and then only its place in the text says whose it is.
  */
 export function checkItems(text: string, cited: readonly Found[], items: Mapping["items"]): Outcome<string> {

@@ -47,7 +47,7 @@ export const MCP_TOOLS: readonly McpTool[] = [
     title: "Ask a question of the data",
     description:
       "Asks Footnote's analyst a question in plain words. It finds the data, and replies with claims whose every figure " +
-      "was checked against a query, the rows, the queries and often a chart. Quote its figures as they are, and pass on " +
+      "was computed from a query, the rows, the queries and often a chart. Quote its figures as they are, and pass on " +
       "its notices. It can take a minute, and may cost a call of Footnote's own model.",
     input: z.strictObject({
       question: z.string().describe("One question, of at most 4,000 characters"),
