@@ -108,6 +108,8 @@ const PERIOD_PATTERNS: Record<Grain, string> = {
   year: "yyyy",
 };
 
+const dateFormats = new LRUCache<string, Intl.DateTimeFormat>({ max: 100 });
+
 export type PeriodFormat = Extract<ValueFormat, { style: "period" }>;
 
 export const isEnglish = (language: string) => /^en\b/i.test(language);
@@ -117,14 +119,18 @@ export function formatPeriod(start: DateTime, { grain, fiscal }: PeriodFormat, l
   if (fiscal && (grain === "quarter" || grain === "year")) return fiscalName(start, grain, fiscal);
   if (isEnglish(language) || grain === "year") return start.toFormat(PERIOD_PATTERNS[grain], { locale: "en-US" });
   if (grain === "quarter") return `${/^(?:fr|es|pt|it)\b/i.test(language) ? "T" : "Q"}${start.quarter} ${start.year}`;
-  const format = new Intl.DateTimeFormat([language, "en"], {
-    timeZone: "UTC",
-    calendar: "gregory",
-    year: "numeric",
-    month: "long",
-    ...(grain !== "month" && { day: "numeric" }),
-    ...(grain === "hour" && { hour: "2-digit", minute: "2-digit" }),
-  });
+  const key = `${language} ${grain}`;
+  const format =
+    dateFormats.get(key) ??
+    new Intl.DateTimeFormat([language, "en"], {
+      timeZone: "UTC",
+      calendar: "gregory",
+      year: "numeric",
+      month: "long",
+      ...(grain !== "month" && { day: "numeric" }),
+      ...(grain === "hour" && { hour: "2-digit", minute: "2-digit" }),
+    });
+  dateFormats.set(key, format);
   const wall = start.setZone("utc", { keepLocalTime: true });
   return grain === "week"
     ? format.formatRange(wall.toMillis(), wall.plus({ days: 6 }).toMillis())

@@ -1,7 +1,7 @@
 import type { Decimal } from "decimal.js";
 import { Exact } from "../core/format-value.ts";
 import { shorten } from "../core/text.ts";
-import { type Fact, reject, type Test } from "./fact.ts";
+import { type End, type Fact, reject, type Test } from "./fact.ts";
 import { findColumn, pick, type Picked } from "./select.ts";
 import { amountOf, cellOf, type Column, formatOf, keyOf, type Row, type Table } from "./table.ts";
 
@@ -87,6 +87,15 @@ export function sumOf(picked: Picked, column: Column): Decimal {
 
 export function added(amounts: readonly Amount[]): Decimal {
   return amounts.reduce((sum, { value }) => sum.plus(value), new Exact(0));
+}
+
+export function ranked<Item extends Pick<Amount, "value">>(amounts: readonly Item[], end: End): Item[] {
+  return amounts.toSorted((a, b) => (end === "highest" ? b.value.cmp(a.value) : a.value.cmp(b.value)));
+}
+
+/** Those of a ranking that are level with the one at this place. */
+export function level<Item extends Pick<Amount, "value">>(order: readonly Item[], at = 0): Item[] {
+  return order.filter(({ value }) => order.at(at)?.value.eq(value));
 }
 
 export function assertAlike(a: Amount, first: Column, b: Amount, second: Column): void {

@@ -1,6 +1,7 @@
 import type { DateTime } from "luxon";
 import { labelFor } from "../../charts/labels.ts";
 import { exactOf, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
+import { memoise } from "../core/memoise.ts";
 import type { Evidence } from "./shape.ts";
 import { cellOf, type Column, type Row, tableOf } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
@@ -43,6 +44,15 @@ function periodSpellings(start: DateTime, format: PeriodFormat, language: string
  * into the statement is not among them.
  */
 export function spellingsOf(evidence: Evidence, language: string): string[] {
+  const known = byLanguage(evidence);
+  const spellings = known.get(language) ?? [...new Set(allSpellings(evidence, language))];
+  known.set(language, spellings);
+  return spellings;
+}
+
+const byLanguage = memoise((_: Evidence) => new Map<string, string[]>());
+
+function allSpellings(evidence: Evidence, language: string): string[] {
   const { columns, rows, shape } = tableOf(evidence);
   const bounds = [shape.period?.from, shape.period?.to].flatMap((bound) => (bound ? wallClock(bound) : []));
   const days = [...bounds, ...(shape.period?.to ? [wallClock(shape.period.to).minus({ second: 1 })] : [])];

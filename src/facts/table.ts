@@ -5,7 +5,7 @@ import { balanceDate, moneyIn } from "../core/column-traits.ts";
 import { exactOf, type PeriodFormat } from "../core/format-value.ts";
 import { memoise } from "../core/memoise.ts";
 import type { Cell, ColumnType, ValueFormat } from "../core/result-set.ts";
-import type { ColumnShape, Evidence } from "./shape.ts";
+import type { ColumnShape, Evidence, Shape } from "./shape.ts";
 import { timeColumnsOf, wallClock } from "./time-columns.ts";
 
 export interface Column extends Omit<ColumnShape, "label" | "format" | "typed"> {
@@ -80,7 +80,7 @@ export const tableOf = memoise(({ result, ...evidence }: Evidence): Table => {
     };
   });
   const axis = columns.find(({ period }) => period) ?? null;
-  return { ...evidence, columns, rows, axis, naming: namingOf(columns, rows, shape.grouped) };
+  return { ...evidence, columns, rows, axis, naming: namingOf(columns, rows, shape) };
 });
 
 function isCutByFilter(
@@ -95,17 +95,22 @@ function isCutByFilter(
   return (from !== null && start < wallClock(from)) || (to !== null && start.plus({ [grain]: 1 }) > wallClock(to));
 }
 
-/** As few labels as tell the rows apart, though a group keeps two, and its period. A key comes last, for namesakes. */
-function namingOf(columns: readonly Column[], rows: readonly Row[], grouped: boolean): Column[] {
-  const labels = columns.filter(({ role }) => role === "label");
+/**
+ * As few labels as tell the rows apart, with their period, and last a key for namesakes. A group keeps two labels, or
+ * all of them where rows that would have told it from others were left out.
+ */
+function namingOf(columns: readonly Column[], rows: readonly Row[], { grouped, cut, filters }: Shape): Column[] {
+  const [labels, keys] = [columns.filter(({ role }) => role === "label"), columns.filter(({ role }) => role === "key")];
+  const isSifted = keys.length === 0 && (cut !== null || filters.some(({ ofGroups }) => ofGroups));
+  const least = !grouped ? 1 : isSifted ? labels.length : 2;
+  const periods = labels.filter(({ period }) => period && (grouped || period.grain !== "day"));
   const variety = (some: readonly Column[]) => new Set(rows.map((row) => keyOf(row, some))).size;
-  const naming = grouped ? labels.filter(({ period }) => period) : [];
-  const byPreference = [...labels.filter(({ period }) => !period), ...labels.filter(({ period }) => period)];
-  for (const column of [...byPreference, ...columns.filter(({ role }) => role === "key")]) {
-    if (naming.includes(column)) continue;
-    const isWanted =
-      naming.every(({ period }) => period && grouped && (column.role === "label" || naming.length === 0)) ||
-      (column.role === "label" && ((grouped && naming.length < 2) || FIRST_NAME.test(naming.at(-1)?.name ?? "")));
+  const naming = [...periods];
+  const byPreference = [...labels.filter(({ period }) => !period), ...labels.filter(({ period }) => period), ...keys];
+  for (const column of byPreference.filter((each) => !periods.includes(each))) {
+    const isLacking =
+      naming.length < least || naming.length === periods.length || FIRST_NAME.test(naming.at(-1)?.name ?? "");
+    const isWanted = column.role === "label" ? isLacking : naming.length === 0;
     if (isWanted || variety([...naming, column]) > variety(naming)) naming.push(column);
   }
   return naming;

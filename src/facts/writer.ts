@@ -100,6 +100,7 @@ export class Writer {
   list(items: readonly string[], most = Infinity, type: "conjunction" | "disjunction" = "conjunction"): string {
     const shown =
       items.length > most ? [...items.slice(0, most - 1), this.say.more(this.count(items.length - most + 1))] : items;
+    if (shown.length < 2) return shown.join("");
     // The project's English has no serial comma.
     return new Intl.ListFormat([this.say === ENGLISH ? "en-GB" : this.language, "en"], { type }).format(shown);
   }

@@ -30,7 +30,7 @@ async function askModel(sql: string, reply: object) {
 it("gives one number once, in four blocks, and keeps its definition for Show work", async () => {
   const answer = await scene.say("refunded in March 2025");
   expect(typesOf(answer)).toEqual(FOUR_BLOCKS);
-  expect(answer.text).toMatch(/^Refunded in March 2025 .* \$75\.00\.$/);
+  expect(answer.text).toMatch(/^Refunded in Mar 2025 .* \$75\.00\.$/);
   expect(answer.reading.match(/75/g)).toHaveLength(1);
   expect(answer.reading).toContain(
     "[1] 1 row from refunds · Only where Refund Date is from 1 Mar 2025 to 31 Mar 2025 · shop",
@@ -62,7 +62,9 @@ it("says how many assumptions wait in Show work, where they are long or in SQL",
   ];
   const input = { claims: [claim("Refunds came to 90.")], assumptions };
   const answer = await askModel("select sum(amount) as refunded from refunds", { name: "compose_report", input });
-  expect(answer.reading).toContain("· Refunds count on their own day · 2 more assumptions in Show work · shop");
+  expect(answer.reading).toContain(
+    "· Assumed: Refunds count on their own day · 2 more assumptions in Show work · shop",
+  );
   const work = await scene.pressForReply(answer, "Show work", "U0ADMIN");
   for (const assumption of assumptions) expect(work.reading).toContain(assumption);
 });

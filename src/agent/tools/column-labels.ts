@@ -1,6 +1,6 @@
-import { z } from "zod";
 import type { ResultSet, ValueFormat } from "../../core/result-set.ts";
 import { oneLine } from "../../../charts/labels.ts";
+import type { ColumnLabels } from "../../facts/column-labels.ts";
 import { visible } from "../../facts/numerals.ts";
 import type { AgentContext } from "../context.ts";
 import { labelFault } from "./model-text.ts";
@@ -8,26 +8,6 @@ import { nameKey } from "../../facts/names.ts";
 import { originsOf } from "../../facts/sql/origins.ts";
 import { statementShape } from "../../facts/sql/statement-shape.ts";
 import type { Statement } from "../../facts/sql/statement.ts";
-
-export const columnLabels = z
-  .array(
-    z.strictObject({
-      name: z.string().max(200),
-      label: z.string().trim().min(1).max(60).optional(),
-      format: z.enum(["currency", "percent", "duration"]).optional(),
-      currency: z
-        .string()
-        .regex(/^[A-Za-z]{3}$/, "must be an ISO 4217 code, such as USD")
-        .optional(),
-    }),
-  )
-  .max(50)
-  .optional()
-  .describe(
-    "How readers see the columns. A percent is a fraction, a duration is seconds, and money is in whole units.",
-  );
-
-export type ColumnLabels = z.infer<typeof columnLabels>;
 
 /** Without those that hold a figure, which the model is told of. */
 export function soundLabels(given: ColumnLabels = [], statement: Statement, run: AgentContext) {

@@ -5,7 +5,7 @@ import { listOf, shorten } from "../../core/text.ts";
 import { orRefusal, reject } from "../fact.ts";
 import { numeralsIn, repeats, shows, valuesIn, visible } from "../numerals.ts";
 import type { Evidence } from "../shape.ts";
-import { cellText } from "../subject.ts";
+import { cellText } from "../members.ts";
 import { amountOf, cellOf, formatOf, type Table, tableOf } from "../table.ts";
 import { Writer } from "../writer.ts";
 import { cellsOf, compute, type Computed, namesCells, onlyCell } from "./placeholders.ts";

@@ -2,7 +2,8 @@ import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../ar
 import { reject } from "../fact.ts";
 import { capitalised } from "../names.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
-import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf, scopeOf, subjectOf } from "../subject.ts";
+import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import type { Kind } from "./kind.ts";

@@ -2,7 +2,8 @@ import { Exact } from "../../core/format-value.ts";
 import { amountsOf, assertAlike, comparable, rowsFor, TESTS } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findColumn, findMeasure, type Picked, varying } from "../select.ts";
-import { memberOf, nounOf, scopeOf, subjectOf } from "../subject.ts";
+import { memberOf, nounOf } from "../members.ts";
+import { scopeOf, subjectOf } from "../subject.ts";
 import { cellOf, type Column, formatOf, isBlank, type Row } from "../table.ts";
 import { none } from "./cells.ts";
 import type { Asked, Kind } from "./kind.ts";
@@ -93,6 +94,6 @@ function howMany({ fact, table, w }: Asked, picked: Picked): string {
         label && table.shape.grouped ? [label] : picked.table.naming.filter((each) => free.includes(each)),
       )
     : label.label;
-  const scope = scopeOf(w, { ...picked, table: { ...picked.table, naming: [] } }, { free });
+  const scope = scopeOf(w, { ...picked, table: { ...picked.table, naming: [] } });
   return w.paragraph(w.say.rows(w.things(cells?.size ?? picked.rows.length, noun), scope));
 }

@@ -1,7 +1,8 @@
 import { type Amount, assertAlike, assertRead, comparable, finiteAmounts, rowsFor } from "../arithmetic.ts";
 import { reject, type Selector } from "../fact.ts";
 import { findMeasure, narrow, onlyRow, type Picked, varying } from "../select.ts";
-import { figuresOf, placeOf, scopeOf, subjectOf } from "../subject.ts";
+import { figuresOf, placeOf } from "../members.ts";
+import { scopeOf, subjectOf } from "../subject.ts";
 import { type Column, formatOf, inTimeOrder, keyOf, type Row } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence } from "./cells.ts";

@@ -1,14 +1,14 @@
-import { type Amount, comparable, rowsFor } from "../arithmetic.ts";
+import { type Amount, comparable, rowsFor, ranked } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, type Picked, varying } from "../select.ts";
-import { figureOf, figuresOf, memberOf, placeOf, subjectOf } from "../subject.ts";
+import { figureOf, figuresOf, memberOf, placeOf } from "../members.ts";
+import { subjectOf } from "../subject.ts";
 import { type Column, formatOf, inTimeOrder, spanOf, type Table } from "../table.ts";
 import { wallClock } from "../time-columns.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence, withCompanions } from "./cells.ts";
 import type { Kind } from "./kind.ts";
 import { changeSentence } from "./pairs.ts";
-import { ranked } from "./rank.ts";
 
 interface Line {
   readonly picked: Picked;

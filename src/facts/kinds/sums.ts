@@ -1,7 +1,8 @@
 import { added, comparable, hasBothSigns, rowsFor, sumOf, whyNoSum } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, narrow, type Picked, varying } from "../select.ts";
-import { figureOf, figuresOf, type Framing, memberOf, nounOf, opening, shownIn, subjectOf } from "../subject.ts";
+import { figureOf, figuresOf, memberOf, nounOf, opening } from "../members.ts";
+import { type Framing, shownIn, subjectOf } from "../subject.ts";
 import { amountOf, type Column, keyOf, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence } from "./cells.ts";

@@ -13,29 +13,17 @@ export interface Filter {
 /** What a statement says about which rows it returns. */
 export interface Selection {
   readonly filters: readonly Filter[];
-  /** Every name in the statement. */
-  readonly names: readonly string[];
-  /** Every number in it, wherever it stands. */
-  readonly constants: readonly string[];
   readonly grouped: boolean;
   readonly subtotalled: boolean;
-  readonly usesClock: boolean;
-  /** Groups were dropped by `HAVING`. */
-  readonly sifted: boolean;
   /** A limit or a filter on rank may have left rows out. */
   readonly cut: boolean;
   /** Only its own limit did, so the rows are the first in its order. */
   readonly isFirstRows: boolean;
-  /** How many of the first rows `OFFSET` skipped. */
-  readonly skipped: number;
-  /** The first key of the last `ORDER BY` is descending. */
-  readonly descends: boolean;
 }
 
 const CONDITIONS = ["where", "having", "on", "when", "limit", "offset", "fetch"];
 const OTHER_CLAUSES = ["select", "join", "group", "order", "then", "else", "union", "values"];
 const OPERATORS = "= == < <= > >= <> != in between like ilike limit fetch offset".split(" ");
-const CLOCK = /^(?:now|current_date|current_timestamp|localtimestamp)$/i;
 
 export function selectionOf({ dialect, sql, result }: Omit<Statement, "written">): Selection {
   const tokens = tokenize(dialect, sql);
@@ -49,20 +37,13 @@ export function selectionOf({ dialect, sql, result }: Omit<Statement, "written">
     (["limit", "fetch"].includes(operator) && Number(text) > 1 && result.rows.length >= Number(text));
   return {
     filters,
-    names: tokens.flatMap((token) => nameOf(token) ?? []),
-    constants: tokens.flatMap((token) => (token.kind === "number" ? token.value : [])),
     grouped: has("group"),
     subtotalled: has("rollup", "cube", "grouping"),
-    usesClock: tokens.some((token) => CLOCK.test(token.value)),
-    sifted: has("having"),
     cut: outermost.skipped > 0 || result.rows.length >= outermost.rows || filters.some(cutsInside),
     isFirstRows:
       outermost.skipped === 0 &&
       result.rows.length >= outermost.rows &&
       filters.filter(cutsInside).length <= Number(outermost.rows > 1),
-    skipped: outermost.skipped,
-    descends:
-      splitAt(splitAt(tree, "order").at(-1)?.nodes ?? [], ",")[0]?.nodes.some((node) => is(node, "desc")) ?? false,
   };
 }
 

@@ -5,7 +5,8 @@ import { clauseOf } from "./conditions.ts";
 import { selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";
 import { outputOf, referenceOf, type Select, selectsIn } from "./select.ts";
-import { HOUSEKEEPING, parse } from "./statement-shape.ts";
+import { HOUSEKEEPING } from "./scope.ts";
+import { parse } from "./statement-shape.ts";
 import type { Statement } from "./statement.ts";
 import { plainName, Words } from "./words.ts";
 

@@ -3,15 +3,27 @@ import { labelFor } from "../../../charts/labels.ts";
 import { formatPeriod } from "../../core/format-value.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { ENGLISH } from "../languages/english.ts";
+import { capitalised } from "../names.ts";
 import { Writer } from "../writer.ts";
 import { clauseOf, type Condition, partsOf } from "./conditions.ts";
 import { momentOf, truncationOf } from "./dates.ts";
-import { bare, callOf, type Expression, locate, referenceOf, type Select, selectOf, tableOfColumn } from "./select.ts";
-import { inParentheses, is, isQuery, splitAt, splitWhere } from "./tree.ts";
+import {
+  bare,
+  callOf,
+  type Expression,
+  locate,
+  type Located,
+  referenceOf,
+  type Select,
+  selectOf,
+  tableOfColumn,
+} from "./select.ts";
+import { inParentheses, is, isQuery, type Part, splitAt, splitWhere } from "./tree.ts";
 
 const MOST_DEPTH = 9;
 const MOST_VALUES = 8;
 const LONGEST_INLINE = 45;
+const LONGEST_LABEL = 60;
 /** Where a statement is read, there is a limit to the work as well as to the depth. */
 const MOST_STEPS = 2_000;
 const AGGREGATES: Readonly<Record<string, string>> = {
@@ -84,6 +96,10 @@ const IN_TIME: Readonly<Record<string, string>> = {
   ">=": "is no earlier than",
 };
 const VAGUE = /^(?:name|title|id|status|type|code|date|kind|(?:created|updated|deleted)(?: at| on| date)?)$/i;
+
+/** What an engine calls a column that has no alias, and aliases that say as little. */
+export const UNNAMED =
+  /^(?:\?column\?|count|sum|avg|min|max|round|coalesce|n|cnt|num|value|percentile_cont|.*\(.*\))$/is;
 
 export const plainName = (name: string) => ENGLISH.name(labelFor(name));
 
@@ -169,31 +185,40 @@ export class Words {
       return `${plainName(key.value)} in ${of(splitAt(nodes, "->>", "->")[0]?.nodes ?? [])}`;
     const joined = splitAt(nodes, "||").filter((part) => part.nodes[0]?.kind !== "string");
     if (nodes.some((node) => is(node, "||"))) return listOf(joined.map((part) => of(part.nodes)));
-    for (const signs of [
-      ["+", "-"],
-      ["*", "/", "%"],
-    ]) {
-      const parts = splitWhere(nodes, (node, at) => is(node, ...signs) && at > 0 && nodes[at - 1]?.kind !== "operator");
-      const telling = parts.filter(
-        ({ after, nodes: part }) =>
-          !(
-            after !== "+" &&
-            after !== "-" &&
-            /^1\.0+$/.test(part.length === 1 ? (part[0]?.value ?? "") : "") &&
-            parts[1]?.after !== "/"
-          ),
-      );
-      const operand = (part: Expression) =>
-        parts.length > 1 && splitAt(bare(part), "+", "-").length > 1 && part.length === 1 ? `(${of(part)})` : of(part);
-      if (parts.length > 1)
-        return telling
-          .map(({ after, nodes: part }, at) => (at === 0 ? operand(part) : `${SIGNS[after]} ${operand(part)}`))
-          .join(" ");
-    }
+    const sum =
+      this.arithmetic(select, nodes, ["+", "-"], depth) ?? this.arithmetic(select, nodes, ["*", "/", "%"], depth);
+    if (sum) return sum;
     if (is(head, "-")) return `minus ${of(nodes.slice(1))}`;
     if (head?.kind === "group" && head.value === "case") return this.choice(select, head.items, depth);
     const cut = truncationOf(nodes);
     return cut ? `${cut.grain} of ${of(cut.of)}` : this.call(select, nodes, depth);
+  }
+
+  private arithmetic(select: Select, nodes: Expression, signs: readonly string[], depth: number): string | null {
+    const parts = splitWhere(nodes, (node, at) => is(node, ...signs) && at > 0 && nodes[at - 1]?.kind !== "operator");
+    if (parts.length < 2) return null;
+    // A factor of 1.0 only keeps a division from truncating.
+    const isIdle = ({ after, nodes: [only, more] }: Part) =>
+      !more && /^1\.0+$/.test(only?.value ?? "") && (after || parts[1]?.after) === "*";
+    const texts = parts
+      .filter((part) => !isIdle(part))
+      .map(({ after, nodes: part }, at) => {
+        const text = this.value(select, part, depth);
+        const isNested =
+          part.length === 1 && splitAt(bare(part), "+", "-", ...(after === "/" ? ["*", "/"] : [])).length > 1;
+        return `${at > 0 ? `${SIGNS[after]} ` : ""}${isNested ? `(${text})` : text}`;
+      });
+    return texts.join(" ");
+  }
+
+  /** Which rows a window function looks at, and within what. */
+  private window(select: Select, nodes: Expression, depth: number): { reach: string; within: string } {
+    const partition = splitAt(nodes, "partition", "order", "rows", "range").find(({ after }) => after === "partition");
+    const keys = splitAt(partition?.nodes.slice(1) ?? [], ",").map((part) => part.nodes);
+    const within = partition ? ` within each ${listOf(keys.map((key) => this.value(select, key, depth)))}` : "";
+    const has = (...words: string[]) => nodes.some((node) => is(node, ...words));
+    if (has("preceding", "following") && !has("unbounded")) return { reach: `, over nearby rows${within}`, within };
+    return { reach: has("order") ? `, running${within}` : within || " over all rows", within };
   }
 
   private call(select: Select, nodes: Expression, depth: number): string {
@@ -207,20 +232,10 @@ export class Words {
         : null;
     const [filter, window, sorted] = [after("filter"), after("over"), after("group")];
     const where = filter ? ` where ${this.all(select, filter.slice(1), depth)}` : "";
-    const partition = splitAt(window ?? [], "partition", "order", "rows", "range").find(
-      (part) => part.after === "partition",
-    );
-    const within = partition
-      ? ` within each ${listOf(splitAt(partition.nodes.slice(1), ",").map((part) => of(part.nodes)))}`
-      : "";
-    const isRunning = window?.some((node) => is(node, "order"));
-    const reach = window
-      ? `${isRunning ? (window.some((node) => is(node, "preceding", "following")) ? ", over nearby rows" : ", running") : within ? "" : " over all rows"}${within}`
-      : "";
+    const { reach, within } = window ? this.window(select, window, depth) : { reach: "", within: "" };
     const isDistinct = is(inside[0], "distinct");
     const first = (args[0] ?? []).slice(isDistinct ? 1 : 0);
-    const operand = () =>
-      / (?:plus|minus|times|divided by) /.test(of(first)) && !of(first).startsWith("(") ? `(${of(first)})` : of(first);
+    const operand = () => of(first).replace(/^[^(].* (?:plus|minus|times|divided by) .*/s, "($&)");
     if (name === "count") {
       const isAll = is(first[0], "*") || first[0]?.kind === "number";
       return `count of ${isAll ? this.rows(select, depth) : `${isDistinct ? "distinct " : ""}${of(first)}`}${where}${reach}`;
@@ -237,11 +252,10 @@ export class Words {
     if (/^(?:row_number|rank|dense_rank)$/.test(name)) return `rank${within}`;
     if (TRANSPARENT.includes(name)) return of(first);
     if (name === "abs") return `size of ${operand()}`;
-    if (name === "extract")
-      return `${inside[0]?.value === "epoch" ? "seconds in" : `${plainName(inside[0]?.value ?? "")} of`} (${of(inside.slice(2))})`.replace(
-        /\(([^()]*)\)$/,
-        (all, inner: string) => (/ minus /.test(inner) ? all : inner),
-      );
+    if (name === "extract") {
+      const [part, from] = [inside[0]?.value ?? "", of(inside.slice(2))];
+      return `${part === "epoch" ? "seconds in" : `${plainName(part)} of`} ${from.includes(" minus ") ? `(${from})` : from}`;
+    }
     const fields = args
       .filter((arg) => arg.length > 0 && arg[0]?.kind !== "string" && arg[0]?.kind !== "number")
       .map(of);
@@ -267,6 +281,19 @@ export class Words {
     const isConstant = !item || is(item.expression[0], "*") || item.expression[0]?.kind === "number";
     const what = isConstant ? this.rows(select, depth) : this.value(select, item.expression, depth);
     return `(${what}${table && !what.includes(plainName(table)) ? ` in ${plainName(table)}` : ""}${where})`;
+  }
+
+  /** A column that its author did not name is called by what it is. */
+  label({ select, expression }: Located): string {
+    const text = this.value(select, expression)
+      .replace(/^count of joined rows of .*/, "number of rows")
+      .replace(
+        /^count of (?:rows of |distinct )?(.+?)(?: ID)?$/,
+        (_, things: string) => `number of ${pluralize(things)}`,
+      )
+      .replace(/^sum of (?:total$)?/, "total ")
+      .replace(/^(average|lowest|highest|median) of/, "$1");
+    return capitalised(text.length > LONGEST_LABEL ? "value" : text.trim());
   }
 
   /** All the conditions of a clause. */

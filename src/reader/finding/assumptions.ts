@@ -1,5 +1,5 @@
 import { capitalised } from "../../facts/names.ts";
-import { memberOf } from "../../facts/subject.ts";
+import { memberOf } from "../../facts/members.ts";
 import { sumsBeside } from "../../semantic/model/sums-beside.ts";
 import { hasCalendarYears } from "../meaning/settle-fiscal.ts";
 import { hasNoShares, periodsOf } from "./choose-facts.ts";
