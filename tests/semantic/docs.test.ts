@@ -6,13 +6,13 @@ import { conditionSchema } from "../../src/semantic/spec/query-spec.ts";
 import { ADMIN, DIALECTS, type Engine, engineWith, modelOf } from "./support/engines.ts";
 
 const page = readFileSync(new URL("../../docs/semantic-layer.md", import.meta.url), "utf8");
-/** The last block of its language before a place in the page. */
-const block = (language: string, end: number) =>
-  page.slice(0, end).split(`\`\`\`${language}\n`).at(-1)?.split("```")[0] ?? "";
+/** The last block before a place in the page that is of this language and starts so. */
+const block = (language: string, start: string, end: number) =>
+  [...page.slice(0, end).matchAll(new RegExp(`\`\`\`${language}\\n(${start}[^\`]*)`, "g"))].at(-1)?.[1] ?? "";
 const examples = [...page.matchAll(/```json\n([^`]+)```\n\n((?:\|.*\n)+)/g)].map(
   ({ 1: spec = "", 2: table = "", index }) => ({
-    model: block("yaml", index),
-    script: block("sql", index),
+    model: block("yaml", "tables:", index),
+    script: block("sql", "CREATE", index),
     spec: JSON.parse(spec),
     table: table
       .trim()

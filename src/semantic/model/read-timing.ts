@@ -81,7 +81,8 @@ export function checkTiming(model: SemanticModel, report: Report): void {
   for (const field of model.fields.values()) {
     if (field.kind !== "aggregate") continue;
     const { table, balance, conversion } = field;
-    if (balance && !dateOfRows(model, table))
+    // A `time` that names no date has been reported already.
+    if (balance && table.time === null && !dateOfRows(model, table))
       report(pathOfField(field), `${field.name} is taken at a date, but ${undated(table)} or a \`span\`.`);
     for (const { table: events } of conversion ? [conversion.from, conversion.to] : []) {
       const path = [...pathOfField(field), "conversion"];
