@@ -106,7 +106,7 @@ describe.each(DIALECTS)("random specs of balances, percentiles, currencies and c
   it.each(BILLING_MEASURES)("agree with a naive evaluator on %s", { timeout: 600_000 }, async (measure) => {
     const roll = dice(SEED * 1_000 + BILLING_MEASURES.indexOf(measure));
     let figures = 0;
-    for (let run = 0; run < RUNS / 40; run++) {
+    for (let run = 0; run < (figures > 0 ? RUNS / 40 : RUNS); run++) {
       const spec = randomBillingSpec(roll, measure);
       const regions = roll.chance(0.25) ? REGIONS.slice(1) : null;
       const setting = {
