@@ -44,6 +44,17 @@ export const factSchema = z.strictObject({
   name: name.optional(),
 });
 
+const anyCells = z.record(z.string(), z.unknown()).optional();
+
+/** As a model is shown it. Spelled out five times, a selector would be most of the schema. */
+export const offeredFactSchema = factSchema.extend({
+  where: anyCells,
+  row: anyCells,
+  from: anyCells,
+  to: anyCells,
+  against: factSchema.shape.against.unwrap().extend({ where: anyCells }).optional(),
+});
+
 export type Fact = z.output<typeof factSchema>;
 export type FactKind = Fact["kind"];
 /** Picks rows by their cells. Every column must match, and a list matches any of its values. */

@@ -35,6 +35,7 @@ export const toolSchema = memoise((schema: Readonly<Schema>): Readonly<Schema & 
 function clean(schema: Readonly<Schema>): Schema {
   const cleaned: Schema = {};
   for (const [keyword, value] of Object.entries(schema)) {
+    if (saysLittle(keyword, value)) continue;
     if (SCHEMA_KEYWORDS.has(keyword)) {
       cleaned[keyword === "oneOf" ? "anyOf" : keyword] = cleanNested(value);
     } else if (NAMED_SCHEMA_KEYWORDS.has(keyword) && isRecord(value)) {
@@ -46,6 +47,12 @@ function clean(schema: Readonly<Schema>): Schema {
   // OpenAI refuses an array without a schema for its items, which is how Zod writes a tuple.
   if (cleaned.type === "array" && !isRecord(cleaned.items)) cleaned.items = {};
   return cleaned;
+}
+
+/** Rules that a model keeps unasked, or could not count its way to, would be paid for in every request. */
+function saysLittle(keyword: string, value: unknown): boolean {
+  if (keyword === "minLength" || keyword === "minItems") return value === 1;
+  return (keyword === "maxLength" && Number(value) >= 200) || (keyword === "additionalProperties" && value === false);
 }
 
 function cleanNested(value: unknown): unknown {

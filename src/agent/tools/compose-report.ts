@@ -2,7 +2,7 @@ import { z } from "zod";
 import { languageTag } from "../../config/fields.ts";
 import { accept, type Outcome, type Refusal } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
-import { factSchema } from "../../facts/fact.ts";
+import { factSchema, offeredFactSchema } from "../../facts/fact.ts";
 import { Writer } from "../../facts/writer.ts";
 import type { AgentContext } from "../context.ts";
 import type { Claim, Report } from "../events.ts";
@@ -19,7 +19,7 @@ const MOST_FACTS = 40;
 const note = z.string().trim().min(1).max(500);
 
 const offered = z.strictObject({
-  facts: z.array(factSchema).min(1).max(MOST_FACTS),
+  facts: z.array(offeredFactSchema).min(1).max(MOST_FACTS),
   comment: z.string().trim().max(1_500).optional(),
   assumptions: z.array(note).max(8).optional(),
   notAnswered: note.optional(),
@@ -29,7 +29,7 @@ const offered = z.strictObject({
 /** `claims` is the released form, which a run in flight may still send. */
 const input = offered
   .extend({
-    facts: offered.shape.facts.optional(),
+    facts: z.array(factSchema).min(1).max(MOST_FACTS).optional(),
     claims: z
       .array(
         z.strictObject({

@@ -141,7 +141,7 @@ The top 5 countries, with their share of all revenue and a ratio:
 {"projections":[{"field":"Country"},{"field":"Revenue","order_by":"desc"},{"field":"Revenue","alias":"Share","decorators":[{"type":"contribute"}]}],"calculations":[{"alias":"Per order","sql":"[Revenue] / [Orders]"}],"filters":[{"field":"Country","predicate":"top_n","value":5,"top_n_measure":"Revenue"}]}
 
 Last month against the month before:
-{"projections":[{"field":"Revenue"},{"field":"Revenue","alias":"Change","decorators":[{"type":"temporalize","transform":"month_over_month","percent_change":true}]}],"filters":[{"field":"Order Date","predicate":"in_period","value":"last_month"}]}
+{"projections":[{"field":"Revenue"},{"field":"Revenue","alias":"Previous revenue","decorators":[{"type":"temporalize","transform":"month_over_month"}]}],"filters":[{"field":"Order Date","predicate":"in_period","value":"last_month"}]}
 
 Customers who never bought tea:
 {"projections":[{"field":"Customers"}],"segments":[{"keys":["Customer"],"mode":"exclude","filters":[{"field":"Category","predicate":"equals","value":"Tea"}]}]}
