@@ -37,7 +37,7 @@ export interface Phrases {
   for(members: string): string;
   except(members: string): string;
   with(conditions: string): string;
-  condition(field: string, test: FilterTest, negated: boolean, values: string): string;
+  condition(field: string, test: FilterTest, negated: boolean, values: string, isCount?: boolean): string;
   readonly filtered: string;
   during(period: string, grain: Grain): string;
   between(first: string, last: string): string;
@@ -50,6 +50,8 @@ export interface Phrases {
   /** After a period that is not all there. */
   readonly partial: Record<"clock" | "data" | "filter", string>;
   latestFull(grain: Grain): string;
+  /** Of the one row that a limit kept. */
+  firstBy(name: string, end: End): string;
   amongShown(count: string): string;
   /** Of the members that have both amounts of a comparison. */
   amongBoth(count: string): string;
@@ -98,6 +100,8 @@ export interface Phrases {
   /** The same where the leader is a period. `when` is a part of a scope. */
   peak(subject: Subject, when: string, end: Extreme, amount: string): string;
   tie(subject: Subject, members: string, end: Extreme, amount: string): string;
+  /** Of a column of dates. `scope` says whose it is. */
+  dated(subject: string, end: End, date: string, scope: string): string;
   next(items: string, count: number): string;
   last(item: string): string;
   place(

@@ -76,6 +76,8 @@ export type Filter =
       readonly test: FilterTest;
       readonly negated: boolean;
       readonly values: readonly (string | number)[];
+      /** Its field is a number of things. */
+      readonly isCount?: boolean;
       /** It drops groups, after they were added up. */
       readonly ofGroups?: boolean;
     }
@@ -98,6 +100,8 @@ export interface Period {
 
 /** A limit may have left rows out. */
 export interface Cut {
+  /** What an ad-hoc statement sorted by, in words, whether or not it is a column of the result. */
+  readonly by?: { readonly name: string; readonly end: "highest" | "lowest" };
   /** The rows are all those at one end of this column. Null where they are not known to be. */
   readonly kept: { readonly column: number; readonly end: "highest" | "lowest" } | null;
   /** The members of these columns were kept or left out with all their rows. */

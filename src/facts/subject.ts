@@ -121,6 +121,7 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
           test,
           negated,
           w.list(values, MOST_NAMED, "disjunction"),
+          filter.isCount,
         ),
       );
   }

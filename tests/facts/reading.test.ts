@@ -51,6 +51,22 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
     expect((await read(sql, { kind: "value" }))[0]).toBe("Revenue in 1990 (by born date) came to 150.");
   });
 
+  it("ranks by a date, and by a column that is a multiple of what it was sorted by", async () => {
+    const [oldest] = await read("select name, born_on from customers", {
+      kind: "rank",
+      column: "born_on",
+      end: "lowest",
+    });
+    expect(oldest).toBe("The earliest born date is 1 Jan 1985, for Birch.");
+    const sql = "select status, round(total / 10) as tens from orders order by total desc limit 2";
+    expect((await read(sql, { kind: "rank", end: "lowest" }))[0]).toContain("A limit cut off the lowest end");
+  });
+
+  it("says why a lone row was kept", async () => {
+    const [fact] = await read("select total from orders order by placed_on desc limit 1", { kind: "value" });
+    expect(fact).toBe("Total (with the latest placed date) is 30.");
+  });
+
   it("shows what a misnamed column really is", async () => {
     expect(await read("select max(total) as median from orders", { kind: "value" })).toContain(
       "Median: highest of total.",

@@ -96,7 +96,7 @@ const STATED: Case[] = [
   ["flights", { kind: "rank" },
     "AAF and AXG tie for the most flights, at 40 each."],
   ["orchestras", { kind: "none" },
-    "There are no orchestras with performances over 1."],
+    "There are no orchestras with more than 1 performance."],
   ["waits", { kind: "value", where: { priority: "urgent" } },
     "Median first response for urgent is 21 min."],
   ["profits", { kind: "rank" },

@@ -18,13 +18,19 @@ export const value: Kind = ({ fact, table, w }) => {
   const row = onlyRow(picked);
   if (column.role === "measure") return w.paragraph(valueSentence(w, picked, column));
   assertRead([row], column);
-  const subject = w.say.subject(w.say.name(column.label), scopeOf(w, picked, { free: [column] }));
+  const subject = w.say.subject(w.say.name(column.label), scopeOf(w, picked, { free: [column], among: whyFirst(w, table) }));
   if (isBlank(cellOf(row, column))) return w.paragraph(w.say.missing(subject));
   return w.paragraph(w.say.named(capitalised(subject), cellText(w, row, column)));
 };
 
+/** A lone row that a limit picked would otherwise be taken for the whole. */
+function whyFirst(w: Writer, { rows, columns, shape: { cut } }: Table): string[] {
+  if (!cut?.by || rows.length > 1) return [];
+  return [w.say.firstBy(w.say.name(columns[cut.kept?.column ?? -1]?.label ?? cut.by.name), cut.by.end)];
+}
+
 export function valueSentence(w: Writer, picked: Picked, column: Column): string {
-  const subject = subjectOf(w, picked, column);
+  const subject = subjectOf(w, picked, column, { among: whyFirst(w, picked.table) });
   const [amount] = amountsOf(picked.rows, column);
   if (!amount) return w.say.missing(subject.text) + earlierAlone(w, picked, column);
   const { shown, clause } = withCompanions(w, picked.table, amount, column, subject.tense === "running");

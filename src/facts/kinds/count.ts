@@ -9,7 +9,7 @@ import { none } from "./cells.ts";
 import type { Asked, Kind } from "./kind.ts";
 import { pairsOver, yardsticks } from "./pairs.ts";
 
-const MOST_NAMED = 4;
+const MOST_NAMED = 6;
 
 /** How many rows there are, or how many pass a `test`: against a number, another column, or their own earlier amount. */
 export const count: Kind = (asked) => {

@@ -1,10 +1,13 @@
+import type { Decimal } from "decimal.js";
+import { DateTime } from "luxon";
+import { Exact } from "../../core/format-value.ts";
 import { added, type Amount, comparable, level, ranked, rowsFor } from "../arithmetic.ts";
 import { type End, reject, type Selector } from "../fact.ts";
-import { figureOf, memberOf, MOST_NAMED, nounOf, opening, placeOf } from "../members.ts";
+import { cellText, figureOf, memberOf, MOST_NAMED, nounOf, opening, placeOf } from "../members.ts";
 import type { Extreme, Subject } from "../phrases.ts";
-import { findMeasure, narrow, onlyRow, type Picked, varying } from "../select.ts";
-import { subjectOf } from "../subject.ts";
-import { cellOf, type Column, isBlank } from "../table.ts";
+import { findColumn, findMeasure, narrow, onlyRow, type Picked, varying } from "../select.ts";
+import { scopeOf, subjectOf } from "../subject.ts";
+import { cellOf, type Column, isBlank, type Row } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence, withCompanions } from "./cells.ts";
 import type { Kind } from "./kind.ts";
@@ -29,7 +32,10 @@ interface Ranking {
 /** Who is first, with `top` who follows, with `row` where one stands, and with `from` and `to` who moved furthest. */
 export const rank: Kind = (asked) => {
   const { fact, table, w } = asked;
-  const [picked, column, end] = [rowsFor(table, fact), findMeasure(table, fact.column), fact.end ?? "highest"];
+  const [picked, end] = [rowsFor(table, fact), fact.end ?? "highest"];
+  const named = fact.column === undefined ? null : findColumn(table, fact.column);
+  const isOfDates = named !== null && named.type !== "number" && picked.rows.some((row) => timeOf(row, named));
+  const column = isOfDates ? named : findMeasure(table, fact.column);
   if (fact.from || fact.to || fact.against) return mover(asked, picked, column, end);
   const kept = table.shape.cut?.kept;
   const isKept = kept?.column === column.index;
@@ -38,6 +44,8 @@ export const rank: Kind = (asked) => {
       "FACT_MEANINGLESS",
       `A limit cut off the ${end} end of ${table.name}. Read it sorted the other way, or without a limit.`,
     );
+
+  if (isOfDates) return w.paragraph(dateSentence(w, picked, column, end));
 
   // One row has won only where a limit left the others out.
   const isAlone = picked.rows.length === 1;
@@ -54,6 +62,33 @@ export const rank: Kind = (asked) => {
     ranking.unnamed && valueSentence(w, { ...picked, rows: [ranking.unnamed.row] }, column),
   );
 };
+
+function timeOf(row: Row, column: Column): Decimal | null {
+  const time = DateTime.fromISO(String(cellOf(row, column)).replace(" ", "T"), { zone: "utc" });
+  return /^\d{4}-/.test(String(cellOf(row, column))) && time.isValid ? new Exact(time.toMillis()) : null;
+}
+
+/** The earliest or the latest, and whose it is. */
+function dateSentence(w: Writer, picked: Picked, column: Column, end: End): string {
+  const { table, rows, by } = picked;
+  const times = rows.flatMap((row) => {
+    const value = timeOf(row, column);
+    if (!value && cellOf(row, column) !== null)
+      reject("FACT_MEANINGLESS", `Not every cell of ${column.name} is a date. Use "list".`);
+    return value ? [{ row, value }] : [];
+  });
+  const first = level(ranked(times, end)).map(({ row }) => row);
+  const members = table.naming.filter((each) => each !== column && !by.includes(each));
+  const { cut } = table.shape;
+  const isOfSome = cut ? cut.kept?.column !== column.index : isHandPicked(table, members);
+  const scope = scopeOf(w, picked, {
+    free: [column, ...members],
+    among: isOfSome ? [w.say.amongShown(w.count(rows.length))] : [],
+  });
+  const subject = w.say.subject(w.say.name(column.label).replace(/ (?:at|on)$/, " date"), scope);
+  const [date = ""] = first.map((row) => cellText(w, row, column));
+  return w.say.dated(subject, end, date, placeOf(w, first, members).join(" "));
+}
 
 function rankingOf(w: Writer, picked: Picked, column: Column, members: readonly Column[], end: End): Ranking {
   const all = comparable(picked, column);

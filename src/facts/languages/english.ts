@@ -1,6 +1,7 @@
 import pluralize from "pluralize";
 import { capitalised as cap } from "../names.ts";
 import { type Extreme, type Phrases, type Subject, type Things, withScope } from "../phrases.ts";
+import type { FilterTest } from "../shape.ts";
 
 const CONDITIONS = {
   is: ["", "other than"],
@@ -12,6 +13,13 @@ const CONDITIONS = {
   starts: ["starting with", "not starting with"],
   ends: ["ending with", "not ending with"],
 };
+const AMOUNTS: Partial<Record<FilterTest, string>> = {
+  is: "exactly",
+  "<": "fewer than",
+  "<=": "at most",
+  ">": "more than",
+  ">=": "at least",
+};
 const BOUNDS = { ">": "above", ">=": "at or above", "<": "below", "<=": "at or below", "=": "equal to" };
 const TRENDS = { ">": "rose", ">=": "did not fall", "<": "fell", "<=": "did not rise", "=": "did not change" };
 const EXTREMES = {
@@ -20,6 +28,7 @@ const EXTREMES = {
   "most-negative": "most negative",
   "least-negative": "least negative",
 };
+const IN_TIME = { highest: "latest", lowest: "earliest" };
 const ORDINALS: Partial<Record<Intl.LDMLPluralRule, string>> = { one: "st", two: "nd", few: "rd" };
 const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 const NUMBER_OF = /^(?:total )?(?:number|count) of /;
@@ -65,7 +74,10 @@ export const ENGLISH: Phrases = {
   for: (members) => `for ${members}`,
   except: (members) => `(excluding ${members})`,
   with: (conditions) => `with ${conditions}`,
-  condition(field, test, negated, values) {
+  condition(field, test, negated, values, isCount) {
+    const things = field.replace(NUMBER_OF, "");
+    if (isCount && !negated && isPlural(things) && AMOUNTS[test])
+      return `${AMOUNTS[test]} ${values} ${pluralize(things, Number(values))}`;
     if (test === "empty") return `${negated ? "any" : "no"} ${field}`;
     if (test === "true") return `“${field}” ${negated ? "not set" : "set"}`;
     return [field, CONDITIONS[test][Number(negated)], values].filter(Boolean).join(" ");
@@ -80,6 +92,7 @@ export const ENGLISH: Phrases = {
   earlier: (unit, isSameDays) => `${isSameDays ? "over the same days " : ""}a ${unit} earlier`,
   partial: { clock: "so far", data: "(perhaps incomplete)", filter: "(in part)" },
   latestFull: (grain) => `(the latest full ${grain})`,
+  firstBy: (name, end) => `(with the ${name.endsWith("date") ? IN_TIME[end] : end} ${name})`,
   amongShown: (count) => `among the ${count} shown`,
   amongBoth: (count) => `among the ${count} with both figures`,
   amongFull: (grain) => `(full ${grain}s only)`,
@@ -128,6 +141,8 @@ export const ENGLISH: Phrases = {
   },
   peak: (subject, when, end, amount) => `${cap(subject.text)} ${was(subject)} ${EXTREMES[end]} ${when}, at ${amount}`,
   tie: (subject, members, end, amount) => `${members} tie for ${superlative(subject, end)}, at ${amount} each`,
+  dated: (subject, end, date, scope) =>
+    `The ${IN_TIME[end]} ${subject} is ${date}${scope && `, ${scope}`}`,
   next: (items, count) => `Next ${count === 1 ? "is" : "are"} ${items}`,
   last: (item) => `, and last is ${item}`,
   place(subject, member, place, of, end, amount, isTied) {
@@ -147,9 +162,10 @@ export const ENGLISH: Phrases = {
     const isTime = /^(?:hour|day|week|month|quarter|year)$/.test(all.noun);
     const whole = all.count === 2 ? `both ${pluralize(all.noun)}` : `all ${counted(all)}`;
     const part = some.count === 0 ? `none of the ${counted(all)}` : `${some.shown} of ${counted(all)}`;
-    return `${cap(subject.text)} ${condition} ${isTime ? "in" : "for"} ${some.count === all.count && all.count > 1 ? whole : part}`;
+    return `${areThings(subject) ? `The number of ${thingsIn(subject)}` : cap(subject.text)} ${condition} ${isTime ? "in" : "for"} ${some.count === all.count && all.count > 1 ? whole : part}`;
   },
-  bound: (subject, test, other) => `${is(subject)} ${BOUNDS[test]} ${other}`,
+  bound: (subject, test, other) =>
+    `${is(areThings(subject) ? { ...subject, name: "number" } : subject)} ${BOUNDS[test]} ${other}`,
   trend: (test, fromTo) => `${TRENDS[test]} ${fromTo}`,
   range: (subject, low, high) => `${cap(subject.text)} ranged between ${low} and ${high}`,
   streak: (subject, direction, periods, grain, fromTo) =>

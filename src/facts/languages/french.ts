@@ -46,6 +46,7 @@ export const FRENCH: Phrases = {
   earlier: (unit, isSameDays) => `${isSameDays ? "sur les mêmes jours " : ""}${EARLIER[unit]} plus tôt`,
   partial: { clock: "(à ce jour)", data: "(peut-être incomplet)", filter: "(en partie)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
+  firstBy: (name, end) => `(${name} : la valeur ${EXTREMES[end]})`,
   amongShown: (count) => `parmi les ${count} lignes affichées`,
   amongBoth: (count) => `parmi les ${count} ayant les deux valeurs`,
   amongFull: () => "parmi les périodes complètes",
@@ -86,6 +87,8 @@ export const FRENCH: Phrases = {
   peak: ({ text }, when, end, amount) => `${text} : la valeur ${EXTREMES[end]} a été atteinte ${when}, avec ${amount}`,
   tie: ({ text }, members, end, amount) =>
     `${text} : la valeur ${EXTREMES[end]} revient à ${members}, à égalité avec ${amount}`,
+  dated: (subject, end, date, scope) =>
+    `${subject} : la date la plus ${end === "lowest" ? "ancienne" : "récente"} est ${date}${scope && `, ${scope}`}`,
   next: (items) => `Ensuite : ${items}`,
   last: (item) => ` ; en dernier : ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>

@@ -46,6 +46,7 @@ export const GERMAN: Phrases = {
   earlier: (unit, isSameDays) => `${isSameDays ? "an denselben Tagen " : ""}${EARLIER[unit]} zuvor`,
   partial: { clock: "(bisher)", data: "(womöglich unvollständig)", filter: "(nur teilweise)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
+  firstBy: (name, end) => `(der ${EXTREMES[end]} Wert für ${name})`,
   amongShown: (count) => `unter den ${count} gezeigten`,
   amongBoth: (count) => `unter den ${count} mit beiden Werten`,
   amongFull: (grain) => `(nur volle ${PERIODS[grain]})`,
@@ -86,6 +87,8 @@ export const GERMAN: Phrases = {
   peak: ({ text }, when, end, amount) => `${text}: Der ${EXTREMES[end]} Wert lag ${when} bei ${amount}`,
   tie: ({ text }, members, end, amount) =>
     `${text}: Der ${EXTREMES[end]} Wert entfällt auf ${members} mit jeweils ${amount}`,
+  dated: (subject, end, date, scope) =>
+    `${subject}: Das ${end === "lowest" ? "früheste" : "späteste"} Datum ist ${date}${scope && `, ${scope}`}`,
   next: (items) => `Dahinter: ${items}`,
   last: (item) => `; am Ende: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>

@@ -46,6 +46,7 @@ export const PORTUGUESE: Phrases = {
   earlier: (unit, isSameDays) => `${isSameDays ? "nos mesmos dias " : ""}${EARLIER[unit]} antes`,
   partial: { clock: "(até agora)", data: "(talvez incompleto)", filter: "(em parte)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
+  firstBy: (name, end) => `(${name}: o valor ${EXTREMES[end]})`,
   amongShown: (count) => `entre as ${count} linhas exibidas`,
   amongBoth: (count) => `entre os ${count} com ambos os valores`,
   amongFull: () => "entre os períodos completos",
@@ -85,6 +86,8 @@ export const PORTUGUESE: Phrases = {
   leader: ({ text }, member, end, amount) => `${text}: o valor ${EXTREMES[end]} é o de ${member}, com ${amount}`,
   peak: ({ text }, when, end, amount) => `${text}: o valor ${EXTREMES[end]} ocorreu ${when}, com ${amount}`,
   tie: ({ text }, members, end, amount) => `${text}: ${members} empatam no valor ${EXTREMES[end]}, com ${amount}`,
+  dated: (subject, end, date, scope) =>
+    `${subject}: a data mais ${end === "lowest" ? "antiga" : "recente"} é ${date}${scope && `, ${scope}`}`,
   next: (items) => `Em seguida: ${items}`,
   last: (item) => `; por último: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>

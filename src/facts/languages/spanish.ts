@@ -46,6 +46,7 @@ export const SPANISH: Phrases = {
   earlier: (unit, isSameDays) => `${isSameDays ? "en los mismos días " : ""}${EARLIER[unit]} antes`,
   partial: { clock: "(hasta ahora)", data: "(quizá incompleto)", filter: "(en parte)" },
   latestFull: (grain) => `(${LATEST[grain]})`,
+  firstBy: (name, end) => `(${name}: el valor ${EXTREMES[end]})`,
   amongShown: (count) => `entre las ${count} filas mostradas`,
   amongBoth: (count) => `entre los ${count} con ambos valores`,
   amongFull: () => "entre los periodos completos",
@@ -86,6 +87,8 @@ export const SPANISH: Phrases = {
     `${text}: el valor ${EXTREMES[end]} corresponde a ${member}, con ${amount}`,
   peak: ({ text }, when, end, amount) => `${text}: el valor ${EXTREMES[end]} se dio ${when}, con ${amount}`,
   tie: ({ text }, members, end, amount) => `${text}: ${members} empatan en el valor ${EXTREMES[end]}, con ${amount}`,
+  dated: (subject, end, date, scope) =>
+    `${subject}: la fecha más ${end === "lowest" ? "antigua" : "reciente"} es ${date}${scope && `, ${scope}`}`,
   next: (items) => `A continuación: ${items}`,
   last: (item) => `; en último lugar: ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>

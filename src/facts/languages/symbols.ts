@@ -34,6 +34,7 @@ export const SYMBOLS: Phrases = {
   earlier: (unit) => EARLIER[unit],
   partial: { clock: UNFINISHED, data: UNFINISHED, filter: UNFINISHED },
   latestFull: () => "✓",
+  firstBy: (name, end) => `${name} (${EXTREMES[end]})`,
   amongShown: (count) => `n = ${count}`,
   amongBoth: (count) => `n = ${count}`,
   amongFull: () => `≠ ${UNFINISHED}`,
@@ -73,6 +74,7 @@ export const SYMBOLS: Phrases = {
   leader: ({ text }, member, end, amount) => `${member} · ${text} (${EXTREMES[end]}): ${amount}`,
   peak: (subject, when, end, amount) => SYMBOLS.leader(subject, when, end, amount),
   tie: (subject, members, end, amount) => SYMBOLS.leader(subject, members, end, amount),
+  dated: (subject, end, date, scope) => `${scope && `${scope} · `}${subject} (${EXTREMES[end]}): ${date}`,
   next: (items) => `· ${items}`,
   last: (item) => ` … ${item}`,
   place: ({ text }, member, place, of, end, amount, isTied) =>

@@ -154,7 +154,9 @@ function oneOf(nodes: Expression, today: string): Condition[] {
   const isFlag =
     /^(?:is|has)_/i.test(referenceOf(subject)?.name ?? "") && operator.startsWith("=") && (value === 0 || value === 1);
   if (isFlag) return test("true", [], value === 0);
-  if (operator.startsWith("=") && referenceOf(subject) && referenceOf(right))
+  // SQLite may read a lone name in double quotes as a string.
+  const isColumn = referenceOf(right) && (right.length > 1 || right[0]?.kind !== "quoted");
+  if (operator.startsWith("=") && referenceOf(subject) && isColumn)
     return [{ kind: "link", subject, other: right }];
   const condition = compared(subject, operator, right, today);
   return condition ? [condition] : other;

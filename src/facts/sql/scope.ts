@@ -4,7 +4,16 @@ import type { Filter, Period, Shape } from "../shape.ts";
 import { KEY } from "./column-shape.ts";
 import { clauseOf, type Condition, conditionsOf, liveUntil, merged } from "./conditions.ts";
 import { truncationOf } from "./dates.ts";
-import { type Expression, locate, type Located, referenceOf, type Select, selectOf, tableOfColumn } from "./select.ts";
+import {
+  callOf,
+  type Expression,
+  locate,
+  type Located,
+  referenceOf,
+  type Select,
+  selectOf,
+  tableOfColumn,
+} from "./select.ts";
 import { inParentheses, is, isQuery, type Node, spellingOf } from "./tree.ts";
 import { hasAggregate, plainName, UNNAMED, type Words } from "./words.ts";
 
@@ -144,5 +153,14 @@ function filterOf(
   if (HOUSEKEEPING.test(field) && ((test === "true" && negated) || (test === "empty" && !negated))) return [];
   return /^value$|calculation/.test(field)
     ? other
-    : [{ field, test, negated, values, ofGroups: ofGroups || hasAggregate(located.expression) }];
+    : [
+        {
+          field,
+          test,
+          negated,
+          values,
+          ofGroups: ofGroups || hasAggregate(located.expression),
+          isCount: callOf(located.expression)?.name === "count",
+        },
+      ];
 }

@@ -1,4 +1,5 @@
 import pluralize from "pluralize";
+import { labelFor } from "../../../charts/labels.ts";
 import type { Cell } from "../../core/result-set.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import { capitalised } from "../names.ts";
@@ -9,9 +10,19 @@ import { type Selection, selectionOf } from "./filters.ts";
 import { OPAQUE } from "./origin.ts";
 import { originsOf } from "./origins.ts";
 import { scopeOf } from "./scope.ts";
-import { type Located, outputOf, referenceOf, type Select, selectOf, tableOfColumn } from "./select.ts";
+import {
+  bare,
+  callOf,
+  type Expression,
+  locate, type Located,
+  outputOf,
+  referenceOf,
+  type Select,
+  selectOf,
+  tableOfColumn,
+} from "./select.ts";
 import type { Statement } from "./statement.ts";
-import { spellingOf, treeOf } from "./tree.ts";
+import { is, spellingOf, treeOf } from "./tree.ts";
 import { plainName, UNNAMED, Words } from "./words.ts";
 
 const TOTAL = /^\(?(?:(?:grand |sub ?)?totals?|overall|all(?: \w+s)?)\)?$/i;
@@ -52,7 +63,7 @@ export function statementShape(statement: Statement, today: string): Shape {
   return {
     columns,
     ...scopeOf(select, outputs, grouped || labels.length === 1 ? labels : [], words),
-    cut: cutOf(select, selection, result.columns),
+    cut: cutOf(select, selection, result.columns, words),
     grouped,
     ...(things && { things }),
     totals: result.rows.flatMap((row, at) => (isTotal(row) ? at : [])),
@@ -76,7 +87,7 @@ function thingsOf(select: Select, label: Located | null, isUnique: boolean): str
   return table ? pluralize.singular(plainName(table)) : undefined;
 }
 
-function cutOf(select: Select, selection: Selection, names: readonly string[]): Cut | null {
+function cutOf(select: Select, selection: Selection, names: readonly string[], words: Words): Cut | null {
   if (!selection.cut) return null;
   const [key] = select.order;
   if (!key || !selection.isFirstRows) return { kept: null };
@@ -87,9 +98,23 @@ function cutOf(select: Select, selection: Selection, names: readonly string[]): 
     key.expression.length === 1 && key.expression[0]?.kind === "number" ? Number(spelling) - 1 : -1,
     names.findIndex((each) => each.toLowerCase() === name),
     select.items.findIndex(
-      ({ expression }) => spellingOf(expression).replace(/^round \((.*?)(?: , \d+)?\)$/, "$1") === spelling,
+      ({ expression }) => spellingOf(sortedAs(expression)) === spellingOf(sortedAs(key.expression)),
     ),
   ];
   const column = ways.find((at) => at >= 0);
-  return { kept: column === undefined ? null : { column, end: key.descends ? "highest" : "lowest" } };
+  const end = key.descends ? "highest" : "lowest";
+  const own = names[column ?? -1];
+  const output = (own !== undefined && outputOf(select, column ?? -1, own)) || locate(select, key.expression);
+  const by = own !== undefined && !UNNAMED.test(own) ? labelFor(own) : words.label(output);
+  return { kept: column === undefined ? null : { column, end }, by: { name: by, end } };
+}
+
+/** Without what leaves the order of its values as it is: rounding, a cast to a day, and a positive factor. */
+function sortedAs(written: Expression): Expression {
+  const nodes = bare(written);
+  const call = callOf(nodes);
+  if (call?.name === "round" || (call?.name === "date" && call.args.length === 1)) return sortedAs(call.args[0] ?? []);
+  const isScaled =
+    nodes.at(-1)?.kind === "number" && is(nodes.at(-2), "*", "/") && !nodes.some((node) => is(node, "+", "-"));
+  return isScaled ? sortedAs(nodes.slice(0, -2)) : nodes;
 }

@@ -60,6 +60,13 @@ const TRANSPARENT = [
   "date",
   "datetime",
 ];
+const PARTS: Readonly<Record<string, string>> = {
+  "%w": "weekday",
+  "%m": "month",
+  "%d": "day",
+  "%H": "hour",
+  "%W": "week",
+};
 const SIGNS: Readonly<Record<string, string>> = {
   "+": "plus",
   "-": "minus",
@@ -124,7 +131,7 @@ export class Words {
   /** What a select's rows are, in the plural. */
   rows(select: Select, depth = 0): string {
     const [first, second] = select.sources;
-    if (first?.table) return `${second ? "joined " : ""}rows of ${plainName(first.table)}`;
+    if (first?.table) return second ? "joined rows" : `rows of ${plainName(first.table)}`;
     const inner = first?.select;
     if (!inner || second || depth > MOST_DEPTH) return "rows";
     return inner.groups.length > 0 ? `groups by ${this.groups(inner, depth + 1)}` : this.rows(inner, depth + 1);
@@ -252,9 +259,11 @@ export class Words {
     if (/^(?:row_number|rank|dense_rank)$/.test(name)) return `rank${within}`;
     if (TRANSPARENT.includes(name)) return of(first);
     if (name === "abs") return `size of ${operand()}`;
+    const part = name === "strftime" ? PARTS[first[0]?.value ?? ""] : undefined;
+    if (part) return `${part} of ${of(args[1])}`;
     if (name === "extract") {
-      const [part, from] = [inside[0]?.value ?? "", of(inside.slice(2))];
-      return `${part === "epoch" ? "seconds in" : `${plainName(part)} of`} ${from.includes(" minus ") ? `(${from})` : from}`;
+      const [unit, from] = [inside[0]?.value ?? "", of(inside.slice(2))];
+      return `${unit === "epoch" ? "seconds in" : `${plainName(unit)} of`} ${from.includes(" minus ") ? `(${from})` : from}`;
     }
     const fields = args
       .filter((arg) => arg.length > 0 && arg[0]?.kind !== "string" && arg[0]?.kind !== "number")
@@ -286,7 +295,7 @@ export class Words {
   /** A column that its author did not name is called by what it is. */
   label({ select, expression }: Located): string {
     const text = this.value(select, expression)
-      .replace(/^count of joined rows of .*/, "number of rows")
+      .replace(/^count of joined rows$/, "number of rows")
       .replace(
         /^count of (?:rows of |distinct )?(.+?)(?: ID)?$/,
         (_, things: string) => `number of ${pluralize(things)}`,
