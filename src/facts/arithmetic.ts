@@ -41,7 +41,7 @@ export function amountsOf(rows: readonly Row[], column: Column): Amount[] {
   return finiteAmounts(rows, column);
 }
 
-export function isOneCurrency(rows: readonly Row[], { currency }: Column): boolean {
+function isOneCurrency(rows: readonly Row[], { currency }: Column): boolean {
   return currency === undefined || new Set(rows.map(({ cells }) => cells[currency])).size < 2;
 }
 

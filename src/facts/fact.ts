@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Outcome, accept, refuse } from "../core/refusal.ts";
 
-export const FACT_KINDS = [
+const FACT_KINDS = [
   "value",
   "list",
   "rank",

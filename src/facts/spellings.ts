@@ -50,7 +50,7 @@ export function spellingsOf(evidence: Evidence, language: string): string[] {
   return spellings;
 }
 
-const byLanguage = memoise((_: Evidence) => new Map<string, string[]>());
+const byLanguage = memoise<Evidence, Map<string, string[]>>(() => new Map());
 
 function allSpellings(evidence: Evidence, language: string): string[] {
   const { columns, rows, shape } = tableOf(evidence);

@@ -6,7 +6,7 @@ import { type Circumstances, type ResultFact, stateFact } from "../../src/facts/
 import { Writer } from "../../src/facts/writer.ts";
 
 export const TODAY = "2026-12-24";
-export const USD = { style: "currency", currency: "USD" } as const;
+const USD = { style: "currency", currency: "USD" } as const;
 
 /** Rows as this statement would give them. The first line of `table` names the columns. */
 export function evidenceOf(sql: string, table: ResultSet["rows"], more: Partial<ResultSet> = {}): Evidence {

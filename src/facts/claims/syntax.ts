@@ -1,8 +1,8 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 
-export type Parsed<Value> = Outcome<Value, "PLACEHOLDER_INVALID">;
+type Parsed<Value> = Outcome<Value, "PLACEHOLDER_INVALID">;
 
-export function invalid(message: string): Parsed<never> {
+function invalid(message: string): Parsed<never> {
   return refuse("PLACEHOLDER_INVALID", message);
 }
 

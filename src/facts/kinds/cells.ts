@@ -18,7 +18,10 @@ export const value: Kind = ({ fact, table, w }) => {
   const row = onlyRow(picked);
   if (column.role === "measure") return w.paragraph(valueSentence(w, picked, column));
   assertRead([row], column);
-  const subject = w.say.subject(w.say.name(column.label), scopeOf(w, picked, { free: [column], among: whyFirst(w, table) }));
+  const subject = w.say.subject(
+    w.say.name(column.label),
+    scopeOf(w, picked, { free: [column], among: whyFirst(w, table) }),
+  );
   if (isBlank(cellOf(row, column))) return w.paragraph(w.say.missing(subject));
   return w.paragraph(w.say.named(capitalised(subject), cellText(w, row, column)));
 };

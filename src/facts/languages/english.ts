@@ -141,8 +141,7 @@ export const ENGLISH: Phrases = {
   },
   peak: (subject, when, end, amount) => `${cap(subject.text)} ${was(subject)} ${EXTREMES[end]} ${when}, at ${amount}`,
   tie: (subject, members, end, amount) => `${members} tie for ${superlative(subject, end)}, at ${amount} each`,
-  dated: (subject, end, date, scope) =>
-    `The ${IN_TIME[end]} ${subject} is ${date}${scope && `, ${scope}`}`,
+  dated: (subject, end, date, scope) => `The ${IN_TIME[end]} ${subject} is ${date}${scope && `, ${scope}`}`,
   next: (items, count) => `Next ${count === 1 ? "is" : "are"} ${items}`,
   last: (item) => `, and last is ${item}`,
   place(subject, member, place, of, end, amount, isTied) {

@@ -156,8 +156,7 @@ function oneOf(nodes: Expression, today: string): Condition[] {
   if (isFlag) return test("true", [], value === 0);
   // SQLite may read a lone name in double quotes as a string.
   const isColumn = referenceOf(right) && (right.length > 1 || right[0]?.kind !== "quoted");
-  if (operator.startsWith("=") && referenceOf(subject) && isColumn)
-    return [{ kind: "link", subject, other: right }];
+  if (operator.startsWith("=") && referenceOf(subject) && isColumn) return [{ kind: "link", subject, other: right }];
   const condition = compared(subject, operator, right, today);
   return condition ? [condition] : other;
 }
