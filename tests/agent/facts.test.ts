@@ -119,6 +119,20 @@ describe("a report that comes with its read", () => {
     expect(run.claims[0].text).toBe("USA had the highest revenue, at $523.06, or 60.4% of the total of $866.62.");
   });
 
+  it("does not use up the run's refusals on reads that failed", async () => {
+    const attempt = (field: string, result: string) => [
+      query({ projections: [{ field: "Country" }, { field }] }),
+      present(result),
+      facts({ ...RANK, result }),
+    ];
+    const run = await footnote.ask("Who leads?", [
+      attempt("Profit", "r1"),
+      attempt("Margin", "r2"),
+      attempt("Revenue", "r3"),
+    ]);
+    expect(run).toMatchObject({ status: "answered", withheld: 0, usage: { modelCalls: 3 } });
+  });
+
   const filtered = (field: string, predicate: string, value: string, projections = REVENUE_SPEC.projections) => ({
     projections,
     filters: [{ field, predicate, value }],

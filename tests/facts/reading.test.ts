@@ -67,6 +67,13 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
     expect(fact).toBe("Total (with the latest placed date) is 30.");
   });
 
+  it.each([
+    "select name from customers order by id limit 5 offset 9",
+    "select name from customers except select name from customers",
+  ])("does not say that there are none where it dropped them: %s", async (sql) => {
+    expect((await read(sql, { kind: "none" }))[0]).toBe("There are no customers (filtered).");
+  });
+
   it("shows what a misnamed column really is", async () => {
     expect(await read("select max(total) as median from orders", { kind: "value" })).toContain(
       "Median: highest of total.",

@@ -71,13 +71,9 @@ export const composeReport = defineTool({
     const { report, problems, unseen } = await checkDraft(draft, run);
     const effect = { kind: "reported", report } as const;
     const message = problems.map((problem) => problem.message).join("\n");
-    const surprises = draft.facts ? unseen.filter((name) => isSurprise(name, run.journal.state())) : [];
-    if (surprises.length > 0 || (draft.facts && unseen.length > 0 && problems.length > 0)) {
-      const why =
-        surprises.length > 0
-          ? `${listOf(surprises)} came back empty, or with a warning or a correction`
-          : "A fact does not fit the rows";
-      const lead = `${why}. Look at them, read again if need be, and then report. You may present anew.`;
+    const why = draft.facts && whyHandBack(unseen, problems.length > 0, run.journal.state());
+    if (why) {
+      const lead = `${why} Read again if need be, and then report. You may present anew.`;
       return message
         ? refusedOverData({ code: HANDED_BACK, message }, lead, effect)
         : refused({ code: HANDED_BACK, message: lead }, effect);
@@ -95,6 +91,17 @@ export const composeReport = defineTool({
 
 /** The report came with its read, and the model has yet to see rows that it would not have expected. */
 export const HANDED_BACK = "RESULT_UNSEEN";
+
+/** Such a turn is no failed report, so it does not count towards the refusals that end a run. */
+function whyHandBack(unseen: readonly string[], hasProblems: boolean, state: RunState): string | null {
+  const surprises = unseen.filter((name) => isSurprise(name, state));
+  if (surprises.length > 0) return `${listOf(surprises)} came back empty, or with a warning or a correction.`;
+  if (!hasProblems || state.briefing?.speaker.kind !== "model") return null;
+  const hasFailed = eventsOf(since(state, "model-replied"), "tool-replied").some(
+    ({ name, code }) => name && code !== null,
+  );
+  return hasFailed ? "A read of this turn failed." : unseen.length > 0 ? "The report does not fit the rows." : null;
+}
 
 function isSurprise(name: string, { results }: RunState): boolean {
   const { read, result } = results.get(name) ?? {};

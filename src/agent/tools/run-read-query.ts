@@ -12,6 +12,8 @@ import { runStatement } from "./run-statement.ts";
 import { sqlIdentity, sqlInput } from "./sql-input.ts";
 import { defineTool, refused } from "./tool.ts";
 
+const LOOK_UP_MS = 2_000;
+
 export const runReadQuery = defineTool({
   name: "run_read_query",
   description:
@@ -44,10 +46,14 @@ export const runReadQuery = defineTool({
           const { labelled, dropped } = soundLabels(columns, raw, run);
           const today = dayOf(run.command.now, run.command.timeZone);
           const result = withLabels(raw, today, labelled);
-          const unknown = await unknownValues(raw, withDefinedTables(sql, run).catalogue, async (written) => {
+          const limits = { ...options.limits, timeoutMs: Math.min(options.limits.timeoutMs, LOOK_UP_MS) };
+          // A saved query has been seen to work, and may rightly count none of something for months.
+          const isNew = run.journal.state().briefing?.speaker.kind === "model";
+          const lookUp = async (written: string) => {
             const probe = expanded(written, run);
-            return probe.ok ? source.read(probe.value, options) : probe;
-          });
+            return probe.ok ? source.read(probe.value, { ...options, limits }) : probe;
+          };
+          const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
           const timely = withTimeliness(
             { result, warnings: [...doubts.map(({ warning }) => warning), ...unknown] },
             timeliness,

@@ -125,6 +125,10 @@ export const none: Kind = ({ fact, table, w }) => {
   const asked = fact.columns?.map((name) => findColumn(table, name)) ?? table.columns;
   const measures = asked.filter(({ role }) => role === "measure");
   const isEmpty = table.rows.every((row) => table.columns.every((column) => cellOf(row, column) === null));
+  const [count, other] = measures;
+  const isZero =
+    count && !other && table.rows.length === 1 && table.rows.every((row) => amountOf(row, count)?.isZero());
+  if (isZero) return w.paragraph(valueSentence(w, pick(table), count));
   if (!isEmpty) reject("FACT_INVALID", `${table.name} is not empty. State what it holds.`);
   const scope = scopeOf(w, { table, rows: [], by: [] }, { free: table.columns });
   const [label] = table.columns.filter(({ role, period }) => role !== "measure" && !period);

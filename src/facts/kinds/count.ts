@@ -86,14 +86,9 @@ function howMany({ fact, table, w }: Asked, picked: Picked): string {
   const named = fact.column === undefined ? null : findColumn(table, fact.column);
   const label = named?.role === "measure" ? null : named;
   const cells = label ? new Set(picked.rows.map((row) => cellOf(row, label)).filter((cell) => !isBlank(cell))) : null;
-  const free = table.naming.filter((each) => !picked.by.includes(each));
+  const free = picked.table.naming.filter((each) => !picked.by.includes(each));
   const isRows = !label || cells?.size === picked.rows.length;
-  const noun = isRows
-    ? nounOf(
-        picked.table,
-        label && table.shape.grouped ? [label] : picked.table.naming.filter((each) => free.includes(each)),
-      )
-    : label.label;
+  const noun = isRows ? nounOf(picked.table, label && table.shape.grouped ? [label] : free) : label.label;
   const scope = scopeOf(w, { ...picked, table: { ...picked.table, naming: [] } });
   return w.paragraph(w.say.rows(w.things(cells?.size ?? picked.rows.length, noun), scope));
 }

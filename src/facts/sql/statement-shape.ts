@@ -61,9 +61,14 @@ export function statementShape(statement: Statement, today: string): Shape {
     outputs[labels[0] ?? 0] ?? null,
     new Set(result.rows.map((row) => row[labels[0] ?? 0])).size === result.rows.length,
   );
+  const { filters, period } = scopeOf(select, outputs, grouped || labels.length === 1 ? labels : [], words);
+  // An offset can leave no row to show that there was a cut.
+  const dropsRows =
+    select.branches.some(({ operator }) => operator !== "union") || (selection.cut && result.rows.length === 0);
   return {
     columns,
-    ...scopeOf(select, outputs, grouped || labels.length === 1 ? labels : [], words),
+    filters: dropsRows ? [...filters, { test: "other" }] : filters,
+    period,
     cut: cutOf(select, selection, result.columns, words),
     grouped,
     ...(things && { things }),
