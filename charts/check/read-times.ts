@@ -78,6 +78,7 @@ function minutesIn(offset: string): number {
 /** `2024` can be a price or an id, and `2025-03` a week or a season. */
 function spellingMeansTime(grain: Grain | null, column: Cells): boolean {
   const name = humanise(column.name);
+  if (column.format?.style === "period" && column.format.grain === grain) return true;
   if (grain === "month") return !/\b(?:week|wk|season|quarter)\b/i.test(name);
   if (grain !== "year" || /year|\b(?:yr|fy)\b|%Y/i.test(name)) return true;
   if (isIdentifier(column.name) || !["label", "number"].includes(column.format?.style ?? "number")) return false;

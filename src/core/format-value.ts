@@ -20,9 +20,9 @@ export function exactOf(cell: Cell | undefined): Decimal | null {
 /** A cell as a reader sees it in a sentence or a table. `language` is a BCP 47 tag. */
 export function formatCell(cell: Cell, type: ColumnType, format: ValueFormat | null = null, language = "en"): string {
   if (cell === null) return "–";
-  if (format?.style === "period" && typeof cell === "string") {
-    const start = DateTime.fromISO(cell.replace(" ", "T"), { zone: "utc", setZone: true, locale: "en-US" });
-    return start.isValid ? formatPeriod(start, format, language) : cell;
+  if (format?.style === "period") {
+    const start = DateTime.fromISO(String(cell).replace(" ", "T"), { zone: "utc", setZone: true, locale: "en-US" });
+    return start.isValid ? formatPeriod(start, format, language) : String(cell);
   }
   if (type === "timestamp") return String(cell).replace(/(?<=\d)T(?=\d)/, " ");
   const value = type === "number" ? exactOf(cell) : null;

@@ -18,7 +18,10 @@ const UNIT = /\b(hour|day|week|month|quarter|year)\b/gi;
 const TRUNCATION = /(?:date_trunc\s*\(\s*'|'start of )(hour|day|week|month|quarter|year)'/gi;
 /** A fact about a row, such as its latest order, or a period of some other calendar. */
 const NO_AXIS = /\b(?:first|last|latest|earliest|min|max|since|end|ending|fiscal|fy)\b/i;
-const PART_OF_YEAR = /\b(?:quarter|month|week|day)\b/i;
+const YEAR = /year|jahr|\b(?:ann[ée]e|a[ñn]i?o)\b/i;
+const PART_OF_YEAR =
+  /\b(?:quarter|month|week|day|quartal|monat|woche|tag|trimestre|mois|semaine|jour|m[eê]s|semana|d[ií]a)\b/i;
+const QUARTER = /^(?:(\d{4})[- ]?Q([1-4])|Q([1-4])[- ](\d{4}))$/i;
 
 /** Those whose grain a spec stated or is plain from the cells, the column's name or the statement. */
 export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
@@ -39,7 +42,7 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
     if (!times?.grain) return [];
     const isSpelled = !cells.some((cell) => /^\d{4}-\d\d-\d\d/.test(String(cell)));
     const isLoneYear =
-      /year/i.test(words) && !columns.some((other) => other !== name && PART_OF_YEAR.test(humanise(other)));
+      YEAR.test(words) && !columns.some((other) => other !== name && PART_OF_YEAR.test(humanise(other)));
     const spelled = times.grain !== "year" || isLoneYear ? times.grain : null;
     const grain = isSpelled
       ? spelled
@@ -53,9 +56,12 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
   });
 }
 
-/** A date or a timestamp as a clock on the wall showed it, whatever its offset. */
+/** A date, a timestamp or the start of a period such as `2025-Q3`, as a clock on the wall showed it, whatever its offset. */
 export function wallClock(text: string): DateTime {
-  return DateTime.fromISO(text.slice(0, 19).replace(" ", "T"), { zone: "utc", locale: "en-US" });
+  const [, year, quarter, leadingQuarter, trailingYear] = QUARTER.exec(text) ?? [];
+  if (year ?? trailingYear)
+    return DateTime.utc(Number(year ?? trailingYear), Number(quarter ?? leadingQuarter) * 3 - 2, { locale: "en-US" });
+  return DateTime.fromISO(text.slice(0, 19).replace(" ", "T").replace("/", "-"), { zone: "utc", locale: "en-US" });
 }
 
 function plainGrain(times: readonly number[], name: string, sql: string): Grain | null {

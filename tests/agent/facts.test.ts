@@ -106,6 +106,21 @@ describe("the model's own words", () => {
   });
 });
 
+it("shows a year that is a number as a year, in the table and the chart", async () => {
+  const sql =
+    "select extract(year from placed_on)::int - id % 2 as jahr, sum(total) as umsatz from orders group by 1 order by 1";
+  const first = { name: "run_read_query", input: { sql, columns: [{ name: "umsatz", format: "currency" }] } };
+  const chart = { type: "bar", x: "jahr", y: ["umsatz"], caption: "Umsatz" };
+  const run = await footnote.ask("Umsatz?", [
+    [first],
+    [present("r1", chart), facts({ kind: "change", column: "umsatz" }, { language: "de" })],
+  ]);
+  expect(run.text).toMatch(/von 413,68 im Jahr 2024 auf 452,94 im Jahr 2025[^]*\n *2024 +413,68\n/);
+  expect(checkChart(chart, run.stored.state.results.get("r1").result, "de").value.alt).toContain(
+    "2024: 413,68; 2025: 452,94",
+  );
+});
+
 describe("a report that comes with its read", () => {
   const blind = (spec: object, fact: object = RANK) => [
     query(spec),

@@ -74,6 +74,22 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
     expect((await read(sql, { kind: "none" }))[0]).toBe("There are no customers (filtered).");
   });
 
+  it("knows a period by how it was made or spelled, whatever it is called", async () => {
+    const year = pick("extract(year from born_on)", "cast(strftime('%Y', born_on) as integer)");
+    const [years] = await read(`select ${year} as vuosi, count(*) as customers from customers group by 1`, {
+      kind: "change",
+    });
+    expect(years).toBe("Customers rose 100%, from 1 in 1985 to 2 in 1990.");
+    const quarter = pick(
+      "to_char(born_on, 'YYYY-\"Q\"Q')",
+      "strftime('%Y', born_on) || '-Q' || ((strftime('%m', born_on) + 2) / 3)",
+    );
+    const [quarters] = await read(`select ${quarter} as q, sum(id) as points from customers group by 1`, {
+      kind: "change",
+    });
+    expect(quarters).toBe("Points rose 50%, from 2 in Q1 1985 to 3 in Q3 1990.");
+  });
+
   it("shows what a misnamed column really is", async () => {
     expect(await read("select max(total) as median from orders", { kind: "value" })).toContain(
       "Median: highest of total.",

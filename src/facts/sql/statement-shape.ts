@@ -1,11 +1,13 @@
 import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
+import type { PeriodFormat } from "../../core/format-value.ts";
 import type { Cell } from "../../core/result-set.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import { capitalised } from "../names.ts";
 import type { ColumnShape, Cut, Shape } from "../shape.ts";
 import { timeColumnsOf } from "../time-columns.ts";
 import { columnShape, isAggregate } from "./column-shape.ts";
+import { truncationOf } from "./dates.ts";
 import { type Selection, selectionOf } from "./filters.ts";
 import { OPAQUE } from "./origin.ts";
 import { originsOf } from "./origins.ts";
@@ -45,7 +47,10 @@ export function statementShape(statement: Statement, today: string): Shape {
     const isGroupKey =
       grouped && !isAggregate(origin) && origins.some(isAggregate) && output?.select.groups.length !== 0;
     const column = columnShape(result, at, origin, isGroupKey);
-    const format = column.role === "label" ? times.find(({ index }) => index === at)?.format : undefined;
+    const format =
+      column.role === "label"
+        ? (times.find(({ index }) => index === at)?.format ?? periodOf(output, outputs))
+        : undefined;
     const label = output && UNNAMED.test(name) ? words.label(output) : (column.label ?? vagueName(words, output, name));
     return { ...column, ...(format && { format }), ...(label && { label }) };
   });
@@ -74,6 +79,14 @@ export function statementShape(statement: Statement, today: string): Shape {
     ...(things && { things }),
     totals: result.rows.flatMap((row, at) => (isTotal(row) ? at : [])),
   };
+}
+
+/** A date that was cut down to a period, whatever it is called, unless another column has a further part of it. */
+function periodOf(output: Located | null | undefined, outputs: readonly (Located | null)[]): PeriodFormat | undefined {
+  const cut = output && truncationOf(output.expression);
+  const isPart = (other: Located | null) =>
+    cut && other && other !== output && spellingOf(other.expression).includes(spellingOf(cut.of));
+  return cut && !outputs.some(isPart) ? { style: "period", grain: cut.grain } : undefined;
 }
 
 /** `name` is the `customer name`. */
