@@ -55,7 +55,11 @@ export async function readPlanned(
       ? [`The result was cut to its first ${countOf(result.rows.length, "row")}; there are more.`]
       : [];
   const corrections = planned.corrections.map(({ from, to }) => `I read “${from}” as ${to}.`);
-  const warnings = [...hints, ...(await gapsIn(coverageChecks(semantics.model, planned, semantics.context), read))];
+  const warnings = [
+    ...hints,
+    ...planned.cautions,
+    ...(await gapsIn(coverageChecks(semantics.model, planned, semantics.context), read)),
+  ];
   const probe = cut ? null : lastDayQuery(semantics.model, planned, result, semantics.context);
   const days = probe ? await read(probe) : null;
   const lastDay = days?.ok ? days.value.rows[0]?.[0] : null;

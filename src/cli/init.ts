@@ -7,12 +7,11 @@ import { pathFrom } from "../core/path-from.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, messageOf } from "../core/text.ts";
 import { chooseTables } from "../semantic/draft/choose-tables.ts";
-import { countColumns } from "../semantic/draft/count-columns.ts";
 import { draftModel } from "../semantic/draft/draft-model.ts";
-import type { TableCounts } from "../semantic/draft/draft.ts";
+import { probeTables } from "../semantic/draft/probe-tables.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
-import { AGENT_READ_LIMITS, type Catalogue, type CatalogueTable, noTables, type Source } from "../sources/source.ts";
+import { AGENT_READ_LIMITS, type Catalogue, noTables, type Source } from "../sources/source.ts";
 import { unmatchedIn } from "./doctor/check-exclusion.ts";
 import { excludeListFor } from "./init/exclude-list.ts";
 import { describeDraft, nextSteps } from "./init/report.ts";
@@ -40,7 +39,7 @@ export async function init(options: InitOptions): Promise<number> {
     throw new SetupError(`${modelPath} exists, and init never overwrites. Move it, or pass another --name or --dir.`);
   }
 
-  const { draft, uncounted } = await draftFor(settings);
+  const { draft, unfinished } = await draftFor(settings);
   const model = parseSemanticModel(draft.text, modelPath);
   if (!model.ok)
     throw new Error(`The draft does not load, which is a fault in Footnote. Nothing was written.\n${model.message}`);
@@ -48,7 +47,7 @@ export async function init(options: InitOptions): Promise<number> {
   const written: Written = { source: settings, folder, settingsPath, modelPath, keptSettings: exists(settingsPath) };
   await create(folder, modelPath, draft.text);
   if (!written.keptSettings) await create(folder, settingsPath, settingsText(written));
-  const paragraphs = [...describeDraft(written, draft, model.value, uncounted), ...nextSteps(written, model.value)];
+  const paragraphs = [...describeDraft(written, draft, model.value, unfinished), ...nextSteps(written, model.value)];
   process.stdout.write(`${paragraphs.join("\n\n")}\n`);
   return 0;
 }
@@ -63,9 +62,9 @@ export function draftFor(settings: SourceSettings) {
     const exclusion = await source.exclusion();
     if (exclusion.ok && exclusion.value)
       for (const line of unmatchedIn(exclusion.value)) process.stderr.write(`${line}\n`);
-    const { counts, uncounted } = await countTables(source, catalogue.value);
+    const { counts, unfinished } = await countTables(source, catalogue.value);
     const draft = draftModel(catalogue.value, counts);
-    if (draft) return { draft, uncounted };
+    if (draft) return { draft, unfinished };
     throw new Error(
       `Every table of "${settings.name}" looks like bookkeeping or secrets. Write a model by hand, or use --db without one.`,
     );
@@ -92,17 +91,13 @@ async function create(folder: string, path: string, text: string): Promise<void>
   }
 }
 
-/** One table at a time, to go easy on the database. One that fails or comes too late is named in `uncounted`. */
-async function countTables(source: Source, catalogue: Catalogue) {
-  const { chosen } = chooseTables(catalogue);
-  process.stderr.write(`Looking at ${countOf(chosen.length, "table")}…\n`);
-  const counts = new Map<CatalogueTable, TableCounts>();
+function countTables(source: Source, catalogue: Catalogue) {
+  process.stderr.write(`Looking at ${countOf(chooseTables(catalogue).chosen.length, "table")}…\n`);
   const signal = AbortSignal.timeout(ALL_TABLES_MS);
-  for (const table of chosen) {
-    const { sql, toCounts } = countColumns(source.dialect, table);
+  return probeTables(catalogue, async (sql) => {
     const read = await source.read(sql, { ...READ, signal });
-    if (read.ok) counts.set(table, toCounts(read.value));
-    else if (read.code === "SOURCE_UNAVAILABLE" || read.code === "SOURCE_UNSAFE") throw new Error(read.message);
-  }
-  return { counts, uncounted: chosen.filter((table) => !counts.has(table)).map(({ reference }) => reference) };
+    if (read.ok) return read.value.rows;
+    if (read.code === "SOURCE_UNAVAILABLE" || read.code === "SOURCE_UNSAFE") throw new Error(read.message);
+    return null;
+  });
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/group-by.ts";
 import type { Dialect } from "./dialects.ts";
 
 export interface CatalogueColumn {
@@ -15,6 +16,13 @@ export interface CatalogueColumn {
 export interface ForeignKey {
   readonly columns: readonly string[];
   readonly references: { readonly schema: string | null; readonly name: string; readonly columns: readonly string[] };
+}
+
+/** An engine lets a table declare one key twice, under two names. */
+export function distinctKeys(keys: readonly ForeignKey[]): ForeignKey[] {
+  const idOf = ({ columns, references: to }: ForeignKey) =>
+    JSON.stringify([to.schema, to.name, columns.map((column, at) => `${column}\0${to.columns[at]}`).sort()]);
+  return [...groupBy(keys, idOf).values()].flatMap((same) => same.slice(0, 1));
 }
 
 export interface TableIndex {

@@ -91,6 +91,8 @@ export interface Types {
   /** A column as a drafted field reads it, so that every aggregate works on it. */
   aggregable(column: string, declared: string): string;
   fromUnixSeconds(seconds: string): string;
+  dayAfter(date: string): string;
+  readonly json: JsonTypes;
   /** The value for comparing with numbers, or null if a column of that type holds none. */
   asNumber(value: string, type: ColumnType): string | null;
   asText(value: string, type: ColumnType): string | null;
@@ -100,12 +102,27 @@ export interface Types {
   readonly unenforced: UnenforcedTypes | null;
 }
 
+export interface JsonTypes {
+  /** The declared types that hold documents. */
+  readonly declared: RegExp;
+  /** A SELECT with a row for each top-level key of each `doc` in `rows`: its `name`, and the `kind` of its value. */
+  keys(rows: string): string;
+  /** What `keys` calls each kind of value that a field can be. */
+  readonly kinds: Readonly<Record<string, ColumnType>>;
+  /** The value under a key made of letters, digits and underscores. It never fails, whatever a row holds. */
+  value(column: string, key: string, type: ColumnType): string;
+}
+
 /** Where any column can hold any value, the values have the last word, and dates are ISO text. */
 export interface UnenforcedTypes {
   /** Declared types, in lower case, whose values are taken for numbers and so cannot be dates. */
   readonly numeric: RegExp;
   /** Conditions that hold for a value of each sort. */
-  tests(value: string): Record<"bits" | "numbers" | "dates" | "timestamps", string>;
+  tests(value: string): Record<"bits" | "numbers" | "numerals" | "dates" | "timestamps" | "blanks" | "objects", string>;
+  /** A number, or the number that a text spells, and otherwise null. */
+  anyNumber(value: string): string;
+  /** ISO text for ISO text, Unix seconds or Unix milliseconds, and otherwise null. */
+  anyTime(value: string, type: "date" | "timestamp"): string;
   /** Conditions that hold for a value that is not of the type. */
   readonly misfits: Record<ColumnType, ((value: string) => string) | null>;
 }

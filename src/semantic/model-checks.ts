@@ -36,7 +36,7 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
     ...[...model.tables.values()].flatMap(tableChecks),
     ...[...model.fields.values()].flatMap((field) => {
       if (field.kind === "derived" || (field.kind === "aggregate" && field.conversion)) return [];
-      return field.kind === "aggregate" ? measureCheck(field) : dimensionChecks(field, ENGINES[dialect]);
+      return field.kind === "aggregate" ? measureChecks(field) : dimensionChecks(field, ENGINES[dialect]);
     }),
     ...model.joins.map((join): Draft => ({
       what: `${join.from.name} joins to ${join.to.name}`,
@@ -98,7 +98,28 @@ function tableChecks(table: Table): Draft[] {
     query: (statement) => ({ columns: [expressionSql(statement, underOwnName(table), column).sql], where: NEVER }),
   });
   const freshness = table.freshness ? [watched(table.freshness.column)] : [];
-  return [readable, ...freshness, ...key, ...table.unique.map((columns) => unique(columns, false))];
+  const timing: Draft = {
+    what: `the ${table.span ? "span" : "changes"} of ${table.name} can be read`,
+    expect: "runs",
+    remedy: `Check them against the columns of ${table.name}.`,
+    part: table,
+    table,
+    query: (statement) => {
+      const ends = table.span ? [table.span.from, table.span.until] : [];
+      const columns = [
+        ...ends.map(({ sql }) => expressionSql(statement, underOwnName(table), sql).sql),
+        ...(table.changes ?? []).map((column) => columnSql(statement, table.name, column)),
+      ];
+      return { columns, where: NEVER };
+    },
+  };
+  return [
+    readable,
+    ...(table.span || table.changes ? [timing] : []),
+    ...freshness,
+    ...key,
+    ...table.unique.map((columns) => unique(columns, false)),
+  ];
 }
 
 function fieldRuns(field: Aggregate | Dimension, value: (statement: Statement) => string): Draft {
@@ -113,11 +134,30 @@ function fieldRuns(field: Aggregate | Dimension, value: (statement: Statement) =
   };
 }
 
-function measureCheck(measure: Aggregate): Draft {
-  return fieldRuns(measure, (statement) => {
-    const value = measureSql(statement, underOwnName(measure.table), measure);
+function measureChecks(measure: Aggregate): Draft[] {
+  const { table, balance, conversion } = measure;
+  const naming = (owner: Table, key: string, columns: readonly SqlName[]): Draft => ({
+    what: `the \`${key}\` of ${measure.name} names columns of ${owner.name}`,
+    expect: "runs",
+    remedy: "Check their spelling.",
+    part: measure,
+    table: owner,
+    query: (statement) => ({ columns: columns.map((each) => columnSql(statement, owner.name, each)), where: NEVER }),
+  });
+  if (conversion) {
+    return (["from", "to"] as const).map((end) =>
+      naming(
+        conversion[end].table,
+        "by",
+        conversion.by.map((pair) => pair[end]),
+      ),
+    );
+  }
+  const runs = fieldRuns(measure, (statement) => {
+    const value = measureSql(statement, underOwnName(table), measure);
     return measure.type === "number" ? `ABS(${value})` : value;
   });
+  return [runs, ...(balance?.per.length ? [naming(table, "per", balance.per)] : [])];
 }
 
 function dimensionChecks(dimension: Dimension, engine: Engine): Draft[] {

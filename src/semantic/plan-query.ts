@@ -8,6 +8,7 @@ import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { buildPlan } from "./plan/build-plan.ts";
+import { cautionsOf } from "./plan/cautions.ts";
 import { isFigure } from "./plan/columns.ts";
 import { type Comparison, comparisonsOf } from "./plan/comparisons.ts";
 import { checksIn } from "./plan/conditions.ts";
@@ -76,6 +77,8 @@ export interface PlannedQuery {
   readonly corrections: readonly Correction[];
   /** Caveats for the reader, each a sentence. */
   readonly notes: readonly string[];
+  /** Warnings from the model file, on points that the figures depend on. */
+  readonly cautions: readonly string[];
   /** How the query was defined, in sentences. They quote the spec's values, so they are untrusted text. */
   readonly reading: readonly string[];
   /** Every figure stands at a date, and so does not grow with the length of its period. */
@@ -142,6 +145,7 @@ export function planQuery(
       isLimitByCurrency: plan.limitWithin !== null && plan.limit !== null,
       corrections,
       notes: notesOf(plan, planning),
+      cautions: cautionsOf(plan, planning),
       reading: readingOf(plan, planning),
       isOfBalances,
       covered:

@@ -1,11 +1,9 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { countColumns } from "../../src/semantic/draft/count-columns.ts";
 import { draftModel } from "../../src/semantic/draft/draft-model.ts";
-import type { TableCounts } from "../../src/semantic/draft/draft.ts";
+import { probeTables } from "../../src/semantic/draft/probe-tables.ts";
 import type { QuestionContext } from "../../src/reader/read-question.ts";
 import { suggestQuestions } from "../../src/reader/suggest-questions.ts";
-import type { CatalogueTable } from "../../src/sources/source.ts";
 import { DATA, loadPublicDatabase } from "../support/public-data.ts";
 import { type Engine, engineAt, fixture, modelOf, valueOf, within } from "../semantic/support/engines.ts";
 import { answer, contextOn } from "./answering.ts";
@@ -102,11 +100,7 @@ const postgres = (script: string) => async () => {
 
 async function drafted(engine: Engine): Promise<string> {
   const catalogue = valueOf(await engine.source.catalogue());
-  const counts = new Map<CatalogueTable, TableCounts>();
-  for (const table of catalogue.tables) {
-    const { sql, toCounts } = countColumns(catalogue.dialect, table);
-    counts.set(table, toCounts(await engine.read(sql)));
-  }
+  const { counts } = await probeTables(catalogue, async (sql) => (await engine.read(sql)).rows);
   return draftModel(catalogue, counts)?.text ?? "";
 }
 

@@ -37,7 +37,7 @@ export const explainChangeTool = defineTool({
       to: wallText(plan.value.periods.after.to),
     });
     const aged = stretchRemarks(timeliness);
-    const warnings = [...aged.warnings, ...(await hintsFor(whole, semantics))];
+    const warnings = [...aged.warnings, ...whole.cautions, ...(await hintsFor(whole, semantics))];
     const spec: ChangeSpec = { explain_change: { ...input, measure: measure.name, filters: whole.spec.filters } };
 
     const outcomes: ToolOutcome[] = [];

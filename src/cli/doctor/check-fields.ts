@@ -2,10 +2,11 @@ import { basename } from "node:path";
 import { parseYamlFile, readYamlText } from "../../config/yaml-file.ts";
 import { countOf, listOf } from "../../core/text.ts";
 import { type ModelCheck, modelChecks } from "../../semantic/model-checks.ts";
+import { modelTraps } from "../../semantic/model-traps.ts";
 import { modelFileSchema } from "../../semantic/model/file-schema.ts";
 import type { Field, SemanticModel } from "../../semantic/model/model.ts";
 import { pathOfField } from "../../semantic/model/read-tables.ts";
-import { AGENT_READ_LIMITS, type Source } from "../../sources/source.ts";
+import { AGENT_READ_LIMITS, type Catalogue, type Source } from "../../sources/source.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
 const AT_ONCE = 2;
@@ -34,7 +35,10 @@ export async function checkFields(model: SemanticModel, source: Source, patience
     for (const [at, check] of waiting) {
       if (isAway) return;
       const trouble = await run(check, source, patience);
-      outcomes[at] = trouble?.kind === "wrong" ? { ...trouble, text: located(check.part, trouble.text) } : trouble;
+      outcomes[at] =
+        trouble?.kind === "wrong"
+          ? { ...trouble, text: located(check.part, trouble.text + alsoBroken(check.part, model)) }
+          : trouble;
       isAway ||= trouble?.kind === "away";
     }
   }
@@ -56,7 +60,43 @@ export async function checkFields(model: SemanticModel, source: Source, patience
       ),
     away !== undefined && about.failed(`The checks were cut short. ${away}`),
   ].filter((finding) => finding !== false);
-  return findings.length > 0 ? findings : [about.ok(allWell(model))];
+  // A trap's statement would only fail again where a check did.
+  const traps =
+    wrong.length === 0 && away === undefined && catalogue.ok
+      ? await checkTraps(model, catalogue.value, source, patience)
+      : [];
+  return [...(findings.length > 0 ? findings : [about.ok(allWell(model))]), ...traps];
+}
+
+/** Warns of what runs, and may still give a wrong number. */
+async function checkTraps(
+  model: SemanticModel,
+  catalogue: Catalogue,
+  source: Source,
+  { timeZone, seconds }: Patience,
+): Promise<Finding[]> {
+  const options = { timeZone, limits: { ...AGENT_READ_LIMITS, timeoutMs: seconds * 1_000 } };
+  const located = locatorOf(model);
+  const warnings: string[] = [];
+  for (const { part, what, sql, judge } of modelTraps(model, catalogue)) {
+    const read = sql === null ? null : await source.read(sql, options);
+    const warning =
+      read?.ok === false ? `Cannot check ${what}: ${read.message.split("\n")[0]}` : judge(read?.value.rows ?? []);
+    if (warning) warnings.push(located(part, warning));
+  }
+  const open = model.cautions.map(({ part, text }) => located(part, text));
+  return [
+    ...(warnings.length > 0
+      ? [findingsOn(`definitions of ${source.name}`).warning(listed("These may give wrong numbers.", warnings))]
+      : []),
+    ...(open.length > 0
+      ? [
+          findingsOn(`cautions of ${source.name}`).warning(
+            listed("Answers warn of these until you remove their `caution`.", open),
+          ),
+        ]
+      : []),
+  ];
 }
 
 async function run(
@@ -88,15 +128,17 @@ function allWell({ fields, joins }: SemanticModel): string {
 
 type Part = ModelCheck["part"];
 
-/** The result puts the line of a model's broken part before what is wrong, and after it the measures built on that part. */
-function locatorOf(model: SemanticModel): (part: Part, trouble: string) => string {
+/** The result puts the line of a part of the model before what is said of it. */
+function locatorOf(model: SemanticModel): (part: Part, remark: string) => string {
   const text = readYamlText(model.path);
   const file = text.ok ? parseYamlFile(text.value, model.path, modelFileSchema) : text;
-  return (part, trouble) => {
-    const where = file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ` : "";
-    const built = [...model.fields.values()].filter((field) => isBuiltOn(field, part)).map(({ name }) => name);
-    return `${where}${trouble}${built.length > 0 ? ` It also breaks ${listOf(built)}.` : ""}`;
-  };
+  return (part, remark) =>
+    file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ${remark}` : remark;
+}
+
+function alsoBroken(part: Part, { fields }: SemanticModel): string {
+  const built = [...fields.values()].filter((field) => isBuiltOn(field, part)).map(({ name }) => name);
+  return built.length > 0 ? ` It also breaks ${listOf(built)}.` : "";
 }
 
 function keysOf(part: Part, { joins }: SemanticModel): (string | number)[] {

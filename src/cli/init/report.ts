@@ -19,12 +19,21 @@ function listing(heading: string, names: readonly string[], most = MOST_NAMED): 
   return names.length > 0 ? [[heading, ...lines].join("\n  ")] : [];
 }
 
+function listed(heading: string, items: readonly string[]): string[] {
+  const lines = [...new Set(items)];
+  const more = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
+  return lines.length > 0 ? [[heading, ...lines.slice(0, MOST_NAMED).map(inert), ...more].join("\n  ")] : [];
+}
+
+const cautionLines = ({ cautions }: SemanticModel) =>
+  cautions.map(({ part, text }) => ("name" in part ? `${part.name}: ${text}` : text));
+
 /** Paragraphs on what was written, what Footnote will read of its own accord, and what was left out. */
 export function describeDraft(
   written: Written,
   draft: Draft,
   model: SemanticModel,
-  uncounted: readonly string[],
+  unfinished: readonly string[],
 ): string[] {
   const dimensions = [...model.fields.values()].filter((field) => field.kind === "dimension");
   const contents = [
@@ -44,12 +53,20 @@ export function describeDraft(
       sampled,
       Infinity,
     ),
+    ...listed(
+      "Left out of every answer:",
+      [...model.tables.values()].flatMap(({ whereLabel }) => whereLabel?.replace(/^without /, "") ?? []),
+    ),
+    ...listed(
+      "Undecided. Answers that depend on these warn of them, until you remove their `caution`:",
+      cautionLines(model),
+    ),
     ...listing("Left out, as they look like secrets:", draft.secretColumns),
     ...listing("Left out, as they look personal:", draft.personalColumns),
     ...draft.tablesLeftOut.flatMap(([reason, tables]) =>
       listing(`${countOf(tables.length, "table")} left out (${reason}):`, tables),
     ),
-    ...listing("Drafted from names alone, as counting their rows failed or took too long:", uncounted),
+    ...listing("Drafted partly from names alone, as a look at their rows failed or took too long:", unfinished),
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { CatalogueTable, ForeignKey, TableIndex } from "../catalogue.ts";
+import { type CatalogueTable, type ForeignKey, type TableIndex, distinctKeys } from "../catalogue.ts";
 import type { RawRow } from "./cells.ts";
 
 /** The names of a table's columns, from an array of their numbers. */
@@ -132,7 +132,7 @@ export function toTables(rows: readonly RawRow[]): CatalogueTable[] {
       ...(readableIndexes.length > 0 && { indexes: readableIndexes }),
       primaryKey: readableKeys.find((key) => key.isPrimary)?.columns ?? [],
       uniqueKeys: readableKeys.filter((key) => !key.isPrimary).map((key) => key.columns),
-      foreignKeys: (foreignKeys ?? []).filter(
+      foreignKeys: distinctKeys(foreignKeys ?? []).filter(
         (key) => canRead(table, key.columns) && canRead(key.references, key.references.columns),
       ),
     };

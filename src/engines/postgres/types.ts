@@ -16,6 +16,19 @@ export const POSTGRES_TYPES: Types = {
   // There is no average of money.
   aggregable: (column, declared) => (declared === "money" ? `CAST(${column} AS numeric)` : column),
   fromUnixSeconds: (seconds) => `to_timestamp(${seconds})`,
+  dayAfter: (date) => `${date} + 1`,
+  json: {
+    declared: /^jsonb?$/,
+    keys: (rows) =>
+      `SELECT pair.key AS name, jsonb_typeof(pair.value) AS kind FROM ${rows}, jsonb_each(CASE WHEN jsonb_typeof(CAST(doc AS jsonb)) = 'object' THEN CAST(doc AS jsonb) END) AS pair`,
+    kinds: { string: "string", number: "number", boolean: "boolean" },
+    value(column, key, type) {
+      const text = `${column} ->> '${key}'`;
+      if (type === "boolean") return `(${text}) = 'true'`;
+      const isNumber = `jsonb_typeof(CAST(${column} -> '${key}' AS jsonb)) = 'number'`;
+      return type === "number" ? `CASE WHEN ${isNumber} THEN CAST(${text} AS numeric) END` : text;
+    },
+  },
   asNumber: (value, type) => (type === "number" ? `CAST(${value} AS numeric)` : null),
   asText: (value, type) => (type === "string" ? `CAST(${value} AS text)` : null),
   unenforced: null,

@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { CatalogueTable, ForeignKey, TableIndex } from "../catalogue.ts";
+import { type CatalogueTable, type ForeignKey, type TableIndex, distinctKeys } from "../catalogue.ts";
 import { enquote, foldCase } from "../token.ts";
 
 const MOST_ROWS_COUNTED = 100_000;
@@ -20,7 +20,7 @@ export function readTables(database: Database): CatalogueTable[] {
   // A view of a dropped table, or a virtual table whose module is absent, cannot be read.
   const tables = listed.flatMap((table) => unlessInvalid(() => describe(database, table, referenceTo)) ?? []);
   const byName = new Map(tables.map((table) => [foldCase(table.name), table]));
-  return tables.map((table) => ({ ...table, foreignKeys: foreignKeysOf(database, table, byName) }));
+  return tables.map((table) => ({ ...table, foreignKeys: distinctKeys(foreignKeysOf(database, table, byName)) }));
 }
 
 function describe(database: Database, { name, type }: Listed, referenceTo: (name: string) => string): CatalogueTable {

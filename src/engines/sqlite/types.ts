@@ -1,5 +1,10 @@
 import type { Types } from "../engine.ts";
 
+const fromUnixSeconds = (seconds: string) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${seconds}, 'unixepoch')`;
+
+/** Against a cast, SQLite reads a text as a number only if all of it is one. */
+const spellsNumber = (value: string) => `CAST(${value} AS numeric) = ${value}`;
+
 export const SQLITE_TYPES: Types = {
   declared: [
     [/^blob$|json/i, null],
@@ -10,7 +15,19 @@ export const SQLITE_TYPES: Types = {
     [/^/, "string"],
   ],
   aggregable: (column) => column,
-  fromUnixSeconds: (seconds) => `strftime('%Y-%m-%dT%H:%M:%SZ', ${seconds}, 'unixepoch')`,
+  fromUnixSeconds,
+  dayAfter: (date) => `date(${date}, '+1 day')`,
+  json: {
+    declared: /json/i,
+    keys: (rows) =>
+      `SELECT pair.key AS name, pair.type AS kind FROM ${rows}, json_each(CASE WHEN json_valid(doc) THEN doc END) AS pair`,
+    kinds: { text: "string", integer: "number", real: "number", true: "boolean", false: "boolean" },
+    value(column, key, type) {
+      const value = `json_extract(${column}, '$.${key}')`;
+      const fitting = type === "number" ? `CASE WHEN ${spellsNumber(value)} THEN CAST(${value} AS numeric) END` : value;
+      return `CASE WHEN json_valid(${column}) THEN ${fitting} END`;
+    },
+  },
   // The plus keeps SQLite from comparing a text column's values as text.
   asNumber: (value) => `+${value}`,
   asText: (value) => value,
@@ -19,9 +36,19 @@ export const SQLITE_TYPES: Types = {
     tests: (value) => ({
       bits: `${value} IN (0, 1)`,
       numbers: `typeof(${value}) IN ('integer', 'real')`,
+      numerals: `typeof(${value}) = 'text' AND ${spellsNumber(value)}`,
+      blanks: `trim(${value}) = ''`,
+      objects: `${value} GLOB '{*}'`,
       dates: `date(${value}) = ${value}`,
       timestamps: `${value} GLOB '????-??-??*' AND datetime(${value}) IS NOT NULL`,
     }),
+    anyNumber: (value) => `CASE WHEN ${spellsNumber(value)} THEN CAST(${value} AS numeric) END`,
+    anyTime(value, type) {
+      const iso = `WHEN ${value} GLOB '????-??-??*' AND datetime(${value}) IS NOT NULL THEN ${value}`;
+      if (type === "date") return `CASE ${iso} END`;
+      const milliseconds = `WHEN +${value} BETWEEN 3e11 AND 4e12 THEN ${fromUnixSeconds(`${value} / 1000`)}`;
+      return `CASE ${iso} ${milliseconds} WHEN +${value} BETWEEN 3e8 AND 4e9 THEN ${fromUnixSeconds(value)} END`;
+    },
     misfits: {
       string: null,
       number: (sql) => `TYPEOF(${sql}) IN ('text', 'blob')`,

@@ -1,7 +1,8 @@
+import { groupBy } from "../../core/group-by.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
-import { BOOKKEEPING_TABLE, SECRET, TOKEN } from "./vocabulary.ts";
-import { wordsOf } from "./words.ts";
+import { BOOKKEEPING_TABLE, COPY_MARK, SECRET, TOKEN } from "./vocabulary.ts";
+import { phraseOf, wordsOf } from "./words.ts";
 
 export interface LeftOut {
   readonly table: CatalogueTable;
@@ -9,6 +10,8 @@ export interface LeftOut {
 }
 
 export const OVER_LIMITS = `a model holds at most ${MODEL_LIMITS.tables} tables, ${MODEL_LIMITS.fields} fields and 1 MiB`;
+
+const COPY = "a backup or copy of another table";
 
 export const idOf = ({ schema, name }: Pick<CatalogueTable, "schema" | "name">) => `${schema}\0${name}`;
 
@@ -27,7 +30,11 @@ export function chooseTables({ tables }: Catalogue): { chosen: CatalogueTable[];
   const joinedNames = new Set(
     joined.flatMap((table) => [table, ...table.columns]).map(({ name }) => name.toLowerCase()),
   );
-  const judged = tables.map((table) => ({ table, reason: reasonAgainst(table, joinedNames) }));
+  const byName = groupBy(tables, ({ name }) => phraseOf(wordsOf(name)));
+  const judged = tables.map((table) => ({
+    table,
+    reason: isCopy(table, byName) ? COPY : reasonAgainst(table, joinedNames),
+  }));
   const connectionsOf = (table: CatalogueTable) => connections.get(idOf(table)) ?? 0;
   const byMerit = judged
     .flatMap(({ table, reason }) => (reason ? [] : table))
@@ -55,6 +62,21 @@ function withTargets(tables: readonly CatalogueTable[]): CatalogueTable[] {
     }
   }
   return [...ordered];
+}
+
+/** `invoices_backup_2025` or `backup.invoices`, where `invoices` has most of its columns. */
+function isCopy(table: CatalogueTable, byName: ReadonlyMap<string, readonly CatalogueTable[]>): boolean {
+  const isMark = (word: string) => COPY_MARK.isIn([word]);
+  const isMarked = ({ schema, name }: CatalogueTable) => wordsOf(`${schema ?? ""} ${name}`).some(isMark);
+  if (!isMarked(table)) return false;
+  const words = wordsOf(table.name);
+  const bare = words.filter((word) => !isMark(word) && !/^v?\d+$/.test(word));
+  const before = words.slice(0, Math.max(0, words.findIndex(isMark)));
+  const shared = ({ columns }: CatalogueTable) =>
+    table.columns.filter(({ name }) => columns.some((column) => column.name === name)).length;
+  return [bare, before]
+    .flatMap((name) => byName.get(phraseOf(name)) ?? [])
+    .some((other) => !isMarked(other) && shared(other) >= 0.75 * table.columns.length);
 }
 
 function reasonAgainst(

@@ -1,11 +1,14 @@
+import { listOf } from "../../core/text.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import type { DimensionEntry } from "../model/file-schema.ts";
-import type { Column, DraftField, Entry, Layout, Subject } from "./draft.ts";
-import { type Label, labelOf } from "./label.ts";
+import type { Column, Doubt, DraftField, Entry, Layout, Subject } from "./draft.ts";
+import { countrySpellings } from "./known-values.ts";
+import { type Label, labelOf, LEAST_REPEATS } from "./label.ts";
 import { describedBy, FEW_VALUES, headerOf, isBridge, isDate, MOST_VALUES } from "./read-subjects.ts";
-import { CATEGORIES, FREE_TEXT, ORDINAL, PLACES, SENSITIVE } from "./vocabulary.ts";
+import { CATEGORIES, FREE_TEXT, HAPPENINGS, ORDINAL, PLACES, SALES, SENSITIVE, TENANTS } from "./vocabulary.ts";
 import { phraseOf, qualify, type Words } from "./words.ts";
 
-const LEAST_REPEATS = 5;
+const MOST_RESPELLINGS = 60;
 
 export function draftDimensions(entry: Entry, layout: Layout): DraftField[] {
   const { subject, standing } = entry;
@@ -25,9 +28,41 @@ export function draftDimensions(entry: Entry, layout: Layout): DraftField[] {
     .map((column): DraftField => {
       const body = bodyOf(column, subject);
       const short = isDate(column) ? dateWords(column.words) : column.words;
-      return { section: "dimensions", entry, column, words: qualify(owner, short), short, body };
+      return {
+        section: "dimensions",
+        entry,
+        column,
+        words: qualify(owner, short),
+        short,
+        body,
+        ...spelledOnce(column, subject, body),
+      };
     });
   return [...leading, ...others];
+}
+
+/** Two spellings of one value would be two groups, and a filter would find only one. */
+function spelledOnce(
+  column: Column,
+  subject: Subject,
+  body: DimensionEntry,
+): Partial<Pick<DraftField, "doubts"> & { body: DimensionEntry }> {
+  const { quoteText } = ENGINES[subject.dialect].sql;
+  const countries = countrySpellings(subject, column);
+  const whens = countries.flatMap(([usual = "", ...others]) =>
+    others.map((other) => `WHEN ${quoteText(other)} THEN ${quoteText(usual)}`),
+  );
+  if (whens.length > 0 && whens.length <= MOST_RESPELLINGS) {
+    const sql = `CASE ${column.sql} ${whens.join(" ")} ELSE ${column.sql} END`;
+    const merged = countries.map(([usual, ...others]) => `${usual} includes ${listOf(others)}.`);
+    return { body: { ...body, sql, ...describedBy([body.description, ...merged].join(" ")) } };
+  }
+  const { distinct = 0, distinctFolded = distinct } = column.counts ?? {};
+  const doubt: Doubt = {
+    caution: `Some values of ${phraseOf(column.words)} are spelled in several ways, and each spelling is counted apart.`,
+    remedy: "give each value one spelling in `sql`",
+  };
+  return whens.length > 0 || (body.values && distinctFolded < distinct) ? { doubts: [doubt] } : {};
 }
 
 /** `created_at` reads better as Created Date. */
@@ -38,6 +73,7 @@ function dateWords(words: Words): Words {
 function isWorthGrouping(column: Column, { key }: Subject): boolean {
   const { type, words, identifies, counts } = column;
   if (isDate(column) || type === "boolean") return true;
+  if (column.isNested && (counts?.distinct ?? 0) > MOST_VALUES) return false;
   if (key.length === 1 && key[0] === column) return false;
   if (type === "string") return !/^(?:id|uuid|guid)$/.test(words.at(-1) ?? "");
   const isFew = (counts?.distinct ?? Infinity) <= FEW_VALUES;
@@ -82,12 +118,21 @@ function namingFields(entry: Entry, label: Label | null, layout: Layout): DraftF
     leads: true,
     body,
     ...(name === words && {
-      synonyms: roleNames(entry, layout),
+      synonyms: [...roleNames(entry, layout), ...(isCustomer(entry, layout) ? [["customer"]] : [])],
       short: standing === "role" ? subject.words : undefined,
     }),
   });
   const id = idOf(entry, label);
 
+  if (label?.isKind) {
+    const { distinct = Infinity, unlikeCategories } = label.columns[0]?.counts ?? {};
+    const isListed =
+      (HAPPENINGS.ends(subject.words) || CATEGORIES.ends(subject.words)) &&
+      distinct <= MOST_VALUES &&
+      unlikeCategories === 0;
+    // Without its key as a dimension, the reader cannot take it for the name of one row and split it by that.
+    return [leading(words, { sql: label.sql, ...(isListed && { values: true }) })];
+  }
   if (label) {
     const values = isSampled(entry, label) ? { values: true } : {};
     if (!id || !label.repeats || PLACES.ends(subject.words)) return [leading(words, { sql: label.sql, ...values })];
@@ -113,6 +158,12 @@ function idOf({ subject, words }: Entry, label: Label | null): { words: Words; b
 function isSampled({ subject: { counts, holdsPeople, words } }: Entry, { columns: [column] }: Label): boolean {
   const isSmall = counts !== null && counts.complete && counts.rows > 0 && counts.rows <= MOST_VALUES;
   return isSmall && !holdsPeople && CATEGORIES.ends(words) && column?.counts?.unlikeCategories === 0;
+}
+
+/** An account or an organisation that is billed is what people call a customer. */
+function isCustomer(entry: Entry, { joins }: Layout): boolean {
+  const isBill = ({ words }: Subject) => SALES.ends(words) || words.at(-1) === "subscription";
+  return TENANTS.ends(entry.words) && joins.some(({ to, link }) => to === entry && !link.role && isBill(link.from));
 }
 
 /** Where the only key to employees is `support_rep_id`, an employee is also a support rep. */

@@ -2,14 +2,15 @@ import type { Catalogue, CatalogueTable, Dialect } from "../../sources/source.ts
 import { MODEL_LIMITS } from "../model/file-schema.ts";
 import { chooseTables, OVER_LIMITS } from "./choose-tables.ts";
 import { draftDimensions } from "./dimensions.ts";
-import type { DraftField, Layout, TableCounts } from "./draft.ts";
+import { draftMeasures } from "./draft-measures.ts";
+import type { Layout, TableCounts } from "./draft.ts";
 import { eventDates } from "./event-dates.ts";
-import { findLinks } from "./find-links.ts";
+import { possibleLinks } from "./find-links.ts";
+import { keptRows } from "./kept-rows.ts";
 import { layOut } from "./lay-out.ts";
-import { amountMeasures, countMeasure } from "./measures.ts";
+import { isConfirmed } from "./match-links.ts";
 import { nameFields } from "./name-fields.ts";
-import { isBridge, readSubjects } from "./read-subjects.ts";
-import { draftRevenue } from "./revenue.ts";
+import { readSubjects } from "./read-subjects.ts";
 import { type Drafted, reasonsIn, writeModel } from "./write-model.ts";
 
 /** Under the 1 MiB of a model file, with room for a person's edits. */
@@ -26,7 +27,7 @@ export interface Draft {
 
 /**
  * A semantic model for a catalogue, or null where no table is fit for one. It does no I/O: `counts` holds the results
- * of `countColumns`, and a table without them is drafted more warily.
+ * of `probeTables`, and a table without them is drafted more warily.
  */
 export function draftModel(catalogue: Catalogue, counts: ReadonlyMap<CatalogueTable, TableCounts>): Draft | null {
   const { chosen, leftOut } = chooseTables(catalogue);
@@ -59,33 +60,15 @@ function draftTables(
   counts: ReadonlyMap<CatalogueTable, TableCounts>,
 ): Omit<Drafted, "leftOut"> {
   const subjects = readSubjects(dialect, tables, counts);
-  const layout = layOut(subjects, findLinks(subjects));
-  const fields = [...layout.entries.flatMap((entry) => draftDimensions(entry, layout)), ...draftMeasures(layout)];
-  return { ...layout, fields, namings: nameFields(fields), dates: eventDates(layout, fields) };
-}
-
-function draftMeasures(layout: Layout): DraftField[] {
-  const revenue = draftRevenue(layout);
-  const measured = layout.entries.filter(({ standing, subject }) => standing !== "role" && !isBridge(subject, layout));
-  return measured.flatMap((entry) => {
-    const isSale = entry === revenue?.sale;
-    const count = { ...countMeasure(entry), ...(isSale && { synonyms: revenue.saleSynonyms }) };
-    const fields = [count, ...(revenue?.fields.filter((field) => field.entry === entry) ?? [])];
-    if (isSale) {
-      fields.push({
-        section: "measures",
-        entry,
-        words: ["average", ...entry.words, "value"],
-        synonyms: [
-          ["average", ...entry.words],
-          ...(revenue.saleSynonyms.length > 0 ? [["average", "order", "value"]] : []),
-        ],
-        ratio: [revenue.fields[0], count],
-        body: { format: "currency", draft: true },
-      });
-    }
-    return [...fields, ...amountMeasures(entry, revenue?.taken ?? [])];
-  });
+  const links = possibleLinks(subjects);
+  const layout = layOut(subjects, links.filter(isConfirmed));
+  const scopes = keptRows(layout);
+  const dimensions = layout.entries
+    .flatMap((entry) => draftDimensions(entry, layout))
+    .filter(({ entry, column }) => !column || !scopes.get(entry)?.columns.includes(column));
+  const fields = [...dimensions, ...draftMeasures(layout, scopes)];
+  const unconfirmed = links.filter((link) => !isConfirmed(link) && link.basis !== "hint");
+  return { ...layout, fields, scopes, unconfirmed, namings: nameFields(fields), dates: eventDates(layout, fields) };
 }
 
 function withheldColumns({ entries }: Layout): Pick<Draft, "secretColumns" | "personalColumns"> {

@@ -1,7 +1,8 @@
-import type { Column, DraftField, Entry, Layout } from "./draft.ts";
+import { snapshotOf, spanOf } from "./balances.ts";
+import type { Column, DraftField, Entry, Layout, Subject } from "./draft.ts";
 import { labelOf } from "./label.ts";
 import { headerOf, isBridge, isDate } from "./read-subjects.ts";
-import { CREATION_DATES, MAIN_DATES, SIDE_DATES } from "./vocabulary.ts";
+import { CREATION_DATES, CUSTOMERS, MAIN_DATES, SIDE_DATES, TENANTS } from "./vocabulary.ts";
 import type { Words } from "./words.ts";
 
 export interface EventDate {
@@ -14,13 +15,14 @@ export interface EventDate {
 export function eventDates(layout: Layout, fields: readonly DraftField[]): Map<Entry, EventDate> {
   const dates = new Map<Entry, EventDate>();
   for (const entry of layout.entries) {
+    const own = ownDateOf(entry.subject);
     const candidates = fields
       .flatMap((field) =>
         field.entry === entry && field.section === "dimensions" && field.column && isDate(field.column)
           ? { field, column: field.column }
           : [],
       )
-      .map(({ field, column }) => ({ field, column, rank: rankOf(column, entry.subject.words) }))
+      .map(({ field, column }) => ({ field, column, rank: column === own ? -1 : rankOf(column, entry.subject.words) }))
       .sort((a, b) => a.rank - b.rank);
     const [best, second] = candidates.filter(({ rank }) => rank < Infinity);
     if (best) {
@@ -44,7 +46,7 @@ export function eventDates(layout: Layout, fields: readonly DraftField[]): Map<E
     if (inherited || isBridge(entry.subject, layout)) continue;
 
     // It would inherit their date, and "customers by year" would go by when their sales rep was hired.
-    for (const parent of dated.filter(({ subject }) => subject.holdsPeople || labelOf(subject))) {
+    for (const parent of dated.filter(({ subject }) => lendsWrongDate(subject))) {
       const heir = entry.subject.table.name;
       dates.set(parent, {
         note: `DECIDE: it has no \`time\`, because ${heir} has no date of its own and would take this table's.`,
@@ -53,6 +55,13 @@ export function eventDates(layout: Layout, fields: readonly DraftField[]): Map<E
   }
   return dates;
 }
+
+/** Customers keep theirs: "customers by month" is asked far more often than "addresses by month". */
+const lendsWrongDate = (subject: Subject) =>
+  (subject.holdsPeople || labelOf(subject) !== null) &&
+  !(CUSTOMERS.ends(subject.words) || TENANTS.ends(subject.words) || snapshotOf(subject));
+
+const ownDateOf = (subject: Subject) => spanOf(subject)?.from ?? snapshotOf(subject)?.date;
 
 /** Lower is likelier. */
 function rankOf({ words }: Column, table: Words): number {

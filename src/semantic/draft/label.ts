@@ -1,7 +1,10 @@
 import type { Engine } from "../../engines/engine.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { Column, Subject } from "./draft.ts";
+import { HAPPENINGS } from "./vocabulary.ts";
 import { phraseOf, vocabulary } from "./words.ts";
+
+export const LEAST_REPEATS = 5;
 
 const FIRST_NAME = vocabulary("first_name given_name forename fname");
 const LAST_NAME = vocabulary("last_name family_name surname lname");
@@ -10,6 +13,8 @@ const LAST_NAME = vocabulary("last_name family_name surname lname");
 export interface Label {
   readonly columns: readonly Column[];
   readonly sql: string;
+  /** It says what kind of row this is, as an event's name does, and not which. */
+  readonly isKind: boolean;
   /** Whether two rows have one name, or for all that was counted may well have. */
   readonly repeats: boolean;
 }
@@ -34,7 +39,11 @@ export function labelOf(subject: Subject): Label | null {
   const sql = mayLackOne ? `trim(${whole})` : whole;
 
   const namesakes = second ? (counts?.namesakes ?? 0) : (first.counts?.filled ?? 0) - (first.counts?.distinct ?? 0);
-  return { columns, sql, repeats: namesakes > 0 || (holdsPeople && !counts?.complete) };
+  const { filled = 0, distinct = 0 } = first.counts ?? {};
+  const recurs = distinct > 0 && filled >= LEAST_REPEATS * distinct;
+  const isKind =
+    !holdsPeople && (recurs || (HAPPENINGS.ends(subject.words) && (!counts || (filled > 0 && filled >= 2 * distinct))));
+  return { columns, sql, isKind, repeats: namesakes > 0 || (holdsPeople && !counts?.complete) };
 }
 
 function nameColumn({ words, columns, holdsPeople, table }: Subject): Column[] {

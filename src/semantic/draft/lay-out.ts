@@ -86,7 +86,9 @@ function sortLinks(subjects: readonly Subject[], links: readonly Link[]) {
   for (const subject of subjects) {
     const nextTie = () => climb(subject, parents).tied.find((tied) => !tangled.has(tied));
     for (let tied = nextTie(); tied; tied = nextTie()) {
-      const incoming = [...parents.values()].flat().filter(({ to }) => to === tied);
+      const all = [...parents.values()].flat().filter(({ to }) => to === tied);
+      // Keys with a name of their own give way first, which may be enough.
+      const incoming = all.some(({ role }) => role) ? all.filter(({ role }) => role) : all;
       if (incoming.length > MOST_ROLES) tangled.add(tied);
       for (const link of tangled.has(tied) ? [] : incoming) {
         parents.set(link.from, parents.get(link.from)?.filter((other) => other !== link) ?? []);

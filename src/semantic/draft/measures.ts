@@ -1,13 +1,31 @@
+import { isRecurring, isStock, snapshotOf, type Span, spanOf } from "./balances.ts";
+import { currencyNamedIn } from "./currencies.ts";
 import { isOrdinal } from "./dimensions.ts";
-import type { Column, DraftField, Entry } from "./draft.ts";
+import type { Column, DraftMeasure, Entry, Layout } from "./draft.ts";
 import { describedBy, isDate } from "./read-subjects.ts";
-import { ADDITIVE, AMOUNT_TABLES, CATEGORIES, MONEY, NOT_ADDITIVE, QUANTITY } from "./vocabulary.ts";
-import { phraseOf, plural, qualify, vocabulary, type Words } from "./words.ts";
+import {
+  ADDITIVE,
+  AMOUNT_TABLES,
+  CATEGORIES,
+  CUSTOMERS,
+  MONEY,
+  NOT_ADDITIVE,
+  PEOPLE,
+  PLAIN_AMOUNTS,
+  QUANTITY,
+  RECURRING,
+  SNAPSHOTS,
+  STOCKS,
+  TENANTS,
+} from "./vocabulary.ts";
+import { phraseOf, plural, qualify, titleOf, vocabulary, type Words } from "./words.ts";
 
 const PLAINLY_AVERAGED = vocabulary(
-  "price cost discount duration length age weight height seconds milliseconds minutes hours days",
+  "price cost discount duration length age weight height seconds milliseconds ms minutes hours days",
 );
 const COUNTED = vocabulary("quantity units count number clicks views visits impressions seats tokens bytes");
+
+const LONG_FORMS = new Map([["mrr", [["monthly", "recurring", "revenue"]]]]);
 
 export const isAmount = ({ type, identifies, omission, words }: Column) =>
   type === "number" && !identifies && !omission && !isOrdinal(words);
@@ -20,50 +38,129 @@ export const withoutCents = (words: Words): Words => {
 
 export const scaleOf = ({ words }: Column) => (words.includes("cents") ? { scale: 0.01 } : {});
 
-export function countMeasure(entry: Entry): DraftField {
+export function countMeasure(entry: Entry): DraftMeasure {
   const { words, subject } = entry;
   const many = plural(words);
+  const span = spanOf(subject);
+  const doubt = {
+    caution: `This counts past ${phraseOf(many)} as well as current ones. For the current ones, ask for active ${phraseOf(many)}.`,
+    remedy: "give it a name that says that it counts every row",
+    unlessBy: subject.columns.filter((column) => column === span?.until || column.words.includes("reason")).slice(0, 3),
+  };
   const body = { agg: "count", draft: true } as const;
-  const common = { section: "measures", entry, leads: true, body } as const;
+  const common = { section: "measures", entry, leads: true, body, doubts: span ? [doubt] : [] } as const;
   const isReport = subject.table.kind === "view" ? subject.key.length === 0 : words.includes("by");
-  if (isReport && !/s"?$/i.test(subject.table.name)) return { ...common, words: [...words, "rows"] };
+  if ((isReport && !/s"?$/i.test(subject.table.name)) || snapshotOf(subject))
+    return { ...common, words: [...words, "rows"] };
   if (/(?:..ed|made|ily|hly|kly)$/.test(words.at(-1) ?? "")) return { ...common, words: [...words, "count"] };
   if (AMOUNT_TABLES.ends(words)) return { ...common, words: ["number", "of", ...many] };
   return { ...common, words: phraseOf(many) === phraseOf(words) ? [...words, "count"] : many };
 }
 
+/** How many of a span's rows are live, and how many customers have one that is. */
+export function liveCounts(entry: Entry, { from, doubts }: Span, { joins }: Layout): DraftMeasure[] {
+  const { subject, words } = entry;
+  const common = { section: "measures", entry, leads: true, doubts } as const;
+  const closing = { balance: "closing", draft: true } as const;
+  const rows: DraftMeasure = {
+    ...common,
+    words: ["active", ...plural(words)],
+    synonyms: [
+      ["current", ...plural(words)],
+      ["live", ...plural(words)],
+      ...(subject.holdsPeople ? [["headcount"]] : []),
+    ],
+    body: {
+      agg: "count",
+      sql: from.sql,
+      description: `${titleOf(plural(words))} that are live on the date.`,
+      ...closing,
+    },
+  };
+  const payers = joins.filter(({ link }) => link.from === subject && !link.role && link.fromColumns.length === 1);
+  const [payer] = [TENANTS, CUSTOMERS].flatMap((names) => payers.filter(({ link }) => names.ends(link.to.words)));
+  const amounts = subject.columns.filter((column) => isAmount(column) && isMoney(column));
+  const paid = amounts.find((column) => isRecurring(column.words)) ?? amounts[0];
+  if (!payer || !paid) return [rows];
+  const description = `${titleOf(plural(payer.link.to.words))} with a live ${phraseOf(words)} that is not free.`;
+  const customers: DraftMeasure = {
+    ...common,
+    words: ["paying", "customers"],
+    synonyms: [["paying", ...plural(payer.link.to.words)], ["active", "customers"], ["customers"], ["subscribers"]],
+    body: {
+      agg: "count_distinct",
+      sql: payer.link.fromColumns[0]?.sql,
+      where: `${paid.sql} > 0`,
+      description,
+      ...closing,
+    },
+  };
+  return [rows, customers];
+}
+
+const isMoney = ({ words }: Column) =>
+  (MONEY.isIn(words) || currencyNamedIn(words) !== undefined) &&
+  !COUNTED.isIn(words) &&
+  !PEOPLE.ends(words) &&
+  !/\b(?:rate|ratio|percent|days|weight)\b/.test(phraseOf(words));
+
+/** Whether an amount is taken at a date, and what is in doubt about that. */
+function timingOf({ subject }: Entry, { words, name }: Column): Pick<DraftMeasure, "doubts"> & { isBalance: boolean } {
+  const [span, snapshot, amount] = [spanOf(subject), snapshotOf(subject), phraseOf(withoutCents(words))];
+  const rows = phraseOf(plural(subject.words));
+  const doubting = (caution: string, remedy: string) => ({ isBalance: false, doubts: [{ caution, remedy }] });
+  if (span && (isRecurring(words) || QUANTITY.isAllOf(words))) return { isBalance: true, doubts: span.doubts };
+  if (span) {
+    const caution = `This takes the ${amount} of ${rows} that have ended too, and a period has those that began in it.`;
+    return doubting(caution, `if ${name} recurs while a row is live, add \`balance: closing\``);
+  }
+  if (snapshot && [subject.words, snapshot.date.words].some((owner) => isStock(words, owner))) {
+    if (snapshot.isSure) return { isBalance: true };
+    const caution = `This adds up the ${amount} of every date, which is wrong if each row is a level and not a change.`;
+    return doubting(caution, "if the rows are snapshots, add `balance: closing`");
+  }
+  if (/^(?:mrr|arr)$/.test(amount) && subject.columns.some(isDate)) {
+    const caution = `This adds up ${amount.toUpperCase()} as all ${rows} have it, live or not. It has no history: a period only picks rows by their date.`;
+    return doubting(caution, "give the table a `span` and this `balance: closing`, or keep live rows with a `where`");
+  }
+  return { isBalance: false };
+}
+
 /** A sum or an average for each amount, apart from those in `taken`. */
-export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftField[] {
+export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMeasure[] {
   const { subject } = entry;
   const recordsEvents = subject.columns.some(isDate);
   const amounts = subject.columns.filter(
     (column) =>
       isAmount(column) &&
       !taken.includes(column) &&
-      !(CATEGORIES.ends(column.words) && !/rating|size/.test(column.name.toLowerCase())),
+      !(CATEGORIES.ends(column.words) && !/rating|size/.test(column.name.toLowerCase()) && !STOCKS.isIn(column.words)),
   );
-  return amounts.map((column): DraftField => {
+  return amounts.map((column, at): DraftMeasure => {
     const words = withoutCents(column.words);
-    const isMoney =
-      MONEY.isIn(column.words) &&
-      !COUNTED.isIn(words) &&
-      !/\b(?:rate|ratio|percent|days|weight)\b/.test(phraseOf(words));
+    const { isBalance, doubts = [] } = timingOf(entry, column);
     const isOutlay =
       recordsEvents &&
       /^(?:shipping |delivery )?cost$/.test(phraseOf(words)) &&
       !subject.columns.some((each) => QUANTITY.isAllOf(each.words));
-    const adds =
-      (ADDITIVE.isIn(words) || isOutlay || words[0] === "num" || words[0] === "number") && !NOT_ADDITIVE.isIn(words);
+    const isLevel = isBalance && (STOCKS.isIn(words) || RECURRING.isIn(words) || PLAIN_AMOUNTS.ends(words));
+    const isTotal = ADDITIVE.isIn(words) || isOutlay || isLevel || words[0] === "num" || words[0] === "number";
+    const adds = isTotal && !NOT_ADDITIVE.isIn(isBalance ? words.filter((word) => word !== "balance") : words);
     const body = {
       agg: adds ? "sum" : "avg",
       sql: column.sql,
       ...scaleOf(column),
-      ...(isMoney && { format: "currency" as const }),
+      ...(isMoney(column) && { format: "currency" as const }),
+      ...(isBalance && { balance: "closing" as const }),
       ...describedBy(column.comment),
       draft: true,
     } as const;
-    const common = { section: "measures", entry, body } as const;
-    if (adds) return { ...common, words: qualify(entry.words, words), short: words };
+    const common = { section: "measures", entry, column, body } as const;
+    // "Headcount" and "inventory" ask for the amount, and not for how many rows the table has.
+    const own = entry.words.filter((word) => !SNAPSHOTS.isAllOf([word]) && word !== "daily" && word !== "monthly");
+    const synonyms =
+      isBalance && at === 0 && STOCKS.isIn(own) ? [own, entry.words, words] : (LONG_FORMS.get(phraseOf(words)) ?? []);
+    if (adds) return { ...common, words: qualify(entry.words, words), short: words, synonyms, doubts };
 
     const bare = words.length > 1 && /^(?:avg|average|mean)$/.test(words[0] ?? "") ? words.slice(1) : words;
     const isUnderstood = NOT_ADDITIVE.isIn(words) || PLAINLY_AVERAGED.isIn(words);
@@ -71,6 +168,7 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftFie
       ...common,
       words: ["average", ...qualify(entry.words, bare)],
       short: ["average", ...bare],
+      ...(isBalance && { doubts }),
       ...(!isUnderstood && { note: `DECIDE: if ${column.name} adds up, add a measure with \`agg: sum\`.` }),
     };
   });

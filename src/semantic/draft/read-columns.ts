@@ -1,25 +1,17 @@
 import type { ColumnType } from "../../core/result-set.ts";
 import { MODEL_DIALECT } from "../../engines/dialects.ts";
-import type { Types } from "../../engines/engine.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { CatalogueColumn, CatalogueTable, Dialect } from "../../sources/source.ts";
 import { parseExpression, soleColumn } from "../model/expression.ts";
 import { isWritable } from "./choose-tables.ts";
-import type { Column, ColumnCounts, Omission, TableCounts } from "./draft.ts";
-import {
-  BOOKKEEPING_COLUMN,
-  DATE_WORDS,
-  FLAG,
-  FREE_TEXT,
-  IDENTIFIER,
-  PERSONAL,
-  RUN_TOGETHER,
-  SECRET,
-  TOKEN,
-} from "./vocabulary.ts";
+import type { Column, ColumnCounts, JsonKey, Omission, TableCounts } from "./draft.ts";
+import { valueOf } from "./stored-values.ts";
+import { BOOKKEEPING_COLUMN, FREE_TEXT, IDENTIFIER, PERSONAL, RUN_TOGETHER, SECRET, TOKEN } from "./vocabulary.ts";
 import { withoutSharedStart, type Words, wordsOf } from "./words.ts";
 
 export const MOST_COLUMNS = 150;
+
+export const nestedName = ({ column, key }: JsonKey) => `${column}.${key}`;
 
 /** What each column is, by its name, its declared type and, where there are any, its counts. */
 export function readColumns(dialect: Dialect, table: CatalogueTable, counts: TableCounts | null): Column[] {
@@ -29,17 +21,17 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
     ({ name }, at) => isWritable(name) && (at < MOST_COLUMNS || keys.includes(name)),
   );
   const names = withoutSharedStart(columns.map(({ name }) => wordsOf(name)));
-  return columns.map((column, at) => {
+  const own = columns.map((column, at): Column => {
     const { name, nullable, comment, labels } = column;
     const words = names[at] ?? [];
-    const own = counts?.columns.get(name) ?? null;
+    const counted = counts?.columns.get(name) ?? null;
     const reference = referenceTo(column);
     const declared = labels ? "string" : (types.declared.find(([form]) => form.test(column.type))?.[1] ?? null);
-    const stored = types.aggregable(reference, column.type);
-    const value = declared && valueOf(types, { reference: stored, words, declared, counts: own });
-    const identifies = keys.includes(name) || IDENTIFIER.ends(words) || RUN_TOGETHER.identifier.test(words.join(""));
-    const omission = omissionOf([words, wordsOf(name)], value?.type ?? null);
-    const plain = { sql: reference, type: "string" } as const;
+    const stored = {
+      reference: types.aggregable(reference, column.type),
+      counts: counts?.stored?.get(name) ?? counted,
+    };
+    const value = declared && !holdsObjects(counted) ? valueOf(types, { ...stored, words, declared }) : null;
     return {
       name,
       nullable,
@@ -47,13 +39,38 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
       labels,
       words,
       reference,
-      ...(value ?? plain),
-      identifies,
-      omission,
-      counts: own,
+      ...(value ?? { sql: reference, type: "string", doubts: [] }),
+      identifies: keys.includes(name) || isIdentifier(words),
+      omission: omissionOf([words, wordsOf(name)], value?.type ?? null),
+      counts: counted,
+      isNested: false,
     };
   });
+  const nested = (counts?.jsonKeys ?? []).map((found): Column => {
+    const [name, words] = [nestedName(found), wordsOf(found.key)];
+    const holder = own.find((column) => column.name === found.column)?.reference ?? "";
+    const sql = types.json.value(holder, found.key, found.type);
+    return {
+      name,
+      nullable: true,
+      comment: null,
+      words,
+      reference: sql,
+      sql,
+      type: found.type,
+      doubts: [],
+      identifies: isIdentifier(words),
+      omission: omissionOf([words, words], found.type),
+      counts: counts?.columns.get(name) ?? null,
+      isNested: true,
+    };
+  });
+  return [...own, ...nested];
 }
+
+export const holdsObjects = (counts: ColumnCounts | null) => 2 * (counts?.objects ?? 0) > (counts?.filled ?? 0);
+
+const isIdentifier = (words: Words) => IDENTIFIER.ends(words) || RUN_TOGETHER.identifier.test(words.join(""));
 
 /** A name that the engine reads bare may still be a keyword to the model's own parser. */
 function referenceTo({ name, reference = name }: CatalogueColumn): string {
@@ -75,29 +92,4 @@ function omissionOf([words, written]: [Words, Words], type: ColumnType | null): 
   if (isPersonal && !isReference && type !== "boolean") return "personal";
   if (BOOKKEEPING_COLUMN.isIn(words)) return "bookkeeping";
   return type === "string" && FREE_TEXT.ends(words) ? "free text" : null;
-}
-
-interface Stored {
-  readonly reference: string;
-  readonly words: Words;
-  readonly declared: ColumnType;
-  readonly counts: ColumnCounts | null;
-}
-
-function valueOf(types: Types, stored: Stored): Pick<Column, "sql" | "type"> {
-  const { reference, words, declared, counts } = stored;
-  const as = (type: ColumnType, sql = reference) => ({ type, sql });
-  if (!counts?.filled) return as(declared);
-  const all = (count: number | undefined) => count === counts.filled;
-
-  if (DATE_WORDS.ends(words) || declared === "date" || declared === "timestamp") {
-    if (all(counts.unixSeconds)) return as("timestamp", types.fromUnixSeconds(reference));
-    if (all(counts.unixMilliseconds)) return as("timestamp", types.fromUnixSeconds(`${reference} / 1000`));
-  }
-  if (all(counts.bits) && declared === "boolean") return as("boolean");
-  if (all(counts.bits) && FLAG.isIn(words)) return as("boolean", `${reference} = 1`);
-  if (!types.unenforced) return as(declared);
-  if (all(counts.dates)) return as("date");
-  if (all(counts.timestamps)) return as("timestamp");
-  return as(all(counts.numbers) ? "number" : "string");
 }

@@ -1,12 +1,13 @@
 import { shorten } from "../../core/text.ts";
 import type { CatalogueTable, Dialect } from "../../sources/source.ts";
-import type { Column, Entry, Layout, Subject, TableCounts } from "./draft.ts";
+import type { Column, Entry, Layout, Probe, Subject, TableCounts } from "./draft.ts";
 import { personNameIn } from "./label.ts";
 import { readColumns } from "./read-columns.ts";
 import { LINES, PEOPLE, SALES, TABLE_PREFIX } from "./vocabulary.ts";
 import { phraseOf, singular, startsWith, withoutSharedStart, type Words, wordsOf } from "./words.ts";
 
 const MOST_KEY_COLUMNS = 16;
+const MOST_KEY_ROWS = 1_000_000;
 
 export function readSubjects(
   dialect: Dialect,
@@ -24,7 +25,8 @@ export function readSubjects(
     const counts = counted.get(table) ?? null;
     const columns = readColumns(dialect, table, counts);
     const declared = declaredKey(table, columns);
-    const key = declared ?? columns.filter((column) => isOwnId(column, own) && isUnique(column, counts)).slice(0, 1);
+    const isUnique = ({ name }: Column) => counts?.complete || counts?.uniqueColumn === name;
+    const key = declared ?? likelyKey(columns, own, counts).filter(isUnique);
     const holdsPeople = PEOPLE.ends(own) || personNameIn(columns) !== null;
     const keyIsGuessed = !declared && key.length > 0;
     return { dialect, table, words, columns, key, keyIsGuessed, holdsPeople, counts };
@@ -42,12 +44,31 @@ function declaredKey({ primaryKey, uniqueKeys }: CatalogueTable, columns: readon
   return columnsNamed(columns, primaryKey) ?? unique.find((key) => key?.every(({ nullable }) => !nullable)) ?? null;
 }
 
-function isOwnId({ words }: Column, table: Words): boolean {
-  return ["id", `${table.join("")}id`].includes(words.join(""));
+/** The column, if any, that is named like the table's own id and was unique in the rows that were counted. */
+function likelyKey(columns: readonly Column[], table: Words, counts: TableCounts | null): Column[] {
+  const own = table.join("");
+  const names = ["id", `${own}id`, `${own}key`, `${own}code`];
+  const spelled = ({ words }: Column) => words.join("");
+  const isShortened = (column: Column) =>
+    table.length === 1 && spelled(column).endsWith("id") && own.startsWith(spelled(column).slice(0, -2));
+  return [
+    ...names.flatMap((name) => columns.filter((column) => spelled(column) === name)),
+    ...columns.slice(0, 1).filter(isShortened),
+  ]
+    .filter((column) => !column.isNested && counts?.rows && column.counts?.distinct === counts.rows)
+    .slice(0, 1);
 }
 
-function isUnique(column: Column, counts: TableCounts | null): boolean {
-  return counts !== null && counts.complete && counts.rows > 0 && column.counts?.distinct === counts.rows;
+/** Whether the likely key of a table that was too long to count whole is unique in all of it. */
+export function confirmKey({ table, columns, words, key, counts }: Subject): Probe[] {
+  return (key.length > 0 ? [] : likelyKey(columns, words, counts)).map(({ name, reference }) => ({
+    table,
+    sql: `SELECT count(*), count(DISTINCT own) FROM (SELECT ${reference} AS own FROM ${table.reference} LIMIT ${MOST_KEY_ROWS}) AS counted`,
+    learn: ([row = []], known) => {
+      const [rows = 0, distinct] = row.map(Number);
+      return rows < MOST_KEY_ROWS && rows === distinct ? { ...known, uniqueColumn: name } : known;
+    },
+  }));
 }
 
 export const FEW_VALUES = 50;

@@ -1,4 +1,5 @@
-import type { Column, DraftField, Entry, Layout } from "./draft.ts";
+import type { Column, DraftMeasure, Entry, Layout } from "./draft.ts";
+import { currencyNamedIn } from "./currencies.ts";
 import { isAmount, scaleOf, withoutCents } from "./measures.ts";
 import { headerOf } from "./read-subjects.ts";
 import { GRAND_TOTAL, NOT_SALES, QUANTITY, SALES, UNIT_PRICE } from "./vocabulary.ts";
@@ -19,7 +20,7 @@ interface Takings {
 }
 
 export interface Revenue {
-  readonly fields: readonly [revenue: DraftField, ...others: DraftField[]];
+  readonly fields: readonly [revenue: DraftMeasure, ...others: DraftMeasure[]];
   /** The columns that need no other measure. */
   readonly taken: readonly Column[];
   /** The table with one row for each sale, and other words for those. */
@@ -39,27 +40,25 @@ export function draftRevenue(layout: Layout): Revenue | null {
   if (!best) return null;
 
   const { entry, sale, sql, money, isWhole, quantity } = best;
-  const status = [entry, sale]
-    .flatMap(({ subject }) => subject.columns)
-    .find(({ words }) => /^(?:\w+ )?status$/.test(phraseOf(words)));
   const rival = rivals.find((other) => other.entry !== sale);
   const note = [
-    `DECIDE: this takes revenue to be ${isWhole ? `the sum of ${money.name}` : "price times quantity"}. Check how your business treats tax, shipping and refunds, and add \`currency\`.`,
+    `DECIDE: this takes revenue to be ${isWhole ? `the sum of ${money.name}` : "price times quantity"}. Check how your business treats tax, shipping and refunds.`,
     ...best.caveats,
-    ...(status ? [`It counts rows of every ${status.name}: to leave some out, give their table a \`where\`.`] : []),
     ...(rival ? [`${rival.entry.subject.table.name} could define it too.`] : []),
   ].join(" ");
   const common = { section: "measures", entry, leads: true } as const;
-  const revenue: DraftField = {
+  const revenue: DraftMeasure = {
     ...common,
     words: ["revenue"],
     synonyms: [["sales"], ["turnover"], ...(isWhole ? [qualify(entry.words, withoutCents(money.words))] : [])],
     note,
+    column: money,
     body: { agg: "sum", sql, ...scaleOf(money), format: "currency", draft: true },
   };
   const units = quantity && {
     ...common,
     words: ["units", "sold"],
+    column: quantity,
     synonyms: [["units"], ["quantity"], ["quantity", "sold"]],
     body: { agg: "sum", sql: quantity.sql, draft: true } as const,
   };
@@ -74,10 +73,10 @@ export function draftRevenue(layout: Layout): Revenue | null {
 function takingsOf(entry: Entry, layout: Layout): Takings | null {
   const { subject, words } = entry;
   const sale = headerOf(subject, layout) ?? entry;
-  const amounts = subject.columns.filter(isAmount);
+  const amounts = subject.columns.filter((column) => isAmount(column) && !column.isNested);
   const find = (names: typeof QUANTITY) =>
     amounts.find((column) => {
-      const bare = withoutCents(column.words);
+      const bare = withoutCents(column.words).filter((word) => !currencyNamedIn([word]));
       return names.isAllOf(bare) || (startsWith(bare, sale.words) && names.isAllOf(bare.slice(sale.words.length)));
     });
   const named = amounts.find((column) => phraseOf(withoutCents(column.words)) === "revenue");

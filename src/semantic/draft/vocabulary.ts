@@ -38,9 +38,15 @@ export const BOOKKEEPING_TABLE = vocabulary(`
   migration migrations_lock schema_history schema_version alembic_version ar_internal_metadata databasechangelog
   databasechangeloglock django_session django_content_type django_admin_log spatial_ref_sys`);
 
+/** What a copy of a table has in its name, beside the table's own. */
+export const COPY_MARK = vocabulary("backup bak bkp bck old copy tmp temp orig original deprecated");
+
 export const TABLE_PREFIX = vocabulary("tbl t dim fct fact stg vw v mv");
 
 export const CUSTOMERS = vocabulary("customer client account user member buyer subscriber patient guest");
+
+/** Those who pay, where the users are their staff. */
+export const TENANTS = vocabulary("customer client account organization organisation org company tenant workspace");
 
 export const PEOPLE = vocabulary(`
   customer client user member buyer subscriber patient guest employee staff person contact student teacher doctor
@@ -53,6 +59,9 @@ export const CATEGORIES = vocabulary(`
   category subcategory type kind class status stage state country region province continent territory channel segment
   tier plan level rating method currency source medium reason priority severity brand color colour size department
   platform genre language format product industry shipper carrier warehouse store market`);
+
+/** Tables whose `name` says what kind of thing happened. */
+export const HAPPENINGS = vocabulary("event log activity action metric");
 
 export const LINES = vocabulary("line item detail position");
 export const SALES = vocabulary("order invoice sale payment booking receipt");
@@ -78,11 +87,11 @@ export const GRAND_TOTAL = vocabulary(
 
 export const MONEY = vocabulary(`
   amount total subtotal revenue sales price cost freight shipping tax fee commission profit spend budget balance cents
-  payment refund income tip`);
+  payment refund income tip mrr arr rent premium`);
 
 export const ADDITIVE = vocabulary(`
   amount total subtotal revenue sales quantity units count freight tax fee commission profit spend refund income tip
-  clicks views visits impressions seats tokens bytes population volume`);
+  clicks views visits impressions seats tokens bytes population volume mrr arr heads headcount fte licenses licences`);
 
 /** A sum of these means nothing, whatever else the name says. */
 export const NOT_ADDITIVE = vocabulary(`
@@ -100,6 +109,46 @@ export const SIDE_DATES = vocabulary(`
 export const MAIN_DATES = vocabulary("date day time timestamp datetime ts occurred placed ordered happened event");
 export const CREATION_DATES = vocabulary("created create creation inserted signup signed joined registered opened");
 
+/** Amounts that stand on a date, rather than happen on it. */
+export const STOCKS = vocabulary(`
+  balance on_hand in_stock stock inventory headcount head_count heads fte mrr arr outstanding backlog aum followers
+  subscribers population`);
+
+const CHANGE_WORDS = `new added removed change delta diff movement adjustment expansion contraction churn churned lost gained`;
+export const CHANGES = vocabulary(CHANGE_WORDS);
+
+/** Amounts that happen in a period, even on a table of stocks. */
+export const FLOWS = vocabulary(`${CHANGE_WORDS}
+  sold received shipped issued inflow outflow hires hired leavers revenue sales spend paid deposits withdrawals interest
+  fee clicks views visits impressions volume`);
+
+export const PLAIN_AMOUNTS = vocabulary("quantity units amount value count total");
+
+export const SNAPSHOTS = vocabulary("snapshot as_of eod eom end_of_day end_of_month month_end");
+export const MOVEMENTS = vocabulary(
+  "movement transaction change adjustment transfer entry event log ledger receipt trade",
+);
+
+/** What a row earns or holds for as long as it is live. */
+export const RECURRING = vocabulary("mrr arr recurring monthly annual yearly rent seats licenses licences fte");
+
+/** Tables whose rows are live for a stretch of days. */
+export const AGREEMENTS = vocabulary(`
+  subscription contract membership lease tenancy license licence policy employment employee staff enrollment enrolment
+  assignment entitlement retainer`);
+export const STARTS = vocabulary("start started starts begin began begins from since effective activated hire hired");
+export const ENDS = vocabulary(`
+  end ended ends until to through thru terminated termination churned cancelled canceled left expiry expires expired`);
+
+export const TEST_FLAG = vocabulary(`
+  test is_test test_flag test_mode is_test_account is_test_user is_test_customer is_test_order test_account test_user
+  is_test_data demo is_demo sandbox is_sandbox is_fake is_dummy`);
+export const LIVE_FLAG = vocabulary("live_mode is_live_mode");
+export const INTERNAL_FLAG = vocabulary("internal is_internal is_staff is_employee");
+export const DELETION = vocabulary(`
+  deleted is_deleted deleted_flag deleted_at deleted_on deleted_date deleted_time deleted_ts date_deleted soft_deleted
+  soft_deleted_at discarded_at fivetran_deleted`);
+
 /** Too vague to name a field without its table. */
 export const VAGUE = vocabulary(`
   name title type kind status state code value amount total date time timestamp day year month number count size length
@@ -109,6 +158,7 @@ export const VAGUE = vocabulary(`
 /** Words that people use for each other. One is a synonym only where the model has nothing else of that name. */
 export const SAME_THINGS: readonly (readonly string[])[] = [
   ["customer", "client"],
+  ["organization", "organisation"],
   ["employee", "staff"],
   ["film", "movie"],
   ["supplier", "vendor"],

@@ -3,7 +3,7 @@ import pluralize from "pluralize";
 /** A name in lower case, split into its words. */
 export type Words = readonly string[];
 
-const CAPITALS = new Set("id sku url us uk eu vat usd eur gbp api utm mrr arr crm gdp".split(" "));
+const CAPITALS = new Set("id sku url us uk eu vat usd eur gbp api utm mrr arr crm gdp fx csm csat nps fte".split(" "));
 const SMALL = new Set("of in on per by to at for and".split(" "));
 const SHORT_FORMS = new Map(
   Object.entries({
@@ -14,6 +14,7 @@ const SHORT_FORMS = new Map(
     dt: "date",
     crtd: "created",
     cust: "customer",
+    ccy: "currency",
   }),
 );
 

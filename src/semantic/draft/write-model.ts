@@ -1,19 +1,26 @@
 import { stringify } from "yaml";
-import { countOf, listOf } from "../../core/text.ts";
+import { countOf, listOf, shorten } from "../../core/text.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
+import { shortfallOf } from "../join-match.ts";
+import { spanOf } from "./balances.ts";
 import type { LeftOut } from "./choose-tables.ts";
-import type { Column, DraftField, DraftJoin, Entry, Layout, Naming } from "./draft.ts";
+import type { Column, Doubt, DraftField, DraftJoin, Entry, Layout, Link, Naming } from "./draft.ts";
 import type { EventDate } from "./event-dates.ts";
+import { type Scope, whereOf } from "./kept-rows.ts";
 import { labelOf } from "./label.ts";
+import { doubtsOn, sourceOf } from "./match-links.ts";
 import { MOST_COLUMNS } from "./read-columns.ts";
 import { describedBy } from "./read-subjects.ts";
 
 const MOST_TABLES_NAMED = 1_000;
+const MOST_CAUTION = 400;
+const MOST_CAUTIONS = 10;
 
 const HEADING = [
   "# A semantic model drafted by `footnote init` from the database's catalogue. It is yours to edit.",
   "#",
   "# - Comments that start with DECIDE mark the guesses that most need a person.",
+  "# - A `caution` is shown as a warning with every answer that depends on it. Remove it once you have decided.",
   "# - Answers that use a measure with `draft: true` say that it is not yet reviewed. Remove that once you have.",
   "# - `values: true` lets Footnote list a dimension's values, so that it understands them in a question.",
   "# - After an edit, `footnote doctor` checks every field against the database.",
@@ -23,18 +30,25 @@ export interface Drafted extends Layout {
   readonly fields: readonly DraftField[];
   readonly namings: ReadonlyMap<DraftField, Naming>;
   readonly dates: ReadonlyMap<Entry, EventDate>;
+  readonly scopes: ReadonlyMap<Entry, Scope>;
+  /** Joins that a name or a comment suggests and the rows do not bear out. */
+  readonly unconfirmed: readonly Link[];
   readonly leftOut: readonly LeftOut[];
 }
 
 export function writeModel(drafted: Drafted): string {
   const keys = entryKeys(drafted.entries);
-  const tables = drafted.entries.flatMap((entry) => [...entryLines(entry, keys.get(entry) ?? "", drafted), ""]);
-  const joins = drafted.joins.map((join) => joinLine(join, keys));
-  const guessed = drafted.joins.some(({ link }) => link.guessed)
-    ? comment("DECIDE: the database declares no foreign keys, so these are guessed from the names of columns.")
-    : [];
-  const joinSection =
-    joins.length > 0 ? ["# Each join goes from many rows to one.", ...guessed, "joins:", ...joins, ""] : [];
+  const tables = drafted.entries.flatMap((entry) => [...entryLines(entry, keys, drafted), ""]);
+  const joins = drafted.joins.flatMap((join) => joinLines(join, keys, drafted));
+  const unconfirmed = drafted.unconfirmed.flatMap((link) =>
+    comment(
+      `DECIDE: ${sourceOf(link)} is not joined to ${link.to.table.name}, since ${link.match && shortfallOf(link.match)}`,
+    ),
+  );
+  const joinSection = [
+    ...(joins.length > 0 ? ["# Each join goes from many rows to one.", "joins:", ...joins, ""] : []),
+    ...unconfirmed,
+  ];
   const leftOut = reasonsIn(drafted.leftOut).flatMap(([reason, names]) =>
     comment(`Left out (${reason}): ${named(names, MOST_TABLES_NAMED)}.`),
   );
@@ -73,7 +87,28 @@ function entryKeys(entries: readonly Entry[]): Map<Entry, string> {
 
 const references = (columns: readonly Column[]) => columns.map(({ reference }) => reference);
 
-function entryLines(entry: Entry, key: string, drafted: Drafted): string[] {
+/** The comments that ask for a decision, and the `caution` that stays until it is made. */
+function undecided(doubts: readonly Doubt[], { fields, namings }: Drafted, indent: string) {
+  const dimensionOf = (column: Column) =>
+    fields.find((field) => field.section === "dimensions" && field.column === column && field.entry.standing === "own");
+  const cautions = doubts.slice(0, MOST_CAUTIONS).map(({ caution, unlessBy = [] }) => {
+    const text = shorten(caution, MOST_CAUTION);
+    const names = unlessBy.flatMap((column) => dimensionOf(column) ?? []).map((field) => namings.get(field)?.name);
+    return names.length > 0 ? { text, unless_by: names.length > 1 ? names : names[0] } : text;
+  });
+  return {
+    comments: doubts.flatMap(({ remedy }) => comment(`DECIDE: ${remedy}. Then remove its \`caution\`.`, indent)),
+    caution: cautions.length > 1 ? cautions : cautions[0],
+  };
+}
+
+function entryLines(entry: Entry, keys: ReadonlyMap<Entry, string>, drafted: Drafted): string[] {
+  const key = keys.get(entry) ?? "";
+  const scope = drafted.scopes.get(entry);
+  const kept = whereOf(scope?.table ?? null);
+  const { comments, caution } = undecided(scope?.doubts ?? [], drafted, "    ");
+  const span = entry.standing === "role" ? null : spanOf(entry.subject);
+  const hasDependants = drafted.joins.some(({ to }) => to === entry);
   const { table, key: keyColumns } = entry.subject;
   const date = drafted.dates.get(entry);
   const targets = drafted.joins.filter(({ to }) => to === entry).map(({ link }) => link.toColumns);
@@ -84,7 +119,7 @@ function entryLines(entry: Entry, key: string, drafted: Drafted): string[] {
   const setting = (name: string, value: unknown) => (value ? [`    ${name}: ${inline(value)}`] : []);
   const section = (name: DraftField["section"]) => {
     const fields = drafted.fields.filter((field) => field.entry === entry && field.section === name);
-    return fields.length > 0 ? [`    ${name}:`, ...fields.flatMap((field) => fieldLines(field, drafted.namings))] : [];
+    return fields.length > 0 ? [`    ${name}:`, ...fields.flatMap((field) => fieldLines(field, keys, drafted))] : [];
   };
   const body = [
     ...setting("table", table.reference !== key && table.reference),
@@ -93,6 +128,18 @@ function entryLines(entry: Entry, key: string, drafted: Drafted): string[] {
     ...setting("unique", unique.length > 0 && unique),
     ...comment(date?.note ?? "", "    "),
     ...setting("time", date?.field && drafted.namings.get(date.field)?.name),
+    ...comment(span?.note ?? "", "    "),
+    ...setting("span", span && { from: span.from.sql, until: span.untilSql }),
+    ...comment(
+      kept && hasDependants
+        ? "DECIDE: this also leaves out the rows that join to those, such as their past sales."
+        : "",
+      "    ",
+    ),
+    ...setting("where", kept?.where),
+    ...setting("where_label", kept?.where_label),
+    ...comments,
+    ...setting("caution", caution),
     ...section("dimensions"),
     ...section("measures"),
   ];
@@ -106,13 +153,18 @@ function notesOn({ subject }: Entry): string[] {
   const label = labelOf(subject)?.columns ?? [];
   const omitted = (["secret", "personal", "free text", "unsupported"] as const).flatMap((omission) => {
     const names = columns
-      .filter((column) => column.omission === omission && !label.includes(column))
+      .filter(
+        (column) =>
+          column.omission === omission &&
+          !label.includes(column) &&
+          !counts?.jsonKeys?.some((key) => key.column === column.name),
+      )
       .map(({ name }) => name);
     return names.length > 0
       ? `${names.join(", ")} (${omission === "unsupported" ? "of a type that cannot be grouped" : omission})`
       : [];
   });
-  const unread = table.columns.length - columns.length;
+  const unread = table.columns.length - columns.filter(({ isNested }) => !isNested).length;
   return [
     key.length === 0 &&
       "DECIDE: it has no key, so nothing can join to it. If some columns identify a row, name them as `key`.",
@@ -124,21 +176,44 @@ function notesOn({ subject }: Entry): string[] {
   ].filter((note) => note !== false);
 }
 
-function fieldLines(field: DraftField, namings: Drafted["namings"]): string[] {
+function fieldLines(field: DraftField, keys: ReadonlyMap<Entry, string>, drafted: Drafted): string[] {
+  const { namings } = drafted;
   const { name = "", synonyms = [], note } = namings.get(field) ?? {};
-  const ratio = field.section === "measures" ? field.ratio : undefined;
-  const formula = ratio?.map((part) => `[${namings.get(part)?.name}]`).join(" / ");
-  const body = { ...(formula && { formula }), ...field.body, ...(synonyms.length > 0 && { synonyms }) };
+  const { formula: terms, currency } = field.section === "measures" ? field : {};
+  const formula = terms?.map((term) => (typeof term === "string" ? term : `[${namings.get(term)?.name}]`)).join(" ");
+  const owner = currency && currency.entry !== field.entry ? `${keys.get(currency.entry)}.` : "";
+  const { comments, caution } = undecided(
+    [...(field.column?.doubts ?? []), ...(field.doubts ?? [])],
+    drafted,
+    "      ",
+  );
+  const body = {
+    ...(formula && { formula }),
+    ...field.body,
+    ...(currency && { currency_column: `${owner}${currency.column.sql}` }),
+    ...(synonyms.length > 0 && { synonyms }),
+    ...(caution && { caution }),
+  };
   const notes = [field.note, note].flatMap((text) => comment(text ?? "", "      "));
-  return [...notes, `      ${inline(name)}: ${inline(body)}`];
+  return [...notes, ...comments, `      ${inline(name)}: ${inline(body)}`];
 }
 
-function joinLine({ from, to, link }: DraftJoin, keys: ReadonlyMap<Entry, string>): string {
+function joinLines({ from, to, link }: DraftJoin, keys: ReadonlyMap<Entry, string>, drafted: Drafted): string[] {
   const end = (entry: Entry, columns: readonly Column[]) => {
     const names = references(columns).map((column) => `${keys.get(entry)}.${column}`);
     return names.length === 1 ? names[0] : names;
   };
-  return `  - ${inline({ from: end(from, link.fromColumns), to: end(to, link.toColumns) })}`;
+  const { basis, match } = link;
+  const { comments, caution } = undecided(doubtsOn(link), drafted, "  ");
+  const counted = match?.tried
+    ? `, and ${match.found.toLocaleString("en-US")} of ${countOf(match.tried, "key")} tried match`
+    : "";
+  const origin =
+    basis === "foreign key"
+      ? ""
+      : `No foreign key: it goes by the column's ${basis === "comment" ? basis : "name"}${counted}.`;
+  const join = { from: end(from, link.fromColumns), to: end(to, link.toColumns), ...(caution && { caution }) };
+  return [...comment(origin, "  "), ...comments, `  - ${inline(join)}`];
 }
 
 const COMMENT_WIDTH = 116;

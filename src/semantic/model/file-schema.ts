@@ -39,7 +39,15 @@ const fieldName = text(MODEL_LIMITS.fieldNameLength);
 const stretch = z.preprocess((value) => (typeof value === "number" ? String(value) : value), text(40));
 const FRACTION = "must be a fraction from 0 to 1, such as 0.9 for the 90th.";
 
+const caution = z
+  .preprocess(
+    (value) => [value].flat().map((each: unknown) => (typeof each === "string" ? { text: each } : each)),
+    z.array(z.strictObject({ text: text(500), unless_by: oneOrMore(fieldName, 10).optional() })).max(10),
+  )
+  .optional();
+
 const common = {
+  caution,
   description: text(1_000).optional(),
   synonyms: oneOrMore(fieldName, 30).optional(),
   hidden: z.boolean().optional(),
@@ -84,6 +92,7 @@ const freshness = z.strictObject({
 const table = z.strictObject({
   table: text(200).optional(),
   sql: text(20_000).optional(),
+  caution,
   description: text(1_000).optional(),
   key: columns.optional(),
   unique: z.array(columns).max(16).optional(),
@@ -107,7 +116,7 @@ const policy = z.strictObject({
 export const modelFileSchema = z.strictObject({
   tables: z.record(z.string(), table),
   joins: z
-    .array(z.strictObject({ from: columns, to: columns }))
+    .array(z.strictObject({ from: columns, to: columns, caution }))
     .max(MODEL_LIMITS.joins)
     .nullish(),
   policies: z.array(policy).max(MODEL_LIMITS.policies).nullish(),

@@ -178,6 +178,14 @@ export interface MaskPolicy {
   readonly unless: readonly string[];
 }
 
+/** A warning for every answer that depends on a part of the model. */
+export interface Caution {
+  readonly part: Table | Field | Join;
+  readonly text: string;
+  /** A question that groups or filters by one of these has settled the point for itself. */
+  readonly unlessBy: readonly Field[];
+}
+
 /** A checked model. It never changes, so anything derived from it may be cached by its identity. */
 export interface SemanticModel {
   readonly path: string;
@@ -188,4 +196,5 @@ export interface SemanticModel {
   readonly joins: readonly Join[];
   readonly filters: readonly FilterPolicy[];
   readonly masks: readonly MaskPolicy[];
+  readonly cautions: readonly Caution[];
 }

@@ -1,11 +1,18 @@
 import { formatProblem, parseYamlFile, type Problem as LineProblem } from "../../config/yaml-file.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { MODEL_LIMITS, type ModelFile, modelFileSchema, type Problem, type Report } from "./file-schema.ts";
-import type { Field, FilterPolicy, MaskPolicy, SemanticModel, Table } from "./model.ts";
+import {
+  MODEL_LIMITS,
+  type ModelFile,
+  modelFileSchema,
+  type Problem,
+  type Report,
+  type TableEntry,
+} from "./file-schema.ts";
+import type { Caution, Field, FilterPolicy, MaskPolicy, SemanticModel, Table } from "./model.ts";
 import { reportPolicyGaps } from "./policy-gaps.ts";
 import { readFields } from "./read-fields.ts";
 import { readJoins } from "./read-joins.ts";
-import { didYouMean, readTable } from "./read-tables.ts";
+import { didYouMean, pathOfField, readTable } from "./read-tables.ts";
 import { checkTiming } from "./read-timing.ts";
 import { toOneRoutes } from "./routes.ts";
 
@@ -39,7 +46,9 @@ function buildModel(file: ModelFile, path: string): { model: SemanticModel; prob
   }
   const rest = tables.size > 0 ? file : { tables: {} };
   const fields = readFields(rest, tables, report);
-  const model = { path, tables, fields, joins: readJoins(rest, tables, report), ...readPolicies(rest, fields, report) };
+  const parts = { tables, fields, joins: readJoins(rest, tables, report) };
+  const model = { path, ...parts, ...readPolicies(rest, fields, report), cautions: readCautions(rest, parts, report) };
+  checkCurrencies(model, report);
   for (const table of tables.values()) checkTime(model, table, report);
   checkTiming(model, report);
   reportPolicyGaps(model, report);
@@ -73,6 +82,41 @@ function checkTime(model: SemanticModel, table: Table, report: Report): void {
     ["tables", table.name, "time"],
     `"${table.time}" is not a date of this table or of one it joins to. ${remedy}`,
   );
+}
+
+function checkCurrencies(model: SemanticModel, report: Report): void {
+  for (const field of model.fields.values()) {
+    if (field.kind !== "aggregate" || !field.currency || field.currency.table === field.table) continue;
+    if (toOneRoutes(model, field.table, field.currency.table).length === 1) continue;
+    report(
+      [...pathOfField(field), "currency_column"],
+      `A row of ${field.table.name} does not have exactly one row of ${field.currency.table.name}. Add a join to it, or name a column of its own.`,
+    );
+  }
+}
+
+function readCautions(
+  file: ModelFile,
+  { tables, fields, joins }: Pick<SemanticModel, "tables" | "fields" | "joins">,
+  report: Report,
+): Caution[] {
+  const read = (part: Caution["part"], path: Problem["path"], entry: Pick<TableEntry, "caution"> | undefined) =>
+    (entry?.caution ?? []).map(({ text, unless_by: names = [] }): Caution => {
+      for (const name of names.filter((each) => fields.get(each)?.kind !== "dimension"))
+        report(
+          [...path, "caution"],
+          `"${name}" is not a dimension. ${didYouMean(name, fields.keys(), "Define it first.")}`,
+        );
+      return { part, text, unlessBy: names.flatMap((name) => fields.get(name) ?? []) };
+    });
+  const entryOf = ({ table, kind, name }: Field) =>
+    file.tables[table.name]?.[kind === "dimension" ? "dimensions" : "measures"]?.[name];
+  // Joins come first, since a broken one spoils the most.
+  return [
+    ...joins.flatMap((join, at) => read(join, ["joins", at], file.joins?.[at])),
+    ...[...tables.values()].flatMap((table) => read(table, ["tables", table.name], file.tables[table.name])),
+    ...[...fields.values()].flatMap((field) => read(field, pathOfField(field), entryOf(field))),
+  ];
 }
 
 function readPolicies(

@@ -3,10 +3,11 @@ import { type DimensionEntry, type MeasureEntry, MODEL_LIMITS, type ModelFile, t
 import { isSameSql } from "./expression.ts";
 import { currencyClash, formulaOf, leavesOf, movedBack, substitute, termCount, typeOf } from "./formula.ts";
 import { impliedDimension } from "./metric-time.ts";
-import type { Aggregate, Derived, Dimension, Expression, Field, Formula, Measure, Table } from "./model.ts";
+import type { Aggregate, Derived, Dimension, Field, Formula, Measure, Table } from "./model.ts";
 import { type Mention, parseFormula } from "./parse-formula.ts";
 import { didYouMean, readExpression, readWhere } from "./read-tables.ts";
 import { readBalance, readConversion } from "./read-timing.ts";
+import { parseDottedName } from "./sql-name.ts";
 
 interface Declared<Entry> {
   readonly name: string;
@@ -15,7 +16,7 @@ interface Declared<Entry> {
   readonly path: readonly string[];
 }
 
-type CurrencyOf = (table: Table, sql: Expression) => Dimension;
+type CurrencyOf = (own: Table, text: string, path: readonly string[]) => Dimension;
 
 const MOST_FORMULA_DEPTH = 20;
 const OF_AGGREGATES = [
@@ -46,7 +47,10 @@ export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, 
   const taken = new Set([...dimensions, ...measures].map(({ name }) => name.toLowerCase()));
 
   /** The dimension that the file has for the column, or else a new one, so that specs can filter by it. */
-  const currencyOf: CurrencyOf = (table, sql) => {
+  const currencyOf: CurrencyOf = (own, text, path) => {
+    const [qualifier, column, more] = parseDottedName(text) ?? [];
+    const table = (column && !more && tables.get(qualifier?.text ?? "")) || own;
+    const sql = readExpression(text, table, path, report);
     const isTwin = (each: Dimension) => each.table === table && each.type === "string" && isSameSql(each.sql, sql);
     const twin = read.find(isTwin);
     if (twin) return twin;
@@ -141,7 +145,7 @@ function readAggregate(declared: Declared<MeasureEntry>, currencyOf: CurrencyOf,
     ...readWhere(entry, table, path, report),
     balance: readBalance(entry, table, path, report),
     conversion: null,
-    currency: currency ? currencyOf(table, expression(currency, "currency_column")) : null,
+    currency: currency ? currencyOf(table, currency, [...path, "currency_column"]) : null,
     earlier: [],
   };
 }

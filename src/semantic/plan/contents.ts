@@ -1,5 +1,5 @@
 import type { Table } from "../model/model.ts";
-import type { Aggregation, Derivation, Plan, Relation } from "./plan.ts";
+import type { Aggregation, Derivation, Plan, Relation, Scan } from "./plan.ts";
 
 /** Whether one row of the scan's root can meet several rows of this relation. */
 export function isManySide(relation: Relation | undefined): boolean {
@@ -25,11 +25,20 @@ export function plansIn(plan: Plan): Plan[] {
   return [...new Set([plan, ...inner])];
 }
 
-/** Every table in a FROM clause that the spec asked for. */
-export function tablesIn(plan: Plan): Table[] {
-  const scans = plansIn(plan)
+export function scansIn(plan: Plan): Scan[] {
+  return plansIn(plan)
     .flatMap(({ aggregation, derivations }) => [aggregation, ...[...derivations.values()].flatMap(aggregationsOf)])
     .flatMap((aggregation) => aggregation.scans)
     .flatMap((scan) => (scan.conversion ? [scan, scan.conversion.from, scan.conversion.to] : scan));
-  return [...new Set(scans.flatMap(({ root, joined }) => [root, ...joined]).map(({ table }) => table))];
+}
+
+/** Every table in a FROM clause that the spec asked for. */
+export function tablesIn(plan: Plan): Table[] {
+  return [
+    ...new Set(
+      scansIn(plan)
+        .flatMap(({ root, joined }) => [root, ...joined])
+        .map(({ table }) => table),
+    ),
+  ];
 }

@@ -3,6 +3,7 @@ import { hasBalance, isCount, leavesOf } from "../model/formula.ts";
 import { lengthInWords } from "../model/lengths.ts";
 import { startOf, type WallTime } from "../spec/periods.ts";
 import { isFigure } from "./columns.ts";
+import { unreviewedScope } from "./cautions.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
 import { isManySide, plansIn, tablesIn } from "./contents.ts";
 import { grainOf } from "./earlier.ts";
@@ -28,7 +29,10 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
     ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
     ...(planning.addsPeriods ? [] : [...latestDateNotes(plan), ...allTimeNotes(plan)]),
     ...plansIn(plan).flatMap(emptyGroupNotes),
-    ...when(drafts, (names) => `Not yet reviewed: the definition of ${names} is a draft.`),
+    ...when(
+      drafts,
+      (names) => `Not yet reviewed: the definition of ${names} is a draft.${unreviewedScope(plan, planning)}`,
+    ),
     ...when(
       policed.map(({ dimension }) => dimension),
       (names) => `Rows are restricted by ${names} to those that you may see.`,

@@ -30,18 +30,24 @@ export function columnSql(statement: Statement, alias: string, column: SqlName):
 
 const tablesByName = memoise(({ tables }: Catalogue) => groupBy(tables, ({ name }) => name.toLowerCase()));
 
-function physicalType(statement: Statement, { source }: Table, column: SqlName): string | null {
-  if (!statement.catalogue || source.kind === "sql") return null;
-  const { lexicon } = statement.engine;
-  const is = (actual: string, name: SqlName) =>
-    lexicon.quotedNamesKeepCase
-      ? actual === spelled(statement, name)
-      : actual.toLowerCase() === name.text.toLowerCase();
+function isNamed(statement: Statement, actual: string, name: SqlName): boolean {
+  return statement.engine.lexicon.quotedNamesKeepCase
+    ? actual === spelled(statement, name)
+    : actual.toLowerCase() === name.text.toLowerCase();
+}
+
+export function catalogueTableOf(statement: Statement, { source }: Table): CatalogueTable | undefined {
+  if (!statement.catalogue || source.kind === "sql") return undefined;
   const isInSchema = ({ schema, reference }: CatalogueTable) =>
-    schema === null || (source.schema ? is(schema, source.schema) : lex(lexicon, reference).length === 1);
+    schema === null ||
+    (source.schema ? isNamed(statement, schema, source.schema) : lex(statement.engine.lexicon, reference).length === 1);
   const candidates = tablesByName(statement.catalogue).get(source.name.text.toLowerCase());
-  const table = candidates?.find((each) => is(each.name, source.name) && isInSchema(each));
-  return table?.columns.find(({ name }) => is(name, column))?.type.toLowerCase() ?? null;
+  return candidates?.find((each) => isNamed(statement, each.name, source.name) && isInSchema(each));
+}
+
+function physicalType(statement: Statement, table: Table, column: SqlName): string | null {
+  const columns = catalogueTableOf(statement, table)?.columns;
+  return columns?.find(({ name }) => isNamed(statement, name, column))?.type.toLowerCase() ?? null;
 }
 
 /** An expression of the model as one operand, with every column qualified. */

@@ -38,7 +38,6 @@ describe.each(["postgres", "sqlite"] as const)("a draft on %s", (dialect) => {
     ]);
     expect(await draft.ask("Revenue", "Shipping Fee", "Average Order Value")).toEqual(["32 | 4.99 | 32"]);
     expect([draft.timeOf("orders"), draft.timeOf("order_items")]).toEqual(["Order Created Date", "Order Created Date"]);
-    expect(draft.text).toMatch(/counts rows of every status/);
     const measures = [...draft.model.fields.values()].filter(({ kind }) => kind !== "dimension");
     expect(measures.filter((measure) => !measure["draft"])).toEqual([]);
   });
@@ -152,7 +151,7 @@ describe.each(["postgres", "sqlite"] as const)("a draft on %s", (dialect) => {
     expect(await draft.ask("Channel", "Revenue", "Number of Sales")).toEqual(["Phone | -1 | 1", "Web | 10 | 2"]);
     expect(await draft.ask("Sold Date", "Is Gift", "Revenue")).toContain("2025-01-01T12:00:00 | true | 5");
     expect(await draft.ask("Refunds")).toEqual(["1"]);
-    expect(draft.text).toMatch(/DECIDE: the database declares no foreign keys/);
+    expect(draft.text).toMatch(/No foreign key: it goes by the column's name, and 3 of 3 keys tried match/);
     expect(draft.tablesLeftOut).toEqual([["a framework's bookkeeping", ["schema_migrations"]]]);
   });
 });
