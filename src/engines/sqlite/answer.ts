@@ -10,7 +10,7 @@ import { createDecoder, sizeOf, type Stored } from "./cells.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
 import { openDatabase, openTemporary, unreadableFile } from "./open-database.ts";
 import { readPlan } from "./plan.ts";
-import type { Answer, Answers, Request } from "./protocol.ts";
+import type { Answer, Answers, Request } from "../reader-protocol.ts";
 
 type Handler<Kind extends keyof Answers> = (
   database: Database,

@@ -1,71 +1,24 @@
-import { fork } from "node:child_process";
-import { resolve } from "node:path";
 import { childEntry } from "../../core/child-entry.ts";
-import { accept, refuse } from "../../core/refusal.ts";
+import { accept } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { CatalogueTable } from "../catalogue.ts";
-import type { Driver, DriverOptions, DriverSettings, Sink } from "../driver.ts";
-import { cancelled, timedOut, unavailable } from "../read-refusals.ts";
+import type { Driver, DriverSettings } from "../driver.ts";
+import { openReaders } from "../readers.ts";
 import { fold, mentionsIn, type Relation, type Survey } from "../survey.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
-import { type Answer, type Answers, READER_MEMORY_BYTES, type Reply, type Request } from "./protocol.ts";
 
-const IDLE_MS = 60_000;
+const READER = { entry: childEntry(import.meta.url, "reader-main"), memoryBytes: 1024 ** 3 };
 
-/** SQLite cannot be interrupted, so each statement runs in a child process that can be killed. Idle ones are reused. */
-export function openDriver(file: string, { name }: DriverSettings): Driver {
-  // An absolute path is never taken for a URI or for ":memory:".
-  const path = resolve(file);
-  const idle: { reader: Reader; retirement: NodeJS.Timeout }[] = [];
-
-  function rest(reader: Reader): void {
-    // The oldest is always the first to retire.
-    const retirement = setTimeout(() => void idle.shift()?.reader.kill(), IDLE_MS).unref();
-    idle.push({ reader, retirement });
-  }
-
-  async function ask<Kind extends keyof Answers>(
-    kind: Kind,
-    sql: string,
-    options: DriverOptions,
-    sink?: Sink,
-  ): Promise<Answer<Kind>> {
-    const { limits, timeZone, signal } = options;
-    while (!signal.aborted) {
-      const rested = idle.pop();
-      clearTimeout(rested?.retirement);
-      const reader = rested?.reader ?? startReader();
-      const answer = await reader.ask({ kind, source: name, path, sql, limits, timeZone }, signal, sink);
-      // After a giant value, ending the process is the sure way to give its memory back.
-      if (answer && reader.isAlive() && (answer.ok || answer.code !== "RESULT_TOO_LARGE")) rest(reader);
-      else await reader.kill();
-      if (answer) return answer;
-      if (!rested) {
-        return unavailable(
-          name,
-          "its reader process did not start",
-          "Check this machine's free memory and process limits.",
-        );
-      }
-    }
-    return cancelled();
-  }
-
+/** SQLite cannot be interrupted, so only killing its process stops a statement. */
+export function openDriver(file: string, settings: DriverSettings): Driver {
+  const readers = openReaders(READER, file, settings);
   return {
-    tables: (options) => ask("tables", "", options),
+    ...readers,
     async survey(options) {
-      const tables = await ask("tables", "", options);
+      const tables = await readers.tables(options);
       if (!tables.ok) return tables;
-      const definitions = await ask("read", DEFINITIONS_SQL, options);
+      const definitions = await readers.read(DEFINITIONS_SQL, options);
       return definitions.ok ? accept(toSurvey(tables.value, definitions.value)) : definitions;
-    },
-    read: (sql, options) => ask("read", sql, options),
-    stream: (sql, options, sink) => ask("stream", sql, options, sink),
-    plan: (sql, options) => ask("plan", sql, options),
-    async close() {
-      const rested = idle.splice(0);
-      for (const { retirement } of rested) clearTimeout(retirement);
-      await Promise.all(rested.map(({ reader }) => reader.kill()));
     },
   };
 }
@@ -95,93 +48,4 @@ function toSurvey(tables: readonly CatalogueTable[], definitions: ResultSet): Su
     return { ...view, uses: others.map(({ relation, columns }) => ({ id: relation.id, columns })) };
   });
   return { relations, definers: [], mend: () => null };
-}
-
-const START_TIMEOUT_MS = 30_000;
-/** A reader needs these to load and to spill a sort. It is given no other, so it holds no secret. */
-const INHERITED_VARIABLES = /^(?:PATH|SystemRoot|LD_LIBRARY_PATH|TZDIR|TMP|TEMP|TMPDIR|SQLITE_TMPDIR)$/i;
-
-/** The parent's handle on one child process, which serves one request at a time. */
-interface Reader {
-  /** Null if the process never took up the request. */
-  ask<Kind extends keyof Answers>(
-    request: Request<Kind>,
-    signal: AbortSignal,
-    sink?: Sink,
-  ): Promise<Answer<Kind> | null>;
-  isAlive(): boolean;
-  /** Resolves once the process has gone. */
-  kill(): Promise<void>;
-}
-
-function startReader(): Reader {
-  const { path, execArgv } = childEntry(import.meta.url, "reader-main");
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
-  const child = fork(path, [String(process.pid)], { execArgv, env, stdio: ["ignore", "ignore", "ignore", "ipc"] });
-  const gone = new Promise<void>((resolve) => child.on("exit", () => resolve()).on("error", () => resolve()));
-  const isAlive = () => child.connected && !child.killed;
-  // An idle reader must not keep the program running. During a request, its timer does.
-  child.unref();
-  child.channel?.unref();
-
-  function ask<Kind extends keyof Answers>(
-    request: Request<Kind>,
-    signal: AbortSignal,
-    sink?: Sink,
-  ): Promise<Answer<Kind> | null> {
-    if (!isAlive()) return Promise.resolve(null);
-    return new Promise((resolve) => {
-      let hasStarted = false;
-      let timer = setTimeout(() => stop(null), START_TIMEOUT_MS);
-
-      function end(answer: Answer<Kind> | null): void {
-        clearTimeout(timer);
-        signal.removeEventListener("abort", onAbort);
-        child.off("message", onReply).off("exit", onExit).off("error", onExit);
-        resolve(answer);
-      }
-      function stop(answer: Answer<Kind> | null): void {
-        child.kill("SIGKILL");
-        end(answer);
-      }
-      function onReply(reply: Reply<Kind>): void {
-        if (reply === "started") start();
-        // If the process has gone by then, its exit is what gets reported.
-        else if ("batch" in reply) void sink?.(reply.batch).then(() => child.send("more", () => {}));
-        else end(reply);
-      }
-      function start(): void {
-        hasStarted = true;
-        clearTimeout(timer);
-        timer = setTimeout(() => stop(timedOut(request.limits)), request.limits.timeoutMs);
-      }
-      const onAbort = () => stop(cancelled());
-      const onExit = () => end(hasStarted ? deathInService(request.source, child.signalCode) : null);
-
-      signal.addEventListener("abort", onAbort);
-      child.on("message", onReply).on("exit", onExit).on("error", onExit);
-      child.send(request, (error) => error && end(null));
-    });
-  }
-
-  return {
-    ask,
-    isAlive,
-    kill() {
-      child.ref();
-      child.kill("SIGKILL");
-      return gone;
-    },
-  };
-}
-
-// The reader's watchdog and the kernel both answer a want of memory with SIGKILL.
-function deathInService(source: string, signal: NodeJS.Signals | null) {
-  if (signal !== "SIGKILL")
-    return unavailable(source, "its reader process crashed", "Check that the file is intact, and try again.");
-  return refuse(
-    "RESULT_TOO_LARGE",
-    `The statement was killed, as happens when it needs more than ${READER_MEMORY_BYTES / 1024 ** 3} GiB of memory. ` +
-      "Avoid building very long values, and aggregate or filter earlier.",
-  );
 }

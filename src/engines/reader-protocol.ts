@@ -1,7 +1,7 @@
-import type { Outcome } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
-import type { CatalogueTable } from "../catalogue.ts";
-import type { Plan, ReadCode, ReadLimits } from "../driver.ts";
+import type { Outcome } from "../core/refusal.ts";
+import type { ResultSet } from "../core/result-set.ts";
+import type { CatalogueTable } from "./catalogue.ts";
+import type { Plan, ReadCode, ReadLimits } from "./driver.ts";
 
 /** What each kind of request to a reader process yields. */
 export interface Answers {
@@ -31,5 +31,3 @@ export type Reply<Kind extends keyof Answers = keyof Answers> =
   | "started"
   | { readonly batch: ResultSet }
   | Answer<Kind>;
-
-export const READER_MEMORY_BYTES = 1024 ** 3;
