@@ -1,10 +1,18 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { DIALECTS } from "../../src/engines/dialects.ts";
 import type { Abilities } from "../../src/engines/engine.ts";
 import { ENGINES } from "../../src/engines/engines.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
 import { checkIndex } from "../../src/sources/check-index.ts";
-import { CONTEXT, type Engine, engineWith, fixture, modelOf, valueOf, within } from "../semantic/support/engines.ts";
+import {
+  CONTEXT,
+  DIALECTS,
+  type Engine,
+  engineWith,
+  fixture,
+  modelOf,
+  valueOf,
+  within,
+} from "../semantic/support/engines.ts";
 import { randomSpec } from "../semantic/support/random-spec.ts";
 import { dice, shopData, shopScript } from "../semantic/support/shop-data.ts";
 

@@ -1,11 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { ENGINES } from "../../src/engines/engines.ts";
-import { literal } from "../../src/engines/sql-writer.ts";
 import { packCatalogue } from "../../src/sources/pack-catalogue.ts";
 import { profileStatement } from "../../src/sources/profile-table.ts";
 import { findTable, searchCatalogue } from "../../src/sources/search-catalogue.ts";
 import { createDatabase, type TestDatabase } from "../support/postgres.ts";
-import { Database, open, sqliteFile, UNGUARDED, valueOf, within } from "./support.ts";
+import { Database, open, sqliteFile, valueOf, within } from "./support.ts";
 
 let postgres: TestDatabase;
 beforeAll(async () => {
@@ -20,11 +18,9 @@ const SHOP = `
 const counting = (upTo) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${upTo})`;
 const RUNAWAY = `${counting(1e15)} SELECT count(*) FROM n`;
 
-// The Postgres role may write, so that only the session stands between a statement and the data.
 const DATABASES = {
   async postgres(script) {
     await postgres.query(`DROP SCHEMA public CASCADE; CREATE SCHEMA public; ${script}`);
-    await postgres.query("GRANT ALL ON SCHEMA public TO PUBLIC; GRANT ALL ON ALL TABLES IN SCHEMA public TO PUBLIC");
     return { location: { dialect: "postgres", url: await postgres.readerUrl() }, change: (sql) => postgres.query(sql) };
   },
   async sqlite(script) {
@@ -35,88 +31,6 @@ const DATABASES = {
 
 describe.each(["postgres", "sqlite"] as const)("a %s source", (dialect) => {
   const shop = async (script = SHOP, options = {}) => open((await DATABASES[dialect](script)).location, options);
-
-  it("keeps two columns of one name, and the columns of an empty result", async () => {
-    const source = await shop();
-    expect(valueOf(await source.read("SELECT 1 AS a, 'x' AS a; -- end", within()))).toEqual({
-      columns: ["a", "a"],
-      types: ["number", "string"],
-      rows: [[1, "x"]],
-    });
-    expect(valueOf(await source.read("SELECT id FROM item WHERE id < 0", within()))).toEqual({
-      columns: ["id"],
-      types: ["number"],
-      rows: [],
-    });
-  });
-
-  it("reads back quoted literals unchanged", async () => {
-    const values = ["it's", "back\\slash\\", "'; DROP TABLE item; --", "東京\n😀", 9007199254740991, -3, null];
-    const sql = `SELECT ${values.map((value) => literal(ENGINES[dialect].sql, value)).join(", ")}, 1-${literal(ENGINES[dialect].sql, -1)}`;
-    expect(valueOf(await (await shop()).read(sql, within())).rows).toEqual([[...values, 2]]);
-  });
-
-  it("guards reads and plans", async () => {
-    const source = await shop();
-    expect(await source.read("DELETE FROM item", within())).toMatchObject({ code: "SQL_NOT_A_READ" });
-    expect(await source.plan("DELETE FROM item", within())).toMatchObject({ code: "SQL_NOT_A_READ" });
-  });
-
-  it("leaves the data unchanged with the guard switched off", async () => {
-    const source = await shop(SHOP, UNGUARDED);
-    for (const sql of [
-      "DROP TABLE item",
-      "DELETE FROM item RETURNING id",
-      "WITH gone AS (DELETE FROM item RETURNING *) SELECT * FROM gone",
-      "SELECT * INTO copied FROM item",
-      "EXPLAIN ANALYZE DELETE FROM item",
-      "COMMIT; DELETE FROM item",
-      "SELECT 1; DELETE FROM item",
-    ]) {
-      expect(await source.read(sql, within()), sql).toMatchObject({ code: "DATABASE_ERROR" });
-    }
-    expect(await source.plan("ANALYZE DELETE FROM item", within())).toMatchObject({ code: "DATABASE_ERROR" });
-    expect(valueOf(await source.read("SELECT count(*) FROM item", within())).rows).toEqual([[7]]);
-    expect(valueOf(await source.catalogue()).tables.map((table) => table.name)).toEqual(["item"]);
-  });
-
-  it("allows a result at its limits, and refuses one past them without fetching the rest", async () => {
-    const source = await shop();
-    const read = (sql, limits) => source.read(sql, within(limits));
-    expect(valueOf(await read(`${counting(50)} SELECT i FROM n`, { rows: 50 })).rows).toHaveLength(50);
-    expect(await read(`${counting(51)} SELECT i FROM n`, { rows: 50 })).toMatchObject({ code: "TOO_MANY_ROWS" });
-    expect(await read(`${counting(1e15)} SELECT i FROM n`, {})).toMatchObject({ code: "TOO_MANY_ROWS" });
-    expect(await read("SELECT '東京'", { bytes: 6 })).toMatchObject({ ok: true });
-    expect(await read("SELECT '東京'", { bytes: 5 })).toMatchObject({ code: "RESULT_TOO_LARGE" });
-    expect(await read("SELECT 1", {})).toMatchObject({ ok: true });
-  });
-
-  it("stops a runaway statement at its time limit, and serves the next", async () => {
-    const source = await shop();
-    expect(await source.read(RUNAWAY, within({ timeoutMs: 200 }))).toMatchObject({ code: "STATEMENT_TIMEOUT" });
-    expect(await source.read("SELECT 1", within())).toMatchObject({ ok: true });
-  });
-
-  it("serves other reads while one runs away, and cancels it on closing", async () => {
-    const source = await shop();
-    const runaway = source.read(RUNAWAY, within({ timeoutMs: 600_000 }));
-    expect(await source.read("SELECT 1", within())).toMatchObject({ ok: true });
-    await source.close();
-    expect(await runaway).toMatchObject({ code: "CANCELLED" });
-    expect(await source.read("SELECT 1", within())).toMatchObject({ code: "SOURCE_UNAVAILABLE" });
-  });
-
-  it("gives each of many simultaneous reads its own result", async () => {
-    const source = await shop();
-    const numbers = Array.from({ length: 20 }, (_, number) => number);
-    const results = await Promise.all(numbers.map((number) => source.read(`SELECT ${number}`, within())));
-    expect(results.map((result) => valueOf(result).rows[0]?.[0])).toEqual(numbers);
-  });
-
-  it("passes on the engine's words for a wrong statement", async () => {
-    const refusal = await (await shop()).read("SELECT amont FROM item", within());
-    expect(refusal).toMatchObject({ code: "DATABASE_ERROR", message: expect.stringContaining("amont") });
-  });
 
   it("plans without running", async () => {
     const source = await shop(`${SHOP} CREATE TABLE big (id integer PRIMARY KEY, a integer);
@@ -176,8 +90,6 @@ describe.each(["postgres", "sqlite"] as const)("a %s source", (dialect) => {
       empty: 1,
       scope: "all rows",
     });
-    expect(rows[1]).toMatchObject({ like_email: 1, like_phone: 1, like_number: 1, like_date: 1 });
-    expect(rows[2]).toMatchObject({ column: "amount", nulls: 2, distinct: 4, zeros: 1, negatives: 1 });
     expect(Object.keys((await profile(source, "item", "basic")).rows[0] ?? {})).toEqual([
       "column",
       "type",

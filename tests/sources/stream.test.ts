@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { collect, ignore, roomy, stalled } from "../engines/contract/streams.ts";
 import { createDatabase } from "../support/postgres.ts";
-import { Database, open, sqliteFile, UNGUARDED, valueOf, within } from "./support.ts";
+import { Database, open, sqliteFile, valueOf } from "./support.ts";
 
 const counting = (upTo) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${upTo})`;
 const wide = (rows) => `${counting(rows)} SELECT i, '${"x".repeat(1_000)}' FROM n`;
 const ITEMS = `CREATE TABLE item (id integer, flag boolean); ${counting(2_500)} INSERT INTO item SELECT i, true FROM n;`;
-const roomy = (limits = {}) => within({ rows: 1e6, bytes: 1e9, ...limits });
-const ignore = async () => {};
 
 let postgres, url;
 beforeAll(async () => {
@@ -30,83 +29,13 @@ const LATE_SURPRISE = {
     'a' || char(0) || 'b', NULL FROM item ORDER BY id DESC`,
 };
 
-async function collect(source, sql, options = roomy()) {
-  const batches = [];
-  const outcome = await source.stream(sql, options, async (batch) => void batches.push(batch));
-  return { outcome, batches, rows: batches.flatMap((batch) => batch.rows) };
-}
-
-/** A stream whose sink holds its first batch until it is released. */
-async function stalled(source, sql, options = roomy()) {
-  const held = { calls: 0, release: () => {} };
-  const released = new Promise<void>((resolve) => (held.release = resolve));
-  const outcome = source.stream(sql, options, () => (held.calls++, released));
-  await expect.poll(() => held.calls).toBe(1);
-  return Object.assign(held, { outcome });
-}
-
 describe.each(["postgres", "sqlite"] as const)("a %s stream", (dialect) => {
-  const shop = (options = {}) => open(LOCATIONS[dialect](), options);
-
-  it("gives the cells of a read, in batches", async () => {
-    const source = shop();
+  it("gives the cells of a read, where the last row changes a column's type", async () => {
+    const source = open(LOCATIONS[dialect]());
     const { outcome, batches, rows } = await collect(source, LATE_SURPRISE[dialect]);
     expect(valueOf(outcome)).toEqual({ rowCount: 2_500 });
     expect(batches.length).toBeGreaterThan(1);
     expect(rows).toEqual(valueOf(await source.read(LATE_SURPRISE[dialect], roomy())).rows);
-  });
-
-  it("names the columns of an empty result", async () => {
-    const { batches } = await collect(shop(), "SELECT id, id FROM item WHERE id < 0");
-    expect(batches).toEqual([{ columns: ["id", "id"], types: ["number", "number"], rows: [] }]);
-  });
-
-  it("is refused past a limit, and not at it", async () => {
-    const source = shop();
-    const within2500 = (limits) => source.stream(wide(2_500), roomy(limits), ignore);
-    expect(await within2500({ rows: 2_499 })).toMatchObject({ code: "TOO_MANY_ROWS" });
-    expect(await within2500({ bytes: 2_000_000 })).toMatchObject({ code: "RESULT_TOO_LARGE" });
-    expect(valueOf(await within2500({ rows: 2_500 }))).toEqual({ rowCount: 2_500 });
-  });
-
-  it("writes nothing, guarded or not", async () => {
-    const source = shop(UNGUARDED);
-    const sql = "DELETE FROM item RETURNING id";
-    expect(await shop().stream(sql, roomy(), ignore)).toMatchObject({ code: "SQL_NOT_A_READ" });
-    expect(await source.stream(sql, roomy(), ignore)).toMatchObject({ code: "DATABASE_ERROR" });
-    expect((await collect(source, "SELECT count(*) FROM item")).rows).toEqual([[2_500]]);
-  });
-
-  it("stops when it is aborted, and calls the sink no more", async () => {
-    const stop = new AbortController();
-    const stream = await stalled(shop(), wide(2_500), { ...roomy(), signal: stop.signal });
-    stop.abort();
-    stream.release();
-    expect([await stream.outcome, stream.calls]).toMatchObject([{ code: "CANCELLED" }, 1]);
-  });
-
-  it("counts a slow sink against the time limit", async () => {
-    const outcome = await shop().stream(wide(2_500), roomy({ timeoutMs: 300 }), () => sleep(200));
-    expect(outcome).toMatchObject({ code: "STATEMENT_TIMEOUT" });
-  });
-
-  it.each([1, 2_500])("throws what the sink throws for %i rows, and serves on", async (rows) => {
-    const source = shop();
-    await expect(source.stream(wide(rows), roomy(), () => Promise.reject(new Error("full")))).rejects.toThrow("full");
-    expect((await collect(source, "SELECT 1")).rows).toEqual([[1]]);
-  });
-
-  it("leaves room for reads while many streams are stuck", async () => {
-    const source = shop();
-    let release;
-    const released = new Promise((resolve) => (release = resolve));
-    let calls = 0;
-    const streams = Array.from({ length: 9 }, () => source.stream(wide(500), roomy(), () => (calls++, released)));
-    await expect.poll(() => calls).toBe(2);
-    expect(valueOf(await source.read("SELECT 1", within())).rows).toEqual([[1]]);
-    expect(calls).toBe(2);
-    release();
-    expect((await Promise.all(streams)).map((outcome) => valueOf(outcome).rowCount)).toEqual(Array(9).fill(500));
   });
 });
 

@@ -1,15 +1,24 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { balanceDate } from "../../src/core/column-traits.ts";
-import { BILLING_MEASURES, billingData, billingScript, randomBillingSpec, REGIONS } from "./support/billing-data.ts";
-import { ADMIN, DIALECTS, type Engine, engineWith, fixture, modelOf, within } from "./support/engines.ts";
-import { naiveAnswer } from "./support/naive-answer.ts";
-import { naiveBillingAnswer } from "./support/naive-billing.ts";
-import { withoutTests } from "./support/naive-rows.ts";
-import { randomSpec } from "./support/random-spec.ts";
-import { type Data, dice, type Row, shopData, shopScript } from "./support/shop-data.ts";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { balanceDate } from "../../../src/core/column-traits.ts";
+import {
+  BILLING_MEASURES,
+  billingData,
+  billingScript,
+  randomBillingSpec,
+  REGIONS,
+} from "../../semantic/support/billing-data.ts";
+import { ADMIN, type Engine, fixture, modelOf, within } from "../../semantic/support/engines.ts";
+import { naiveAnswer } from "../../semantic/support/naive-answer.ts";
+import { naiveBillingAnswer } from "../../semantic/support/naive-billing.ts";
+import { withoutTests } from "../../semantic/support/naive-rows.ts";
+import { randomSpec } from "../../semantic/support/random-spec.ts";
+import { type Data, dice, type Row, shopData, shopScript } from "../../semantic/support/shop-data.ts";
+import type { Adapter } from "./adapter.ts";
+import { engineOver } from "./loaded.ts";
+import { tablesOf } from "./tables.ts";
 
 const SEED = Number(process.env["SEMANTIC_SEED"] ?? 1);
-const RUNS = Number(process.env["SEMANTIC_RUNS"] ?? 240);
+const runsOn = (adapter: Adapter) => Number(process.env["SEMANTIC_RUNS"] ?? adapter.specs ?? 240);
 
 const data = shopData(SEED);
 const model = modelOf(fixture("shop.model.yml"));
@@ -55,12 +64,13 @@ function* cases(count: number) {
   }
 }
 
-describe.each(DIALECTS)("random specs on %s", (dialect) => {
+export function randomSpecs(adapter: Adapter): void {
+  const RUNS = runsOn(adapter);
   let whole: Engine;
   let pruned: Engine;
   beforeAll(async () => {
-    whole = await engineWith(dialect, shopScript(data));
-    pruned = await engineWith(dialect, shopScript(withoutForbiddenRows(data)));
+    whole = await engineOver(adapter, tablesOf(shopScript(data)));
+    pruned = await engineOver(adapter, tablesOf(shopScript(withoutForbiddenRows(data))));
   });
   afterAll(() => Promise.all([whole.close(), pruned.close()]));
 
@@ -92,21 +102,22 @@ describe.each(DIALECTS)("random specs on %s", (dialect) => {
     }
     expect(narrowed).toBeGreaterThan(RUNS / 4);
   });
-});
+}
 
-describe.each(DIALECTS)("random specs of balances, percentiles, currencies and conversions on %s", (dialect) => {
+export function randomBillingSpecs(adapter: Adapter): void {
+  const RUNS = runsOn(adapter);
   const billing = billingData(SEED);
   const billingModel = modelOf(fixture("billing.model.yml"));
   let engine: Engine;
   beforeAll(async () => {
-    engine = await engineWith(dialect, billingScript(billing));
+    engine = await engineOver(adapter, tablesOf(billingScript(billing)));
   });
   afterAll(() => engine.close());
 
   it.each(BILLING_MEASURES)("agree with a naive evaluator on %s", { timeout: 600_000 }, async (measure) => {
     const roll = dice(SEED * 1_000 + BILLING_MEASURES.indexOf(measure));
     let figures = 0;
-    for (let run = 0; run < RUNS / 40; run++) {
+    for (let run = 0; run < RUNS / 40 || (figures === 0 && run < 6); run++) {
       const spec = randomBillingSpec(roll, measure);
       const regions = roll.chance(0.25) ? REGIONS.slice(1) : null;
       const setting = {
@@ -137,4 +148,4 @@ describe.each(DIALECTS)("random specs of balances, percentiles, currencies and c
     }
     expect(figures).toBeGreaterThan(0);
   });
-});
+}

@@ -1,0 +1,19 @@
+import { describe } from "vitest";
+import { DATA } from "../../support/public-data.ts";
+import type { Adapter } from "./adapter.ts";
+import { chinook } from "./chinook.ts";
+import { randomBillingSpecs, randomSpecs } from "./planner.ts";
+import { reads } from "./reads.ts";
+import { streams } from "./streams.ts";
+
+/** What every engine must do. Call it from `tests/engines/NAME/contract.slow.test.ts`. */
+export function keepsTheContract(adapter: Adapter): void {
+  const skipped = !process.env["CI"] && adapter.absent;
+  describe.skipIf(skipped)(skipped ? `${adapter.name} (${skipped})` : adapter.name, () => {
+    describe("reads", () => reads(adapter));
+    describe("streams", () => streams(adapter));
+    describe("random specs", () => randomSpecs(adapter));
+    describe("random specs of balances, percentiles, currencies and conversions", () => randomBillingSpecs(adapter));
+    if (!adapter.standIn) describe.skipIf(!DATA)("Chinook", () => chinook(adapter));
+  });
+}
