@@ -46,7 +46,8 @@ function comesTo(subject: Subject): string {
 
 function superlative(subject: Subject, end: Extreme): string {
   if (areThings(subject)) return `the ${end === "highest" ? "most" : "fewest"} ${thingsIn(subject)}`;
-  return `the ${EXTREMES[end]} ${subject.text}`;
+  const isTally = /^(?:days|hours|minutes|units|seats)\b/.test(subject.name) && (end === "highest" || end === "lowest");
+  return `the ${isTally ? (end === "highest" ? "most" : "fewest") : EXTREMES[end]} ${subject.text}`;
 }
 
 export const ENGLISH: Phrases = {
@@ -82,6 +83,7 @@ export const ENGLISH: Phrases = {
   amongShown: (count) => `among the ${count} shown`,
   amongFull: (grain) => `(full ${grain}s only)`,
   amongNamed: ({ noun }) => `among named ${pluralize(noun)}`,
+  amongAny: ({ noun }) => `among ${pluralize(noun)} with any`,
   blank: (name) => `the group with no ${name}`,
   flags: ["no", "yes"],
 
@@ -97,6 +99,7 @@ export const ENGLISH: Phrases = {
   unchanged: (from) => `, unchanged from ${from}`,
   against: (other) => `, against ${other}`,
   gap: (direction, by, other) => `, which is ${by} ${direction === "up" ? "more" : "less"} than ${other}`,
+  noEarlier: (when) => `, with nothing to compare it with ${when}`,
   equal: (other) => `, the same as ${other}`,
   multiple: (times, other) => `, which is ${times} times ${other}`,
   percentOf: (share, other) => `, which is ${share} of ${other}`,
@@ -109,6 +112,7 @@ export const ENGLISH: Phrases = {
   named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Nothing is recorded for ${subject}`,
   notFinite: (subject) => `${cap(subject.text)} is not a finite number`,
+  noShares: "There are no shares, as some amounts are positive and others negative",
   none: (things, scope) => `There are no ${withScope(pluralize(things), scope)}`,
   total: (subject, amount) =>
     areThings(subject)
