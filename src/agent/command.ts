@@ -30,6 +30,8 @@ export interface Ceilings {
   readonly reserve?: number;
   /** The share of the money that the output of one call may be given. Default: all that is left. */
   readonly outputShare?: number;
+  /** A step's share of the source's cap on the bytes billed for one run. Default: all of it. */
+  readonly billedShare?: number;
   /** Shared with the other runs that were admitted on the same day. */
   readonly userDailyUsd?: number;
   readonly workspaceDailyUsd?: number;

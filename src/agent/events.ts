@@ -50,6 +50,8 @@ export type EventBody =
     }
   /** The call was never made, because another run took the same money at the same moment. */
   | { readonly type: "reservation-withdrawn" }
+  /** Bytes held for a statement before it is sent, or if negative given back after. `share` is of the run's cap. */
+  | { readonly type: "billed"; readonly bytes: number; readonly share: number }
   /** The transcript so far is sent in a shorter form from here on. */
   | { readonly type: "trimmed" }
   /** Intent: a statement is going to the database. */

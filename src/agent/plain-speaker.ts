@@ -18,6 +18,7 @@ const REASONS: Readonly<Record<string, string>> = {
   NOTHING_TO_EXPLAIN:
     "I have nothing to compare: one of the two periods has no rows, or there is no dimension to split them by.",
   SecurityPolicy: "That uses a field that you may not see in full.",
+  TOO_COSTLY: "That would scan more data than I may pay for without asking. Narrow it with a period.",
   STATEMENT_TIMEOUT: "That took the database too long. Narrow it with a period or a filter.",
 };
 

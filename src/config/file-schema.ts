@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { pathFrom } from "../core/path-from.ts";
+import { DEFAULT_BILLING } from "../engines/billing.ts";
+import { ENGINES } from "../engines/engines.ts";
 import { excludeList } from "./exclude-pattern.ts";
 import { flag, modelId, month, numeric, timeZone, languageTag } from "./fields.ts";
 import { checkProfileNames, profile, tuning } from "./profile-schema.ts";
@@ -67,6 +69,16 @@ const group = z.strictObject({
   values: z.record(word, z.array(z.string())).default({}),
 });
 
+// A statement is billed at least 10 MiB for each table that it reads.
+const gibibytes = numeric(z.number().min(0.1).max(1_000_000));
+
+const billing = z.strictObject({
+  statementGib: gibibytes.default(DEFAULT_BILLING.statementGib),
+  runGib: gibibytes.default(DEFAULT_BILLING.runGib),
+  fullGib: gibibytes.default(DEFAULT_BILLING.fullGib),
+  usdPerTib: dollars.default(DEFAULT_BILLING.usdPerTib),
+});
+
 function source(folder: string) {
   return z
     .strictObject({
@@ -87,6 +99,7 @@ function source(folder: string) {
       sql: flag.default(true),
       exclude: excludeList,
       statementSeconds: numeric(z.number().positive().max(120)).default(DEFAULT_STATEMENT_SECONDS),
+      billing: section(billing).optional(),
       concurrentStatements: count(100).default(DEFAULT_CONCURRENT_STATEMENTS),
       replicaLagSeconds: count(604_800).default(DEFAULT_REPLICA_LAG_SECONDS),
       timezone: timeZone.optional(),
@@ -95,6 +108,10 @@ function source(folder: string) {
     .refine(({ sql, semantic }) => sql || semantic !== undefined, {
       path: ["sql"],
       error: "can be false only where semantic names a model file, or nothing could be asked.",
+    })
+    .refine((entry) => entry.billing === undefined || ENGINES[entry.url.dialect].billsByBytes, {
+      path: ["billing"],
+      error: "would cap nothing, because this source's engine does not bill by the bytes that it scans. Remove it.",
     })
     .transform(({ url, timezone, ...rest }) => ({ ...rest, location: url, timeZone: timezone }));
 }

@@ -2,6 +2,7 @@ import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome } from "../core/refusal.ts";
 import type { SourceLocation } from "../engines/engines.ts";
 import type { ProfileSettings } from "./profile-schema.ts";
+import type { BillingSettings } from "../engines/billing.ts";
 import type { TracingSettings } from "./tracing-settings.ts";
 
 /** The environment and the settings file, checked and merged, with defaults filled in and paths made absolute. */
@@ -107,6 +108,7 @@ export interface SourceSettings {
   /** Patterns for the schemas, tables and columns that Footnote is not to know of. */
   readonly exclude?: readonly string[];
   readonly statementSeconds: number;
+  readonly billing?: BillingSettings | undefined;
   /** Across all workers. */
   readonly concurrentStatements: number;
   /** How far a standby may be behind before answers say so. */

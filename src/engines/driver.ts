@@ -1,5 +1,6 @@
 import type { Outcome, Refusal } from "../core/refusal.ts";
 import type { ResultSet } from "../core/result-set.ts";
+import type { Allowance, Bill, BillingSettings } from "./billing.ts";
 import type { CatalogueTable, TableName } from "./catalogue.ts";
 import type { Survey } from "./survey.ts";
 
@@ -18,6 +19,10 @@ export interface ReadOptions {
   readonly signal?: AbortSignal;
   /** Sent to the engine in a comment, so that an operator can trace a statement to its run. */
   readonly runId?: string;
+  /** Where the engine bills by bytes. Without one, only the cap on a statement holds. */
+  readonly allowance?: Allowance;
+  /** Footnote's own look at the data, which nobody asked for. It may be billed a tenth of what a statement may. */
+  readonly isProbe?: boolean;
 }
 
 /** Why the guard refuses a statement. */
@@ -41,6 +46,7 @@ export type ReadCode =
   | "TOO_MANY_ROWS"
   | "RESULT_TOO_LARGE"
   | "STATEMENT_TIMEOUT"
+  | "TOO_COSTLY"
   | "CANCELLED";
 
 /** The engine ended a sound statement for reasons of its own, after `lostMs`. It is tried again. */
@@ -66,6 +72,8 @@ export interface Plan {
   readonly steps: readonly PlanStep[];
   readonly cost: number | null;
   readonly rows: number | null;
+  /** Where the engine bills by bytes. */
+  readonly bill?: Bill;
 }
 
 /**
@@ -80,6 +88,7 @@ export interface DriverSettings {
   /** The most calls at once, reads and streams together. */
   readonly concurrency: number;
   readonly connectTimeoutMs: number;
+  readonly billing?: BillingSettings | undefined;
 }
 
 export interface DriverOptions extends ReadOptions {

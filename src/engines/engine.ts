@@ -29,6 +29,8 @@ export interface Engine<Own extends Address = Address> {
   /** How many reads one source runs at once. Further ones wait their turn. */
   readonly concurrency: number;
   openDriver(address: Own, settings: DriverSettings): Promise<Driver>;
+  /** Its driver keeps to the source's `billing` settings. */
+  readonly billsByBytes?: true;
   readonly readings: Record<ReadingKind, Recipe>;
 
   readonly lexicon: Lexicon;

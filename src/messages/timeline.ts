@@ -1,6 +1,7 @@
 import type { DeepEffect, DeepEvent } from "../agent/deep/events.ts";
 import type { RunEvent, ToolReplied } from "../agent/events.ts";
 import { countOf, listOf } from "../core/text.ts";
+import { sizeText } from "../engines/billing.ts";
 import { dollars, duration } from "./wording.ts";
 
 /** One event of a run, as a line for a person. It uses the facts alone, so it outlives retention. */
@@ -30,6 +31,10 @@ export function describeEvent(event: RunEvent): string {
       return `The model call failed with ${event.code}: ${event.message}`;
     case "reservation-withdrawn":
       return "Put the call off, because other runs hold the rest of the daily budget";
+    case "billed":
+      return event.bytes < 0
+        ? `Gave back ${sizeText(-event.bytes)} that the warehouse did not bill for`
+        : `Set aside ${sizeText(event.bytes)} for the warehouse to bill`;
     case "trimmed":
       return "Shortened the transcript to fit the model's context";
     case "read-started":

@@ -37,6 +37,7 @@ export function eventFacts(event: RunEvent): RunEvent {
     case "started":
     case "handed-back":
     case "reservation-withdrawn":
+    case "billed":
     case "parked":
     case "erased":
     case "blanked":

@@ -36,7 +36,7 @@ const LAG_PATIENCE_MS = 5_000;
 type Work<Value> = (driver: Driver, options: DriverOptions) => Promise<Outcome<Value, ReadCode>>;
 
 export function openSource(
-  { name, location, exclude = [] }: Pick<SourceSettings, "name" | "location" | "exclude">,
+  { name, location, exclude = [], billing }: Pick<SourceSettings, "name" | "location" | "exclude" | "billing">,
   options: SourceOptions = {},
 ): Source {
   const { dialect } = location;
@@ -62,7 +62,7 @@ export function openSource(
     const abort = () => call.abort();
     read.signal?.addEventListener("abort", abort);
     const outcome = turns.take(call.signal, async () => {
-      driver ??= engine.openDriver(location, { name, concurrency, connectTimeoutMs });
+      driver ??= engine.openDriver(location, { name, concurrency, connectTimeoutMs, billing });
       return work(await driver, { ...read, signal: call.signal });
     });
     calls.set(call, outcome);

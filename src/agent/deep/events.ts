@@ -60,6 +60,8 @@ export interface Mapping {
 export interface Grant extends Charge {
   readonly statements: number;
   readonly databaseMs: number;
+  /** Of the source's cap on the bytes billed for one run. */
+  readonly billedShare?: number;
 }
 
 export type StepOutcome =
@@ -96,6 +98,7 @@ export interface Settlement {
     readonly turns: number;
     readonly statements: number;
     readonly databaseMs: number;
+    readonly billedShare?: number;
     readonly usage: Usage;
     readonly spent: Charge;
   };

@@ -4,6 +4,7 @@ import { ownMeters } from "../meters.ts";
 import type { RunState } from "../run-state.ts";
 import type { Ceilings } from "../command.ts";
 import type { Grant } from "./events.ts";
+import { ownBilledShare } from "../allowance.ts";
 import { planState, type StepState, type Unit } from "./plan-state.ts";
 
 /** A plan with this many steps, each item of a map counted, gets all of the workflow's statements and database time. */
@@ -42,6 +43,7 @@ export function nextWave(ceilings: Ceilings, state: RunState, least: Charge): { 
     tokens: Math.floor(money("tokens")),
     statements: reads("statements"),
     databaseMs: reads("databaseMs"),
+    billedShare: pool("billedShare") / waiting.length,
   };
   return { units, grant };
 }
@@ -54,7 +56,7 @@ function heldBy(units: readonly Unit[], key: keyof Grant): number {
   }, 0);
 }
 
-function leftFor(steps: readonly StepState[], ceilings: Ceilings, state: RunState): Grant {
+function leftFor(steps: readonly StepState[], ceilings: Ceilings, state: RunState): Required<Grant> {
   const own = ownMeters(state);
   const all = steps.flatMap(({ units }) => units);
   const less = (key: keyof Grant, amount: number) => amount - heldBy(all, key);
@@ -65,6 +67,7 @@ function leftFor(steps: readonly StepState[], ceilings: Ceilings, state: RunStat
     tokens: less("tokens", ceilings.tokens * (1 - REPORT_RESERVE) - own.spent.tokens),
     statements: less("statements", derived("statements")),
     databaseMs: less("databaseMs", derived("databaseMs")),
+    billedShare: less("billedShare", 1 - ownBilledShare(state)),
   };
 }
 

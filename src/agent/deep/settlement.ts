@@ -2,6 +2,7 @@ import { readsCovered } from "../conclude.ts";
 import { ownMeters } from "../meters.ts";
 import { eventsOf, isDataRead, type RunState, since } from "../run-state.ts";
 import type { DeepStage, AgentCommand } from "../command.ts";
+import { ownBilledShare } from "../allowance.ts";
 import type { Settlement, StepOutcome } from "./events.ts";
 
 const MOST_ATTEMPTS = 2;
@@ -45,7 +46,7 @@ export function settlementOf(step: string, command: AgentCommand, state: RunStat
     ...(outcome === "failed" && ending && { fault: { reason: ending.stopReason, message: ending.message } }),
     covered: readsCovered(command, state),
     nextResult: state.nextResult,
-    used: { turns, statements, databaseMs, usage, spent },
+    used: { turns, statements, databaseMs, billedShare: ownBilledShare(state), usage, spent },
   };
 }
 

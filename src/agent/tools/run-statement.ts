@@ -4,6 +4,7 @@ import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
 import { guardStatement } from "../../sources/guard.ts";
 import { AGENT_READ_LIMITS, type ReadCode, type ReadOptions } from "../../sources/source.ts";
+import { allowanceOf } from "../allowance.ts";
 import { beforeDeadline, limitAhead, timeLeftMs } from "../budget.ts";
 import type { Read } from "../events.ts";
 import { reportNow } from "../limit-words.ts";
@@ -19,11 +20,15 @@ const LONGEST_ENGINE_ERROR = 1_000;
 const IF_STILL_SLOW =
   "If it cannot be made cheaper, decline with not_in_data and say that it takes too long: the reader may then be able to have " +
   "the last query that timed out run with more time.";
+const IF_STILL_COSTLY =
+  "If it cannot be made cheaper, decline with not_in_data and say that it costs too much: the reader may then be able to " +
+  "approve the last query that was refused.";
 
 /** The codes of a statement that reached the database and would only fail again. */
 const SETTLED_FAILURES: ReadonlySet<string | null> = new Set<ReadCode>([
   "DATABASE_ERROR",
   "STATEMENT_TIMEOUT",
+  "TOO_COSTLY",
   "TOO_MANY_ROWS",
   "RESULT_TOO_LARGE",
 ]);
@@ -145,7 +150,7 @@ export function readOptions(run: AgentContext): ReadOptions {
     timeLeftMs(ceilings, state, run.now()),
   );
   const limits = { ...AGENT_READ_LIMITS, timeoutMs: Math.max(1, Math.ceil(timeoutMs)) };
-  return { limits, timeZone, signal: run.signal, runId: run.id };
+  return { limits, timeZone, signal: run.signal, runId: run.id, allowance: allowanceOf(run) };
 }
 
 /** Has a statement planned, to find out while it can be mended whether it would run. Null where nothing is against it. */
@@ -163,8 +168,9 @@ function failed({ code, message }: Refusal<ReadCode>, { command }: AgentContext)
   if (code === "SOURCE_UNAVAILABLE" || code === "SOURCE_UNSAFE") {
     return refused({ code, message: "The database cannot be read." }, { kind: "source-failed", message });
   }
-  if (code === "STATEMENT_TIMEOUT" && presentsRows(command.workflow) && !command.job.stepId)
-    return refused({ code, message: `${message} ${IF_STILL_SLOW}` });
+  const wayOut = code === "STATEMENT_TIMEOUT" ? IF_STILL_SLOW : code === "TOO_COSTLY" ? IF_STILL_COSTLY : null;
+  if (wayOut && presentsRows(command.workflow) && !command.job.stepId)
+    return refused({ code, message: `${message} ${wayOut}` });
   if (code !== "DATABASE_ERROR") return refused({ code, message });
   const words = fence("error", shorten(message, LONGEST_ENGINE_ERROR));
   return refused({

@@ -19,6 +19,7 @@ export interface Fresh {
 const REASONS: Readonly<Record<string, string>> = {
   TOO_MANY_ROWS: "It now gives more rows than I can show.",
   RESULT_TOO_LARGE: "It now gives more data than I can show.",
+  TOO_COSTLY: "It would scan more data than this source's billing limits allow.",
   STATEMENT_TIMEOUT: "It took the database too long.",
   DATABASE_ERROR: "The database rejects it. A table or column that it uses may have changed.",
   BUDGET_EXHAUSTED: "The run's limits were reached before its turn.",

@@ -14,7 +14,12 @@ import type { Plan } from "../../sources/source.ts";
 import { autoRunGate } from "./gate.ts";
 import { statementFor } from "./statement-for.ts";
 
-const TOO_MUCH: ReadonlySet<string | null> = new Set(["STATEMENT_TIMEOUT", "TOO_MANY_ROWS", "RESULT_TOO_LARGE"]);
+const TOO_MUCH: ReadonlySet<string | null> = new Set([
+  "STATEMENT_TIMEOUT",
+  "TOO_COSTLY",
+  "TOO_MANY_ROWS",
+  "RESULT_TOO_LARGE",
+]);
 
 const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, and it may yet be rejected.";
 
@@ -81,6 +86,10 @@ function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Cand
 
 function estimateOf(plan: Plan | null): string {
   if (!plan) return "The database gave no estimate.";
+  if (plan.bill) {
+    const barred = plan.bill.over === "full" ? " That is over this source's limit, so it will be refused." : "";
+    return `The warehouse estimates that it will bill for ${plan.bill.text}.${barred}`;
+  }
   const scanned = [
     ...new Set(plan.steps.flatMap(({ access, table }) => (access === "full-scan" && table ? [table] : []))),
   ];

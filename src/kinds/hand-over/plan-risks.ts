@@ -31,6 +31,7 @@ export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalo
     ];
   });
   const firsts = ofSteps.filter((risk) => ofSteps.find(({ code }) => code === risk.code) === risk);
+  if (plan.bill?.over) return [...firsts, { code: "HIGH_COST", text: `it would be billed for ${plan.bill.text}` }];
   return [...firsts, ...(highestCost === null ? [] : highCost(plan.cost, highestCost))];
 }
 

@@ -1,4 +1,5 @@
 import { doubtsAbout } from "../../agent/ad-hoc.ts";
+import { approvedAllowance } from "../../agent/allowance.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
@@ -78,7 +79,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
   const startedAt = run.now();
   const streamed = await run.source.stream(
     expanded ?? sql,
-    { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId },
+    { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId, allowance: approvedAllowance(run) },
     (raw) => {
       const batch = statement.finish({ ...raw, rows: raw.rows.slice(0, wanted) });
       wanted -= batch.rows.length;

@@ -104,6 +104,7 @@ function messageOf({ run, state }: StoredRun): string | undefined {
   const [first] = eventsOf(state, "tool-replied");
   if (run.command.job.kind === "direct" && first && state.results.size === 0 && state.ending?.status !== "failed") {
     // The tools' own words for these speak of calls that a client does not have.
+    if (first.code === "TOO_COSTLY") return `${first.code}: That would scan too much data. Add a period.`;
     if (first.code === "STATEMENT_TIMEOUT") return `${first.code}: That took too long. Add a period or a filter.`;
     return first.content?.text.replace(/\nThe next result will be r\d+\.$/, "");
   }

@@ -23,7 +23,7 @@ export function agesFor(
     within(PATIENCE_MS, probes.get(key, probe)).catch(() => null);
 
   async function latest(sql: string): Promise<Cell> {
-    const read = () => source.read(sql, { limits: PROBE_LIMITS, timeZone });
+    const read = () => source.read(sql, { limits: PROBE_LIMITS, timeZone, isProbe: true });
     const turn = { signal: AbortSignal.timeout(PATIENCE_MS), longestMs: PROBE_LIMITS.timeoutMs };
     const outcome = await (ledger ? gate.inTurn({ session: ledger, ...turn }, read) : read());
     return outcome?.ok ? (outcome.value.rows[0]?.[0] ?? null) : null;

@@ -72,7 +72,7 @@ export function semanticsFor(
   const context = contextFor(configured, options, catalogue);
 
   async function readValues(sql: string): Promise<string[] | null> {
-    const read = () => source.read(sql, { limits: VALUES_LIMITS, timeZone: context.timeZone });
+    const read = () => source.read(sql, { limits: VALUES_LIMITS, timeZone: context.timeZone, isProbe: true });
     const signal = AbortSignal.timeout(60_000);
     const outcome = await (ledger
       ? gate.inTurn({ session: ledger, signal, longestMs: VALUES_LIMITS.timeoutMs }, read)
