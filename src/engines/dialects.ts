@@ -9,3 +9,6 @@ export const DIALECTS = Object.keys(ADDRESSES) as readonly Dialect[];
 
 /** A model file names no engine. Its expressions are read in this dialect, and a spec is tried in it. */
 export const MODEL_DIALECT: Dialect = "postgres";
+
+/** A table's `sql` is judged by these wherever one can read it, so that a further dialect never rejects a model file. */
+export const FIRST_DIALECTS: readonly Dialect[] = ["postgres", "sqlite"];

@@ -13,6 +13,8 @@ export interface Shift {
 export interface Typed {
   readonly sql: string;
   readonly physical: string | null;
+  /** Where `physical` is null: the types of the columns that it may be computed from, as far as they are known. */
+  readonly inputs?: readonly string[];
 }
 
 export interface StoredTime extends Typed {
@@ -44,6 +46,8 @@ export interface SqlWriter {
   concat(parts: readonly string[]): string;
   /** A key of ORDER BY that puts nulls last. */
   nullsLast(key: string, direction?: "ASC" | "DESC"): string;
+  /** True where `nullsLast` makes an expression of an ascending key, in which an output column cannot be named. */
+  readonly sortsNullsByTest?: true;
   /** The operator that joins two SELECTs and drops repeated rows. */
   readonly unionDistinct: string;
   /** Holds where the condition is false or null. */
@@ -62,6 +66,8 @@ export interface SqlWriter {
   /** A column with no more rounding error than its stored digits have. */
   exact(column: Typed): string;
   text(value: Typed): string;
+  /** A text dimension whose groups differ wherever its letters do. For an engine whose usual collations merge them. */
+  toTheLetter?(value: Typed): string;
   /** Text in lower case, at least for the letters in `sample`. */
   lower(sql: string, sample: string): string;
   /** A number that division does not truncate. */

@@ -4,6 +4,7 @@ import { connect as connectSecurely, type ConnectionOptions, TLSSocket } from "n
 import pg from "pg";
 import { z } from "zod";
 import { accept, type Outcome } from "../../core/refusal.ts";
+import { traced } from "../traced.ts";
 import type { DriverOptions, DriverSettings, ReadCode } from "../driver.ts";
 import { cancelled, databaseError, lockedOut, timedOut } from "../read-refusals.ts";
 import type { RawResult } from "./cells.ts";
@@ -138,11 +139,6 @@ function isConflict(error: unknown): boolean {
 
 function whenAborted(signal: AbortSignal): Promise<null> {
   return new Promise((resolve) => signal.addEventListener("abort", () => resolve(null), { once: true }));
-}
-
-// The comment goes first, because pg_stat_activity keeps only the start of a long statement.
-function traced(sql: string, runId: string | undefined): string {
-  return runId === undefined ? sql : `/* footnote run=${runId.replace(/[^\w.-]/g, "").slice(0, 80)} */ ${sql}`;
 }
 
 const CANCEL_REQUEST_CODE = 80_877_102;

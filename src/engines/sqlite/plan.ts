@@ -1,6 +1,7 @@
 import type { Database } from "better-sqlite3";
 import type { Plan, PlanStep } from "../driver.ts";
-import { foldCase, lex, type Token } from "../token.ts";
+import { tablesByLabel } from "../table-labels.ts";
+import { foldCase, lex } from "../token.ts";
 import { SQLITE_LEXICON } from "./lexicon.ts";
 
 const TABLE_STEP = /^(?:SCAN|SEARCH) (?:main\.)?(.+?)(?: USING .*| VIRTUAL TABLE .*| LEFT-JOIN| EXISTS)*$/s;
@@ -37,18 +38,4 @@ function accessOf(detail: string, table: string | null): PlanStep["access"] {
   if (table === null || detail.includes(" VIRTUAL TABLE ")) return "unknown";
   // An automatic index is built by reading the whole table, and min() or max() is a SEARCH even with no condition.
   return /^SEARCH .* USING (?!AUTOMATIC ).* \(.*[=<>].*\)/s.test(detail) ? "index" : "full-scan";
-}
-
-/** A plan names a table by its alias. An alias that stands for two tables stands for none here. */
-function tablesByLabel(names: readonly string[], tokens: readonly Token[]): Map<string, string | null> {
-  const tables = new Map(names.map((name) => [foldCase(name), name]));
-  const aliases = new Map<string, string | null>();
-  for (const [at, token] of tokens.entries()) {
-    const table = tables.get(foldCase(token.value));
-    const alias = tokens[tokens[at + 1]?.value === "as" ? at + 2 : at + 1];
-    if (table === undefined || (alias?.kind !== "word" && alias?.kind !== "quoted")) continue;
-    const label = foldCase(alias.value);
-    aliases.set(label, aliases.has(label) && aliases.get(label) !== table ? null : table);
-  }
-  return new Map([...tables, ...aliases]);
 }

@@ -1,7 +1,7 @@
 import { nearest } from "../../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
-import { DIALECTS } from "../../engines/dialects.ts";
+import { type Dialect, DIALECTS, FIRST_DIALECTS } from "../../engines/dialects.ts";
 import { type Token, tokenize } from "../../sources/tokenize.ts";
 import { parseDelay } from "./delay.ts";
 import { columnsOf, parseExpression } from "./expression.ts";
@@ -110,15 +110,19 @@ function readSource(name: string, entry: TableEntry, report: Report): TableSourc
 
 const ENDS_FROM = new Set("select where group having window order limit union intersect except".split(" "));
 
-/** Reads a table's `sql`. The model names no engine, so the text must stay inside its brackets in all. */
+/** Reads a table's `sql`, which must stay inside its brackets. The model names no engine, so it is read as each would. */
 function parseSubquery(text: string): Outcome<TableSource> {
   const sql = text.replace(/[\s;]+$/, "");
-  const readings = DIALECTS.map((dialect) => tokenize(dialect, sql));
-  const lexed = readings.filter((tokens) => tokens.every(({ kind }) => kind !== "invalid"));
-  if (lexed.length === 0) return refuse("MODEL_INVALID", "A quote or comment is never closed. Close it.");
-  if (!lexed.every(isOneQuery)) {
+  const readingsIn = (dialects: readonly Dialect[]) =>
+    dialects
+      .map((dialect) => tokenize(dialect, sql))
+      .filter((tokens) => tokens.every(({ kind }) => kind !== "invalid"));
+  const [first, all] = [readingsIn(FIRST_DIALECTS), readingsIn(DIALECTS)];
+  if (all.length === 0) return refuse("MODEL_INVALID", "A quote or comment is never closed. Close it.");
+  if (!(first.length > 0 ? first : all).every(isOneQuery)) {
     return refuse("MODEL_INVALID", "A table's `sql` is one SELECT, with paired brackets and no semicolon inside it.");
   }
+  const readings = [...FIRST_DIALECTS.map((dialect) => tokenize(dialect, sql)), ...all];
   return accept({ kind: "sql", sql, reads: [...new Set(readings.flatMap(tablesRead))] });
 }
 

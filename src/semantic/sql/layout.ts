@@ -49,7 +49,7 @@ export function namer({ quote }: Quoting, reserved: readonly string[] = []): (wa
   const taken = new Set(reserved.map((name) => name.toLowerCase()));
   return (wanted) => {
     const bytes = Buffer.from(wanted.replace(/\s+/g, " ")).subarray(0, MOST_NAME_BYTES);
-    const stem = bytes.toString().replaceAll("\uFFFD", "") || "column";
+    const stem = bytes.toString().replaceAll("\uFFFD", "").trimEnd() || "column";
     let name = stem;
     for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`;
     taken.add(name.toLowerCase());

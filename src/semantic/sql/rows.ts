@@ -53,8 +53,9 @@ export function rowsOf(statement: Statement, scan: Scan, filter: RowFilter, day?
     const dimension = ownDimension(scan, wanted.dimension);
     const onDay = (own: string) => periodSql(statement, wanted, laterDays(statement, scan, own).at(-1) ?? own, "date");
     if (day && dimension === scan.time) return onDay(day);
-    const time = asTime(statement, stored(dimension), dimension);
-    if (!time) return stored(dimension).sql;
+    const value = stored(dimension);
+    const time = asTime(statement, value, dimension);
+    if (!time) return (dimension.type === "string" && engine.sql.toTheLetter?.(value)) || value.sql;
     const local = engine.sql.local(time, zones, spanOf(conditions, dimension));
     if (dimension !== scan.time || scan.earlier.length === 0) return periodSql(statement, wanted, local, time.type);
     return onDay(periodSql(statement, dayOf(dimension), local, time.type));
@@ -140,7 +141,7 @@ function dimensionSql(statement: Statement, relation: Relation, dimension: Dimen
   const matched = step?.join.columns[0]?.[step.toMany ? "from" : "to"];
   if (!matched || soleColumn(dimension.sql)) return value;
   const sql = `CASE WHEN ${columnSql(statement, relation.alias, matched)} IS NOT NULL THEN ${value.sql} END`;
-  return { sql, physical: null };
+  return { ...value, sql };
 }
 
 /**

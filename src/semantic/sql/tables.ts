@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group-by.ts";
 import type { Typed } from "../../engines/sql-writer.ts";
 import { lex } from "../../engines/token.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
-import { soleColumn } from "../model/expression.ts";
+import { columnsOf, soleColumn } from "../model/expression.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Expression, Join, SqlName, Table } from "../model/model.ts";
 import type { Relation, Restriction } from "../plan/plan.ts";
@@ -58,8 +58,20 @@ export function expressionSql(statement: Statement, { table, alias }: Aliased, e
     return statement.engine.sql.exact({ sql: columnSql(statement, alias, piece), physical });
   });
   const column = soleColumn(expression);
-  if (column) return { sql: pieces.join(""), physical: physicalType(statement, table, column) };
-  return { sql: `(${pieces.join("")})`, physical: null };
+  const physical = column && physicalType(statement, table, column);
+  if (physical) return { sql: pieces.join(""), physical };
+  const inputs = columnsOf(expression).flatMap((each) => typesBehind(statement, table, each));
+  return { sql: column ? pieces.join("") : `(${pieces.join("")})`, physical: null, inputs };
+}
+
+/** A column of a query is taken to come from its namesakes in the tables read, and failing those from any column. */
+function typesBehind(statement: Statement, table: Table, column: SqlName): string[] {
+  const { catalogue } = statement;
+  if (table.source.kind !== "sql" || !catalogue) return [physicalType(statement, table, column) ?? []].flat();
+  const tables = table.source.reads.flatMap((name) => tablesByName(catalogue).get(name.toLowerCase()) ?? []);
+  const columns = tables.flatMap((each) => each.columns);
+  const namesakes = columns.filter(({ name }) => isNamed(statement, name, column));
+  return (namesakes.length > 0 ? namesakes : columns).map(({ type }) => type.toLowerCase());
 }
 
 /** The same, for a place that already sets it apart. */

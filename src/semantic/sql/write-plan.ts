@@ -104,21 +104,29 @@ function selectOf(
     plan.order.map(({ column, direction }) =>
       statement.engine.sql.nullsLast(key(column), direction === "asc" ? "ASC" : "DESC"),
     );
-  if (!plan.limitWithin || !plan.limit) {
+  const limitWithin = plan.limit ? plan.limitWithin : null;
+  const needsKeys = statement.engine.sql.sortsNullsByTest && plan.order.some(({ direction }) => direction === "asc");
+  if (!limitWithin && !needsKeys) {
     const orderBy = sorted(
       (column) => (comparable(column) === valueOf(column) && names.get(column)) || comparable(column),
     );
     return layOut({ ...select, orderBy, limit: plan.limit });
   }
 
-  const keys = new Map(plan.order.map(({ column }) => [column, freeName("sort key")]));
+  const isShown = (column: Column) => comparable(column) === valueOf(column) && names.has(column);
+  const hidden = plan.order.filter(({ column }) => !isShown(column));
+  const keys = new Map(hidden.map(({ column }) => [column, freeName("sort key")]));
   const columns = [...select.columns, ...[...keys].map(([column, name]) => `${comparable(column)} AS ${name}`)];
   const all = statement.define(`${purpose}every row`, layOut({ ...select, columns }));
-  const [place, orderBy] = [freeName("place"), sorted((column) => lookUp(keys, column))];
-  const window = `PARTITION BY ${lookUp(names, plan.limitWithin)} ORDER BY ${orderBy.join(", ")}`;
+  const orderBy = sorted((column) => keys.get(column) ?? lookUp(names, column));
+  const shown = [...names.values(), ...dates.map(({ name }) => name)];
+  if (!limitWithin) return layOut({ columns: shown, from: [`FROM ${all}`], orderBy, limit: plan.limit });
+
+  const place = freeName("place");
+  const window = `PARTITION BY ${lookUp(names, limitWithin)} ORDER BY ${orderBy.join(", ")}`;
   const placed = statement.define(`${purpose}in order`, [
     `SELECT ${all}.*, ROW_NUMBER() OVER (${window}) AS ${place} FROM ${all}`,
   ]);
-  const shown = [...names.values(), ...dates.map(({ name }) => name), place];
-  return layOut({ columns: shown, from: [`FROM ${placed}`], where: [`${place} <= ${plan.limit}`], orderBy });
+  const where = [`${place} <= ${plan.limit}`];
+  return layOut({ columns: [...shown, place], from: [`FROM ${placed}`], where, orderBy });
 }
