@@ -1,10 +1,12 @@
 import { fork } from "node:child_process";
 import { resolve } from "node:path";
 import type { ChildEntry } from "../core/child-entry.ts";
-import { refuse } from "../core/refusal.ts";
+import { accept, refuse } from "../core/refusal.ts";
 import type { Driver, DriverOptions, DriverSettings, Sink } from "./driver.ts";
 import { cancelled, timedOut, unavailable } from "./read-refusals.ts";
 import type { Answer, Answers, Reply, Request } from "./reader-protocol.ts";
+import type { Lexicon } from "./token.ts";
+import { relationsOf } from "./view-uses.ts";
 
 const IDLE_MS = 60_000;
 
@@ -13,10 +15,13 @@ export interface ReaderProgram {
   readonly entry: ChildEntry;
   /** A reader that grows past this is killed. */
   readonly memoryBytes: number;
+  readonly lexicon: Lexicon;
+  /** Gives the schema, name and SQL of each view. */
+  readonly definitionsSql: string;
 }
 
 /** For an engine that is a library: each statement runs in a child process that can be killed. Idle ones are reused. */
-export function openReaders(program: ReaderProgram, file: string, { name }: DriverSettings): Omit<Driver, "survey"> {
+export function openReaders(program: ReaderProgram, file: string, { name }: DriverSettings): Driver {
   // An absolute path is never taken for a URI or for ":memory:".
   const path = resolve(file);
   const idle: { reader: Reader; retirement: NodeJS.Timeout }[] = [];
@@ -56,6 +61,15 @@ export function openReaders(program: ReaderProgram, file: string, { name }: Driv
 
   return {
     tables: (options) => ask("tables", "", options),
+    // A file has no grants, so all of it is readable.
+    async survey(options) {
+      const tables = await ask("tables", "", options);
+      if (!tables.ok) return tables;
+      const definitions = await ask("read", program.definitionsSql, options);
+      if (!definitions.ok) return definitions;
+      const relations = relationsOf(program.lexicon, tables.value, definitions.value);
+      return accept({ relations, definers: [], mend: () => null });
+    },
     read: (sql, options) => ask("read", sql, options),
     stream: (sql, options, sink) => ask("stream", sql, options, sink),
     plan: (sql, options) => ask("plan", sql, options),

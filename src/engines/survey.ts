@@ -47,7 +47,7 @@ interface Mention {
 }
 
 const BEFORE_A_STAR = new Set(["select", "distinct", "all", ",", ".", ")"]);
-const AFTER_A_STAR = new Set(["from", ",", ")"]);
+const AFTER_A_STAR = new Set("from , ) except exclude replace rename apply like ilike similar glob".split(" "));
 const BEFORE_A_VALUE = new Set(["select", "distinct", "(", ","]);
 
 const nameOf = (token?: Token) => (isName(token) ? fold(token.value) : null);
@@ -81,6 +81,9 @@ export function mentionsIn(lexicon: Lexicon, sql: string, relations: readonly Re
     return owners.length > 0 ? owners : tables;
   };
   const starred = tokens.flatMap((_, at) => {
+    // COLUMNS('pattern') and #2 pick columns without naming them.
+    if ((mark(at) === "columns" && mark(at + 1) === "(") || (mark(at) === "#" && BEFORE_A_VALUE.has(mark(at - 1))))
+      return tables;
     if (mark(at) !== "*" || !BEFORE_A_STAR.has(mark(at - 1)) || !AFTER_A_STAR.has(mark(at + 1))) return [];
     return ownersOf(mark(at - 1) === "." ? nameOf(tokens[at - 2]) : null);
   });

@@ -1,0 +1,4 @@
+import { serveRequests } from "../reader-process.ts";
+import { answer } from "./answer.ts";
+
+serveRequests(answer);
