@@ -1,7 +1,12 @@
 // Apart from the table of engines, so that `footnote --help` can name them without loading them.
 
 /** Every dialect, with the short form of its address. */
-export const ADDRESSES = { postgres: "postgres://…", duckdb: "duckdb:path", sqlite: "sqlite:path" } as const;
+export const ADDRESSES = {
+  postgres: "postgres://…",
+  mysql: "mysql://…",
+  duckdb: "duckdb:path",
+  sqlite: "sqlite:path",
+} as const;
 
 export type Dialect = keyof typeof ADDRESSES;
 

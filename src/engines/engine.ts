@@ -92,6 +92,8 @@ export interface Types {
   readonly declared: readonly (readonly [RegExp, ColumnType | null])[];
   /** A column as a drafted field reads it, so that every aggregate works on it. */
   aggregable(column: string, declared: string): string;
+  /** The type in a CAST that keeps 38 digits, 9 of them decimals. `DECIMAL(38, 9)` by default, and null where none does. */
+  readonly decimal?: string | null;
   fromUnixSeconds(seconds: string): string;
   dayAfter(date: string): string;
   readonly json: JsonTypes;

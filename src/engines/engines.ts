@@ -1,9 +1,15 @@
 import type { Dialect } from "./dialects.ts";
 import { DUCKDB } from "./duckdb/engine.ts";
 import type { Address, Engine } from "./engine.ts";
+import { MYSQL } from "./mysql/engine.ts";
 import { POSTGRES } from "./postgres/engine.ts";
 import { SQLITE } from "./sqlite/engine.ts";
 
 export type SourceLocation = Address & { readonly dialect: Dialect };
 
-export const ENGINES: Readonly<Record<Dialect, Engine>> = { postgres: POSTGRES, duckdb: DUCKDB, sqlite: SQLITE };
+export const ENGINES: Readonly<Record<Dialect, Engine>> = {
+  postgres: POSTGRES,
+  mysql: MYSQL,
+  duckdb: DUCKDB,
+  sqlite: SQLITE,
+};

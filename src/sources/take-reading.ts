@@ -30,7 +30,7 @@ export async function takeReading(
   if (recipe.seesAll) {
     const seesAll = await read(recipe.seesAll.sql);
     if (!seesAll.ok) return seesAll;
-    if (seesAll.value.rows[0]?.[0] !== true) gaps.push(recipe.seesAll.otherwise);
+    if (!seesAll.value.rows[0]?.[0]) gaps.push(recipe.seesAll.otherwise);
   }
   const { rows } = result.value;
   if (rows.length > MOST_READING_ROWS) {

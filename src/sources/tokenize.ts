@@ -1,5 +1,5 @@
 import { ENGINES } from "../engines/engines.ts";
-import { foldCase, lex, type Token } from "../engines/token.ts";
+import { foldCase, lex, replaceSpans, type Token } from "../engines/token.ts";
 import type { Dialect } from "./source.ts";
 
 export type { Token } from "../engines/token.ts";
@@ -21,4 +21,16 @@ export function statementKey(dialect: Dialect, sql: string): string {
       return text;
     })
     .join(" ");
+}
+
+/**
+ * The same SQL with its names quoted as `to` quotes them. A model file puts names in double quotes, so they count as
+ * names here even where `from` would read them as text.
+ */
+export function requoted(sql: string, from: Dialect, to: Dialect): string {
+  const names = tokenize(from, sql).flatMap(({ kind, text, value, start, end }) => {
+    const name = kind === "quoted" ? value : /^".*"$/s.test(text) && text.slice(1, -1).replaceAll('""', '"');
+    return name ? { start, end, text: ENGINES[to].sql.quoteName(name) } : [];
+  });
+  return replaceSpans(sql, names);
 }

@@ -104,7 +104,7 @@ describe("footnote init", () => {
     ],
     ["an empty database", () => [emptyUrl], 1, /no table that can be read.*grant the role/],
     ["a file that is no database", () => [import.meta.filename], 1, /intact SQLite database/],
-    ["another engine", () => ["mysql://root:not-the-one@127.0.0.1/x"], 2, /--db must be/],
+    ["another engine", () => ["oracle://root:not-the-one@127.0.0.1/x"], 2, /--db must be/],
     ["a name that is a path", () => [shop.readerUrl, "--name", "../up"], 2, /--name must be/],
   ])("writes nothing for %s, and says why", async (_, args, expected, message) => {
     const cwd = freshFolder();

@@ -81,7 +81,7 @@ describe("the environment", () => {
 
   it("lists its problems together with the file's, quoting no value", () => {
     const env = { PORT: "http", FOOTNOTE_LEDGER_URL: "postgres://u:12#hunter2@h/d", FOOTNOTE_MODEL: "hunter2" };
-    const message = complaint(env, "sources:\n  a:\n    url: mysql://u:hunter2@h/d\n    urll: x\n");
+    const message = complaint(env, "sources:\n  a:\n    url: oracle://u:hunter2@h/d\n    urll: x\n");
     expect(message.split("\n")).toEqual([
       expect.stringMatching(/^FOOTNOTE_LEDGER_URL must look like postgres:.*Percent-encode/),
       expect.stringMatching(/^FOOTNOTE_MODEL must be anthropic:MODEL/),
@@ -163,7 +163,7 @@ describe("sourceFromUrl", () => {
     expect(sourceFromUrl("db", url, cwd).location).toEqual({ dialect: "postgres", url });
   });
 
-  it.each(["missing.db", "mysql://u:hunter2@h/d", "sqlite:", "sqlite::memory:", ""])("refuses %j", (url) => {
+  it.each(["missing.db", "oracle://u:hunter2@h/d", "sqlite:", "sqlite::memory:", ""])("refuses %j", (url) => {
     expect(() => sourceFromUrl("db", url, cwd)).toThrow(/^--db must be(?!.*hunter2)/);
   });
 });

@@ -10,6 +10,7 @@ import { noTables, type Source } from "../../sources/source.ts";
 import { checkExclusion, checkModelExclusion } from "./check-exclusion.ts";
 import { checkFields } from "./check-fields.ts";
 import { checkFreshness } from "./check-freshness.ts";
+import { checkKnownAnswers } from "./check-known-answers.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
 /** The database, and then its semantic model, which is loaded even if the database is away. */
@@ -19,6 +20,7 @@ export async function checkSource(settings: SourceSettings, { groups, timeZone }
     const database = await checkDatabase(source);
     const reach = [
       database,
+      ...(database.status === "ok" ? [await checkKnownAnswers(source)] : []),
       ...(database.status === "ok" ? await checkExclusion(source, Boolean(settings.semantic)) : []),
     ];
     const about = findingsOn(`semantic model of ${source.name}`);

@@ -15,6 +15,7 @@ export const SQLITE_TYPES: Types = {
     [/^/, "string"],
   ],
   aggregable: (column) => column,
+  decimal: null,
   fromUnixSeconds,
   dayAfter: (date) => `date(${date}, '+1 day')`,
   json: {

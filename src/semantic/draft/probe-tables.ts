@@ -1,5 +1,6 @@
 import type { Cell } from "../../core/result-set.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
+import { requoted } from "../../sources/tokenize.ts";
 import { chooseTables } from "./choose-tables.ts";
 import { countColumns, countNested, countStored } from "./count-columns.ts";
 import type { Probe, Subject, TableCounts } from "./draft.ts";
@@ -32,7 +33,8 @@ export async function probeTables(
   const unfinished = new Set<CatalogueTable>();
   async function run(probes: readonly Probe[]): Promise<void> {
     for (const { table, sql, learn } of probes) {
-      const rows = await read(sql);
+      // A probe holds expressions as the draft will spell them.
+      const rows = await read(requoted(sql, catalogue.dialect, catalogue.dialect));
       if (rows) counts.set(table, learn(rows, counts.get(table) ?? NOTHING));
       else unfinished.add(table);
     }

@@ -1,5 +1,7 @@
 import { stringify } from "yaml";
 import { countOf, listOf, shorten } from "../../core/text.ts";
+import { MODEL_DIALECT } from "../../engines/dialects.ts";
+import { requoted } from "../../sources/tokenize.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
 import { shortfallOf } from "../join-match.ts";
 import { spanOf } from "./balances.ts";
@@ -122,7 +124,7 @@ function entryLines(entry: Entry, keys: ReadonlyMap<Entry, string>, drafted: Dra
     return fields.length > 0 ? [`    ${name}:`, ...fields.flatMap((field) => fieldLines(field, keys, drafted))] : [];
   };
   const body = [
-    ...setting("table", table.reference !== key && table.reference),
+    ...setting("table", table.reference !== key && requoted(table.reference, entry.subject.dialect, MODEL_DIALECT)),
     ...setting("description", entry.standing !== "role" && describedBy(table.comment).description),
     ...setting("key", keyColumns.length > 0 && references(keyColumns)),
     ...setting("unique", unique.length > 0 && unique),

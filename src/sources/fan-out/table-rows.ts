@@ -1,7 +1,7 @@
 import pluralize from "pluralize";
 import type { RangeVar } from "libpg-query";
-import { enquote } from "../../engines/token.ts";
 import type { CatalogueTable } from "../source.ts";
+import { tokenize } from "../tokenize.ts";
 import type { Analysis, Fact, Member, Rows } from "./analysis.ts";
 
 export function tableRows(analysis: Analysis, range: RangeVar, alias: string): Rows {
@@ -39,9 +39,9 @@ export function tableRows(analysis: Analysis, range: RangeVar, alias: string): R
 
 function findTable({ catalogue, fold, ...analysis }: Analysis, { schemaname, relname }: RangeVar) {
   analysis.spend(catalogue.tables.length);
-  const isInSchema = ({ schema, name, reference }: CatalogueTable) => {
+  const isInSchema = ({ schema, reference }: CatalogueTable) => {
     if (schema === null) return true;
-    return schemaname === undefined ? [name, enquote(name, '"')].includes(reference) : schema === schemaname;
+    return schemaname === undefined ? tokenize(catalogue.dialect, reference).length === 1 : schema === schemaname;
   };
   return catalogue.tables.find((table) => fold(table.name) === relname && isInSchema(table));
 }

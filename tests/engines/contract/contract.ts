@@ -6,9 +6,11 @@ import { randomBillingSpecs, randomSpecs } from "./planner.ts";
 import { reads } from "./reads.ts";
 import { streams } from "./streams.ts";
 
+export const isSkipped = ({ absent }: Pick<Adapter, "absent">) => !process.env["CI"] && absent;
+
 /** What every engine must do. Call it from `tests/engines/NAME/contract.slow.test.ts`. */
 export function keepsTheContract(adapter: Adapter): void {
-  const skipped = !process.env["CI"] && adapter.absent;
+  const skipped = isSkipped(adapter);
   describe.skipIf(skipped)(skipped ? `${adapter.name} (${skipped})` : adapter.name, () => {
     describe("reads", () => reads(adapter));
     describe("streams", () => streams(adapter));

@@ -117,7 +117,7 @@ export function randomBillingSpecs(adapter: Adapter): void {
   it.each(BILLING_MEASURES)("agree with a naive evaluator on %s", { timeout: 600_000 }, async (measure) => {
     const roll = dice(SEED * 1_000 + BILLING_MEASURES.indexOf(measure));
     let figures = 0;
-    for (let run = 0; run < RUNS / 40 || (figures === 0 && run < 6); run++) {
+    for (let run = 0; run < RUNS / 40 || (figures === 0 && run < 40); run++) {
       const spec = randomBillingSpec(roll, measure);
       const regions = roll.chance(0.25) ? REGIONS.slice(1) : null;
       const setting = {

@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
+import { checkKnownAnswers } from "../../../src/cli/doctor/check-known-answers.ts";
 import { READING_KINDS } from "../../../src/engines/reading.ts";
 import { ENGINES } from "../../../src/engines/engines.ts";
 import { literal } from "../../../src/engines/sql-writer.ts";
@@ -87,9 +88,12 @@ export function reads(adapter: Adapter): void {
   it("reads stored values exactly, whatever the zone", async () => {
     const sql = `SELECT * FROM kinds ORDER BY ${writer.nullsLast("a_integer")}`;
     const { types, rows } = valueOf(await shop().read(sql, { ...within(), timeZone: "Europe/Berlin" }));
-    expect(types).toEqual(stored.map(([, type]) => type));
+    const hasNumber = (type: string) => type === "boolean" && lacks.includes("booleans");
+    expect(types).toEqual(stored.map(([, type]) => (hasNumber(type) ? "number" : type)));
     const spaced = (cell, at) => (types[at] === "timestamp" ? (cell?.replace("T", " ") ?? null) : cell);
-    expect(rows.map((row) => row.map(spaced))).toEqual(kinds.rows);
+    expect(rows.map((row) => row.map(spaced))).toEqual(
+      kinds.rows.map((row) => row.map((cell) => (hasNumber(typeof cell) ? Number(cell) : cell))),
+    );
   });
 
   it("reads the engine's own types exactly", async () => {
@@ -99,6 +103,11 @@ export function reads(adapter: Adapter): void {
       expect([types[0], rows[0]?.[0]], sql).toEqual([type, cell]);
     }
     expect(adapter.values).not.toEqual([]);
+  });
+
+  it("gives the answers that doctor expects on first contact", async () => {
+    const { status, message } = await checkKnownAnswers(shop());
+    expect(status, message).toBe("ok");
   });
 
   it("guards reads, plans and streams", async () => {
