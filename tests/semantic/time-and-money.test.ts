@@ -1,7 +1,9 @@
 // What the property test does not reach: refusals, wording, limits, gaps and explanations.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { checkChart } from "../../charts/check-chart.ts";
+import { balanceNotes } from "../../src/core/column-traits.ts";
 import { accept } from "../../src/core/refusal.ts";
+import { readQuestion } from "../../src/reader/read-question.ts";
 import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
 import { explainChange } from "../../src/semantic/change/explain-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
@@ -51,6 +53,16 @@ it.each([
   expect(valueOf(planQuery(dated, spec, context)).notes).toEqual([note]);
 });
 
+it("reads a measure that looks back by Metric Time, and asks for its period", () => {
+  const read = (question: string) =>
+    readQuestion(question, { ...CONTEXT, model, values: new Map(), previous: null, inThread: false });
+  expect(read("payers before by week")).toMatchObject({ value: { date: "Metric Time" } });
+  expect(read("payers before")).toMatchObject({
+    ok: false,
+    options: expect.arrayContaining(["Payers before last month"]),
+  });
+});
+
 it("prefers a field of the file to the built-in Metric Time", () => {
   const own = modelOf(TEXT.replace("Tier:", "Metric Time:"));
   expect(valueOf(planQuery(own, show(...fields("metric time", "Volume")), context)).columns[0]?.type).toBe("number");
@@ -65,11 +77,18 @@ it("defines measures for readers without SQL", () => {
     "Weekly Payers: distinct count of account id in payments, over the trailing 7 days, on the period's last day.",
     "Large Payment: 90th percentile of amount in payments where amount is above 1, times 0.5.",
     "Conversions: Payments within 7 days after Visits of the same account id, counted with the latest of those.",
-    "Always accounts without test accounts.",
+    "Rows of accounts: without test accounts.",
     "Always only stock where units is not 13.",
     "Always only seat_log where seats is not 13.",
     "Times are in UTC.",
   ]);
+  const calculations = [{ alias: "Odd", sql: "round(([Net] - earlier([Paid], 1 week)) / nullif([Payments]@m, 0), 2)" }];
+  expect(valueOf(plan({ calculations, filters: march })).reading).toEqual(
+    expect.arrayContaining([
+      "Net: Paid − (Refunded, or else 0).",
+      "Odd: ((Net − Paid 7 days earlier) ÷ Payments), rounded.",
+    ]),
+  );
   const opaque = modelOf(`tables:
     orders:
       where: lower(email) not like '%@example.com'
@@ -124,6 +143,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
 
   it("draws a balance over time as a line, and not as a pie", async () => {
     const { result } = await ask(show(month, { field: "MRR" }));
+    expect(balanceNotes(result)).toEqual(["MRR is at one date in each period, and last at 16 Apr 2025."]);
     const drawn = (type: "line" | "pie") => checkChart({ type, x: "Metric Time", y: ["MRR"], caption: "MRR" }, result);
     expect(drawn("line")).toMatchObject({ ok: true });
     expect(drawn("pie")).toMatchObject({ ok: false, message: expect.stringContaining("do not add up") });

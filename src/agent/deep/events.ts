@@ -46,7 +46,7 @@ export interface PlannedStep {
     /** The question asked for that many, so leaving out the rest is no shortfall. */
     readonly asked?: true;
   };
-  /** Its goal failed the figure check, so no reader is shown it. */
+  /** Its goal held a figure, so no reader is shown it. */
   readonly unchecked?: true;
 }
 
@@ -81,6 +81,8 @@ export interface Settlement {
   readonly step: string;
   readonly outcome: StepOutcome;
   readonly claims: readonly Claim[];
+  /** The one that its facts were worded in. */
+  readonly language?: string | undefined;
   readonly assumptions: readonly string[];
   /** What it could not determine, and why. Checked like any note. */
   readonly missing: string | null;

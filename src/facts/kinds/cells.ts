@@ -2,7 +2,8 @@ import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../ar
 import { reject } from "../fact.ts";
 import { capitalised } from "../names.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
-import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf, scopeOf, subjectOf } from "../subject.ts";
+import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import type { Kind } from "./kind.ts";
@@ -111,8 +112,9 @@ export const record: Kind = ({ fact, table, w }) => {
 };
 
 /** That the query found nothing. */
-export const none: Kind = ({ table, w }) => {
-  const measures = table.columns.filter(({ role }) => role === "measure");
+export const none: Kind = ({ fact, table, w }) => {
+  const asked = fact.columns?.map((name) => findColumn(table, name)) ?? table.columns;
+  const measures = asked.filter(({ role }) => role === "measure");
   const isEmpty = table.rows.every((row) => table.columns.every((column) => cellOf(row, column) === null));
   if (!isEmpty) reject("FACT_INVALID", `${table.name} is not empty. State what it holds.`);
   const scope = scopeOf(w, { table, rows: [], by: [] }, { free: table.columns });

@@ -1,3 +1,4 @@
+import type { Writer } from "../../facts/writer.ts";
 import type { Grain } from "../../core/result-set.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
@@ -29,7 +30,7 @@ export function scopeOf(spec: QuerySpec, model: SemanticModel, calendar: Calenda
 export function previousOf(
   spec: QuerySpec,
   { period, condition }: Scope,
-  { model, now, isOfBalances }: { model: SemanticModel; now: Calendar["now"]; isOfBalances: boolean },
+  { model, now, w, isOfBalances }: { w?: Writer; model: SemanticModel; now: Calendar["now"]; isOfBalances: boolean },
 ): { spec: QuerySpec; label: string; isUneven: boolean } | null {
   if (now < period.from) return null;
   const length = lengthOf(period, String(condition.value));
@@ -50,7 +51,7 @@ export function previousOf(
   const others = conjuncts(spec).filter((filter) => filter !== condition && !picksRows(filter, spec, model));
   return {
     spec: { ...spec, limit: undefined, filters: [...others, ...bounds] },
-    label: periodLabel({ ...period, from, to }),
+    label: periodLabel({ ...period, from, to }, w),
     isUneven: !hasTimes && isCut,
   };
 }

@@ -13,6 +13,13 @@ export interface SavedQuery {
   /** Exactly one of `spec` and `sql`. */
   readonly spec?: QuerySpec;
   readonly sql?: string;
+  /** The labels and formats of the columns of `sql`. */
+  readonly columns?: readonly {
+    readonly name: string;
+    readonly label?: string | undefined;
+    readonly format?: "currency" | "percent" | "duration" | undefined;
+    readonly currency?: string | undefined;
+  }[];
   /** Without its caption, which may name a period or a figure. `auto` is chosen from each result. */
   readonly chart: Omit<ChartSpec, "caption"> | "auto" | null;
   /** It came from a private answer and may quote it, so it is shown to whoever saved it alone. */

@@ -16,7 +16,7 @@ const APART = /\b(?:vs|versus|compared?|against|by|each|per|which|split)\b/i;
 export function chooseFacts(sheet: Sheet): ResultFact[] {
   const { reading, evidence, w } = sheet;
   const standing = (facts: readonly ResultFact[]) => facts.filter((fact) => stateFact(fact, evidence, w).ok);
-  const empty = standing([{ kind: "none" }]);
+  const empty = standing([{ kind: "none", columns: reading.figures.map(({ column }) => column) }]);
   if (empty.length > 0) return empty;
 
   const { figures, time } = reading;
@@ -119,7 +119,8 @@ function lines(sheet: Sheet, { column, share }: ReadFigure, where?: Selector): R
   const { groups, part } = sheet.reading;
   const group = groups[0]?.column ?? "";
   const periods = periodsOf(sheet);
-  const latest = { ...where, ...during(sheet, periods.findLast(({ partial }) => !partial) ?? periods.at(-1)) };
+  const isWhole = ({ partial }: Row) => !partial || columnOf(sheet, column)?.balance;
+  const latest = { ...where, ...during(sheet, periods.findLast(isWhole) ?? periods.at(-1)) };
   const shares = part
     .slice(0, MOST_PARTS)
     .map((member): ResultFact => ({ kind: "share", column, where: latest, row: { [group]: member } }));

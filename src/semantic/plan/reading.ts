@@ -1,7 +1,7 @@
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
-import { AGGREGATES, alwaysInWords, measureInWords } from "../model/definitions.ts";
+import { AGGREGATES, alwaysInWords, fieldInWords, formulaInWords } from "../model/definitions.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import { toOneRoutes } from "../model/routes.ts";
 import { type Calendar, isMidnight, type WallTime } from "../spec/periods.ts";
@@ -27,7 +27,7 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   const computed = plan.columns.filter(isFigure).flatMap((figure) => {
     const derivation = plan.derivations.get(figure);
     if (derivation) return `${figure.name}: ${derived(figure, derivation, plan)}`;
-    return model.fields.has(figure.of) ? [] : `${figure.name}: ${figure.of.replaceAll("]@m", "]")}`;
+    return model.fields.has(figure.of) ? [] : `${figure.name}: ${formulaInWords(figure.of)}`;
   });
   const read = tablesIn(plan);
   const standing = [...model.tables.values()].flatMap((table) =>
@@ -36,15 +36,13 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   const hasTimes = [...usedFields].some((field) => field.kind === "dimension" && field.type === "timestamp");
   const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
   return [
-    ...measures.map((measure) => `${measure.name}: ${measureInWords(measure)}`),
+    ...measures.map((measure) => `${measure.name}: ${fieldInWords(measure)}`),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
     ...filter.conditions.map((condition) => `Only where ${described(condition)}`),
     ...filter.memberships.map(membership),
     ...plan.having.map((condition) => `Only groups where ${described(condition)}`),
-    ...(usedFields.has(METRIC_TIME) && dates.length > 0
-      ? [`${METRIC_TIME.name} is ${listOf([...new Set(dates)])}`]
-      : []),
+    ...(usedFields.has(METRIC_TIME) && dates.length > 0 ? [`Going by ${listOf([...new Set(dates)])}`] : []),
     ...(filled && scans.some(({ balance }) => !balance) ? ["A period with no rows has sums and counts of zero"] : []),
     ...standing,
     ...calendarLines(groups, calendar),
@@ -67,6 +65,7 @@ function calendarLines(groups: readonly Attribute[], { now, fiscalYear }: Calend
 function nameOf(column: Column): string {
   if (isFigure(column)) return column.name;
   const unit = column.grain ?? column.part;
+  if (column.dimension === METRIC_TIME) return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)}` : "the date";
   return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)} of ${column.dimension.name}` : column.dimension.name;
 }
 
@@ -96,7 +95,8 @@ function derived({ of }: Figure, derivation: Derivation, { aggregation, derivati
         ) ?? [];
       if (asChange && shown) return `against ${shown.name}`;
       const span = spanOf(earlier.filter.conditions, dimension);
-      const dates = span.from || span.to ? ` (${dimension.name} ${spanText(span)})` : ` by ${dimension.name}`;
+      const date = dimension === METRIC_TIME ? "date" : dimension.name;
+      const dates = span.from || span.to ? ` (${date} ${spanText(span)})` : ` by ${date}`;
       const distance = `${shift.count} ${shift.unit}${shift.count === 1 ? "" : "s"}`;
       return `${asChange ? "change against " : ""}${of} ${distance} earlier${dates}`;
     }

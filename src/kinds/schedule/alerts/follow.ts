@@ -1,9 +1,7 @@
 import type { AlertMemory, Watch } from "../schedule.ts";
 import type { Judgement, Verdict } from "./judge.ts";
+import type { News } from "./phrases.ts";
 import { isRelative } from "./read-condition.ts";
-
-/** `eased` is a change that has not gone on, and has not been made good either. */
-export type News = "alert" | "holds" | "eased" | "recovered" | "missing" | "back" | "quiet";
 
 /** What one period does to an alert. */
 export interface Turn {
@@ -54,7 +52,7 @@ function turnOf(watch: Watch, before: AlertMemory, verdict: Verdict): Turn {
     return before.holds ? turn("holds", before.baseline) : turn("alert", isRelative(watch) ? previous : undefined);
 
   const compared = before.baseline ? verdict.against(before.baseline) : null;
-  const standing = compared && `That is ${compared.words}, before the alert.`;
+  const standing = compared?.standing ?? null;
   if (isRelative(watch) ? compared?.isBeyondLimit === false : before.holds)
     return turn("recovered", undefined, standing);
   return turn(before.holds ? "eased" : before.missing ? "back" : "quiet", before.baseline, standing);

@@ -1,4 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { departuresIn } from "../../../src/semantic/defined/departures.ts";
+import { parseSemanticModel } from "../../../src/semantic/model/parse-model.ts";
 import type { Dialect } from "../../../src/sources/source.ts";
 import { DIALECTS, engineWith, valueOf } from "../support/engines.ts";
 import { draftOf, plainly } from "./drafted.ts";
@@ -76,6 +78,11 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("how many flights in Peru")).toMatchObject(
         warned(/flights to airports finds nothing/, "0"),
       );
+      const onSql = (sql: string) => departuresIn(draft.model, draft.catalogue, sql).map(({ warning }) => warning);
+      expect(onSql("select count(*) from flights join airports on code = airport")).toEqual([
+        expect.stringMatching(/finds nothing/),
+      ]);
+      expect(onSql("select count(*) from flights")).toEqual([]);
       const decided = draft.open(draft.text.replace(/, caution: .* \}$/m, " }"));
       expect(await decided.run({ projections: [{ field: "Country" }, { field: "Flights" }] })).toMatchObject({
         cautions: [],
@@ -181,6 +188,20 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("monthly rent")).toMatchObject(plain("20"));
       expect(await draft.answer("how many active leases")).toMatchObject(plain("1"));
       expect(await draft.answer("how many leases")).toMatchObject(warned(/past leases as well/, "3"));
+    });
+
+    it("are a caution where a day has no row for most things, or several for one", async () => {
+      const draft = await drafted(
+        dialect,
+        `create table calendar (day date primary key);
+        create table wallets (owner int, day date references calendar, balance int, primary key (owner, day));
+        create table queue_snapshots (taken_at timestamp, backlog int);
+        insert into calendar values ${rowsOf(9, march)};
+        insert into wallets values ${rowsOf(9, (at) => `${at}, ${march(at)}, 5`)};
+        insert into queue_snapshots values ('2025-03-01 08:00:00', 3), ('2025-03-01 09:00:00', 4);`,
+      );
+      expect(await draft.answer("balance")).toMatchObject(warned(/many things have no row/, "5"));
+      expect(await draft.answer("backlog")).toMatchObject(warned(/several of one thing/, "7"));
     });
 
     it("are not seen in trades of stock, and are in a daily total of people", async () => {
@@ -318,7 +339,7 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
           /^Answers include the rows of sales that is_test marks/,
           /^On Hand looks like a balance/,
           /^MRR looks like a balance.* Give contracts a `span`/,
-          /^Revenue adds amounts in 2 currencies/,
+          /^Revenue mixes amounts in 2 currencies/,
           /^Per Desk cannot be grouped by time. Give desks a `time`/,
         ].map((each) => expect.stringMatching(each)),
       );
@@ -327,6 +348,20 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
         expect.stringMatching(/^the span of contracts can be read/),
       ]);
     });
+  });
+});
+
+it("refuses a caution or a currency that names what the model lacks", () => {
+  const problems = (measure: string) =>
+    parseSemanticModel(
+      `tables: { shops: { key: id }, sales: { measures: { Sales: { agg: sum, sql: x, ${measure} } } } }`,
+      "m.yml",
+    );
+  expect(problems("caution: { text: Beware., unless_with: Sale }")).toMatchObject({
+    message: 'm.yml:1: "Sale" is not a field. Did you mean "Sales"?',
+  });
+  expect(problems("currency_column: shops.currency")).toMatchObject({
+    message: expect.stringMatching(/does not have exactly one row of shops. Add a join/),
   });
 });
 
