@@ -5,6 +5,8 @@ export const ADDRESSES = {
   postgres: "postgres://…",
   mysql: "mysql://…",
   duckdb: "duckdb:path",
+  snowflake: "snowflake://…",
+  bigquery: "bigquery://…",
   sqlite: "sqlite:path",
 } as const;
 

@@ -42,6 +42,7 @@ export interface Engine<Own extends Address = Address> {
   readonly impliedSchema?: string;
   readonly sql: SqlWriter;
   readonly can: Abilities;
+  readonly lacks?: readonly Lack[];
   readonly types: Types;
   /** Null where the engine has no CREATE INDEX to recommend. */
   readonly indexes: IndexSyntax | null;
@@ -74,6 +75,15 @@ export interface Abilities {
   /** A WINDOW clause. Otherwise each OVER holds its definition. */
   readonly nameWindows: boolean;
 }
+
+/** What most engines have and a warehouse may not. */
+type Lack =
+  /** A subquery in a join's condition. The joined table is then filtered first. */
+  | "subqueries in joins"
+  /** `orders.id` in HAVING or ORDER BY, where a column is named Orders. No column then gets a table's name. */
+  | "tables behind aliases"
+  /** A declared key is then only a claim, and does not rule out fan-out. */
+  | "enforced keys";
 
 /** The counts that a profile can take of a column, besides its nulls. */
 export type ProfileCount =

@@ -36,3 +36,10 @@ export interface Reading {
   /** What is missing from it. May quote the engine, so it is untrusted. */
   readonly gaps: readonly string[];
 }
+
+export function noReadings(unavailable: string): Record<ReadingKind, Recipe> {
+  return Object.fromEntries(READING_KINDS.map((kind) => [kind, { unavailable }])) as Record<
+    ReadingKind,
+    { unavailable: string }
+  >;
+}

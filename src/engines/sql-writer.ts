@@ -72,6 +72,8 @@ export interface SqlWriter {
   lower(sql: string, sample: string): string;
   /** A number that division does not truncate. */
   fractional(sql: string): string;
+  /** The input of AVG, where the engine would otherwise round the mean to a few decimals. */
+  averaged?(input: string): string;
   round(sql: string, decimals: string): string;
   /** An aggregate: the value at a fraction of the way through the sorted inputs, interpolated and never estimated. */
   percentile(input: string, fraction: string): string;

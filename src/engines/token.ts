@@ -37,10 +37,14 @@ export interface Lexicon {
   readonly rules: readonly LexicalRule[];
   /** Otherwise names are compared without regard to case, quoted or not. */
   readonly quotedNamesKeepCase: boolean;
+  /** A bare name stands for itself in capitals. Its token's value is still in lower case. */
+  readonly foldsToCapitals?: true;
   /** A name in double quotes is read as a string when no column has it. */
   readonly quotedNamesMayBeStrings: boolean;
   /** A table's alias is a value that holds every column, as in `to_jsonb(c)`. */
   readonly aliasesAreRows: boolean;
+  /** Where what one rule reads can be several tokens. */
+  readonly split?: (token: Token) => Token[];
 }
 
 /** Engines fold ASCII letters only. */
@@ -100,7 +104,7 @@ export function lex(lexicon: Lexicon, sql: string): Token[] {
     if (kind !== "skipped") tokens.push({ kind, text, value: value ?? text, start, end });
     start = end;
   }
-  return tokens;
+  return lexicon.split ? tokens.flatMap(lexicon.split) : tokens;
 }
 
 function readLexeme(lexicon: Lexicon, sql: string, start: number) {

@@ -3,6 +3,7 @@ import { ENGINES } from "../engines/engines.ts";
 import { enquote, foldCase } from "../engines/token.ts";
 import type { Finding, Member } from "./fan-out/analysis.ts";
 import type { Catalogue } from "./source.ts";
+import { memoise } from "../core/memoise.ts";
 import { tokenize } from "./tokenize.ts";
 
 export interface FanOut {
@@ -21,12 +22,38 @@ const LONGEST_NAME = 63;
  */
 export async function fanOutsIn(catalogue: Catalogue, sql: string): Promise<FanOut[]> {
   const { findFanOuts } = await import("./fan-out/index.ts");
-  const fold = ENGINES[catalogue.dialect].lexicon.quotedNamesKeepCase ? (name: string) => name : foldCase;
+  const { lexicon, lacks, name: engine } = ENGINES[catalogue.dialect];
+  const fold = lexicon.quotedNamesKeepCase && !lexicon.foldsToCapitals ? (name: string) => name : foldCase;
   // PostgreSQL's parser reads every dialect, once names are quoted in its way.
   const tokens = tokenize(catalogue.dialect, sql);
   const respelt = tokens.map(({ kind, text, value }) => (kind === "quoted" ? enquote(fold(value), '"') : text));
-  const fanOuts = (await findFanOuts(catalogue, respelt.join(" "), fold)).map(describe);
+  const findIn = (keyed: Catalogue) => findFanOuts(keyed, respelt.join(" "), fold);
+  const found = await findIn(catalogue);
+  const doubted =
+    found.length === 0 && lacks?.includes("enforced keys") ? await findIn(withKeysInDoubt(catalogue)) : [];
+  const fanOuts = [...found.map(describe), ...doubted.map((finding) => describeDoubt(finding, engine))];
   return [...new Map(fanOuts.map((fanOut) => [fanOut.warning, fanOut])).values()].slice(0, MOST_WARNINGS);
+}
+
+/** Each key gains a column that no statement can name, so that its own columns may repeat. */
+const withKeysInDoubt = memoise((catalogue: Catalogue): Catalogue => {
+  const widened = (key: readonly string[]) => (key.length > 0 ? [...key, "\0"] : key);
+  const tables = catalogue.tables.map((table) => ({
+    ...table,
+    primaryKey: widened(table.primaryKey),
+    uniqueKeys: table.uniqueKeys.map(widened),
+  }));
+  return { ...catalogue, tables };
+});
+
+function describeDoubt({ many }: Finding, engine: string): FanOut {
+  const table = shorten(many.table, LONGEST_NAME);
+  return {
+    warning: `The figures are right only if no key of ${table} repeats, which ${engine} does not enforce.`,
+    advice:
+      `A repeated key in ${inStatement(many)} would repeat the rows joined to it; the data was not checked. ` +
+      "Join a subquery that is grouped by that key, or use EXISTS if the table only filters. That is right either way.",
+  };
 }
 
 function describe(finding: Finding): FanOut {

@@ -146,8 +146,9 @@ function windowSql(
   const { window, windows } = ordered(
     size ? `${position} RANGE BETWEEN ${(size - 1) * step} PRECEDING AND CURRENT ROW` : sql.nullsLast(period),
   );
+  const input = formulaSql(statement, derivation.formula, source.measure);
   const over = (aggregate: string) =>
-    `${aggregate.toUpperCase()}(${formulaSql(statement, derivation.formula, source.measure)}) OVER ${window}`;
+    `${aggregate.toUpperCase()}(${aggregate === "avg" ? (sql.averaged?.(input) ?? input) : input}) OVER ${window}`;
   const periods = size ? String(size) : `((${position} - MIN(${position}) OVER ${window}) / ${step} + 1)`;
 
   const cases = [`WHEN ${period} IS NULL THEN NULL`];

@@ -30,6 +30,8 @@ export function aggregateWhere({ can }: Engine, opening: string, input: string |
   return `${opening}${input ?? "*"})${where ? ` FILTER (WHERE ${where})` : ""}`;
 }
 
+const averageInput = ({ sql }: Engine, input: string) => sql.averaged?.(input) ?? input;
+
 const onlyWhere = (input: string | null, where: string | null) =>
   where ? `CASE WHEN ${where} THEN ${input ?? "1"} END` : (input ?? "1");
 
@@ -43,7 +45,12 @@ function aggregateSql(
   const plain =
     measure.agg === "percentile"
       ? engine.sql.percentile(onlyWhere(input, where), literal(measure.fraction ?? 0.5))
-      : aggregateWhere(engine, OPENINGS[measure.agg], input, where);
+      : aggregateWhere(
+          engine,
+          OPENINGS[measure.agg],
+          measure.agg === "avg" && input ? averageInput(engine, input) : input,
+          where,
+        );
   const scaled = measure.scale ? `(${plain} * ${statement.literal(measure.scale)})` : plain;
   return isMoney(measure) ? statement.engine.sql.settled(scaled) : scaled;
 }
@@ -157,7 +164,7 @@ function averaged(
   const measure = (each: Aggregate) =>
     isTotal(each)
       ? `(${statement.engine.sql.fractional(`SUM(${daily.measure(each)})`)} / MAX(${daily.attribute(days)}))`
-      : `AVG(${daily.measure(each)})`;
+      : `AVG(${averageInput(statement.engine, daily.measure(each))})`;
   return { ...daily, aggregates: true, measure };
 }
 

@@ -166,9 +166,13 @@ function joinSql(statement: Statement, relation: Relation, isRequired: boolean):
   if (!relation.via) return [];
   const { step, from } = relation.via;
   const [many, one] = step.toMany ? [relation, from] : [from, relation];
-  const conditions = [
-    ...joinConditions(statement, step.join, many.alias, one.alias),
-    ...relation.restrictions.map((restriction) => restrictionSql(statement, relation, restriction)),
-  ];
-  return allOf(`${isRequired ? "JOIN" : "LEFT JOIN"} ${tableSql(statement, relation)} ON`, conditions);
+  const keys = joinConditions(statement, step.join, many.alias, one.alias);
+  const kept = relation.restrictions.map((restriction) => restrictionSql(statement, relation, restriction));
+  const [join, table] = [isRequired ? "JOIN" : "LEFT JOIN", tableSql(statement, relation)];
+  if (kept.length === 0 || !statement.engine.lacks?.includes("subqueries in joins"))
+    return allOf(`${join} ${table} ON`, [...keys, ...kept]);
+  return allOf(
+    `${join} (SELECT * FROM ${table} WHERE ${kept.join(" AND ")}) AS ${statement.quote(relation.alias)} ON`,
+    keys,
+  );
 }

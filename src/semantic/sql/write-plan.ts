@@ -1,4 +1,5 @@
 import { memoise } from "../../core/memoise.ts";
+import { lex } from "../../engines/token.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { isAttribute, isFigure } from "../plan/columns.ts";
 import type { Aggregation, Column, Membership, Plan } from "../plan/plan.ts";
@@ -20,7 +21,9 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target, date
 
   const populationTable = memoise(({ kind, keys, population }: Membership) => {
     const name = `${kind === "top" ? "top" : "segment"} ${keys.map((key) => key.name).join(" ")}`;
-    return statement.define(name, selectOf(statement, population, grouped, `${name} `), { hint: "MATERIALIZED" });
+    const { lines, names } = selectOf(statement, population, grouped, `${name} `);
+    const table = statement.define(name, lines, { hint: "MATERIALIZED" });
+    return { table, columns: keys.map((key) => `${table}.${lookUp(names, key)}`) };
   });
   function grouped(aggregation: Aggregation, purpose: string): Groups {
     return groupsOf(statement, aggregation, purpose, (scan, own) => {
@@ -29,13 +32,17 @@ export function writePlan(model: SemanticModel, plan: Plan, target: Target, date
       return { ...rows, where: [...rows.where, ...members] };
     });
   }
-  return statement.finish(selectOf(statement, plan, grouped, "", dated));
+  return statement.finish(selectOf(statement, plan, grouped, "", dated).lines);
 }
 
-function membershipSql(statement: Statement, { kind, keys }: Membership, table: string, rows: Rows): string {
+function membershipSql(
+  statement: Statement,
+  { kind, keys }: Membership,
+  { table, columns }: { readonly table: string; readonly columns: readonly string[] },
+  rows: Rows,
+): string {
   const { engine } = statement;
   const own = keys.map(rows.attribute);
-  const columns = [...namesFor(statement, keys).values()].map((name) => `${table}.${name}`);
   const isMember = engine.sql.among(own, columns, table);
   switch (kind) {
     case "include":
@@ -56,7 +63,7 @@ function selectOf(
   grouped: (aggregation: Aggregation, purpose: string) => Groups,
   purpose: string,
   dated: readonly DatedScan[] = [],
-): Lines {
+): { readonly lines: Lines; readonly names: ReadonlyMap<Column, string> } {
   let source = grouped(plan.aggregation, purpose);
   const derived = new Map<Column, DerivedSql>();
   if (plan.derivations.size > 0) {
@@ -78,7 +85,8 @@ function selectOf(
     return isInexact ? statement.engine.sql.settled(valueOf(column)) : valueOf(column);
   };
 
-  const freeName = namer(statement);
+  const from = [...source.from, ...[...derived.values()].flatMap(({ join = [] }) => join)];
+  const freeName = namer(statement, hiddenByAliases(statement, from));
   const names = namesFor(statement, plan.columns, freeName);
   const dates = dated.flatMap(({ scan, aggregation }) => {
     if (!isBalanceScan(scan)) return [];
@@ -94,7 +102,7 @@ function selectOf(
       ...[...names].map(([column, name]) => `${valueOf(column)} AS ${name}`),
       ...dates.map(({ name, day }) => `${day} AS ${name}`),
     ],
-    from: [...source.from, ...[...derived.values(), ...dates].flatMap(({ join = [] }) => join)],
+    from: [...from, ...dates.flatMap(({ join }) => join)],
     where: source.aggregates ? source.where : [...source.where, ...having],
     groupBy: plan.columns.flatMap((column, at) => (source.aggregates && isAttribute(column) ? at + 1 : [])),
     having: source.aggregates ? having : [],
@@ -110,7 +118,7 @@ function selectOf(
     const orderBy = sorted(
       (column) => (comparable(column) === valueOf(column) && names.get(column)) || comparable(column),
     );
-    return layOut({ ...select, orderBy, limit: plan.limit });
+    return { names, lines: layOut({ ...select, orderBy, limit: plan.limit }) };
   }
 
   const isShown = (column: Column) => comparable(column) === valueOf(column) && names.has(column);
@@ -120,7 +128,8 @@ function selectOf(
   const all = statement.define(`${purpose}every row`, layOut({ ...select, columns }));
   const orderBy = sorted((column) => keys.get(column) ?? lookUp(names, column));
   const shown = [...names.values(), ...dates.map(({ name }) => name)];
-  if (!limitWithin) return layOut({ columns: shown, from: [`FROM ${all}`], orderBy, limit: plan.limit });
+  if (!limitWithin)
+    return { names, lines: layOut({ columns: shown, from: [`FROM ${all}`], orderBy, limit: plan.limit }) };
 
   const place = freeName("place");
   const window = `PARTITION BY ${lookUp(names, limitWithin)} ORDER BY ${orderBy.join(", ")}`;
@@ -128,5 +137,12 @@ function selectOf(
     `SELECT ${all}.*, ROW_NUMBER() OVER (${window}) AS ${place} FROM ${all}`,
   ]);
   const where = [`${place} <= ${plan.limit}`];
-  return layOut({ columns: [...shown, place], from: [`FROM ${placed}`], where, orderBy });
+  return { names, lines: layOut({ columns: [...shown, place], from: [`FROM ${placed}`], where, orderBy }) };
+}
+
+/** The tables of a FROM clause, where a column of the same name would hide one from HAVING and ORDER BY. */
+function hiddenByAliases({ engine }: Statement, from: Lines): string[] {
+  if (!engine.lacks?.includes("tables behind aliases")) return [];
+  const tokens = lex(engine.lexicon, from.join("\n"));
+  return tokens.filter((_, at) => /^(?:FROM|JOIN|AS)$/.test(tokens[at - 1]?.text ?? "")).map(({ value }) => value);
 }

@@ -41,7 +41,7 @@ function findTable({ catalogue, fold, ...analysis }: Analysis, { schemaname, rel
   analysis.spend(catalogue.tables.length);
   const isInSchema = ({ schema, reference }: CatalogueTable) => {
     if (schema === null) return true;
-    return schemaname === undefined ? tokenize(catalogue.dialect, reference).length === 1 : schema === schemaname;
+    return schemaname === undefined ? tokenize(catalogue.dialect, reference).length === 1 : fold(schema) === schemaname;
   };
   return catalogue.tables.find((table) => fold(table.name) === relname && isInSchema(table));
 }

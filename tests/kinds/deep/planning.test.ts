@@ -232,9 +232,25 @@ describe("grants", () => {
     expect([end("s1", 0.4), end("s2", 0.1), end("s3", 0.7)]).toEqual([[], ["s3 0.70"], ["s4 0.40"]]);
   });
 
+  it("share out the bytes that a run may be billed for, less what is used", () => {
+    let state = planned(repairPlan([step("s1"), step("s2", { dependsOn: ["s1"] })], UNVETTED).steps);
+    state = applyEvent(state, { type: "billed", bytes: 1, share: 0.25 });
+    const { grant } = nextWave(CEILINGS, state, ANY);
+    state = applyEvent(state, { type: "step-granted", step: "s1", grant });
+    const used = { statements: 1, databaseMs: 1, billedShare: 0.125, spent: { usd: 0, tokens: 1 } };
+    state = applyEvent(state, { type: "step-settled", step: "s1", nextResult: 1, used });
+    expect([grant.billedShare, nextWave(CEILINGS, state, ANY).grant.billedShare]).toEqual([0.375, 0.625]);
+  });
+
   it("keep a share for the waves to come, and hand the last wave all that is left", () => {
     const first = (draft) => nextWave(CEILINGS, planned(repairPlan(draft, UNVETTED).steps), ANY).grant;
-    expect(first([step("s1"), step("s2")])).toEqual({ usd: 0.8, tokens: 400_000, statements: 24, databaseMs: 60_000 });
+    expect(first([step("s1"), step("s2")])).toEqual({
+      usd: 0.8,
+      tokens: 400_000,
+      statements: 24,
+      databaseMs: 60_000,
+      billedShare: 0.5,
+    });
     expect(first([step("s1"), step("s2", over("s1"))])).toMatchObject({ usd: 0.8, statements: 48 });
     expect(first([step("s1"), step("s2", over("s1")), step("s3", { dependsOn: ["s2"] })]).usd).toBeCloseTo(1.6 / 3);
   });
