@@ -28,9 +28,10 @@ const SHOP = `${ITEM};
   CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM big; RETURN 1; END;
   INSERT INTO buyers VALUES (1, 'José', 'X1'), (2, 'Jose', 'X2'), (3, 'JOSE', 'X3');
   INSERT INTO \`order\` VALUES
-    (1, 1, 'open', 1, 1, 1, '2025-01-31 23:30:00.000001', '2025-01-31 23:30:00', '{"channel": "web", "boxes": 2}'),
-    (2, 2, 'open', 2, 10, 0, '2025-06-30 22:30:00', '2025-06-30 22:30:00', '{"channel": null}'),
+    (1, 1, 'open', 1, 1, 1, '2025-01-31 23:30:00.000001', '2025-01-31 23:30:00', NULL),
+    (2, 2, 'open', 2, 10, 0, '2025-06-30 22:30:00', '2025-06-30 22:30:00', NULL),
     (3, 3, 'open', 3, 100, 0, '0000-00-00', '0000-00-00', NULL);
+  UPDATE \`order\` SET details = JSON_OBJECT('channel', 'web', 'boxes', id, 'rush', TRUE);
   INSERT INTO big SELECT i, i FROM (${counting(3_000)}) AS s;
   ANALYZE TABLE big`;
 
@@ -221,6 +222,8 @@ export function hasItsOwnWays(server: Server): void {
       const checks = modelChecks(modelOf(draft.text), "mysql");
       for (const { sql } of checks) valueOf(await read(sql));
       expect(draft.text).toMatch(/\.buyer_id, to: buyers\.id/);
+      // MariaDB's JSON is only a name for LONGTEXT.
+      expect(draft.text.includes("JSON_EXTRACT(details")).toBe(server.flavour === "MySQL");
     });
 
     it("says what is wrong with an address, without its password", async () => {
