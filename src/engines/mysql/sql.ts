@@ -67,7 +67,13 @@ export const MYSQL_SQL: SqlWriter = {
   nullsLast: (key, direction) => (direction === "DESC" ? `${key} DESC` : `${key} IS NULL, ${key}`),
   sortsNullsByTest: true,
   fold: (name) => name,
-  exact: ({ sql, physical }) => (physical?.startsWith("bit") ? `CAST(${sql} AS UNSIGNED)` : sql),
+  exact({ sql, physical }) {
+    if (physical?.startsWith("bit")) return `CAST(${sql} AS UNSIGNED)`;
+    if (!physical?.startsWith("float")) return sql;
+    // A FLOAT of 0.15 does not equal 0.15. Its text does, but has only 6 digits, so it serves only where they are all.
+    const shown = `CAST(${sql} AS CHAR)`;
+    return `IF(CAST(${shown} AS FLOAT) = ${sql}, CAST(${shown} AS DOUBLE), ${sql})`;
+  },
   text: toTheLetter,
   toTheLetter: (value) => (/^(?:\w*char|\w*text)\b/.test(value.physical ?? "text") ? toTheLetter(value) : value.sql),
   lower: (sql) => `LOWER(${sql})`,

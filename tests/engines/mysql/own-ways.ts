@@ -20,7 +20,7 @@ import type { Server } from "./servers.ts";
 const SHOP = `${ITEM};
   CREATE TABLE buyers (id int PRIMARY KEY, name varchar(20) CHARACTER SET latin1, passport varchar(9) UNIQUE) COMMENT 'Who pays';
   CREATE TABLE \`order\` (id int unsigned PRIMARY KEY, buyer_id int, status enum('open', 'it''s paid'), \`rank\` int COMMENT 'From 1',
-    total decimal(8, 2), is_gift bit(1), paid_at timestamp(6) NULL, placed_at datetime, details json,
+    total decimal(8, 2), is_gift bit(1), paid_at timestamp(6) NULL, placed_at datetime, details json, weight float,
     FOREIGN KEY (buyer_id) REFERENCES buyers (id));
   CREATE TABLE big (id int PRIMARY KEY, a int);
   CREATE VIEW names AS SELECT name FROM buyers;
@@ -28,10 +28,11 @@ const SHOP = `${ITEM};
   CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM big; RETURN 1; END;
   INSERT INTO buyers VALUES (1, 'José', 'X1'), (2, 'Jose', 'X2'), (3, 'JOSE', 'X3');
   INSERT INTO \`order\` VALUES
-    (1, 1, 'open', 1, 1, 1, '2025-01-31 23:30:00.000001', '2025-01-31 23:30:00', NULL),
-    (2, 2, 'open', 2, 10, 0, '2025-06-30 22:30:00', '2025-06-30 22:30:00', NULL),
-    (3, 3, 'open', 3, 100, 0, '0000-00-00', '0000-00-00', NULL);
+    (1, 1, 'open', 1, 1, 1, '2025-01-31 23:30:00.000001', '2025-01-31 23:30:00', NULL, NULL),
+    (2, 2, 'open', 2, 10, 0, '2025-06-30 22:30:00', '2025-06-30 22:30:00', NULL, NULL),
+    (3, 3, 'open', 3, 100, 0, '0000-00-00', '0000-00-00', NULL, NULL);
   UPDATE \`order\` SET details = JSON_OBJECT('channel', 'web', 'boxes', id, 'rush', TRUE);
+  UPDATE \`order\` SET weight = ELT(id, 0.15, 1234567, NULL);
   INSERT INTO big SELECT i, i FROM (${counting(3_000)}) AS s;
   ANALYZE TABLE big`;
 
@@ -44,6 +45,7 @@ tables:
       Paid: { sql: paid_at, type: timestamp }
       Placed: { sql: placed_at, type: timestamp }
       Computed: { sql: "COALESCE(paid_at, paid_at)", type: timestamp }
+      Weight: { sql: weight, type: number }
       Gift: { sql: is_gift, type: boolean }
     measures: { Total: { agg: sum, sql: total } }
   queried:
@@ -119,6 +121,11 @@ export function hasItsOwnWays(server: Server): void {
         null,
       ]);
       expect((await ask({ projections: fields("Gift", "Total") })).join(" ")).toBe("false,110 true,1");
+    });
+
+    it("finds a FLOAT by the number that was stored", async () => {
+      const filters = [where("Weight", "in_list", [0.15, 1_234_567])];
+      expect((await ask({ projections: fields("Weight"), filters })).flat()).toEqual([0.15, 1_234_567]);
     });
 
     it("refuses a zone's name until the server knows it", async () => {
