@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Outcome, accept, refuse } from "../core/refusal.ts";
 
-export const FACT_KINDS = [
+const FACT_KINDS = [
   "value",
   "list",
   "rank",
@@ -42,6 +42,17 @@ export const factSchema = z.strictObject({
   than: z.number().optional(),
   columns: z.array(name).max(12).optional(),
   name: name.optional(),
+});
+
+const anyCells = z.record(z.string(), z.unknown()).optional();
+
+/** As a model is shown it. Spelled out five times, a selector would be most of the schema. */
+export const offeredFactSchema = factSchema.extend({
+  where: anyCells,
+  row: anyCells,
+  from: anyCells,
+  to: anyCells,
+  against: factSchema.shape.against.unwrap().extend({ where: anyCells }).optional(),
 });
 
 export type Fact = z.output<typeof factSchema>;
