@@ -7,6 +7,7 @@ export const ADDRESSES = {
   duckdb: "duckdb:path",
   snowflake: "snowflake://…",
   bigquery: "bigquery://…",
+  clickhouse: "clickhouse://…",
   sqlite: "sqlite:path",
 } as const;
 

@@ -1,4 +1,5 @@
 import { BIGQUERY } from "./bigquery/engine.ts";
+import { CLICKHOUSE } from "./clickhouse/engine.ts";
 import type { Dialect } from "./dialects.ts";
 import { DUCKDB } from "./duckdb/engine.ts";
 import type { Address, Engine } from "./engine.ts";
@@ -15,5 +16,6 @@ export const ENGINES: Readonly<Record<Dialect, Engine>> = {
   duckdb: DUCKDB,
   snowflake: SNOWFLAKE,
   bigquery: BIGQUERY,
+  clickhouse: CLICKHOUSE,
   sqlite: SQLITE,
 };

@@ -66,6 +66,8 @@ export interface SqlWriter {
   /** A column with no more rounding error than its stored digits have. */
   exact(column: Typed): string;
   text(value: Typed): string;
+  /** The input of SUM or AVG, where the engine would otherwise let the total overflow. Not an operand. */
+  summed?(input: string): string;
   /** A text dimension whose groups differ wherever its letters do. For an engine whose usual collations merge them. */
   toTheLetter?(value: Typed): string;
   /** Text in lower case, at least for the letters in `sample`. */
@@ -81,6 +83,11 @@ export interface SqlWriter {
   settled(sql: string): string;
   /** Equality that holds for two nulls and can still be hashed or indexed. */
   same(a: string, b: string): string;
+  /**
+   * `among`, with a null matching a null. An engine has it if a subquery must not name the outer row, and the planner
+   * then writes no such subquery.
+   */
+  amongEvenNull?(keys: readonly string[], columns: readonly string[], from: string): string;
   /** Whether the keys match no row of the table. True for a null key. */
   absent(keys: readonly string[], table: string, columns: readonly string[]): string;
 

@@ -24,7 +24,7 @@ function decodeUnicode(quote: string): (text: string) => string {
       );
 }
 
-const nestedComment: LexicalRule = (sql, start) => {
+export const nestedComment: LexicalRule = (sql, start) => {
   if (!sql.startsWith("/*", start)) return null;
   const marks = /\/\*|\*\//g;
   marks.lastIndex = start;
@@ -38,7 +38,7 @@ const nestedComment: LexicalRule = (sql, start) => {
 
 const DOLLAR_TAG = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
 
-const dollarQuoted: LexicalRule = (sql, start) => {
+export const dollarQuoted: LexicalRule = (sql, start) => {
   DOLLAR_TAG.lastIndex = start;
   const tag = DOLLAR_TAG.exec(sql)?.[0];
   if (!tag) return null;

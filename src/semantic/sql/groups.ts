@@ -57,8 +57,9 @@ function aggregateSql(
 
 function inputSql(statement: Statement, rows: Aliased, measure: Aggregate): string | null {
   if (!measure.sql) return null;
-  if (measure.type === "number") return bareSql(statement, rows, measure.sql);
-  return valueSql(statement, rows, measure.sql, measure);
+  if (measure.type !== "number") return valueSql(statement, rows, measure.sql, measure);
+  const input = bareSql(statement, rows, measure.sql);
+  return ((measure.agg === "sum" || measure.agg === "avg") && statement.engine.sql.summed?.(input)) || input;
 }
 
 export function measureSql(statement: Statement, rows: Aliased, measure: Aggregate): string {

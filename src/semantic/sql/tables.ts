@@ -86,6 +86,14 @@ export function joinConditions(statement: Statement, join: Join, fromAlias: stri
   );
 }
 
+/** Whether a row joins to one that meets the condition, which names the parent as it names itself. */
+function hasParent(statement: Statement, rows: Aliased, join: Join, condition: string): string {
+  const parent = underOwnName(join.to);
+  const own = join.columns.map(({ from }) => columnSql(statement, rows.alias, from));
+  const keys = join.columns.map(({ to }) => columnSql(statement, parent.alias, to));
+  return statement.engine.sql.among(own, keys, `${tableSql(statement, parent)} WHERE ${condition}`);
+}
+
 export function restrictionSql(statement: Statement, rows: Aliased, restriction: Restriction): string {
   switch (restriction.kind) {
     case "where":
@@ -99,21 +107,17 @@ export function restrictionSql(statement: Statement, rows: Aliased, restriction:
     }
     case "parent-granted": {
       const { join, inner } = restriction;
-      const parent = underOwnName(join.to);
-      const own = join.columns.map(({ from }) => columnSql(statement, rows.alias, from));
-      const keys = join.columns.map(({ to }) => columnSql(statement, parent.alias, to));
-      const granted = restrictionSql(statement, parent, inner);
-      return statement.engine.sql.among(own, keys, `${tableSql(statement, parent)} WHERE ${granted}`);
+      return hasParent(statement, rows, join, restrictionSql(statement, underOwnName(join.to), inner));
     }
     case "parent-kept": {
       const { join, inner } = restriction;
       const parent = underOwnName(join.to);
       const kept = inner.map((each) => restrictionSql(statement, parent, each)).join(" AND ");
       const isKept = inner.length === 1 && inner[0]?.kind === "where" ? kept : `(${kept})`;
-      const dropped = [
-        ...joinConditions(statement, join, rows.alias, parent.alias),
-        statement.engine.sql.notTrue(isKept),
-      ];
+      const { sql } = statement.engine;
+      if (sql.amongEvenNull)
+        return sql.notTrue(hasParent(statement, rows, join, sql.notTrue(isKept)));
+      const dropped = [...joinConditions(statement, join, rows.alias, parent.alias), sql.notTrue(isKept)];
       return `NOT EXISTS (SELECT 1 FROM ${tableSql(statement, parent)} WHERE ${dropped.join(" AND ")})`;
     }
   }

@@ -50,6 +50,7 @@ function membershipSql(
     case "exclude":
       return engine.sql.absent(own, table, columns);
     case "top": {
+      if (engine.sql.amongEvenNull) return engine.sql.amongEvenNull(own, columns, table);
       const same = own.map((key, at) => engine.sql.same(key, columns[at] ?? "NULL")).join(" AND ");
       if (keys.length > 1) return `EXISTS (SELECT 1 FROM ${table} WHERE ${same})`;
       return `(${isMember} OR ${own[0]} IS NULL AND EXISTS (SELECT 1 FROM ${table} WHERE ${columns[0]} IS NULL))`;
