@@ -1,5 +1,5 @@
 import { accept, type Outcome } from "../core/refusal.ts";
-import { asTables } from "../semantic/defined/as-tables.ts";
+import { asTables, withModelKeys } from "../semantic/defined/as-tables.ts";
 import { alwaysIn, type Departure, departuresIn } from "../semantic/defined/departures.ts";
 import { expandDefined } from "../semantic/defined/expand.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
@@ -25,7 +25,8 @@ export function withDefinedTables(sql: string, { catalogue, semantics }: Setting
 
 /** Why an ad-hoc statement's figures may be wrong, by its text: it departs from the definitions, or repeats rows. */
 export async function doubtsAbout(sql: string, run: Setting): Promise<Departure[]> {
-  const plain = withDefinedTables(sql, run);
+  const catalogue = run.semantics ? withModelKeys(run.semantics.model, run.catalogue) : run.catalogue;
+  const plain = withDefinedTables(sql, { catalogue, semantics: run.semantics });
   const departures = run.semantics ? departuresIn(run.semantics.model, run.catalogue, sql) : [];
   return [...departures, ...(await fanOutsIn(plain.catalogue, plain.sql))];
 }

@@ -1,6 +1,6 @@
 import { shorten } from "../core/text.ts";
 import { ENGINES } from "../engines/engines.ts";
-import { enquote, foldCase } from "../engines/token.ts";
+import { foldCase } from "../engines/token.ts";
 import type { Finding, Member } from "./fan-out/analysis.ts";
 import type { Catalogue } from "./source.ts";
 import { memoise } from "../core/memoise.ts";
@@ -22,12 +22,10 @@ const LONGEST_NAME = 63;
  */
 export async function fanOutsIn(catalogue: Catalogue, sql: string): Promise<FanOut[]> {
   const { findFanOuts } = await import("./fan-out/index.ts");
-  const { lexicon, lacks, name: engine } = ENGINES[catalogue.dialect];
-  const fold = lexicon.quotedNamesKeepCase && !lexicon.foldsToCapitals ? (name: string) => name : foldCase;
-  // PostgreSQL's parser reads every dialect, once names are quoted in its way.
-  const tokens = tokenize(catalogue.dialect, sql);
-  const respelt = tokens.map(({ kind, text, value }) => (kind === "quoted" ? enquote(fold(value), '"') : text));
-  const findIn = (keyed: Catalogue) => findFanOuts(keyed, respelt.join(" "), fold);
+  const { sql: writer, lacks, name: engine } = ENGINES[catalogue.dialect];
+  // The parser lowers bare names. Unless the engine does too, case has to be ignored.
+  const fold = writer.fold("A") === "a" ? (name: string) => name : foldCase;
+  const findIn = (keyed: Catalogue) => findFanOuts(keyed, tokenize(catalogue.dialect, sql), fold);
   const found = await findIn(catalogue);
   const doubted =
     found.length === 0 && lacks?.includes("enforced keys") ? await findIn(withKeysInDoubt(catalogue)) : [];

@@ -30,7 +30,9 @@ export function refuseAccount(source: string, account: Account): Refusal<"SOURCE
 }
 
 function faultOf({ level, grants }: Account): string | null {
-  const privileges = grants.flatMap((line) => /^GRANT (.+?) ON /.exec(line.replace(/\(.*?\)/g, ""))?.[1]?.split(", ") ?? []);
+  const privileges = grants.flatMap(
+    (line) => /^GRANT (.+?) ON /.exec(line.replace(/\(.*?\)/g, ""))?.[1]?.split(", ") ?? [],
+  );
   const powers = [...new Set(privileges.filter((privilege) => BEYOND_THE_DATA.test(privilege)))];
   if (powers.length > 0) return `which is granted ${listOf(powers)} and can reach files or other servers`;
   return level === 1 ? "whose profile has readonly=1, which forbids the settings that keep figures exact" : null;

@@ -1,7 +1,15 @@
 import { dollarQuoted, nestedComment } from "../postgres/lexicon.ts";
 import { foldCase, type Lexicon, matching, NUMBER, quotedBy } from "../token.ts";
 
-const CONTROL_ESCAPES: Readonly<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", 0: "\0", N: "" };
+const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  0: "\0",
+  N: "",
+};
 
 // Names have escapes too, so "\x75rl" is url.
 function quoted(kind: "string" | "quoted", quote: string) {

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import { foldCase, replaceSpans } from "../../engines/token.ts";
 import type { Catalogue, CatalogueColumn, CatalogueTable } from "../../sources/source.ts";
@@ -23,6 +24,24 @@ export function asTables(
   );
   const physical = new Set(relations.flatMap((each) => each.physical ?? []));
   return { catalogue: { ...catalogue, tables: [...tables.values(), ...physical] }, sql: replaceSpans(sql, spans) };
+}
+
+/** The catalogue, in which a table that declares no keys, as is usual in a warehouse, has the model's keys and joins. */
+export function withModelKeys(model: SemanticModel, catalogue: Catalogue): Catalogue {
+  const whole = [...model.tables.values()].filter(({ source }) => source.kind === "table");
+  const roles = groupBy(whole, physicalOf(catalogue));
+  const tables = catalogue.tables.map((table) => {
+    const { primaryKey, uniqueKeys, foreignKeys } = table;
+    if (primaryKey.length + uniqueKeys.length + foreignKeys.length > 0) return table;
+    const entries = (roles.get(table) ?? []).map((role) => entryOf(model, catalogue, role));
+    if (entries.length === 0) return table;
+    return {
+      ...table,
+      uniqueKeys: entries.flatMap((entry) => [entry.primaryKey, ...entry.uniqueKeys]),
+      foreignKeys: entries.flatMap((entry) => entry.foreignKeys),
+    };
+  });
+  return { ...catalogue, tables };
 }
 
 function entryOf(model: SemanticModel, catalogue: Catalogue, table: Table): CatalogueTable {

@@ -115,8 +115,7 @@ export function restrictionSql(statement: Statement, rows: Aliased, restriction:
       const kept = inner.map((each) => restrictionSql(statement, parent, each)).join(" AND ");
       const isKept = inner.length === 1 && inner[0]?.kind === "where" ? kept : `(${kept})`;
       const { sql } = statement.engine;
-      if (sql.amongEvenNull)
-        return sql.notTrue(hasParent(statement, rows, join, sql.notTrue(isKept)));
+      if (sql.amongEvenNull) return sql.notTrue(hasParent(statement, rows, join, sql.notTrue(isKept)));
       const dropped = [...joinConditions(statement, join, rows.alias, parent.alias), sql.notTrue(isKept)];
       return `NOT EXISTS (SELECT 1 FROM ${tableSql(statement, parent)} WHERE ${dropped.join(" AND ")})`;
     }

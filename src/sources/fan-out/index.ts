@@ -1,5 +1,6 @@
 import { type Alias, type JoinExpr, type Node, parse, type SelectStmt, type WithClause } from "libpg-query";
 import type { Catalogue } from "../source.ts";
+import type { Token } from "../tokenize.ts";
 import { checkAggregate } from "./aggregates.ts";
 import {
   type Analysis,
@@ -14,15 +15,23 @@ import {
 } from "./analysis.ts";
 import { assume, equate } from "./conditions.ts";
 import { clauseFacts, outputsOf } from "./outputs.ts";
+import { ALL_GROUPS, respell } from "./respell.ts";
 import { keylessMember, tableRows, unknownRows } from "./table-rows.ts";
-import { callsIn, functionName, namesIn, nodesIn } from "./tree.ts";
+import { callsIn, columnName, functionName, namesIn, nodesIn } from "./tree.ts";
 import { columnNamed } from "./values.ts";
 
 const MOST_STEPS = 1_000_000;
 
 /** A statement that does not parse has no findings. One that takes too much work has those found until then. */
-export async function findFanOuts(catalogue: Catalogue, sql: string, fold: Analysis["fold"]): Promise<Finding[]> {
-  const parsed = await parse(sql).catch(() => null);
+export async function findFanOuts(
+  catalogue: Catalogue,
+  tokens: readonly Token[],
+  fold: Analysis["fold"],
+): Promise<Finding[]> {
+  const read = async (roughly: boolean) => parse(respell(tokens, fold, roughly));
+  const parsed = await read(false)
+    .catch(() => read(true))
+    .catch(() => null);
   const analysis = startAnalysis(catalogue, fold);
   try {
     readQuery(analysis, parsed?.stmts?.[0]?.stmt, new Map(), "the result");
@@ -57,7 +66,7 @@ function startAnalysis(catalogue: Catalogue, fold: Analysis["fold"]): Analysis {
 
 const STEPS_PER_NODE = 50;
 const AGGREGATE =
-  /^(?:sum|total|avg|count|min|max|every|mode|corr|any_value|group_concat|\w+_agg|(?:bool|bit|var|covar|regr|percentile|json_group)_\w+|variance|stddev\w*)$/;
+  /^(?:sum|total|avg|count|min|max|every|mode|corr|any_value|group_concat|median|uniq\w*|quantile\w*|arg_?m(?:in|ax)|approx_\w+|listagg|grouparray|\w+_agg|(?:bool|bit|var|covar|regr|percentile|json_group)_\w+|variance|stddev\w*)$/;
 
 /** Checks the aggregates of a query and of all the queries inside it, and describes the rows that it returns. */
 function readQuery(analysis: Analysis, query: Node | undefined, outer: Ctes, alias: string): Rows {
@@ -83,7 +92,7 @@ function readQuery(analysis: Analysis, query: Node | undefined, outer: Ctes, ali
   assume(analysis, scope, select.whereClause, analysis.premises);
   const outputs = outputsOf(analysis, scope, select);
   const factsOf = (clause: readonly Node[] = []) => clauseFacts(analysis, scope, outputs, clause);
-  const groups = factsOf(select.groupClause);
+  const groups = factsOf(groupsOf(select));
   const calls = callsIn([select.targetList, select.havingClause, select.sortClause]);
   const isGrouped =
     select.groupClause !== undefined || calls.some((call) => !call.over && AGGREGATE.test(functionName(call)));
@@ -99,6 +108,14 @@ function readQuery(analysis: Analysis, query: Node | undefined, outer: Ctes, ali
   if (takesOneRow(select)) keys.push([]);
   const rows = { ...outputs, members: scope.members, summarised: scope.summarised };
   return keys.length === 0 ? rows : summary(analysis, rows, keys, alias);
+}
+
+/** GROUP BY ALL means the outputs that hold no aggregate. */
+function groupsOf({ groupClause = [], targetList = [] }: SelectStmt): Node[] {
+  if (columnName(groupClause[0]) !== ALL_GROUPS) return groupClause;
+  return targetList
+    .flatMap((target) => ("ResTarget" in target && target.ResTarget.val) || [])
+    .filter((output) => !callsIn(output).some((call) => call.over || AGGREGATE.test(functionName(call))));
 }
 
 function ctesOf(analysis: Analysis, clause: WithClause | undefined, outer: Ctes): Ctes {

@@ -53,7 +53,11 @@ keepsTheContract({
     ["toFloat32(1.1)", "number", 1.1],
     ["-1 / 0", "number", "-Infinity"],
     ["0 / 0", "number", "NaN"],
-    ["toDateTime64('2025-03-30 02:30:00.123456789', 9, 'Asia/Tokyo')", "timestamp", "2025-03-29T17:30:00.123456789+00:00"],
+    [
+      "toDateTime64('2025-03-30 02:30:00.123456789', 9, 'Asia/Tokyo')",
+      "timestamp",
+      "2025-03-29T17:30:00.123456789+00:00",
+    ],
     ["toLowCardinality(toNullable(toDate32('1950-01-02')))", "date", "1950-01-02"],
     ["toFixedString('ab', 4)", "string", "ab"],
     ["CAST('a' AS Enum('a' = 1))", "string", "a"],

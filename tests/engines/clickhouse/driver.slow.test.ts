@@ -6,12 +6,13 @@ import { openSource } from "../../../src/sources/open-source.ts";
 import { engineAt, modelOf } from "../../semantic/support/engines.ts";
 import { open, valueOf, within } from "../../sources/support.ts";
 import { makeCertificates } from "../../support/private-ca.ts";
+import { isSkipped } from "../contract/contract.ts";
 import { absent, clickHouse } from "./server.ts";
 import { HONEST } from "./statements.ts";
 
 const start = clickHouse(makeCertificates);
 
-describe.skipIf(absent && !process.env["CI"])(`ClickHouse${absent ? ` (${absent})` : ""}`, () => {
+describe.skipIf(isSkipped({ absent }))(`ClickHouse${absent ? ` (${absent})` : ""}`, () => {
   let server: Awaited<ReturnType<typeof start>>;
   let data: Awaited<ReturnType<typeof server.load>>;
   beforeAll(async () => {

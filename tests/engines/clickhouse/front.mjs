@@ -41,8 +41,12 @@ const TAG = "abcdefghijklmnop";
 async function serve(request, response) {
   const { pathname, searchParams } = new URL(request.url, "http://localhost");
   if (request.method !== "POST" || pathname !== "/") return response.writeHead(404).end("There is no handle");
-  const { database = "default", query_id: id = "", default_format: format = "TabSeparated", ...settings } =
-    Object.fromEntries(searchParams);
+  const {
+    database = "default",
+    query_id: id = "",
+    default_format: format = "TabSeparated",
+    ...settings
+  } = Object.fromEntries(searchParams);
   const [user, password] = atob(request.headers.authorization?.replace(/^Basic /, "") ?? "").split(":");
   const name = request.headers["x-clickhouse-user"] ?? user;
   const sql = (await text(request))
@@ -87,7 +91,8 @@ async function send(session, sql, format, response, hungUp) {
   let isFirst = true;
   for await (const chunk of session.queryStream(sql, { format })) {
     // chdb repeats the names and types in each chunk.
-    const rows = isFirst || !format.endsWith("WithNamesAndTypes") ? chunk.text() : chunk.text().replace(/^[^\n]*\n[^\n]*\n/, "");
+    const rows =
+      isFirst || !format.endsWith("WithNamesAndTypes") ? chunk.text() : chunk.text().replace(/^[^\n]*\n[^\n]*\n/, "");
     isFirst = false;
     if (response.destroyed) return;
     if (!response.write(rows)) await Promise.race([once(response, "drain"), hungUp]);

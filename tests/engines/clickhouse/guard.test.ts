@@ -13,7 +13,8 @@ const REFUSED = {
     SELECT * FROM item, remote('x', 't'); SELECT * FROM item JOIN mysql('x') USING id; SELECT * FROM executable('x')
     SELECT * FROM merge('system', '.*'); SELECT * FROM (FROM icebergS3('x') SELECT *); SELECT * FROM item a, (SELECT 1) b, loop(item)
     SELECT * FROM view(SELECT * FROM not_yet_invented()); SELECT sleep(3); SELECT getSetting('readonly'); SELECT aiGenerate('x')`,
-  SQL_FORBIDDEN_RELATION: 'SELECT * FROM system.users; SELECT 1 IN system.query_log; FROM `system`."processes" SELECT *',
+  SQL_FORBIDDEN_RELATION:
+    'SELECT * FROM system.users; SELECT 1 IN system.query_log; FROM `system`."processes" SELECT *',
   SQL_SYNTAX: String.raw`SELEC 1; SELECT 'open\'; SELECT {id:Int32}; SELECT (1; SELECT 1); SELECT 1 FORMAT CSV; SELECT * FROM “url”('x')`,
 };
 

@@ -32,7 +32,11 @@ async function start(prepare: (folder: string) => void) {
   /** As the administrator. */
   async function run(sql: string, database = "default"): Promise<string> {
     const headers = { authorization: `Basic ${btoa("default:p@ss/word")}` };
-    const response = await fetch(`http://127.0.0.1:${port}/?database=${database}`, { method: "POST", headers, body: sql });
+    const response = await fetch(`http://127.0.0.1:${port}/?database=${database}`, {
+      method: "POST",
+      headers,
+      body: sql,
+    });
     if (!response.ok) throw new Error(await response.text());
     return (await response.text()).trim();
   }

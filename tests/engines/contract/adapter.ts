@@ -31,5 +31,12 @@ export interface Adapter {
   /** Lists the names of columns from the system's own tables. */
   readonly listsColumns: string;
   /** What the engine does not have, and so is not asked for. */
-  readonly lacks?: readonly ("primary keys" | "decimals" | "booleans" | "times without a zone" | "scans in plans" | "repeated column names")[];
+  readonly lacks?: readonly (
+    | "primary keys"
+    | "decimals"
+    | "booleans"
+    | "times without a zone"
+    | "scans in plans"
+    | "repeated column names"
+  )[];
 }
