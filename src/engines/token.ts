@@ -37,8 +37,6 @@ export interface Lexicon {
   readonly rules: readonly LexicalRule[];
   /** Otherwise names are compared without regard to case, quoted or not. */
   readonly quotedNamesKeepCase: boolean;
-  /** A bare name stands for itself in capitals. Its token's value is still in lower case. */
-  readonly foldsToCapitals?: true;
   /** A name in double quotes is read as a string when no column has it. */
   readonly quotedNamesMayBeStrings: boolean;
   /** A table's alias is a value that holds every column, as in `to_jsonb(c)`. */

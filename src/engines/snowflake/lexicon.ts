@@ -5,7 +5,6 @@ const decode = (text: string) => unescaped(text.replace(/\\[^]|''/g, (pair) => (
 
 export const SNOWFLAKE_LEXICON: Lexicon = {
   quotedNamesKeepCase: true,
-  foldsToCapitals: true,
   quotedNamesMayBeStrings: false,
   aliasesAreRows: false,
   rules: [

@@ -121,15 +121,14 @@ function call({ callee, text, isPlain }: Level, roughly: boolean, pairs: readonl
   if (/^iff?$/.test(callee) && third) return ["", ` case when${first} then${second} else${third} end`];
   if (CASTS.test(callee)) return ["cast", inside.replace(/ as (?!date$).*/, " as text")];
   if (callee === "filter") return [callee, inside.replace(/^(?: where)?/, " where")];
+  if (/^current_\w+$/.test(callee)) return ["now", ""];
   if (!roughly || !isPlain || NOT_A_CALL.test(callee) || AGGREGATES.test(callee)) return [callee, inside];
-  const names =
-    inside.match(new RegExp(String.raw`(?<= )(?:${NAME} \. ${PATH}|"\d+"|(?:${NAME} )?${PAIR})`, "gu")) ?? [];
-  const bare = inside.match(new RegExp(String.raw`(?<=(?:^| [^.]) )${NAME}(?= [^.(]|$)`, "gu")) ?? [];
-  return [
-    `"${callee} of"`,
-    ` ${[...names, ...bare.map((name) => (name.startsWith('"') ? name : `"${name}"`))].join(" , ")}`,
-  ];
+  // In quotes, a keyword is a name that no column has.
+  const operands = (inside.match(OPERAND) ?? []).map((each) => (/^[^ "(]+$/.test(each) ? `"${each}"` : each));
+  return [callee, ` ${operands.join(" , ")}`];
 }
+
+const OPERAND = new RegExp(String.raw`(?<= )(?:(?:${NAME} )?${PAIR}|${PATH})`, "gu");
 
 function rewritten(text: string, pairs: readonly string[]): string {
   const plain = RULES.reduce((so, [pattern, replacement]) => so.replace(pattern, replacement), text);

@@ -16,7 +16,7 @@ export const HONEST = [
   "SELECT * EXCEPT (note) FROM item FINAL PREWHERE id > 0 // it's fine",
   "SELECT COLUMNS('id|amount') APPLY (max) FROM item # it's fine",
   "SELECT note, sum(amount) FROM item GROUP BY ALL ORDER BY ALL LIMIT 1 BY note, lower(note)",
-  "SELECT id, part, n FROM item ARRAY JOIN splitByChar(',', note) AS part, range(2) AS n",
+  "SELECT id, part, n FROM item ARRAY JOIN splitByChar(',', note) AS part, range(1) AS n",
   "SELECT day FROM item ORDER BY day WITH FILL FROM toDate('2025-01-01') TO toDate('2025-01-03')",
   "SELECT * FROM item a ASOF JOIN item b ON a.id = b.id AND a.day >= b.day",
   "SELECT * FROM numbers(3) AS a, generate_series(1, 2) AS b, values('x Int8', 1) AS c",
