@@ -29,11 +29,11 @@ export const CLICKHOUSE_TYPES: Types = {
   json: {
     declared: startsAs("JSON"),
     keys: (rows) =>
-      `SELECT name, toString(JSONType(toString(doc), name)) AS kind FROM ${rows} ARRAY JOIN JSONExtractKeys(toString(doc)) AS name`,
-    kinds: { String: "string", Int64: "number", UInt64: "number", Double: "number", Bool: "boolean" },
+      `SELECT pair.1 AS name, pair.2 AS kind FROM ${rows} ARRAY JOIN JSONAllPathsWithTypes(assumeNotNull(doc)) AS pair`,
+    kinds: { String: "string", Int64: "number", UInt64: "number", Float64: "number", Bool: "boolean" },
     value(column, key, type) {
       const stored = type === "number" ? "Float64" : type === "boolean" ? "Bool" : "String";
-      return `JSONExtract(toString(${column}), '${key}', 'Nullable(${stored})')`;
+      return `accurateCastOrNull(getSubcolumn(${column}, '${key}'), '${stored}')`;
     },
   },
   asNumber: (value, type) => (type === "number" ? value : null),
