@@ -106,7 +106,8 @@ export function writeTallies(plan: ChangePlan, scope: Scope): string {
       columns: [
         `${member} AS member`,
         "later",
-        ...terms.map((term, index) => `${valueOf(term)} AS term_${index}`),
+        // Under its old name, ClickHouse would take the columns below to mean this one.
+        ...terms.map((term, index) => `${valueOf(term)} AS part_${index}`),
         `${weighted(plan.quantity.top)} AS x`,
         `${weighted(plan.quantity.bottom)} AS y`,
         ...(isPaired ? paired : []),
@@ -115,7 +116,7 @@ export function writeTallies(plan: ChangePlan, scope: Scope): string {
     });
     const moments = Object.values(isPaired ? PAIRED_MOMENTS : MOMENTS);
     const sums = [
-      ...[...terms.map((_, index) => `term_${index}`), ...moments].map((each) => `SUM(${each})`),
+      ...[...terms.map((_, index) => `part_${index}`), ...moments].map((each) => `SUM(${each})`),
       ...(isPaired ? ["CASE WHEN MIN(first_date) = MAX(last_date) THEN MAX(last_date) END"] : []),
     ];
     return [

@@ -82,6 +82,7 @@ function writeScan(
   const day = scan.balance ? rows.attribute(DAY) : null;
   const isMember = within?.key === null ? "IS NULL" : `= ${statement.literal(within?.key ?? "")}`;
   const weighted = (term: Term) => {
+    if (!scan.aggregates.includes(term.aggregate)) return "0";
     const value = termSql(statement, scan, term);
     return rows.average ? `${sql.fractional(value)} / ${rows.average.days}` : value;
   };
@@ -103,14 +104,13 @@ function writeScan(
 }
 
 function termSql(statement: Statement, scan: Scan, { aggregate, takes }: Term): string {
-  if (!scan.aggregates.includes(aggregate)) return "0";
   const [root, { sql, where }] = measured(scan, aggregate);
   const input = sql ? `(${bareSql(statement, root, sql)})` : "1";
   const conditions = [
     ...(where ? [`(${bareSql(statement, root, where)})`] : []),
     ...(sql ? [`${input} IS NOT NULL`] : []),
   ];
-  const value = takes === "sum" ? input : "1";
+  const value = takes === "sum" ? (statement.engine.sql.summed?.(input) ?? input) : "1";
   return conditions.length > 0 ? `CASE WHEN ${conditions.join(" AND ")} THEN ${value} ELSE 0 END` : value;
 }
 
