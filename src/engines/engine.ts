@@ -82,6 +82,8 @@ type Lack =
   | "subqueries in joins"
   /** `orders.id` in HAVING or ORDER BY, where a column is named Orders. No column then gets a table's name. */
   | "tables behind aliases"
+  /** Every read costs money, so none is made on a timer of Footnote's own. */
+  | "free reads"
   /** A declared key is then only a claim, and does not rule out fan-out. */
   | "enforced keys";
 

@@ -1,6 +1,6 @@
 import { instantOf, wallTimeOf } from "../core/wall-time.ts";
 import type { ProfileCount } from "./engine.ts";
-import { type SqlWriter, type StoredTime, timeText, type Zones } from "./sql-writer.ts";
+import { type DatePart, type SqlWriter, type StoredTime, timeText, type Zones } from "./sql-writer.ts";
 
 export type Storage = "instant" | "wall" | "date" | "unknown";
 
@@ -54,6 +54,11 @@ export function timeSql(spell: TimeSpellings): Pick<SqlWriter, "local" | "bound"
     },
   };
 }
+
+export const dateOf = (local: string): string => `CAST(${local} AS DATE)`;
+
+export const partName = (part: Exclude<DatePart, "day_of_week">): string =>
+  part === "day_of_month" ? "DAY" : part.toUpperCase();
 
 /** Both warehouses read a backslash in a string as an escape. */
 export function escaped(text: string, quote: string): string {

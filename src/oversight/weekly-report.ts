@@ -11,6 +11,7 @@ import { semanticsFor } from "../runs/reading/source-access.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../runs/stored-command.ts";
+import { ENGINES } from "../engines/engines.ts";
 import { dayOf, type Week } from "./week.ts";
 
 const QUESTIONS_READ = 5_000;
@@ -80,7 +81,7 @@ async function lacksOf(
   services: Services<"settings" | "sources" | "now">,
 ): Promise<Lack[]> {
   const configured = services.sources.get(source);
-  if (!configured?.model) return [];
+  if (!configured?.model || ENGINES[configured.source.dialect].lacks?.includes("free reads")) return [];
   // Values only rule words out and are never shown, so all of them are read.
   const { timeZone, weekStart } = services.settings;
   const options = { rights: { ...NO_RIGHTS, admin: true }, now: new Date(services.now()), timeZone, weekStart };

@@ -97,6 +97,7 @@ describe("a field's SQL", () => {
     ["max(a, b) || data ->> 'x' || tags[n] COLLATE nocase", "a b data tags n"],
     ["make_interval(days => n) = ANY (ARRAY[a, b])", "n a b"],
     ["order", "order"],
+    ["DATE_DIFF(DATE_ADD(a, INTERVAL 1 DAY), b, DAY) + date_trunc('month', DAY) + nullif(c, YEAR)", "a b DAY c YEAR"],
   ])("finds the columns of %s", (sql, columns) => {
     const found = columnsOf(valueOf(parseExpression(sql, ["orders"]))).map(({ text }) => text);
     expect(found).toEqual(columns.split(columns.includes(",") ? "," : " "));

@@ -62,7 +62,7 @@ export function openApi(project: Project, settings: DriverSettings) {
     if (reason === "timeout" || /Job timed out/.test(message)) return refuse("STATEMENT_TIMEOUT", message);
     if (status === 401) return down("Check that the key has not been deleted, and this machine's clock.");
     if (/bigquery\.jobs\.create/.test(message)) return down(accountRemedy(project));
-    if (/^Not found: Project/.test(message)) return down("Check the project's id in the source's URL.");
+    if (message.startsWith("Not found: Project")) return down("Check the project's id in the source's URL.");
     if (/^(?:accessNotConfigured|billingNotEnabled)$/.test(reason)) return down("Turn it on for the project.");
     if (status >= 500 || status === 429 || /^(?:rateLimit|quota)Exceeded$/.test(reason))
       return down("Ask again later.");

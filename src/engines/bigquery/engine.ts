@@ -41,7 +41,7 @@ export const BIGQUERY: Engine<{ readonly url: string }> = {
   sql: BIGQUERY_SQL,
   // It has a WINDOW clause, but ORDER BY cannot use it.
   can: { filterAggregates: false, hintMaterialized: false, nameWindows: false },
-  lacks: ["subqueries in joins", "tables behind aliases", "enforced keys"],
+  lacks: ["subqueries in joins", "tables behind aliases", "free reads", "enforced keys"],
   types: BIGQUERY_TYPES,
   indexes: null,
 

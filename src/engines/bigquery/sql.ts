@@ -1,19 +1,9 @@
-import { type DatePart, type SqlWriter, STANDARD_SQL } from "../sql-writer.ts";
-import { escaped, type Storage, timeSql } from "../warehouse-sql.ts";
+import { type SqlWriter, STANDARD_SQL } from "../sql-writer.ts";
+import { dateOf, escaped, partName, type Storage, timeSql } from "../warehouse-sql.ts";
 
 const quote = (text: string) => escaped(text, "'");
 
 const STORAGE: Readonly<Record<string, Storage>> = { timestamp: "instant", datetime: "wall", date: "date" };
-
-const PARTS: Record<Exclude<DatePart, "day_of_week">, string> = {
-  hour: "HOUR",
-  day_of_month: "DAY",
-  month: "MONTH",
-  quarter: "QUARTER",
-  year: "YEAR",
-};
-
-const dateOf = (local: string) => `CAST(${local} AS DATE)`;
 
 export const BIGQUERY_SQL: SqlWriter = {
   ...STANDARD_SQL,
@@ -76,7 +66,7 @@ export const BIGQUERY_SQL: SqlWriter = {
   extract: (local, part) =>
     part === "day_of_week"
       ? `(MOD(EXTRACT(DAYOFWEEK FROM ${local}) + 5, 7) + 1)`
-      : `EXTRACT(${PARTS[part]} FROM ${local})`,
+      : `EXTRACT(${partName(part)} FROM ${local})`,
   elapsed: (local, unit) => (unit === "day" ? `UNIX_DATE(${local})` : `UNIX_SECONDS(TIMESTAMP(${local}, 'UTC'))`),
   monthStart: (local, months) => `DATE_ADD(DATE_TRUNC(${dateOf(local)}, MONTH), INTERVAL ${months} MONTH)`,
   moveBack: (local, { unit, count }, type) =>

@@ -29,7 +29,7 @@ export const SNOWFLAKE: Engine<{ readonly url: string }> = {
   guard: async (_sql, tokens) => guard(tokens),
   sql: SNOWFLAKE_SQL,
   can: { filterAggregates: false, hintMaterialized: false, nameWindows: false },
-  lacks: ["subqueries in joins", "enforced keys"],
+  lacks: ["subqueries in joins", "free reads", "enforced keys"],
   types: SNOWFLAKE_TYPES,
   indexes: null,
 

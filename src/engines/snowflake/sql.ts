@@ -1,6 +1,6 @@
 import { WEEKDAYS } from "../../core/wall-time.ts";
-import { type DatePart, type SqlWriter, STANDARD_SQL } from "../sql-writer.ts";
-import { escaped, type Storage, timeSql } from "../warehouse-sql.ts";
+import { type SqlWriter, STANDARD_SQL } from "../sql-writer.ts";
+import { dateOf, escaped, partName, type Storage, timeSql } from "../warehouse-sql.ts";
 
 const quote = (text: string) => escaped(text, "'");
 
@@ -10,18 +10,6 @@ const STORAGE: Readonly<Record<string, Storage>> = {
   timestamp_ntz: "wall",
   date: "date",
 };
-
-/** DAYOFWEEK, like truncating to a week, follows the account's WEEK_START. */
-const PARTS: Record<DatePart, string> = {
-  hour: "HOUR",
-  day_of_week: "DAYOFWEEKISO",
-  day_of_month: "DAY",
-  month: "MONTH",
-  quarter: "QUARTER",
-  year: "YEAR",
-};
-
-const dateOf = (local: string) => `CAST(${local} AS DATE)`;
 
 export const SNOWFLAKE_SQL: SqlWriter = {
   ...STANDARD_SQL,
@@ -67,7 +55,8 @@ export const SNOWFLAKE_SQL: SqlWriter = {
     if (grain !== "week") return `DATE_TRUNC('${grain}', ${dateOf(local)})`;
     return `DATEADD(DAY, -MOD(DAYOFWEEKISO(${local}) + ${7 - WEEKDAYS[weekStart]}, 7), ${dateOf(local)})`;
   },
-  extract: (local, part) => `${PARTS[part]}(${local})`,
+  // DAYOFWEEK, like truncating to a week, follows the account's WEEK_START.
+  extract: (local, part) => `${part === "day_of_week" ? "DAYOFWEEKISO" : partName(part)}(${local})`,
   elapsed: (local, unit) => `DATEDIFF(${unit.toUpperCase()}, CAST('1970-01-01' AS DATE), ${local})`,
   monthStart: (local, months) => `DATEADD(MONTH, ${months}, DATE_TRUNC('month', ${dateOf(local)}))`,
   // ADD_MONTHS would take the last day of a month to the last day of the other.

@@ -12,6 +12,7 @@ const INFIXES = words("and or when then else is in like ilike glob regexp betwee
 const SUFFIXES = words(
   "not end as collate at time zone with without precision varying similar to isnull notnull year month day hour minute second",
 );
+const UNITS = words("MICROSECOND MILLISECOND SECOND MINUTE HOUR DAY WEEK ISOWEEK MONTH QUARTER YEAR ISOYEAR");
 const AGGREGATES = words(
   "count sum avg total group_concat string_agg array_agg json_agg jsonb_agg json_group_array bool_and bool_or every stddev variance",
 );
@@ -124,7 +125,20 @@ function roleAsOperand(tokens: readonly Token[], at: number): Role | null {
   if (CONSTANTS.has(word) || (word === "unknown" && /^(?:is|not)$/.test(before?.value ?? ""))) return "operand";
   if (next?.text === "(" || next?.text === "." || next?.text === "=>") return "operand";
   if (word !== "" && next?.kind === "string") return "connective";
-  return before?.text === "(" && wordAt(tokens, at - 2) === "extract" ? "operand" : "column";
+  if (word === "interval" && next?.kind === "number") return "connective";
+  const isExtracted = before?.text === "(" && wordAt(tokens, at - 2) === "extract";
+  return isExtracted || isLastUnit(tokens, at) ? "operand" : "column";
+}
+
+/** The `DAY` of `DATE_DIFF(a, b, DAY)`. Where a call starts with its unit as text, it ends with a column. */
+function isLastUnit(tokens: readonly Token[], at: number): boolean {
+  if (!UNITS.has(tokens[at]?.text ?? "") || tokens[at - 1]?.text !== "," || tokens[at + 1]?.text !== ")") return false;
+  let depth = 0;
+  const opening = tokens
+    .slice(0, at)
+    .findLastIndex(({ text }) => (depth += text === ")" ? 1 : text === "(" ? -1 : 0) < 0);
+  const isDated = /^(?:date|datetime|timestamp)_(?:diff|trunc)$/.test(wordAt(tokens, opening - 1));
+  return isDated && tokens[opening + 1]?.kind !== "string";
 }
 
 function roleAfterOperand(tokens: readonly Token[], at: number): Role | null {

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "v
 import { fileSchema } from "../../../src/config/file-schema.ts";
 import { locationOf } from "../../../src/config/source-url.ts";
 import { DEFAULT_BILLING, GIB } from "../../../src/engines/billing.ts";
+import { planRisks } from "../../../src/kinds/hand-over/plan-risks.ts";
 import { describeHidden } from "../../../src/sources/exclude/exclusion.ts";
 import { openSource } from "../../../src/sources/open-source.ts";
 import { open, UNGUARDED, valueOf, within } from "../../sources/support.ts";
@@ -132,8 +133,11 @@ describe("money", () => {
   it("prices a plan at the source's own rate", async () => {
     const source = openSource({ name: "shop", location, billing: { ...DEFAULT_BILLING, fullGib: 100, usdPerTib: 10 } });
     onTestFinished(() => source.close());
-    const { bill } = valueOf(await source.plan("SELECT id FROM huge", within()));
-    expect(bill).toEqual({ text: "512 GiB (about $5.00)", over: "full" });
+    const plan = valueOf(await source.plan("SELECT id FROM huge", within()));
+    expect(planRisks("bigquery", plan, valueOf(await source.catalogue()))).toEqual([
+      { code: "HIGH_COST", text: "it would be billed for 512 GiB (about $5.00)" },
+    ]);
+    expect(plan.bill).toEqual({ text: "512 GiB (about $5.00)", over: "full" });
   });
 });
 

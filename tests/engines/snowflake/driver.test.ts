@@ -69,6 +69,7 @@ describe("a role that can write", () => {
     ["itself", { grants: { READER: LOADER } }],
     ["through a role", { grants: { READER: [["USAGE", "ROLE", "LOADER"]], LOADER } }],
     ["through a database role", { grants: { READER: [["USAGE", "DATABASE_ROLE", "SHOP1.W"]], "SHOP1.W": LOADER } }],
+    ["through PUBLIC", { grants: { READER: [], PUBLIC: LOADER } }],
     ["as a secondary role", { grants: { READER: [], LOADER }, secondaryRoles: ["LOADER"] }],
   ])("%s is refused, with the SQL for one that cannot", async (_how, account) => {
     setUp(account);

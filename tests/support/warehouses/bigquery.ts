@@ -17,7 +17,7 @@ const MIB = 2 ** 20;
 /** Small, so that ordinary tests turn pages. */
 const PAGE = { rows: 1_000, tables: 3, waitMs: 200 };
 
-export const FIELD_TYPES: Record<Kind, string> = {
+const FIELD_TYPES: Record<Kind, string> = {
   integer: "INTEGER",
   bigint: "INTEGER",
   money: "NUMERIC",

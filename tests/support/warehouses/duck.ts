@@ -1,6 +1,6 @@
 import { verify, type KeyObject } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
@@ -126,7 +126,7 @@ export async function listen(answer: (asked: Asked) => Promise<Answer>) {
   const faults: { readonly on: RegExp; readonly with: Answer | "lose" }[] = [];
   const requests: string[] = [];
   const errors: unknown[] = [];
-  const server = createServer(async (request, response) => {
+  async function serve(request: IncomingMessage, response: ServerResponse) {
     const { method = "", headers } = request;
     const raw = await text(request).catch(() => "");
     const line = `${method} ${request.url} ${raw}`;
@@ -143,7 +143,8 @@ export async function listen(answer: (asked: Asked) => Promise<Answer>) {
       ...(encoding && { "content-encoding": encoding }),
     });
     response.end(encoding ? gzipSync(JSON.stringify(body)) : JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
+  }
+  const server = createServer((request, response) => void serve(request, response)).listen(0, "127.0.0.1");
   server.keepAliveTimeout = 0;
   await once(server, "listening");
   return {
@@ -161,5 +162,5 @@ export async function listen(answer: (asked: Asked) => Promise<Answer>) {
 /** Starts a stand-in when it is first wanted. */
 export function lazily<Server extends { close(): unknown }>(start: () => Promise<Server>) {
   let started: Promise<Server> | undefined;
-  return Object.assign(() => (started ??= start()), { close: async () => void (await (await started)?.close()) });
+  return Object.assign(() => (started ??= start()), { close: async () => (await started)?.close() });
 }

@@ -58,6 +58,8 @@ interface Rows {
 
 type Grant = readonly [privilege: string, on: string, name: string];
 
+const FOR_EVERYONE: Grant[] = [["CREATE SCHEMA", "DATABASE", "SNOWFLAKE_LEARNING_DB"]];
+
 const failure = (code: string, message: string, status = 422): Answer => [status, { code, message }];
 
 const listing = (names: string, data: Rows["data"]): Rows => ({
@@ -142,7 +144,11 @@ export async function startSnowflake() {
     if (sql.startsWith("SELECT CURRENT_ROLE()"))
       return listing("MAIN OTHERS", [[role, JSON.stringify({ roles: account.secondaryRoles.join(), value: "ALL" })]]);
     const [, holder] = /^SHOW GRANTS TO (?:DATABASE )?ROLE (.+)$/.exec(sql) ?? [];
-    if (holder) return listing("privilege granted_on name", account.grants[holder]);
+    if (holder)
+      return listing(
+        "privilege granted_on name",
+        account.grants[holder] ?? (holder === "PUBLIC" ? FOR_EVERYONE : null),
+      );
     const [, shown] = new RegExp(`^SHOW (.+) IN (?:DATABASE ${database}|SCHEMA ${database}\\.PUBLIC)$`).exec(sql) ?? [];
     if (shown) {
       const records = [...show(shown, tables), ...(account.shown[shown] ?? [])].slice(0, 10_000);
