@@ -67,11 +67,12 @@ const FUNCTIONS: readonly (readonly [Hazard, RegExp])[] = [
   ["files", /^(?:file|filecluster|filesystem.*|executable|sqlite|catboostevaluate)$/],
   [
     "remote",
-    /^(?:(?:url|s3|hdfs|azureblobstorage)(?:cluster)?|remote(?:secure)?|cluster(?:allreplicas)?|gcs|mysql|postgresql|mongodb|redis|[oj]dbc|ai(?:classify|embed|extract|generate|translate)|hascolumnintable)$/,
+    /^(?:(?:url|s3|hdfs|azureblobstorage)(?:cluster)?|remote(?:secure)?|cluster(?:allreplicas)?|(?:iceberg|deltalake|hudi|paimon).*|oss|cosn|gcs|mysql|postgresql|mongodb|redis|[oj]dbc|ai(?:classify|embed|extract|generate|translate)|hascolumnintable)$/,
   ],
   ["settings", /^(?:get(?:server|mergetree)?setting(?:ordefault)?|getmacro|globalvariable|getclienthttpheader)$/],
   ["sleep", /^sleep(?:eachrow)?$/],
   ["dynamicSql", /^(?:eval|viewexplain)$/],
+  ["server", /^(?:merge|mergetree.*|dictionary|loop)$/],
   ["sequences", /^generateserialid$/],
   ["server", /^(?:addressto.*|demangle|logtrace|showcertificate|getserverport|getoskernelversion|zookeeper.*)$/],
 ];

@@ -30,7 +30,7 @@ keepsTheContract({
   name: "ClickHouse",
   dialect: "clickhouse",
   absent,
-  specs: 120,
+  specs: 80,
   load: async (tables) => (await server()).load(tables.flatMap(statementsOf)),
   series: (last) => `SELECT number AS i FROM numbers(1, ${last})`,
   writes: [

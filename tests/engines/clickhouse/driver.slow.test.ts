@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { locationOf } from "../../../src/config/source-url.ts";
 import { planRisks } from "../../../src/kinds/hand-over/plan-risks.ts";
+import { explainChange } from "../../../src/semantic/change/explain-change.ts";
 import { describeHidden } from "../../../src/sources/exclude/exclusion.ts";
 import { openSource } from "../../../src/sources/open-source.ts";
-import { engineAt, modelOf } from "../../semantic/support/engines.ts";
+import { CONTEXT, engineAt, modelOf } from "../../semantic/support/engines.ts";
 import { open, valueOf, within } from "../../sources/support.ts";
 import { makeCertificates } from "../../support/private-ca.ts";
 import { isSkipped } from "../contract/contract.ts";
@@ -67,6 +68,23 @@ describe.skipIf(isSkipped({ absent }))(`ClickHouse${absent ? ` (${absent})` : ""
     const hour = { field: "Seen", decorators: [{ type: "truncate", grain: "hour" }] };
     const hours = await engine.ask(model, { projections: [hour] }, { timeZone: "Europe/Berlin" });
     expect(hours.rows.flat().toSorted()).toEqual(["2025-03-31T23:00:00", "2025-04-01T00:00:00"]);
+  });
+
+  it("explains a change in a balance", async () => {
+    const model = modelOf(`
+      tables:
+        stock:
+          sql: SELECT toDate('2025-02-28') + number % 2 * 31 AS day, 'a' AS shop, 5 + number AS units FROM numbers(2)
+          time: Day
+          dimensions: { Day: { sql: day, type: date }, Shop: { sql: shop } }
+          measures: { Units: { agg: sum, sql: units, balance: closing } }`);
+    const source = as("writer");
+    const [input, context] = [
+      { measure: "Units", period: "last_month" },
+      { ...CONTEXT, dialect: "clickhouse" as const },
+    ];
+    const change = await explainChange(model, input, context, (sql) => source.read(sql, within()));
+    expect(valueOf(change).totals).toMatchObject({ before: "5", after: "6" });
   });
 
   it("lets no profile cut a result", async () => {

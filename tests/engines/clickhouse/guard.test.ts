@@ -11,7 +11,7 @@ const REFUSED = {
     SELECT * FROM (EXPLAIN SELECT 1); OPTIMIZE TABLE item`,
   SQL_FORBIDDEN_FUNCTION: String.raw`SELECT * FROM file('x'); SELECT file('x'); SELECT * FROM "\x75rl"('x'); SELECT 1 IN s3('x')
     SELECT * FROM item, remote('x', 't'); SELECT * FROM item JOIN mysql('x') USING id; SELECT * FROM executable('x')
-    SELECT * FROM merge('system', '.*'); SELECT * FROM (FROM icebergS3('x') SELECT *); SELECT * FROM item a, (SELECT 1) b, loop(item)
+    SELECT 1 IN merge('system', '.*'); SELECT * FROM (FROM icebergS3('x') SELECT *); SELECT * FROM item a, (SELECT 1) b, loop(item)
     SELECT * FROM view(SELECT * FROM not_yet_invented()); SELECT sleep(3); SELECT getSetting('readonly'); SELECT aiGenerate('x')`,
   SQL_FORBIDDEN_RELATION:
     'SELECT * FROM system.users; SELECT 1 IN system.query_log; FROM `system`."processes" SELECT *',

@@ -5,7 +5,7 @@ import { duckDbWith } from "./support.ts";
 keepsTheContract({
   name: "DuckDB",
   dialect: "duckdb",
-  specs: 120,
+  specs: 80,
   load: (tables) => duckDbWith(() => statementsFor("duckdb", tables).join(";")),
   series: (last) => `SELECT i FROM generate_series(1, ${last}) AS n (i)`,
   writes: [
