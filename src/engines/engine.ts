@@ -29,6 +29,8 @@ export interface Engine<Own extends Address = Address> {
   /** How many reads one source runs at once. Further ones wait their turn. */
   readonly concurrency: number;
   openDriver(address: Own, settings: DriverSettings): Promise<Driver>;
+  /** Its driver keeps to the source's `billing` settings. */
+  readonly billsByBytes?: true;
   readonly readings: Record<ReadingKind, Recipe>;
 
   readonly lexicon: Lexicon;
@@ -40,6 +42,7 @@ export interface Engine<Own extends Address = Address> {
   readonly impliedSchema?: string;
   readonly sql: SqlWriter;
   readonly can: Abilities;
+  readonly lacks?: readonly Lack[];
   readonly types: Types;
   /** Null where the engine has no CREATE INDEX to recommend. */
   readonly indexes: IndexSyntax | null;
@@ -73,6 +76,17 @@ export interface Abilities {
   readonly nameWindows: boolean;
 }
 
+/** What most engines have and a warehouse may not. */
+type Lack =
+  /** A subquery in a join's condition. The joined table is then filtered first. */
+  | "subqueries in joins"
+  /** `orders.id` in HAVING or ORDER BY, where a column is named Orders. No column then gets a table's name. */
+  | "tables behind aliases"
+  /** Every read costs money, so none is made on a timer of Footnote's own. */
+  | "free reads"
+  /** A declared key is then only a claim, and does not rule out fan-out. */
+  | "enforced keys";
+
 /** The counts that a profile can take of a column, besides its nulls. */
 export type ProfileCount =
   | "distinct"
@@ -90,6 +104,8 @@ export interface Types {
   readonly declared: readonly (readonly [RegExp, ColumnType | null])[];
   /** A column as a drafted field reads it, so that every aggregate works on it. */
   aggregable(column: string, declared: string): string;
+  /** The type in a CAST that keeps 38 digits, 9 of them decimals. `DECIMAL(38, 9)` by default, and null where none does. */
+  readonly decimal?: string | null;
   fromUnixSeconds(seconds: string): string;
   dayAfter(date: string): string;
   readonly json: JsonTypes;

@@ -13,6 +13,8 @@ export interface Shift {
 export interface Typed {
   readonly sql: string;
   readonly physical: string | null;
+  /** Where `physical` is null: the types of the columns that it may be computed from, as far as they are known. */
+  readonly inputs?: readonly string[];
 }
 
 export interface StoredTime extends Typed {
@@ -44,6 +46,8 @@ export interface SqlWriter {
   concat(parts: readonly string[]): string;
   /** A key of ORDER BY that puts nulls last. */
   nullsLast(key: string, direction?: "ASC" | "DESC"): string;
+  /** True where `nullsLast` makes an expression of an ascending key, in which an output column cannot be named. */
+  readonly sortsNullsByTest?: true;
   /** The operator that joins two SELECTs and drops repeated rows. */
   readonly unionDistinct: string;
   /** Holds where the condition is false or null. */
@@ -62,10 +66,16 @@ export interface SqlWriter {
   /** A column with no more rounding error than its stored digits have. */
   exact(column: Typed): string;
   text(value: Typed): string;
+  /** The input of SUM or AVG, where the engine would otherwise let the total overflow. Not an operand. */
+  summed?(input: string): string;
+  /** A text dimension whose groups differ wherever its letters do. For an engine whose usual collations merge them. */
+  toTheLetter?(value: Typed): string;
   /** Text in lower case, at least for the letters in `sample`. */
   lower(sql: string, sample: string): string;
   /** A number that division does not truncate. */
   fractional(sql: string): string;
+  /** The input of AVG, where the engine would otherwise round the mean to a few decimals. */
+  averaged?(input: string): string;
   round(sql: string, decimals: string): string;
   /** An aggregate: the value at a fraction of the way through the sorted inputs, interpolated and never estimated. */
   percentile(input: string, fraction: string): string;
@@ -73,6 +83,11 @@ export interface SqlWriter {
   settled(sql: string): string;
   /** Equality that holds for two nulls and can still be hashed or indexed. */
   same(a: string, b: string): string;
+  /**
+   * `among`, with a null matching a null. An engine has it if a subquery must not name the outer row, and the planner
+   * then writes no such subquery.
+   */
+  amongEvenNull?(keys: readonly string[], columns: readonly string[], from: string): string;
   /** Whether the keys match no row of the table. True for a null key. */
   absent(keys: readonly string[], table: string, columns: readonly string[]): string;
 

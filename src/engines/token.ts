@@ -41,6 +41,8 @@ export interface Lexicon {
   readonly quotedNamesMayBeStrings: boolean;
   /** A table's alias is a value that holds every column, as in `to_jsonb(c)`. */
   readonly aliasesAreRows: boolean;
+  /** Where what one rule reads can be several tokens. */
+  readonly split?: (token: Token) => Token[];
 }
 
 /** Engines fold ASCII letters only. */
@@ -100,7 +102,7 @@ export function lex(lexicon: Lexicon, sql: string): Token[] {
     if (kind !== "skipped") tokens.push({ kind, text, value: value ?? text, start, end });
     start = end;
   }
-  return tokens;
+  return lexicon.split ? tokens.flatMap(lexicon.split) : tokens;
 }
 
 function readLexeme(lexicon: Lexicon, sql: string, start: number) {

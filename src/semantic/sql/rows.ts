@@ -53,8 +53,9 @@ export function rowsOf(statement: Statement, scan: Scan, filter: RowFilter, day?
     const dimension = ownDimension(scan, wanted.dimension);
     const onDay = (own: string) => periodSql(statement, wanted, laterDays(statement, scan, own).at(-1) ?? own, "date");
     if (day && dimension === scan.time) return onDay(day);
-    const time = asTime(statement, stored(dimension), dimension);
-    if (!time) return stored(dimension).sql;
+    const value = stored(dimension);
+    const time = asTime(statement, value, dimension);
+    if (!time) return (dimension.type === "string" && engine.sql.toTheLetter?.(value)) || value.sql;
     const local = engine.sql.local(time, zones, spanOf(conditions, dimension));
     if (dimension !== scan.time || scan.earlier.length === 0) return periodSql(statement, wanted, local, time.type);
     return onDay(periodSql(statement, dayOf(dimension), local, time.type));
@@ -140,7 +141,7 @@ function dimensionSql(statement: Statement, relation: Relation, dimension: Dimen
   const matched = step?.join.columns[0]?.[step.toMany ? "from" : "to"];
   if (!matched || soleColumn(dimension.sql)) return value;
   const sql = `CASE WHEN ${columnSql(statement, relation.alias, matched)} IS NOT NULL THEN ${value.sql} END`;
-  return { sql, physical: null };
+  return { ...value, sql };
 }
 
 /**
@@ -165,9 +166,13 @@ function joinSql(statement: Statement, relation: Relation, isRequired: boolean):
   if (!relation.via) return [];
   const { step, from } = relation.via;
   const [many, one] = step.toMany ? [relation, from] : [from, relation];
-  const conditions = [
-    ...joinConditions(statement, step.join, many.alias, one.alias),
-    ...relation.restrictions.map((restriction) => restrictionSql(statement, relation, restriction)),
-  ];
-  return allOf(`${isRequired ? "JOIN" : "LEFT JOIN"} ${tableSql(statement, relation)} ON`, conditions);
+  const keys = joinConditions(statement, step.join, many.alias, one.alias);
+  const kept = relation.restrictions.map((restriction) => restrictionSql(statement, relation, restriction));
+  const [join, table] = [isRequired ? "JOIN" : "LEFT JOIN", tableSql(statement, relation)];
+  if (kept.length === 0 || !statement.engine.lacks?.includes("subqueries in joins"))
+    return allOf(`${join} ${table} ON`, [...keys, ...kept]);
+  return allOf(
+    `${join} (SELECT * FROM ${table} WHERE ${kept.join(" AND ")}) AS ${statement.quote(relation.alias)} ON`,
+    keys,
+  );
 }

@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group-by.ts";
 import type { Typed } from "../../engines/sql-writer.ts";
 import { lex } from "../../engines/token.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
-import { soleColumn } from "../model/expression.ts";
+import { columnsOf, soleColumn } from "../model/expression.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Expression, Join, SqlName, Table } from "../model/model.ts";
 import type { Relation, Restriction } from "../plan/plan.ts";
@@ -58,8 +58,20 @@ export function expressionSql(statement: Statement, { table, alias }: Aliased, e
     return statement.engine.sql.exact({ sql: columnSql(statement, alias, piece), physical });
   });
   const column = soleColumn(expression);
-  if (column) return { sql: pieces.join(""), physical: physicalType(statement, table, column) };
-  return { sql: `(${pieces.join("")})`, physical: null };
+  const physical = column && physicalType(statement, table, column);
+  if (physical) return { sql: pieces.join(""), physical };
+  const inputs = columnsOf(expression).flatMap((each) => typesBehind(statement, table, each));
+  return { sql: column ? pieces.join("") : `(${pieces.join("")})`, physical: null, inputs };
+}
+
+/** A column of a query is taken to come from its namesakes in the tables read, and failing those from any column. */
+function typesBehind(statement: Statement, table: Table, column: SqlName): string[] {
+  const { catalogue } = statement;
+  if (table.source.kind !== "sql" || !catalogue) return [physicalType(statement, table, column) ?? []].flat();
+  const tables = table.source.reads.flatMap((name) => tablesByName(catalogue).get(name.toLowerCase()) ?? []);
+  const columns = tables.flatMap((each) => each.columns);
+  const namesakes = columns.filter(({ name }) => isNamed(statement, name, column));
+  return (namesakes.length > 0 ? namesakes : columns).map(({ type }) => type.toLowerCase());
 }
 
 /** The same, for a place that already sets it apart. */
@@ -72,6 +84,14 @@ export function joinConditions(statement: Statement, join: Join, fromAlias: stri
   return join.columns.map(
     ({ from, to }) => `${columnSql(statement, toAlias, to)} = ${columnSql(statement, fromAlias, from)}`,
   );
+}
+
+/** Whether a row joins to one that meets the condition, which names the parent as it names itself. */
+function hasParent(statement: Statement, rows: Aliased, join: Join, condition: string): string {
+  const parent = underOwnName(join.to);
+  const own = join.columns.map(({ from }) => columnSql(statement, rows.alias, from));
+  const keys = join.columns.map(({ to }) => columnSql(statement, parent.alias, to));
+  return statement.engine.sql.among(own, keys, `${tableSql(statement, parent)} WHERE ${condition}`);
 }
 
 export function restrictionSql(statement: Statement, rows: Aliased, restriction: Restriction): string {
@@ -87,21 +107,16 @@ export function restrictionSql(statement: Statement, rows: Aliased, restriction:
     }
     case "parent-granted": {
       const { join, inner } = restriction;
-      const parent = underOwnName(join.to);
-      const own = join.columns.map(({ from }) => columnSql(statement, rows.alias, from));
-      const keys = join.columns.map(({ to }) => columnSql(statement, parent.alias, to));
-      const granted = restrictionSql(statement, parent, inner);
-      return statement.engine.sql.among(own, keys, `${tableSql(statement, parent)} WHERE ${granted}`);
+      return hasParent(statement, rows, join, restrictionSql(statement, underOwnName(join.to), inner));
     }
     case "parent-kept": {
       const { join, inner } = restriction;
       const parent = underOwnName(join.to);
       const kept = inner.map((each) => restrictionSql(statement, parent, each)).join(" AND ");
       const isKept = inner.length === 1 && inner[0]?.kind === "where" ? kept : `(${kept})`;
-      const dropped = [
-        ...joinConditions(statement, join, rows.alias, parent.alias),
-        statement.engine.sql.notTrue(isKept),
-      ];
+      const { sql } = statement.engine;
+      if (sql.amongEvenNull) return sql.notTrue(hasParent(statement, rows, join, sql.notTrue(isKept)));
+      const dropped = [...joinConditions(statement, join, rows.alias, parent.alias), sql.notTrue(isKept)];
       return `NOT EXISTS (SELECT 1 FROM ${tableSql(statement, parent)} WHERE ${dropped.join(" AND ")})`;
     }
   }
