@@ -58,7 +58,12 @@ export async function readTables({ link, account }: Session): Promise<CatalogueT
           uniqueKeys: keysWhere(false),
           foreignKeys: foreignKeysOf(allKeys.get(name) ?? []).filter((key) => key.columns.every(isReadable)),
           ...(indexes.length > 0 && {
-            indexes: indexes.map(({ isUnique: _, ...index }) => ({ ...index, partial: false })),
+            indexes: indexes.map((index) => ({
+              name: index.name,
+              columns: index.columns,
+              method: index.method,
+              partial: false,
+            })),
           }),
         },
       ];

@@ -6,6 +6,9 @@ import type { Cell, ColumnType, ResultSet } from "../../core/result-set.ts";
 /** Each value as the server sent it. */
 export type RawRow = readonly (Buffer | null)[];
 
+/** A statement that gives no rows is answered with a summary instead. */
+export const isRow = (answer: unknown): answer is RawRow => Array.isArray(answer);
+
 interface Decoder {
   readonly type: ColumnType;
   decode(bytes: Buffer, timeZone: string): Cell;

@@ -5,7 +5,7 @@ import type { Refusal } from "../../core/refusal.ts";
 import { createScrubber, passwordsIn } from "../../core/secrets.ts";
 import { messageOf, shorten } from "../../core/text.ts";
 import { unavailable } from "../read-refusals.ts";
-import type { RawRow } from "./cells.ts";
+import { isRow } from "./cells.ts";
 import { readUrl } from "./url.ts";
 
 export interface Link {
@@ -55,9 +55,9 @@ function logIn(server: ReturnType<typeof readUrl>["server"], ssl: SslOptions | n
     connection,
     ask: (sql) =>
       new Promise((resolve, reject) => {
-        connection.query(sql, (error, rows: RawRow[] | object) => {
+        connection.query(sql, (error, rows: unknown) => {
           if (error) return reject(error);
-          const all: RawRow[] = Array.isArray(rows) ? rows : [];
+          const all = Array.isArray(rows) ? rows.filter(isRow) : [];
           resolve(all.map((row) => row.map((bytes) => bytes?.toString() ?? "")));
         });
       }),

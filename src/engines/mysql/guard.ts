@@ -78,7 +78,7 @@ function checkClauses(tokens: readonly Token[]): Verdict {
       return notARead("A locking clause", "Leave it out: a read needs no lock.");
     }
     if (/^(?:next|previous) value for /.test(phrase)) return forbiddenFunction("nextval", "sequences");
-    if (/^rows examined /.test(phrase)) {
+    if (phrase.startsWith("rows examined ")) {
       return badSyntax("ROWS EXAMINED would give part of the answer as if it were all");
     }
     // INSERT() and REPLACE() are functions of text too.

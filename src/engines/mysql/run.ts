@@ -7,7 +7,7 @@ import type { DriverOptions, DriverSettings, ReadCode, Sink } from "../driver.ts
 import { cancelled, databaseError, lockedOut, meterRows, timedOut } from "../read-refusals.ts";
 import { traced } from "../traced.ts";
 import { type Account, accountOf, unsafeAccount } from "./account.ts";
-import { type RawRow, toResultSet } from "./cells.ts";
+import { isRow, type RawRow, toResultSet } from "./cells.ts";
 import { connect, connectionFault, type Link } from "./connect.ts";
 import { beginReading } from "./session.ts";
 
@@ -17,7 +17,7 @@ export interface Session {
   readonly link: Link;
   readonly account: Account;
   /** With a sink, the rows that it gives are those after the last full batch. */
-  fetch(sql: string, sink?: Sink): Promise<ResultSet>;
+  fetch(this: void, sql: string, sink?: Sink): Promise<ResultSet>;
 }
 
 /**
@@ -98,9 +98,9 @@ function fetchRows(
   return new Promise((resolve, reject) => {
     const query = connection.query(traced(sql, runId));
     query.on("fields", (found: FieldPacket[] | undefined) => (fields = found ?? []));
-    query.on("result", (row: RawRow | object) => {
-      if (isOver || !Array.isArray(row)) return;
-      const sizes = row.map((bytes: Buffer | null) => bytes?.length ?? 0);
+    query.on("result", (row: unknown) => {
+      if (isOver || !isRow(row)) return;
+      const sizes = row.map((bytes) => bytes?.length ?? 0);
       const excess = meter(sizes);
       if (excess) {
         isOver = true;
