@@ -36,7 +36,6 @@ export interface Adapter {
     | "decimals"
     | "booleans"
     | "times without a zone"
-    | "scans in plans"
     | "repeated column names"
   )[];
 }

@@ -11,11 +11,18 @@ export const isSkipped = ({ absent }: Pick<Adapter, "absent">) => !process.env["
 /** What every engine must do. Call it from `tests/engines/NAME/contract.slow.test.ts`. */
 export function keepsTheContract(adapter: Adapter): void {
   const skipped = isSkipped(adapter);
-  describe.skipIf(skipped)(skipped ? `${adapter.name} (${skipped})` : adapter.name, () => {
-    describe("reads", () => reads(adapter));
-    describe("streams", () => streams(adapter));
-    describe("random specs", () => randomSpecs(adapter));
-    describe("random specs of balances, percentiles, currencies and conversions", () => randomBillingSpecs(adapter));
-    if (!adapter.standIn) describe.skipIf(!DATA)("Chinook", () => chinook(adapter));
+  const parts = [
+    ["reads", reads],
+    ["streams", streams],
+    ["random specs", randomSpecs],
+    ["random specs of balances, percentiles, currencies and conversions", randomBillingSpecs],
+  ] as const;
+  describe.skipIf(skipped)(`${adapter.name}${skipped ? ` (${skipped})` : ""}`, () => {
+    describe.each(parts)("%s", (_, part) => {
+      part(adapter);
+    });
+    describe.skipIf(!DATA).each(adapter.standIn ? [] : ["Chinook"])("%s", () => {
+      chinook(adapter);
+    });
   });
 }

@@ -70,14 +70,14 @@ export function reads(adapter: Adapter): void {
     });
   });
 
-  if (!lacks.includes("repeated column names"))
-    it("keeps two columns of one name", async () => {
-      expect(valueOf(await shop().read("SELECT 1 AS a, 'x' AS a", within()))).toEqual({
-        columns: folded("a", "a"),
-        types: ["number", "string"],
-        rows: [[1, "x"]],
-      });
+  const second = lacks.includes("repeated column names") ? "b" : "a";
+  it(`keeps the columns a and ${second} apart`, async () => {
+    expect(valueOf(await shop().read(`SELECT 1 AS a, 'x' AS ${second}`, within()))).toEqual({
+      columns: folded("a", second),
+      types: ["number", "string"],
+      rows: [[1, "x"]],
     });
+  });
 
   it("reads back quoted literals unchanged", async () => {
     const values = ["it's", "back\\slash\\", "'; DROP TABLE item; --", "東京\n😀", 9007199254740991, -3, null];
@@ -188,7 +188,6 @@ export function reads(adapter: Adapter): void {
     const source = shop();
     expect(await source.plan(runaway, within())).toMatchObject({ ok: true });
     const { steps } = valueOf(await source.plan("SELECT * FROM item AS b WHERE amount = 1;", within()));
-    if (lacks.includes("scans in plans")) return;
     expect(steps.filter(({ table }) => table)).toMatchObject([{ table: writer.fold("item"), access: "full-scan" }]);
   });
 
