@@ -148,7 +148,7 @@ describe("an answer", () => {
     await footnote.ledger.query("update footnote.deliveries set epoch = epoch + 1, lease_until = null");
     await finished;
     wake();
-    await stalled;
+    await Promise.resolve(stalled);
     await slack.waitFor(() => threadOf(event).length === 1);
     await footnote.settled();
     expectOnlyTheAnswer(event);

@@ -67,7 +67,7 @@ describe.skipIf(isSkipped({ absent }))(`ClickHouse${absent ? ` (${absent})` : ""
     expect(total.result.rows).toEqual([["18446744073709551614"]]);
     const hour = { field: "Seen", decorators: [{ type: "truncate", grain: "hour" }] };
     const hours = await engine.ask(model, { projections: [hour] }, { timeZone: "Europe/Berlin" });
-    expect(hours.rows.flat().toSorted()).toEqual(["2025-03-31T23:00:00", "2025-04-01T00:00:00"]);
+    expect(hours.rows.flat().map(String).toSorted()).toEqual(["2025-03-31T23:00:00", "2025-04-01T00:00:00"]);
   });
 
   it("explains a change in a balance", async () => {

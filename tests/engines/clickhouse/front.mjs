@@ -100,9 +100,10 @@ async function send(session, sql, format, response, hungUp) {
 }
 
 const file = (name) => readFileSync(join(folder, name));
-const servers = [createServer(serve)];
+const listener = (request, response) => void serve(request, response);
+const servers = [createServer(listener)];
 if (existsSync(join(folder, "server.key")))
-  servers.push(createSecureServer({ key: file("server.key"), cert: file("server.crt") }, serve));
+  servers.push(createSecureServer({ key: file("server.key"), cert: file("server.crt") }, listener));
 await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 process.send(servers.map((server) => server.address().port));
