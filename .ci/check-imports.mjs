@@ -21,6 +21,7 @@ const LAYERS = [
   ["charts"],
   ["src/sources"],
   ["src/ledger", "src/queue", "src/config", "src/embedded"],
+  ["src/files"],
   ["src/engines"],
   ["src/core"],
 ];

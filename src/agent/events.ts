@@ -3,6 +3,7 @@ import type { Audience } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
+import type { AttachedEvent } from "./attachment-events.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "./event-parts.ts";
 import type { Decider, HandOverEvent } from "./hand-over-events.ts";
@@ -62,6 +63,7 @@ export type EventBody =
   | ToolReplied
   | HandOverEvent
   | DeepEvent
+  | AttachedEvent
   | WithdrawalEvent
   /** A step of a board, a schedule, an alert, a note or a verification, which only those read. With `ends`, the run has nothing more to do. */
   | { readonly type: "errand-step"; readonly summary: string; readonly step: JobStep; readonly ends?: boolean }

@@ -45,6 +45,11 @@ export function describeEvent(event: RunEvent): string {
       return `Took ${event.read.name} from earlier in the thread`;
     case "consulted":
       return `Cited the catalogue${event.read.tables.length > 0 ? `: ${event.read.tables.join(", ")}` : ""}`;
+    case "attached":
+      return [
+        ...event.tables.map(({ origin, name, rowCount }) => `Read ${origin} as ${name}: ${countOf(rowCount, "row")}.`),
+        ...event.unread,
+      ].join(" ");
     case "nudged":
       return "Told the model to use its tools";
     case "warned":

@@ -1,0 +1,12 @@
+/** A table as it was read from a file. Events hold it, so this is a released format. */
+export interface FileTable {
+  /** Lower case. Quote it in SQL, since it may begin with a digit. */
+  readonly name: string;
+  /** The file, and the sheet where it has several: `Targets.xlsx, sheet “2026”`. */
+  readonly origin: string;
+  /** Each `type` is DuckDB's. */
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+  readonly rowCount: number;
+  /** What was assumed or left out in reading it, as sentences for the reader. */
+  readonly assumptions: readonly string[];
+}
