@@ -7,6 +7,7 @@ import { SHOP_MODEL } from "../../src/sample/shop-model.ts";
 import { suggestQuestions } from "../../src/reader/suggest-questions.ts";
 import { modelOf } from "../semantic/support/engines.ts";
 import { startFootnote } from "../support/in-process.ts";
+import { tokensOf } from "../support/model-server/protocol.ts";
 import { claim, present, report } from "../support/shop.ts";
 
 const home = mkdtempSync(join(tmpdir(), "footnote-first-"));
@@ -39,6 +40,14 @@ it.each([...suggested, `Revenue ${year - 1} vs ${year - 2}`])("answers %j in ful
   expect(run.codes).toEqual([null, null, null]);
   expect(run.stored.state.report).toMatchObject({ withheld: 0, withheldNotes: 0 });
   expect(run.text).not.toMatch(/was cut|same name|comparable/);
+});
+
+it("keeps the fixed prompt and tools within 7,000 tokens", async () => {
+  await footnote.ask("Is the shop in good shape?", [
+    [{ name: "decline", input: { reason: "not_in_data", message: "I cannot tell." } }],
+  ]);
+  const [{ system, tools }] = footnote.model.requests;
+  expect(tokensOf([system, tools])).toBeLessThanOrEqual(7000);
 });
 
 it("says that a model's limit cut the result", async () => {
