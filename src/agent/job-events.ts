@@ -1,5 +1,5 @@
 import type { ChartSpec } from "../../charts/spec.ts";
-import type { AlertMemory, Schedule, Tile } from "../kinds/schedule/schedule.ts";
+import type { AlertMemory, Schedule, ScheduleRequest, Tile } from "../kinds/schedule/schedule.ts";
 import type { Claim } from "./event-parts.ts";
 import type { Decider } from "./hand-over-events.ts";
 
@@ -50,6 +50,8 @@ export type JobStep =
   | { readonly kind: "panel"; readonly panel: Panel }
   /** With no `panel`, the alert has nothing new to say. */
   | { readonly kind: "checked"; readonly memory: AlertMemory; readonly panel: Panel | null }
+  /** The model has put a request into words that the server reads. */
+  | { readonly kind: "schedule-asked"; readonly request: ScheduleRequest }
   | { readonly kind: "proposed"; readonly proposal: Proposal }
   | { readonly kind: "decided"; readonly decision: ProposalDecision }
   /** The run's failure was one too many for its schedule. */

@@ -1,4 +1,4 @@
-import { tilesMessage } from "../kinds/board/tile-list.ts";
+import { pinMeant, tilesMessage } from "../kinds/board/tile-list.ts";
 import { switchAutoRun } from "../kinds/hand-over/auto-run-switch.ts";
 import { notesMessage } from "../kinds/note/note-messages.ts";
 import { schedulesMessage } from "../kinds/schedule/schedule-list.ts";
@@ -21,14 +21,32 @@ const COMMANDS = new Map<string, Command>([
   ...CALLS_FOR_HELP.map((words) => [words, help] as const),
   ["usage", usageMessage],
   ["retract", retractHere],
-  ["tiles", tilesMessage],
-  ["schedules", schedulesMessage],
-  ["alerts", schedulesMessage],
   ["auto-run on", (place, person, services) => switchAutoRun(true, place, person, services)],
   ["auto-run off", (place, person, services) => switchAutoRun(false, place, person, services)],
 ]);
 
-const LIST = /^(notes|verified)(?: answers)?\s*(?:[.!?]?|:\s*([^]*))$/i;
+const SHOW = "(?:(?:show|list|see|view|open|manage|what are|what is|what's)(?: me| us)? )?(?:all )?";
+const SCHEDULE = "(?:schedule|digest|alert|reminder|scheduled report)";
+const STOP = "(?:stop|cancel|delete|remove|pause|resume|turn off|change|edit)";
+
+/** Ordinary words for a command. A request to change a schedule or a tile gets the list, which has the buttons. */
+const WORDINGS: readonly (readonly [string, Command])[] = [
+  [`${SHOW}(?:(?:my|our|the) )?${SCHEDULE}s(?: and ${SCHEDULE}s)?`, schedulesMessage],
+  [
+    `what ${SCHEDULE}s (?:do (?:i|we) have|are (?:there|set up))|what(?: is|'s) scheduled|unsubscribe`,
+    schedulesMessage,
+  ],
+  [String.raw`${STOP} (?:all )?(?:\S+ ){0,4}${SCHEDULE}s?|stop sending .+`, schedulesMessage],
+  [`${SHOW}(?:(?:my|our|the) )?(?:tiles|pins)|what(?: is|'s) pinned|unpin(?: .+)?`, tilesMessage],
+  [`${SHOW}my (?:usage|spend(?:ing)?)|how much have i spent`, usageMessage],
+  ["pin(?: (?:this|that|it)(?: answer| chart)?)?(?: (?:to|on) the board)?|add (?:this|that|it) to the board", pinMeant],
+];
+
+const LIST = new RegExp(
+  String.raw`^${SHOW}(?:(?:my|our|the) )?(notes|verified)(?: answers)?\s*(?:[.!?]?|:\s*([^]*))$`,
+  "i",
+);
+const POLITE = /^(?:(?:can|could|would) you )?(?:please )?|(?:,? please)?[.!?]?$/g;
 const VERIFY = /^verify(?: this| that| it)?(?:[.!]?|\s+as\s*:\s*([^]*))$/i;
 
 /** Null where something else was said. */
@@ -39,6 +57,7 @@ export function commandIn(text: string): Command | null {
   if (list) return (place, person, services) => listing(place, person, services, words);
   const verify = VERIFY.exec(said);
   if (verify) return (place, person, services) => verifyLatest(place, person, services, verify[1]);
-  const word = said.toLowerCase().replace(/[.!?]$/, "");
-  return COMMANDS.get(word.replace(/^auto[ -]?run\s+/, "auto-run ")) ?? null;
+  const word = said.toLowerCase().replaceAll("’", "'").replace(/\s+/g, " ").replace(POLITE, "");
+  const worded = WORDINGS.find(([pattern]) => new RegExp(`^(?:${pattern})$`).test(word));
+  return COMMANDS.get(word.replace(/^auto[ -]?run /, "auto-run ")) ?? worded?.[1] ?? null;
 }

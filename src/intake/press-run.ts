@@ -3,6 +3,7 @@ import type { Choice } from "../agent/events.ts";
 import type { ProposalDecision } from "../agent/job-events.ts";
 import { commandNow } from "../agent/run-state.ts";
 import { withdrawalNote } from "../delivery/send-withdrawal.ts";
+import { pointAt } from "../kinds/board/answer-meant.ts";
 import { pin } from "../kinds/board/tile-list.ts";
 import { amendRun } from "../kinds/hand-over/amend-run.ts";
 import { switchAutoRun } from "../kinds/hand-over/auto-run-switch.ts";
@@ -62,7 +63,10 @@ const HANDLERS: Record<ButtonKind<"run">, Handler> = {
   restore: deciding(restore),
   share: deciding(share),
   review,
-  schedule: ifSeen(({ stored }) => presetsMessage(stored)),
+  schedule: ifSeen(async ({ stored, place, person, services }) => {
+    await pointAt(stored.run.id, place, person, services.ledger);
+    return presetsMessage(stored);
+  }),
   "schedule-at": scheduleAt,
   confirm: settling("confirmed"),
   consent: settling("consented"),

@@ -6,12 +6,15 @@ import type { Question } from "../runs/admission/question.ts";
 import type { Services } from "../runs/services.ts";
 
 const NAMED_SOURCE = /^in\s+[\p{L}\p{N}_.-]+\s*:\s*/iu;
-const BOARD = /^(?:(?:show|post|send)(?: me| us)? )?(?:the )?board[.!?]?$/i;
+/** "Remember that chart?" asks something. */
+const REMEMBER_THAT =
+  /^(in\s+\S+\s*:\s*)?(?:please\s+)?(?:remember|(?:make|add|take) a note)(?:,| that|\s*:)\s(?![^]*\?$)/iu;
+const BOARD = /^(?:(?:show|post|send)(?: me| us)? )?(?:(?:the|my|our) )?(?:dash)?board[.!?]?$/i;
 
 /** Admits what someone said: as a board, a request for a schedule, a note or else a question. */
 export async function submit(question: Question, services: Services): Promise<Admission> {
   const said = question.text.trim();
-  const note = noteIn(said);
+  const note = noteIn(said.replace(REMEMBER_THAT, "$1remember: "));
   // A note is never a request for a schedule, whatever times it speaks of.
   if (note !== null) return admit({ ...question, job: { kind: "note", text: note } }, services);
   const text = said.replace(NAMED_SOURCE, "");

@@ -2,7 +2,6 @@ import type { Stop } from "../agent/next-step.ts";
 import type { Deliverable } from "../delivery/round.ts";
 import { sendAnswer } from "../delivery/send-answer.ts";
 import type { RunContext, Wait } from "../runs/context.ts";
-import { stepsOf } from "../runs/job-steps.ts";
 import type { Job } from "../runs/job.ts";
 import { withSource } from "../runs/reading/with-source.ts";
 import { boardMessage } from "./board/panels-message.ts";
@@ -14,8 +13,7 @@ import { sendHandOver } from "./hand-over/send-hand-over.ts";
 import { workOnHandOver } from "./hand-over/work-on-hand-over.ts";
 import { noteMessage } from "./note/note-messages.ts";
 import { proposeNote } from "./note/propose-note.ts";
-import { questionMessage, sendQuestion, workOnQuestion } from "./question/question.ts";
-import { proposalMessage } from "./schedule/proposal-message.ts";
+import { answer, questionMessage, sendQuestion, workOnQuestion } from "./question/question.ts";
 import { propose } from "./schedule/propose.ts";
 import { sendSlot, slotMessage } from "./schedule/send-slot.ts";
 import { workOnSlot } from "./schedule/work-on-slot.ts";
@@ -62,11 +60,7 @@ const KINDS: { readonly [Its in Job as Its["kind"]]: RunKind<Its> } = {
   proposal: {
     ...asAnswer,
     traits: { progress: true, inHistory: false, countsAsQuestion: false },
-    work: (job, run) => withSource(run, (opened) => propose(job, opened)),
-    message(_job, stored, view) {
-      const [proposed] = stored.state.ending?.stopReason === "errand-done" ? stepsOf(stored.state, "proposed") : [];
-      return proposed ? proposalMessage(stored, proposed.proposal) : questionMessage(stored, view);
-    },
+    work: (job, run) => withSource(run, async (opened) => (await propose(job, opened)) ?? answer(opened)),
   },
   slot: {
     traits: { progress: false, inHistory: false, countsAsQuestion: false },

@@ -1,3 +1,4 @@
+import pluralize from "pluralize";
 import { humanise } from "../../../charts/labels.ts";
 import { inGroups } from "../../access/admittance.ts";
 import { visibilityOf } from "../../access/history.ts";
@@ -93,6 +94,12 @@ export function titleOf(spec: QuerySpec, model: SemanticModel | null): string {
   const measures = projections.flatMap(({ field }) => (isGroup(field) ? [] : [field]));
   const figures = [...new Set([...measures, ...calculations.map(({ alias }) => alias)])].map(lower);
   const what = [figures, groups].flatMap((names) => (names.length > 0 ? [listOf(names)] : [])).join(" by ");
+  const [order, secondOrder] = [...projections, ...calculations].filter(({ order_by: by }) => by);
+  const rankedBy = order && !secondOrder && lower("field" in order ? order.field : order.alias);
+  const ranked =
+    spec.limit && groups.length > 0 && rankedBy && figures.includes(rankedBy)
+      ? `${order.order_by === "asc" ? "bottom" : "top"} ${spec.limit} ${pluralize(listOf(groups), spec.limit)} by ${listOf([...new Set([rankedBy, ...figures])])}`
+      : null;
 
   const conditions = conditionsIn({ filters: spec.filters });
   const isPlain = [spec.filters ?? []].flat().length === conditions.length && !spec.segments;
@@ -102,7 +109,11 @@ export function titleOf(spec: QuerySpec, model: SemanticModel | null): string {
     if (isPlain && predicate === "top_n") return `top ${values}`;
     return isPlain && (predicate === "equals" || predicate === "in_list") ? `${lower(field)} ${values}` : "filtered";
   });
-  const rest = [...narrowings, ...(spec.segments ? ["filtered"] : []), ...(spec.limit ? [`first ${spec.limit}`] : [])];
-  const title = [what, ...new Set(rest)].join(", ");
+  const rest = [
+    ...narrowings,
+    ...(spec.segments ? ["filtered"] : []),
+    ...(spec.limit && !ranked ? [`first ${spec.limit}`] : []),
+  ];
+  const title = [ranked ?? what, ...new Set(rest)].join(", ");
   return shorten(title.charAt(0).toUpperCase() + title.slice(1), LIMITS.title);
 }

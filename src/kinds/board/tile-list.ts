@@ -7,6 +7,7 @@ import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
+import { answerMeant } from "./answer-meant.ts";
 import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, tilesAt } from "./board.ts";
 import { fixedDateWarnings } from "./spec-dates.ts";
 
@@ -41,6 +42,18 @@ function tileParts({ id, title, source, by, personal }: Tile, { removable }: { r
     { kind: "list", title, items: [about] },
     ...(removable ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger")] } as const] : []),
   ];
+}
+
+/** The reply to `pin this`. */
+export async function pinMeant(
+  place: Place,
+  person: Person,
+  services: Services<"settings" | "ledger" | "sources">,
+): Promise<Message> {
+  const stored = await answerMeant(place, person, services.ledger);
+  return stored
+    ? pin(stored, person, services)
+    : plainMessage("There is no answer here to pin. Say this in the thread of one.");
 }
 
 export async function pin(

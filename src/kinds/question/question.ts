@@ -15,6 +15,10 @@ import { tileTools } from "../board/tools.ts";
 import { leadSteps } from "../deep/lead-steps.ts";
 import { startAutoRun } from "../hand-over/follow-through.ts";
 import { makeOffer } from "../hand-over/make-offer.ts";
+import { proposalMessage } from "../schedule/proposal-message.ts";
+import { NOT_READ, propose } from "../schedule/propose.ts";
+import { soundsLikeRequest } from "../schedule/read-request.ts";
+import { proposeSchedule } from "../schedule/tool.ts";
 import { examplesFor } from "../verified/examples.ts";
 import { replayVerified } from "../verified/replay.ts";
 import { sendSetAside, wouldLoseItsRows } from "../verified/send-set-aside.ts";
@@ -31,19 +35,24 @@ export function workOnQuestion(run: RunContext): Promise<Stop | Wait> {
 }
 
 /** A run is deep from its admission, or from a switch. */
-async function answer(run: RunWithSource): Promise<Stop | Wait> {
+export async function answer(run: RunWithSource): Promise<Stop | Wait> {
   const { command } = run;
   if (command.workflow === "deep") return leadSteps(run);
-  // The tile tools only put a button before the reader, so they need someone who can press it.
-  const moreTools = !command.unattended && abilitiesOf(command.place).messages ? tileTools(run) : [];
+  // These tools only put a button before the reader, so they need someone who can press it.
+  const hasButtons = !command.unattended && abilitiesOf(command.place).messages;
+  const moreTools = hasButtons ? [...tileTools(run), proposeSchedule] : [];
   const stop = (await replayVerified(run)) ?? (await answerQuestion(run, { moreTools, examples: examplesFor }));
+  if (stepsOf(run.journal.state(), "schedule-asked").length > 0) return (await propose({}, run)) ?? NOT_READ;
+  if (hasButtons && !command.model && stop.reason === "declined" && soundsLikeRequest(command.question))
+    return NOT_READ;
   return stop.reason === "switched" ? leadSteps(afterSwitch(run)) : stop;
 }
 
-/** The answer or, where the model was asked about the board, its tiles. */
+/** The answer or, where it was about the board or a schedule, the tiles or the proposal. */
 export function questionMessage(stored: StoredRun, { pictures, sharedCopy }: View): Message {
-  const [offered] = stored.state.ending?.stopReason === "errand-done" ? stepsOf(stored.state, "tiles-offered") : [];
-  if (offered) return offeredTilesMessage(offered);
+  const isDone = stored.state.ending?.stopReason === "errand-done";
+  const [step] = isDone ? stepsOf(stored.state, "tiles-offered", "proposed") : [];
+  if (step) return step.kind === "proposed" ? proposalMessage(stored, step.proposal) : offeredTilesMessage(step);
   return answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { sharedCopy, pictures });
 }
 

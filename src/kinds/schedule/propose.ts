@@ -1,15 +1,20 @@
 import { IANAZone } from "luxon";
+import type { Choice } from "../../agent/events.ts";
 import type { Proposal } from "../../agent/job-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { hasOtherReaders } from "../../core/abilities.ts";
+import type { Refusal } from "../../core/refusal.ts";
 import { schedulesIn } from "../../ledger/schedules.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import type { ProposalJob } from "../../runs/job.ts";
 import { workspaceKey } from "../../runs/place.ts";
+import { readCondition } from "./alerts/read-condition.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
+import type { ScheduleRequest } from "./schedule.ts";
+import { completionsOf } from "./timing/completions.ts";
 import { readTiming } from "./timing/read-timing.ts";
 
 const ALERT_TIMING = "every day at 9am";
@@ -19,19 +24,39 @@ export const TOO_MANY_SCHEDULES = `You have ${LIMITS.schedulesOfPerson} schedule
 
 const declined = (message: string): Stop => ({ reason: "declined", message });
 
-/** Reads a request for a digest or an alert, and records how. Nothing is scheduled until its creator confirms. */
-export async function propose(job: ProposalJob, run: RunWithSource): Promise<Stop> {
+/** Refusals that other words might mend. */
+const UNREAD = new Set(["TIMING_UNREAD", "CONDITION_UNREAD", "METRIC_UNREAD"]);
+/** No timing says these, so a model could only put another in their place. */
+const UNSUPPORTED = /\b(?:other|fortnight|quarter|year|\d+ (?:day|week|month)s)/i;
+
+/** What to say, with no model, to words that sound like a request and were not read as one. */
+export const NOT_READ = declined(
+  `That sounds like a schedule, but I could not read it as one. ${HOW} For an alert, say “alert me when weekly revenue drops more than 20%”.`,
+);
+
+/**
+ * Reads a request for a digest or an alert, and records how. Nothing is scheduled until its creator confirms. Null
+ * leaves its wording to the model, and only where there is one that has not had its turn.
+ */
+export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource): Promise<Stop | null> {
   const { journal, session, services } = run;
   if (stepsOf(journal.state(), "proposed").length > 0) return { reason: "errand-done" };
-  const { question, place, asker, timeZone } = run.command;
+  const { question, place, asker, timeZone, model } = run.command;
   const source = run.command.source ?? "";
-  const request = job.request ?? readRequest(question);
-  if (!request) return declined(`I could not read that as a schedule. ${HOW}`);
+  const [reworded] = stepsOf(journal.state(), "schedule-asked");
+  const isForModel = ({ code }: Refusal) => model && !reworded && UNREAD.has(code);
+  const request = reworded?.request ?? job.request ?? readRequest(question);
+  if (!request) return NOT_READ;
   const timing = readTiming(
     request.timing ?? ALERT_TIMING,
     asker.timeZone && IANAZone.isValidZone(asker.timeZone) ? asker.timeZone : timeZone,
   );
-  if (!timing.ok) return declined(request.subject === "" ? `${timing.message} ${HOW}` : timing.message);
+  if (!timing.ok && isForModel(timing) && !UNSUPPORTED.test(request.timing ?? "")) return null;
+  if (!timing.ok && request.subject === "") return declined(`${timing.message} ${HOW}`);
+  if (!timing.ok) {
+    const choices = completionsOf(request.timing ?? "").map((text) => choiceOf(text, { ...request, timing: text }));
+    return { ...declined(timing.message), choices };
+  }
   if (request.subject === "") return declined(`What should I send? ${HOW}`);
   const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(request.subject) ?? [];
   if (services.sources.get(named)) return declined(`Put “in ${named}:” at the very start, before the timing.`);
@@ -39,20 +64,37 @@ export async function propose(job: ProposalJob, run: RunWithSource): Promise<Sto
     return declined(TOO_MANY_SCHEDULES);
 
   const understood = await readContent(request, job.of, run);
-  if (!understood.ok) return declined(understood.message);
+  if (!understood.ok && isForModel(understood)) return null;
+  if (!understood.ok) {
+    const grains = understood.code === "CONDITION_UNCLEAR" ? ["daily", "weekly", "monthly"] : [];
+    const choices = grains.flatMap((grain) => {
+      const subject = `${grain} ${request.subject.replace(/^(?:the|our|my) /i, "")}`;
+      return readCondition(subject).ok ? [choiceOf(grain, { ...request, subject })] : [];
+    });
+    return { ...declined(understood.message), choices };
+  }
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
   const days =
     timing.value.zone === timeZone ? [] : [`Its days and weeks are those of ${timeZone}, as in every answer.`];
   const { rights, policies } = run.terms;
   const isPrivate = run.sourceSettings.private;
   const consent = { rights, shared: place.shared, tileIds, policies, private: isPrivate };
+  const mayQuote = journal.state().briefing?.usedPrivateHistory === true;
   const proposal: Proposal = {
     schedule: { title, creator: asker, place, source, timing: timing.value, content },
     reading: [...reading, ...days],
     warnings,
     quotes,
-    consent: restricted && hasOtherReaders(place) ? consent : null,
+    consent: (restricted || mayQuote) && hasOtherReaders(place) ? consent : null,
   };
   await journal.record(stepEvent({ kind: "proposed", proposal }, `Proposed a schedule: ${title}`));
   return { reason: "errand-done" };
+}
+
+function choiceOf(label: string, { kind, subject, timing }: ScheduleRequest): Choice {
+  const checked = timing === null ? "" : `, checked ${timing}`;
+  return {
+    label: label.charAt(0).toUpperCase() + label.slice(1),
+    question: kind === "alert" ? `alert me when ${subject}${checked}` : `${timing}: ${subject}`,
+  };
 }

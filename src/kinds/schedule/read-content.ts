@@ -2,12 +2,11 @@ import { hasPolicies } from "../../agent/context.ts";
 import type { Proposal } from "../../agent/job-events.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
-import { endedRunsIn } from "../../ledger/runs.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { runsFrom } from "../../runs/stored-command.ts";
 import { loadRun } from "../../runs/stored-run.ts";
+import { answerMeant } from "../board/answer-meant.ts";
 import { EMPTY_BOARD } from "../board/board.ts";
 import { readSaved } from "../board/read-saved.ts";
 import { briefWithoutModel } from "../board/record-panels.ts";
@@ -15,15 +14,17 @@ import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
 import { fixedDateWarnings } from "../board/spec-dates.ts";
 import { readPlainly } from "../question/plain-question.ts";
+import { verifiedQueryFor } from "../verified/verified-query.ts";
 import { judge } from "./alerts/judge.ts";
 import { readWatch, watchTitle } from "./alerts/read-watch.ts";
 import { arrivedPart } from "./alerts/wait.ts";
 import { LIMITS } from "./limits.ts";
 import type { Content, SavedQuery, ScheduleRequest } from "./schedule.ts";
 
-const RUNS_LOOKED_AT = 12;
 const THE_BOARD = /^(?:show (?:me |us )?)?(?:the |this |our )?board$/i;
-const THIS_ANSWER = /^(?:this|that|it)(?: answer)?$/i;
+const THIS_ANSWER = /^(?:this|that|it)(?: (?:answer|report|chart|table|one))?$/i;
+
+const VERIFIED = "That is the verified query for these words, and is used for as long as it is verified.";
 
 /** What a request asks to have run, and what its creator should know of that. */
 interface Understood {
@@ -73,16 +74,8 @@ async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
 }
 
 async function readAnswer(of: string | undefined, run: RunWithSource): Promise<Outcome<Understood>> {
-  const { session } = run;
-  const earlier = await runsFrom(
-    endedRunsIn(session, {
-      thread: run.thread,
-      withEvent: "briefed",
-      most: RUNS_LOOKED_AT,
-    }),
-  );
-  const id = of ?? earlier.find(({ command }) => command.job.kind !== "proposal")?.id;
-  const stored = id ? await loadRun(session, id) : null;
+  const { session, command } = run;
+  const stored = of ? await loadRun(session, of) : await answerMeant(command.place, command.asker, session);
   if (!stored || stored.run.command.source !== run.command.source)
     return refuse(
       "NOTHING_TO_SAVE",
@@ -97,10 +90,26 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   const read = semantics && run.command.plain ? (await readPlainly(text, semantics)).read : null;
   const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
   const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
-  if (isPlain && semantics && !asksWhy(read.value)) {
-    const { spec } = read.value;
-    const query = { title: titleOf(spec, semantics.model), spec, chart: "auto", personal: false } as const;
-    return tryQuery(query, run, notes.map(unapplied));
+  const spec = isPlain && !asksWhy(read.value) ? read.value.spec : null;
+  const query = spec && {
+    title: titleOf(spec, semantics?.model ?? null),
+    spec,
+    chart: "auto" as const,
+    personal: false,
+  };
+  const asked: Content = query ? { kind: "query", query, words: text } : { kind: "question", text, plain: isPlain };
+  const verified = await verifiedQueryFor(text, run);
+  const tried = verified ? await tryQuery(verified, run) : query && (await tryQuery(query, run, notes.map(unapplied)));
+  if (tried && !tried.ok) return tried;
+  if (tried) {
+    const about = verified && { reading: [...tried.value.reading, VERIFIED], quotes: [{ from: verified.from }] };
+    // A title outlives the verification, and so says only what was asked.
+    return accept({
+      ...tried.value,
+      ...about,
+      title: verified ? shorten(text, LIMITS.title) : tried.value.title,
+      content: asked,
+    });
   }
   if (!isPlain && !command.model) {
     const why = read && !read.ok ? `${read.message} ` : "";
@@ -114,7 +123,7 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   const byModel = `The model answers it afresh each time, for at most ${limit}, and may not always read it the same way.`;
   return accept({
     title: shorten(text, LIMITS.title),
-    content: { kind: "question", text, plain: isPlain },
+    content: asked,
     reading: [isPlain ? "It is answered afresh each time, with no model." : byModel],
     warnings: fixedDateWarnings({ sql: text }, null),
     restricted: command.confidential || (hasPolicies(run) && !run.terms.cleared),

@@ -1,25 +1,42 @@
 import { readCondition } from "./alerts/read-condition.ts";
 import type { ScheduleRequest } from "./schedule.ts";
 import { readTiming } from "./timing/read-timing.ts";
+import { ZONE_NAME } from "./timing/zones.ts";
 
 const LONGEST_REQUEST = 4_000;
 const DAY = String.raw`(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?`;
-const UNIT = String.raw`(?:${DAY}|day|week ?day|weekend|week|fortnight|month|quarter|year|hour|minute|second|morning|afternoon|evening|night|business|working|other|first|last|half|two|three|\d+\w*)s?\b`;
+const UNIT = String.raw`(?:${DAY}|day|week ?day|weekend|week|fortnight|month|quarter|year|hour|minute|second|morning|afternoon|evening|night|business|work(?:ing|day)?|other|first|last|half|two|three|\d+\w*)s?\b`;
 const REPEATS = String.raw`(?:every|each) ?${UNIT}`;
-const OPENS_TIMING = String.raw`(?:${REPEATS}|(?:daily|weekly|monthly|hourly)\b|(?:on )?(?:weekdays|\w{3,6}days)\b|(?:on )?the \w+(?: day)? of (?:the|every|each) month\b|at (?:\d|noon|midnight))`;
-const ZONE = String.raw`(?:pacific|eastern|central|mountain|utc|gmt|bst|ist|cest|cet|[pecm][sd]?t|[a-z]+/[a-z_]+)\b`;
 const PLAIN_CLOCK = String.raw`(?:noon|midnight|\d{1,2}(?:[:.]\d\d)? ?[ap]\.?m|\d{1,2}:\d\d)\b`;
+const OPENS_TIMING = String.raw`(?:${REPEATS}|on ${DAY} at |(?:daily|weekly|monthly|hourly)\b|(?:on )?(?:weekdays|\w{3,6}days)\b|(?:on )?the \w+(?: day)? of (?:the|every|each) month\b|at (?:\d|noon|midnight)|${PLAIN_CLOCK} (?:every|each|daily|on)\b)`;
+const ZONE = String.raw`(?:${ZONE_NAME}|ist)\b`;
 /** "At 8" is a time only where nothing makes it a quantity, as "at 5% growth" and "at 30 days" do. */
 const BARE_HOUR = String.raw`\d{1,2}(?:\.\d\d|h)?(?=$|[,:;](?!\d)| (?:and|or|on|in|every|each|except|sharp|o.?clock|send|post|show|\w+ time)\b| ${ZONE})`;
-const HAS_CLOCK = new RegExp(String.raw`\bat (?:${PLAIN_CLOCK}|${BARE_HOUR})`, "i");
+const HAS_CLOCK = new RegExp(String.raw`\b${PLAIN_CLOCK}|\bat ${BARE_HOUR}`, "i");
 const HAS_REPEAT = new RegExp(String.raw`\b${REPEATS}`, "i");
-const VERB = /^(send|post|schedule)(?: me| us)? /i;
-const ALERT = /^(?:alert|notify|warn)(?: me| us)? (?:when(?:ever)?|if) /i;
-const MAYBE_ALERT = /^(?:when|(?:tell (?:me|us)|let (?:me|us) know) (?:when(?:ever)?|if)) /i;
+const VERB = /^(send|post|schedule|remind|dm|message|ping|update)(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
+/** These open questions too, so it takes a whole timing to make a request of them. */
+const SHOW =
+  /^(?:(?:show|give|get|tell)(?: me| us)?|(?:i|we)(?: want| need|['’]d like| would like)(?: to (?:get|see|receive))?) /i;
+const ASKS = /^(?:wh(?:at|ich|o|en|ere|y)|how|is|are|was|were|do|does|did)\b|\?$/i;
+const SET_UP = "(?:set(?: ?up)?|create|add|make|start)(?: me)?";
+/** "a daily digest of", with how often. */
+const DIGEST_OF = new RegExp(
+  `^(?:${SET_UP} )?(?:an? |the |my )?(?:(daily|weekly|monthly|hourly) )?(?:digest|report|summary|update|reminder|schedule) (?:of|for|with|on|about) `,
+  "i",
+);
+const ALERT = new RegExp(
+  `^(?:(?:alert|notify|warn|ping|message|dm)(?: me| us)? (?:when(?:ever)?|if|as soon as|once)|(?:${SET_UP}|send(?: me| us)?|i want) (?:an? )?alert (?:for|on|when(?:ever)?|if)) `,
+  "i",
+);
+const MAYBE_ALERT =
+  /^(?:when(?:ever)?|(?:tell (?:me|us)|let (?:me|us) know) (?:when(?:ever)?|if)) (?!(?:did|do|does|was|were|is|are|will|has|have) )/i;
+const ALERT_LAST =
+  /^((?:when(?:ever)?|if) .+?),? (?:then )?(?:(?:alert|notify|warn|ping|tell) (?:me|us)|let (?:me|us) know)$/i;
 const POLITE = /^(?:can|could|would|will) you (?:please )?(.+?)(?:,? please)?\??$/i;
 /** "Post" alone may be a noun, and "monthly" or "each month" a grouping. */
 const CLEAR_REQUEST = new RegExp(
-  String.raw`(?:^|[:,] )(?:send|schedule|post (?:me|us|this|that|it|the board)) |\bevery ?(?!(?:week|month)\b)${UNIT}`,
+  String.raw`(?:^|[:,] )(?:send|schedule|remind|post (?:me|us|this|that|it|the board)) |\bevery ?(?!(?:week|month)\b)${UNIT}`,
   "i",
 );
 const EXCEPTION = String.raw`(?:except|excluding|but|not|unless|until|starting|skip(?:ping)?|only on)\b`;
@@ -55,12 +72,24 @@ export function readRequest(said: string): ScheduleRequest | null {
   return readAlert(asked) ?? (isTimed ? digest : null);
 }
 
+/** Whether words that were not read as a request, nor as a question, were likely meant as a request. */
+export function soundsLikeRequest(text: string): boolean {
+  return (
+    new RegExp(String.raw`\b(?:every|each) (?:other )?(?:${DAY}|week ?day|morning|evening|hour)s?\b`, "i").test(text) ||
+    /\b(?:(?:remind|alert|notify|warn) (?:me|us)|let (?:me|us) know|an alert|digest|subscribe)\b|^schedule\b/i.test(
+      text,
+    ) ||
+    (HAS_CLOCK.test(text) && (HAS_REPEAT.test(text) || /\b(?:daily|weekly|monthly|tomorrow|send)\b/i.test(text)))
+  );
+}
+
 /** A request whose timing cannot be told from its question. Reading all of it as a timing gets it refused. */
 function unsplit(text: string): ScheduleRequest {
   return { kind: "digest", timing: text, subject: "" };
 }
 
-function readAlert(text: string): ScheduleRequest | null {
+function readAlert(said: string): ScheduleRequest | null {
+  const text = said.replace(ALERT_LAST, "alert me $1");
   const [opening] = ALERT.exec(text) ?? MAYBE_ALERT.exec(text) ?? [];
   if (!opening) return null;
   const [subject = "", timing = null] = text
@@ -73,42 +102,60 @@ function readAlert(text: string): ScheduleRequest | null {
 function timingFirst(said: string): ScheduleRequest | null {
   const text = said.replace(/^schedule /i, "");
   if (!new RegExp(`^${OPENS_TIMING}`, "i").test(text)) return null;
-  const splits = [...text.matchAll(/:(?!\d\d)|,| (?=(?:send|post|show) )/gi)].map(({ index, 0: mark }) => ({
+  const splits = [...text.matchAll(/:(?!\d\d)|,| [-–—](?= )| /g)].map(({ index, 0: mark }) => ({
     kind: "digest" as const,
     timing: text.slice(0, index).replace(/,$/, ""),
-    subject: text
-      .slice(index + 1)
-      .trim()
-      .replace(VERB, ""),
+    said: text.slice(index + mark.length).trim(),
     isColon: mark === ":",
   }));
+  const requestAt = ({ kind, timing, said: rest }: (typeof splits)[number]): ScheduleRequest => ({
+    kind,
+    timing,
+    subject: rest.replace(VERB, "").replace(DIGEST_OF, ""),
+  });
   const atColon = splits.find(({ isColon }) => isColon);
-  if (atColon) return isTiming(atColon.timing, said) ? atColon : null;
-  const readable = splits.findLast(({ timing }) => readTiming(timing, "UTC").ok);
-  if (readable) return TIMING_RUNS_ON.test(readable.subject) ? unsplit(text) : readable;
+  if (atColon) return isTiming(atColon.timing, said) ? requestAt(atColon) : null;
+  // "Each morning, how many orders come in?" asks about mornings.
+  const readable = splits.findLast(
+    ({ timing, said: rest }) => readTiming(timing, "UTC").ok && (HAS_CLOCK.test(timing) || !ASKS.test(rest)),
+  );
+  if (readable) return TIMING_RUNS_ON.test(readable.said) ? unsplit(text) : requestAt(readable);
+  const atVerb = splits.find(({ said: rest }) => VERB.test(rest));
+  if (atVerb && isTiming(atVerb.timing, `${atVerb.timing}, ${atVerb.said}`)) return requestAt(atVerb);
   const isMeant = new RegExp(`^${REPEATS}`, "i").test(text) && HAS_CLOCK.test(text);
   return isMeant ? unsplit(text) : null;
 }
 
 /** "send the board every Monday at 8". */
 function timingLast(text: string): ScheduleRequest | null {
-  const [opening, verb] = VERB.exec(text) ?? [];
-  if (!opening) return null;
-  const rest = text.slice(opening.length);
+  const [opening = "", verb] = VERB.exec(text) ?? SHOW.exec(text) ?? [];
+  const [noun = "", often] = DIGEST_OF.exec(text.slice(opening.length)) ?? [];
+  const rest = text.slice(opening.length + noun.length);
+  if (!opening && ASKS.test(text)) return null;
   const starts = rest.matchAll(new RegExp(`(?<!\\b(?:for|in|of|by|per|on)) (?=${OPENS_TIMING})`, "gi"));
   const splits = [...starts]
     .map(({ index }) => ({
       kind: "digest" as const,
       subject: rest.slice(0, index).replace(/,$/, ""),
-      timing: rest.slice(index + 1),
+      timing: withFrequency(rest.slice(index + 1), often),
     }))
     // What is left of "every other week on Mondays" must not pass for a part of the question.
     .filter(({ subject }) => !HAS_REPEAT.test(subject.replace(/\b(?:for|in|of|by|per|on) (?:every|each)\b/gi, "")));
+  const isOrder = verb !== undefined || noun !== "";
   const found =
-    splits.find(({ timing }) => readTiming(timing, "UTC").ok) ?? splits.find(({ timing }) => isTiming(timing, text));
+    splits.find(({ timing }) => readTiming(timing, "UTC").ok) ??
+    splits.find(({ timing }) => (isOrder || HAS_CLOCK.test(timing)) && isTiming(timing, text));
   if (found) return TIMING_BEGAN.test(found.subject) ? unsplit(text) : found;
+  // "Show me the monthly report for March" asks for it once.
+  if (often && (verb?.toLowerCase() === "schedule" || /digest|^(?:set|create|start)/i.test(noun)))
+    return splits[0] ?? { kind: "digest", subject: rest, timing: often };
   const isMeant = verb?.toLowerCase() === "schedule" && (HAS_REPEAT.test(rest) || HAS_CLOCK.test(rest));
   return isMeant ? (splits[0] ?? null) : null;
+}
+
+/** "at 9am", after "a daily digest". */
+function withFrequency(timing: string, often: string | undefined): string {
+  return often && !readTiming(timing, "UTC").ok && !HAS_REPEAT.test(timing) ? `${often} ${timing}` : timing;
 }
 
 /** Whether words were meant as a timing, even if something is missing from it or wrong with it. */

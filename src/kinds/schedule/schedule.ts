@@ -63,7 +63,8 @@ export interface Watch extends Condition {
 
 export type Content =
   | { readonly kind: "board" }
-  | { readonly kind: "query"; readonly query: SavedQuery }
+  /** Whenever an answer is verified for `words`, its query runs in place of this one. */
+  | { readonly kind: "query"; readonly query: SavedQuery; readonly words?: string }
   /** For the model or, if it is `plain`, for the reader: why something changed is no one query. */
   | { readonly kind: "question"; readonly text: string; readonly plain: boolean }
   | { readonly kind: "alert"; readonly watch: Watch };

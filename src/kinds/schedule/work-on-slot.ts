@@ -7,6 +7,7 @@ import { briefWithoutModel } from "../board/record-panels.ts";
 import { runBoard, showPanels } from "../board/run-board.ts";
 import { runPanel } from "../board/run-panel.ts";
 import { workOnQuestion } from "../question/question.ts";
+import { verifiedQueryFor } from "../verified/verified-query.ts";
 import { checkAlert } from "./alerts/check-alert.ts";
 
 /** Runs a digest or checks an alert. */
@@ -24,8 +25,10 @@ export async function workOnSlot(job: SlotJob, run: RunContext): Promise<Stop | 
       return withSource(run, (run) => checkAlert(content.watch, job, run));
     case "query":
       return withSource(run, async (run) => {
-        await briefWithoutModel(run, content.query.personal && !command.consented);
-        return showPanels([content.query], run, (query) => runPanel(query, run));
+        const verified = content.words ? await verifiedQueryFor(content.words, run) : null;
+        const query = verified ?? content.query;
+        await briefWithoutModel(run, query.personal && !command.consented);
+        return showPanels([query], run, (each) => runPanel(each, run));
       });
   }
 }

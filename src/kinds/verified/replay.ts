@@ -4,23 +4,21 @@ import type { Stop } from "../../agent/next-step.ts";
 import { plainSpeaker } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
-import { hasPolicies } from "../../agent/context.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
-import { verifiedByKey } from "../../ledger/verified-answers.ts";
-import { confirmedNotes, keepsKnowledge } from "../../runs/reading/business-note.ts";
+import { confirmedNotes } from "../../runs/reading/business-note.ts";
 import { readPlainly } from "../question/plain-question.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
-import { questionKey } from "./question-key.ts";
 import { type Replayed, replaySpeaker } from "./replay-speaker.ts";
 import { setAside, setAsideIfBroken } from "./set-aside.ts";
-import { isSensitive, mayReplay, unaskedValues } from "./sharing.ts";
+import { mayReplay } from "./sharing.ts";
 import { soundsLikeFollowUp } from "./stands-alone.ts";
-import { type Verification, type VerifiedAnswer, verifiedAnswerOf } from "./verified-answer.ts";
+import type { VerifiedAnswer } from "./verified-answer.ts";
+import { mayQuoteHidden, verifiedFor } from "./verified-query.ts";
 
 type Replay = Extract<Briefing["speaker"], { kind: "verified" }>;
 
@@ -46,14 +44,13 @@ export async function replayVerified(run: RunWithSource): Promise<Stop | null> {
 }
 
 async function briefReplay(run: RunWithSource): Promise<Replay | null> {
-  const { command, hasVerified, terms, sourceSettings: source } = run;
-  if (hasVerified === false || command.forModel || command.withoutVerified || run.command.workflow !== DEFAULT_WORKFLOW)
-    return null;
-  if (!keepsKnowledge(source)) return null;
-  const row = await verifiedByKey<Verification>(run.session, source.name, questionKey(command.question));
-  if (!row || row.setAside !== null || row.body.isDated) return null;
+  const { command, terms } = run;
+  // A digest is for the model only because the reader cannot read it. Nobody has turned the verified answer down.
+  const wantsModel = command.forModel && !command.unattended;
+  if (wantsModel || command.withoutVerified || command.workflow !== DEFAULT_WORKFLOW) return null;
+  const answer = await verifiedFor(command.question, run);
+  if (!answer) return null;
 
-  const answer = verifiedAnswerOf(row);
   const { id, runId, by, at, spec, sql, columns, chart, facts, language } = answer;
   if (!(await mayReplay(answer, run))) {
     if (spec) await setAsideIfBroken(answer, run);
@@ -68,8 +65,6 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   const reading = await readingOf(run, latest);
   if (reading?.follows || (inThread && soundsLikeFollowUp(command.question))) return null;
 
-  const { semantics } = run;
-  const mayQuote = spec && semantics && unaskedValues(answer.question, spec, semantics).length > 0;
   const query: Replayed = { spec, sql, columns, chart, facts, language };
   const agreed = reading && isSameQuery(reading, answer, run) ? reading : undefined;
   const speaker: Replay = { kind: "verified", id, runId, by, at, query, reading: agreed, notes, inThread };
@@ -79,7 +74,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
     ...terms,
     firstResult: nextResult,
     earlier: {},
-    usedPrivateHistory: Boolean(mayQuote) && isSensitive(answer, run) && hasPolicies(run) && !terms.cleared,
+    usedPrivateHistory: mayQuoteHidden(answer, run),
   });
   return speaker;
 }

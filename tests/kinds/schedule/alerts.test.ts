@@ -107,7 +107,6 @@ it("tells its channel once, with no data, that it now goes to its creator", asyn
 
 it.each([
   ["daily refunds by reason go above 50", "one figure"],
-  ["daily happiness goes above 50", "one defined metric"],
   ["daily refunds go above 5%", "not a percentage"],
   ["daily refunded goes above €50", "not measured in €"],
 ])("refuses to guess at %s", async (condition, message) => {

@@ -23,20 +23,22 @@ const GRAINS: Readonly<Record<string, Watch["grain"]>> = {
 };
 const SCALES: Readonly<Record<string, number>> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, bn: 1e9, billion: 1e9 };
 
-const UP = "rises?|grows?|increases?|jumps?|climbs?|(?:goes|go|is|are) up";
-const DOWN = "drops?|falls?|decreases?|declines?|dips?|(?:goes|go|is|are) down";
-const BY = "(?:by )?(?:more than|over)";
+const UP = "rises?|grows?|increases?|jumps?|climbs?|(?:(?:goes|go|is|are) )?up";
+const DOWN = "drops?|falls?|decreases?|declines?|dips?|(?:(?:goes|go|is|are) )?down";
+const BY = "(?: by)?(?: more than| over)?";
+/** A level may have no verb ("orders above 10"), but "drops more than 20%" is never one. */
+const IS = `(?<!\\b(?:${UP}|${DOWN}|changes?|moves?|by|not|never) )(?:(?:goes|go|is|are|gets?) )?`;
 const TESTS: Record<Condition["test"], string> = {
-  above: `(?:goes|go|is|are|gets?|rises?|climbs?) (?:above|over)|(?:is|are) (?:more|greater|higher) than|exceeds?|>`,
-  "at-least": "(?:is|are) at least|reach(?:es)?|>=",
-  below: `(?:goes|go|is|are|gets?|drops?|falls?|dips?) (?:below|under)|(?:is|are) (?:less|fewer|lower) than|<`,
-  "at-most": "(?:is|are) at most|<=",
-  rises: `(?:${UP}) ${BY}`,
-  drops: `(?:${DOWN}) ${BY}`,
-  changes: `(?:changes?|moves?) ${BY}`,
+  above: `(?:rises?|climbs?|jumps?) above|(?:rises?|climbs?) over|${IS}(?:above|over|(?:more|greater|higher) than)|exceeds?|tops?|pass(?:es)?|>`,
+  "at-least": `${IS}at least|reach(?:es)?|hits?|>=`,
+  below: `(?:drops?|falls?|dips?) (?:below|under)|${IS}(?:below|under|(?:less|fewer|lower) than)|<`,
+  "at-most": `${IS}at most|<=`,
+  rises: `(?:${UP})${BY}`,
+  drops: `(?:${DOWN})${BY}`,
+  changes: `(?:changes?|moves?)${BY}`,
 };
 const AMOUNT = String.raw`(?<sign>-?)(?<currency>[$€£¥]?)(?<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,10})?) ?(?<scale>k|thousand|m|million|bn|billion)?(?<percent> ?%| ?percent)?`;
-const PER = "(?:per|a|in a) (day|week|month)";
+const PER = "(?:per|a|in a|in one|(?:day|week|month)[ -](?:over|on))[ -](day|week|month)";
 
 const WORDS: Record<Condition["test"], string> = {
   above: "above",

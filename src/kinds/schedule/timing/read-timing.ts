@@ -1,9 +1,9 @@
-import { IANAZone } from "luxon";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import { shorten } from "../../../core/text.ts";
 import { WEEKDAYS } from "../../../semantic/spec/periods.ts";
 import { LIMITS } from "../limits.ts";
 import type { Timing } from "../schedule.ts";
+import { ZONE_NAME, zoneNamed } from "./zones.ts";
 
 type Code = "TIMING_UNREAD" | "TIMING_UNCLEAR";
 
@@ -19,14 +19,32 @@ const CLOCK = String.raw`(?:\d{1,2}(?::\d\d)?(?: ?[ap]m)?|noon|midnight)`;
 const TIMES = `at (${CLOCK}(?:(?:, and |, | and )(?:at )?${CLOCK})*)`;
 const TIMES_LAST = new RegExp(`^(.+?),? ${TIMES}$`);
 const TIMES_FIRST = new RegExp(`^${TIMES},? (.+)$`);
-const ZONE = /,? (?:in )?\(?([a-z_]+(?:\/[a-z\d_+-]+)+|utc)\)?(?: time)?$/i;
+const ZONE = new RegExp(
+  String.raw`,? (?:in )?\(?(?:(${ZONE_NAME})\)?(?: time)?|(?<=(?:\d|[ap]m|noon|midnight),? \(?)([a-z]{3,}(?: [a-z]+)?) time)\)?$`,
+  "i",
+);
+/** Other ways to write what the patterns here read, in lower case. */
+const RESPELLINGS: readonly (readonly [RegExp, string])[] = [
+  [/\beach\b/g, "every"],
+  [/\b(?:work(?:ing)?|business) ?day/g, "weekday"],
+  [/^every weekend\b|^(?:on )?weekends\b/, "every saturday and sunday"],
+  [/ ?& ?/g, " and "],
+  [/ ?@ ?/g, " at "],
+  [/(?<=\d)\.(?=\d\d)/g, ":"],
+  [/ o.?clock| sharp/g, ""],
+  [/(?<=\d) in the morning/, "am"],
+  [/(?<=\d) in the (?:afternoon|evening)/, "pm"],
+  [/(?<!\bat .*|[\d:])\b(?=\d{1,2}(?::\d\d| ?[ap]m\b)|noon|midnight)(?<!(?:\d|[ap]m|noon)\b.*)/, "at "],
+];
+/** For "every morning". A proposal shows the time before anything is scheduled. */
+const USUAL_CLOCKS: Readonly<Record<string, string>> = { morning: "9am", afternoon: "2pm", evening: "6pm" };
 
 const unread = (text: string) =>
   refuse("TIMING_UNREAD", `I could not read “${shorten(text, 100)}” as a schedule. ${EXAMPLES}`);
 const unclear = (message: string) => refuse("TIMING_UNCLEAR", message);
 const TOO_OFTEN = unclear(`Runs must be at least ${LIMITS.shortestIntervalMinutes} minutes apart. Try “every hour”.`);
 
-/** Reads when something is to run. Every word is accounted for, and nothing that is left out is guessed. */
+/** Reads when something is to run. Every word is accounted for. */
 export function readTiming(text: string, defaultZone: string): Outcome<Timing, Code> {
   if (text.length > LIMITS.timingText) return unread(text);
   const tidy = text
@@ -34,14 +52,15 @@ export function readTiming(text: string, defaultZone: string): Outcome<Timing, C
     .replace(/\s+/g, " ")
     .replace(/\b([ap])\.m\.?/gi, "$1m")
     .replace(/(?<=\d[ap])\.m\.?/gi, "m");
-  const [suffix = "", named] = ZONE.exec(tidy) ?? [];
-  if (named && !IANAZone.isValidZone(named))
-    return unclear(`“${shorten(named, 60)}” is not a time zone. Use one like Europe/Berlin or America/New_York.`);
-  const zone = named ? new Intl.DateTimeFormat("en-US", { timeZone: named }).resolvedOptions().timeZone : defaultZone;
-  const words = tidy
-    .slice(0, tidy.length - suffix.length)
-    .toLowerCase()
-    .replace(/\beach\b/g, "every");
+  const [suffix = "", id, city] = ZONE.exec(tidy) ?? [];
+  const named = id ?? city;
+  const zone = named ? zoneNamed(named) : defaultZone;
+  if (!zone)
+    return unclear(`“${shorten(named ?? "", 60)}” is not a time zone. Use one like Europe/Berlin or America/New_York.`);
+  const words = RESPELLINGS.reduce(
+    (written, [pattern, spelling]) => written.replace(pattern, spelling),
+    tidy.slice(0, tidy.length - suffix.length).toLowerCase(),
+  );
 
   const interval = readInterval(words);
   if (interval) return interval.ok ? accept({ days: { weekdays: EVERY_DAY }, times: interval.value, zone }) : interval;
@@ -52,8 +71,9 @@ export function readTiming(text: string, defaultZone: string): Outcome<Timing, C
   const days = readDays(before === "every" && partOfDay ? "every day" : before);
   if (!days) return unread(tidy);
   if (!days.ok) return days;
-  if (!clockWords) return unclear(`At what time? Say it as in “${shorten(tidy, 100)} at 9am”.`);
-  const times = readTimes(clockWords, partOfDay);
+  const clocks = clockWords ?? USUAL_CLOCKS[partOfDay ?? ""];
+  if (!clocks) return unclear(`At what time? Say it as in “${shorten(tidy, 100)} at 9am”.`);
+  const times = readTimes(clocks, partOfDay);
   return times.ok ? accept({ days: days.value, times: times.value, zone }) : times;
 }
 
