@@ -21,3 +21,8 @@ export function tablesRead(catalogue: Catalogue, sql: string): string[] {
   }
   return [...found];
 }
+
+/** What the catalogue says that a reader of these tables' figures must be told. */
+export function tableNotes(catalogue: Catalogue, tables: readonly string[]): string[] {
+  return [...new Set(catalogue.tables.flatMap(({ name, notes = [] }) => (tables.includes(name) ? notes : [])))];
+}

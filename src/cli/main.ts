@@ -6,7 +6,7 @@ import { ADDRESSES, DIALECTS } from "../engines/dialects.ts";
 import { VERSION } from "./version.ts";
 
 const WRONG_USAGE = 2;
-const DB_HELP = `a database: ${listOf(Object.values(ADDRESSES), "or")}`;
+const DB_HELP = `a CSV, Excel, Parquet or JSON Lines file, a folder of them, or a database: ${listOf(Object.values(ADDRESSES), "or")}`;
 
 // Each command is imported when it runs, so that none pays for the libraries of another.
 const program = new Command("footnote")

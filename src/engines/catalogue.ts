@@ -50,6 +50,8 @@ export interface CatalogueTable {
   readonly foreignKeys: readonly ForeignKey[];
   /** The usable ones, those of keys included. Absent where there is none. */
   readonly indexes?: readonly TableIndex[];
+  /** What a reader of its figures is told, such as what was assumed of the file that it came from. */
+  readonly notes?: readonly string[];
 }
 
 /** What the source's role may read, in a stable order. */

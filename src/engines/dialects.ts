@@ -20,3 +20,6 @@ export const MODEL_DIALECT: Dialect = "postgres";
 
 /** A table's `sql` is judged by these wherever one can read it, so that a further dialect never rejects a model file. */
 export const FIRST_DIALECTS: readonly Dialect[] = ["postgres", "sqlite"];
+
+/** Spreadsheets and other files are read into a database of this dialect. */
+export const FILE_DIALECT: Dialect = "duckdb";

@@ -21,10 +21,15 @@ function sendBatch(batch: ResultSet): Promise<void> {
   });
 }
 
-/** Makes this process one of the readers that `openReaders` starts. */
-export function serveRequests(answer: (request: Request, sink: Sink) => Promise<Answer>): void {
+/** Ends this process with its parent, or past its memory. Its two arguments are the bytes and the parent's id. */
+export function startWatchdog(): void {
   const [memoryBytes, parent] = process.argv.slice(2).map(Number);
   new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: { parent, memoryBytes } }).unref();
+}
+
+/** Makes this process one of the readers that `openReaders` starts. */
+export function serveRequests(answer: (request: Request, sink: Sink) => Promise<Answer>): void {
+  startWatchdog();
 
   // A signal to the whole process group is for the parent, which may want this statement finished first.
   process.on("SIGINT", () => {}).on("SIGTERM", () => {});

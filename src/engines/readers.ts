@@ -85,6 +85,9 @@ const START_TIMEOUT_MS = 30_000;
 /** A reader needs these to load and to spill a sort. It is given no other, so it holds no secret. */
 const INHERITED_VARIABLES = /^(?:PATH|SystemRoot|LD_LIBRARY_PATH|TZDIR|TMP|TEMP|TMPDIR|SQLITE_TMPDIR)$/i;
 
+export const readerEnvironment = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
+
 /** The parent's handle on one child process, which serves one request at a time. */
 interface Reader {
   /** Null if the process never took up the request. */
@@ -99,10 +102,9 @@ interface Reader {
 }
 
 function startReader({ entry: { path, execArgv }, memoryBytes }: ReaderProgram): Reader {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
   const child = fork(path, [memoryBytes, process.pid].map(String), {
     execArgv,
-    env,
+    env: readerEnvironment(),
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });
   const gone = new Promise<void>((resolve) => child.on("exit", () => resolve()).on("error", () => resolve()));

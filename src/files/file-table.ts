@@ -10,3 +10,8 @@ export interface FileTable {
   /** What was assumed or left out in reading it, as sentences for the reader. */
   readonly assumptions: readonly string[];
 }
+
+/** What a reader of the table's figures is told of it. */
+export function notesOn({ origin, assumptions }: Pick<FileTable, "origin" | "assumptions">): string[] {
+  return assumptions.length > 0 ? [`${origin}: ${assumptions.join(" ")}`] : [];
+}

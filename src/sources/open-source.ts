@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceSettings } from "../config/settings.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import type { Conflict, Driver, DriverOptions } from "../engines/driver.ts";
-import { ENGINES } from "../engines/engines.ts";
+import type { Conflict, Driver, DriverOptions, DriverSettings } from "../engines/driver.ts";
+import { ENGINES, type SourceLocation } from "../engines/engines.ts";
 import { cancelled, unavailable } from "../engines/read-refusals.ts";
+import { isFileLocation, versionOf } from "../files/location.ts";
 import { withExclusion } from "./exclude/with-exclusion.ts";
 import { guardStatement } from "./guard.ts";
 import type { Catalogue, ReadCode, ReadOptions, Sink, Source, SourceFaultCode } from "./source.ts";
@@ -50,7 +51,7 @@ export function openSource(
   const calls = new Map<AbortController, Promise<unknown>>();
   let driver: Promise<Driver> | undefined;
   let closing: Promise<void> | undefined;
-  let cached: { outcome: ReturnType<Source["catalogue"]>; expiresAt: number } | undefined;
+  let cached: { outcome: ReturnType<Source["catalogue"]>; expiresAt: number; version: string } | undefined;
 
   const withDriver = <Value>(read: ReadOptions, work: Work<Value>) =>
     retryConflicts(read, (attempt) => inTurn(attempt, work, reads));
@@ -62,7 +63,7 @@ export function openSource(
     const abort = () => call.abort();
     read.signal?.addEventListener("abort", abort);
     const outcome = turns.take(call.signal, async () => {
-      driver ??= engine.openDriver(location, { name, concurrency, connectTimeoutMs, billing });
+      driver ??= openDriver(location, { name, concurrency, connectTimeoutMs, billing });
       return work(await driver, { ...read, signal: call.signal });
     });
     calls.set(call, outcome);
@@ -99,8 +100,9 @@ export function openSource(
     dialect,
     exclusion: async () => accept(null),
     catalogue() {
-      if (cached && now() < cached.expiresAt) return cached.outcome;
-      const entry = { outcome: loadCatalogue(), expiresAt: Infinity };
+      const version = versionOf(location);
+      if (cached?.version === version && now() < cached.expiresAt) return cached.outcome;
+      const entry = { outcome: loadCatalogue(), expiresAt: Infinity, version };
       const expire = (afterMs: number) => (entry.expiresAt = now() + afterMs);
       entry.outcome.then(
         (outcome) => expire(outcome.ok ? catalogueTtlMs : 0),
@@ -153,6 +155,11 @@ export function openSource(
   };
   if (exclude.length === 0) return source;
   return withExclusion(source, exclude, () => describe((opened, read) => opened.survey(read)));
+}
+
+async function openDriver(location: SourceLocation, settings: DriverSettings): Promise<Driver> {
+  if (isFileLocation(location)) return (await import("../files/file-driver.ts")).openFileDriver(location, settings);
+  return ENGINES[location.dialect].openDriver(location, settings);
 }
 
 /** One before each further attempt. Replay is catching up meanwhile. */

@@ -13,7 +13,7 @@ import { reportNow } from "../limit-words.ts";
 import { metersOf } from "../meters.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf } from "../run-state.ts";
-import { tablesRead } from "../tables-read.ts";
+import { tableNotes, tablesRead } from "../tables-read.ts";
 import { presentsRows } from "../workflows.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 
@@ -93,7 +93,8 @@ export async function runStatement(statement: Statement, run: AgentContext, call
   const { fetched, startedAt, ms } = attempted;
   if (!fetched.ok) return { ...failed(fetched, run), databaseMs: ms };
 
-  const { result, warnings = [], notes = [], advice = [] } = fetched.value;
+  const { result, warnings = [], advice = [] } = fetched.value;
+  const notes = [...(fetched.value.notes ?? []), ...tableNotes(catalogue, tables)];
   const { columns, types, rows } = result;
   const at = new Date(startedAt).toISOString();
   const facts = {

@@ -6,6 +6,8 @@ import { passwordsIn } from "../../core/secrets.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import type { SourceLocation } from "../../engines/engines.ts";
+import { suffixOf } from "../../files/conventions.ts";
+import { isFileLocation } from "../../files/location.ts";
 
 /** What `init` wrote, and where. */
 export interface Written {
@@ -54,7 +56,10 @@ export function sourceText({ source, folder, modelPath }: Written): string {
 function urlFrom(folder: string, location: SourceLocation): string {
   if ("url" in location) return location.url;
   const inside = relative(folder, location.path);
-  return `${location.dialect}:${inside.startsWith(`..${sep}`) || inside.startsWith("~") ? location.path : inside}`;
+  const path = inside.startsWith(`..${sep}`) || inside.startsWith("~") ? location.path : inside;
+  return isFileLocation(location)
+    ? `file:${path || "."}${suffixOf(location.conventions)}`
+    : `${location.dialect}:${path}`;
 }
 
 export function settingsText(written: Written): string {

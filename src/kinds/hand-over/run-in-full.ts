@@ -5,7 +5,7 @@ import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { plainSpeaker } from "../../agent/plain-speaker.ts";
 import type { RunState } from "../../agent/run-state.ts";
-import { tablesRead } from "../../agent/tables-read.ts";
+import { tableNotes, tablesRead } from "../../agent/tables-read.ts";
 import { stretchRemarks, timelinessOf, withTimeliness } from "../../agent/timeliness.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import type { ResultSet } from "../../core/result-set.ts";
@@ -57,7 +57,7 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
 /** Null when the rows were few and are now the run's first result. */
 async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
   const { journal, signal, id: runId, command } = run;
-  const { sql, expanded, spec, covered, reading, notes } = statement;
+  const { sql, expanded, spec, covered, reading } = statement;
   const exposed = spec ? null : await newlyExposed(run.source);
   if (exposed) return { reason: "hand-over-refused", message: exposed.message };
   const facts = {
@@ -69,6 +69,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     tables: tablesRead(run.catalogue, expanded ?? sql),
     covered,
   } as const;
+  const notes = [...statement.notes, ...tableNotes(run.catalogue, facts.tables)];
   const doubts = (spec ? [] : await doubtsAbout(sql, run)).map(({ warning }) => warning);
   const timeliness = await timelinessOf(run, statement);
   await journal.record({ type: "read-started", ...facts });

@@ -4,7 +4,6 @@ import type { Audience } from "../../access/audience.ts";
 import { visibilityOf } from "../../access/history.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import type { FileTable } from "../../files/file-table.ts";
-import type { TableOnDisk } from "../../files/load-table.ts";
 import { withScratchFolder } from "../../files/scratch-folder.ts";
 import { findFile, type StoredFile } from "../../ledger/files.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
@@ -23,6 +22,12 @@ export interface AttachedTable extends FileTable {
   readonly audience: Audience;
   /** Its rows, as Parquet. */
   readonly stored: StoredFile;
+}
+
+/** A table's rows in a Parquet file. */
+interface TableOnDisk {
+  readonly name: string;
+  readonly path: string;
 }
 
 export const tableFileId = (runId: string, table: string) => `${runId} table ${table}`;
@@ -66,7 +71,7 @@ export async function attachedTables(
   return [...tables.values()];
 }
 
-/** Puts the tables where a child process can give them to `loadTable`, for as long as `use` takes. */
+/** Puts the tables where a child process can read them, for as long as `use` takes. */
 export function withTablesOnDisk<Value>(
   tables: readonly Pick<AttachedTable, "name" | "stored">[],
   use: (onDisk: readonly TableOnDisk[]) => Promise<Value>,

@@ -2,6 +2,7 @@ import type { Rights } from "../../access/rights.ts";
 import type { AgentContext, Semantics } from "../../agent/context.ts";
 import type { Settings } from "../../config/settings.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { versionOf } from "../../files/location.ts";
 import type { Session } from "../../ledger/session.ts";
 import { within } from "../../queue/within.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
@@ -80,7 +81,8 @@ export function semanticsFor(
     return outcome?.ok ? outcome.value.rows.map(([cell]) => String(cell)) : null;
   }
 
-  const cached = (sql: string) => configured.values.get(sql, () => readValues(sql));
+  const cached = (sql: string) =>
+    configured.values.get(versionOf(configured.settings.location) + sql, () => readValues(sql));
 
   async function listOf(dimension: string): Promise<readonly string[] | null> {
     const query = valuesQuery(model, dimension, context);

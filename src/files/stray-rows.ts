@@ -1,0 +1,127 @@
+// Rows that are there for people, and are no records: empty ones, repeated headings, footnotes and totals.
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { countOf } from "../core/text.ts";
+import { enquote } from "../engines/token.ts";
+import { isFigure } from "./cells.ts";
+import { quoted } from "./file-fault.ts";
+import type { SettledColumn } from "./settle.ts";
+import { rowsOf, STAGING, type StagedColumn } from "./staging.ts";
+
+const TOTAL = "total(?:s|e|es|i)?|totaal|sum|summe|summa|somme|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme";
+const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| general| geral)?:?`;
+const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?::| .{1,40})?`;
+export const MENTIONS_TOTALS = /tota|sum|somme|gesamt/i;
+
+const FOOTNOTE = /^(?:[*†©#`]|\(\d+ rows?\)$|[^:]+: |(?:\S+ ){4})/;
+const LAST_ROWS = 12;
+
+const listed = (columns: readonly StagedColumn[]) => columns.map(({ id }) => id).join(", ");
+
+async function deleteRows(connection: DuckDBConnection, condition: string): Promise<number> {
+  return (await connection.run(`DELETE FROM ${STAGING} WHERE ${condition}`)).rowsChanged;
+}
+
+/** Deletes all but the totals, and says what went. */
+export async function dropLayout(connection: DuckDBConnection, columns: readonly StagedColumn[]): Promise<string[]> {
+  await deleteRows(connection, columns.map(({ id }) => `${id} IS NULL`).join(" AND "));
+  const headed = columns.filter(({ heading }) => heading !== "");
+  const isHeadings = headed.map(({ id, heading }) => `${id} = ${enquote(heading, "'")}`).join(" AND ");
+  const repeats = headed.length > 1 ? await deleteRows(connection, isHeadings) : 0;
+
+  const tail = await rowsOf(
+    connection,
+    `SELECT rowid, ${listed(columns)} FROM ${STAGING} ORDER BY rowid DESC LIMIT ${LAST_ROWS}`,
+  );
+  const end = tail.findIndex((row) => row.slice(1).filter(Boolean).length > 1);
+  const lone = tail.slice(0, Math.max(0, end)).map(([row, first]) => ({ row, text: first ?? "" }));
+  const isUnderFigures = isFigure(tail[end]?.[1] ?? "");
+  const notes = lone.filter(({ text }) => text !== "" && (FOOTNOTE.test(text) || (isUnderFigures && !isFigure(text))));
+  if (notes.length > 0) await deleteRows(connection, `rowid IN (${notes.map(({ row }) => row).join(", ")})`);
+  return [
+    ...(repeats > 0 ? [`Left out ${countOf(repeats, "repeat")} of the headings.`] : []),
+    ...notes
+      .slice(-1)
+      .map(({ text }) => `Left out ${countOf(notes.length, "line")} below the table (${quoted(text)}).`),
+  ];
+}
+
+/** SQL for the cell that calls a row a total, or NULL. */
+export function totalLabelIn(columns: readonly StagedColumn[]): string {
+  return `CASE ${columns.map(({ id }) => `WHEN regexp_full_match(${id}, '${TOTAL_LABEL}') THEN ${id}`).join(" ")} END`;
+}
+
+/**
+ * Deletes the totals. A label alone does not make one, since a customer may be called Total: its figures must add up,
+ * or it must be laid out as no record is. `columns` were typed without the labelled rows, so `areKept` asks for that again.
+ */
+export async function dropTotals(
+  connection: DuckDBConnection,
+  columns: readonly SettledColumn[],
+  label: string,
+): Promise<{ assumptions: string[]; areKept: boolean }> {
+  const amounts = columns.filter(({ kind }) => kind === "number");
+  const others = columns.filter(({ kind }) => kind !== "number");
+  if (amounts.length === 0) return { assumptions: [], areKept: true };
+  // Each labelled row ends a block of records. It may total that block, the next one, or all of them.
+  const addsUp = amounts.map((_, at) => {
+    const sums = ["before", "after", "whole"].map((block) => `${block}.a${at}`);
+    const near = sums.map((sum) => `abs(row.a${at} - ${sum}) <= 0.011 + abs(${sum}) * 1e-9`);
+    return `row.a${at} <> 0 AND (${near.join(" OR ")})`;
+  });
+  const sums = amounts.map((_, at) => `sum(a${at}) AS a${at}`).join(", ");
+  const found = await rowsOf(
+    connection,
+    `WITH rows AS MATERIALIZED (
+       SELECT rowid AS id, ${label} AS label, count(label) OVER (ORDER BY rowid) AS block,
+         ${["0", ...others.map(({ id }) => `(${id} IS NOT NULL)::INTEGER`)].join(" + ")} AS words,
+         ${amounts.map(({ sql }, at) => `TRY(${sql})::DOUBLE AS a${at}`).join(", ")}
+       FROM ${STAGING}
+     ), blocks AS (SELECT block, ${sums} FROM rows WHERE label IS NULL GROUP BY block),
+     whole AS (SELECT max(id) AS last, min(words) AS words, ${sums} FROM rows WHERE label IS NULL)
+     SELECT row.id, row.label, coalesce(${addsUp.join(" OR ")}, false), regexp_full_match(row.label, '${TOTAL_ALONE}'),
+       row.id > whole.last, row.words < whole.words, row.words <= 1
+     FROM rows AS row CROSS JOIN whole
+       LEFT JOIN blocks AS before ON before.block = row.block - 1 LEFT JOIN blocks AS after ON after.block = row.block
+     WHERE row.label IS NOT NULL ORDER BY row.id`,
+  );
+  const rows = found.map(([id, text, ...flags]) => {
+    const [adds, isAlone, isBelow, isSparse, isBare] = flags.map((flag) => flag === "true");
+    const isTotal = (adds && (isAlone || isSparse || isBare)) || (isAlone && (isSparse || (isBelow && isBare)));
+    return { id, text: text ?? "", adds, isAlone, isBare, isTotal };
+  });
+  const totals = rows.filter(({ isTotal }) => isTotal);
+  const doubtful = rows.find(({ isTotal, isAlone, isBare, adds }) => !isTotal && (isAlone || isBare || adds));
+  const odd = totals.find(({ adds }) => !adds);
+  if (totals.length > 0) await deleteRows(connection, `rowid IN (${totals.map(({ id }) => id).join(", ")})`);
+  const left = totals.length > 1 ? `${countOf(totals.length, "row")} of totals, such as` : "the row";
+  return {
+    assumptions: [
+      ...totals.slice(0, 1).map(({ text }) => `Left out ${left} ${quoted(text)}.`),
+      ...(odd ? [`${quoted(odd.text)} is not the sum of the other rows.`] : []),
+      ...(doubtful
+        ? [`Kept the row ${quoted(doubtful.text)} as a record. If it is a total, sums count it twice.`]
+        : []),
+    ],
+    areKept: totals.length < rows.length,
+  };
+}
+
+/** Deletes a last row that has nothing but figures, where others have words, if they add up. */
+export async function dropUnlabelledTotal(
+  connection: DuckDBConnection,
+  columns: readonly SettledColumn[],
+): Promise<string[]> {
+  const amounts = columns.filter(({ kind }) => kind === "number");
+  const others = columns.filter(({ kind }) => kind !== "number");
+  if (amounts.length === 0 || others.length === 0) return [];
+  const [[last, word] = []] = await rowsOf(
+    connection,
+    `SELECT rowid, concat(${listed(others)}) FROM ${STAGING} ORDER BY rowid DESC LIMIT 1`,
+  );
+  if (word !== "") return [];
+  const addsUp = amounts.map(
+    ({ sql }) => `${sql} <> 0 AND 2 * ${sql}::DOUBLE - (SELECT sum(${sql}) FROM ${STAGING}) BETWEEN -0.011 AND 0.011`,
+  );
+  const dropped = await deleteRows(connection, `rowid = ${last} AND rowid > 1 AND (${addsUp.join(" OR ")})`);
+  return dropped > 0 ? ["Left out the last row, which is the sum of the others."] : [];
+}

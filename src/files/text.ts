@@ -1,0 +1,27 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { chardet } from "jschardet";
+
+const UNMARKED = { includeEncodings: ["utf-8", "windows-1252"] };
+
+export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
+  // The detector looks at a sample, and a long file may have its first accent far down.
+  const sample = bytes.subarray(bytes.toString("latin1").search(/[\x80-\xff]|$/));
+  const { encoding } = chardet.detect(sample, UNMARKED);
+  const text = legacyHookDecode(bytes, encoding ?? undefined);
+  return {
+    text: plainText(text),
+    assumptions: [
+      ...(encoding === "Windows-1252" ? ["Read its text as Windows-1252."] : []),
+      ...(text.includes("\ufffd") ? ["Some of its characters are damaged, and show as “\ufffd”."] : []),
+    ],
+  };
+}
+
+/** With one kind of line end, one kind of space and one spelling of each character. */
+export function plainText(text: string): string {
+  return text
+    .normalize()
+    .replace(/\r\n?/g, "\n")
+    .replace(/[\u00a0\u202f\u2009]/g, " ")
+    .replace(/[\0\u200b\ufeff]/g, "");
+}

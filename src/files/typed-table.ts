@@ -1,0 +1,58 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { listOf } from "../core/text.ts";
+import { enquote } from "../engines/token.ts";
+import { typeOf } from "./column-types.ts";
+import type { Conventions } from "./conventions.ts";
+import { FileFault, quoted } from "./file-fault.ts";
+import { claimName } from "./formats.ts";
+import { settle, type SettledColumn } from "./settle.ts";
+import { countIn, type Staged, type StagedColumn, STAGING } from "./staging.ts";
+import { dropLayout, dropTotals, dropUnlabelledTotal, totalLabelIn } from "./stray-rows.ts";
+
+/** A query for a file's records, each column under its name and in its type. */
+export interface TypedRows {
+  readonly sql: string;
+  readonly assumptions: readonly string[];
+}
+
+export async function typedRows(connection: DuckDBConnection, staged: Staged, given: Conventions): Promise<TypedRows> {
+  const { laidOut, usual } = staged;
+  const assumptions = [...staged.assumptions, ...(laidOut ? await dropLayout(connection, staged.columns) : [])];
+  const used: StagedColumn[] = [];
+  for (const column of staged.columns) {
+    const hasValues = () => countIn(connection, `${STAGING} WHERE ${column.id} IS NOT NULL`);
+    if (column.heading !== "" || (await hasValues()) > 0) used.push(column);
+  }
+  if ((await countIn(connection, STAGING)) === 0) throw new FileFault("It has headings, but no rows below them.");
+  const { names, renamed } = namesFor(used.map(({ heading }) => heading));
+  const named = used.map((column, at) => ({ ...column, heading: names[at] ?? "" }));
+
+  async function typed(rows: string): Promise<SettledColumn[]> {
+    const columns = [];
+    for (const column of named) columns.push({ ...column, ...(await typeOf(connection, rows, column)) });
+    return settle(columns, { given, usual });
+  }
+
+  const label = totalLabelIn(named);
+  let columns: SettledColumn[] | undefined;
+  if (laidOut?.mentionsTotals && (await countIn(connection, `${STAGING} WHERE ${label} IS NOT NULL`)) > 0) {
+    const records = await typed(`(FROM ${STAGING} WHERE ${label} IS NULL)`);
+    const totals = await dropTotals(connection, records, label);
+    assumptions.push(...totals.assumptions);
+    if (!totals.areKept) columns = records;
+  }
+  columns ??= await typed(STAGING);
+  if (laidOut) assumptions.push(...(await dropUnlabelledTotal(connection, columns)));
+  return {
+    sql: `SELECT ${columns.map(({ sql, heading }) => `${sql} AS ${enquote(heading, '"')}`).join(", ")} FROM ${STAGING}`,
+    assumptions: [...assumptions, ...renamed, ...columns.flatMap((column) => column.assumptions)],
+  };
+}
+
+/** The headings, with a name for each that is empty or is there twice. */
+export function namesFor(headings: readonly string[]): { names: string[]; renamed: string[] } {
+  const taken = new Set<string>();
+  const names = headings.map((heading, at) => claimName(heading || `column_${at + 1}`, taken, " "));
+  const changed = names.filter((name, at) => headings[at] && name !== headings[at]).slice(0, 3);
+  return { names, renamed: changed.length > 0 ? [`Numbered repeated headings: ${listOf(changed.map(quoted))}.`] : [] };
+}
