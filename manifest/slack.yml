@@ -24,6 +24,8 @@ oauth_config:
       - files:write
       - im:history
       - im:write
+      # Read the spreadsheets that are attached to a question.
+      - files:read
       # Read the thread that a question was asked in, and find its own message again after a crash.
       - channels:history
       - groups:history

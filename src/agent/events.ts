@@ -2,6 +2,7 @@ import type { ChartSpec } from "../../charts/spec.ts";
 import type { Audience } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
 import type { ResultSet } from "../core/result-set.ts";
+import type { Conventions } from "../files/conventions.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
 import type { AttachedEvent } from "./attachment-events.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
@@ -178,6 +179,8 @@ export interface Choice {
   readonly label: string;
   readonly question: string;
   readonly source?: string;
+  /** How to read the question's attachment with this index. */
+  readonly settles?: { readonly attachment: number; readonly conventions: Conventions };
 }
 
 export interface Ending {

@@ -19,6 +19,7 @@ import { findProfile } from "../runs/admission/choose-profile.ts";
 import { problemWith } from "../runs/admission/screen-question.ts";
 import type { Place } from "../runs/place.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
+import { attachFile } from "./attach-files.ts";
 import { logFor } from "./connect-ledger.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
 import { startLocalAsker } from "./local-asker.ts";
@@ -27,6 +28,7 @@ import { chooseData, type SourceOptions } from "./pick-source.ts";
 import { runJson } from "./run-json.ts";
 
 export interface AskOptions extends SourceOptions {
+  readonly file?: readonly string[];
   readonly thread?: string;
   readonly as?: string;
   readonly workflow?: string;
@@ -44,6 +46,7 @@ export async function ask(text: string, options: AskOptions): Promise<number> {
       `There is no workflow called "${workflow}". Pass --workflow ${listOf(Object.keys(WORKFLOWS), "or")}.`,
     );
   }
+  const attachments = await Promise.all((options.file ?? []).map(attachFile));
   const settings = await chooseData(loadSettings({ env: process.env, cwd: process.cwd() }), options);
   const found = profile === undefined ? null : findProfile(profile, await resolveProfiles(settings));
   if (found && !found.ok) throw new SetupError(found.message);
@@ -58,7 +61,7 @@ export async function ask(text: string, options: AskOptions): Promise<number> {
     // No group can list an empty id.
     const asker = { id: options.as ?? "" };
     const stored = await askAndWait(
-      { text, place, asker, source, workflow, profile },
+      { text, attachments, place, asker, source, workflow, profile },
       { signal: stopping.signal, onProgress: showProgress() },
     );
 

@@ -8,6 +8,8 @@ import { VERSION } from "./version.ts";
 const WRONG_USAGE = 2;
 const DB_HELP = `a CSV, Excel, Parquet or JSON Lines file, a folder of them, or a database: ${listOf(Object.values(ADDRESSES), "or")}`;
 
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
 // Each command is imported when it runs, so that none pays for the libraries of another.
 const program = new Command("footnote")
   .description("A data analyst for Slack and Teams whose every figure is checked and footnoted.")
@@ -45,6 +47,7 @@ program
   .argument("<question...>")
   .addOption(new Option("--source <name>", "a source in the settings").conflicts("db"))
   .option("--db <url>", DB_HELP)
+  .option("--file <path>", "attach a CSV, Excel, Parquet or JSON Lines file; may be repeated", collect)
   .option("--thread <id>", "continue the conversation with this id, or start it")
   .option("--as <user>", "ask with the rights of this user id or e-mail address")
   .option("--workflow <name>", "the workflow to use")

@@ -5,6 +5,7 @@ import { startRunWorker } from "../../workers/run.ts";
 import { membershipThrough, startScheduleWorker } from "../../workers/schedule.ts";
 import { startSweeper } from "../../workers/sweep.ts";
 import type { PlatformName } from "../core/abilities.ts";
+import { downloadsThrough } from "../delivery/downloads.ts";
 import { remarksThrough } from "../delivery/remarks.ts";
 import { scopeOf } from "../kinds/schedule/decide.ts";
 import { answersDue } from "../ledger/deliveries.ts";
@@ -38,7 +39,12 @@ export function startWorkers(
   const { concurrency, leaseSeconds, drainSeconds } = services.settings.worker;
   const leaseMs = leaseSeconds * 1_000;
   const leases = startLeases(services.ledger, leaseMs, services.log);
-  const executor = { services, leases, remarks: remarksThrough(outboxes, services.log) };
+  const executor = {
+    services,
+    leases,
+    remarks: remarksThrough(outboxes, services.log),
+    download: downloadsThrough(outboxes),
+  };
   const takesPresses = queue === SHARED_QUEUE || Object.keys(outboxes).length > 0;
   const runQueues = [
     { queue, concurrency },

@@ -2,6 +2,7 @@ import { isWelcome } from "../access/admittance.ts";
 import { noteUserGroupChange } from "../ledger/user-groups.ts";
 import type { Inbox } from "../messages/platform.ts";
 import { cancelDeleted } from "../oversight/cancel-deleted.ts";
+import { hasDataFile } from "../runs/attachments/attachment.ts";
 import { SHARED_QUEUE } from "../runs/enqueue.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
 import { commandIn } from "./commands.ts";
@@ -29,10 +30,14 @@ export function openInbox(services: Services, { queue = SHARED_QUEUE } = {}): In
 function inboxOf(services: Services, queue: string): Inbox {
   return {
     async said(said) {
-      const { place, person, messageId, text } = said;
-      const command = isWelcome(person, services.settings.allow) ? commandIn(text) : null;
+      const { place, person, messageId, text, attachments = [] } = said;
+      const isAboutFiles = hasDataFile(attachments) || (attachments.length > 0 && text.trim() === "");
+      const command = isWelcome(person, services.settings.allow) && !isAboutFiles ? commandIn(text) : null;
       if (command) return command(place, person, services);
-      await submit({ origin: { kind: "message", messageId }, text, place, asker: person, queue }, services);
+      await submit(
+        { origin: { kind: "message", messageId }, text, attachments, place, asker: person, queue },
+        services,
+      );
       return null;
     },
     deleted: ({ place, messageId }) => cancelDeleted(place, messageId, services),

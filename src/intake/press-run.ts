@@ -32,6 +32,7 @@ import { askToRetract, retractNow } from "../oversight/retraction.ts";
 import { comment, thumbDown, thumbUp } from "../oversight/thumbs.ts";
 import { type Admission, admit } from "../runs/admission/admit.ts";
 import type { Question } from "../runs/admission/question.ts";
+import { attachmentsAfter } from "../runs/attachments/attachments-after.ts";
 import { endRun } from "../runs/end-run.ts";
 import type { Job } from "../runs/job.ts";
 import { threadKey } from "../runs/place.ts";
@@ -171,8 +172,12 @@ async function follow(choice: (Omit<Choice, "label"> & Pick<Question, "forModel"
   if (visibilityFor(press) === "nothing") return NOT_YOURS;
   const { question: text, source, forModel } = choice;
   const { workflow } = commandNow(press.stored.run.command, press.stored.state);
+  const attachments = attachmentsAfter(press.stored, choice);
   return replyTo(
-    await submit({ ...sequel(press), text, workflow, forModel, ...(source && { source }) }, press.services),
+    await submit(
+      { ...sequel(press), text, attachments, workflow, forModel, ...(source && { source }) },
+      press.services,
+    ),
   );
 }
 

@@ -3,6 +3,7 @@ import { readRequest } from "../kinds/schedule/read-request.ts";
 import { type Admission, admit } from "../runs/admission/admit.ts";
 import { noteIn } from "../runs/admission/leading-words.ts";
 import type { Question } from "../runs/admission/question.ts";
+import { hasDataFile } from "../runs/attachments/attachment.ts";
 import type { Services } from "../runs/services.ts";
 
 const NAMED_SOURCE = /^in\s+[\p{L}\p{N}_.-]+\s*:\s*/iu;
@@ -13,6 +14,8 @@ const BOARD = /^(?:(?:show|post|send)(?: me| us)? )?(?:(?:the|my|our) )?(?:dash)
 
 /** Admits what someone said: as a board, a request for a schedule, a note or else a question. */
 export async function submit(question: Question, services: Services): Promise<Admission> {
+  // Only a question reads files, and none is to be dropped without a word.
+  if (hasDataFile(question.attachments)) return admit({ ...question, job: { kind: "question" } }, services);
   const said = question.text.trim();
   const note = noteIn(said.replace(REMEMBER_THAT, "$1remember: "));
   // A note is never a request for a schedule, whatever times it speaks of.

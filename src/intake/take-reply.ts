@@ -8,6 +8,7 @@ import { keepMemo } from "../ledger/teams-memos.ts";
 import type { Overheard } from "../messages/platform.ts";
 import { messageKey } from "../runs/admission/admit.ts";
 import type { Question } from "../runs/admission/question.ts";
+import { attachmentsAfter } from "../runs/attachments/attachments-after.ts";
 import type { Command } from "../runs/command.ts";
 import { threadKey } from "../runs/place.ts";
 import { type Services, withCurrent } from "../runs/services.ts";
@@ -30,7 +31,7 @@ export async function takeReply(heard: Overheard, services: Services, queue: str
   if (isDiverted(state.ending?.audience, run.command.place)) return;
   if (!isOpenQuestion(state) && !state.ending?.choices?.length) return;
 
-  const { place, person, messageId, text } = await heard.read();
+  const { place, person, messageId, text, attachments = [] } = await heard.read();
   const meant = meaningOf(text, run.command, state);
   // A copy that comes late must not be taken for the reply to the next question.
   if (!meant || (await runIdByKey(ledger, messageKey(place, messageId)))) return;
@@ -40,6 +41,7 @@ export async function takeReply(heard: Overheard, services: Services, queue: str
   const source = meant.source ?? run.command.source ?? undefined;
   const question: Question = {
     ...meant,
+    attachments: attachments.length > 0 ? attachments : attachmentsAfter({ run, state }, meant),
     origin: { kind: "message", messageId },
     place,
     asker: person,
@@ -60,13 +62,13 @@ function meaningOf(
   reply: string,
   asked: Command,
   state: RunState,
-): Pick<Question, "text" | "source" | "forModel"> | null {
+): (Pick<Question, "text" | "source" | "forModel"> & Pick<Choice, "settles">) | null {
   const choices = state.ending?.choices ?? [];
   const words = wordsOf(reply);
   const isOpen = isOpenQuestion(state);
   const choice = choices.find(({ label }) => wordsOf(label).join() === words.join());
   const meant = words.length === 0 ? undefined : (choice ?? (isOpen ? undefined : onlyChoiceWith(words, choices)));
-  if (meant) return { text: meant.question, source: meant.source };
+  if (meant) return { text: meant.question, source: meant.source, settles: meant.settles };
   if (!isOpen || words.length === 0) return null;
   // The reader would take a bare "2024" for a follow-up to the thread's last answer.
   const text = state.decline?.reason === "ambiguous" ? withMeaning(asked.question, reply) : reply;

@@ -1,6 +1,6 @@
 import type { Read } from "../agent/events.ts";
 import { reasonFor } from "../agent/limit-words.ts";
-import { ownReads, commandNow } from "../agent/run-state.ts";
+import { eventsOf, ownReads, commandNow } from "../agent/run-state.ts";
 import { ageWarningsOf } from "../agent/timeliness.ts";
 import { typedColumnNames } from "../agent/typed-in.ts";
 import { SHORTFALLS } from "../agent/verdict.ts";
@@ -17,7 +17,13 @@ const warning = (text: string): Notice => ({ kind: "notice", tone: "warning", te
 const info = (text: string): Notice => ({ kind: "notice", tone: "info", text });
 
 /** All that a reader must know besides the finding: what went wrong, what was cut short, and what was left out. */
-export function noticesOf({ run, state }: StoredRun, { claims, shown, more, cited, draft }: Answer): Notice[] {
+export function noticesOf(stored: StoredRun, answer: Answer): Notice[] {
+  const said = stored.state.ending?.message ?? "";
+  const unread = eventsOf(stored.state, "attached").flatMap((event) => event.unread);
+  return [...noticesOnWork(stored, answer), ...unread.filter((text) => !said.includes(text)).map(warning)];
+}
+
+function noticesOnWork({ run, state }: StoredRun, { claims, shown, more, cited, draft }: Answer): Notice[] {
   const { ending, report } = state;
   if (!ending) return [];
   if (ending.status === "cancelled") return [info(ending.message ?? "Stopped.")];

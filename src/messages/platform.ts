@@ -1,6 +1,7 @@
 import type { PlatformName } from "../core/abilities.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
 import type { StoredFile } from "../ledger/files.ts";
+import type { Download, GivenAttachment } from "../runs/attachments/attachment.ts";
 import type { Person, Place, Remark, Membership } from "../runs/place.ts";
 import type { Message } from "./message.ts";
 
@@ -11,6 +12,7 @@ export interface Said {
   readonly messageId: string;
   /** Decoded to plain text, without the mention of the bot. */
   readonly text: string;
+  readonly attachments?: readonly GivenAttachment[];
 }
 
 export interface Pressed {
@@ -148,6 +150,8 @@ export interface Outbox {
   directChat(place: Place, personId: string): Promise<Sent<Place>>;
   /** Looks a person and a place up afresh, for a schedule. Absent where nobody ever leaves. */
   membership?(place: Place, person: Person): Promise<Sent<Membership>>;
+  /** Fetches an attachment by its `handle`. Absent where the bytes come with the question. */
+  download?(handle: string, signal: AbortSignal): Promise<Download>;
   /** The latest things that people (not bots) wrote in the thread before `messageId`, oldest first. */
   remarks(place: Place, messageId: string | null, most: number): Promise<Sent<readonly Remark[]>>;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Rights } from "../access/rights.ts";
 import type { AgentCommand } from "../agent/command.ts";
 import type { RunRow } from "../ledger/runs.ts";
+import type { Attachment } from "./attachments/attachment.ts";
 import type { Job } from "./job.ts";
 import type { Person, Place } from "./place.ts";
 
@@ -13,6 +14,7 @@ export interface Command extends AgentCommand {
   /** The message that asked, or null for a button press or a client's request. */
   readonly messageId: string | null;
   readonly asker: Person;
+  readonly attachments?: readonly Attachment[];
   /** A cap: the run can lose rights, but never gain them. */
   readonly rights: Rights;
   /** What `rights` were cut down to, and so those of its hand-overs too. */

@@ -2,6 +2,7 @@ import type { AgentContext, Journal } from "../agent/context.ts";
 import type { Briefing } from "../agent/events.ts";
 import type { Stop } from "../agent/next-step.ts";
 import type { Session } from "../ledger/session.ts";
+import type { Download } from "./attachments/attachment.ts";
 import type { Command, Run } from "./command.ts";
 import type { Job, Traits } from "./job.ts";
 import type { Remark } from "./place.ts";
@@ -24,6 +25,8 @@ export interface RunContext extends Run {
   readonly signal: AbortSignal;
   /** What people said in the thread before the question. Empty where that cannot be had. */
   remarks(): Promise<readonly Remark[]>;
+  /** Fetches one of its attachments from the platform. */
+  download(handle: string): Promise<Download>;
   traitsOf(job: Job): Traits;
 }
 

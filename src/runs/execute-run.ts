@@ -12,12 +12,13 @@ import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { claimRun, releaseRun } from "../ledger/ownership.ts";
 import type { Session } from "../ledger/session.ts";
 import { parkRun } from "../ledger/steps.ts";
+import type { Download } from "./attachments/attachment.ts";
 import { admissionTime, type Command, type Run } from "./command.ts";
 import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
 import type { Job, Traits } from "./job.ts";
 import { HandBack, type Leases, RunLost } from "./leases.ts";
-import type { Remark } from "./place.ts";
+import type { Place, Remark } from "./place.ts";
 import type { CoreServices, Services } from "./services.ts";
 import { runFrom, type StoredCommand } from "./stored-command.ts";
 import { workThroughChanges } from "./through-changes.ts";
@@ -31,6 +32,7 @@ export interface Executor {
   readonly services: Services;
   readonly leases: Leases;
   remarks(command: Command): Promise<readonly Remark[]>;
+  download(place: Place, handle: string, signal: AbortSignal): Promise<Download>;
   readonly kindOf: (job: Job) => { readonly traits: Traits; work(job: Job, run: RunContext): Promise<Stop | Wait> };
 }
 
@@ -52,8 +54,9 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
     const journal = await openJournal(run, session, services);
     const command = commandNow(run.command, journal.state());
     const remarks = () => executor.remarks(command);
+    const download = (handle: string) => executor.download(command.place, handle, signal);
     const traitsOf = (job: Job) => executor.kindOf(job).traits;
-    const context = { ...run, command, services, journal, session, signal, remarks, traitsOf };
+    const context = { ...run, command, services, journal, session, signal, remarks, download, traitsOf };
     try {
       const outcome = await outcomeOf(context, executor);
       if (isWait(outcome)) return await park(context, outcome);

@@ -16,6 +16,7 @@ const manifestSchema = z.object({ oauth_config: z.object({ scopes: z.object({ bo
 /** The scopes of the manifest that Footnote works without, and what each adds. */
 const OPTIONAL_SCOPES = new Map([
   ["reactions:write", "a reaction that shows at once that a question was heard"],
+  ["files:read", "questions about attached spreadsheets"],
   ["assistant:write", "the agent view, with suggested questions, a status and a stop button"],
 ]);
 

@@ -6,6 +6,7 @@ import { sendAnswer } from "../../delivery/send-answer.ts";
 import { ANSWER_PICTURE } from "../../messages/draw-answer.ts";
 import type { Message } from "../../messages/message.ts";
 import type { Sent } from "../../messages/platform.ts";
+import { readAttachments } from "../../runs/attachments/read-attachments.ts";
 import { isWait, type RunContext, type RunWithSource, type Wait } from "../../runs/context.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
 import { withSource } from "../../runs/reading/with-source.ts";
@@ -24,11 +25,14 @@ import { replayVerified } from "../verified/replay.ts";
 import { sendSetAside, wouldLoseItsRows } from "../verified/send-set-aside.ts";
 import { answerMessage } from "./answer-message.ts";
 import { afterSwitch, answerQuestion } from "./answer-question.ts";
+import { forFiles } from "./about-files.ts";
 
 /** Answers with a verified query, the plain-question reader or the model, and offers a full run where one is due. */
 export function workOnQuestion(run: RunContext): Promise<Stop | Wait> {
   return withSource(run, async (opened) => {
-    const outcome = await answer(opened);
+    const unreadable = await readAttachments(opened);
+    if (unreadable) return unreadable;
+    const outcome = await answer(await forFiles(opened));
     if (!isWait(outcome)) await makeOffer(afterSwitch(opened), outcome);
     return outcome;
   });

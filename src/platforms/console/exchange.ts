@@ -27,7 +27,11 @@ export function readQuery<Value>({ query }: Exchange, schema: z.ZodType<Value>):
   return checked(Object.fromEntries(query), schema);
 }
 
-export async function readBody<Value>({ request }: Exchange, schema: z.ZodType<Value>): Promise<Value> {
+export async function readBody<Value>(
+  { request }: Exchange,
+  schema: z.ZodType<Value>,
+  mostBytes: number = LIMITS.requestBytes,
+): Promise<Value> {
   // Another site's form can send any type but this one without the browser asking first.
   if (!/^application\/json\s*(?:;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw new Rejected(415, "Send the request as application/json.");
@@ -37,10 +41,10 @@ export async function readBody<Value>({ request }: Exchange, schema: z.ZodType<V
   // The excess is read and dropped, since a browser that is cut off in mid-send never sees the reply.
   for await (const chunk of request as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes <= LIMITS.requestBytes) chunks.push(chunk);
+    if (bytes <= mostBytes) chunks.push(chunk);
   }
-  if (bytes > LIMITS.requestBytes) {
-    throw new Rejected(413, `That is over the limit of ${LIMITS.requestBytes / 1_024} KiB. Send something shorter.`);
+  if (bytes > mostBytes) {
+    throw new Rejected(413, `That is over the limit of ${mostBytes / 1_024} KiB. Send something shorter.`);
   }
   return checked(parseJson(Buffer.concat(chunks).toString()), schema);
 }

@@ -3,7 +3,7 @@ import type { Message } from "../../messages/message.ts";
 /** What the server and the page agree on. The page imports these types, so this file holds nothing else. */
 export type EntryBody =
   /** `received` is false until the inbox has committed it. Until then it can safely be sent again. */
-  | { readonly kind: "question"; readonly text: string; readonly received: boolean }
+  | { readonly kind: "question"; readonly text: string; readonly received: boolean; readonly files?: readonly string[] }
   | { readonly kind: "message"; readonly message: Message }
   /** `GET /api/file?id=ID` serves it. */
   | {

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { visibilityOf } from "../../access/history.ts";
 import { shorten } from "../../core/text.ts";
+import { MOST_FILE_BYTES, TOO_LARGE } from "../../files/limits.ts";
 import { addEntry, findPicture, replaceEntry } from "../../ledger/console.ts";
 import type { Session } from "../../ledger/session.ts";
 import type { Inbox } from "../../messages/platform.ts";
 import { describeEvent } from "../../messages/timeline.ts";
 import { duration } from "../../messages/wording.ts";
+import type { GivenAttachment } from "../../runs/attachments/attachment.ts";
 import type { Place } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Services } from "../../runs/services.ts";
@@ -30,6 +32,12 @@ export interface Desk {
 const ID = z.string().regex(/^[\w-]{1,64}$/, "must be 1 to 64 letters, digits, hyphens or underscores");
 const FILE_ID = z.string().regex(/^[ -~]{1,200}$/, "must be 1 to 200 printable characters");
 const QUESTION = z.strictObject({ id: ID, thread: ID, text: z.string() });
+const UPLOAD = z.strictObject({
+  name: z.string().min(1).max(255),
+  bytes: z.int().min(0),
+  base64: z.string().optional(),
+});
+const WITH_FILES = QUESTION.extend({ files: z.array(UPLOAD).max(100) });
 const PRESS = z.strictObject({ thread: ID, button: z.string().max(200), text: z.string().optional() });
 
 /** The page's API, by `METHOD /path`. */
@@ -54,6 +62,12 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
 
     async "POST /api/questions"(exchange) {
       await takeQuestion(await readBody(exchange, QUESTION), { ledger, inbox, seat });
+      streams.wake();
+      replyJson(exchange.response, {});
+    },
+
+    async "POST /api/questions-with-files"(exchange) {
+      await takeQuestion(await readBody(exchange, WITH_FILES, LIMITS.uploadBytes), { ledger, inbox, seat });
       streams.wake();
       replyJson(exchange.response, {});
     },
@@ -108,6 +122,7 @@ interface TypedQuestion {
   readonly id: string;
   readonly thread: string;
   readonly text: string;
+  readonly files?: readonly z.infer<typeof UPLOAD>[];
 }
 
 /**
@@ -119,13 +134,13 @@ export async function takeQuestion(
   { ledger, inbox, seat }: { ledger: Session; inbox: Inbox; seat: Seat },
 ): Promise<void> {
   const room = roomOf(seat);
-  const { id } = typed;
+  const { id, files } = typed;
   const { thread, body } = await addEntry<EntryBody>(ledger, {
     room,
     id,
     thread: typed.thread,
-    title: titleOf(typed.text),
-    body: { kind: "question", text: typed.text, received: false },
+    title: titleOf(typed.text || (files?.[0]?.name ?? "")),
+    body: { kind: "question", text: typed.text, received: false, files: files?.map(({ name }) => name) },
   });
   if (body.kind !== "question" || body.received) return;
 
@@ -134,10 +149,17 @@ export async function takeQuestion(
     person: seat.person,
     messageId: id,
     text: body.text,
+    ...(body.files && { attachments: body.files.map((name, index) => attachmentOf(name, files?.[index])) }),
   });
   if (message)
     await addEntry<EntryBody>(ledger, { room, id: `${id}:reply`, thread, body: { kind: "message", message } });
   await replaceEntry(ledger, room, id, { ...body, received: true } satisfies EntryBody);
+}
+
+/** The page leaves out what is past the limit, and has lost the files if it was loaded again. */
+function attachmentOf(name: string, { bytes = 0, base64 }: Partial<z.infer<typeof UPLOAD>> = {}): GivenAttachment {
+  if (base64 !== undefined) return { name, bytes, data: Buffer.from(base64, "base64") };
+  return { name, cause: bytes > MOST_FILE_BYTES ? TOO_LARGE : "It did not arrive. Attach it again, on its own." };
 }
 
 function titleOf(text: string): string {

@@ -6,6 +6,7 @@ import type { Message } from "../../messages/message.ts";
 import type { Inbox, Outbox, Said, Visit } from "../../messages/platform.ts";
 import type { Place } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";
+import { attachmentsOf } from "./attachments.ts";
 import type { Connection } from "./connection.ts";
 import { decodeText, mentionedIn } from "./decode-text.ts";
 import { greet } from "./greet.ts";
@@ -92,8 +93,13 @@ async function tellInbox(connection: Connection, inbox: Inbox, incoming: Incomin
 async function saidOf(connection: Connection, written: Written): Promise<Said> {
   const { self, directory } = connection;
   const mentioned = mentionedIn(written.text).filter((id) => id !== self.userId);
-  const [visit, names] = await Promise.all([visitOf(connection, written), directory.names(mentioned)]);
-  return { ...visit, messageId: written.ts, text: decodeText(written.text, self.userId, names) };
+  const [visit, names, attachments] = await Promise.all([
+    visitOf(connection, written),
+    directory.names(mentioned),
+    written.files && attachmentsOf(connection.api, written.files),
+  ]);
+  const text = decodeText(written.text, self.userId, names);
+  return { ...visit, messageId: written.ts, text, ...(attachments && { attachments }) };
 }
 
 async function visitOf(connection: Connection, incoming: Incoming): Promise<Visit> {

@@ -4,6 +4,7 @@ import type { SlackSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import type { ListUserGroups } from "../../runs/user-groups/read-due.ts";
 import { clientOptions, createApi } from "./api.ts";
+import { createDownload } from "./attachments.ts";
 import type { Connection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { createDispatch } from "./dispatch.ts";
@@ -41,7 +42,7 @@ export async function openSlack(settings: SlackSettings, log: Logger): Promise<S
     log,
   };
 
-  const outbox = createOutbox(connection);
+  const outbox = { ...createOutbox(connection), download: createDownload(connection, { botToken, apiUrl }) };
 
   return {
     connection,

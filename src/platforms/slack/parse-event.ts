@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SlackFile } from "./attachments.ts";
 import { mentionedIn } from "./decode-text.ts";
 
 interface Origin {
@@ -20,6 +21,7 @@ export type Incoming =
       readonly as: "app_mention" | "message";
       readonly ts: string;
       readonly text: string;
+      readonly files?: readonly SlackFile[];
     })
   | (Origin & { readonly kind: "pressed"; readonly buttonId: string; readonly typed?: string })
   | (Origin & { readonly kind: "stopped" });
@@ -43,6 +45,7 @@ const Written = z.object({
     team: optional,
     subtype: optional,
     bot_id: optional,
+    files: z.array(SlackFile).optional().catch(undefined),
   }),
 });
 
@@ -136,6 +139,7 @@ function parseWritten({ event, is_ext_shared_channel }: z.infer<typeof Written>,
     shared: is_ext_shared_channel,
     ts,
     text,
+    ...(event.files && { files: event.files }),
   };
 }
 

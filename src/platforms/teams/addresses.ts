@@ -18,7 +18,7 @@ export function isServiceUrl(address: string, { standIn }: TeamsSettings): boole
   return standIn ? origin === standIn : protocol === "https:";
 }
 
-/** Teams signs the request that carries an upload address, but the address itself comes from the person's client. */
+/** Teams signs the request that carries a file's address, but the address itself comes from the person's client. */
 export function isUploadUrl(address: string, { standIn }: TeamsSettings): boolean {
   if (!URL.canParse(address)) return false;
   const { origin, protocol, host } = new URL(address);

@@ -3,6 +3,7 @@ import type { Message } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Inbox, Pressed, Said, Visit } from "../../messages/platform.ts";
 import { createCache } from "../common/cache.ts";
+import { attachmentsOf } from "./attachments.ts";
 import { atOrigin } from "./button-origin.ts";
 import type { Connection } from "./connection.ts";
 import { createDirectory, personIdOf } from "./directory.ts";
@@ -97,14 +98,22 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
       await inbox.deleted({ place: await placeOf(activity), messageId: deed.messageId });
       return respond(200);
     }
+    const attachments = attachmentsOf(activity.attachments ?? []);
+    const files = attachments.length > 0 && { attachments };
     if (deed.kind === "overheard") {
-      const read = async () => ({ ...(await whoAndWhere(activity)), messageId: deed.messageId, text: deed.text });
+      const read = async () => ({
+        ...(await whoAndWhere(activity)),
+        messageId: deed.messageId,
+        text: deed.text,
+        ...files,
+      });
       await inbox.overheard({ place: await placeOf(activity), authorId: personIdOf(activity.from), read });
       return respond(200);
     }
     const context = await whoAndWhere(activity);
     if (deed.kind === "joined") return joined(context, respond);
-    if (deed.kind === "said") return said({ ...context, messageId: deed.messageId, text: deed.text }, respond);
+    if (deed.kind === "said")
+      return said({ ...context, messageId: deed.messageId, text: deed.text, ...files }, respond);
     if (deed.kind === "pressed") return pressed({ ...context, buttonId: deed.buttonId, text: deed.text }, respond);
     if (deed.kind === "voted") {
       const press = await asPress(connection, context.place, deed.feedback);

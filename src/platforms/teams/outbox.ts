@@ -4,6 +4,7 @@ import type { Place } from "../../runs/place.ts";
 import { createCache } from "../common/cache.ts";
 import { createProgressShare, type ProgressShare } from "../common/progress-share.ts";
 import { unlessOutage } from "../common/unless-outage.ts";
+import { download } from "./attachments.ts";
 import type { Connection } from "./connection.ts";
 import { createDirectory, openPersonalChat } from "./directory.ts";
 import { LIMITS } from "./limits.ts";
@@ -27,6 +28,7 @@ export function createOutbox(connection: Connection): Outbox {
     picturePixels: LIMITS.picturePixels,
     inlinePictures: true,
 
+    download: (address, signal) => download(connection.settings, address, signal),
     post: (place, message) =>
       unlessOutage("RETRY", () =>
         send(connection, place, message, (activity) => postActivity(connection, place, activity)),

@@ -30,6 +30,7 @@ export const ACTIVITY = z.object({
     .nullish(),
   text: z.string().nullish(),
   localTimezone: z.string().nullish(),
+  attachments: z.array(z.unknown()).nullish(),
   entities: z.array(z.unknown()).nullish(),
   membersAdded: z.array(z.object({ id: z.string().nullish() })).nullish(),
   value: z.unknown().optional(),

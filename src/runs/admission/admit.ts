@@ -9,6 +9,7 @@ import { precedentsOf } from "../../ledger/precedents.ts";
 import { insertRun, runIdByKey } from "../../ledger/runs.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
+import { attachmentFileId, storeBytes } from "../attachments/attachment.ts";
 import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
 import { SHARED_QUEUE } from "../enqueue.ts";
@@ -78,6 +79,8 @@ async function record(question: Question, command: Command, screened: Screened, 
     deliverTo: abilitiesOf(place).messages ? place.platform : null,
   });
   if (!created) return { outcome: "existing", runId: (await runIdByKey(session, admissionKey)) ?? runId };
+  for (const [index, { name, data }] of (question.attachments ?? []).entries())
+    if (data) await storeBytes(session, { id: attachmentFileId(runId, index), runId, name }, data);
   if (screened.ok) return { outcome: "created", runId };
 
   const { code, message, choices } = screened;
@@ -112,7 +115,7 @@ function freeze(
   services: Services<"settings" | "versionTag" | "now">,
 ): Command {
   const { settings } = services;
-  const { place, asker, origin } = question;
+  const { place, asker, origin, attachments = [] } = question;
   const workflow = screened.ok ? screened.value.workflow : (question.workflow ?? DEFAULT_WORKFLOW);
   const source = screened.ok ? screened.value.source : null;
   const profile = screened.ok ? screened.value.profile : null;
@@ -126,6 +129,7 @@ function freeze(
     place,
     messageId: origin.kind === "message" ? origin.messageId : null,
     asker,
+    ...(attachments.length > 0 && { attachments: attachments.map(({ data: _data, ...rest }) => rest) }),
     rights: cappedBy(question.cap, rightsOf(asker, settings.groups)),
     cap: question.cap,
     source: source?.name ?? null,

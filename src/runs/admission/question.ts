@@ -1,5 +1,6 @@
 import type { Rights } from "../../access/rights.ts";
 import type { WorkflowName } from "../../agent/command.ts";
+import type { GivenAttachment } from "../attachments/attachment.ts";
 import type { Job } from "../job.ts";
 import type { Person, Place } from "../place.ts";
 
@@ -19,6 +20,7 @@ type Origin =
 export interface Question {
   readonly origin: Origin;
   readonly text: string;
+  readonly attachments?: readonly GivenAttachment[];
   readonly place: Place;
   readonly asker: Person;
   /** Keeps the run to these rights, where its asker has more. */

@@ -42,7 +42,8 @@ export async function screenQuestion(
     return refuse("OUTSIDER", "I answer only full members of this workspace. Ask one of them to put the question.");
   }
   // A button's question was within the limit when it was asked, and has only gained the option that was chosen.
-  const problem = origin.kind === "press" ? null : problemWith(question.text.trim());
+  const isFileAlone = question.text.trim() === "" && Boolean(question.attachments?.length);
+  const problem = origin.kind === "press" || isFileAlone ? null : problemWith(question.text.trim());
   if (problem) return problem;
   if (unfinished >= settings.budget.waitingQuestions) {
     const open = countOf(unfinished, "question");
@@ -76,7 +77,7 @@ export async function screenQuestion(
   const mayAutoRun = !noAutoRun || noAutoRun.code === "AUTO_RUN_NEEDS_AN_ANSWER";
   const autoRun = mayAutoRun && (directions.autoRun || hasAutoRun);
   return (
-    (chosen.value.question === "" && problemWith("")) ||
+    (chosen.value.question === "" && !isFileAlone && problemWith("")) ||
     accept({ ...chosen.value, workflow, autoRun, profile: profile.value })
   );
 }

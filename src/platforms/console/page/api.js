@@ -1,11 +1,16 @@
 /** @import { PressReply, Problem, Timeline, Update } from "../protocol.ts" */
+import { encodeFiles } from "./attach.js";
 
 const RECONNECT_MS = 1_000;
 const REQUEST_TIMEOUT_MS = 30_000;
 
-/** @param {{ id: string, thread: string, text: string }} question */
-export async function sendQuestion(question) {
-  await call("/api/questions", question);
+/**
+ * @param {{ id: string, thread: string, text: string }} question
+ * @param {readonly File[]} files
+ */
+export async function sendQuestion(question, files) {
+  if (files.length === 0) await call("/api/questions", question);
+  else await call("/api/questions-with-files", { ...question, files: await encodeFiles(files) });
 }
 
 /** @param {{ thread: string, button: string, text?: string }} press */

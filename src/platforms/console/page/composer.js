@@ -1,3 +1,4 @@
+import { hasAttached } from "./attach.js";
 import { byId, element } from "./dom.js";
 
 const MOST_STARTERS = 6;
@@ -46,7 +47,7 @@ export function openComposer(ask) {
     box.value = "";
     fit();
     focus();
-    if (text) ask(text);
+    if (text || hasAttached()) ask(text);
   });
 
   return {

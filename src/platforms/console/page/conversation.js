@@ -1,4 +1,5 @@
 /** @import { Entry, Update } from "../protocol.ts" */
+import { takeAttached } from "./attach.js";
 import { announce, arrange, byId } from "./dom.js";
 import { fileView } from "./file-view.js";
 import { messageView } from "./message-view.js";
@@ -37,7 +38,7 @@ export function openConversation(thread) {
     const { id } = entry;
     pending.delete(id);
     if (entry.kind === "question") {
-      const view = questions.get(id) ?? questionView({ id, thread, text: entry.text });
+      const view = questions.get(id) ?? questionView({ id, thread, text: entry.text }, { names: entry.files });
       questions.set(id, view);
       view.confirm(entry.received);
     } else if (entry.kind === "file") {
@@ -63,7 +64,7 @@ export function openConversation(thread) {
     /** @param {string} text */
     ask(text) {
       const id = crypto.randomUUID();
-      const view = questionView({ id, thread, text });
+      const view = questionView({ id, thread, text }, { files: takeAttached() });
       questions.set(id, view);
       pending.add(id);
       draw();

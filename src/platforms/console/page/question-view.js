@@ -5,9 +5,11 @@ import { byId, element, problemNotice } from "./dom.js";
  * A question that the person asked. Until it is received it can be sent again, and its id makes that safe.
  *
  * @param {{ id: string, thread: string, text: string }} question
+ * @param {{ names?: readonly string[], files?: readonly File[] }} attached
  */
-export function questionView(question) {
-  const bubble = element("p", { className: "bubble", dir: "auto" }, question.text);
+export function questionView(question, { files = [], names = files.map(({ name }) => name) } = {}) {
+  const labels = names.map((name) => element("span", { className: "attachment" }, name));
+  const bubble = element("p", { className: "bubble", dir: "auto" }, ...labels, question.text);
   const root = element("article", { className: "question", ariaLabel: "You" }, bubble);
   /** @type {"unsent" | "sending" | "received"} */
   let state = "unsent";
@@ -15,7 +17,7 @@ export function questionView(question) {
   async function send() {
     state = "sending";
     root.replaceChildren(bubble);
-    await sendQuestion(question).then(() => confirm(true), fail);
+    await sendQuestion(question, files).then(() => confirm(true), fail);
   }
 
   /** @param {unknown} reason */
