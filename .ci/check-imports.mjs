@@ -20,6 +20,7 @@ const LAYERS = [
   ["src/access"],
   ["charts"],
   ["src/sources"],
+  ["src/external"],
   ["src/ledger", "src/queue", "src/config", "src/embedded"],
   ["src/files"],
   ["src/engines"],

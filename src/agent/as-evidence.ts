@@ -34,7 +34,7 @@ export function asEvidence(
   const [today, earlier] = [dayOf(now, timeZone), known.get(result)];
   if (earlier?.read === read && earlier.evidence.today === today) return earlier.evidence;
   // The text behind a plan, a profile or a reading is not what gave its columns.
-  const sql = isDataRead(read) ? read.sql : `select * from "${THINGS[read.kind] ?? "row"}"`;
+  const sql = isDataRead(read) && !read.call ? read.sql : `select * from "${THINGS[read.kind] ?? "row"}"`;
   const written = read.kind === "sql" ? "model" : "server";
   const shape = read.shape ?? statementShape({ dialect: read.dialect, sql, result, written }, today);
   // Where rows are periods, those that late data touches are marked, and the others can be compared.

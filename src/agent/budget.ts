@@ -1,6 +1,7 @@
 import type { ModelRequest, Usage } from "../models/model.ts";
 import { costOf, estimateInputTokens } from "../models/prices.ts";
 import type { ModelChoice } from "../models/profiles.ts";
+import { waitedMs } from "./calls.ts";
 import type { AgentCommand, Ceilings } from "./command.ts";
 import type { AgentContext } from "./context.ts";
 import type { Charge, Limit } from "./events.ts";
@@ -40,7 +41,7 @@ export function limitReached(command: AgentCommand, state: RunState, now: number
 }
 
 export function timeLeftMs(ceilings: Ceilings, state: RunState, now: number): number {
-  return ceilings.deadlineMs - (now - (firstStartOf(state) ?? now));
+  return ceilings.deadlineMs - (now - (firstStartOf(state) ?? now)) + waitedMs(state, now);
 }
 
 export function chargeFor(usage: Usage, model: ModelChoice): Charge {

@@ -12,7 +12,7 @@ import type { Prefix } from "./prefix.ts";
 import { retryFor } from "./retry.ts";
 import { repeatsAny } from "./few-values.ts";
 import { eventsOf } from "./run-state.ts";
-import { transcriptOf } from "./transcript.ts";
+import { shownTools, transcriptOf } from "./transcript.ts";
 
 const LONGEST_PAUSE_MS = 500;
 
@@ -52,7 +52,12 @@ async function callWith(candidate: Candidate, { open, prefix }: ModelSetup, run:
   const { journal } = run;
   const { choice } = candidate;
   const model = open(choice);
-  const request = { ...prefix, transcript: transcriptOf(journal.state().events, choice.id) };
+  const { events } = journal.state();
+  const request = {
+    ...prefix,
+    tools: [...prefix.tools, ...shownTools(events)],
+    transcript: transcriptOf(events, choice.id),
+  };
   const allowance = await reserveCall(request, candidate, run);
   if (typeof allowance === "string") return allowance;
 

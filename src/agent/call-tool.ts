@@ -4,7 +4,7 @@ import { listOf, shorten } from "../core/text.ts";
 import type { ToolCall } from "../models/model.ts";
 import { resultName } from "./run-state.ts";
 import { tidyInput } from "./tidy-input.ts";
-import { refused, type Tool, type ToolOutcome } from "./tools/tool.ts";
+import { refused, type Tool, type ToolOutcome, WAITS } from "./tools/tool.ts";
 import type { AgentContext } from "./context.ts";
 
 const MOST_ISSUES = 6;
@@ -20,7 +20,7 @@ const DEFECTS = {
 /** Answers one call, whatever is wrong with it, and records the reply. */
 export async function callTool(call: ToolCall, tools: readonly Tool[], run: AgentContext): Promise<void> {
   const tool = tools.find((each) => each.name === call.name);
-  const parsed = call.defect ? undefined : tool?.input.safeParse(tidyInput(call.input));
+  const parsed = call.defect ? undefined : tool?.input.safeParse(tool.foreign ? call.input : tidyInput(call.input));
   const identity = (parsed?.success && tool?.identity?.(parsed.data, run)) || JSON.stringify(call.input ?? null);
   const fingerprint = createHash("sha256").update(`${call.name}\n${identity}`).digest("base64url").slice(0, 16);
   const { nextResult } = run.journal.state();
@@ -31,6 +31,7 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
   else if (!parsed) outcome = refused(DEFECTS[call.defect ?? "malformed"]);
   else if (!parsed.success) outcome = refused(invalidInput(tool, parsed.error));
   else outcome = await tool.run(parsed.data, run, { resultName: name, fingerprint });
+  if (outcome === WAITS) return;
   // A statement that was aborted has no outcome: whoever takes the run over reads it afresh.
   if (outcome.code === "CANCELLED") run.signal.throwIfAborted();
 
@@ -53,7 +54,7 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
 
 function unknownTool(name: string, tools: readonly Tool[]) {
   const names = listOf(
-    tools.map((tool) => tool.name),
+    tools.flatMap((tool) => (tool.foreign ? [] : tool.name)),
     "or",
   );
   return { code: "TOOL_UNKNOWN", message: `There is no tool ${JSON.stringify(shorten(name, 64))} here. Use ${names}.` };

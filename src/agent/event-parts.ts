@@ -6,6 +6,7 @@ import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { ReadingKind } from "../engines/reading.ts";
 import type { ProfileDepth } from "../sources/profile-table.ts";
 import type { Dialect } from "../sources/source.ts";
+import type { Decider } from "./hand-over-events.ts";
 import type { Finding } from "./workflow-effects.ts";
 
 export interface Charge {
@@ -13,11 +14,20 @@ export interface Charge {
   readonly tokens: number;
 }
 
+/** A call of another system's tool. */
+export interface ExternalCall {
+  readonly server: string;
+  readonly tool: string;
+  /** As JSON, in the form that is shown for consent. */
+  readonly arguments: string;
+  readonly approvedBy?: Decider;
+}
+
 /** A result, less its rows. */
 export interface Read {
   readonly name: string;
-  /** `sql` is the model's own statement and `spec` one planned from a semantic model. Only those two are data. */
-  readonly kind: "sql" | "spec" | "profile" | "plan" | "comparison" | "reading" | "schema";
+  /** `sql` is the model's own statement and `spec` one planned from a semantic model. Those two, and what another system returned, are data. */
+  readonly kind: "sql" | "spec" | "profile" | "plan" | "comparison" | "reading" | "schema" | "external";
   readonly dialect: Dialect;
   readonly sql: string;
   /** What the database was sent, where `sql` reads defined tables. `sql` is what is saved, and so follows the model. */
@@ -56,6 +66,8 @@ export interface Read {
   readonly profiled?: { readonly table: string; readonly depth: ProfileDepth };
   /** Of a profile in an assessment. */
   readonly findings?: readonly Finding[];
+  /** Of an external result, which has no statement. */
+  readonly call?: ExternalCall;
   /** Of a reading. */
   readonly operations?: { readonly kind: ReadingKind; readonly available: boolean };
 }
@@ -103,6 +115,8 @@ export type StopReason =
   | "refused"
   /** Stops the loop for a new briefing, and never ends a run. */
   | "switched"
+  /** Stops the loop until the asker has decided, and never ends a run. */
+  | "prompted"
   /** No step of a deep run read anything to report from. */
   | "no-findings"
   | "handed-over"

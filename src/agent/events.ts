@@ -5,6 +5,7 @@ import type { ResultSet } from "../core/result-set.ts";
 import type { Conventions } from "../files/conventions.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
 import type { AttachedEvent } from "./attachment-events.ts";
+import type { CallEvent } from "./call-events.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "./event-parts.ts";
 import type { Decider, HandOverEvent } from "./hand-over-events.ts";
@@ -64,6 +65,7 @@ export type EventBody =
   | ToolReplied
   | HandOverEvent
   | DeepEvent
+  | CallEvent
   | AttachedEvent
   | WithdrawalEvent
   /** A step of a board, a schedule, an alert, a note or a verification, which only those read. With `ends`, the run has nothing more to do. */

@@ -1,5 +1,6 @@
 import type { ToolCall } from "../models/model.ts";
 import { limitAhead, limitReached, timeLeftMs } from "./budget.ts";
+import { promptsOf } from "./calls.ts";
 import type { Choice, EventBody, Limit, StopReason } from "./events.ts";
 import { reportNow } from "./limit-words.ts";
 import { retryFor } from "./retry.ts";
@@ -63,6 +64,12 @@ function nudge(command: AgentCommand, state: RunState): string {
 }
 
 function finishedBy(state: RunState): Stop | null {
+  const prompt = promptsOf(state).at(-1);
+  if (prompt && !prompt.decided) return { reason: "prompted" };
+  const decision = prompt?.decided?.decision;
+  if (decision === "abandoned") return { reason: "stopped", message: "I left this question for the new one." };
+  if (decision === "lapsed" && prompt?.about === "consent")
+    return { reason: "stopped", message: "I stopped waiting. Ask again if you still want this." };
   if (state.awaitsBriefing) return { reason: "switched" };
   if (state.reportAccepted || state.handedIn) return { reason: "reported" };
   if (eventsOf(state, "errand-step").some(({ ends }) => ends)) return { reason: "errand-done" };

@@ -24,7 +24,7 @@ Each read gets the next result name (r1, r2, …), even if it fails. Calls in on
 
 const databaseIs = (dialect: Dialect) => `The database is ${ENGINES[dialect].name}.`;
 
-export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly Tool[]): Prefix {
+export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly Tool[], external?: Prefix): Prefix {
   const sections = [ROLE, workflow.rules];
   const has = (name: string) => tools.some((tool) => tool.name === name);
   if (has("compose_report")) sections.push(`# Facts\n${FACT_RULES}`);
@@ -37,7 +37,9 @@ export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly
   if (run.note) {
     sections.push(`# What the team's words mean\nFollow these definitions.\n${fence("note", run.note)}`);
   }
-  return { system: sections.join("\n\n"), tools: tools.map(definitionOf) };
+  if (external) sections.push(external.system);
+  const own = tools.filter(({ foreign }) => !foreign).map(definitionOf);
+  return { system: sections.join("\n\n"), tools: [...own, ...(external?.tools ?? [])] };
 }
 
 function metricsSection({ model }: Semantics, sqlAllowed: boolean): string {

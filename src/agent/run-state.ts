@@ -171,7 +171,7 @@ export function resultName({ job: { stepId } }: AgentCommand, number: number): s
 }
 
 export function isDataRead(read: Pick<Read, "kind">): boolean {
-  return read.kind === "sql" || read.kind === "spec";
+  return read.kind === "sql" || read.kind === "spec" || read.kind === "external";
 }
 
 /** When the first worker took it, in milliseconds since 1970. Its deadline counts from then. */

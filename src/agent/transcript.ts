@@ -1,6 +1,7 @@
 import { shorten } from "../core/text.ts";
-import type { TranscriptEntry } from "../models/model.ts";
+import type { ToolDefinition, TranscriptEntry } from "../models/model.ts";
 import type { RunEvent } from "./events.ts";
+import { eventsOf, since } from "./run-state.ts";
 
 /** How many of the latest tool replies survive a trim whole. */
 const KEPT_REPLIES = 2;
@@ -17,6 +18,7 @@ export function transcriptOf(events: readonly RunEvent[], model?: string): Trans
   for (const event of events) {
     if (event.type === "model-called") passTo(event.model);
     if (event.type === "trimmed") entries = trimmed(entries, shortOpening);
+    if (event.type === "tools-shown") entries = entries.map(withoutThinking);
     if (!("content" in event) || !event.content) continue;
     switch (event.type) {
       case "briefed":
@@ -36,6 +38,7 @@ export function transcriptOf(events: readonly RunEvent[], model?: string): Trans
       case "reader-replied":
       case "recalled":
       case "gathered":
+      case "tools-shown":
         break;
     }
   }
@@ -58,12 +61,20 @@ function forAnotherModel(entries: readonly TranscriptEntry[]): TranscriptEntry[]
   });
 }
 
+/** The tools that the model has been given since its briefing. */
+export function shownTools(events: readonly RunEvent[]): ToolDefinition[] {
+  return eventsOf(since({ events }, "briefed"), "tools-shown").flatMap(({ content }) => content?.tools ?? []);
+}
+
+/** A thinking block is bound to everything before it, the tools included, so none can outlive a change to those. */
+function withoutThinking(entry: TranscriptEntry): TranscriptEntry {
+  return entry.role === "assistant" ? { ...entry, raw: undefined } : entry;
+}
+
 function trimmed(entries: readonly TranscriptEntry[], opening: string): TranscriptEntry[] {
   const kept = entries.filter(({ role }) => role === "tool").slice(-KEPT_REPLIES);
   const rest = entries.slice(1).map((entry): TranscriptEntry => {
-    // A thinking block is bound to everything before it, so none can outlive the change.
-    if (entry.role === "assistant") return { ...entry, raw: undefined };
-    if (entry.role === "user" || kept.includes(entry)) return entry;
+    if (entry.role !== "tool" || kept.includes(entry)) return withoutThinking(entry);
     const [headline = ""] = entry.text.split("\n", 1);
     return { ...entry, text: `${shorten(headline, 300)} (The rest was removed to save room.)` };
   });

@@ -19,7 +19,7 @@ export function citedBy({ report, results }: RunState): Read[] {
 export function baseline(state: RunState): Shortfall | null {
   const cited = citedBy(state);
   if (cited.length === 0) return "no-report";
-  return cited.every((read) => isDataRead(read) && read.rowCount === 0) ? "empty-evidence" : null;
+  return cited.every((read) => isDataRead(read) && !read.call && read.rowCount === 0) ? "empty-evidence" : null;
 }
 
 interface ShortfallWords {

@@ -4,6 +4,7 @@ import { DEFAULT_BILLING } from "../engines/billing.ts";
 import { ENGINES } from "../engines/engines.ts";
 import { excludeList } from "./exclude-pattern.ts";
 import { flag, modelId, month, numeric, timeZone, languageTag } from "./fields.ts";
+import { type McpServerSettings, mcpServers } from "./mcp-servers.ts";
 import { checkProfileNames, profile, tuning } from "./profile-schema.ts";
 import type { SourceSettings } from "./settings.ts";
 import {
@@ -145,12 +146,17 @@ interface GroupUsers {
   readonly groups: Readonly<Record<string, unknown>>;
   readonly sources: Readonly<Record<string, SourceSettings>>;
   readonly autoRun: { readonly groups?: readonly string[] };
+  readonly mcpServers: readonly McpServerSettings[];
 }
 
 /** A misspelt group would shut everyone out without a word. */
-function checkGroupNames({ groups, sources, autoRun }: GroupUsers, context: z.RefinementCtx): void {
+function checkGroupNames(
+  { groups, sources, autoRun, mcpServers: servers }: GroupUsers,
+  context: z.RefinementCtx,
+): void {
   const uses = [
     { path: ["autoRun", "groups"], names: autoRun.groups },
+    ...servers.map((server) => ({ path: ["mcpServers", server.name, "groups"], names: server.groups })),
     ...Object.entries(sources).flatMap(([key, { groups: names, approvers }]) => [
       { path: ["sources", key, "groups"], names },
       { path: ["sources", key, "approvers"], names: approvers === undefined ? [] : [approvers] },
@@ -190,6 +196,7 @@ export function fileSchema(folder: string) {
       skills: word.transform((path) => pathFrom(folder, path)).optional(),
       sources: section(z.record(name, source(folder)).transform(nameSources)),
       groups: section(z.record(name, group)),
+      mcpServers: section(mcpServers(folder)),
     })
     .superRefine(checkGroupNames)
     .superRefine(checkProfileNames);

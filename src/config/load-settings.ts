@@ -14,6 +14,7 @@ import {
   variablesOf,
 } from "./environment.ts";
 import { fileSchema, type FileSettings } from "./file-schema.ts";
+import { secretsOfServer } from "./mcp-servers.ts";
 import { STANDARD_PROFILE } from "./profile-schema.ts";
 import { checkAgainst } from "./schema-problems.ts";
 import { passwordsIn } from "../core/secrets.ts";
@@ -133,9 +134,9 @@ function dataFolder(variables: Variables): string {
   return join(home, process.platform === "darwin" ? "Library/Application Support" : ".local/share");
 }
 
-function secretsOf(variables: Variables, environment: Environment, { sources }: FileSettings): string[] {
+function secretsOf(variables: Variables, environment: Environment, { sources, mcpServers }: FileSettings): string[] {
   const passwords = Object.values(environment).map(String).flatMap(passwordsIn);
   const ofSources = Object.values(sources).flatMap(({ location }) => secretsIn(location));
   const keys = SECRET_VARIABLES.flatMap((name) => variables.get(name) ?? []);
-  return [...new Set([...keys, ...passwords, ...ofSources])];
+  return [...new Set([...keys, ...passwords, ...ofSources, ...mcpServers.flatMap(secretsOfServer)])];
 }

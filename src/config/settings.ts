@@ -1,6 +1,7 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome } from "../core/refusal.ts";
 import type { SourceLocation } from "../engines/engines.ts";
+import type { McpServerSettings } from "./mcp-servers.ts";
 import type { ProfileSettings } from "./profile-schema.ts";
 import type { BillingSettings } from "../engines/billing.ts";
 import type { TracingSettings } from "./tracing-settings.ts";
@@ -46,6 +47,7 @@ export interface Settings {
   readonly skills?: string;
   readonly sources: Readonly<Record<string, SourceSettings>>;
   readonly groups: Readonly<Record<string, GroupSettings>>;
+  readonly mcpServers: readonly McpServerSettings[];
   /** Null with no Slack variable set. Incomplete credentials are a refusal, so they stop only what needs Slack. */
   readonly slack: Outcome<SlackSettings | null>;
   /** Likewise for Teams. */

@@ -68,4 +68,6 @@ export interface ResultSet {
   readonly labels?: readonly (string | null)[];
   /** As they stood when it was read. Absent where there is none. */
   readonly unfinished?: readonly UnfinishedPeriod[];
+  /** The text that another system replied with, from which the rows were taken. */
+  readonly said?: string;
 }

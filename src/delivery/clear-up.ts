@@ -4,15 +4,15 @@ import type { Outbox, Sent } from "../messages/platform.ts";
 import type { Place } from "../runs/place.ts";
 import { earlierPost, type Posting } from "./post-once.ts";
 import { postingOf, type Round, type Slot } from "./round.ts";
+import { placeOfSlot, promptSlots } from "./send-prompts.ts";
 
 /** Takes away what stood in for the answer, once that is there. Every step is safe to repeat. */
 export async function clearUp(round: Round): Promise<Sent<null>> {
   const { place, messageId } = round.stored.run.command;
   const { heard, posts = {} } = round.delivery();
   const slots: Slot[] = posts.shared ? ["progress", "thread", "thread-again"] : ["progress"];
-  for (const slot of slots.filter((each) => posts[each] !== undefined)) {
-    const found = await earlierPost(round.outbox, postingOf(round, slot, place));
-    const removed = found.ok && found.value !== null ? await remove(found.value, round) : found;
+  for (const slot of [...slots, ...promptSlots(round)].filter((each) => posts[each] !== undefined)) {
+    const removed = await remove(slot, round);
     if (!removed.ok && removed.code !== "REFUSED") return removed;
     round.note({ posts: { ...round.delivery().posts, [slot]: undefined } });
   }
@@ -22,11 +22,16 @@ export async function clearUp(round: Round): Promise<Sent<null>> {
   return accept(null);
 }
 
-async function remove(id: string, { outbox, stored }: Round): Promise<Sent<unknown>> {
-  const { place } = stored.run.command;
+async function remove(slot: Slot, round: Round): Promise<Sent<unknown>> {
+  const { outbox } = round;
+  const where = await placeOfSlot(slot, round);
+  if (!where.ok) return where;
+  const found = await earlierPost(outbox, postingOf(round, slot, where.value));
+  if (!found.ok || found.value === null) return found;
+  const [place, id] = [where.value, found.value];
   const deleted = (await outbox.deleteMessage?.(place, id)) ?? accept(null);
   if (deleted.ok || deleted.code !== "REFUSED") return deleted;
-  // Where nothing may be deleted, it at least loses its Stop button.
+  // Where nothing may be deleted, it at least loses its buttons.
   const updated = await outbox.update(place, id, plainMessage("Finished."), "final");
   return !updated.ok && updated.code === "MESSAGE_GONE" ? accept(null) : updated;
 }

@@ -16,9 +16,15 @@ export type AnswerSlot = "thread" | "direct" | "shared";
 
 /**
  * Each message that a run can have: its progress, its answer, that answer again where the first cannot be edited, and
- * word of a paused schedule or of a verified answer that was set aside.
+ * word of a paused schedule or of a verified answer that was set aside, and its prompts for consent or input.
  */
-export type Slot = "progress" | AnswerSlot | `${AnswerSlot}-again` | "paused" | `ver_${string}`;
+export type Slot =
+  | "progress"
+  | AnswerSlot
+  | `${AnswerSlot}-again`
+  | "paused"
+  | `ver_${string}`
+  | `${"" | "direct-"}prompt-${number}`;
 
 /** What has been sent for a run so far, as stored on the ledger. */
 export interface Delivery {
@@ -30,6 +36,8 @@ export interface Delivery {
   readonly pictures?: Pictures;
   readonly failedUploads?: number;
   readonly file?: { readonly handle: string; readonly shared: boolean };
+  /** How each prompt was last shown, by its number. */
+  readonly prompts?: Readonly<Record<number, "open" | "decided">>;
   /** The question may be marked as heard. */
   readonly heard?: boolean;
   /** The progress message that is showing, and since when. */

@@ -1,3 +1,4 @@
+import { openPromptOf } from "../agent/calls.ts";
 import { abilitiesOf } from "../core/abilities.ts";
 import { accept } from "../core/refusal.ts";
 import type { Sent } from "../messages/platform.ts";
@@ -5,6 +6,7 @@ import { progressMessage } from "../messages/progress-message.ts";
 import { admissionTime } from "../runs/command.ts";
 import { postOnce } from "./post-once.ts";
 import { isAwaited, postingOf, type Round } from "./round.ts";
+import { sendPrompts } from "./send-prompts.ts";
 
 /** A run that is answered sooner posts nothing but its answer. */
 const PROGRESS_AFTER_MS = 2_000;
@@ -22,6 +24,12 @@ export async function sendProgress(round: Round): Promise<Sent<number>> {
   }
 
   const { answersInPlace } = abilitiesOf(place);
+  const prompted = answersInPlace ? accept(null) : await sendPrompts(round);
+  if (!prompted.ok) return prompted;
+  // Progress that has not been posted yet would only push the prompt up.
+  const open = openPromptOf(stored.state);
+  if (open && !showing && round.delivery().posts?.[`prompt-${open.number}`]) return accept(0);
+
   const message = progressMessage(stored);
   const json = JSON.stringify(message);
   if (json === showing?.json) return accept(0);

@@ -21,6 +21,7 @@ import { offerView } from "../kinds/hand-over/offer-parts.ts";
 import { workMessage } from "../kinds/question/work-message.ts";
 import { decide } from "../kinds/schedule/decide.ts";
 import { PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
+import { decidePrompt, undoDenial } from "../kinds/tools/decide-prompt.ts";
 import { verifyMessage } from "../kinds/verified/verified-messages.ts";
 import type { Action, ButtonKind, Press } from "../messages/buttons.ts";
 import type { Message } from "../messages/message.ts";
@@ -64,6 +65,11 @@ const HANDLERS: Record<ButtonKind<"run">, Handler> = {
   restore: deciding(restore),
   share: deciding(share),
   review,
+  "approve-call": decidePrompt("approved"),
+  "deny-call": decidePrompt("denied"),
+  "undo-denial": undoDenial,
+  "send-form": decidePrompt("submitted"),
+  "decline-form": decidePrompt("declined"),
   schedule: ifSeen(async ({ stored, place, person, services }) => {
     await pointAt(stored.run.id, place, person, services.ledger);
     return presetsMessage(stored);

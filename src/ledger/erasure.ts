@@ -56,6 +56,7 @@ const BELONGINGS = {
   tiles: `${SAVED_FROM} = any($1)`,
   schedules: `owner = any($2) or not ${TAKEN_OVER} and (replace(id, 'sch_', 'run_') = any($4) or ${SAVED_FROM} = any($1))`,
   files: "run_id = any($1)",
+  decisions: "run_id = any($1)",
   console_entries: `run_id = any($1) or (room, thread) in (
       select room, entry.thread from footnote.console_entries entry join footnote.runs on runs.id = run_id
       where run_id = any($1) and runs.thread = any($3)

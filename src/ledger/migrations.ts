@@ -269,4 +269,20 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
     create index unsent_bulletins on footnote.bulletins (due_at) where sent < wanted;
     create index bulletins_by_run on footnote.bulletins (run_id);
   `,
+  "016-consent": `
+    alter table footnote.runs add prompt integer;
+    create table footnote.decisions (
+      run_id text not null references footnote.runs on delete cascade,
+      prompt integer not null,
+      decision text not null,
+      hash text,
+      body json not null,
+      reversed boolean not null default false,
+      claimed boolean not null default false,
+      at timestamptz not null default now(),
+      primary key (run_id, prompt)
+    );
+    create trigger unless_withdrawn before insert on footnote.decisions
+      for each row execute function footnote.unless_withdrawn('erased');
+  `,
 };

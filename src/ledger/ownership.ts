@@ -15,6 +15,10 @@ const CLAIMABLE = `(
   or state = 'running' and steps_seen is not null and (
     wake_by < now()
     or steps_seen < (select count(*) from footnote.runs step where step.parent = runs.id and step.state = 'ended')
+    or prompt is not null and (
+      exists (select from footnote.decisions made where made.run_id = runs.id and made.prompt = runs.prompt)
+      or exists (select from footnote.runs other where other.thread = runs.thread and other.state = 'waiting')
+    )
   )
   or state = 'waiting' and not exists (
     select from footnote.runs other
@@ -23,7 +27,7 @@ const CLAIMABLE = `(
 )`;
 
 /**
- * Takes a run whose turn has come, whose wait for a step is over, or whose owner's lease lapsed over `blindMs` ago.
+ * Takes a run whose turn has come, whose wait is over, or whose owner's lease lapsed over `blindMs` ago.
  * Null when it is not to be had.
  */
 export async function claimRun<Command extends AsStored>(
@@ -35,7 +39,8 @@ export async function claimRun<Command extends AsStored>(
   try {
     const [row] = await session.query<RunRow<Command>>(
       `update footnote.runs
-       set state = 'running', epoch = epoch + 1, steps_seen = null, lease_until = now() + $2 * interval '1 millisecond'
+       set state = 'running', epoch = epoch + 1, steps_seen = null, prompt = null,
+         lease_until = now() + $2 * interval '1 millisecond'
        where id = $1 and ${CLAIMABLE} and (lease_until is null or lease_until < now() - $3 * interval '1 millisecond')
        returning ${RUN_COLUMNS},
          exists (select from footnote.notes where notes.source = runs.source) as "hasNotes",

@@ -8,6 +8,8 @@ export interface Precedents {
   readonly threadSource: string | null;
   /** Whether the asker has auto-run on in this channel. */
   readonly autoRun: boolean;
+  /** The thread's run that is waiting for its asker, and that must give way. */
+  readonly prompting: { readonly id: string; readonly queue: string } | null;
 }
 
 export async function precedentsOf(
@@ -18,8 +20,10 @@ export async function precedentsOf(
     `select
        (select count(*)::integer from footnote.runs where asker = $1 and state <> 'ended' and parent is null) as unfinished,
        (select source from footnote.runs where thread = $2 and source is not null order by number desc limit 1) as "threadSource",
-       exists (select from footnote.auto_runs where asker = $1 and channel = $3) as "autoRun"`,
+       exists (select from footnote.auto_runs where asker = $1 and channel = $3) as "autoRun",
+       (select json_build_object('id', id, 'queue', lane) from footnote.runs
+        where thread = $2 and state = 'running' and prompt is not null) as prompting`,
     [asker, thread, channel],
   );
-  return row ?? { unfinished: 0, threadSource: null, autoRun: false };
+  return row ?? { unfinished: 0, threadSource: null, autoRun: false, prompting: null };
 }

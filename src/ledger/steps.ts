@@ -36,19 +36,20 @@ export function stepRunsOf<Command extends AsStored>(session: Session, parent: s
 }
 
 /**
- * Lets go of a run that waits for its steps. It keeps its thread, but has no owner and no lease. It can be claimed
- * again once more than `stepsSeen` of its steps have ended, or after `atMostMs`, so waking it takes no write that could be lost.
+ * Lets go of a run that waits. It has no owner and no lease. It can be claimed again once more than `stepsSeen` of its
+ * steps have ended, or after `atMostMs`, so waking it takes no write that could be lost. One that waits for a `prompt`
+ * can be claimed once that is decided, or another run wants its thread.
  */
 export async function parkRun(
   session: Session,
   lease: Lease,
-  until: { stepsSeen: number; atMostMs: number },
+  until: { stepsSeen: number; atMostMs: number; prompt: number | null },
 ): Promise<void> {
   await session.query(
     `update footnote.runs set epoch = epoch + 1, lease_until = null,
-       steps_seen = $3, wake_by = now() + $4 * interval '1 millisecond'
+       steps_seen = $3, prompt = $5, wake_by = now() + $4 * interval '1 millisecond'
      where id = $1 and epoch = $2 and state = 'running'`,
-    [lease.id, lease.epoch, until.stepsSeen, until.atMostMs],
+    [lease.id, lease.epoch, until.stepsSeen, until.atMostMs, until.prompt],
   );
 }
 

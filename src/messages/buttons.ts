@@ -33,6 +33,11 @@ const KINDS = {
     "cancel",
     "verify",
     "verify-alone",
+    "approve-call",
+    "deny-call",
+    "undo-denial",
+    "send-form",
+    "decline-form",
   ],
   tile: ["unpin"],
   sch: ["pause", "resume", "run-now", "delete", "take-over"],
@@ -51,7 +56,7 @@ export type ButtonKind<Of extends Subject = Subject> = (typeof KINDS)[Of][number
 export interface Action<Kind extends ButtonKind = ButtonKind> {
   readonly kind: Kind;
   readonly id: string;
-  /** Which of a run's choices. */
+  /** Which of a run's choices, or of its prompts. */
   readonly index?: number;
 }
 
@@ -59,8 +64,14 @@ export function button(kind: ButtonKind, id: string, label: string, index?: numb
   return { id: [kind, id, ...(index === undefined ? [] : [index])].join(":"), label };
 }
 
-export function styledButton(kind: ButtonKind, id: string, label: string, style: Button["style"]): Button {
-  return { ...button(kind, id, label), style };
+export function styledButton(
+  kind: ButtonKind,
+  id: string,
+  label: string,
+  style: Button["style"],
+  index?: number,
+): Button {
+  return { ...button(kind, id, label, index), style };
 }
 
 export function actionOf(buttonId: string): Action | null {

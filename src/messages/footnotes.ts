@@ -1,3 +1,4 @@
+import { callName } from "../agent/calls.ts";
 import type { Read } from "../agent/events.ts";
 import { DEFINITIONS } from "../agent/schema-evidence.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
@@ -20,7 +21,8 @@ export function footnotesOf({ run, state }: StoredRun, { cited }: Answer): Footn
   });
 }
 
-export function describeRead({ name, kind, tables, rowCount, operations, item }: Read): string {
+export function describeRead({ name, kind, tables, rowCount, operations, item, call }: Read): string {
+  if (call) return `The reply of ${callName(call)}`;
   if (name === DEFINITIONS) return "The team's definitions";
   if (kind === "schema") return `The database's catalogue${tables.length > 0 ? `, on ${listOf(tables)}` : ""}`;
   if (operations) {

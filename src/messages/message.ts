@@ -1,3 +1,5 @@
+import type { FormField } from "../core/form.ts";
+
 /**
  * What Footnote says, as platform-neutral data. Every string is plain text and may come from a user, a model or a
  * database, so a platform must render it inert: no markup, link or mention may take effect.
@@ -36,8 +38,13 @@ export type Part =
   | { readonly kind: "code"; readonly title: string; readonly code: string }
   /** The one thing that takes effect. The address is always one that a platform gave or that Footnote wrote. */
   | { readonly kind: "link"; readonly label: string; readonly url: string }
-  /** With a `field`, what was typed into it comes with the press. Only a private reply has one, and one at most. */
-  | { readonly kind: "buttons"; readonly buttons: readonly Button[]; readonly field?: Field }
+  /** With a `field`, what was typed into it comes with the press. Only a private reply has one, and one at most. Any message may have one `form` instead. */
+  | {
+      readonly kind: "buttons";
+      readonly buttons: readonly Button[];
+      readonly field?: Field;
+      readonly form?: readonly FormField[];
+    }
   /** The quiet line: what the message rests on. */
   | { readonly kind: "footer"; readonly text: string };
 

@@ -9,6 +9,7 @@ import { countOf, listOf } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import type { Part } from "./message.ts";
+import { callNotices } from "./prompt-message.ts";
 import { gapsOf } from "./step-parts.ts";
 
 export type Notice = Extract<Part, { kind: "notice" }>;
@@ -20,7 +21,8 @@ const info = (text: string): Notice => ({ kind: "notice", tone: "info", text });
 export function noticesOf(stored: StoredRun, answer: Answer): Notice[] {
   const said = stored.state.ending?.message ?? "";
   const unread = eventsOf(stored.state, "attached").flatMap((event) => event.unread);
-  return [...noticesOnWork(stored, answer), ...unread.filter((text) => !said.includes(text)).map(warning)];
+  const calls = stored.state.ending ? callNotices(stored.state) : [];
+  return [...calls, ...noticesOnWork(stored, answer), ...unread.filter((text) => !said.includes(text)).map(warning)];
 }
 
 function noticesOnWork({ run, state }: StoredRun, { claims, shown, more, cited, draft }: Answer): Notice[] {

@@ -1,4 +1,5 @@
 import type { PlatformName } from "../core/abilities.ts";
+import type { FormValues } from "../core/form.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
 import type { StoredFile } from "../ledger/files.ts";
 import type { Download, GivenAttachment } from "../runs/attachments/attachment.ts";
@@ -21,6 +22,8 @@ export interface Pressed {
   readonly buttonId: string;
   /** What was typed into the field beside the button. */
   readonly text?: string;
+  /** What the form beside it held. */
+  readonly values?: FormValues;
 }
 
 export interface Visit {

@@ -1,14 +1,17 @@
 import { isDiverted } from "../access/audience.ts";
+import { callName, openPromptOf } from "../agent/calls.ts";
 import { audienceFor } from "../agent/conclude.ts";
 import { planState } from "../agent/deep/plan-state.ts";
 import { stageOf } from "../agent/deep/settlement.ts";
 import type { RunEvent } from "../agent/events.ts";
 import { eventsOf, type RunState } from "../agent/run-state.ts";
 import { WORKFLOWS } from "../agent/workflows.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import { countOf, listOf } from "../core/text.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import { button } from "./buttons.ts";
 import type { Message, Part } from "./message.ts";
+import { promptMessage } from "./prompt-message.ts";
 import { checklistOf } from "./step-parts.ts";
 
 const STEPS_SHOWN = 3;
@@ -30,7 +33,9 @@ export function progressMessage({ run, state }: StoredRun): Message {
   // A goal is shown before its step has read anything, and so before it is known whether the answer will be private.
   const named = run.command.place.direct || !state.briefing?.policies || state.briefing.cleared;
   const progress = isPrivate ? WORKING_PRIVATELY : progressOf(state, { named });
-  return { summary: progress.now, parts: [progress, { kind: "buttons", buttons: [button("stop", run.id, "Stop")] }] };
+  const stop: Part = { kind: "buttons", buttons: [button("stop", run.id, "Stop")] };
+  const prompt = abilitiesOf(run.command.place).answersInPlace && openPromptOf(state);
+  return prompt ? promptMessage(prompt, run.id, run.command) : { summary: progress.now, parts: [progress, stop] };
 }
 
 function finishedStep(event: RunEvent): string[] {
@@ -38,7 +43,8 @@ function finishedStep(event: RunEvent): string[] {
   if (event.tool === "inspect_schema" || event.tool === "search_fields") return ["Looked through the catalogue"];
   if (event.effect?.kind === "switched") return [`Switched to ${WORKFLOWS[event.effect.workflow].title}`];
   if (event.effect?.kind !== "read") return [];
-  const { kind, tables, operations } = event.effect.read;
+  const { kind, tables, operations, call } = event.effect.read;
+  if (call) return [`Called ${callName(call)}`];
   if (operations) return [`Took the ${operations.kind} reading`];
   if (kind === "comparison") return ["Compared two plans"];
   if (kind === "plan") return ["Checked how a query would run"];
@@ -58,6 +64,9 @@ function presentStep(state: RunState): string {
   const last = state.events.findLast(({ type }) => !["model-called", "model-replied", "reader-replied"].includes(type));
   if (!last) return "Waiting for my turn…";
   if (last.type === "ended") return "Putting the answer together…";
+  if (openPromptOf(state)) return "Waiting for an answer…";
+  if (last.type === "call-started") return `Calling ${callName(last.call)}…`;
+  if (last.type === "decided") return "Going on…";
   if (last.type === "read-started") {
     if (last.kind === "plan" || last.kind === "comparison") return "Checking how a query would run…";
     return last.kind === "reading" ? "Taking a reading…" : `Reading ${tablesInWords(last.tables)}…`;
@@ -65,6 +74,7 @@ function presentStep(state: RunState): string {
   if (last.type === "model-failed") return "The model is busy. Trying again…";
   if (state.warnedOf) return "Writing up what I have so far…";
   if (last.type === "tool-replied" && last.code !== null) {
+    if (last.tool.startsWith("mcp__")) return "Going on without that call…";
     return last.name ? "That query did not work. Trying another way…" : "Checking the figures again…";
   }
   return eventsOf(state, "read-started").length > 0 ? "Working out the answer…" : "Reading the question…";

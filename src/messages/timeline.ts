@@ -1,3 +1,4 @@
+import { callName } from "../agent/calls.ts";
 import type { DeepEffect, DeepEvent } from "../agent/deep/events.ts";
 import type { RunEvent, ToolReplied } from "../agent/events.ts";
 import { countOf, listOf } from "../core/text.ts";
@@ -67,6 +68,18 @@ export function describeEvent(event: RunEvent): string {
     case "parked":
     case "assembled":
       return describeDeepEvent(event);
+    case "tools-shown":
+      return `Showed the model ${listOf(event.names)}`;
+    case "prompted":
+      return event.about === "consent"
+        ? `Asked for consent to call ${callName(event.call)}: ${event.call.arguments}`
+        : `Passed on a request for input from ${callName(event.call)}: ${event.form.message}`;
+    case "decided":
+      return `The request was ${event.decision}${event.by ? ` by ${event.by.id}` : ""}`;
+    case "call-started": {
+      const { approvedBy, arguments: sent } = event.call;
+      return `Calling ${callName(event.call)}${approvedBy ? `, approved by ${approvedBy.id}` : ""}: ${sent}`;
+    }
     case "errand-step":
       return event.summary;
     case "filed":
@@ -140,7 +153,7 @@ function describeDeepEvent(event: DeepEvent): string {
       return `${event.step} ended as ${event.outcome}${why ? ` (${why})` : ""}${event.attempts > 1 ? ", after a retry" : ""}${found && `: ${found}`}`;
     }
     case "parked":
-      return "Let go of its worker to wait for steps";
+      return "Let go of its worker to wait";
     case "assembled":
       return "Took the steps' own claims as the report";
   }

@@ -68,6 +68,19 @@ export function eventFacts(event: RunEvent): RunEvent {
       const blank = { claims: [], assumptions: [], missing: null, objection: null, evidence: [] };
       return { type, at, step: withoutItem(step), outcome, attempts, covered, nextResult, used, ...blank };
     }
+    case "decided":
+      return {
+        type: event.type,
+        at,
+        number: event.number,
+        decision: event.decision,
+        by: event.by && { id: event.by.id },
+      };
+    case "call-started": {
+      const { server, tool, approvedBy } = event.call;
+      const call = { server, tool, arguments: "(erased)", approvedBy: approvedBy && { id: approvedBy.id } };
+      return { type: event.type, at, call, readOnly: event.readOnly };
+    }
     case "read-started":
       return { type: "blanked", at, was: event.type, tables: event.tables };
     case "errand-step":

@@ -40,7 +40,7 @@ export interface RunWithSource extends RunContext, Omit<AgentContext, keyof RunC
 /** Work that cannot go on yet. The run holds no worker meanwhile, and its work is then started again from its record. */
 export interface Wait {
   readonly on: "steps" | "person";
-  /** Which steps, or which decision. */
+  /** Whose steps, or the number of the prompt. */
   readonly key: string;
   /** The ISO instant at which the run is taken up again, whatever has happened. */
   readonly until: string;

@@ -26,7 +26,14 @@ import { workThroughChanges } from "./through-changes.ts";
 const MOST_STARTS = 3;
 
 /** The events that change what a progress message says. */
-const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set(["model-called", "model-failed", "read-started", "parked"]);
+const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set([
+  "model-called",
+  "model-failed",
+  "read-started",
+  "call-started",
+  "decided",
+  "parked",
+]);
 
 export interface Executor {
   readonly services: Services;
@@ -94,12 +101,13 @@ async function outcomeOf(run: RunContext, executor: Executor): Promise<Stop | Wa
   }
 }
 
-/** Frees a run's worker until one more of its steps has ended, or its wait is over. */
+/** Frees a run's worker until one more of its steps has ended, its asker has decided, or its wait is over. */
 async function park(run: RunContext, wait: Wait): Promise<void> {
   const { journal, session, services } = run;
   await journal.record({ type: "parked" });
   const stepsSeen = eventsOf(journal.state(), "step-settled").length;
-  await parkRun(session, run, { stepsSeen, atMostMs: Date.parse(wait.until) - services.now() });
+  const prompt = wait.on === "person" ? Number(wait.key) : null;
+  await parkRun(session, run, { stepsSeen, prompt, atMostMs: Date.parse(wait.until) - services.now() });
   services.log.debug({ runId: run.id, ...wait }, "Run waits");
   // What it waits for may have happened while the run was still held, and then that job found nothing to claim.
   services.enqueue.run(run, `parked-${run.epoch}`);
@@ -139,6 +147,8 @@ async function openJournal(run: Run, session: Session, services: CoreServices): 
       services.observer?.recorded(event, run.command);
       services.tracer?.recorded(run, state);
       services.log.debug({ runId: run.id, event: event.type }, "Recorded");
+      if (event.type === "prompted")
+        services.enqueue.delivery(run.id, run.command.place, "first", `prompt-${event.number}`);
       if (PROGRESS.has(event.type) && run.command.job.kind !== "step")
         services.enqueue.delivery(run.id, run.command.place, "progress");
     },

@@ -1,6 +1,7 @@
 import type { Stop } from "../agent/next-step.ts";
 import type { PlatformName } from "../core/abilities.ts";
 import { forgetConsoleBefore } from "../ledger/console.ts";
+import { dropDecisionsBefore } from "../ledger/decisions.ts";
 import { overdueDeliveries } from "../ledger/deliveries.ts";
 import { dropFiles } from "../ledger/files.ts";
 import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
@@ -92,6 +93,7 @@ export async function applyRetention(services: Services<"settings" | "ledger" | 
   while ((await dropContent(ledger, cutoff)) && batches < MOST_BATCHES) batches++;
   await dropPrefixes(ledger, cutoff);
   await dropFiles(ledger, cutoff);
+  await dropDecisionsBefore(ledger, cutoff);
   await dropMemosBefore(ledger, cutoff);
   await forgetConsoleBefore(ledger, cutoff);
 }

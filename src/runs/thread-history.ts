@@ -1,4 +1,5 @@
 import { type Viewer, type Visibility, visibleHistory } from "../access/history.ts";
+import { callName, callsOf } from "../agent/calls.ts";
 import type { Exchange } from "../agent/opening.ts";
 import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
 import { endedRunsBy, endedRunsIn } from "../ledger/runs.ts";
@@ -119,14 +120,22 @@ function exchangeOf(question: string, state: RunState, visibility: Visibility): 
     ...(state.draft ? [state.draft.sql] : []),
   ];
   if (visibility === "all") reply.push(...proposed.map((sql) => `Proposed, and not run: ${sql}`));
+  for (const { call, started } of visibility === "all"
+    ? callsOf(state).filter(({ prompts }) => prompts.length > 0)
+    : [])
+    reply.push(
+      `${started ? "Called" : "Proposed, and did not call,"} ${callName(call)}: ${JSON.stringify(JSON.parse(call.arguments))}`,
+    );
   const names = new Set([
     ...(presentation ? [presentation.result] : []),
     ...claims.flatMap(({ evidence }) => evidence),
   ]);
   const shown = [...names].flatMap((name) => {
     const { read, result } = results.get(name) ?? {};
-    return read && result && isDataRead(read) && visibility !== "message"
-      ? [{ read, result, showSql: visibility === "all" }]
+    // A server may answer each asker differently, so only what the thread was shown is passed on.
+    const isUnshown = read?.call && name !== presentation?.result;
+    return read && result && isDataRead(read) && !isUnshown && visibility !== "message"
+      ? [{ read, result, showSql: visibility === "all" && !read.call }]
       : [];
   });
   return { question, reply: reply.join("\n"), results: shown.slice(0, RESULTS_OF_A_RUN) };

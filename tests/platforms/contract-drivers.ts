@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { partText } from "../../src/platforms/common/part-text.ts";
 import { followThread } from "../../src/platforms/console/follow-thread.ts";
 import { addressOf, placeAt } from "../../src/platforms/console/seat.ts";
-import { ASKER, personalChat } from "../support/teams-server/tenant.ts";
+import { ASKER, COLLEAGUE, personalChat } from "../support/teams-server/tenant.ts";
 import { SEAT, type Stage } from "./contract-stage.ts";
 
 /** A message from Footnote, as a person meets it on any platform. */
@@ -23,6 +23,11 @@ interface Thread {
   press(label: string, typed?: string): Promise<void>;
   /** Presses a button of the latest private reply that has it, after typing into its field. */
   pressPrivately(label: string, typed?: string): Promise<void>;
+  /**
+   * Returns what presses a button of the latest message that has it now, even once that is gone. `filled` is by the
+   * labels of a form's fields, and `forged` changes the button's id. The console has no colleague.
+   */
+  hold(label: string): Promise<(how?: Pressing) => Promise<void>>;
   /** What everyone there sees, oldest first. */
   messages(): Promise<Seen[]>;
   /** The text of what only this person was shown. */
@@ -32,6 +37,12 @@ interface Thread {
   deleteLatest(): Promise<void>;
   /** Deletes what this person wrote last. The console has no way to. */
   deleteQuestion?(): Promise<unknown>;
+}
+
+interface Pressing {
+  filled?: Record<string, string | string[]>;
+  forged?: (id: string) => string;
+  byColleague?: boolean;
 }
 
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -51,6 +62,14 @@ function inSlack({ slack, url }: Stage): Thread {
       return () => send(event);
     },
     press: async (label) => expect(await send(slack.press(all().findLast(offering(label)), label))).toBe(true),
+    async hold(label) {
+      const message = structuredClone(all().findLast(offering(label)));
+      return async ({ filled, forged = String, byColleague } = {}) => {
+        const event = slack.press(message, label, { filled, user: byColleague ? "U0COLLEAGUE" : undefined });
+        event.payload.actions[0].value = forged(event.payload.actions[0].value);
+        expect(await send(event)).toBe(true);
+      };
+    },
     async pressPrivately(label, typed) {
       const reply = await slack.waitFor(() => slack.ephemerals.slice(earlier).findLast(offering(label)));
       expect(await send(slack.press(reply, label, { typed }))).toBe(true);
@@ -88,6 +107,15 @@ function inTeams({ teams, url }: Stage): Thread {
       const message = teams.answers(root).findLast(offering(label));
       const { body } = await teams.deliver(teams.press(message, label, { typed }), url);
       if (body) toasts.push(body.value);
+    },
+    async hold(label) {
+      const message = { ...teams.answers(root).findLast(offering(label)) };
+      return async ({ filled, forged = String, byColleague } = {}) => {
+        const activity = teams.press(message, label, { filled, from: byColleague ? COLLEAGUE : ASKER });
+        activity.value.action.data.button = forged(activity.value.action.data.button);
+        const { body } = await teams.deliver(activity, url);
+        if (body) toasts.push(body.value);
+      };
     },
     async pressPrivately(label, typed) {
       await expect.poll(() => personal().some(offering(label))).toBe(true);
@@ -141,6 +169,22 @@ function inConsole({ services: { ledger }, url }: Stage): Thread {
       return async () => (await post("/api/questions", { id, text })).ok;
     },
     press: async (label) => pressAmong(await said(true), label),
+    async hold(label) {
+      const part = (await said(true))
+        .flatMap(({ message }) => message.parts)
+        .findLast((each) => each.buttons && offering(label)(each));
+      const { id } = part.buttons.find((each) => each.label === label);
+      return async ({ filled = {}, forged = String } = {}) => {
+        const held = (part.form ?? []).map(({ label: name, options, initial = "" }, at) => {
+          const chosen = options && [filled[name]].flat().map((each) => options.indexOf(each));
+          return [`form${at}`, name in filled ? (chosen?.join() ?? filled[name]) : initial];
+        });
+        const { reply } = await (
+          await post("/api/press", { button: forged(id), values: Object.fromEntries(held) })
+        ).json();
+        if (reply) replies.push({ message: reply });
+      };
+    },
     pressPrivately: async (label, typed) => pressAmong([...(await said(false)), ...replies], label, typed),
     messages: async () =>
       (await said(true)).map((entry) => ({

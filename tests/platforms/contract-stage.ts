@@ -14,7 +14,7 @@ import { startTeamsServer } from "../support/teams-server/index.ts";
 export const SEAT = { workspace: "shop", person: { id: "asker", name: "Asker" } };
 
 /** One Footnote, inside the test, that serves Slack, Teams and the console at once. */
-export async function startStage(options: InstallationOptions = {}) {
+export async function startStage(options: InstallationOptions & { reloads?: boolean } = {}) {
   const teams = await startTeamsServer();
   const installation = await createInstallation({ ...options, env: teams.env });
   const closers: (() => unknown)[] = [() => installation.remove(), () => teams.close()];
@@ -24,6 +24,7 @@ export async function startStage(options: InstallationOptions = {}) {
     log,
     lifetime: { onEnd: (close) => closers.push(close) },
     callsModels: true,
+    reload: options.reloads ? { env: installation.env, cwd: installation.folder, settleMs: 5 } : undefined,
   });
   const { services } = opened;
 

@@ -11,8 +11,9 @@ import { SHORTFALLS } from "../verdict.ts";
 import { WORKFLOWS } from "../workflows.ts";
 import { checkCited, inFull } from "./evidence.ts";
 import { allRead, checkText } from "./model-text.ts";
+import { quote, quotesSchema } from "./quotes.ts";
 import { stateFacts } from "./state-facts.ts";
-import { defineTool, done, refused, refusedOverData } from "./tool.ts";
+import { defineTool, done, refused, refusedOverData, type Tool } from "./tool.ts";
 
 const MOST_FACTS = 40;
 
@@ -29,7 +30,7 @@ const offered = z.strictObject({
 /** `claims` is the released form, which a run in flight may still send. */
 const input = offered
   .extend({
-    facts: z.array(factSchema).min(1).max(MOST_FACTS).optional(),
+    facts: z.array(factSchema).max(MOST_FACTS).optional(),
     claims: z
       .array(
         z.strictObject({
@@ -40,9 +41,13 @@ const input = offered
       .min(1)
       .max(MOST_FACTS)
       .optional(),
+    quotes: quotesSchema.optional(),
     assumptions: z.union([z.array(note).max(8), note]).optional(),
   })
-  .refine(({ facts, claims }) => facts ?? claims, { path: ["facts"], error: "give at least one" });
+  .refine(({ facts, claims, quotes }) => facts?.length || claims || quotes?.length, {
+    path: ["facts"],
+    error: "give at least one",
+  });
 
 type Draft = z.infer<typeof input>;
 
@@ -89,6 +94,13 @@ export const composeReport = defineTool({
   },
 });
 
+/** The same tool as it is shown where other systems can be called. */
+export function withQuotes(tool: Tool): Tool {
+  return { ...tool, shownAs: QUOTING };
+}
+
+const QUOTING = offered.extend({ facts: offered.shape.facts.optional(), quotes: quotesSchema.optional() });
+
 /** The report came with its read, and the model has yet to see rows that it would not have expected. */
 export const HANDED_BACK = "RESULT_UNSEEN";
 
@@ -132,6 +144,8 @@ async function checkDraft(
     const texts = passed(await checkCited(claim.text, evidence, run), `Claim ${index + 1}`);
     claims.push(...texts.map((text) => ({ text, evidence, checked: false })));
   }
+  for (const [index, each] of (draft.quotes ?? []).entries())
+    claims.push(...passed(await quote(each, run), `Quote ${index + 1}`));
   const withheld = problems.length;
 
   const state = run.journal.state();

@@ -96,6 +96,8 @@ async function present(
     const message = `${name} is a ${found.value.read.kind}, not rows of data. Read the rows that answer the question, and present those.`;
     return refused({ code: "ANSWER_NOT_A_DATA_READ", message });
   }
+  if (found.value.result.columns.length === 0 && found.value.read.call)
+    return refused({ code: "ANSWER_NOT_A_DATA_READ", message: `${name} has no table. Quote it in compose_report.` });
   const chart = spec ? checkedChart(spec, found.value, run) : accept(null);
   if (!chart.ok) return refusedOverData(chart, MEND);
   const typed = typedFigureIn(found.value) ?? typedTextFault(found.value, run);

@@ -42,6 +42,9 @@ async function ofResult(
   const fault = found.value.map((each) => typedTextFault(each, run)).find(Boolean);
   if (fault) return fault;
 
+  if (own.read.call && own.result.columns.length === 0)
+    return refuse("FACT_INVALID", `${name} is text and no table. Give a passage of it in quotes.`);
+
   const { operations } = own.read;
   // A reading that could not be taken has no rows either, which is not the same as finding nothing.
   if (operations && (!operations.available || (fact.kind === "none" && own.result.rows.length === 0)))

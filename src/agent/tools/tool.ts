@@ -26,6 +26,8 @@ export interface ToolSpec<Input> {
   readonly needs?: "sql" | "semantics" | "only-sql" | "only-semantics" | "both";
   /** Shown to the model after the description. */
   readonly example: Input;
+  /** It is another system's. That gives its definition, and gets its input exactly as the model wrote it. */
+  readonly foreign?: boolean;
   /** Every call uses up a result name, even one that fails. */
   readonly reads?: boolean;
   /** What makes two calls the same call, where that is looser than equal input. */
@@ -55,6 +57,9 @@ export function definitionOf(tool: Tool): ToolDefinition {
     inputSchema: jsonSchemaOf(tool.shownAs ?? tool.input),
   };
 }
+
+/** The call has no reply yet. It is made again once the asker has decided. */
+export const WAITS: ToolOutcome = { code: "WAITS", text: "" };
 
 export function done(text: string, effect?: Effect): ToolOutcome {
   return { code: null, text, effect };

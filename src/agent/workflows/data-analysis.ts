@@ -7,7 +7,7 @@ const VERDICT: Verdict = {
   shortfalls(state) {
     const lacking = baseline(state);
     if (lacking) return [lacking];
-    if (citedBy(state).every(({ kind }) => kind === "schema")) return [];
+    if (citedBy(state).every(({ kind }) => kind === "schema" || kind === "external")) return [];
     if (!state.presentation) return ["no-answer"];
     return citedBy(state).some(({ name }) => name === state.presentation?.result) ? [] : ["answer-uncited"];
   },

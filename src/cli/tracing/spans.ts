@@ -35,6 +35,8 @@ const MOMENTS: ReadonlySet<RunEvent["type"]> = new Set([
   "started",
   "handed-back",
   "parked",
+  "prompted",
+  "decided",
   "trimmed",
   "nudged",
   "warned",
@@ -100,11 +102,13 @@ function toolSpan({ id }: Traced, replied: ToolReplied & { at: string }, { event
   const [statement] = eventsOf(since(before, "tool-replied"), "read-started").slice(-1);
   const call = before.events.flatMap(callsIn).findLast((each) => each.id === replied.content?.callId);
   const read = replied.effect?.kind === "read" ? replied.effect.read : undefined;
+  const [sent] = eventsOf(since(before, "tool-replied"), "call-started");
   // A name that no tool has is the model's own text.
   const tool = replied.code === "TOOL_UNKNOWN" ? "unknown" : replied.tool;
   return {
     name: `execute_tool ${tool}`,
     under: id,
+    remote: sent && true,
     from: began?.at ?? replied.at,
     to: replied.at,
     error: replied.code ?? undefined,
@@ -112,6 +116,8 @@ function toolSpan({ id }: Traced, replied: ToolReplied & { at: string }, { event
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool,
       "footnote.outcome": replied.code ?? "ok",
+      "footnote.mcp_server": sent?.call.server,
+      "footnote.approved_by": sent?.call.approvedBy?.id,
       "footnote.result": replied.name?.split(".").at(-1),
       "footnote.database_ms": replied.databaseMs,
       "db.response.returned_rows": read?.rowCount,

@@ -1,4 +1,5 @@
 import { leastCallOf, REPORT_RESERVE } from "../../agent/budget.ts";
+import { waitedMs } from "../../agent/calls.ts";
 import { audienceFor } from "../../agent/conclude.ts";
 import type { AgentContext, Journal } from "../../agent/context.ts";
 import { nextWave } from "../../agent/deep/grants.ts";
@@ -118,7 +119,7 @@ async function sendOut(run: RunWithSource, existing: readonly Run[]): Promise<vo
 /** When the steps must stop, and when their run ends those that have not. In milliseconds since 1970. */
 function stepTimes(command: Command, state: RunState): { until: number; closeAt: number } {
   const startedAt = firstStartOf(state) ?? Date.parse(command.now);
-  const until = startedAt + commandNow(command, state).ceilings.deadlineMs - REPORT_MS;
+  const until = startedAt + waitedMs(state, startedAt) + commandNow(command, state).ceilings.deadlineMs - REPORT_MS;
   return { until, closeAt: until + GRACE_MS };
 }
 

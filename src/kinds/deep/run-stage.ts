@@ -1,3 +1,4 @@
+import { waitedMs } from "../../agent/calls.ts";
 import type { AgentCommand, Ceilings, DeepStage } from "../../agent/command.ts";
 import type { AgentContext, Journal } from "../../agent/context.ts";
 import { type Demands, stageTools } from "../../agent/deep/stage-tools.ts";
@@ -45,7 +46,13 @@ export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop>
   const remarks = async () => (seesThread ? run.remarks() : []);
   const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
   const tools = stageTools(stage, run, orders);
-  return askModel(staged, { tools, assignment, examples, shareSpent: () => shareSpentBy(run) });
+  return askModel(staged, {
+    tools,
+    assignment,
+    examples,
+    external: stage === "step",
+    shareSpent: () => shareSpentBy(run),
+  });
 }
 
 /** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */
@@ -67,6 +74,7 @@ function stageContext<Run extends AgentContext>(run: Run, command: Run["command"
   const ceilings: Ceilings = {
     ...command.ceilings,
     outputShare: OUTPUT_SHARE,
+    deadlineMs: command.ceilings.deadlineMs + waitedMs(whole, run.now()),
     usd: command.ceilings.usd - before.spent.usd,
     tokens: command.ceilings.tokens - before.spent.tokens,
     statements: command.stage === "step" ? command.ceilings.statements - before.statements : 0,

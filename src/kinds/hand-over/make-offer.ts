@@ -50,7 +50,7 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
   run.signal.throwIfAborted();
   const plan = fetched?.ok ? fetched.value : null;
   const executed = [...state.results.values()].flatMap(({ read, recalled }) =>
-    isDataRead(read) && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
+    isDataRead(read) && !read.call && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
   );
   const { catalogue } = run;
   const verdict = autoRun
@@ -75,7 +75,7 @@ function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Cand
   if (presentation?.fullSql || presentation?.fullSpec)
     return { kind: "wider", sql: presentation.fullSql, spec: presentation.fullSpec };
   const own = presentation && results.get(presentation.result)?.read;
-  if (answered) return own && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
+  if (answered) return own && !own.call && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
 
   const failed = new Set(
     eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? [name] : [])),

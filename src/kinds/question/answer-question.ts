@@ -10,6 +10,7 @@ import { toolsOf } from "../../agent/tools/index.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
 import { DEFAULT_WORKFLOW, workflowOf } from "../../agent/workflows.ts";
 import { loadPrefix, storePrefix } from "../../ledger/prefixes.ts";
+import { type ExternalTools, withExternalTools } from "../tools/external-tools.ts";
 import { tryPlainQuestion } from "./plain-question.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 
@@ -27,6 +28,8 @@ export interface AskOptions {
   readonly tools?: readonly Tool[];
   /** Offered besides those of the default workflow. */
   readonly moreTools?: readonly Tool[];
+  /** Other systems' tools are offered too. */
+  readonly external?: boolean;
   /** What a stage is told besides the question. */
   readonly assignment?: string;
   /** Passages that show the model how similar questions were answered. */
@@ -40,22 +43,29 @@ export async function answerQuestion(run: RunWithSource, options: AskOptions): P
 }
 
 export async function askModel(run: RunWithSource, options: AskOptions = {}): Promise<Stop> {
+  if (!run.command.model) return NO_MODEL;
+  const stop = await (options.external
+    ? withExternalTools(run, (external) => converse(run, options, external))
+    : converse(run, options));
+  if (stop.reason !== "switched") return stop;
+  const switched = afterSwitch(run);
+  // A deep run is no single transcript, so the caller takes it from here.
+  return switched.command.workflow === "deep" ? stop : askModel(switched, options);
+}
+
+async function converse(run: RunWithSource, options: AskOptions, external?: ExternalTools): Promise<Stop> {
   const { command, journal, session, services } = run;
-  if (!command.model) return NO_MODEL;
   const { shareSpent, moreTools = [] } = options;
-  const tools = options.tools ?? [...toolsOf(run), ...(command.workflow === DEFAULT_WORKFLOW ? moreTools : [])];
+  const own = options.tools ?? [...toolsOf(run), ...(command.workflow === DEFAULT_WORKFLOW ? moreTools : [])];
+  const tools = external?.extend(own) ?? own;
   const { briefing, awaitsBriefing } = journal.state();
   const speaker = awaitsBriefing ? null : briefing?.speaker;
   const prefix =
     speaker?.kind === "model"
       ? await loadPrefix<Prefix>(session, speaker.prefix)
-      : await briefModel(run, tools, options);
+      : await briefModel(run, tools, options, external);
   const speak = modelSpeaker({ open: (choice) => services.model(choice), prefix, shareSpent });
-  const stop = await runLoop(run, speak, tools);
-  if (stop.reason !== "switched") return stop;
-  const switched = afterSwitch(run);
-  // A deep run is no single transcript, so the caller takes it from here.
-  return switched.command.workflow === "deep" ? stop : askModel(switched, options);
+  return runLoop(run, speak, tools);
 }
 
 /** The context under the workflow and ceilings that the model has switched to, if it has. */
@@ -63,9 +73,15 @@ export function afterSwitch(run: RunWithSource): RunWithSource {
   return { ...run, command: commandNow(run.command, run.journal.state()) };
 }
 
-async function briefModel(run: RunWithSource, tools: readonly Tool[], options: AskOptions): Promise<Prefix> {
+async function briefModel(
+  run: RunWithSource,
+  tools: readonly Tool[],
+  options: AskOptions,
+  external?: ExternalTools,
+): Promise<Prefix> {
   const { command, session, journal, terms } = run;
-  const prefix = prefixFor(workflowOf(command), run, tools);
+  const outside = await external?.briefing();
+  const prefix = prefixFor(workflowOf(command), run, tools, outside);
   const [hash, history, remarks, examples, values] = await Promise.all([
     storePrefix(session, prefix),
     run.history(),
@@ -89,7 +105,7 @@ async function briefModel(run: RunWithSource, tools: readonly Tool[], options: A
       askerName,
       history: history.exchanges,
       remarks,
-      examples,
+      examples: [...(outside?.notes ?? []), ...(examples ?? [])],
       values,
       firstResult,
       inHand,

@@ -1,5 +1,6 @@
 import { button } from "../../messages/buttons.ts";
 import type { Button, Part } from "../../messages/message.ts";
+import { reversalButtons } from "../../messages/prompt-message.ts";
 import { type Answer, answerOf } from "../../runs/answer.ts";
 import { panelsOf } from "../../runs/job-steps.ts";
 import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
@@ -20,6 +21,7 @@ export function controlsOf(
   const own = [
     ...(state.ending?.choices ?? []).map(({ label }, index) => button("choose", run.id, label, index)),
     ...decisions,
+    ...reversalButtons(run.id, state),
     ...work,
     ...when(!isPanels && answer.shown?.result?.rows.length, button("download", run.id, "Download CSV")),
     ...when(!isPanels && isSaveable(stored), button("pin", run.id, "Pin"), button("schedule", run.id, "Schedule")),

@@ -20,6 +20,7 @@ import { proposalMessage } from "../schedule/proposal-message.ts";
 import { NOT_READ, propose } from "../schedule/propose.ts";
 import { soundsLikeRequest } from "../schedule/read-request.ts";
 import { proposeSchedule } from "../schedule/tool.ts";
+import { waitForConsent } from "../tools/prompts.ts";
 import { examplesFor } from "../verified/examples.ts";
 import { replayVerified } from "../verified/replay.ts";
 import { sendSetAside, wouldLoseItsRows } from "../verified/send-set-aside.ts";
@@ -42,10 +43,14 @@ export function workOnQuestion(run: RunContext): Promise<Stop | Wait> {
 export async function answer(run: RunWithSource): Promise<Stop | Wait> {
   const { command } = run;
   if (command.workflow === "deep") return leadSteps(run);
+  const wait = await waitForConsent(run);
+  if (wait) return wait;
   // These tools only put a button before the reader, so they need someone who can press it.
   const hasButtons = !command.unattended && abilitiesOf(command.place).messages;
   const moreTools = hasButtons ? [...tileTools(run), proposeSchedule] : [];
-  const stop = (await replayVerified(run)) ?? (await answerQuestion(run, { moreTools, examples: examplesFor }));
+  const stop =
+    (await replayVerified(run)) ?? (await answerQuestion(run, { moreTools, external: true, examples: examplesFor }));
+  if (stop.reason === "prompted") return answer(afterSwitch(run));
   if (stepsOf(run.journal.state(), "schedule-asked").length > 0) return (await propose({}, run)) ?? NOT_READ;
   if (hasButtons && !command.model && stop.reason === "declined" && soundsLikeRequest(command.question))
     return NOT_READ;

@@ -1,4 +1,5 @@
 import { labelFor } from "../../../charts/labels.ts";
+import { waitedMs } from "../../agent/calls.ts";
 import { capitalised, nameKey } from "../../facts/names.ts";
 import { metersOf } from "../../agent/meters.ts";
 import { eventsOf, commandNow } from "../../agent/run-state.ts";
@@ -82,7 +83,7 @@ function runFacts({ run: { command }, state }: StoredRun, answer: Answer): strin
     ...(basis ? [basis === "sql" && state.briefing?.speaker.kind === "verified" ? "verified SQL" : BASES[basis]] : []),
     ...(workflow === DEFAULT_WORKFLOW ? [] : [WORKFLOWS[workflow].title]),
     ...(spent.tokens > 0 && profile !== STANDARD_PROFILE ? [`${profile} profile`] : []),
-    duration(Date.parse(end.at) - admissionTime(command)),
+    duration(Date.parse(end.at) - admissionTime(command) - waitedMs(state, Date.parse(end.at))),
     ...(spent.tokens > 0 ? [cost] : []),
   ];
 }

@@ -46,6 +46,6 @@ function leadOf({ shown, cited }: Answer): Read | undefined {
 }
 
 function withSteps({ steps, ...read }: Read): string {
-  const sql = read.expanded ?? read.sql;
+  const sql = read.call?.arguments ?? read.expanded ?? read.sql;
   return steps ? `${sql}\n\n${steps.replace(/^/gm, "-- ")}` : sql;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { DateTime } from "luxon";
 import { isRestricted } from "../../access/audience.ts";
 import { isAdmin } from "../../access/rights.ts";
+import { callsOf } from "../../agent/calls.ts";
 import type { Decider } from "../../agent/hand-over-events.ts";
 import { commandNow, isDataRead, type RunState } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
@@ -49,6 +50,8 @@ export function isVerifiable(stored: StoredRun): boolean {
   const { run, state } = stored;
   const isWhole = state.ending?.status === "answered" && !state.report?.notAnswered;
   const isOrdinary = commandNow(run.command, state).workflow === DEFAULT_WORKFLOW;
+  // Only the query would be replayed, and not the calls.
+  if (callsOf(state).length > 0) return false;
   return isWhole && isOrdinary && isSaveable(stored) && run.command.job.kind === "question" && !run.command.madeUp;
 }
 

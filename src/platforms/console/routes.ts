@@ -38,7 +38,12 @@ const UPLOAD = z.strictObject({
   base64: z.string().optional(),
 });
 const WITH_FILES = QUESTION.extend({ files: z.array(UPLOAD).max(100) });
-const PRESS = z.strictObject({ thread: ID, button: z.string().max(200), text: z.string().optional() });
+const PRESS = z.strictObject({
+  thread: ID,
+  button: z.string().max(200),
+  text: z.string().optional(),
+  values: z.record(z.string(), z.string()).optional(),
+});
 
 /** The page's API, by `METHOD /path`. */
 export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchange: Exchange) => Promise<void>> {
@@ -73,8 +78,14 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
     },
 
     async "POST /api/press"(exchange) {
-      const { thread, button, text } = await readBody(exchange, PRESS);
-      const reply = await inbox.pressed({ place: placeAt(seat, thread), person: seat.person, buttonId: button, text });
+      const { thread, button, text, values } = await readBody(exchange, PRESS);
+      const reply = await inbox.pressed({
+        place: placeAt(seat, thread),
+        person: seat.person,
+        buttonId: button,
+        text,
+        values,
+      });
       replyJson(exchange.response, { reply } satisfies PressReply);
     },
 

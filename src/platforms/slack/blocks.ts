@@ -4,6 +4,7 @@ import { clip, split } from "../common/clip.ts";
 import { alignedText, marksOf, partText, progressLines } from "../common/part-text.ts";
 import { startsSection } from "../common/sections.ts";
 import { splitThumbs } from "../common/thumbs.ts";
+import { formBlocks } from "./form.ts";
 import { LIMITS } from "./limits.ts";
 import { dataTable, feedback, plan } from "./new-blocks.ts";
 import { BLANK, bold, bullets, paragraph, plain, preformatted, raw, rich, spans } from "./text-blocks.ts";
@@ -62,7 +63,7 @@ function join(above: KnownBlock | undefined, below: KnownBlock, { kind }: Part):
 /** The same content in the oldest kinds of block. */
 export function simpleBlocks(parts: readonly Part[]): KnownBlock[] {
   return parts.flatMap((part): KnownBlock[] => {
-    if (part.kind === "buttons") return [...input(part.field), ...actions(part.buttons)];
+    if (part.kind === "buttons") return [...input(part.field), ...formBlocks(part.form), ...actions(part.buttons)];
     if (part.kind === "footnotes" || part.kind === "reading" || part.kind === "footer") return quiet(partText(part));
     return plainPieces(partText(part)).map((text) => ({ type: "section", text }));
   });
@@ -91,7 +92,7 @@ function blocksOf(part: Part): KnownBlock[] {
     case "link":
       return rich({ type: "rich_text_section", elements: [{ type: "link", url: part.url, text: part.label }] });
     case "buttons":
-      return [...input(part.field), ...actions(part.buttons)];
+      return [...input(part.field), ...formBlocks(part.form), ...actions(part.buttons)];
     case "footnotes":
     case "reading":
     case "footer":

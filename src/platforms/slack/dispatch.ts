@@ -84,6 +84,7 @@ async function tellInbox(connection: Connection, inbox: Inbox, incoming: Incomin
         ...(await visitOf(connection, incoming)),
         buttonId: incoming.buttonId,
         text: incoming.typed,
+        values: incoming.values,
       });
     case "stopped":
       return inbox.stopped(await visitOf(connection, incoming));

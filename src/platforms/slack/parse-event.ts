@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { FormValues } from "../../core/form.ts";
 import { SlackFile } from "./attachments.ts";
 import { mentionedIn } from "./decode-text.ts";
+import { formValuesIn } from "./form.ts";
 
 interface Origin {
   readonly channel: string;
@@ -23,7 +25,12 @@ export type Incoming =
       readonly text: string;
       readonly files?: readonly SlackFile[];
     })
-  | (Origin & { readonly kind: "pressed"; readonly buttonId: string; readonly typed?: string })
+  | (Origin & {
+      readonly kind: "pressed";
+      readonly buttonId: string;
+      readonly typed?: string;
+      readonly values?: FormValues;
+    })
   | (Origin & { readonly kind: "stopped" });
 
 const optional = z
@@ -114,7 +121,7 @@ export function parseEvent(body: unknown, botUserId: string): Incoming | null {
   const stop = Stop.safeParse(body);
   if (stop.success) return parseStop(stop.data);
   const press = Press.safeParse(body);
-  return press.success ? parsePress(press.data) : null;
+  return press.success ? { ...parsePress(press.data), values: formValuesIn(body) } : null;
 }
 
 function parseWritten({ event, is_ext_shared_channel }: z.infer<typeof Written>, botUserId: string): Incoming | null {
@@ -143,7 +150,14 @@ function parseWritten({ event, is_ext_shared_channel }: z.infer<typeof Written>,
   };
 }
 
-function parsePress({ user, channel, container, message, state, actions: [action] }: z.infer<typeof Press>): Incoming {
+function parsePress({
+  user,
+  channel,
+  container,
+  message,
+  state,
+  actions: [action],
+}: z.infer<typeof Press>): Extract<Incoming, { kind: "pressed" }> {
   const direct = isDirect(channel.id);
   const openThread = parentOf(container.message_ts, container.thread_ts ?? message?.thread_ts);
   const namedThread = /^thread:([\d.]+):/.exec(action.block_id ?? "")?.[1];

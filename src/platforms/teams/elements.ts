@@ -1,4 +1,5 @@
 // Text goes only into TextRuns: unlike a TextBlock's, their text is never read as Markdown.
+import { fieldId, FORM_LIMITS, type FormField } from "../../core/form.ts";
 import type { Button, ChartPart, CitedClaim, Field, Part, TablePart } from "../../messages/message.ts";
 import { clip } from "../common/clip.ts";
 import { marksOf, partText, progressLines } from "../common/part-text.ts";
@@ -43,7 +44,7 @@ export function richElements(part: Part): Element[] {
     case "link":
       return [{ type: "ActionSet", actions: [{ type: "Action.OpenUrl", title: part.label, url: part.url }] }];
     case "buttons":
-      return [...input(part.field), ...actions(splitThumbs(part.buttons).others)];
+      return [...input(part.field), ...form(part.form), ...actions(splitThumbs(part.buttons).others)];
     case "footnotes":
     case "reading":
     case "footer":
@@ -53,7 +54,9 @@ export function richElements(part: Part): Element[] {
 
 /** The same content in the oldest kinds of element. */
 export function simpleElements(part: Part): Element[] {
-  return part.kind === "buttons" ? [...input(part.field), ...actions(part.buttons)] : line(partText(part));
+  return part.kind === "buttons"
+    ? [...input(part.field), ...form(part.form), ...actions(part.buttons)]
+    : line(partText(part));
 }
 
 function finding([lead, ...others]: readonly CitedClaim[]): Element[] {
@@ -103,6 +106,16 @@ function code(text: string): Element[] {
 function input(field: Field | undefined): Element[] {
   if (!field) return [];
   return [{ type: "Input.Text", id: "text", label: field.label, isMultiline: true, maxLength: field.longest }];
+}
+
+function form(fields: readonly FormField[] = []): Element[] {
+  return fields.map(({ label, options, multiple = false, initial: value }, at) => {
+    const common = { id: fieldId(at), label: inert(label), value };
+    const choices = options?.map((title, index) => ({ title: inert(title), value: String(index) }));
+    return choices
+      ? { type: "Input.ChoiceSet", choices, isMultiSelect: multiple, ...common }
+      : { type: "Input.Text", maxLength: FORM_LIMITS.text, ...common };
+  });
 }
 
 function actions(buttons: readonly Button[]): Element[] {

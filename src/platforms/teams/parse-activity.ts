@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { FormValues } from "../../core/form.ts";
 import { type Feedback, feedbackOf } from "./feedback.ts";
 
 const ID = z.string().regex(/^[ -~]{1,500}$/);
@@ -40,7 +41,7 @@ export type Activity = z.infer<typeof ACTIVITY>;
 
 const MENTION = z.object({ type: z.literal("mention"), text: z.string().min(1), mentioned: z.object({ id: ID }) });
 const PRESS = z.object({
-  action: z.object({ data: z.object({ button: z.string().max(2_000), text: z.string().nullish() }) }),
+  action: z.object({ data: z.looseObject({ button: z.string().max(2_000), text: z.string().nullish() }) }),
 });
 const CONSENT = z.object({
   action: z.literal("accept"),
@@ -61,7 +62,7 @@ export type Deed =
   /** `overheard` is in a channel and mentions nobody. Teams sends those only to an app that may read them all. */
   | { readonly kind: "overheard"; readonly messageId: string; readonly text: string }
   | { readonly kind: "said"; readonly messageId: string; readonly text: string }
-  | { readonly kind: "pressed"; readonly buttonId: string; readonly text?: string }
+  | { readonly kind: "pressed"; readonly buttonId: string; readonly text?: string; readonly values?: FormValues }
   | { readonly kind: "voted"; readonly feedback: Feedback }
   | { readonly kind: "deleted"; readonly messageId: string }
   | { readonly kind: "consented"; readonly consent: Consent }
@@ -106,7 +107,14 @@ function invoked({ name, value, replyToId }: Activity): Deed {
   }
   const press = name === "adaptiveCard/action" ? PRESS.safeParse(value).data : undefined;
   if (!press) return { kind: "unsupported" };
-  return { kind: "pressed", buttonId: press.action.data.button, text: press.action.data.text ?? undefined };
+  const { button: buttonId, text, ...form } = press.action.data;
+  const held = Object.entries(form).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+  return {
+    kind: "pressed",
+    buttonId,
+    text: text ?? undefined,
+    values: held.length > 0 ? Object.fromEntries(held) : undefined,
+  };
 }
 
 /** Turns Teams' form of a message back into what the person typed, less the mentions of the bot. */

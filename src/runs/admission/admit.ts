@@ -56,6 +56,7 @@ export async function admitIn(transaction: Session, question: Question, services
     services.observer?.admitted(outcome, place.platform);
     // Each further question of a burst queues behind everybody else's first.
     if (outcome === "created") services.enqueue.run({ id: runId, queue }, "admitted", unfinished + 1);
+    if (outcome === "created" && precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
     if (outcome !== "existing") services.enqueue.delivery(runId, place, "first");
   }
   return { admission, announce };

@@ -36,6 +36,9 @@ const rich = block("rich_text", {
     .min(1),
 });
 
+const option = z.strictObject({ text: plain(75), value: text(150) });
+const options = z.array(option).min(1).max(100);
+
 const button = tagged("button", {
   text: plain(75),
   action_id: text(255).optional(),
@@ -93,11 +96,16 @@ const BLOCKS = z
       ),
       block("input", {
         label: plain(2_000),
-        element: tagged("plain_text_input", {
-          action_id: text(255),
-          multiline: z.boolean().optional(),
-          max_length: z.int().min(1).max(3_000).optional(),
-        }),
+        element: z.discriminatedUnion("type", [
+          tagged("plain_text_input", {
+            action_id: text(255),
+            multiline: z.boolean().optional(),
+            max_length: z.int().min(1).max(3_000).optional(),
+            initial_value: text(3_000).optional(),
+          }),
+          tagged("static_select", { action_id: text(255), options, initial_option: option.optional() }),
+          tagged("multi_static_select", { action_id: text(255), options, initial_options: options.optional() }),
+        ]),
       }),
       block("image", {
         alt_text: text(2_000),

@@ -162,14 +162,17 @@ export function createEvents(workspace: Workspace) {
       });
     },
 
-    press: (message: SlackMessage, label: string, { user = "U0ASKER", typed = null } = {}): SlackEvent => {
+    press: (message: SlackMessage, label: string, { user = "U0ASKER", typed = null, filled = {} } = {}): SlackEvent => {
       const button = message.buttons.find((each) => each.label === label);
       if (!button) throw new Error(`No button "${label}" in: ${message.reading}`);
       const { channel, ts, ephemeral = false } = message;
       const wire = ephemeral ? undefined : onTheWire(workspace, message);
       const values = message.blocks
         .filter(({ type }) => type === "input")
-        .map(({ block_id, element }) => [block_id, { [element.action_id]: { type: element.type, value: typed } }]);
+        .map(({ block_id, label: name, element }) => [
+          block_id,
+          { [element.action_id]: stateOf(element, filled[name.text] ?? typed) },
+        ]);
       const payload = {
         type: "block_actions",
         state: { values: Object.fromEntries(values) },
@@ -199,4 +202,12 @@ export function createEvents(workspace: Workspace) {
       return { type: "interactive", payload, channel, ts };
     },
   };
+}
+
+/** What an input holds once `entered` is typed or chosen in it. Untouched, it holds what it began with. */
+function stateOf({ type, options, initial_value, initial_option, initial_options }, entered) {
+  const chosen = entered === null ? null : options?.filter(({ text }) => [entered].flat().includes(text.text));
+  if (type === "static_select") return { type, selected_option: chosen?.[0] ?? initial_option ?? null };
+  if (type === "multi_static_select") return { type, selected_options: chosen ?? initial_options ?? [] };
+  return { type, value: entered ?? initial_value ?? null };
 }

@@ -114,7 +114,7 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
       return say(text, { ...writing, thread: post.id });
     },
 
-    press(message: TeamsMessage, label: string, { from = ASKER, typed = "" } = {}) {
+    press(message: TeamsMessage, label: string, { from = ASKER, typed = "", filled = {} } = {}) {
       const button = message.buttons.find((each) => each.label === label);
       if (!button) throw new Error(`No button "${label}" in: ${message.reading}`);
       const { reaction } = button.action;
@@ -122,8 +122,12 @@ export function createActivities(tenant: Tenant, drive: ReturnType<typeof create
         const actionValue = { reaction, feedback: JSON.stringify({ feedbackText: typed }) };
         return invoke("message/submitAction", message, from, { actionName: "feedback", actionValue });
       }
-      const input = message.activity.attachments[0].content.body.find(({ type }) => type === "Input.Text");
-      const action = { ...button.action, data: { ...button.action.data, ...(input && { [input.id]: typed }) } };
+      const inputs = message.activity.attachments[0].content.body.filter(({ type }) => type.startsWith("Input."));
+      const held = inputs.map(({ id, label: name, choices, value = typed }) => {
+        const chosen = choices?.filter(({ title }) => [filled[name]].flat().includes(title)).map((each) => each.value);
+        return [id, name in filled ? (chosen?.join() ?? filled[name]) : value];
+      });
+      const action = { ...button.action, data: { ...button.action.data, ...Object.fromEntries(held) } };
       return invoke("adaptiveCard/action", message, from, { action, trigger: "manual" });
     },
 

@@ -65,6 +65,15 @@ const ELEMENT = z.discriminatedUnion("type", [
     label: title,
     isMultiline: z.boolean().optional(),
     maxLength: z.int().optional(),
+    value: z.string().optional(),
+    ...layout,
+  }),
+  typed("Input.ChoiceSet", {
+    id: title,
+    label: title,
+    choices: z.array(z.strictObject({ title, value: title })).min(1),
+    isMultiSelect: z.boolean().optional(),
+    value: z.string().optional(),
     ...layout,
   }),
   typed("ActionSet", { actions: z.array(ACTION).min(1).max(6), ...layout }),
@@ -150,6 +159,7 @@ export function readActivity(activity, { picturesCount = false } = {}): Reading 
         found.images.push(checkedPicture(element.url));
         return "";
       case "Input.Text":
+      case "Input.ChoiceSet":
         return element.label;
       case "ActionSet":
         found.buttons.push(...element.actions.map((action) => ({ label: action.title, action })));

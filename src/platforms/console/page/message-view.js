@@ -28,12 +28,12 @@ export function messageView({ id, runId }, { thread, onExpectMore }) {
   /**
    * @param {Button} button
    * @param {HTMLButtonElement} pressed
-   * @param {string} [text]
+   * @param {import("./parts.js").Entered} [entered]
    */
-  async function press(button, pressed, text) {
-    if (pressed === opener) return closeReply();
+  async function press(button, pressed, entered) {
+    if (pressed === opener && !entered?.values) return closeReply();
     try {
-      const reply = await sendPress({ thread, button: button.id, text });
+      const reply = await sendPress({ thread, button: button.id, ...entered });
       closeReply();
       if (!reply) return onExpectMore();
       aside.replaceChildren(
@@ -53,7 +53,7 @@ export function messageView({ id, runId }, { thread, onExpectMore }) {
   }
 
   /** @type {import("./parts.js").Surroundings["onPress"]} */
-  const onPress = (button, pressed, text) => void press(button, pressed, text);
+  const onPress = (button, pressed, entered) => void press(button, pressed, entered);
 
   /** The footnotes are behind "Show work". */
   function onFootnote() {

@@ -1,13 +1,16 @@
 /** @import { Button, CitedClaim, Part } from "../../../messages/message.ts" */
 import { element } from "./dom.js";
 import { renderChart, renderTable } from "./figures.js";
+import { renderForm } from "./form.js";
 import { thumbFor } from "./thumb.js";
+
+/** @typedef {{ text?: string, values?: Record<string, string> }} Entered */
 
 /**
  * @typedef {object} Surroundings
  * @property {string} scope Keeps this message's footnote ids apart from every other's.
  * @property {() => void} onFootnote For a mark whose footnote is not on the page.
- * @property {(button: Button, pressed: HTMLButtonElement, text?: string) => void} onPress
+ * @property {(button: Button, pressed: HTMLButtonElement, entered?: Entered) => void} onPress
  */
 
 /**
@@ -62,11 +65,12 @@ export function renderPart(part, { scope, onPress, onFootnote }) {
       return element("p", {}, element("a", { href: part.url, rel: "noreferrer" }, part.label));
     case "buttons": {
       const box = part.field && element("textarea", { maxLength: part.field.longest, rows: 3, dir: "auto" });
+      const form = part.form && renderForm(part.form);
       const buttons = part.buttons.map((button) =>
-        renderButton(button, (_, made) => onPress(button, made, box?.value)),
+        renderButton(button, (_, made) => onPress(button, made, { text: box?.value, values: form?.values() })),
       );
       const label = part.field && box ? element("label", {}, part.field.label, box) : null;
-      return element("div", { className: "buttons" }, label, ...buttons);
+      return element("div", { className: "buttons" }, label, ...(form?.labels ?? []), ...buttons);
     }
     case "footer":
       return element("p", { className: "footer" }, part.text);
