@@ -38,13 +38,14 @@ export function conclude(command: AgentCommand, state: RunState, stop: Stop): En
     }));
     return { ...ending, status: "declined", shortfalls: [], message, choices };
   }
-  if (stop.reason === "declined") return { ...ending, status: "declined", shortfalls: [], choices: stop.choices };
+  const { choices, unsettled } = stop;
+  if (stop.reason === "declined") return { ...ending, status: "declined", shortfalls: [], choices, unsettled };
 
   const { verdict } = WORKFLOWS[commandNow(command, state).workflow];
   const shortfalls = verdict.shortfalls(state);
   const unmet: Status = FAULTS.has(stop.reason) ? "failed" : "unanswered";
   const answered = shortfalls.length === 0 && stop.reason !== "rights-changed";
-  return { ...ending, status: answered ? "answered" : unmet, verdict: verdict.id, shortfalls };
+  return { ...ending, status: answered ? "answered" : unmet, verdict: verdict.id, shortfalls, choices };
 }
 
 /**

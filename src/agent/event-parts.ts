@@ -1,4 +1,5 @@
 // What both a run's own events and those of its steps are made of. A released format.
+import type { GistLine } from "../core/account.ts";
 import type { ColumnType } from "../core/result-set.ts";
 import type { Fact } from "../facts/fact.ts";
 import type { Shape } from "../facts/shape.ts";
@@ -42,6 +43,8 @@ export interface Read {
   readonly covered: boolean;
   /** The server's own account of what the query means. */
   readonly reading: readonly string[];
+  /** The part of that which an answer shows. Absent from what earlier releases stored. */
+  readonly gist?: readonly GistLine[];
   /** Why its figures may mislead. */
   readonly warnings: readonly string[];
   /** What else a reader of its figures is told. */

@@ -152,6 +152,8 @@ export type Effect =
 export interface Presentation {
   readonly result: string;
   readonly chart: ChartSpec | null;
+  /** The order that the rows were asked for in, where that is not their own. */
+  readonly order?: { readonly column: string; readonly descending: boolean };
   /** What "Run in full" would run, where the result is only a summary. */
   readonly fullSql?: string;
   readonly fullSpec?: unknown;
@@ -197,6 +199,8 @@ export interface Ending {
   /** Why it was refused, declined or failed, in words for the reader. */
   readonly message?: string;
   readonly choices?: readonly Choice[];
+  /** The question that the reader could not settle, which a reply may complete. */
+  readonly unsettled?: string;
   /** The person who stopped it. */
   readonly by?: string;
 }

@@ -22,6 +22,7 @@ export interface Stop {
   readonly reason: StopReason;
   readonly message?: string;
   readonly choices?: readonly Choice[];
+  readonly unsettled?: string;
   /** The person who stopped it. */
   readonly by?: string;
 }

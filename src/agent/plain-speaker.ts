@@ -2,11 +2,12 @@ import { Writer } from "../facts/writer.ts";
 import type { ToolCall } from "../models/model.ts";
 import { asksWhy } from "../reader/read-why.ts";
 import type { Reading } from "../reader/reading.ts";
-import { changeFinding, writeFinding } from "../reader/write-finding.ts";
+import { whyFinding, writeFinding } from "../reader/write-finding.ts";
 import { asEvidence } from "./as-evidence.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
 import { eventsOf, since } from "./run-state.ts";
+import { findResult } from "./tools/evidence.ts";
 import { semanticsOf, type AgentContext } from "./context.ts";
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
@@ -27,7 +28,9 @@ export function plainSpeaker(reading: Reading): Speaker {
   return async (run) => {
     const state = since(run.journal.state(), "briefed");
     const turn = eventsOf(state, "reader-replied").length;
-    const hasRead = eventsOf(state, "tool-replied").length > 0;
+    // Where only the view has changed, the briefing names the result that is to be shown again.
+    const [earlier] = Object.keys(run.journal.state().briefing?.earlier ?? {});
+    const hasRead = eventsOf(state, "tool-replied").length > 0 || (earlier && (await findResult(earlier, run)).ok);
     const wanted = hasRead ? conclusion(reading, turn, run) : [firstCall(reading)];
     return Array.isArray(wanted) ? sayCalls(wanted, run) : wanted;
   };
@@ -58,15 +61,16 @@ function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<Too
   if (turn >= MOST_TURNS) return { reason: "figures-refused" };
 
   const [evidence, w] = [asEvidence(stored.read, stored.result, run.command), new Writer(run.language)];
-  const { chart, facts, assumptions } = asksWhy(reading)
-    ? changeFinding(evidence, w, reading.why.premise)
+  const { chart, order, facts, assumptions, undrawn } = asksWhy(reading)
+    ? whyFinding(reading, evidence, w)
     : writeFinding(reading, evidence, { model: semanticsOf(run).model, asked: run.command.question, w });
+  if (undrawn && stored.recalled) return { reason: "declined", message: undrawn };
   const { name } = stored.read;
   const triedChart = eventsOf(state, "tool-replied").some(({ tool }) => tool === "present_answer");
   return [
     ...(state.presentation
       ? []
-      : [{ name: "present_answer", input: { result: name, chart: triedChart ? null : chart } }]),
+      : [{ name: "present_answer", input: { result: name, chart: triedChart ? null : chart, order } }]),
     { name: "compose_report", input: { facts, assumptions } },
   ];
 }

@@ -13,7 +13,7 @@ import { usageMessage } from "./usage.ts";
 type Command = (place: Place, person: Person, services: Services) => Promise<Message>;
 
 /** The first is a mention with no words. */
-const CALLS_FOR_HELP = ["", "help", "hi", "hello", "hey", "what can you do", "what can i ask"];
+const CALLS_FOR_HELP = ["", "help", "hi", "hello", "hey", "what can you do"];
 const help: Command = async (place, person, services) => helpMessage(place, person, services);
 
 /** Words that are commands when they are all that is said. Their replies are private, and start no run. */

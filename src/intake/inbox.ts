@@ -9,7 +9,7 @@ import { commandIn } from "./commands.ts";
 import { press } from "./press.ts";
 import { stopThread } from "./stop-thread.ts";
 import { submit } from "./submit.ts";
-import { takeReply } from "./take-reply.ts";
+import { asReply, takeReply } from "./take-reply.ts";
 import { suggestionsTo, welcomeOnce } from "./welcome.ts";
 
 /** What people say and press is handled here, once for all platforms. */
@@ -34,10 +34,15 @@ function inboxOf(services: Services, queue: string): Inbox {
       const isAboutFiles = hasDataFile(attachments) || (attachments.length > 0 && text.trim() === "");
       const command = isWelcome(person, services.settings.allow) && !isAboutFiles ? commandIn(text) : null;
       if (command) return command(place, person, services);
-      await submit(
-        { origin: { kind: "message", messageId }, text, attachments, place, asker: person, queue },
-        services,
-      );
+      const question = {
+        origin: { kind: "message", messageId },
+        text,
+        attachments,
+        place,
+        asker: person,
+        queue,
+      } as const;
+      await submit(await asReply(question, services), services);
       return null;
     },
     deleted: ({ place, messageId }) => cancelDeleted(place, messageId, services),

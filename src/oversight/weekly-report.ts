@@ -3,7 +3,7 @@ import { isOpenQuestion, type Publication } from "../access/audience.ts";
 import { NO_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import { kindOf } from "../kinds/index.ts";
-import { readerContext } from "../kinds/question/plain-question.ts";
+import { readerContext } from "../kinds/question/read-in-thread.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
 import { lackingWords } from "../reader/unknown-words.ts";
 import type { Place } from "../runs/place.ts";

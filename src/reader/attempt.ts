@@ -6,7 +6,7 @@ import { findTerms, type Term } from "./lexicon/find-terms.ts";
 import { periodText } from "./meaning/phrase-request.ts";
 import { NOT_A_QUESTION } from "./meaning/sketch.ts";
 import { isKnown, runsOf, spelling, unplaced } from "./unknown-words.ts";
-import { fieldsOf, isObjection, type Request, type Setting } from "./meaning/request.ts";
+import { fieldsOf, isObjection, type Objection, type Request, type Setting } from "./meaning/request.ts";
 import { columnsOf, LEANS_ON_THE_UNKNOWN, type Meaning, type Thread, weigh } from "./meaning/weigh.ts";
 import { type Reading, readingOf } from "./reading.ts";
 import { type Word, wordsOf } from "./text/words.ts";
@@ -28,6 +28,8 @@ export interface Failure {
   /** The words that stood in the way, with those that a hyphen joins to them. */
   readonly unknownRuns: readonly (readonly Word[])[];
   readonly instead: readonly Request[];
+  /** Whole questions to offer, where `instead` cannot say them. */
+  readonly options?: string[];
   readonly terms: readonly Term[];
 }
 
@@ -79,7 +81,7 @@ export function attempt(
   ];
   if (doubts.some(({ message }) => message === LEANS_ON_THE_UNKNOWN))
     return fail("NEEDS_CONTEXT", LEANS_ON_THE_UNKNOWN, { instead });
-  if (meaning && (rival || doubts[0])) return fail("AMBIGUOUS", ambiguityOf(meanings, terms), { instead });
+  if (meaning && (rival || doubts[0])) return fail("AMBIGUOUS", ambiguityOf(meanings, doubts, terms), { instead });
   if (!meaning) {
     const [reason] = [...doubts, ...objections.filter(({ message }) => message !== NOT_A_QUESTION)];
     return fail("NOT_PLAIN", reason?.message ?? NOT_A_QUESTION, { instead });
@@ -91,7 +93,7 @@ export function attempt(
 }
 
 /** Names the words that stand for different fields in different meanings, where that is the cause. */
-function ambiguityOf(meanings: readonly Meaning[], terms: readonly Term[]): string {
+function ambiguityOf(meanings: readonly Meaning[], doubts: readonly Objection[], terms: readonly Term[]): string {
   const used = meanings.map(({ settled }) => fieldsOf(settled));
   const isDisputed = (field: Field) =>
     used.some((fields) => fields.includes(field)) && !used.every((fields) => fields.includes(field));
@@ -104,5 +106,5 @@ function ambiguityOf(meanings: readonly Meaning[], terms: readonly Term[]): stri
     return "I cannot tell whether that builds on the last answer.";
   const periods = [...new Set(meanings.flatMap(({ settled: { period } }) => (period ? periodText(period) : [])))];
   if (periods.length > 1) return `That could mean ${listOf(periods.slice(0, MOST_NAMED), "or")}.`;
-  return choices[0] ?? "That can be read in more than one way.";
+  return choices[0] ?? (meanings[0]?.follows ? doubts[0]?.message : null) ?? "That can be read in more than one way.";
 }

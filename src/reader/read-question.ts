@@ -2,15 +2,15 @@ import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { calendarOf, NO_FISCAL_YEAR, type Weekday } from "../semantic/spec/periods.ts";
-import type { QuerySpec } from "../semantic/spec/query-spec.ts";
 import { attempt, type Failure, type PassCode } from "./attempt.ts";
 import { fieldOf } from "./lexicon/field-phrases.ts";
 import type { KnownValues } from "./lexicon/value-phrases.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Request, Setting } from "./meaning/request.ts";
-import { readWhy } from "./read-why.ts";
+import type { Thread } from "./meaning/weigh.ts";
+import { afterWhy, readWhy } from "./read-why.ts";
 import type { Reading } from "./reading.ts";
-import { nearQuestions, spelling } from "./unknown-words.ts";
+import { measuresLike, respeltQuestion, spelling, standsAsValue } from "./unknown-words.ts";
 
 export interface ReaderContext {
   readonly model: SemanticModel;
@@ -25,20 +25,17 @@ export interface ReaderContext {
   readonly fiscalYear?: FiscalYear | undefined;
 }
 
-export interface QuestionContext extends ReaderContext {
-  /** The spec of the thread's latest answer, with its names resolved, whoever wrote it. */
-  readonly previous: QuerySpec | null;
-  /** Whether there is an earlier answer, with or without a spec. */
-  readonly inThread: boolean;
-}
+export interface QuestionContext extends ReaderContext, Thread {}
 
 /** Why a question is left to someone else. Its texts quote the question and known values, so they are untrusted. */
 export interface Pass extends Refusal<PassCode> {
   readonly unknown: string[];
   /** Whole questions that can be read, where this one was ambiguous or nearly right. */
   readonly options: string[];
-  /** The fields that it did name, for `suggestQuestions`. */
+  /** The fields that it named, or nearly. */
   readonly mentioned: string[];
+  /** An unknown word stands where a value would: "only Germany". */
+  readonly lacksValue?: true;
 }
 
 const MOST_OPTIONS = 4;
@@ -48,8 +45,7 @@ const SAYS_FISCAL = /\b(?:fiscal|financial (?:year|quarter)s?|fy ?\d+|fytd)\b/i;
 /** Reads a plain question into a spec, if every word of it is accounted for and all its readings agree. */
 export function readQuestion(text: string, context: QuestionContext): Accepted<Reading> | Pass {
   const setting = settingOf(context);
-  const why = readWhy(text, setting, context);
-  const read = why ?? attempt(text, setting, context);
+  const read = readOnce(text, setting, context);
   if (read.ok) return read;
   const mentioned = read.terms.flatMap(({ senses }) => senses.flatMap((sense) => fieldOf(sense)?.name ?? []));
   return {
@@ -57,8 +53,9 @@ export function readQuestion(text: string, context: QuestionContext): Accepted<R
     code: read.code,
     message: !context.fiscalYear && SAYS_FISCAL.test(text) ? NO_FISCAL_YEAR : read.message,
     unknown: read.unknownRuns.map(spelling),
-    options: why && !why.ok ? why.options : optionsFor(text, read, setting, context),
-    mentioned: [...new Set(mentioned)],
+    options: optionsFor(text, read, setting, context),
+    mentioned: [...new Set([...measuresLike(read.unknownRuns, setting.model), ...mentioned])],
+    ...(read.unknownRuns.some((run) => standsAsValue(run, text)) && { lacksValue: true }),
   };
 }
 
@@ -68,21 +65,25 @@ export function settingOf({ model, values, ...clock }: ReaderContext): Setting {
 
 /** The shorter comes first, so that a date is named only where that changes the answer. */
 function phrasings(request: Request): string[] {
-  return [{ ...request, date: null }, request].map(phraseRequest);
+  return [{ ...request, date: null }, request].map((each) => phraseRequest(each));
 }
 
-function optionsFor(text: string, failure: Failure, setting: Setting, context: QuestionContext): string[] {
-  const near = nearQuestions(text, failure.unknownRuns, setting).map((question) => attempt(question, setting, context));
-  const [nearest] = [
-    ...near.flatMap((read) => (read.ok ? [[read.value.question]] : [])),
-    ...near.flatMap((read) => (read.ok || read.instead.length === 0 ? [] : [read.instead.flatMap(phrasings)])),
-  ];
+function readOnce(text: string, setting: Setting, thread: Thread) {
+  return readWhy(text, setting, thread) ?? (thread.wasWhy ? afterWhy : attempt)(text, setting, thread);
+}
+
+function offersOf(failure: Failure): string[] {
+  return failure.options ?? failure.instead.flatMap(phrasings);
+}
+
+/** The question's other readings, or itself with its spelling mended. Each of them can be read. */
+function optionsFor(text: string, failure: Failure, setting: Setting, thread: Thread): string[] {
+  const respelt = respeltQuestion(text, failure.unknownRuns, setting);
+  const near = respelt === null ? null : readOnce(respelt, setting, thread);
+  const questions = [...offersOf(failure), ...(near ? (near.ok ? [near.value.question] : offersOf(near)) : [])];
   const options = new Map<string, string>();
-  for (const question of [...new Set([...failure.instead.flatMap(phrasings), ...(nearest ?? [])])].slice(
-    0,
-    MOST_TRIED,
-  )) {
-    const read = options.size < MOST_OPTIONS ? attempt(question, setting, context) : null;
+  for (const question of [...new Set(questions)].slice(0, MOST_TRIED)) {
+    const read = options.size < MOST_OPTIONS ? readOnce(question, setting, thread) : null;
     const key = read?.ok ? JSON.stringify([read.value.spec, read.value.part]) : null;
     if (key !== null && !options.has(key)) options.set(key, question);
   }

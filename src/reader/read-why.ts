@@ -3,15 +3,18 @@ import { accept, type Accepted } from "../core/refusal.ts";
 import { MODEL_DIALECT } from "../engines/dialects.ts";
 import type { ChangeInput } from "../semantic/change/change-input.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
-import { instantOf, periodNamed } from "../semantic/spec/periods.ts";
+import { instantOf, periodNamed, startOf } from "../semantic/spec/periods.ts";
 import { orRefusal } from "../semantic/spec/rejection.ts";
 import { filterList } from "../semantic/spec/resolve-names.ts";
 import { attempt, type Failure } from "./attempt.ts";
 import { type Premise, type WhyFrame, whyFrames } from "./grammar/why.ts";
+import { namesMeasure } from "./lexicon/find-terms.ts";
+import { ownDate, spanOf } from "./meaning/dates.ts";
+import { periodOver } from "./meaning/move-period.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import { readSpec } from "./meaning/read-spec.ts";
-import type { Setting } from "./meaning/request.ts";
-import { LEANS_ON_THE_UNKNOWN, type Thread } from "./meaning/weigh.ts";
+import { measuresOf, NOTHING, type Request, type Setting } from "./meaning/request.ts";
+import { ALONE, LEANS_ON_THE_UNKNOWN, type Thread } from "./meaning/weigh.ts";
 import type { Reading } from "./reading.ts";
 
 /** `spec` is the plain query for the figure, and `why` is what is run. */
@@ -21,19 +24,16 @@ export interface WhyReading extends Reading {
 
 export const asksWhy = (reading: Reading): reading is WhyReading => "why" in reading;
 
-/** `options` are whole questions that can be read. */
-type WhyFailure = Failure & { readonly options: string[] };
-type Attempt = Accepted<WhyReading> | WhyFailure;
+type Attempt = Accepted<WhyReading> | Failure;
 
 const MOST_FRAMES = 4;
 const MOST_CHARACTERS = 400;
-const REFERS_BACK = /^(?:it|that|they)\b/i;
-const LIKELY_PERIODS = ["last month", "this month", "last week"];
+const REFERS_BACK = /^(?:it|that|they|this(?! (?:week|month|quarter|year)))\b/i;
+const LIKELY_PERIODS = ["last_month", "this_month", "last_week"];
 const ONE_MEASURE = "I can say where one measure changed between two periods. Name the measure and the period.";
-const NO_PERIOD = "I need a period, to compare with the one before it.";
 
-function failure(message: string, code: Failure["code"] = "NOT_PLAIN"): WhyFailure {
-  return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options: [] };
+function failure(message: string, code: Failure["code"] = "NOT_PLAIN", options: string[] = []): Failure {
+  return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options };
 }
 
 /** Null unless the question asks why. What it is about is read as any other question is, with the same care. */
@@ -44,38 +44,102 @@ export function readWhy(text: string, setting: Setting, thread: Thread): Attempt
   const attempts = frames.map((frame) => readFrame(frame, setting, thread));
   const [read, rival] = attempts.filter(({ ok }) => ok);
   if (read) return rival ? failure("That can be read in more than one way.", "AMBIGUOUS") : read;
-
   const failures = attempts.filter((each) => !each.ok);
-  const undated = failures.find(({ message }) => message === NO_PERIOD);
-  if (!undated) return failures.at(-1) ?? failure(ONE_MEASURE);
-  const options = LIKELY_PERIODS.map((period) => `${text.replace(/[\s?!.]+$/, "")} ${period}?`).filter((question) =>
-    whyFrames(question)?.some((frame) => readFrame(frame, setting, thread).ok),
-  );
-  return { ...undated, options };
+  return failures.find(({ options }) => options?.length) ?? failures.at(-1) ?? failure(ONE_MEASURE);
 }
 
 function readFrame({ rest, premise }: WhyFrame, setting: Setting, thread: Thread): Attempt {
-  const follows = REFERS_BACK.test(rest);
-  const earlier = follows && thread.previous ? readSpec(thread.previous, setting) : null;
-  if (follows && !earlier)
+  const fragment = rest.replace(REFERS_BACK, "").trim();
+  const isWhole = fragment === rest && rest !== "" && (namesMeasure(rest, setting.model) || !thread.inThread);
+  const earlier = thread.previous && readSpec(thread.previous, setting);
+  if (!isWhole && !earlier)
     return thread.inThread ? failure(LEANS_ON_THE_UNKNOWN, "NEEDS_CONTEXT") : failure(ONE_MEASURE);
-  const question = earlier ? rest.replace(REFERS_BACK, () => phraseRequest(earlier)) : rest;
-  const read = attempt(question, setting, thread);
-  if (!read.ok) return { ...read, options: [] };
-  const reading = { ...read.value, follows: follows || read.value.follows };
-  const { figures, groups, ranking, part, shown, time, period, date, spec } = reading;
+
+  const figures = isWhole || !earlier ? [] : figuresIn(earlier, setting);
+  if (figures.length > 1) return failure("Which measure?", "AMBIGUOUS", whyQuestions(figures, premise, setting));
+  const figure = figures[0] && attempt(phraseRequest(figures[0]), setting, ALONE);
+  const read = !figure
+    ? attempt(rest, setting, ALONE)
+    : figure.ok && fragment !== ""
+      ? attempt(fragment, setting, { previous: figure.value.spec, inThread: true })
+      : figure;
+  if (!read.ok) return { ...read, options: whyQuestions(read.instead, premise, setting) };
+  return asWhy({ ...read.value, follows: !isWhole }, premise, rest, setting);
+}
+
+/** After a why, "only West" asks why again, and "by channel" sets each channel against the period before. */
+export function afterWhy(text: string, setting: Setting, thread: Thread): Accepted<Reading> | Failure {
+  const read = attempt(text, setting, thread);
+  if (!read.ok || !read.value.follows) return read;
+  if (isOneFigure(read.value)) return asWhy(read.value, null, "vs", setting);
+  const { shift, time, ranking } = read.value;
+  const compared = shift || time || ranking ? read : attempt(`${text}, vs the previous period`, setting, thread);
+  return compared.ok ? compared : read;
+}
+
+/** What "it" stands for after a breakdown or a trend: each measure as a whole, and of a trend its latest full step. */
+function figuresIn(
+  { metrics, filters, date, period, grain, fiscal, baseline }: Request,
+  { model, calendar }: Setting,
+): Request[] {
+  const isTrend = grain !== null && grain !== "any" && grain !== "hour" && !fiscal;
+  const end = spanOf(period, calendar)?.to ?? calendar.now;
+  const to = isTrend && startOf(end < calendar.now ? end : calendar.now, grain, calendar.weekStart);
+  const latest = to && isTrend ? periodOver(to.minus({ [grain]: 1 }), to) : period;
+  const own = ownDate(model, measuresOf({ metrics }))?.date;
+  return metrics.map((metric) => ({
+    ...NOTHING,
+    metrics: [metric],
+    filters,
+    date: date === own ? null : date,
+    period: latest,
+    baseline,
+  }));
+}
+
+/** The questions why that these requests make, of those that can be read. One with no period gets the likely ones. */
+function whyQuestions(requests: readonly Request[], premise: Premise, setting: Setting): string[] {
+  const dated = requests.flatMap((request): Request[] =>
+    request.period
+      ? [request]
+      : LIKELY_PERIODS.slice(0, requests.length > 1 ? 1 : undefined).map((name) => ({
+          ...request,
+          period: { kind: "in", name },
+        })),
+  );
+  return dated
+    .slice(0, MOST_FRAMES)
+    .filter((request) => {
+      const read = attempt(phraseRequest(request), setting, ALONE);
+      return read.ok && read.value.period && asWhy(read.value, premise, "", setting).ok;
+    })
+    .map((request) => phraseRequest(request, { why: premise }));
+}
+
+/** Whether a reading gives one number, or the same one for two periods. */
+function isOneFigure({ figures, groups, ranking, part, time, period }: Reading): boolean {
   const [figure, second] = figures;
-  const isOneFigure = figure && !second && !figure.ratio && !figure.share && part.length === 0;
-  if (!isOneFigure || groups.length > 0 || ranking || shown || (time && period?.kind !== "each")) {
-    return failure(ONE_MEASURE);
-  }
-  if (!period || !date) return failure(NO_PERIOD, "AMBIGUOUS");
-  const periods = periodsOf(reading, question, setting);
+  const isPlain = figure !== undefined && !second && !figure.ratio && !figure.share && part.length === 0;
+  return isPlain && groups.length === 0 && !ranking && (!time || period?.kind === "each");
+}
+
+/** The question where the figure of a reading changed. `said` is the question's own words. */
+function asWhy(reading: Reading, premise: Premise, said: string, setting: Setting): Attempt {
+  const { figures, period, date, spec } = reading;
+  const request = readSpec(spec, setting);
+  if (!figures[0] || !request || !isOneFigure(reading)) return failure(ONE_MEASURE);
+  if (!period || !date)
+    return failure(
+      "In which period? I compare it with the one before.",
+      "AMBIGUOUS",
+      whyQuestions([request], premise, setting),
+    );
+  const periods = periodsOf(reading, said, setting);
   if (!periods)
     return failure("I cannot tell which two periods to compare. Name one, such as last month or March 2025.");
 
   const filters = filterList(spec.filters).filter((filter) => !("field" in filter) || filter.field !== date);
-  const input = { measure: figure.column, ...periods, date, ...(filters.length > 0 && { filters }) };
+  const input = { measure: figures[0].column, ...periods, date, ...(filters.length > 0 && { filters }) };
   const { now, timeZone, weekStart, fiscalYear } = setting.calendar;
   // The asker's own rights apply when it is run.
   const context = {
@@ -88,11 +152,12 @@ function readFrame({ rest, premise }: WhyFrame, setting: Setting, thread: Thread
   const plan = orRefusal(() =>
     planChange(setting.model, input, { ...context, now: new Date(instantOf(now, timeZone)) }),
   );
-  return plan.ok ? accept({ ...reading, why: { input, premise } }) : failure(plan.message);
+  const question = phraseRequest({ ...request, date: null }, { why: null });
+  return plan.ok ? accept({ ...reading, question, why: { input, premise } }) : failure(plan.message);
 }
 
 function periodsOf(
-  { period, shift }: Reading,
+  { period, shift, follows }: Reading,
   rest: string,
   { calendar }: Setting,
 ): Pick<ChangeInput, "period" | "versus"> | null {
@@ -101,7 +166,13 @@ function periodsOf(
     const compares = /\b(?:vs|versus|compared|against)\b/i.test(rest);
     return later && earlier && !third && compares && !shift ? { period: later, versus: earlier } : null;
   }
-  // "From March to April" and "between March and April" may be one stretch, or the two ends of the change.
+  // Said in the question itself, "from March to April" may be one stretch, or the two ends of the change.
+  if (period?.kind === "between" && follows && !shift) {
+    const { from, to } = spanOf(period, calendar) ?? {};
+    return from && to
+      ? { period: [from, to.minus({ day: 1 })].map((day) => day.toFormat("yyyy-MM-dd")).join("..") }
+      : null;
+  }
   if (period?.kind !== "in") return null;
   if (shift === "year") return { period: period.name, versus: "year_before" };
   const span = periodNamed(period.name, calendar);

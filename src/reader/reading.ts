@@ -3,7 +3,7 @@ import type { Grain } from "../core/result-set.ts";
 import { addsUpAcrossGroups, formulaOf, isAdditive, isZeroWhenEmpty } from "../semantic/model/formula.ts";
 import type { Weekday } from "../semantic/spec/periods.ts";
 import type { QuerySpec } from "../semantic/spec/query-spec.ts";
-import type { Cycle, Period, Shift, Shown } from "./grammar/clause.ts";
+import type { Cycle, Order, Period, Shift, Shown } from "./grammar/clause.ts";
 import { counts, identityOf, mayRepeat } from "./lexicon/things.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import { reachOf } from "./meaning/reach.ts";
@@ -42,6 +42,8 @@ export interface Reading {
   /** The question in full, with whatever it took from the thread. */
   readonly question: string;
   readonly follows: boolean;
+  /** Its period was given without a year. */
+  readonly isYearless?: true;
   readonly figures: readonly ReadFigure[];
   readonly groups: readonly ReadGroup[];
   /** The column that keeps currencies apart, where the question did not ask for it. */
@@ -71,11 +73,12 @@ export interface Reading {
   /** The members whose share was asked for. */
   readonly part: readonly string[];
   readonly shown: Shown | null;
+  readonly order?: Order;
 }
 
 /** `columns` are the names that the planner gives the spec's columns, in the order in which `writeSpec` lists them. */
 export function readingOf(
-  { request, settled, spec, follows }: Meaning,
+  { request, settled, spec, follows, isYearless }: Meaning,
   columns: readonly string[],
   words: readonly string[],
   { model, calendar }: Setting,
@@ -119,6 +122,7 @@ export function readingOf(
     terms: terms.filter((term, at) => terms.findIndex((other) => other.toLowerCase() === term.toLowerCase()) === at),
     question: phraseRequest({ ...settled, date: request.date ? date : null }),
     follows,
+    ...(isYearless && { isYearless }),
     figures,
     groups: readGroups,
     ...(currency !== null && { currency }),
@@ -136,5 +140,6 @@ export function readingOf(
     shift: baseline?.shift ?? null,
     part: part?.values.map(String) ?? [],
     shown: settled.shown,
+    ...(settled.order && { order: settled.order }),
   };
 }

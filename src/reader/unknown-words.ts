@@ -7,15 +7,16 @@ import { findTerms, type Term } from "./lexicon/find-terms.ts";
 import { eventKey } from "./lexicon/things.ts";
 import { type KnownValues, sampledDimensions } from "./lexicon/value-phrases.ts";
 import type { Setting } from "./meaning/request.ts";
-import { isPast } from "./text/inflect.ts";
+import { isPast, root } from "./text/inflect.ts";
 import { SMALL_WORDS, tidy, type Word, wordSet, wordsOf } from "./text/words.ts";
 
 type Run = readonly Word[];
 
 /** Whether anything could account for a word, in some other question if not in this one. */
 export function isKnown({ key }: Word, at: number, terms: readonly Term[], model: SemanticModel): boolean {
-  const { events, roots } = fieldPhrases(model);
-  const isVerb = isPast(key) && (events.has(eventKey([key])) || roots.has(eventKey([key])));
+  const { events, roots, verbs } = fieldPhrases(model);
+  const event = eventKey([key]);
+  const isVerb = verbs.has(event) || (isPast(key) && (events.has(event) || roots.has(event)));
   return KEYWORDS.has(key) || isVerb || /^\d[\d-]*$/.test(key) || terms.some(({ from, to }) => from <= at && at < to);
 }
 
@@ -49,23 +50,18 @@ export function spelling(run: Run): string {
   return run.map(({ raw, hyphenated }, at) => (at === 0 ? raw : `${hyphenated ? "-" : " "}${raw}`)).join("");
 }
 
-/** Questions that are nearly the asker's: with misspellings mended, or else without the words in the way. */
-export function nearQuestions(text: string, unknownRuns: readonly Run[], setting: Setting): string[] {
-  if (unknownRuns.length === 0 || unknownRuns.length > 2) return [];
-  const words = wordsOf(text);
-  const rewritten = (replace: (run: Run) => readonly [first: Word | undefined, text: string]) =>
-    unknownRuns.reduceRight((question, run) => {
-      const [[first, replacement], last] = [replace(run), run.at(-1)];
-      return first && last
-        ? question.slice(0, first.offset) + replacement + question.slice(last.offset + last.raw.length)
-        : question;
-    }, tidy(text));
-  const wordBefore = (run: Run) => words.findLast(({ offset }) => offset < (run[0]?.offset ?? 0));
-  return [
-    rewritten((run) => [run[0], respelt(spelling(run), setting)]),
-    rewritten((run) => [run[0], ""]),
-    rewritten((run) => [KEYWORDS.has(wordBefore(run)?.key ?? "") ? wordBefore(run) : run[0], ""]),
-  ];
+/** The question with its misspellings mended, where that changes it. No word is ever left out. */
+export function respeltQuestion(text: string, unknownRuns: readonly Run[], setting: Setting): string | null {
+  if (unknownRuns.length === 0 || unknownRuns.length > 2) return null;
+  const mended = unknownRuns.reduceRight((question, run) => {
+    const [first, last] = [run[0], run.at(-1)];
+    return first && last
+      ? question.slice(0, first.offset) +
+          respelt(spelling(run), setting) +
+          question.slice(last.offset + last.raw.length)
+      : question;
+  }, tidy(text));
+  return mended === tidy(text) ? null : mended;
 }
 
 function respelt(typed: string, { model, values }: Setting): string {
@@ -75,14 +71,40 @@ function respelt(typed: string, { model, values }: Setting): string {
     ...sampledDimensions(model, values).flatMap(([, each]) => each),
     ...KEYWORDS,
   ];
-  const tolerance = wanted.length < 5 ? 1 : 2;
+  // A short word is one letter from many others, and "net" is no slip for "get".
+  const tolerance = wanted.length < 4 ? 0 : wanted.length < 8 ? 1 : 2;
   const [closest] = known
     .filter(({ length }) => Math.abs(length - wanted.length) <= tolerance)
-    .map((candidate) => ({ candidate, edits: distance(wanted, candidate.toLowerCase()) }))
+    .map((candidate) => ({ candidate, edits: slipsBetween(wanted, candidate.toLowerCase()) }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits);
   const [longer, rival] = known.filter((candidate) => `${candidate.toLowerCase()} `.startsWith(`${wanted} `));
   return closest?.candidate ?? (rival === undefined ? longer : undefined) ?? typed;
+}
+
+/** Two letters the wrong way round are one slip. Another first letter makes another word: "unpaid", "repaid". */
+function slipsBetween(typed: string, known: string): number {
+  if (typed[0] !== known[0]) return Infinity;
+  const edits = distance(typed, known);
+  const [own, other] = [typed, known].map((text) => Array.from(text).toSorted().join(""));
+  return edits === 2 && own === other ? 1 : edits;
+}
+
+const SHORTEST_STEM = 5;
+
+/** The names of the measures that an unknown word is a form of, as "complained" is of Complaints. */
+export function measuresLike(unknownRuns: readonly Run[], model: SemanticModel): string[] {
+  const stems = unknownRuns.flat().flatMap(({ key }) => (root(key).length >= SHORTEST_STEM ? root(key) : []));
+  return [...fieldPhrases(model).verbs]
+    .filter(([verb]) => stems.some((stem) => verb.startsWith(stem)))
+    .flatMap(([, measures]) => measures.map(({ name }) => name));
+}
+
+const BEFORE_A_VALUE = wordSet("only just in for from about excluding without except");
+
+export function standsAsValue([first]: Run, text: string): boolean {
+  const before = wordsOf(text).findLast(({ offset, key }) => offset < (first?.offset ?? 0) && key !== "the");
+  return BEFORE_A_VALUE.has(before?.key ?? "") && /^\p{Lu}/u.test(first?.raw ?? "");
 }
 
 const MOST_SOUGHT = 4;

@@ -4,16 +4,22 @@ import { type ResultFact, stateFact } from "../facts/state-fact.ts";
 import { tableOf } from "../facts/table.ts";
 import type { Writer } from "../facts/writer.ts";
 import { waterfallOf } from "../semantic/change/describe-change.ts";
-import { assumptionsOf } from "./finding/assumptions.ts";
-import { chooseChart } from "./finding/choose-chart.ts";
+import { assumptionsOf, restated } from "./finding/assumptions.ts";
+import { chooseChart, whyUndrawn } from "./finding/choose-chart.ts";
 import { chooseFacts } from "./finding/choose-facts.ts";
+import { FINDING_PHRASES } from "./finding/phrases.ts";
 import type { FindingContext } from "./finding/sheet.ts";
 import type { WhyReading } from "./read-why.ts";
 import type { Reading } from "./reading.ts";
 
+const MOST_ASSUMPTIONS = 8;
+
 /** What `present_answer` and `compose_report` take. */
 export interface Finding {
   readonly chart: ChartSpec | null;
+  readonly order?: { readonly column: string; readonly descending: boolean };
+  /** Why the chart that was asked for is not the one given. It is among the assumptions too. */
+  readonly undrawn?: string;
   /** At least one, and each of them stands. */
   readonly facts: ResultFact[];
   readonly assumptions: string[];
@@ -22,14 +28,37 @@ export interface Finding {
 /** The chart and the facts for the result of a reading's spec. */
 export function writeFinding(reading: Reading, evidence: Evidence, context: FindingContext): Finding {
   const sheet = { ...context, reading, evidence, table: tableOf(evidence) };
+  const { figures, groups, time, order, shown } = reading;
+  const column = (order?.by === "label" ? (groups[0] ?? time) : figures[0])?.column;
+  // A chart keeps its periods in order, so a trend that is sorted is listed.
+  const chart = order && time?.grain && !shown ? null : chooseChart(sheet);
+  const undrawn = whyUndrawn(sheet, chart);
   return {
-    chart: chooseChart(sheet),
+    chart,
+    ...(order && column && { order: { column, descending: order.descending } }),
+    ...(undrawn && { undrawn }),
     facts: chooseFacts(sheet).map((fact) => ({ ...fact, result: evidence.name })),
-    assumptions: assumptionsOf(sheet),
+    assumptions: [...restated(reading, context.w), ...(undrawn ? [undrawn] : []), ...assumptionsOf(sheet)].slice(
+      0,
+      MOST_ASSUMPTIONS,
+    ),
   };
 }
 
-/** The same for a result of `explain_change`. `premise` is the direction that the question assumed. */
+/** The same for a question why. A change is drawn in one way only. */
+export function whyFinding(reading: WhyReading, evidence: Evidence, w: Writer): Finding {
+  const { chart, facts } = changeFinding(evidence, w, reading.why.premise);
+  const { shown, order } = reading;
+  const isDrawn = !order && (!shown || shown === "table" || (shown === "chart" && chart !== null));
+  return {
+    chart: shown === "table" ? null : chart,
+    ...(!isDrawn && { undrawn: w.from(FINDING_PHRASES).undrawn.change }),
+    facts,
+    assumptions: restated(reading, w),
+  };
+}
+
+/** The chart and the facts for a result of `explain_change`. `premise` is the direction that the question assumed. */
 export function changeFinding(evidence: Evidence, w: Writer, premise?: WhyReading["why"]["premise"]): Finding {
   const result = evidence.name;
   const test = premise === "fell" ? "<" : premise === "rose" ? ">" : null;

@@ -2,7 +2,7 @@ import type { ChartSpec } from "../../charts/spec.ts";
 import type { Claim, Presentation, Read } from "../agent/events.ts";
 import { eventsOf, isDataRead, ownReads, type RunState } from "../agent/run-state.ts";
 import type { Draft, Finding, Recommendation } from "../agent/workflow-effects.ts";
-import type { ResultSet } from "../core/result-set.ts";
+import type { Cell, ResultSet } from "../core/result-set.ts";
 
 /** What an ended run has to show, on any platform. */
 export interface Answer {
@@ -96,7 +96,22 @@ function citedTable({ report, recommendations, results }: RunState): Shown | nul
 
 function presented(presentation: Presentation | null, { results }: RunState): Shown | null {
   const stored = presentation && results.get(presentation.result);
-  return stored ? { read: stored.read, result: stored.result, chart: presentation.chart, unfinished: false } : null;
+  if (!stored) return null;
+  const { chart, order } = presentation;
+  const result = stored.result && order ? sortedBy(stored.result, order) : stored.result;
+  return { read: stored.read, result, chart, unfinished: false };
+}
+
+/** Empty cells come last either way. */
+function sortedBy(result: ResultSet, { column, descending }: NonNullable<Presentation["order"]>): ResultSet {
+  const at = result.columns.indexOf(column);
+  const compare = (a: Cell, b: Cell) =>
+    result.types[at] === "number" ? Number(a) - Number(b) : String(a).localeCompare(String(b), "en", { numeric: true });
+  const rows = result.rows.toSorted((first, second) => {
+    const [a, b] = [first[at] ?? null, second[at] ?? null];
+    return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b) * (descending ? -1 : 1);
+  });
+  return { ...result, rows };
 }
 
 function lastRead({ results }: RunState): Shown | null {

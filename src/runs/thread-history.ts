@@ -4,6 +4,7 @@ import type { Exchange } from "../agent/opening.ts";
 import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
 import { endedRunsBy, endedRunsIn } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
+import { isAbout } from "../reader/read-about.ts";
 import type { Run } from "./command.ts";
 import type { Job, Traits } from "./job.ts";
 import { askerKey } from "./place.ts";
@@ -14,6 +15,14 @@ const RUNS_LOOKED_AT = 12;
 const RUNS_REMEMBERED = 6;
 const RESULTS_OF_A_RUN = 3;
 
+interface Latest {
+  readonly spec: unknown;
+  readonly isPrivate: boolean;
+  /** What the plain-question reader made of it, and the name of the result that it showed. */
+  readonly reading?: unknown;
+  readonly result?: string;
+}
+
 export interface ThreadHistory {
   /** Oldest first. */
   readonly exchanges: readonly Exchange[];
@@ -21,7 +30,9 @@ export interface ThreadHistory {
   readonly earlier: Readonly<Record<string, string>>;
   readonly usedPrivate: boolean;
   /** The thread's latest answer, which a follow-up would build on. Its spec is null unless this asker may see it. */
-  readonly latest: { readonly spec: unknown; readonly isPrivate: boolean } | null;
+  readonly latest: Latest | null;
+  /** The fields that an answer since then has defined. */
+  readonly defined: readonly string[];
   /** Names are never used twice in a thread, even those of runs that this asker cannot see. */
   readonly nextResult: number;
 }
@@ -56,12 +67,19 @@ export async function threadHistory(
       },
     })),
   );
-  const latest = asked.find((earlier) => earlier.run.status !== "declined");
-  const seen = remembered.find(({ id }) => id === latest?.run.id);
+  const answers = asked.filter((earlier) => earlier.run.status !== "declined");
+  const latest = answers.find((earlier) => !isAbout(readingOf(earlier)));
+  const read = remembered.find(({ id }) => id === latest?.run.id)?.exchange.results[0]?.read;
+  const last = answers[0] && readingOf(answers[0]);
   return {
     latest: latest
-      ? { spec: seen?.exchange.results[0]?.read.spec ?? null, isPrivate: asPastRun(latest).audience === "asker" }
+      ? {
+          spec: read?.spec ?? null,
+          isPrivate: asPastRun(latest).audience === "asker",
+          ...(read && { reading: readingOf(latest), result: read.name }),
+        }
       : null,
+    defined: isAbout(last) && !last.follows ? last.about : [],
     exchanges: remembered.map(({ exchange }) => exchange),
     earlier: Object.fromEntries(
       remembered.flatMap(({ id, exchange }) =>
@@ -71,6 +89,11 @@ export async function threadHistory(
     usedPrivate: visible.some(({ audience }) => audience === "asker"),
     nextResult: Math.max(1, ...past.map(({ state }) => state.nextResult)),
   };
+}
+
+function readingOf({ state }: StoredRun): unknown {
+  const speaker = state.briefing?.speaker;
+  return speaker && "reading" in speaker ? speaker.reading : undefined;
 }
 
 function withFacts(session: Session, runs: readonly Run[]): Promise<StoredRun[]> {

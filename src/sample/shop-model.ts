@@ -46,7 +46,7 @@ tables:
         sql: quantity * unit_price_cents - discount_cents
         scale: 0.01
         currency: USD
-        synonyms: [sales, turnover]
+        synonyms: [sales, turnover, money, to sell, to make]
         description: What customers paid, after discounts and before refunds.
       Net Revenue:
         formula: "coalesce([Revenue], 0) - coalesce([Refunded Amount], 0)"
@@ -72,7 +72,7 @@ tables:
         sql: amount_cents
         scale: 0.01
         currency: USD
-        synonyms: [refund amount, refund value, amount refunded]
+        synonyms: [refund amount, refund value, amount refunded, to refund]
       Refund Rate:
         formula: "coalesce([Refunded Amount], 0) / [Revenue]"
         format: percent

@@ -1,4 +1,5 @@
 import { Info } from "luxon";
+import type { GistLine } from "../core/account.ts";
 import type { Rights } from "../access/rights.ts";
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome } from "../core/refusal.ts";
@@ -81,6 +82,7 @@ export interface PlannedQuery {
   readonly cautions: readonly string[];
   /** How the query was defined, in sentences. They quote the spec's values, so they are untrusted text. */
   readonly reading: readonly string[];
+  readonly gist: readonly GistLine[];
   readonly hasBalances: boolean;
   /** Every figure stands at a date, and so does not grow with the length of its period. */
   readonly isOfBalances: boolean;
@@ -147,7 +149,7 @@ export function planQuery(
       corrections,
       notes: notesOf(plan, planning),
       cautions: cautionsOf(plan, planning),
-      reading: readingOf(plan, planning),
+      ...readingOf(plan, planning),
       hasBalances: plan.aggregation.scans.some(({ balance }) => balance),
       isOfBalances,
       covered:

@@ -46,7 +46,14 @@ export function lookUpQueries(
     const long = each.filter(({ length }) => length >= SHORTEST_WORD);
     return long.length > 0 ? long.map(holding) : { and: each.map(holding) };
   });
-  const filters: Filter[] = [{ or: anyWord }, { or: allWords }, { field, predicate: "in_list", value: [...wholes] }];
+  const exact: Filter = { field, predicate: "in_list", value: [...wholes] };
+  const dimension = fieldNamed(model, field);
+  // Where the values are not to be listed, only those that the asker has spelled out are confirmed.
+  if (dimension?.kind === "dimension" && !dimension.values) {
+    const planned = planQuery(model, { projections: [{ field }], filters: [exact], limit: MOST_FOUND }, context);
+    return planned.ok ? [planned.value.sql] : [];
+  }
+  const filters: Filter[] = [{ or: anyWord }, { or: allWords }, exact];
   const queries = filters.map((filter) => valuesQuery(model, field, context, { filter, limit: MOST_FOUND }));
   return [...new Set(queries.flatMap((query) => (query.ok ? query.value.sql : [])))];
 }
@@ -70,6 +77,12 @@ export function valuesQuery(
   };
   const planned = planQuery(model, spec, context);
   return planned.ok ? accept({ sql: planned.value.sql, covered: planned.value.covered }) : planned;
+}
+
+/** Whether a dimension's values may be listed, and no policy covers them. */
+export function isOpenToAll(model: SemanticModel, dimension: string, context: PlanContext): boolean {
+  const query = valuesQuery(model, dimension, context);
+  return query.ok && !query.value.covered;
 }
 
 const MATCHES: Record<TextFilter["position"], (known: string, wanted: string) => boolean> = {

@@ -21,7 +21,7 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
   async function read(sql: string, fact: object) {
     const statement = { dialect, sql, result: await engine.read(sql), written: "model" } as const;
     const evidence = { name: "r1", result: statement.result, shape: statementShape(statement, TODAY), today: TODAY };
-    return [said(evidence, fact), ...statementReading(statement, TODAY)];
+    return [said(evidence, fact), ...statementReading(statement, TODAY).reading];
   }
 
   it("is read by its aggregates, filters, period, joins and limit", async () => {
@@ -128,7 +128,7 @@ it("reads a statement in bounded time, however often its names are used", () => 
   const steps = Array.from({ length: 40 }, (_, at) => `s${at + 1} as (select x + x + x as x from s${at}, s${at} b)`);
   const sql = `with s0 as (select x from t), ${steps.join(", ")} select x, * from s40`;
   const result = { columns: ["x", "y"], types: ["number", "number"], rows: [[1, 2]] } as const;
-  expect(statementReading({ dialect: "postgres", sql, result, written: "model" }, TODAY).join("").length).toBeLessThan(
-    8_000,
-  );
+  expect(
+    statementReading({ dialect: "postgres", sql, result, written: "model" }, TODAY).reading.join("").length,
+  ).toBeLessThan(8_000);
 });

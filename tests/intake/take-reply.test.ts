@@ -90,6 +90,12 @@ describe("in Slack", () => {
     expect(await runsFrom(stage.slack.twin(mention), mention)).toHaveLength(1);
   });
 
+  it("takes a short reply that mentions Footnote as the reply, and a whole question as it is", async () => {
+    const said = async (text: string) => runsFrom(stage.slack.mention(text, { thread: (await ask()).ts }));
+    expect(await said("2024")).toMatchObject([{ question: "Who did best?\n(Meaning: 2024)", plain: false }]);
+    expect(await said("revenue by country")).toMatchObject([{ question: "revenue by country", plain: true }]);
+  });
+
   it("no longer waits once the thread has another run", async () => {
     const question = await ask();
     await runsFrom(stage.slack.mention("revenue by country", { thread: question.ts, user: "U0COLLEAGUE" }));

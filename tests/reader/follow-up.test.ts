@@ -1,8 +1,9 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readQuestion } from "../../src/reader/read-question.ts";
 import type { QuerySpec } from "../../src/semantic/spec/query-spec.ts";
 import { valueOf } from "../semantic/support/engines.ts";
-import { READ } from "./questions.ts";
+import { PASSED, READ } from "./questions.ts";
 import { brief, STORE, threadOf } from "./store.ts";
 
 const specOf = (question: string, context = STORE) => brief(valueOf(readQuestion(question, context), question).spec);
@@ -35,6 +36,16 @@ describe("a follow-up", () => {
     ["top 3 countries by revenue", "now by month", "top 3 countries by revenue by month"],
     ["top 3 products by revenue", "what about last year", "top 3 products by revenue last year"],
     ["top 3 countries by revenue", "bottom 5", "bottom 5 countries by revenue"],
+    ["top 3 countries by revenue", "by orders", "top 3 countries by orders"],
+    ["top 3 countries by revenue", "top 5 countries", "top 5 countries by revenue"],
+    ["top 3 countries by revenue", "all countries", "revenue by country"],
+    ["online revenue in Germany", "all countries", "online revenue"],
+    ["online revenue in Germany in 2024", "remove the filters", "revenue in 2024"],
+    ["revenue last month", "and the month before?", "revenue in February 2025"],
+    ["revenue last month", "the same month last year", "revenue in March 2024"],
+    ["revenue in Q1 2025", "what was it the previous quarter?", "revenue in Q4 2024"],
+    ["revenue last week", "and the week before", "revenue from 2025-03-31 to 2025-04-06"],
+    ["revenue in March 2025", "what about February", "revenue in February 2025"],
     ["orders shipped last month", "what about 2024", "orders shipped in 2024"],
     ["customers signed up last month", "what about 2024", "customers signed up in 2024"],
     ["what share of revenue comes from Germany", "what about France?", "share of revenue by country"],
@@ -66,12 +77,42 @@ describe("a follow-up", () => {
     ["top 3 countries by revenue", "now by channel", 2],
     ["revenue last month", "and customers?", 2],
     ["orders in 2024", "how much did we make last month", 0],
+    ["revenue in March 2024", "what about February", 2],
+    ["revenue in 2024", "and the month before?", 0],
+    ["revenue by channel", "all countries", 0],
+    ["orders by channel", "by revenue", 0],
+    ["late rate in Germany", "top 5 customers", 4],
     ["revenue in 2024", "and?", 0],
     ["revenue in 2024", "thanks", 0],
   ])("after %j, passes %j", (first, next, options) => {
     const read = readQuestion(next, threadOf([first]));
     expect(read.ok ? brief(read.value.spec) : read.options).toHaveLength(options);
   });
+});
+
+it("gives any whole question the same result in any thread", () => {
+  const read = Object.values(READ).flat();
+  const subjects = ["top 5 customers", "biggest country", "bottom 3 products this year", "revenue", "orders"];
+  const whole = [
+    ...[...read, ...Object.values(PASSED).flat()].filter(
+      (question) =>
+        /^(?:what|which|who|how|why|show)\b/i.test(question) || /\b(?:revenue|orders) (?:by|in) /.test(question),
+    ),
+    ...["what is our", "who are our", "show me the"].flatMap((opening) => subjects.map((each) => `${opening} ${each}`)),
+    "why did revenue drop?",
+    "why did orders rise in March",
+  ];
+  const thread = fc.record({
+    previous: fc.option(fc.constantFrom(...read).map((question) => threadOf([question]).previous)),
+    kept: fc.constantFrom(undefined, { shown: "table", order: { by: "figure", descending: false } } as const),
+    wasWhy: fc.boolean(),
+  });
+  fc.assert(
+    fc.property(fc.constantFrom(...whole), thread, (question, earlier) => {
+      expect(readQuestion(question, { ...STORE, ...earlier, inThread: true })).toEqual(readQuestion(question, STORE));
+    }),
+    { seed: 7, numRuns: 200 },
+  );
 });
 
 describe("after a language model's answer", () => {

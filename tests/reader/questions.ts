@@ -334,8 +334,8 @@ export const PASSED: Readonly<Record<string, readonly string[]>> = {
     "orders per product on hold",
   ],
   "a period that is unclear or does not exist": [
-    "revenue in March",
-    "Q3 revenue",
+    "revenue in March and April 2023",
+    "revenue Q1 vs Q2 2023",
     "revenue from 2024",
     "revenue for the last month",
     "revenue on 30 February 2025",

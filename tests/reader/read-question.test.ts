@@ -50,6 +50,18 @@ describe("what it reads", () => {
     );
   });
 
+  it.each([
+    ["revenue in March", "Order Date @ 2025-03"],
+    ["revenue in April", "Order Date @ 2025-04"],
+    ["revenue in June", "Order Date @ 2024-06"],
+    ["Q3 revenue", "Order Date @ 2024-Q3"],
+    ["revenue from November to February", "Order Date between 2024-11 2025-02"],
+    ["revenue from January to June", "Order Date between 2025-01 2025-06"],
+  ])("takes %j for the latest that has begun, and notes that", (question, period) => {
+    expect(outcomeOf(question)).toBe(`Revenue | ${period}`);
+    expect(readQuestion(question, STORE)).toMatchObject({ value: { isYearless: true } });
+  });
+
   it("finds one field among 500, and one value among 50,000", () => {
     const owners = (table: number) => Array.from({ length: 1_000 }, (_, at) => `Person ${table}x${at}`);
     const values = new Map(Array.from({ length: 50 }, (_, table) => [`Owner ${table}`, owners(table)]));
@@ -86,6 +98,7 @@ describe("what it passes", () => {
         const words = question.split(" ");
         const pass = passOf(words.toSpliced(place % (words.length + 1), 0, word).join(" "));
         expect(pass.unknown.join(" ")).toContain(word);
+        expect(pass.options, "an offer that drops the word").toEqual([]);
       }),
       { seed: 4, numRuns: 400 },
     );
@@ -134,7 +147,7 @@ describe("what it passes", () => {
 
 describe("what it says when it passes", () => {
   it.each([
-    ["median revenue by channel", "UNKNOWN_WORDS", 'I do not know "median".', ["median"], ["Revenue by channel"]],
+    ["median revenue by channel", "UNKNOWN_WORDS", 'I do not know "median".', ["median"], []],
     [
       "revnue by chanel",
       "UNKNOWN_WORDS",
@@ -142,26 +155,13 @@ describe("what it says when it passes", () => {
       ["revnue", "chanel"],
       ["Revenue by channel"],
     ],
-    [
-      "revenue in Costa Rica last year",
-      "UNKNOWN_WORDS",
-      'I do not know "Costa Rica".',
-      ["Costa Rica"],
-      ["Revenue last year"],
-    ],
+    ["revenue in Costa Rica last year", "UNKNOWN_WORDS", 'I do not know "Costa Rica".', ["Costa Rica"], []],
     [
       "revenue by city",
       "AMBIGUOUS",
       '"city" could be Ship City or Customer City.',
       [],
       ["Revenue by ship city", "Revenue by customer city"],
-    ],
-    [
-      "revenue in June",
-      "AMBIGUOUS",
-      "That could mean in June 2024 or in June 2023.",
-      [],
-      ["Revenue in June 2024", "Revenue in June 2023"],
     ],
     [
       "customers last month",

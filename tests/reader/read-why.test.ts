@@ -45,17 +45,24 @@ it.each([
   expect(read(question)).toMatchObject({ ok: false });
 });
 
-it("takes “why?” and “it” from the last answer, but only where that was one figure", () => {
+it("takes “why?” and “it” from the last answer, as a whole and at its latest full step", () => {
   const after = (question) => ({ ...STORE, inThread: true, previous: readQuestion(question, STORE)["value"].spec });
   expect(read("why?", after("revenue in France last month vs the month before"))).toBe("Revenue last_month France");
   expect(read("why did it drop?", after("orders last week"))).toBe("Orders last_week fell");
   expect(readQuestion("why?", after("orders last week"))).toMatchObject({ value: { follows: true } });
-  expect(read("why?", after("orders by channel last week"))).toMatchObject({ ok: false });
+  expect(read("why?", after("top 3 channels by orders last week"))).toBe("Orders last_week");
+  expect(read("why the drop?", after("monthly revenue by channel"))).toBe("Revenue 2025-03 fell");
+  expect(read("why did it drop?", after("weekly orders"))).toBe("Orders 2025-04-07..2025-04-13 fell");
+  expect(read("why did it drop in June 2024?", after("monthly revenue in 2024"))).toBe("Revenue 2024-06 fell");
+  expect(read("why is France down?", after("revenue by country last month"))).toBe("Revenue last_month France fell");
+  expect(read("why?", after("revenue and orders last week"))).toMatchObject({
+    options: ["Why did revenue change last week?", "Why did orders change last week?"],
+  });
 });
 
 it("offers periods rather than guessing one", () => {
   expect(read("why is revenue down?")).toMatchObject({
-    options: ["last month", "this month", "last week"].map((period) => `why is revenue down ${period}?`),
+    options: ["last month", "this month", "last week"].map((period) => `Why did revenue drop ${period}?`),
   });
 });
 

@@ -54,6 +54,22 @@ describe("with a model", () => {
     expect((await footnote.ask("only germany", answerRevenue(), { thread: "spec" })).usage.modelCalls).toBe(2);
   });
 
+  it("leaves a reply to the model's own question to the model, though it would read as a follow-up", async () => {
+    const thread = { thread: "asked back" };
+    await footnote.ask("revenue by country", [], thread);
+    const which = [[{ name: "decline", input: { reason: "ambiguous", message: "Which year?" } }]];
+    await footnote.ask("Who did best?", which, thread);
+    expect((await footnote.ask("in 2025", answerRevenue(), thread)).usage.modelCalls).toBe(2);
+  });
+
+  it("defines a metric with no tokens, and gives a model the same words for any other wording", async () => {
+    const plain = await footnote.ask("how is revenue calculated?", []);
+    const script = [[{ name: "compose_report", input: { facts: [{ kind: "definition", name: "Revenue" }] } }]];
+    const worded = await footnote.ask("I never understood this revenue thing", script);
+    expect([plain.status, plain.usage.modelCalls, worded.status]).toEqual(["answered", 0, "answered"]);
+    expect(worded.claims).toEqual(plain.claims);
+  });
+
   it("offers Ask the model, which puts the same question to it", async () => {
     const { slack } = footnote;
     footnote.model.setScript(answerRevenue());
@@ -129,16 +145,20 @@ describe("with no model", () => {
       message: expect.stringMatching(/"median"/),
       usage: { statements: 0 },
     });
-    expect(run.options).toEqual(["Revenue by country"]);
+    expect(run.options).toEqual(["Define revenue", "What can I ask?"]);
 
-    const { options } = await own.ask("tell me a joke", []);
+    expect((await own.ask("tell me a joke", [])).options).toEqual(["What can I ask?"]);
+    const { options } = await own.ask("What can I ask?", []);
     expect(options.length).toBeGreaterThan(1);
     for (const option of new Set([...run.options, ...options]))
       expect((await own.ask(option, [])).status, option).toBe("answered");
   });
 
   it("shows a business note that it cannot apply", async () => {
-    const run = await (await start({ ...NOTED, ...NONE })).ask("revenue by country", []);
+    const own = await start({ ...NOTED, ...NONE });
+    for (const question of ["what is revenue?", "what does cancelled mean?"])
+      expect((await own.ask(question, [])).text).toContain("notes say: Sales leaves out cancelled baskets.");
+    const run = await own.ask("revenue by country", []);
     expect(run.status).toBe("answered");
     expect(run.text).toContain("Sales leaves out cancelled baskets.");
     expect(run.text).not.toContain("Sundays");
@@ -151,6 +171,8 @@ describe("with no model", () => {
       audience: "asker",
     });
     expect((await own.ask("revenue in USA", [], { as: "U0EMEA" })).status).toBe("declined");
+    for (const question of ["what countries do we have?", "revenue by country in Narnia"])
+      expect((await own.ask(question, [], { as: "U0EMEA" })).text).not.toMatch(/Germany|France/);
     const near = await own.ask("revenue in germny", [], { as: "U0EMEA" });
     expect([near.audience, `${near.text} ${near.options.join()}`]).toEqual([
       "thread",
@@ -159,7 +181,9 @@ describe("with no model", () => {
   });
 
   it("says what to set up where there is no semantic model either", async () => {
-    const run = await (await start(NONE)).ask("revenue by country", []);
+    const own = await start(NONE);
+    expect((await own.ask("what data do we have?", [])).claims[0].text).toMatch(/^The database has .*customers/);
+    const run = await own.ask("revenue by country", []);
     expect(run).toMatchObject({
       status: "declined",
       message: expect.stringMatching(/ANTHROPIC_API_KEY.*footnote init/),

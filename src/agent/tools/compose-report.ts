@@ -137,7 +137,7 @@ async function checkDraft(
   };
 
   const stated = await stateFacts(draft.facts ?? [], new Writer(language), run);
-  const facts = stated.flatMap((each, index) => passed(each, `Fact ${index + 1}`));
+  const facts = stated.flatMap((each, index) => passed(each, `Fact ${index + 1}`).flat());
   const claims: Claim[] = facts.filter(({ text }, at) => facts.findIndex((other) => other.text === text) === at);
   for (const [index, claim] of (draft.claims ?? []).entries()) {
     const evidence = [...new Set(claim.evidence.map((name) => inFull(name, run)))];

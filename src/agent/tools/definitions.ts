@@ -1,35 +1,47 @@
+import { isEnglish } from "../../core/format-value.ts";
 import { nearest } from "../../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { CatalogueColumn, CatalogueTable } from "../../engines/catalogue.ts";
 import type { Writer } from "../../facts/writer.ts";
+import { detailsOf, overviewOf } from "../../reader/describe-fields.ts";
+import { notesMentioning } from "../../reader/notes-mentioning.ts";
+import type { Field } from "../../semantic/model/model.ts";
 import { fieldInWords } from "../../semantic/model/definitions.ts";
 import { findField } from "../../semantic/spec/find-field.ts";
 import { orRefusal } from "../../semantic/spec/rejection.ts";
-import type { AgentContext } from "../context.ts";
+import { isOpenToAll } from "../../semantic/values.ts";
+import type { AgentContext, Semantics } from "../context.ts";
 import { SCHEMA } from "../schema-evidence.ts";
 import { consult, consultDefinitions } from "./evidence.ts";
 import { citesSchema } from "./model-text.ts";
 
 const MOST_COLUMNS = 30;
+const MOST_NOTES = 3;
 const LONGEST_COMMENT = 400;
 
-/** What the semantic model says of a field, or the catalogue of a table or a column. */
-export async function define(
-  name: string,
-  w: Writer,
-  run: AgentContext,
-): Promise<Outcome<{ text: string; evidence: string[] }>> {
-  const model = citesSchema(run) ? undefined : run.semantics?.model;
-  const found = model && orRefusal(() => findField(model, name).field);
-  if (found?.ok) {
-    const field = found.value;
-    const text = fieldInWords(field);
-    return accept({
-      text: w.paragraph(w.say.definition(field.name, w.label(text, LONGEST_COMMENT))),
-      evidence: [await consultDefinitions(run)],
-    });
+interface Definition {
+  readonly texts: string[];
+  readonly evidence: string[];
+}
+
+/** What the semantic model and the notes say of a field, or the catalogue of a table or a column. With no name, all there is. */
+export async function define(name: string, w: Writer, run: AgentContext): Promise<Outcome<Definition>> {
+  const semantics = citesSchema(run) ? null : run.semantics;
+  const defined = async (sentences: readonly string[]) =>
+    accept({ texts: sentences.map((text) => w.paragraph(text)), evidence: [await consultDefinitions(run)] });
+  if (name === "" && semantics) return defined(overviewOf(semantics.model));
+  if (name === "" && run.sqlAllowed) {
+    await consult("", run);
+    const names = run.catalogue.tables.map((table) => table.name);
+    return accept({ texts: [w.paragraph(`The database has ${w.list(names, MOST_COLUMNS)}`)], evidence: [SCHEMA] });
   }
+  const found = semantics && orRefusal(() => findField(semantics.model, name).field);
+  // The reader names fields exactly, so any other word of its must not be taken for a near one.
+  const isGuess = run.journal.state().briefing?.speaker.kind === "reader" && !semantics?.model.fields.has(name);
+  if (semantics && found?.ok && !isGuess) return defined(await fieldTexts(found.value, semantics, w, run));
+  const notes = semantics ? notesOn([name], run) : [];
+  if (notes.length > 0) return defined(notes);
   const tables = run.sqlAllowed ? run.catalogue.tables : [];
   const entries = tables.flatMap((table) => [
     { name: table.name, table, column: null },
@@ -42,17 +54,37 @@ export async function define(
   if (entry) {
     await consult(entry.table.name, run);
     return accept({
-      text: entry.column ? columnText(entry.table, entry.column, w) : tableText(entry.table, w),
+      texts: [entry.column ? columnText(entry.table, entry.column, w) : tableText(entry.table, w)],
       evidence: [SCHEMA],
     });
   }
-  if (found) return refuse("FACT_INVALID", found.message);
+  if (found && !found.ok) return refuse("FACT_INVALID", found.message);
   const close = nearest(
     wanted,
     entries.map((each) => each.name),
   );
   const remedy = close.length > 0 ? `Did you mean ${listOf(close, "or")}?` : 'Give "name" as table or table.column.';
   return refuse("NAME_NOT_IN_SCHEMA", `The catalogue has no ${JSON.stringify(shorten(name, 100))}. ${remedy}`);
+}
+
+/** Only the definition itself is worded in every language. */
+async function fieldTexts(field: Field, semantics: Semantics, w: Writer, run: AgentContext): Promise<string[]> {
+  const { model, context } = semantics;
+  const definition = w.say.definition(field.name, w.label(fieldInWords(field), LONGEST_COMMENT));
+  if (!isEnglish(w.language)) return [definition];
+  const values = isOpenToAll(model, field.name, context) ? await semantics.values([field.name]) : null;
+  const [details, notes] = [
+    detailsOf(field, model, values?.get(field.name)),
+    notesOn([field.name, ...field.synonyms], run),
+  ];
+  return [definition, w.paragraph(...details), ...notes].filter((text) => text !== "");
+}
+
+function notesOn(terms: readonly string[], { note }: AgentContext): string[] {
+  const sentences = note ? notesMentioning(note, { terms }) : [];
+  return sentences
+    .slice(0, MOST_NOTES)
+    .map((sentence) => `The team's notes say: ${shorten(sentence, LONGEST_COMMENT)}`);
 }
 
 const remark = (comment: string | null, w: Writer) =>

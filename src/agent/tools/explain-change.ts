@@ -85,7 +85,7 @@ export const explainChangeTool = defineTool({
 });
 
 /** The drill-down's figures are in no cell, so the server tells them to the reader itself, as a note. */
-function readOf({ result, shape, sql, reading, notes, drillDown }: Explanation, first: Read): Read {
+function readOf({ result, shape, sql, reading, gist, notes, drillDown }: Explanation, first: Read): Read {
   return {
     ...first,
     sql: sql.join(";\n\n"),
@@ -94,6 +94,7 @@ function readOf({ result, shape, sql, reading, notes, drillDown }: Explanation, 
     rowCount: result.rows.length,
     shape,
     reading,
+    gist,
     notes: [...(drillDown ? [drillDown.sentence] : []), ...notes],
   };
 }

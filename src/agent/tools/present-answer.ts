@@ -47,11 +47,15 @@ const COMMON = {
   run: present,
 };
 
+/** For the plain-question reader. A model sorts in its query. */
+const ordered = z.object({ order: z.strictObject({ column: z.string(), descending: z.boolean() }).optional() });
+const withBoth = withSql.extend(withSpec.shape);
+
 /** One tool, whose wider query takes whichever forms the asker may use. */
 export const PRESENT_ANSWER_FORMS = [
   defineTool({ ...COMMON, input: withSql, needs: "only-sql" }),
-  defineTool({ ...COMMON, input: withSpec, needs: "only-semantics" }),
-  defineTool({ ...COMMON, input: withSql.extend(withSpec.shape), needs: "both" }),
+  defineTool({ ...COMMON, input: withSpec.extend(ordered.shape), shownAs: withSpec, needs: "only-semantics" }),
+  defineTool({ ...COMMON, input: withBoth.extend(ordered.shape), shownAs: withBoth, needs: "both" }),
 ];
 
 /** The same for the report of a deep run, which shows several results and offers no wider query. */
@@ -84,7 +88,7 @@ function alreadyPresented(name: string, { journal, command }: AgentContext): str
 }
 
 async function present(
-  input: z.infer<typeof withSql> & z.infer<typeof withSpec>,
+  input: z.infer<typeof withBoth> & z.infer<typeof ordered>,
   run: AgentContext,
 ): Promise<ToolOutcome> {
   const { result: name, chart: spec } = input;
@@ -106,7 +110,7 @@ async function present(
   const fault = await faultIn(wider, run);
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 
-  const presentation = { result: name, chart: chart.value, ...wider };
+  const presentation = { result: name, chart: chart.value, order: input.order, ...wider };
   const effect = {
     kind: "presented",
     presentation,

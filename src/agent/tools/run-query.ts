@@ -46,6 +46,7 @@ export const runQuery = defineTool({
             facts: {
               ...timely.facts,
               shape: rows.value.shape,
+              gist: planned.gist,
               ...(planned.corrections.length > 0 && { corrected: true }),
             },
           });

@@ -58,10 +58,10 @@ export const runReadQuery = defineTool({
             { result, warnings: [...doubts.map(({ warning }) => warning), ...unknown] },
             timeliness,
           );
-          const reading = statementReading({ ...raw, result }, today);
+          const { reading, gist } = statementReading({ ...raw, result }, today);
           return accept({
             ...timely,
-            facts: { ...timely.facts, reading: [...reading, ...definedReading(sql, run)] },
+            facts: { ...timely.facts, gist, reading: [...reading, ...definedReading(sql, run)] },
             advice: [...doubts.map(({ advice }) => advice), ...dropped],
           });
         },

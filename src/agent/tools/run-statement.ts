@@ -59,6 +59,7 @@ export interface Fetched {
       | "corrected"
       | "tables"
       | "reading"
+      | "gist"
       | "after"
       | "notCheaper"
       | "steps"

@@ -10,16 +10,20 @@ import { define } from "./definitions.ts";
 import { findCited, inFull } from "./evidence.ts";
 import { typedTextFault } from "./model-text.ts";
 
-/** Each fact as a claim, or why it cannot be one. The small print of a result's scope is given once. */
-export async function stateFacts(facts: readonly Fact[], w: Writer, run: AgentContext): Promise<Outcome<Claim>[]> {
-  const stated: Outcome<Claim>[] = [];
+/** Each fact as claims, or why it cannot be stated. The small print of a result's scope is given once. */
+export async function stateFacts(facts: readonly Fact[], w: Writer, run: AgentContext): Promise<Outcome<Claim[]>[]> {
+  const stated: Outcome<Claim[]>[] = [];
   for (const fact of facts) {
-    const earlier = stated.flatMap((each) => (each.ok ? each.value.evidence : []));
-    const text =
+    const earlier = stated.flatMap((each) => (each.ok ? each.value.flatMap(({ evidence }) => evidence) : []));
+    const said =
       fact.kind === "definition"
         ? await define(fact.name ?? fact.column ?? "", w, run)
         : await ofResult(fact, earlier, w, run);
-    stated.push(text.ok ? accept({ ...text.value, checked: true, fact }) : text);
+    if (!said.ok) stated.push(said);
+    else {
+      const texts = "texts" in said.value ? said.value.texts : [said.value.text];
+      stated.push(accept(texts.map((text) => ({ text, evidence: said.value.evidence, checked: true, fact }))));
+    }
   }
   return stated;
 }

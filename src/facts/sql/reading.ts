@@ -1,4 +1,5 @@
 import { labelFor } from "../../../charts/labels.ts";
+import { type Account, accountOf, type GistLine, inGist } from "../../core/account.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { capitalised } from "../names.ts";
 import { clauseOf } from "./conditions.ts";
@@ -12,18 +13,18 @@ import { plainName, Words } from "./words.ts";
 
 const LONGEST_LINE = 300;
 const MOST_LINES = 24;
-const COMBINED: Readonly<Record<string, string>> = {
+const COMBINED: Readonly<Record<string, string | GistLine>> = {
   union: "Several queries' rows are put together",
   except: "Rows that another query finds are left out",
-  intersect: "Only rows that another query also finds are kept",
+  intersect: inGist("Only rows that another query also finds are kept"),
 };
 
 /** How an ad-hoc statement was read, in plain words and from its text alone: one sentence for each part. */
-export function statementReading(statement: Statement, today: string): string[] {
+export function statementReading(statement: Statement, today: string): Account {
   const { result } = statement;
   const [select, words, origins] = [parse(statement), new Words(today), originsOf(statement)];
   const all = selectsIn(select);
-  const columns = result.columns.flatMap((name, at) => {
+  const columns = result.columns.flatMap((name, at): GistLine | [] => {
     const label = result.labels?.[at] ?? labelFor(name);
     const output = outputOf(select, at, name);
     const typed = result.rows.filter(
@@ -37,30 +38,41 @@ export function statementReading(statement: Statement, today: string): string[] 
         ? `: ${words.value(output.select, output.expression).slice(1, -1)}`
         : "";
     if (isMade || typed > 0)
-      return `${label}: ${isMade ? "" : "partly "}typed into the query${how || ", not read from the data"}`;
+      return {
+        column: name,
+        text: `${label}: ${isMade ? "" : "partly "}typed into the query${how || ", not read from the data"}`,
+      };
     if (!output) return [];
     const text = words.value(output.select, output.expression).replace(/^\(([^()]*)\)$/, "$1");
     const reference = referenceOf(output.expression);
     if ([text, labelFor(reference?.name ?? "")].some((own) => own.toLowerCase() === label.toLowerCase())) return [];
-    return `${label}: ${text}${select.branches.length > 0 ? ", in the first of the queries" : ""}`;
+    return {
+      column: name,
+      text: `${label}: ${text}${select.branches.length > 0 ? ", in the first of the queries" : ""}`,
+    };
   });
   const lines = [
     ...columns,
     ...all
       .flatMap((each) => conditionLines(each, words, each !== select))
-      .sort((a, b) => Number(HOUSEKEEPING.test(a)) - Number(HOUSEKEEPING.test(b))),
+      .sort((a, b) => Number(HOUSEKEEPING.test(a)) - Number(HOUSEKEEPING.test(b)))
+      .map(inGist),
     ...(select.groups.length > 0 ? [`Grouped by ${words.groups(select)}`] : []),
     ...[...words.terms].map(([term, text]) => `${term} stands for ${text}`),
     ...tableLines(all),
     ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
     ...limitLines(statement, select, words),
   ];
-  const distinct = [...new Set(lines)].map(
+  const { reading, gist } = accountOf(
+    lines,
     (line) => `${shorten(capitalised(line.replace(/\s+/g, " ")), LONGEST_LINE)}.`,
   );
-  return distinct.length > MOST_LINES
-    ? [...distinct.slice(0, MOST_LINES - 1), "The query has more to it than this."]
-    : distinct;
+  if (reading.length <= MOST_LINES) return { reading, gist };
+  const kept = reading.slice(0, MOST_LINES - 1);
+  return {
+    reading: [...kept, "The query has more to it than this."],
+    gist: gist.filter(({ text }) => kept.includes(text)),
+  };
 }
 
 /** A subquery's conditions may bear on only some of the figures, and so may those of a join that keeps all rows. */
@@ -98,7 +110,7 @@ function tableLines(selects: readonly Select[]): string[] {
   return first ? [[`Read from ${first}`, ...parts].join(", ")] : [];
 }
 
-function limitLines(statement: Statement, select: Select, words: Words): string[] {
+function limitLines(statement: Statement, select: Select, words: Words): (string | GistLine)[] {
   const { cut, isFirstRows } = selectionOf(statement);
   const [key] = select.order;
   if (!cut) return [];
@@ -112,6 +124,8 @@ function limitLines(statement: Statement, select: Select, words: Words): string[
     result.labels?.[at] ?? (at >= 0 ? plainName(result.columns[at] ?? "") : words.value(select, key.expression));
   const count = result.rows.length;
   return [
-    `Only the first ${count === 1 ? "row" : `${count.toLocaleString("en-US")} rows`} by ${by}, ${key.descends ? "highest" : "lowest"} first`,
+    inGist(
+      `Only the first ${count === 1 ? "row" : `${count.toLocaleString("en-US")} rows`} by ${by}, ${key.descends ? "highest" : "lowest"} first`,
+    ),
   ];
 }

@@ -42,7 +42,7 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
   const only = hasOneScope ? state.results.get(panels[0]?.result ?? "") : undefined;
   return {
     summary: panels.map((panel) => findingOf(panel, state, answer.language)).join(" "),
-    parts: [...sections, ...quietLine(stored, answer, only?.read.reading ?? []), ...controlsOf(stored, { sharedCopy })],
+    parts: [...sections, ...quietLine(stored, answer, only?.read.gist), ...controlsOf(stored, { sharedCopy })],
   };
 }
 

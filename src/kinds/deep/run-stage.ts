@@ -34,7 +34,7 @@ export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop>
   const seesThread = assignment === undefined;
 
   async function history(): Promise<ThreadHistory> {
-    const none = { exchanges: [], earlier, usedPrivate: false, latest: null, nextResult: firstResult };
+    const none = { exchanges: [], earlier, usedPrivate: false, latest: null, defined: [], nextResult: firstResult };
     const seen = seesThread ? await run.history() : none;
     return {
       ...seen,

@@ -126,6 +126,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     types,
     rowCount: rows.length,
     reading,
+    gist: statement.gist,
     notes:
       streamed.value.rowCount > rows.length
         ? [`Only the first ${countOf(rows.length, "row")} were asked for; there are more.`, ...told.notes]

@@ -1,5 +1,6 @@
 import { expanded } from "../../agent/ad-hoc.ts";
 import { type AgentContext, hasPolicies } from "../../agent/context.ts";
+import type { GistLine } from "../../core/account.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { finishResult } from "../../semantic/finish-result.ts";
@@ -12,6 +13,7 @@ export interface FullStatement {
   readonly expanded?: string;
   readonly spec?: unknown;
   readonly reading: readonly string[];
+  readonly gist?: readonly GistLine[];
   readonly notes: readonly string[];
   readonly covered: boolean;
   /** Of a spec. */
@@ -44,8 +46,8 @@ export function statementFor(
   if (!run.semantics) return refuse("NO_SEMANTIC_MODEL", "The source no longer has a semantic model.");
   const plan = planQuery(run.semantics.model, stored.spec, run.semantics.context);
   if (!plan.ok) return plan;
-  const { sql, spec, reading, notes, covered, extent } = plan.value;
+  const { sql, spec, reading, gist, notes, covered, extent } = plan.value;
   const limit = plan.value.isLimitByCurrency ? Infinity : (spec.limit ?? Infinity);
   const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;
-  return accept({ sql, spec, reading, notes, covered, extent, limit, finish });
+  return accept({ sql, spec, reading, gist, notes, covered, extent, limit, finish });
 }

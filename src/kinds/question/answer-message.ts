@@ -55,7 +55,7 @@ export function answerMessage(
       ...remarks.filter((part) => !isQuiet(part)),
       ...offer.parts,
       ...remarks.filter(isQuiet),
-      ...quietLine(stored, answer, (answer.shown?.read ?? answer.cited[0])?.reading ?? []),
+      ...quietLine(stored, answer, (answer.shown?.read ?? answer.cited[0])?.gist),
       ...controlsOf(stored, { sharedCopy, decisions: offer.buttons }),
     ],
   };

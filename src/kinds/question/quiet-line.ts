@@ -1,10 +1,12 @@
-import { labelFor } from "../../../charts/labels.ts";
 import { waitedMs } from "../../agent/calls.ts";
-import { capitalised, nameKey } from "../../facts/names.ts";
+import { nameKey } from "../../facts/names.ts";
 import { metersOf } from "../../agent/meters.ts";
 import { eventsOf, commandNow } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
 import { STANDARD_PROFILE } from "../../config/profile-schema.ts";
+import type { GistLine } from "../../core/account.ts";
+import { restatements } from "../../reader/finding/assumptions.ts";
+import type { Reading } from "../../reader/reading.ts";
 import { countOf } from "../../core/text.ts";
 import { type Answer, basisOf } from "../../runs/answer.ts";
 import { admissionTime } from "../../runs/command.ts";
@@ -16,19 +18,14 @@ import { dollars, duration, sourceLabel } from "../../messages/wording.ts";
 const BASES = { metrics: "defined metrics", sql: "ad-hoc SQL" };
 /** In characters, for how the question was read. */
 const ROOM = 220;
-/** The lines of a stored reading that say which rows count. The others define measures, often in SQL. */
-const SCOPE =
-  /^(?:Only|From .+, only|Leaving out|Before is|By the fiscal calendar,|These are calendar|This shows where) /;
-/** Show work lists what an account of a change looked across. The caution after the list stays. */
-const DIMENSIONS_TRIED = /^Looked across .*\. (?=This shows where )/;
 const LOOKS_LIKE_SQL = /[a-z]\(|[a-z]_[a-z]|[=`]/i;
 
 /** What an answer rests on, in one line: its footnote, how the question was read, and the source, time and cost. */
-export function quietLine(stored: StoredRun, answer: Answer, reading: readonly string[]): Part[] {
+export function quietLine(stored: StoredRun, answer: Answer, gist: readonly GistLine[] = []): Part[] {
   const facts = runFacts(stored, answer);
   if (facts.length === 0) return [];
   const marks = answer.claims.some(({ checked }) => checked === false) ? ["unchecked wording"] : [];
-  const pieces = [...notes(stored, answer), ...marks, ...howItWasRead(stored, answer, reading), ...facts];
+  const pieces = [...notes(stored, answer), ...marks, ...howItWasRead(stored, answer, gist), ...facts];
   return [{ kind: "footer", text: pieces.join(" · ") }];
 }
 
@@ -43,31 +40,37 @@ function notes(stored: StoredRun, answer: Answer): string[] {
 }
 
 /** Whole sentences only, and a count of those that had to wait for "Show work". */
-function howItWasRead({ state }: StoredRun, answer: Answer, reading: readonly string[]): string[] {
-  const filters = reading.map((line) => line.replace(DIMENSIONS_TRIED, "")).filter((line) => SCOPE.test(line));
-  const scope = [...computations(answer, reading), ...filters];
+function howItWasRead({ state }: StoredRun, answer: Answer, gist: readonly GistLine[]): string[] {
+  const scope = [...computations(answer, gist), ...gist.filter(({ column }) => column === undefined)].map(
+    ({ text }) => text,
+  );
   const assumptions = state.report?.assumptions ?? [];
-  const shown: string[] = [];
-  const lead = state.briefing?.speaker.kind === "model" ? "Assumed: " : "";
-  for (const line of [...scope, ...assumptions.flatMap((each) => (LOOKS_LIKE_SQL.test(each) ? [] : lead + each))]) {
-    if (shown.join("").length + line.length <= ROOM) shown.push(line.replace(/\.$/, ""));
+  const speaker = state.briefing?.speaker;
+  // What was taken from the thread or the calendar never has to wait.
+  const shown = assumptions.slice(0, speaker?.kind === "reader" ? restatements(speaker.reading as Reading) : 0);
+  const lead = speaker?.kind === "model" ? "Assumed: " : "";
+  const others = assumptions.slice(shown.length).flatMap((each) => (LOOKS_LIKE_SQL.test(each) ? [] : lead + each));
+  for (const line of [...scope, ...others]) {
+    if (shown.join("").length + line.length <= ROOM) shown.push(line);
   }
   const left = scope.length + assumptions.length - shown.length;
   const more = shown.length > 0 ? "more " : "";
-  return [...shown, ...(left > 0 ? [`${countOf(left, `${more}assumption`)} in Show work`] : [])];
+  return [
+    ...shown.map((line) => line.replace(/\.$/, "")),
+    ...(left > 0 ? [`${countOf(left, `${more}assumption`)} in Show work`] : []),
+  ];
 }
 
 /** A model names the columns of its own SQL, so the reader is told what those in the facts really are. */
-function computations({ shown, claims }: Answer, reading: readonly string[]): string[] {
-  if (shown?.read.kind !== "sql" || !shown.result) return [];
-  const { columns, labels, types } = shown.result;
+function computations({ shown, claims }: Answer, gist: readonly GistLine[]): GistLine[] {
+  if (!shown?.result) return [];
+  const { columns, types } = shown.result;
   const cited = claims.flatMap(({ fact }) => (fact ? [fact.column, fact.against?.column ?? []].flat() : []));
-  const isCited = (name: string, at: number) =>
-    cited.some((each) => (each === undefined ? types[at] === "number" : nameKey(each) === nameKey(name)));
-  const leads = columns.flatMap((name, at) =>
-    isCited(name, at) ? `${capitalised(labels?.[at] ?? labelFor(name))}: ` : [],
-  );
-  return reading.filter((line) => line.length <= ROOM / 2 && leads.some((lead) => line.startsWith(lead)));
+  const isCited = (name: string) =>
+    cited.some((each) =>
+      each === undefined ? types[columns.indexOf(name)] === "number" : nameKey(each) === nameKey(name),
+    );
+  return gist.filter(({ column, text }) => column !== undefined && text.length <= ROOM / 2 && isCited(column));
 }
 
 function runFacts({ run: { command }, state }: StoredRun, answer: Answer): string[] {

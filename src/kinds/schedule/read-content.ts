@@ -13,7 +13,7 @@ import { briefWithoutModel } from "../board/record-panels.ts";
 import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
 import { fixedDateWarnings } from "../board/spec-dates.ts";
-import { readPlainly } from "../question/plain-question.ts";
+import { readPlainly } from "../question/read-in-thread.ts";
 import { verifiedQueryFor } from "../verified/verified-query.ts";
 import { judge } from "./alerts/judge.ts";
 import { readWatch, watchTitle } from "./alerts/read-watch.ts";

@@ -7,12 +7,11 @@ import { toolsOf } from "../../agent/tools/index.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import { confirmedNotes } from "../../runs/reading/business-note.ts";
-import { readPlainly } from "../question/plain-question.ts";
+import { readInThread } from "../question/read-in-thread.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
-import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { type Replayed, replaySpeaker } from "./replay-speaker.ts";
 import { setAside, setAsideIfBroken } from "./set-aside.ts";
 import { mayReplay } from "./sharing.ts";
@@ -62,7 +61,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
     notesSince(answer, run),
   ]);
   const inThread = latest !== null || remarks.length > 0;
-  const reading = await readingOf(run, latest);
+  const reading = await readingOf(run);
   if (reading?.follows || (inThread && soundsLikeFollowUp(command.question))) return null;
 
   const query: Replayed = { spec, sql, columns, chart, facts, language };
@@ -80,10 +79,9 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
 }
 
 /** How the plain-question reader takes the question here. It knows a follow-up, and writes the better sentences. */
-async function readingOf(run: RunWithSource, latest: { readonly spec: unknown } | null): Promise<Reading | null> {
+async function readingOf(run: RunWithSource): Promise<Reading | null> {
   if (!run.semantics) return null;
-  const previous = querySpecSchema.safeParse(latest?.spec).data ?? null;
-  const { read } = await readPlainly(run.command.question, run.semantics, { previous, inThread: latest !== null });
+  const { read } = await readInThread(run, run.semantics);
   return read.ok ? read.value : null;
 }
 

@@ -1,21 +1,37 @@
 import { capitalised } from "../../facts/names.ts";
 import { memberOf } from "../../facts/members.ts";
 import { sumsBeside } from "../../semantic/model/sums-beside.ts";
+import type { Writer } from "../../facts/writer.ts";
+import type { Reading } from "../reading.ts";
 import { hasCalendarYears } from "../meaning/settle-fiscal.ts";
 import { hasNoShares, periodsOf } from "./choose-facts.ts";
 import { FINDING_PHRASES } from "./phrases.ts";
 import { cellsOf, columnOf, isRunning, type Sheet } from "./sheet.ts";
 
 const LONGEST = 500;
-const MOST = 8;
 const PLAIN_VALUE = /^\p{L}[\p{L}\p{M}\d &'/-]{0,39}$/u;
+
+/** What the question took from the thread or the calendar. These come first, and the answer always shows them. */
+export function restated({ follows, isYearless, question, filters, part }: Reading, w: Writer): string[] {
+  const say = w.from(FINDING_PHRASES);
+  const values = [...filters.flatMap((filter) => filter.values), ...part];
+  const isQuotable = values.every((value) => PLAIN_VALUE.test(value)) && question.length < LONGEST / 2;
+  return [
+    ...(follows ? [say.followUp(isQuotable ? question.replace(/\?$/, "") : null)] : []),
+    ...(isYearless ? [say.latestYear] : []),
+  ];
+}
+
+/** How many lines `restated` gives. */
+export function restatements({ follows, isYearless }: Pick<Reading, "follows" | "isYearless">): number {
+  return Number(follows) + Number(isYearless ?? false);
+}
 
 /** A line for each choice that neither the facts nor the planner's reading, with its dates and filters, shows. */
 export function assumptionsOf(sheet: Sheet): string[] {
   const { reading, table, model, w } = sheet;
-  const { follows, question, filters, part, period, date, fiscalYear, shift, time, ranking, figures, groups } = reading;
+  const { part, period, date, fiscalYear, shift, time, ranking, figures, groups } = reading;
   const say = w.from(FINDING_PHRASES);
-  const isQuotable = [...filters.flatMap(({ values }) => values), ...part].every((value) => PLAIN_VALUE.test(value));
   const members = new Set(cellsOf(sheet, groups[0]?.column).map((cell) => String(cell).toLowerCase()));
   const absent = part.filter((member) => !members.has(member.toLowerCase()));
   const isOfBalances = figures.every(({ column }) => columnOf(sheet, column)?.balance);
@@ -26,7 +42,6 @@ export function assumptionsOf(sheet: Sheet): string[] {
     return field?.kind === "aggregate" ? sumsBeside(model, field) : [];
   });
   const lines = [
-    follows && say.followUp(isQuotable ? question : null),
     sums.length > 0 &&
       say.countsRows(
         w.list(
@@ -59,5 +74,5 @@ export function assumptionsOf(sheet: Sheet): string[] {
     ranking?.ofTime && ranking.direction === "lowest" && time?.grain && say.edges,
     time?.cycle === "day_of_week" && say.weekdays,
   ];
-  return lines.flatMap((line) => (line && line.length <= LONGEST ? line : [])).slice(0, MOST);
+  return lines.flatMap((line) => (line && line.length <= LONGEST ? line : []));
 }

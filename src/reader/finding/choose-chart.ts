@@ -1,4 +1,5 @@
 import { checkChart } from "../../../charts/check-chart.ts";
+import { LIMITS } from "../../../charts/limits.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import { capitalised } from "../../facts/names.ts";
 import { scopeOf } from "../../facts/subject.ts";
@@ -24,10 +25,20 @@ export function chooseChart(asked: Sheet): ChartSpec | null {
   if (shown === "table") return null;
   const shapes = shapesOf(sheet);
   const [usual] = shapes;
-  const isAllowed = shown && usual && (shown !== "pie" || isWhole(sheet));
+  const isAllowed = shown && shown !== "chart" && usual && (shown !== "pie" || isWhole(sheet));
   const caption = captionOf(sheet);
   const charts = [...(isAllowed ? [{ ...usual, type: shown }] : []), ...shapes].map((shape) => ({ ...shape, caption }));
   return charts.find((chart) => checkChart(chart, sheet.evidence.result).ok) ?? null;
+}
+
+/** Why the chart that was asked for is not the one chosen. Null where it is. */
+export function whyUndrawn(sheet: Sheet, chosen: ChartSpec | null): string | null {
+  const { shown, groups, time } = sheet.reading;
+  if (!shown || shown === "table" || (chosen && [chosen.type, "chart"].includes(shown))) return null;
+  const say = sheet.w.from(FINDING_PHRASES).undrawn;
+  if (sheet.table.rows.length < 2 || (groups.length === 0 && !time)) return say.one;
+  if (shown === "pie") return isWhole(sheet) ? say.slices(LIMITS.slices) : say.parts;
+  return shown === "line" && !time ? say.line : say.many;
 }
 
 function isWhole({ reading: { figures, ranking, groups, time } }: Sheet): boolean {

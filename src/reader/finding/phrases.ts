@@ -12,6 +12,11 @@ interface FindingPhrases {
 
   /** `question` is null where it cannot be quoted. */
   followUp(question: string | null): string;
+  readonly latestYear: string;
+  /** Why a view that was asked for cannot be drawn. */
+  readonly undrawn: Readonly<Record<"one" | "parts" | "line" | "many" | "change", string>> & {
+    slices(most: number): string;
+  };
   allDates(date: string | null): string;
   readonly calendar: string;
   /** `when` is an `earlier`. */
@@ -42,6 +47,15 @@ const en: FindingPhrases = {
   shareOf: (measures) => `share of ${measures}`,
   ranking: (end, members, measures) => `${end === "highest" ? "top" : "bottom"} ${members} by ${measures}`,
   followUp: (question) => `Read as a follow-up${question ? `: ${question}` : ", keeping what it did not change"}.`,
+  latestYear: "No year was given, so the period is the latest that has begun.",
+  undrawn: {
+    one: "One row makes no chart. Break it down first, as in “by month”.",
+    parts: "A pie shows all the parts of one total, and these figures are not that.",
+    line: "A line shows change over time, and these rows are not periods.",
+    many: "These rows are too many, or too unlike, for that chart.",
+    change: "A change is shown as a waterfall or a table. For another view, break it down first, as in “by month”.",
+    slices: (most) => `A pie takes up to ${most} parts, none of them negative.`,
+  },
   allDates: (date) =>
     date ? `All dates are included, going by ${date}.` : "No period was given, so nothing is left out by date.",
   calendar: "The period is a calendar one. Say “fiscal” for the fiscal one.",
@@ -76,6 +90,15 @@ export const FINDING_PHRASES: Translations<FindingPhrases> = {
     ranking: (end, members, measures) =>
       `${members}: ${end === "highest" ? "höchste" : "niedrigste"} Werte für ${measures}`,
     followUp: (question) => `Als Anschlussfrage gelesen${question ? `: ${question}` : "; alles Übrige bleibt gleich"}.`,
+    latestYear: "Ohne Jahresangabe gilt der jüngste Zeitraum, der begonnen hat.",
+    undrawn: {
+      one: "Eine einzelne Zeile ergibt kein Diagramm. Zuerst aufschlüsseln, etwa mit „by month“.",
+      parts: "Ein Kreisdiagramm zeigt alle Teile einer Summe, und das sind diese Werte nicht.",
+      line: "Eine Linie zeigt einen Verlauf, und diese Zeilen sind keine Zeiträume.",
+      many: "Für dieses Diagramm sind die Zeilen zu viele oder zu verschieden.",
+      change: "Eine Veränderung erscheint als Wasserfall oder Tabelle. Für eine andere Ansicht zuerst aufschlüsseln.",
+      slices: (most) => `Ein Kreisdiagramm fasst bis zu ${most} Teile, keiner davon negativ.`,
+    },
     allDates: (date) =>
       date
         ? `Der gesamte Zeitraum ist enthalten, nach ${date}.`
@@ -110,6 +133,15 @@ export const FINDING_PHRASES: Translations<FindingPhrases> = {
     ranking: (end, members, measures) =>
       `${members} : valeurs les plus ${end === "highest" ? "élevées" : "basses"} de ${measures}`,
     followUp: (question) => `Lu comme une question de suivi${question ? ` : ${question}` : ", sans changer le reste"}.`,
+    latestYear: "Sans année indiquée, la période est la dernière qui a commencé.",
+    undrawn: {
+      one: "Une seule ligne ne fait pas un graphique. Ventilez d’abord, par exemple avec « by month ».",
+      parts: "Un camembert montre toutes les parts d’un total, ce que ces valeurs ne sont pas.",
+      line: "Une courbe montre une évolution, et ces lignes ne sont pas des périodes.",
+      many: "Ces lignes sont trop nombreuses ou trop disparates pour ce graphique.",
+      change: "Une variation s’affiche en cascade ou en tableau. Pour une autre vue, ventilez d’abord.",
+      slices: (most) => `Un camembert admet jusqu’à ${most} parts, dont aucune négative.`,
+    },
     allDates: (date) =>
       date
         ? `Toutes les dates sont incluses, selon ${date}.`
@@ -145,6 +177,15 @@ export const FINDING_PHRASES: Translations<FindingPhrases> = {
     ranking: (end, members, measures) =>
       `${members}: valores más ${end === "highest" ? "altos" : "bajos"} de ${measures}`,
     followUp: (question) => `Se leyó como continuación${question ? `: ${question}` : ", sin cambiar lo demás"}.`,
+    latestYear: "Sin año indicado, el periodo es el último que ha empezado.",
+    undrawn: {
+      one: "Una sola fila no da un gráfico. Desglose primero, por ejemplo con «by month».",
+      parts: "Un gráfico circular muestra todas las partes de un total, y estas cifras no lo son.",
+      line: "Una línea muestra una evolución, y estas filas no son periodos.",
+      many: "Estas filas son demasiadas o demasiado dispares para ese gráfico.",
+      change: "Un cambio se muestra en cascada o en tabla. Para otra vista, desglose primero.",
+      slices: (most) => `Un gráfico circular admite hasta ${most} partes, ninguna negativa.`,
+    },
     allDates: (date) =>
       date
         ? `Se incluyen todas las fechas, según ${date}.`
@@ -178,6 +219,15 @@ export const FINDING_PHRASES: Translations<FindingPhrases> = {
     ranking: (end, members, measures) =>
       `${members}: valores mais ${end === "highest" ? "altos" : "baixos"} de ${measures}`,
     followUp: (question) => `Lida como continuação${question ? `: ${question}` : ", sem mudar o restante"}.`,
+    latestYear: "Sem ano indicado, o período é o último que já começou.",
+    undrawn: {
+      one: "Uma só linha não forma um gráfico. Detalhe primeiro, por exemplo com “by month”.",
+      parts: "Um gráfico de pizza mostra todas as partes de um total, e estes valores não são isso.",
+      line: "Uma linha mostra uma evolução, e estas linhas não são períodos.",
+      many: "As linhas são muitas ou muito diferentes para esse gráfico.",
+      change: "Uma variação aparece em cascata ou em tabela. Para outra vista, detalhe primeiro.",
+      slices: (most) => `Um gráfico de pizza aceita até ${most} partes, nenhuma negativa.`,
+    },
     allDates: (date) =>
       date
         ? `Todas as datas estão incluídas, segundo ${date}.`

@@ -58,7 +58,14 @@ export type Axis =
 
 export type Direction = "highest" | "lowest" | "best" | "worst";
 
-export type Shown = "bar" | "line" | "pie" | "table";
+/** `chart` is whichever fits best. */
+export type Shown = "bar" | "line" | "pie" | "table" | "chart";
+
+/** The order in which rows are shown. It never changes which rows they are. */
+export interface Order {
+  readonly by: "figure" | "label";
+  readonly descending: boolean;
+}
 
 export interface FilterClause {
   readonly kind: "filter";
@@ -93,17 +100,26 @@ export type Clause =
   | { readonly kind: "period"; readonly period: Period }
   /** "At the end of", "right now": only a closing balance has a value at a moment. */
   | { readonly kind: "moment" }
+  /** A month, a quarter or a day was given without its year. */
+  | { readonly kind: "yearless" }
+  /** "The month before", said of the last answer's period. */
+  | { readonly kind: "step"; readonly back: Baseline }
+  /** "All regions", "remove the filter". With no dimension it is every filter, or for `rows` the ranking's cut. */
+  | { readonly kind: "widen"; readonly of: Mention<Dimension> | "filters" | "rows" }
   | { readonly kind: "date"; readonly dates: readonly Dimension[] }
   | { readonly kind: "baseline"; readonly baseline: Baseline }
   /** A verb with a meaning of its own, which the measure or its date must account for. */
   | { readonly kind: "verb"; readonly text: string; readonly event: string }
   /** A verb with none: "did we have". It marks a whole sentence. */
   | { readonly kind: "link" }
+  /** "What is", "show me": it opens a whole sentence. */
+  | { readonly kind: "asks" }
   /** "Compare", "breakdown", "plot": one number would be no answer. */
   | { readonly kind: "spread" }
   /** "List", "who are": a count would be no answer. */
   | { readonly kind: "list" }
   | { readonly kind: "shown"; readonly shown: Shown }
+  | { readonly kind: "order"; readonly order: Order }
   /** Words that lean on the last answer, and whether they change it or add to it. */
   | { readonly kind: "follows"; readonly how: "change" | "add" }
   /** Words that have a second meaning which cannot be read. */

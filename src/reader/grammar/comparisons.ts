@@ -67,4 +67,5 @@ export const comparisonRule: Parser<Clause[]> = either<Clause[]>(
   map(after("[the]", baseline), (found) => [against(found)]),
   map(say("[the] (growth|change) (in|of)"), () => [against({ kind: "unsaid" })]),
   afterCompare,
+  map(after("[in|for]", earlier), (back) => [{ kind: "step", back }]),
 );

@@ -1,29 +1,24 @@
 import { fieldPhrases } from "../lexicon/field-phrases.ts";
 import { eventKey } from "../lexicon/things.ts";
 import { isPast } from "../text/inflect.ts";
-import type { Clause, Shown } from "./clause.ts";
-import { after, either, interpret, map, meanings, optional, type Parser, say, sequence, word } from "./combinators.ts";
+import type { Clause } from "./clause.ts";
+import { after, either, interpret, map, optional, type Parser, say, sequence, word } from "./combinators.ts";
+import { namedView } from "./views.ts";
 
 const nothing = (...patterns: string[]): Parser<Clause[]> => map(say(...patterns), () => []);
-const marks = (kind: "list" | "spread" | "link", ...patterns: string[]): Parser<Clause[]> =>
+const marks = (kind: "list" | "spread" | "link" | "asks", ...patterns: string[]): Parser<Clause[]> =>
   map(say(...patterns), () => [{ kind }]);
 const follows = (how: "change" | "add", ...patterns: string[]): Parser<Clause[]> =>
   map(say(...patterns), () => [{ kind: "follows", how }]);
-
-const shown = map(
-  meanings<Shown>({
-    "(bar|column) (chart|graph)": "bar",
-    "line (chart|graph)": "line",
-    "pie [chart]": "pie",
-    table: "table",
-  }),
-  (found): Clause[] => [{ kind: "shown", shown: found }],
-);
 
 /** What may come before the question itself, in any number. */
 export const openingRule: Parser<Clause[]> = either(
   nothing(
     ",|hi|hey|hello|ok|okay|so|please|pls|thanks|thank you|great|quick question|good (morning|afternoon)",
+    "actually|sorry|no|i (mean|meant)",
+  ),
+  marks(
+    "asks",
     "(can|could|would|will) you|do you know|(can|could|may) (i|we) (see|get|have)",
     "(i|we) ('d like|would like|want|need) [to (see|know)]|let 's (see|look at)|let me (see|know)",
     "(show|give|tell|get) [me|us]|display|calculate|pull up",
@@ -34,18 +29,27 @@ export const openingRule: Parser<Clause[]> = either(
     "spread",
     "plot|chart|graph|draw|compare|break [down]|split|[a|the] (breakdown|chart|graph|plot|split|comparison) of",
   ),
-  map(sequence(after("[a]", shown), say("of")), ([clauses]) => clauses),
+  map(sequence(after("[a]", namedView), say("of")), ([clauses]) => clauses),
   follows(
     "change",
-    "now|and|but|then|just|(what|how) about|[do] [the] same [thing] [but]|(show|do|plot|chart) (that|it|this)",
+    "now|and|but|then|just|(what|how) about|[do] [the] same [thing] [but]|(show|do|make|put|turn) (that|it|this)",
+    "(what|how) (is|was|does|did) (that|it|this)|(switch|change) [that|it|this] to|back to",
   ),
-  follows("add", "also|add|(break|split) (that|it|this)"),
+  map(say("(plot|chart|graph|draw) (that|it|this)"), () => [
+    { kind: "follows", how: "change" },
+    { kind: "shown", shown: "chart" },
+  ]),
+  map(say("what (happened|has happened|'s happening|is happening) (to|with)"), () => [
+    { kind: "asks" },
+    { kind: "baseline", baseline: { kind: "unsaid" } },
+  ]),
+  follows("add", "also|add|include|(break|split) (that|it|this)"),
 );
 
 /** What may come after it. */
 export const closingRule: Parser<Clause[]> = either(
   nothing(",|please|pls|thanks|thank you|thx|for me"),
-  follows("change", "instead|then"),
+  follows("change", "instead|then|again"),
   follows("add", "too|as well"),
 );
 
@@ -55,7 +59,7 @@ const light = marks(
   "link",
   "(is|are|was|were) there|(has|have) there been|there (is|are|was|were)|is|are|was|were|(has|have) been|been",
   "[that|which] (has|have|had|got|made|generate|generated|generates|(bring|brings|brought) in|earn|earned|earns|saw|placed|gets|makes)",
-  `(do|did|have) we (${LIGHT}|do|done|receive|received|take)|we (${LIGHT})|(came|come) in|doing|(look|looks) like`,
+  `(do|did|have) we (${LIGHT}|do|done|receive|received|take)|we (${LIGHT})|(came|come) in|doing|do|(look|looks) like`,
 );
 
 /** A verb that the model may account for: "shipped" by a Shipped Date, "sold" by Units Sold. */
@@ -72,14 +76,12 @@ function verb(isForm: (key: string) => boolean): Parser<Clause[]> {
 /** Words within the question that ask for no data. */
 export const linkRule: Parser<Clause[]> = either<Clause[]>(
   nothing(",|in total|overall|altogether|'s"),
-  marks("spread", "breakdown|as a (chart|graph)"),
+  marks("spread", "breakdown"),
   light,
   after("[have we|we]", verb(isPast)),
   after(
     "(did|do) we",
     verb(() => true),
   ),
-  after("(as|in) [a]", shown),
-
   map(say("for us"), () => [{ kind: "unclear", message: 'I cannot tell whom "us" stands for.' }]),
 );

@@ -71,6 +71,7 @@ const adverb = meanings<Grain>({
 /** "Monthly", in "total monthly revenue". */
 export const grainAdjective = map(adverb, (unit) => [grouped(timeBy(unit), true)]);
 
+const MOVING = "(going|trending) (up|down)|rising|falling|growing|declining";
 const BY = "[broken down|split|grouped|breakdown|down|out|up] by [each]|(across|between|among) [all|the]";
 const EACH = "per|[for|in|from|of|on] (each|every)";
 
@@ -81,5 +82,7 @@ export const groupRule: Parser<Clause[]> = either<Clause[]>(
     grouped(found, true),
   ]),
   map(adverb, (unit) => [grouped(timeBy(unit), false)]),
-  map(say("over time|trend|trends|trending|trended|[a|the] trend (of|in|for)"), () => [grouped(timeBy("any"), false)]),
+  map(say("over time|trend|trends|trending|trended|[a|the] trend (of|in|for)", MOVING), () => [
+    grouped(timeBy("any"), false),
+  ]),
 );

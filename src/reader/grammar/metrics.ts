@@ -1,5 +1,6 @@
+import { fieldPhrases } from "../lexicon/field-phrases.ts";
 import { counts } from "../lexicon/things.ts";
-import { isPlural } from "../text/inflect.ts";
+import { isPlural, root } from "../text/inflect.ts";
 import { keysOf } from "../text/words.ts";
 import type { Clause, MetricMention } from "./clause.ts";
 import {
@@ -15,6 +16,7 @@ import {
   say,
   sequence,
   term,
+  word,
 } from "./combinators.ts";
 import { VERSUS } from "./comparisons.ts";
 import { adjectives } from "./filters.ts";
@@ -90,11 +92,25 @@ function metricsAs(criterion: boolean): Parser<Clause[]> {
 export const criterion = metricsAs(true);
 const subject = metricsAs(false);
 
+/** "How much did we sell": the model gives the verb as a synonym, `to sell`. */
+const byVerb = interpret(
+  sequence(
+    meanings({ "how much (did|do|have) we": "amount", "how many (did|do|have) we": "count" }),
+    word((key) => key),
+  ),
+  ([as, text], { model }): Clause[][] => {
+    const fields = fieldPhrases(model).verbs.get(root(text));
+    const metric = fields && { measure: { text, fields, fit: "named" } as const, as, per: null, isListable: false };
+    return metric ? [[{ kind: "link" }, { kind: "metrics", metrics: [metric], criterion: false }]] : [];
+  },
+);
+
 const SHARE = "share|shares|percentage|percent|%|proportion|fraction";
 const withShare = (clauses: Clause[]): Clause[] => [{ kind: "share" }, ...clauses];
 
 export const metricRule: Parser<Clause[]> = either<Clause[]>(
   subject,
+  byVerb,
   map(after(`[what|the|a] (${SHARE}) of|how much of`, subject), withShare),
   map(before(subject, "share|shares|mix"), withShare),
   map(say(`as [a] (${SHARE}) [of [the] total]`, "as percentages", "(in|with) (percent|percentages|shares)"), () =>

@@ -9,13 +9,23 @@ import { closingRule, linkRule, openingRule } from "./courtesies.ts";
 import { filterRule } from "./filters.ts";
 import { groupRule } from "./groups.ts";
 import { metricRule } from "./metrics.ts";
-import { periodRule } from "./periods.ts";
+import { notingYear, periodRule } from "./periods.ts";
 import { rankingRule } from "./rankings.ts";
+import { viewRule, widenRule } from "./views.ts";
 
 /** A question is any number of phrases from each of these in turn. Within one, their order is free. */
 const STAGES: readonly Parser<Clause[]>[] = [
   openingRule,
-  either(metricRule, groupRule, rankingRule, filterRule, periodRule, comparisonRule, linkRule),
+  either(
+    metricRule,
+    groupRule,
+    rankingRule,
+    filterRule,
+    notingYear(either(periodRule, comparisonRule)),
+    viewRule,
+    widenRule,
+    linkRule,
+  ),
   closingRule,
 ];
 

@@ -64,20 +64,45 @@ const partOfYear = either<string>(
 
 const ofYear = after("[of|in|,]", year);
 
-/** Without a year it has two readings, the latest and the one before, and so it is never settled. */
-function recentYears(part: string, { calendar }: Input): string[] {
+const fiscalPeriod = fixedFiscal(quarter);
+const datedPart = sequence(partOfYear, ofYear);
+
+/** The years that a question gives, wherever it does. */
+function yearsIn(input: Input): string[] {
+  return input.words.flatMap(({ key }, at) => [
+    ...(/^(?:19|20)\d\d(?:-|$)/.test(key) ? [key.slice(0, 4)] : []),
+    ...datedPart(input, at).map(({ value: [, inYear] }) => inYear),
+  ]);
+}
+
+function latestYear(part: string, { calendar }: Input): number {
   const { year: current } = calendar.now;
-  const hasBegun = (periodNamed(`${current}-${part}`, calendar)?.from ?? calendar.now) <= calendar.now;
-  return [0, 1].map((back) => String(current - back - (hasBegun ? 0 : 1)));
+  return (periodNamed(`${current}-${part}`, calendar)?.from ?? calendar.now) <= calendar.now ? current : current - 1;
+}
+
+/** With no year it is the latest that has begun. In "March and April 2024" it may also share the other's. */
+function yearsFor(part: string, input: Input): string[] {
+  return [...new Set([String(latestYear(part, input)), ...yearsIn(input)])];
+}
+
+/** Marks the clauses of a rule that took a year for granted, so that the answer can say so. */
+export function notingYear(rule: Parser<Clause[]>): Parser<Clause[]> {
+  return (input, at) =>
+    rule(input, at).map(({ value, next }) => {
+      const hasPart = input.words.slice(at, next).some((_, step) => partOfYear(input, at + step).length > 0);
+      const isFiscal = input.words.some((_, from) => fiscalPeriod(input, from).length > 0);
+      const isYearless = hasPart && !isFiscal && yearsIn(input).length === 0;
+      return { value: isYearless ? [...value, { kind: "yearless" }] : value, next };
+    });
 }
 
 const absolute = either(
   after("[calendar] [year]", digitYear),
-  fixedFiscal(quarter),
+  fiscalPeriod,
   word((key) => (/^\d{4}-\d\d/.test(key) ? key : null)),
   map(sequence(after("[month of]", partOfYear), ofYear), ([part, inYear]) => `${inYear}-${part}`),
   map(sequence(digitYear, quarter), (parts) => parts.join("-")),
-  interpret(partOfYear, (part, input) => recentYears(part, input).map((inYear) => `${inYear}-${part}`)),
+  interpret(partOfYear, (part, input) => yearsFor(part, input).map((inYear) => `${inYear}-${part}`)),
 );
 
 const ROLLING: Record<Shift, string> = { week: "last_7d", month: "last_30d", quarter: "last_3m", year: "last_12m" };
@@ -104,20 +129,20 @@ function range(opening: string, joint: string): Parser<Period> {
   return after(
     opening,
     either(
-      interpret(sequence(periodName, after(joint, periodName)), ([first, last], input) =>
-        // "From January to March 2025" gives its year once, which the rule below reads.
-        isYearGiven(first, input) ? [between(first, last)] : [],
-      ),
+      (input, at) =>
+        // Two parts of a year are left to the rules below, which give them their years together.
+        sequence(partOfYear, after(joint, partOfYear))(input, at).length > 0
+          ? []
+          : map(sequence(periodName, after(joint, periodName)), ([first, last]) => between(first, last))(input, at),
+      map(sequence(partOfYear, after(joint, partOfYear)), ([first, last], input) => {
+        const start = latestYear(first, input);
+        return between(`${start}-${first}`, `${last < first ? start + 1 : start}-${last}`);
+      }),
       map(sequence(partOfYear, after(joint, partOfYear), ofYear), ([first, last, inYear]) =>
         between(`${inYear}-${first}`, `${inYear}-${last}`),
       ),
     ),
   );
-}
-
-function isYearGiven(name: string, { words }: Input): boolean {
-  const years = words.filter(({ key }) => /^\d{4}/.test(key) || key === "year");
-  return !/^\d{4}-/.test(name) || years.length !== 1 || words.some(({ key }) => key === name);
 }
 
 const IN = "[in|for|during|on|within|of]";

@@ -1,13 +1,14 @@
+import { thingOf } from "../lexicon/things.ts";
 import { isPlural } from "../text/inflect.ts";
 import type { Axis, Clause, Direction } from "./clause.ts";
-import { after, either, map, meanings, optional, type Parser, say, sequence } from "./combinators.ts";
+import { after, either, interpret, map, meanings, optional, type Parser, say, sequence } from "./combinators.ts";
 import { adjectives } from "./filters.ts";
 import { axis } from "./groups.ts";
 import { count } from "./mentions.ts";
 import { criterion } from "./metrics.ts";
 
 const adjective = meanings<Direction>({
-  "top|highest|biggest|largest|leading": "highest",
+  "top|highest|biggest|largest|leading|main|most popular": "highest",
   "bottom|lowest|smallest": "lowest",
   "(best|strongest) [performing|selling]|top (performing|selling)": "best",
   "(worst|weakest) [performing|selling]": "worst",
@@ -34,7 +35,35 @@ const top = either(
   map(sequence(count, adjective), ([number, direction]): [Direction, number] => [direction, number]),
 );
 
+/** "The most common complaint reasons" are ranked by how many of those events have each. */
+const commonest = interpret(
+  sequence(
+    after("[the|our]", optional(count)),
+    meanings({ most: "highest", least: "lowest" }),
+    after("common|frequent", members),
+  ),
+  ([size, direction, { found, number }], { model }): Clause[][] =>
+    (found.kind === "dimension" ? found.dimension.fields : []).flatMap((field) => {
+      const counted = field.table.time === null ? null : thingOf(model, field.table).count;
+      if (!counted || found.kind !== "dimension") return [];
+      const measure = { text: counted.name, fields: [counted], fit: "named" } as const;
+      return [
+        [
+          {
+            kind: "ranked",
+            axis: { ...found, dimension: { ...found.dimension, fields: [field] } },
+            count: size ?? number,
+            top: true,
+          },
+          towards(direction),
+          { kind: "metrics", metrics: [{ measure, as: "count", per: null, isListable: false }], criterion: true },
+        ],
+      ];
+    }),
+);
+
 export const rankingRule: Parser<Clause[]> = either<Clause[]>(
+  commonest,
   // "Top 5 customers", "for the three biggest regions".
   map(
     sequence(after("[for|of|from] [the|our]", top), adjectives, members),
@@ -64,5 +93,5 @@ export const rankingRule: Parser<Clause[]> = either<Clause[]>(
     ],
   ),
   map(sequence(after("[with]", superlative), criterion), ([direction, clauses]) => [towards(direction), ...clauses]),
-  after("[ranked|sorted] by|in terms of|based on|for", criterion),
+  after("[ranked|sorted|rank them|rank that] by|in terms of|based on|for", criterion),
 );

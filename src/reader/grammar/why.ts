@@ -27,7 +27,7 @@ const OPENING =
   /^(?:(?:hi|hey|so|ok|and|but|please|,|can you|could you|tell me|explain) )*(?:why|how come)(?: (?:did|do|does|has|have|is|are|was|were|'s))?(?: there)? /;
 const OPENING_OF_A_NOUN =
   /^(?:(?:please|can you|could you) )*(?:explain|what (?:drove|caused|explains|is behind|'s behind|is driving|'s driving)) (?=the )/;
-const BARE = /^(?:(?:and|but|ok|,) )*(?:why|how come)(?: (?:is|was|'s) that)? (?:, )*$/;
+const BARE = /^(?:(?:and|but|ok|,) )*(?:why|how come)(?: (?:is|was|'s) that| did (?:that|this|it) happen)? (?:, )*$/;
 const BEFORE_A_PARTICLE = wordSet("go goes going gone went");
 const ARTICLES = wordSet("the a an");
 const FILLERS = wordSet("so much sharply suddenly");
@@ -49,7 +49,7 @@ export function whyFrames(question: string): WhyFrame[] | null {
     const move = MOVES.find(([, keys]) => keys.has(key));
     if (!move) return [];
     let [from, to] = [at, at + 1];
-    if (at === 1 && ARTICLES.has(keyAt(0)) && ["in", "of"].includes(keyAt(to))) [from, to] = [0, to + 1];
+    if (at === 1 && ARTICLES.has(keyAt(0))) [from, to] = [0, ["in", "of"].includes(keyAt(to)) ? to + 1 : to];
     while (FILLERS.has(keyAt(from - 1)) || BEFORE_A_PARTICLE.has(keyAt(from - 1))) from--;
     while (FILLERS.has(keyAt(to)) && keyAt(to + 1) !== "far") to++;
     const rest = `${text.slice(offsetOf(0), offsetOf(from))} ${text.slice(offsetOf(to))}`;

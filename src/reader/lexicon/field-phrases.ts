@@ -25,6 +25,8 @@ interface FieldPhrases {
   readonly events: ReadonlyMap<string, readonly Dimension[]>;
   /** The verbs that any measure implies, as roots. */
   readonly roots: ReadonlySet<string>;
+  /** Measures by the root of a name or a synonym of one word, such as `to sell` or Discounts. */
+  readonly verbs: ReadonlyMap<string, readonly Measure[]>;
 }
 
 type Phrase = readonly [keys: readonly string[], sense: Sense];
@@ -44,8 +46,18 @@ export const fieldPhrases = memoise((model: SemanticModel): FieldPhrases => {
     senses: collect(phrases.map(([keys, sense]) => [phraseKey(keys), sense])),
     events: collect(dates.flatMap((date) => eventsOf(model, date).map((event) => [event, date] as const))),
     roots: new Set(fields.flatMap((field) => (field.kind === "dimension" ? [] : rootsOf(field)))),
+    verbs: collect(
+      fields.flatMap((field) =>
+        field.kind === "dimension" ? [] : verbsOf(field).map((verb) => [verb, field] as const),
+      ),
+    ),
   };
 });
+
+function verbsOf({ name, synonyms }: Measure): string[] {
+  const words = [name, ...synonyms].map((each) => keysOfName(each.replace(/^to /i, "")));
+  return [...new Set(words.flatMap(([only, second]) => (only && !second ? root(only) : [])))];
+}
 
 /** The verbs that a measure implies: Units Sold were sold, and customers who are counted among the orders ordered. */
 export function rootsOf(measure: Measure): string[] {

@@ -1,6 +1,6 @@
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { isPlural, phraseKey } from "../text/inflect.ts";
-import { keysOf, tidy, type Word } from "../text/words.ts";
+import { keysOf, tidy, type Word, wordsOf } from "../text/words.ts";
 import { fieldOf, fieldPhrases, type Fit, type Sense } from "./field-phrases.ts";
 import { counts } from "./things.ts";
 import { type KnownValues, sampledDimensions, valuePhrases } from "./value-phrases.ts";
@@ -45,6 +45,12 @@ export function findTerms(text: string, words: readonly Word[], model: SemanticM
     const kept = term.senses.filter(({ kind }) => kind !== "value" || !inValue);
     return kept.length > 0 ? [{ ...term, senses: kept }] : [];
   });
+}
+
+/** Whether any of the words could name a measure. */
+export function namesMeasure(text: string, model: SemanticModel): boolean {
+  const terms = findTerms(text, wordsOf(text).slice(0, 4 * LONGEST_PHRASE), model, new Map());
+  return terms.some(({ senses }) => senses.some(({ kind }) => kind === "measure"));
 }
 
 /** "Average invoices" is about how many there are, and so is no plural of Average Invoice. */

@@ -20,6 +20,6 @@ export const valuePhrases = memoise((values: readonly string[]): ReadonlyMap<str
 export function sampledDimensions(model: SemanticModel, known: KnownValues): [Dimension, readonly string[]][] {
   return [...known].flatMap(([name, values]): [Dimension, readonly string[]][] => {
     const field = model.fields.get(name);
-    return field?.kind === "dimension" && !field.hidden && field.values ? [[field, values]] : [];
+    return field?.kind === "dimension" && !field.hidden ? [[field, values]] : [];
   });
 }

@@ -2,9 +2,10 @@ import { listOf } from "../../core/text.ts";
 import { formulaOf, isMadeOfTotals, typeOf } from "../../semantic/model/formula.ts";
 import type { Measure, SemanticModel } from "../../semantic/model/model.ts";
 import type { MetricMention } from "../grammar/clause.ts";
+import { rootsOf } from "../lexicon/field-phrases.ts";
 import { counts, thingOf } from "../lexicon/things.ts";
 import { isPlural, root, singular } from "../text/inflect.ts";
-import { keysOf, keysOfName, wordSet } from "../text/words.ts";
+import { keysOf, keysOfName, SMALL_WORDS, wordSet } from "../text/words.ts";
 import { aggregatesOf, belongsTo } from "./reach.ts";
 import { doubtful, impossible, type Metric, metricOf, NOTHING, type Objection } from "./request.ts";
 
@@ -48,8 +49,14 @@ export function metricsFor({ measure: mention, as, per }: MetricMention, model: 
     // "Average revenue per order" is the total over the count.
     const qualifier = as && !(as === "average" && per) ? QUALIFIERS[as] : null;
     if (qualifier && !qualifier.fits(measure, said)) {
+      const message = `${measure.name} is not ${qualifier.what}, and I only report measures as they are defined.`;
+      // "Total margin" is the margin overall. "Average revenue" is never the revenue.
+      const fitting = kinOf(measure, model).filter((other) => qualifier.fits(other, other.name));
       return [
-        impossible(`${measure.name} is not ${qualifier.what}, and I only report measures as they are defined.`, plain),
+        impossible(
+          message,
+          as === "total" ? plain : fitting.map((other) => ({ ...NOTHING, metrics: [metricOf(other)] })),
+        ),
       ];
     }
     if (as === "total" && counts(measure) && MONEY_NOUNS.has(singular(keysOf(said).at(-1) ?? ""))) {
@@ -68,6 +75,19 @@ export function metricsFor({ measure: mention, as, per }: MetricMention, model: 
   });
 }
 
+/** The measures that are made from this one, or that share a word with it, as Units Sold does with sales. */
+function kinOf(measure: Measure, model: SemanticModel): Measure[] {
+  const roots = rootsOf(measure).filter((each) => !SMALL_WORDS.has(each));
+  return [...model.fields.values()]
+    .filter((field) => field.kind !== "dimension")
+    .filter((other) => other !== measure && !other.hidden)
+    .filter(
+      (other) =>
+        (other.kind === "derived" && other.uses.includes(measure) && keysOfName(other.name).includes("average")) ||
+        (other.kind === "aggregate" && keysOfName(other.name).some((key) => roots.includes(root(key)))),
+    );
+}
+
 /** A ratio is a true average only where each row above the line belongs to one of the things below it. */
 export function ratioObjection(model: SemanticModel, measure: Measure, count: Measure): Objection | null {
   if (measure === count || !isTotal(measure) || !counts(count))
@@ -84,7 +104,9 @@ export function ratioObjection(model: SemanticModel, measure: Measure, count: Me
   );
 }
 
-const WANTED = wordSet("revenue sales profit margin income turnover orders units rating net gross total average sold");
+const WANTED = wordSet(
+  "revenue sales money profit margin income turnover orders units rating net gross total average sold",
+);
 
 /** Whether more is plainly better, so that "best" means the highest. */
 export function isMoreBetter({ said }: Metric): boolean {

@@ -1,26 +1,65 @@
 import { ownDate } from "./dates.ts";
-import { impossible, measuresOf, type Objection, type Request, type Setting, type ValueFilter } from "./request.ts";
+import { inYearOf, steppedBack } from "./move-period.ts";
+import {
+  doubtful,
+  impossible,
+  isObjection,
+  measuresOf,
+  type Objection,
+  type Request,
+  type Setting,
+  type ValueFilter,
+} from "./request.ts";
 import { holdsOnlyOne } from "./settle-time.ts";
 import type { Sketch } from "./sketch.ts";
 
 /**
  * How a question stands to the answer before it.
  *
- * - `alone`: it is complete, and says nothing of what came before.
- * - `follows`: it means nothing without that answer.
+ * - `alone`: it names what it is about, and says nothing of what came before.
+ * - `follows`: it is a fragment, which means nothing without that answer.
  * - `either`: it could be both, as "now revenue by region" or a bare "orders?" could.
  */
 export function stanceOf({ clauses, one }: Sketch): "alone" | "follows" | "either" {
   const [metrics, ranked] = [one("metrics"), one("ranked")];
-  if (!metrics) return ranked?.axis && !one("follows") ? "either" : "follows";
-  if (ranked && !ranked.axis) return "follows";
-  const isBare = clauses.every(({ kind }) => kind === "metrics" || kind === "follows");
-  if (one("follows")) return isBare ? "follows" : "either";
-  return isBare && metrics.metrics.every(({ as }) => as !== "total") ? "either" : "alone";
+  const isSentence = Boolean(one("asks") ?? one("list") ?? one("link"));
+  if (one("step") || (ranked ? !ranked.axis : !metrics || metrics.criterion)) return "follows";
+  const isBare = !metrics || clauses.every(({ kind }) => kind === "metrics" || kind === "follows");
+  if (one("follows")) return isBare && !isSentence ? "follows" : "either";
+  const isAsked = isSentence || metrics?.metrics.some(({ as }) => as !== null);
+  return isBare && !isAsked ? "either" : "alone";
 }
 
 /** The earlier request with a follow-up's changes, in every way that they can be taken. */
-export function followUp(earlier: Request, said: Request, sketch: Sketch, setting: Setting): (Request | Objection)[] {
+export function followUp(before: Request, said: Request, sketch: Sketch, setting: Setting): (Request | Objection)[] {
+  if (sketch.one("metrics")?.criterion && !sketch.one("ranked") && !before.ranking)
+    return [impossible("The last answer was no ranking. Say what to rank, as in “top 5 … by …”.")];
+  const earlier = widened(before, sketch);
+  if (isObjection(earlier)) return [earlier];
+  const back = sketch.one("step")?.back;
+  const period = back ? steppedBack(earlier.period, back, setting.calendar) : said.period;
+  if (back && !period) return [doubtful("I cannot tell which period that is. Name it, as in “March 2025”.")];
+  // After "revenue in March 2024", "what about April?" may stay in that year.
+  const sayings = [
+    { ...said, period },
+    ...(sketch.one("yearless") ? inYearOf(earlier.period, said, setting.calendar) : []),
+  ];
+  return sayings.flatMap((each) => changedBy(earlier, each, sketch, setting));
+}
+
+function widened(request: Request, { all }: Sketch): Request | Objection {
+  return all("widen").reduce<Request | Objection>((sofar, { of }) => {
+    if (isObjection(sofar)) return sofar;
+    const { filters, ranking } = sofar;
+    const isMeant = (field: unknown) => typeof of !== "string" && of.fields.some((each) => each === field);
+    const kept = filters.filter(({ dimension }) => of !== "filters" && !isMeant(dimension));
+    if (kept.length < filters.length) return { ...sofar, filters: kept };
+    if (ranking && (of === "rows" || isMeant(ranking.of))) return { ...sofar, ranking: null };
+    return impossible(`The last answer leaves ${typeof of === "string" ? "nothing" : `no ${of.text}`} out.`);
+  }, request);
+}
+
+function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Setting): (Request | Objection)[] {
   const adds = sketch.all("follows").some(({ how }) => how === "add");
   const metrics = said.metrics.length === 0 ? earlier.metrics : [...(adds ? earlier.metrics : []), ...said.metrics];
   // A date that came with the last measure does not carry over to another.
@@ -34,9 +73,10 @@ export function followUp(earlier: Request, said: Request, sketch: Sketch, settin
     baseline: said.baseline ?? earlier.baseline,
     share: said.share || earlier.share,
     part: said.part,
-    shown: said.shown,
+    shown: said.shown ?? earlier.shown,
+    order: said.order ?? (said.ranking || said.grain ? null : earlier.order),
   };
-  const isUnchanged = sketch.clauses.every(({ kind }) => kind === "follows");
+  const isUnchanged = sketch.clauses.every(({ kind }) => ["follows", "asks", "link", "list"].includes(kind));
   if (isUnchanged) return [impossible("I found no question in that.")];
   return withAxes(changed, said, adds, sketch)
     .flatMap((request) => withFilters(request, said, sketch))

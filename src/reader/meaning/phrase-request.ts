@@ -2,13 +2,16 @@ import { DateTime } from "luxon";
 import { listOf } from "../../core/text.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Baseline, Period } from "../grammar/clause.ts";
+import type { Premise } from "../grammar/why.ts";
 import { counts } from "../lexicon/things.ts";
 import { isPlural, plural, singularName } from "../text/inflect.ts";
 import { capitalised, inSentence } from "../text/words.ts";
-import { aggregatesOf } from "./reach.ts";
+import { aggregatesOf, areClosing } from "./reach.ts";
 import { grainName, measuresOf, type Request, type ValueFilter } from "./request.ts";
 
 const UNITS: Readonly<Record<string, string>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
+
+const MOVES = { fell: "drop", rose: "rise", changed: "change" } as const;
 
 const CYCLES = { hour: "hour of the day", day_of_week: "day of the week" } as const;
 
@@ -51,8 +54,8 @@ function filterText({ dimension, values, negated }: ValueFilter): string {
   return `${inSentence(dimension.name)} is ${negated ? "not " : ""}${listOf(values.map(String), "or")}`;
 }
 
-/** A request as a question that names every field in full, so that it reads in one way only. */
-export function phraseRequest(request: Request): string {
+/** A request as a question that names every field in full, so that it reads in one way only. With `why`, it asks that. */
+export function phraseRequest(request: Request, { why }: { readonly why?: Premise } = {}): string {
   const { groups, grain, cycle, ranking, date, period, baseline, part } = request;
   const metrics = listOf(
     request.metrics.map(({ measure, per }) =>
@@ -71,7 +74,12 @@ export function phraseRequest(request: Request): string {
 
   const [first] = request.metrics;
   const isHeadCount =
-    first && counts(first.measure) && !first.per && axes.length === 0 && isPlural(inSentence(first.measure.name));
+    why === undefined &&
+    first &&
+    counts(first.measure) &&
+    !first.per &&
+    axes.length === 0 &&
+    isPlural(inSentence(first.measure.name));
 
   const parts = [
     ranking && ranked
@@ -81,12 +89,14 @@ export function phraseRequest(request: Request): string {
     grain === "any" && "over time",
     filters.length > 0 && `where ${filters.map(filterText).join(" and ")}`,
     part && `that is from ${inSentence(part.dimension.name)} ${listOf(part.values.map(String), "or")}`,
-    period ? periodText(period) : isAllTime && "for all time",
+    why !== undefined && MOVES[why ?? "changed"],
+    period ? periodText(period) : isAllTime ? "for all time" : isBare && areClosing(measuresOf(request)) && "right now",
     baseline && baselineText(baseline),
     date && date !== METRIC_TIME && `using ${inSentence(date.name)}`,
     ranking && request.share && "with shares",
   ];
-  return capitalised(parts.filter(Boolean).join(" "));
+  const text = parts.filter(Boolean).join(" ");
+  return why === undefined ? capitalised(text) : `Why did ${text}?`;
 }
 
 function rankingText(

@@ -48,6 +48,8 @@ function holdsAmounts(model: SemanticModel, { table }: Step): boolean {
 
 const PLACES = wordSet("address area city continent country county district province region state territory town zone");
 
+export const isPlace = (dimension: Dimension) => PLACES.has(headOf(dimension));
+
 /**
  * Whether a dimension describes something else, of which a measured row has many. The countries that an employee can be
  * tied to are those of their customers. A film's actors are its own, and so are the categories of an order's lines.
@@ -56,13 +58,12 @@ export function isBorrowed(model: SemanticModel, measures: readonly Measure[], d
   const reach = reachOf(model, measures, dimension);
   if (reach === "one" || reach === "none") return false;
   const tables = aggregatesOf(measures).map(({ table }) => table);
-  const isPlace = PLACES.has(headOf(dimension));
   if (thingOf(model, dimension.table).label === dimension) {
     const steps = tables.flatMap((table) => routesBetween(model, table, dimension.table)[0] ?? []);
-    return isPlace && steps.some(({ table }) => table.time !== null);
+    return isPlace(dimension) && steps.some(({ table }) => table.time !== null);
   }
   const isOfItsParts = reach === "several" && tables.every(({ time }) => time !== null);
-  return isPlace || !isOfItsParts;
+  return isPlace(dimension) || !isOfItsParts;
 }
 
 /** Whether the measures reach a dimension by way of one of these tables, as revenue reaches a region by its customer. */

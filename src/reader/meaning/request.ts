@@ -1,7 +1,7 @@
 import type { Grain } from "../../core/result-set.ts";
 import type { Dimension, Field, Measure, SemanticModel } from "../../semantic/model/model.ts";
 import type { Calendar } from "../../semantic/spec/periods.ts";
-import type { Baseline, Cycle, Period, Shift, Shown } from "../grammar/clause.ts";
+import type { Baseline, Cycle, Order, Period, Shift, Shown } from "../grammar/clause.ts";
 import type { KnownValues } from "../lexicon/value-phrases.ts";
 
 export interface Setting {
@@ -50,6 +50,7 @@ export interface Request {
   /** The members whose share is asked for. */
   readonly part: ValueFilter | null;
   readonly shown: Shown | null;
+  readonly order: Order | null;
 }
 
 /** A request that has been checked, and that leaves nothing to a default. */
@@ -72,6 +73,7 @@ export const NOTHING: Request = {
   share: false,
   part: null,
   shown: null,
+  order: null,
 };
 
 /**

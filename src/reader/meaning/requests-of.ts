@@ -39,7 +39,8 @@ export function requestsOf(sketch: Sketch, setting: Setting, earlier: Request | 
     period: one("period")?.period ?? null,
     baseline: baselines.find(({ kind }) => kind !== "unsaid") ?? baselines[0] ?? null,
     share: one("share") !== undefined,
-    shown: one("shown")?.shown ?? null,
+    shown: (all("shown").find(({ shown }) => shown !== "chart") ?? one("shown"))?.shown ?? null,
+    order: one("order")?.order ?? null,
   };
   const completed = (metrics: readonly Metric[]) => {
     const scope = scopeOf(setting, metrics.length > 0 ? { metrics } : (earlier ?? NOTHING), earlier);

@@ -1,7 +1,9 @@
 import { listOf } from "../../core/text.ts";
 import { addsUpAcrossGroups, formulaOf, typeOf } from "../../semantic/model/formula.ts";
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
-import { isUnqualified, thingOf } from "../lexicon/things.ts";
+import { counts, headOf, isUnqualified, thingOf } from "../lexicon/things.ts";
+import { phraseKey } from "../text/inflect.ts";
+import { keysOfName } from "../text/words.ts";
 import { ofItsKind } from "./choose-fields.ts";
 import { aggregatesOf, isBorrowed, reachOf } from "./reach.ts";
 import {
@@ -43,13 +45,14 @@ function visibleMeasures({ model }: Setting): Measure[] {
 
 const MOST_OFFERED = 4;
 
-/** The same request for the measures that it does suit, with amounts of money first. */
+/** A request that names no measure, with each of those that suit it, with amounts of money first. */
 function withOtherMeasures(request: Request, setting: Setting): Request[] {
   const suits = (measure: Measure) =>
     addsUpAcrossGroups(formulaOf(measure)) &&
     dimensionsOf(request).every(
       (dimension) =>
         dimension !== thingOf(setting.model, measure.table).label &&
+        !(counts(measure) && phraseKey(keysOfName(measure.name)).endsWith(headOf(dimension))) &&
         reachOf(setting.model, [measure], dimension) === "one",
     );
   const isMoney = (measure: Measure) => Number(measure.format?.style === "currency");
@@ -65,7 +68,13 @@ const hasMetrics: Step = (request, setting) => {
   const { metrics } = request;
   if (metrics.length === 0) {
     const isAnything = dimensionsOf(request).length > 0 || request.period !== null || request.grain !== null;
-    return impossible("I found nothing to measure in that.", isAnything ? withOtherMeasures(request, setting) : []);
+    const offers = isAnything ? withOtherMeasures(request, setting) : [];
+    return impossible(
+      offers.length === 0
+        ? "I found nothing to measure in that."
+        : `${request.ranking ? "By which" : "Which"} measure?`,
+      offers,
+    );
   }
   const isRepeated = new Set(metrics.map(({ measure, per }) => `${measure.name}/${per?.name}`)).size < metrics.length;
   if (isRepeated) return doubtful("Those are names for the same measure.");
@@ -78,16 +87,12 @@ const isReachable: Step = (request, setting) => {
     request.metrics.flatMap(({ measure, per }) => {
       const reach = reachOf(model, per ? [measure, per] : [measure], dimension);
       if (reach === "one") return [];
-      const others = withOtherMeasures(request, setting);
-      if (reach === "none") return impossible(`The model does not tie ${measure.name} to ${dimension.name}.`, others);
+      if (reach === "none") return impossible(`The model does not tie ${measure.name} to ${dimension.name}.`);
       const isNegated = request.filters.some((filter) => filter.negated && filter.dimension === dimension);
       const isSound = reach !== "split" && !isNegated && !per && !request.share;
       return isSound
         ? []
-        : doubtful(
-            `${(per ?? measure).name} cannot be divided up by ${dimension.name}: one row can have several.`,
-            others,
-          );
+        : doubtful(`${(per ?? measure).name} cannot be divided up by ${dimension.name}: one row can have several.`);
     }),
   );
   return objection ?? request;
@@ -99,10 +104,10 @@ const isNotBorrowed: Step = (request, setting) => {
   const borrowed = dimensionsOf(request).find((each) => isUnqualified(each) && isBorrowed(model, measures, each));
   if (!borrowed) return request;
   const rivals = ofItsKind(model, borrowed).filter((rival) => reachOf(model, measures, rival) === "one");
-  return doubtful(`${borrowed.name} does not describe ${listOf(measures.map(({ name }) => name))} directly.`, [
-    ...rivals.map((rival) => replacing(request, borrowed, rival)),
-    ...withOtherMeasures(request, setting),
-  ]);
+  return doubtful(
+    `${borrowed.name} does not describe ${listOf(measures.map(({ name }) => name))} directly.`,
+    rivals.map((rival) => replacing(request, borrowed, rival)),
+  );
 };
 
 function replacing(request: Request, old: Dimension, dimension: Dimension): Request {

@@ -16,7 +16,7 @@ export function sketchOf(clauses: readonly Clause[]): Sketch {
   return { clauses, all, one: (kind) => all(kind)[0] };
 }
 
-const SAID_ONCE = ["metrics", "ranked", "period", "date", "verb", "shown"] as const;
+const SAID_ONCE = ["metrics", "ranked", "period", "date", "verb", "order", "step"] as const;
 
 /** It bounds the work. How many can be answered is checked later. */
 const MOST_GROUPS = 4;
@@ -28,6 +28,9 @@ const CHECKS: readonly ((sketch: Sketch) => Objection | null)[] = [
   ({ all }) => (SAID_ONCE.some((kind) => all(kind).length > 1) ? impossible(NOT_A_QUESTION) : null),
   ({ all }) =>
     all("baseline").filter(({ baseline }) => baseline.kind !== "unsaid").length > 1 ? impossible(NOT_A_QUESTION) : null,
+  ({ all }) => (all("shown").filter(({ shown }) => shown !== "chart").length > 1 ? impossible(NOT_A_QUESTION) : null),
+  // These change the last answer, and mean nothing beside a period or a measure of their own.
+  ({ one }) => ((one("step") && one("period")) || (one("widen") && one("metrics")) ? impossible(NOT_A_QUESTION) : null),
   // "The top 3 regions with the most orders" gives its direction twice.
   ({ all }) =>
     new Set(all("direction").map(({ direction }) => direction)).size > 1 ? impossible(NOT_A_QUESTION) : null,
@@ -43,7 +46,9 @@ const CHECKS: readonly ((sketch: Sketch) => Objection | null)[] = [
       ? doubtful("I can follow only one kind of period at a time.")
       : null,
   ({ one }) =>
-    !one("metrics") && (one("link") ?? one("verb")) ? impossible("I found nothing to measure in that.") : null,
+    !one("metrics") && (one("verb") ?? (one("follows") || one("ranked") ? null : one("link")))
+      ? impossible("I found nothing to measure in that.")
+      : null,
   ({ one, all }) => {
     const groups = all("group");
     const isWithin =
@@ -63,7 +68,9 @@ export function objectionTo(sketch: Sketch): Objection | null {
 /** What is ranked comes before what it is ranked by, and neither stands alone. */
 function isWholeRanking({ clauses, one }: Sketch): boolean {
   const [ranked, metrics] = [one("ranked"), one("metrics")];
-  if (!ranked) return !one("direction") && !metrics?.criterion;
+  // "By revenue" alone changes what the last answer was ranked by.
+  const isAlone = clauses.every(({ kind }) => kind === "metrics" || kind === "follows");
+  if (!ranked) return !one("direction") && (!metrics?.criterion || isAlone);
   if (!metrics?.criterion) return ranked.top && (ranked.axis !== null || !metrics);
   return (
     clauses.indexOf(ranked) < clauses.indexOf(metrics) &&

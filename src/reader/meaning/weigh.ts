@@ -6,16 +6,32 @@ import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { Clause } from "../grammar/clause.ts";
 import { followUp, stanceOf } from "./follow-up.ts";
 import { readSpec } from "./read-spec.ts";
-import { doubtful, isObjection, type Objection, type Request, type Setting, type Settled } from "./request.ts";
+import {
+  doubtful,
+  impossible,
+  isObjection,
+  type Objection,
+  type Request,
+  type Setting,
+  type Settled,
+} from "./request.ts";
 import { requestsOf } from "./requests-of.ts";
 import { settle } from "./settle.ts";
-import { objectionTo, type Sketch, sketchOf } from "./sketch.ts";
+import { NOT_A_QUESTION, objectionTo, type Sketch, sketchOf } from "./sketch.ts";
 import { writeSpec } from "./write-spec.ts";
 
 export interface Thread {
+  /** The spec of the thread's latest answer, with its names resolved, whoever wrote it. */
   readonly previous: QuerySpec | null;
+  /** Whether there is an earlier answer, with or without a spec. */
   readonly inThread: boolean;
+  /** What the reader made of the question behind `previous`, beyond its spec. */
+  readonly kept?: Pick<Request, "shown" | "order"> | undefined;
+  /** That answer told where `previous` had changed. */
+  readonly wasWhy?: boolean | undefined;
 }
+
+export const ALONE: Thread = { previous: null, inThread: false };
 
 export interface Meaning {
   /** As it was asked, before any default. */
@@ -23,6 +39,8 @@ export interface Meaning {
   readonly settled: Settled;
   readonly spec: QuerySpec;
   readonly follows: boolean;
+  /** It takes a month or a quarter to be the latest that has begun. */
+  readonly isYearless: boolean;
 }
 
 export const LEANS_ON_THE_UNKNOWN =
@@ -34,16 +52,23 @@ export function weigh(
   setting: Setting,
   thread: Thread,
 ): { meanings: Meaning[]; objections: Objection[] } {
-  const earlier = thread.previous && readSpec(thread.previous, setting);
+  const read = thread.previous && readSpec(thread.previous, setting);
+  const earlier = read && { ...read, ...thread.kept };
   const outcomes = parses.map(sketchOf).flatMap((sketch) => {
     const objection = objectionTo(sketch);
     if (objection) return [objection];
-    const stance = thread.inThread || thread.previous ? stanceOf(sketch) : "alone";
-    const alone =
-      stance === "follows"
-        ? []
-        : requestsOf(sketch, setting, null).map((request) => meaningOf(request, false, setting));
-    return stance === "alone" ? alone : [...following(sketch, earlier, setting), ...alone];
+    const stance = stanceOf(sketch);
+    const alone = () => requestsOf(sketch, setting, null).map((request) => meaningOf(request, sketch, false, setting));
+    if (!thread.inThread && !thread.previous) return needsAnAnswer(sketch) ? [impossible(NOT_A_QUESTION)] : alone();
+    if (stance === "alone") return alone();
+    const followed = following(sketch, earlier, setting);
+    if (stance === "follows") return followed;
+    // "Top 5 customers" must not be ranked by the last measure merely because it names none itself.
+    const isOpen = !sketch.one("metrics") && !isRankedAgain(earlier, followed);
+    return [
+      ...followed,
+      ...alone().map((each) => (isOpen && isObjection(each) ? doubtful(each.message, each.instead) : each)),
+    ];
   });
   const meanings = outcomes.filter((outcome): outcome is Meaning => !isObjection(outcome));
   const keyOf = ({ spec, settled }: Meaning) => JSON.stringify([spec, settled.part?.values]);
@@ -53,11 +78,20 @@ export function weigh(
   };
 }
 
+function needsAnAnswer({ one }: Sketch): boolean {
+  return Boolean(one("step") ?? one("widen") ?? (one("metrics")?.criterion && !one("ranked")));
+}
+
+/** "Top 10 customers", after the top 5 of them. */
+function isRankedAgain(earlier: Request | null, followed: readonly (Meaning | Objection)[]): boolean {
+  return followed.some((each) => !isObjection(each) && each.request.ranking?.of === earlier?.ranking?.of);
+}
+
 function following(sketch: Sketch, earlier: Request | null, setting: Setting): (Meaning | Objection)[] {
   if (!earlier) return [doubtful(LEANS_ON_THE_UNKNOWN)];
   const outcomes = requestsOf(sketch, setting, earlier)
     .flatMap((said) => (isObjection(said) ? [said] : followUp(earlier, said, sketch, setting)))
-    .map((request) => meaningOf(request, true, setting));
+    .map((request) => meaningOf(request, sketch, true, setting));
   // "Now revenue by month" must not lose a filter unseen just because revenue cannot take it.
   const isMarked = sketch.one("follows") && sketch.one("metrics");
   return outcomes.map((outcome) =>
@@ -67,10 +101,17 @@ function following(sketch: Sketch, earlier: Request | null, setting: Setting): (
   );
 }
 
-function meaningOf(request: Request | Objection, follows: boolean, setting: Setting): Meaning | Objection {
+function meaningOf(
+  request: Request | Objection,
+  sketch: Sketch,
+  follows: boolean,
+  setting: Setting,
+): Meaning | Objection {
   if (isObjection(request)) return request;
   const settled = settle(request, setting);
-  return isObjection(settled) ? settled : { request, settled, spec: writeSpec(settled, setting.model), follows };
+  if (isObjection(settled)) return settled;
+  const spec = writeSpec(settled, setting.model);
+  return { request, settled, spec, follows, isYearless: sketch.one("yearless") !== undefined };
 }
 
 /** The names of the result's columns, or the planner's reason to refuse the spec. Policies are left to the real plan. */

@@ -6,7 +6,16 @@ import { wordSet } from "./words.ts";
 const INVARIANT = wordSet("news goods series species means arms customs windows glasses shorts blues analytics");
 
 const IRREGULAR_PAST = new Map(
-  Object.entries({ sold: "sell", bought: "buy", spent: "spend", paid: "pay", sent: "send", won: "win", lost: "lose" }),
+  Object.entries({
+    sold: "sell",
+    bought: "buy",
+    spent: "spend",
+    paid: "pay",
+    sent: "send",
+    won: "win",
+    lost: "lose",
+    made: "make",
+  }),
 );
 
 /** For matching, where `singularName` is for showing. */

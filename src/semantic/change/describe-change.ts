@@ -1,5 +1,6 @@
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { ResultSet } from "../../core/result-set.ts";
+import { type Account, inGist } from "../../core/account.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { CHANGE_PHRASES } from "../../facts/change-phrases.ts";
 import { endsOf, headingOf, LONGEST_MEMBER, OVERALL, partsOf } from "../../facts/kinds/explanation.ts";
@@ -77,16 +78,19 @@ function namesOf(fields: readonly { readonly name: string }[], most = MOST_NAMED
 export function readingOf(
   { whole, periods, date, target, leftOut }: ChangePlan,
   { splits, tooFine }: Tallies,
-): string[] {
+): Account {
   const zone = date.type === "timestamp" ? ` in ${target.calendar.timeZone}` : "";
   const examined = splits.map(({ dimension }) => dimension);
-  return [
+  const compared = `Before is ${periodInFull(periods.before)} and after is ${periodInFull(periods.after)}, going by ${date.name}${zone}.`;
+  const caution = "This shows where the change happened, not what caused it.";
+  const reading = [
     ...whole.reading,
-    `Before is ${periodInFull(periods.before)} and after is ${periodInFull(periods.after)}, going by ${date.name}${zone}.`,
-    `Looked across ${namesOf(examined, Infinity)}. This shows where the change happened, not what caused it.`,
+    compared,
+    `Looked across ${namesOf(examined, Infinity)}. ${caution}`,
     ...(tooFine.length > 0 ? [`Left out, with over ${MOST_MEMBERS} values: ${namesOf(tooFine)}.`] : []),
     ...(leftOut.length > 0 ? [`Left out, to keep the query small: ${namesOf(leftOut)}.`] : []),
   ];
+  return { reading, gist: [...whole.gist, inGist(compared), inGist(caution)] };
 }
 
 /** What a reader should know before acting on it. */

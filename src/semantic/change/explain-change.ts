@@ -1,3 +1,4 @@
+import type { GistLine } from "../../core/account.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { CHANGE_PHRASES } from "../../facts/change-phrases.ts";
@@ -41,6 +42,7 @@ export interface Explanation {
   /** Whether it reads anything that a policy covers, whoever asks. */
   readonly covered: boolean;
   readonly reading: readonly string[];
+  readonly gist: readonly GistLine[];
   readonly notes: readonly string[];
 }
 
@@ -116,7 +118,7 @@ export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): P
     drillDown,
     sql,
     covered: plan.covered,
-    reading: readingOf(plan, tallies),
+    ...readingOf(plan, tallies),
     notes: [
       ...(lump
         ? [

@@ -26,6 +26,9 @@ const PLAINLY_AVERAGED = vocabulary(
 const COUNTED = vocabulary("quantity units count number clicks views visits impressions seats tokens bytes");
 
 const LONG_FORMS = new Map([["mrr", [["monthly", "recurring", "revenue"]]]]);
+const VERBS = new Map(
+  Object.entries({ refund: ["refund"], expense: ["spend"], invoice: ["invoice", "bill"], donation: ["raise"] }),
+);
 
 export const isAmount = ({ type, identifies, omission, words }: Column) =>
   type === "number" && !identifies && !omission && !isOrdinal(words);
@@ -160,7 +163,12 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
     const own = entry.words.filter((word) => !SNAPSHOTS.isAllOf([word]) && word !== "daily" && word !== "monthly");
     const synonyms =
       isBalance && at === 0 && STOCKS.isIn(own) ? [own, entry.words, words] : (LONG_FORMS.get(phraseOf(words)) ?? []);
-    if (adds) return { ...common, words: qualify(entry.words, words), short: words, synonyms, doubts };
+    // "How much did we refund?" asks for the main amount of the refunds.
+    const verbs = at === 0 && isMoney(column) ? (VERBS.get(phraseOf(entry.words)) ?? []) : [];
+    if (adds) {
+      const named = { words: qualify(entry.words, words), short: words };
+      return { ...common, ...named, synonyms: [...synonyms, ...verbs.map((verb) => ["to", verb])], doubts };
+    }
 
     const bare = words.length > 1 && /^(?:avg|average|mean)$/.test(words[0] ?? "") ? words.slice(1) : words;
     const isUnderstood = NOT_ADDITIVE.isIn(words) || PLAINLY_AVERAGED.isIn(words);

@@ -50,7 +50,15 @@ export function draftRevenue(layout: Layout): Revenue | null {
   const revenue: DraftMeasure = {
     ...common,
     words: ["revenue"],
-    synonyms: [["sales"], ["turnover"], ...(isWhole ? [qualify(entry.words, withoutCents(money.words))] : [])],
+    synonyms: [
+      ["sales"],
+      ["turnover"],
+      ["money"],
+      ["to", "sell"],
+      ["to", "make"],
+      ["to", "earn"],
+      ...(isWhole ? [qualify(entry.words, withoutCents(money.words))] : []),
+    ],
     note,
     column: money,
     body: { agg: "sum", sql, ...scaleOf(money), format: "currency", draft: true },

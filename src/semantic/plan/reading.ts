@@ -1,3 +1,4 @@
+import { type Account, accountOf, inGist } from "../../core/account.ts";
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
@@ -21,7 +22,7 @@ const MATCHES = {
 };
 
 /** How the query was defined, in plain words: one sentence for each measure, grouping and filter. */
-export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning): string[] {
+export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning): Account {
   const { groups, filter, scans, filled } = plan.aggregation;
   const measures = [...usedFields].filter((field) => field.kind !== "dimension");
   const computed = plan.columns.filter(isFigure).flatMap((figure) => {
@@ -35,19 +36,20 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   );
   const hasTimes = [...usedFields].some((field) => field.kind === "dimension" && field.type === "timestamp");
   const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
-  return [
+  const lines = [
     ...measures.map((measure) => `${measure.name}: ${fieldInWords(measure)}`),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
-    ...filter.conditions.map((condition) => `Only where ${described(condition)}`),
-    ...filter.memberships.map(membership),
-    ...plan.having.map((condition) => `Only groups where ${described(condition)}`),
+    ...filter.conditions.map((condition) => inGist(`Only where ${described(condition)}`)),
+    ...filter.memberships.map(membership).map(inGist),
+    ...plan.having.map((condition) => inGist(`Only groups where ${described(condition)}`)),
     ...(usedFields.has(METRIC_TIME) && dates.length > 0 ? [`Going by ${listOf([...new Set(dates)])}`] : []),
     ...(filled && scans.some(({ balance }) => !balance) ? ["A period with no rows has sums and counts of zero"] : []),
     ...standing,
-    ...calendarLines(groups, calendar),
+    ...calendarLines(groups, calendar).map(inGist),
     ...(hasTimes ? [`Times are in ${calendar.timeZone}`] : []),
-  ].map((line) => `${line.replace(/\s+/g, " ").replace(/\.$/, "")}.`);
+  ];
+  return accountOf(lines, (line) => `${line.replace(/\s+/g, " ").replace(/\.$/, "")}.`);
 }
 
 /** Where there are two kinds of year, the reader is told which the groups are. */

@@ -3,7 +3,7 @@ import type { Semantics } from "../../../agent/context.ts";
 import { Exact, formatNumber } from "../../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import type { ValueFormat } from "../../../core/result-set.ts";
-import { readPlainly } from "../../question/plain-question.ts";
+import { readPlainly } from "../../question/read-in-thread.ts";
 import { planQuery } from "../../../semantic/plan-query.ts";
 import { readQuestion } from "../../../reader/read-question.ts";
 import type { Reading } from "../../../reader/reading.ts";

@@ -1,0 +1,55 @@
+import { type Semantics } from "../../agent/context.ts";
+import type { Choice } from "../../agent/events.ts";
+import type { Stop } from "../../agent/next-step.ts";
+import { listOf, shorten } from "../../core/text.ts";
+import { isPlace } from "../../reader/meaning/reach.ts";
+import type { Pass, QuestionContext } from "../../reader/read-question.ts";
+import { inSentence } from "../../reader/text/words.ts";
+import { isOpenToAll, listedDimensions } from "../../semantic/values.ts";
+
+const MOST_DEFINITIONS = 2;
+const MOST_LISTS = 3;
+const MOST_VALUES = 12;
+const LONGEST_VALUE = 40;
+
+export const asChoice = (question: string): Choice => ({ label: question, question });
+
+/**
+ * Says what stood in the way, and offers only the question's own readings, or else what its measures mean. A decline is
+ * posted to the thread, so it shows no value that a policy covers, unless the asker named it first.
+ */
+export function declineOf(pass: Pass, asked: string, context: QuestionContext, semantics: Semantics): Stop {
+  const { model, values } = context;
+  const open = new Map([...values].filter(([name]) => isOpenToAll(model, name, semantics.context)));
+  const hidden = [...values].flatMap(([dimension, list]) => (open.has(dimension) ? [] : list));
+  const isSafe = (option: string) =>
+    hidden.every((value) => !option.includes(value) || asked.toLowerCase().includes(value.toLowerCase()));
+  const options = pass.options.filter(isSafe);
+  if (options.length > 0) {
+    const message = pass.code === "UNKNOWN_WORDS" ? `${pass.message} Did you mean this?` : pass.message;
+    return { reason: "declined", message, choices: options.map(asChoice), unsettled: asked };
+  }
+  const measures = pass.mentioned.filter((name) => model.fields.get(name)?.kind !== "dimension");
+  const definitions = measures.slice(0, MOST_DEFINITIONS).map((name) => `Define ${inSentence(name)}`);
+  const lists = pass.lacksValue ? valueLists(pass, { ...context, values: open }) : [];
+  const limit =
+    pass.code === "UNKNOWN_WORDS" && lists.length === 0 ? ["With no language model I read only plain questions."] : [];
+  return {
+    reason: "declined",
+    message: [pass.message, ...lists, ...limit].join(" "),
+    choices: [...definitions, "What can I ask?"].map(asChoice),
+  };
+}
+
+/** What an unknown value might have been: one of a dimension that was named or is in use, or else a place. */
+function valueLists({ mentioned }: Pass, { model, values, previous }: QuestionContext): string[] {
+  const listed = listedDimensions(model).filter(({ name }) => values.get(name)?.length);
+  const used = [...(previous?.projections ?? []), ...[previous?.filters ?? []].flat()];
+  const inUse = [...mentioned, ...used.flatMap((each) => ("field" in each ? each.field : []))];
+  return [...new Set([...listed.filter(({ name }) => inUse.includes(name)), ...listed.filter(isPlace)])]
+    .flatMap(({ name }) => {
+      const all = (values.get(name) ?? []).map((value) => shorten(value, LONGEST_VALUE));
+      return all.length <= MOST_VALUES ? `${name} is one of ${listOf(all, "or")}.` : [];
+    })
+    .slice(0, MOST_LISTS);
+}

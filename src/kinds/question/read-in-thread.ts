@@ -1,0 +1,106 @@
+import type { Semantics } from "../../agent/context.ts";
+import { endedRunsIn } from "../../ledger/runs.ts";
+import { thingOf } from "../../reader/lexicon/things.ts";
+import { ALONE, type Thread } from "../../reader/meaning/weigh.ts";
+import { type Pass, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
+import { asksWhy } from "../../reader/read-why.ts";
+import type { Reading } from "../../reader/reading.ts";
+import { completions, optionNamed, soundsWhole } from "../../reader/replies.ts";
+import { soughtIn } from "../../reader/unknown-words.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { declineAwaiting, isAskedByModel } from "../../runs/open-question.ts";
+import { runsFrom } from "../../runs/stored-command.ts";
+import type { ThreadHistory } from "../../runs/thread-history.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
+import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
+import { listedDimensions } from "../../semantic/values.ts";
+
+const AFTER_A_DECLINE =
+  "I could not answer your last question, so I cannot tell what that builds on. This would follow the answer before it:";
+
+/** A capital or a long number within the sentence. Each look-up may scan a table, so most unknown words get none. */
+const LOOKS_LIKE_A_NAME = /\s(?:\p{Lu}\p{L}|(?!(?:19|20)\d\d\b)\d{3})/u;
+
+/** Reads a question, and again if its unknown words turn out to be values that are not listed. */
+export async function readPlainly(text: string, semantics: Semantics, thread = ALONE) {
+  const listed = { ...(await readerContext(semantics)), ...thread };
+  const first = readQuestion(text, listed);
+  const sought = first.ok ? null : soughtIn(text, first.unknown);
+  const unlisted = listedDimensions(semantics.model).flatMap(({ name, type }) =>
+    type === "string" && !listed.values.has(name) ? name : [],
+  );
+  const dimensions = [...unlisted, ...(LOOKS_LIKE_A_NAME.test(text) ? namesIn(semantics.model) : [])];
+  const found = sought ? [...(await semantics.lookUp(dimensions, sought))] : [];
+  if (found.length === 0) return { read: first, context: listed };
+  const context = { ...listed, values: new Map([...listed.values, ...found]) };
+  return { read: readQuestion(text, context), context };
+}
+
+/** The dimensions that name a table's rows and are never listed, as customers' names are. */
+function namesIn(model: SemanticModel): string[] {
+  return [...model.tables.values()].flatMap((table) => {
+    const { label } = thingOf(model, table);
+    return label && !label.values ? label.name : [];
+  });
+}
+
+export async function readerContext(semantics: Semantics): Promise<ReaderContext> {
+  const { model, context } = semantics;
+  const { now, timeZone, weekStart, fiscalYear } = context;
+  return {
+    model,
+    now,
+    timeZone,
+    weekStart,
+    fiscalYear,
+    values: await semantics.values(listedDimensions(model).map(({ name }) => name)),
+  };
+}
+
+/** What a fragment builds on: the last answer or, where another measure has been defined since, that measure. */
+export function threadOf({ latest, defined }: ThreadHistory, model: SemanticModel): Thread {
+  const reading = latest?.reading as Reading | undefined;
+  const wasWhy = reading !== undefined && asksWhy(reading);
+  const previous = querySpecSchema.safeParse(wasWhy ? reading.spec : latest?.spec).data ?? null;
+  const [measure, other] = defined.filter((name) => (model.fields.get(name)?.kind ?? "dimension") !== "dimension");
+  if (measure && !previous?.projections?.some(({ field }) => defined.includes(field)))
+    return { previous: other ? null : { projections: [{ field: measure }] }, inThread: true };
+  const kept = reading && { shown: reading.shown, order: reading.order ?? null };
+  return { previous, inThread: latest !== null, kept, wasWhy };
+}
+
+/**
+ * Reads what was said, at its place in the conversation. A whole question is read as it would be anywhere. Anything
+ * else first answers the question that is open, if one is. `asked` is the question that this amounts to.
+ */
+export async function readInThread(run: RunWithSource, semantics: Semantics) {
+  const { question, asker } = run.command;
+  const thread = threadOf(await run.history(), semantics.model);
+  const read = async (asked: string) => ({ ...(await readPlainly(asked, semantics, thread)), asked });
+  const own = await read(question);
+  const isWhole = (await readPlainly(question, semantics, { previous: null, inThread: true })).read.ok;
+  if (isWhole) return own;
+
+  const [last] = await runsFrom(endedRunsIn(run.session, { thread: run.thread, withEvent: "ended", most: 1 }));
+  const open = await declineAwaiting(run.session, last, asker.id);
+  if (!open) return own;
+  const { unsettled, choices = [] } = open.state.ending ?? {};
+  const chosen = unsettled && optionNamed(question, choices);
+  for (const asked of chosen ? [chosen.question] : unsettled ? completions(unsettled, question) : []) {
+    const settled = await read(asked);
+    if (settled.read.ok) return settled;
+  }
+
+  const wasWhole = isAskedByModel(open.state) || soundsWhole(unsettled ?? open.run.command.question, semantics.model);
+  if (!own.read.ok || !own.read.value.follows || !wasWhole) return own;
+  const options = [own.read.value.question];
+  const pass: Pass = {
+    ok: false,
+    code: "NEEDS_CONTEXT",
+    message: AFTER_A_DECLINE,
+    unknown: [],
+    mentioned: [],
+    options,
+  };
+  return { ...own, read: pass };
+}
