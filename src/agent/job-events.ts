@@ -54,6 +54,8 @@ export type JobStep =
   | { readonly kind: "schedule-asked"; readonly request: ScheduleRequest }
   | { readonly kind: "proposed"; readonly proposal: Proposal }
   | { readonly kind: "decided"; readonly decision: ProposalDecision }
+  /** What has since been done to the schedule that the run proposed. */
+  | { readonly kind: "changed"; readonly to: "active" | "paused" | "deleted"; readonly by: Decider }
   /** The run's failure was one too many for its schedule. */
   | { readonly kind: "paused" }
   | { readonly kind: "pin-offered" }
@@ -61,6 +63,8 @@ export type JobStep =
   // Those below quote no question.
   | { readonly kind: "note-proposed" }
   | { readonly kind: "note-decided"; readonly decision: "confirmed" | "dropped" | "removed"; readonly by: Decider }
+  /** Undoes the decision before it. */
+  | { readonly kind: "note-restored"; readonly by: Decider }
   | { readonly kind: "verified" | "unverified"; readonly id: string; readonly by: Decider }
   /** `by` is its verifier, who is owed word of it. */
   | { readonly kind: "set-aside"; readonly id: string; readonly by: Decider };

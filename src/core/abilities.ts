@@ -29,3 +29,8 @@ export function abilitiesOf({ platform }: { readonly platform: PlatformName }): 
 export function hasOtherReaders(place: { readonly platform: PlatformName; readonly direct: boolean }): boolean {
   return abilitiesOf(place).channels && !place.direct;
 }
+
+/** Null where only the platform can tell a thread's address. */
+export function linkToThread({ platform, thread }: { readonly platform: PlatformName; readonly thread: string | null }) {
+  return platform === "console" && thread !== null ? `/?${new URLSearchParams({ thread }).toString()}` : null;
+}

@@ -1,11 +1,11 @@
 import { rightsOf } from "../access/rights.ts";
 import { hasOtherReaders } from "../core/abilities.ts";
 import { listOf } from "../core/text.ts";
+import { takesNotes } from "../kinds/note/note-messages.ts";
 import type { Message, Part } from "../messages/message.ts";
 import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
-import { keepsKnowledge } from "../runs/reading/business-note.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Services } from "../runs/services.ts";
 
@@ -61,7 +61,7 @@ function askingTips(
 function keepingTips(place: Place, person: Person, settings: Settings): string[] {
   const sources = sourcesFor(place, person, settings);
   const { groups } = settings;
-  const learns = sources.some(keepsKnowledge) && Object.values(groups).some(({ admin }) => admin);
+  const learns = takesNotes(sources, settings);
   return [
     "“Download CSV” sends an answer's rows. “auto-run on” sends them every time, where that is safe.",
     "“Pin” keeps an answer on this channel's board. “board” posts it with fresh figures, and “tiles” changes it.",

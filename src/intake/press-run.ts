@@ -20,7 +20,7 @@ import {
 import { offerView } from "../kinds/hand-over/offer-parts.ts";
 import { workMessage } from "../kinds/question/work-message.ts";
 import { decide } from "../kinds/schedule/decide.ts";
-import { PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
+import { hasLapsed, PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
 import { decidePrompt, undoDenial } from "../kinds/tools/decide-prompt.ts";
 import { verifyMessage } from "../kinds/verified/verified-messages.ts";
 import type { Action, ButtonKind, Press } from "../messages/buttons.ts";
@@ -143,7 +143,16 @@ async function scheduleAt(press: Press): Promise<Message | null> {
   if (visibilityFor(press) === "nothing") return NOT_YOURS;
   const request = { kind: "digest", timing: preset.timing, subject: "this" } as const;
   const job: Job = { kind: "proposal", request, of: press.stored.run.id };
-  return replyTo(await admit({ ...sequel(press), text: `${preset.timing}: this`, job }, press.services));
+  const { services } = press;
+  const ask = (buttonId: string) => admit({ ...sequel({ ...press, buttonId }), text: `${preset.timing}: this`, job }, services);
+  // Each press that follows a lapsed proposal is keyed by it, so a double click still makes only one.
+  let admission = await ask(press.buttonId);
+  while (admission.outcome === "existing") {
+    const earlier = await loadRun(services.ledger, admission.runId);
+    if (!earlier || !hasLapsed(earlier, services.now())) break;
+    admission = await ask(`${press.buttonId} after ${admission.runId}`);
+  }
+  return replyTo(admission);
 }
 
 /** Shows an offer to someone who has a say in it, where the thread may not see it. */

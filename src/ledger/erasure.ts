@@ -54,7 +54,8 @@ const BELONGINGS = {
   notes: "run_id = any($1)",
   verified_answers: "run_id = any($1)",
   tiles: `${SAVED_FROM} = any($1)`,
-  schedules: `owner = any($2) or not ${TAKEN_OVER} and (replace(id, 'sch_', 'run_') = any($4) or ${SAVED_FROM} = any($1))`,
+  schedules: `owner = any($2) or deleted_at is not null and ${TAKEN_OVER}
+    or not ${TAKEN_OVER} and (replace(id, 'sch_', 'run_') = any($4) or ${SAVED_FROM} = any($1))`,
   files: "run_id = any($1)",
   decisions: "run_id = any($1)",
   console_entries: `run_id = any($1) or (room, thread) in (

@@ -269,6 +269,12 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
     create index unsent_bulletins on footnote.bulletins (due_at) where sent < wanted;
     create index bulletins_by_run on footnote.bulletins (run_id);
   `,
+  "015-undo": `
+    alter table footnote.schedules add deleted_at timestamptz, add deleted_by text;
+    alter table footnote.tiles add deleted_at timestamptz, add deleted_by text;
+    alter table footnote.notes add deleted_at timestamptz, add deleted_by text;
+    alter table footnote.verified_answers add deleted_at timestamptz, add deleted_by text;
+  `,
   "016-consent": `
     alter table footnote.runs add prompt integer;
     create table footnote.decisions (

@@ -24,13 +24,13 @@ const COLUMNS = `id, source, run_id as "runId", asker, body, proposed_at as "pro
 /** Those that are confirmed, in a fixed order that a new one only adds to, and then those that wait. */
 export function notesOn(session: Session, source: string): Promise<NoteRow[]> {
   return session.query(
-    `select ${COLUMNS} from footnote.notes where source = $1 order by confirmed_at, proposed_at, id`,
+    `select ${COLUMNS} from footnote.notes where source = $1 and deleted_at is null order by confirmed_at, proposed_at, id`,
     [source],
   );
 }
 
 export async function findNote(session: Session, id: string): Promise<NoteRow | null> {
-  const [row] = await session.query<NoteRow>(`select ${COLUMNS} from footnote.notes where id = $1`, [id]);
+  const [row] = await session.query<NoteRow>(`select ${COLUMNS} from footnote.notes where id = $1 and deleted_at is null`, [id]);
   return row ?? null;
 }
 
@@ -43,8 +43,4 @@ export async function insertNote(session: Session, note: Omit<NoteRow, "confirme
 
 export async function confirmNote(session: Session, id: string, at: Date): Promise<void> {
   await session.query("update footnote.notes set confirmed_at = $2 where id = $1", [id, at]);
-}
-
-export async function deleteNote(session: Session, id: string): Promise<void> {
-  await session.query("delete from footnote.notes where id = $1", [id]);
 }

@@ -43,7 +43,7 @@ export async function insertSchedule(
 
 /** In a transaction, it holds off everyone else who reads the schedule this way, until that ends. */
 export async function lockSchedule<Row extends object>(session: Session, id: string): Promise<Row | null> {
-  const [row] = await session.query<Row>(`select ${COLUMNS} from footnote.schedules where id = $1 for update`, [id]);
+  const [row] = await session.query<Row>(`select ${COLUMNS} from footnote.schedules where id = $1 and deleted_at is null for update`, [id]);
   return row ?? null;
 }
 
@@ -87,7 +87,7 @@ export async function claimOwnerCheck<Row extends object>(
 ): Promise<Row | null> {
   const [row] = await session.query<Row>(
     `update footnote.schedules set owner_checked_at = now() where id = (
-       select id from footnote.schedules where scope = $1 and owner_checked_at < now() - $2 * interval '1 millisecond'
+       select id from footnote.schedules where deleted_at is null and scope = $1 and owner_checked_at < now() - $2 * interval '1 millisecond'
        order by owner_checked_at limit 1 for update skip locked
      ) returning ${COLUMNS}`,
     [scope, everyMs],
@@ -109,11 +109,7 @@ export async function latestCommandsOf<Command extends AsStored>(
 }
 
 export function allSchedules<Row extends object>(session: Session): Promise<Row[]> {
-  return session.query(`select ${COLUMNS} from footnote.schedules order by number`);
-}
-
-export async function deleteSchedule(session: Session, id: string): Promise<void> {
-  await session.query("delete from footnote.schedules where id = $1", [id]);
+  return session.query(`select ${COLUMNS} from footnote.schedules where deleted_at is null order by number`);
 }
 
 /** One owner's, or with null everybody's. Oldest first. */
@@ -123,19 +119,20 @@ export function schedulesIn<Row extends object>(
   owner: string | null,
 ): Promise<Row[]> {
   return session.query(
-    `select ${COLUMNS} from footnote.schedules where workspace = $1 and ($2::text is null or owner = $2) order by number`,
+    `select ${COLUMNS} from footnote.schedules
+     where deleted_at is null and workspace = $1 and ($2::text is null or owner = $2) order by number`,
     [workspace, owner],
   );
 }
 
 export function activeSchedules<Body>(session: Session, scope: string): Promise<{ id: string; body: Body }[]> {
-  return session.query("select id, body from footnote.schedules where scope = $1 and paused is null", [scope]);
+  return session.query("select id, body from footnote.schedules where scope = $1 and paused is null and deleted_at is null", [scope]);
 }
 
 export async function dueSchedules(session: Session, scope: string, by: Date): Promise<string[]> {
   const rows = await session.query<{ id: string }>(
     `select id from footnote.schedules
-     where scope = $1 and (paused is null and next_at <= $2 or asked_at <= $2) order by next_at`,
+     where deleted_at is null and scope = $1 and (paused is null and next_at <= $2 or asked_at <= $2) order by next_at`,
     [scope, by],
   );
   return rows.map(({ id }) => id);

@@ -25,6 +25,7 @@ const COLUMNS = `id, source, run_id as "runId", body, set_aside as "setAside"`;
 const searchable = (text: string) => text.replaceAll("\0", " ");
 
 export async function insertVerified(session: Session, row: NewVerified<object>): Promise<void> {
+  await session.query("delete from footnote.verified_answers where source = $1 and key = $2 and deleted_at is not null", [row.source, row.key]);
   await session.query(
     `insert into footnote.verified_answers (id, source, key, run_id, asker, body, words)
      values ($1, $2, $3, $4, $5, $6, to_tsvector('english', $7))`,
@@ -34,7 +35,7 @@ export async function insertVerified(session: Session, row: NewVerified<object>)
 
 /** Oldest first, with those that are set aside. */
 export function verifiedOn<Body>(session: Session, source: string): Promise<VerifiedRow<Body>[]> {
-  return session.query(`select ${COLUMNS} from footnote.verified_answers where source = $1 order by number`, [source]);
+  return session.query(`select ${COLUMNS} from footnote.verified_answers where deleted_at is null and source = $1 order by number`, [source]);
 }
 
 /** Stops using the verified answers that came from these runs, and deletes their questions and queries. */
@@ -48,7 +49,7 @@ export async function verifiedByKey<Body>(
   key: string,
 ): Promise<VerifiedRow<Body> | null> {
   const [row] = await session.query<VerifiedRow<Body>>(
-    `select ${COLUMNS} from footnote.verified_answers where source = $1 and key = $2`,
+    `select ${COLUMNS} from footnote.verified_answers where deleted_at is null and source = $1 and key = $2`,
     [source, key],
   );
   return row ?? null;
@@ -56,7 +57,7 @@ export async function verifiedByKey<Body>(
 
 export async function findVerified<Body>(session: Session, id: string): Promise<VerifiedRow<Body> | null> {
   const [row] = await session.query<VerifiedRow<Body>>(
-    `select ${COLUMNS} from footnote.verified_answers where id = $1`,
+    `select ${COLUMNS} from footnote.verified_answers where id = $1 and deleted_at is null`,
     [id],
   );
   return row ?? null;
@@ -64,7 +65,7 @@ export async function findVerified<Body>(session: Session, id: string): Promise<
 
 export async function countVerified(session: Session, source: string): Promise<number> {
   const [row] = await session.query<{ count: number }>(
-    "select count(*)::integer from footnote.verified_answers where source = $1",
+    "select count(*)::integer from footnote.verified_answers where deleted_at is null and source = $1",
     [source],
   );
   return row?.count ?? 0;
@@ -79,7 +80,7 @@ export function verifiedLike<Body>(
     `select ${COLUMNS}
      from footnote.verified_answers, tsvector_to_array(to_tsvector('english', $2)) as asked,
        lateral (select length(words) - length(ts_delete(words, asked)) as shared) as overlap
-     where source = $1 and set_aside is null and shared > 0 and 3 * shared >= least(length(words), cardinality(asked))
+     where deleted_at is null and source = $1 and set_aside is null and shared > 0 and 3 * shared >= least(length(words), cardinality(asked))
      order by shared::float8 / (length(words) + cardinality(asked) - shared) desc, number desc limit $3`,
     [source, searchable(text), most],
   );
@@ -88,7 +89,7 @@ export function verifiedLike<Body>(
 /** False where it was set aside already, or is gone. */
 export async function setVerifiedAside(session: Session, id: string, why: string): Promise<boolean> {
   const rows = await session.query(
-    "update footnote.verified_answers set set_aside = $2 where id = $1 and set_aside is null returning id",
+    "update footnote.verified_answers set set_aside = $2 where id = $1 and set_aside is null and deleted_at is null returning id",
     [id, searchable(why)],
   );
   return rows.length > 0;

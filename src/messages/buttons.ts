@@ -39,11 +39,14 @@ const KINDS = {
     "send-form",
     "decline-form",
   ],
-  tile: ["unpin"],
-  sch: ["pause", "resume", "run-now", "delete", "take-over"],
-  note: ["keep-note", "drop-note"],
-  ver: ["unverify"],
+  tile: ["unpin", "repin"],
+  sch: ["pause", "resume", "run-now", "delete", "undelete", "take-over"],
+  note: ["keep-note", "drop-note", "restore-note"],
+  ver: ["unverify", "reverify"],
 } as const;
+
+/** The private messages that are shown afresh when one of their buttons is pressed. */
+export const LISTINGS = { list: 1, home: 2 } as const;
 
 type Subject = keyof typeof KINDS;
 
@@ -56,7 +59,7 @@ export type ButtonKind<Of extends Subject = Subject> = (typeof KINDS)[Of][number
 export interface Action<Kind extends ButtonKind = ButtonKind> {
   readonly kind: Kind;
   readonly id: string;
-  /** Which of a run's choices, or of its prompts. */
+  /** Which of a run's choices or prompts or, for any other button, which of the `LISTINGS` it stands in. */
   readonly index?: number;
 }
 

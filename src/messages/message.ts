@@ -11,6 +11,8 @@ export interface Message {
   readonly parts: readonly Part[];
   /** A language model had a hand in it. Platforms with a label for that show it. */
   readonly byModel?: boolean;
+  /** As the reply to a press: it takes the place of the message that was pressed, where only the presser sees that. */
+  readonly replaces?: boolean;
 }
 
 export type Part =

@@ -3,6 +3,7 @@ import type { PlatformName } from "../core/abilities.ts";
 import { forgetConsoleBefore } from "../ledger/console.ts";
 import { dropDecisionsBefore } from "../ledger/decisions.ts";
 import { overdueDeliveries } from "../ledger/deliveries.ts";
+import { dropDeleted } from "../ledger/deletions.ts";
 import { dropFiles } from "../ledger/files.ts";
 import { type IdleRun, idleRuns } from "../ledger/ownership.ts";
 import { dropContent, dropPrefixes } from "../ledger/retention.ts";
@@ -94,6 +95,7 @@ export async function applyRetention(services: Services<"settings" | "ledger" | 
   await dropPrefixes(ledger, cutoff);
   await dropFiles(ledger, cutoff);
   await dropDecisionsBefore(ledger, cutoff);
+  await dropDeleted(ledger);
   await dropMemosBefore(ledger, cutoff);
   await forgetConsoleBefore(ledger, cutoff);
 }

@@ -4,16 +4,19 @@ import { isAdmin, rightsOf } from "../../access/rights.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { PlatformName } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { markDeleted } from "../../ledger/deletions.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
-import { deleteTile, findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
+import { findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
+import { NOT_UNDONE, undelete } from "../undelete.ts";
 import { saveAnswer } from "./save-answer.ts";
 
 export const EMPTY_BOARD = "Nothing is pinned here yet. Ask a question, and press “Pin” on its answer.";
+const BOARD_FULL = refuse("BOARD_FULL", `The board has ${LIMITS.tilesOnBoard} tiles, which is the limit. Say “tiles” to remove one.`);
 
 export function boardKey({ platform, workspace, channel }: Place): string {
   return JSON.stringify([platform, workspace, channel]);
@@ -56,10 +59,7 @@ export async function pinAnswer(
 
   return services.ledger.transaction(async (transaction) => {
     await takeTurn(transaction, `board ${boardKey(place)}`);
-    if ((await tilesAt(transaction, place)).length >= LIMITS.tilesOnBoard) {
-      const message = `The board has ${LIMITS.tilesOnBoard} tiles, which is the limit. Say “tiles” to remove one.`;
-      return refuse("BOARD_FULL", message);
-    }
+    if ((await tilesAt(transaction, place)).length >= LIMITS.tilesOnBoard) return BOARD_FULL;
     const isNew = await insertTile(transaction, boardKey(place), fingerprint, tile);
     return isNew ? accept(tile) : refuse("ALREADY_PINNED", "That is on the board already. Say “board” to see it.");
   });
@@ -77,8 +77,19 @@ export async function removeTile(
   if (!found || !isReachable) return refuse("TILE_UNKNOWN", "That tile is no longer on the board.");
   if (!mayRemove(person, found.body, services.settings))
     return refuse("NOT_ALLOWED", "Only the person who pinned a tile, or an admin, can remove it.");
-  await deleteTile(services.ledger, id);
+  await markDeleted(services.ledger, "tiles", id, person.id);
   return accept(found.body);
+}
+
+export function restoreTile(id: string, person: Person, { ledger }: Services<"ledger">): Promise<Outcome<Tile>> {
+  return ledger.transaction((transaction) =>
+    undelete(transaction, { table: "tiles", id, person }, async () => {
+      const found = await findTile<Tile>(transaction, id);
+      if (!found) return NOT_UNDONE;
+      await takeTurn(transaction, `board ${found.board}`);
+      return (await tilesOn(transaction, found.board)).length > LIMITS.tilesOnBoard ? BOARD_FULL : accept(found.body);
+    }),
+  );
 }
 
 function isInWorkspace(board: string | undefined, { platform, workspace }: Place): boolean {

@@ -1,6 +1,9 @@
-import { styledButton } from "../../messages/buttons.ts";
+import type { Settings } from "../../config/settings.ts";
+import { accept, type Outcome } from "../../core/refusal.ts";
+import { LISTINGS, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
+import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
@@ -8,7 +11,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { answerMeant } from "./answer-meant.ts";
-import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, tilesAt } from "./board.ts";
+import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, restoreTile, tilesAt } from "./board.ts";
 import { fixedDateWarnings } from "./spec-dates.ts";
 
 /** The reply to `tiles`, for one person's eyes. */
@@ -21,9 +24,10 @@ export async function tilesMessage(
   if (tiles.length === 0) return plainMessage(EMPTY_BOARD);
   const summary = `The board holds ${tiles.length} of at most ${LIMITS.tilesOnBoard} tiles. “board” posts it.`;
   const parts = tiles.flatMap((tile) =>
-    tileParts(maySee(person, tile, services.settings) ? tile : { ...tile, title: "A tile that you cannot see" }, {
-      removable: mayRemove(person, tile, services.settings),
-    }),
+    tileParts(
+      { ...tile, title: titleFor(tile, person, services.settings) },
+      { removable: mayRemove(person, tile, services.settings), listing: LISTINGS.list },
+    ),
   );
   return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
 }
@@ -36,11 +40,11 @@ export function offeredTilesMessage({ tiles, toRemove }: { tiles: readonly Tile[
   return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
 }
 
-function tileParts({ id, title, source, by, personal }: Tile, { removable }: { removable: boolean }): Part[] {
+function tileParts({ id, title, source, by, personal }: Tile, { removable, listing }: { removable: boolean; listing?: number }): Part[] {
   const about = `From ${source}, pinned by ${nameOf(by)}${personal ? " for nobody else" : ""}.`;
   return [
     { kind: "list", title, items: [about] },
-    ...(removable ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger")] } as const] : []),
+    ...(removable ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger", listing)] } as const] : []),
   ];
 }
 
@@ -73,12 +77,16 @@ export async function pin(
   return { summary, parts: [{ kind: "text", text: summary }, ...notices] };
 }
 
-export async function unpin(
-  id: string,
-  place: Place,
-  person: Person,
-  services: Services<"settings" | "ledger">,
-): Promise<Message> {
+export async function unpin(id: string, { place, person }: Visit, services: Services): Promise<Outcome<string>> {
   const removed = await removeTile(id, place, person, services);
-  return plainMessage(removed.ok ? "The tile is off the board." : removed.message);
+  return removed.ok ? accept(`“${titleFor(removed.value, person, services.settings)}” is off the board.`) : removed;
+}
+
+export async function repin(id: string, { person }: Visit, services: Services): Promise<Outcome<string>> {
+  const restored = await restoreTile(id, person, services);
+  return restored.ok ? accept(`“${titleFor(restored.value, person, services.settings)}” is back on the board.`) : restored;
+}
+
+function titleFor(tile: Tile, person: Person, settings: Settings): string {
+  return maySee(person, tile, settings) ? tile.title : "A tile that you cannot see";
 }

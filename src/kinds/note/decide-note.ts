@@ -1,11 +1,14 @@
 import { isAdmin } from "../../access/rights.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { confirmNote, deleteNote, findNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
+import { shorten } from "../../core/text.ts";
+import { markDeleted } from "../../ledger/deletions.ts";
+import { confirmNote, findNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
 import { findRun } from "../../ledger/runs.ts";
 import { takeTurn } from "../../ledger/session.ts";
 import { askerKey, type Person, type Place } from "../../runs/place.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../runs/services.ts";
+import { NOT_UNDONE, undelete } from "../undelete.ts";
 import { addStep, signerOf } from "./add-step.ts";
 import { lackOfRoom } from "./propose-note.ts";
 
@@ -16,11 +19,15 @@ interface Presser {
 
 const GONE = refuse("NOTE_UNKNOWN", "That note is no longer there. “notes” lists those that are.");
 
+const LONGEST_QUOTE = 80;
+
 const SAID = {
-  confirmed: "The note is confirmed, and counts from the next question.",
-  dropped: "The note is dropped.",
-  removed: "The note is removed, from the next question on.",
+  confirmed: "is confirmed, and counts from the next question.",
+  dropped: "is dropped.",
+  removed: "is removed, from the next question on.",
 };
+
+const named = ({ body }: NoteRow) => `The note “${shorten(body.text, LONGEST_QUOTE)}”`;
 
 export function mayRemoveNote(note: NoteRow, { place, person }: Presser, settings: Settings): boolean {
   return note.asker === askerKey(place, person) || isAdmin(person, settings);
@@ -51,16 +58,37 @@ export async function decideNote(
     const full = keep && lackOfRoom(note.body.text, notes);
     if (full) return refuse("NOTES_FULL", full);
 
-    await (keep ? confirmNote(transaction, id, new Date(services.now())) : deleteNote(transaction, id));
+    await (keep ? confirmNote(transaction, id, new Date(services.now())) : markDeleted(transaction, "notes", id, person.id));
     const decision = keep ? "confirmed" : note.confirmedAt ? "removed" : "dropped";
     const step = { kind: "note-decided", decision, by: signerOf(person) } as const;
     const summary = `${person.id} ${decision} the note`;
     return accept({
-      said: SAID[decision],
+      said: `${named(note)} ${SAID[decision]}`,
       announce: await addStep(transaction, { runId: note.runId, step, summary }, services),
     });
   });
   if (!decided.ok) return decided;
   decided.value.announce();
   return accept(decided.value.said);
+}
+
+/** Puts a note back as it was, confirmed or waiting. */
+export async function restoreNote(id: string, presser: Presser, services: Services): Promise<Outcome<string>> {
+  const { person } = presser;
+  const restored = await services.ledger.transaction((transaction) =>
+    undelete(transaction, { table: "notes", id, person }, async () => {
+      const note = await findNote(transaction, id);
+      if (!note || !mayRemoveNote(note, presser, services.settings)) return NOT_UNDONE;
+      await takeTurn(transaction, `notes ${note.source}`);
+      const others = (await notesOn(transaction, note.source)).filter((other) => other.id !== id);
+      const full = note.confirmedAt && lackOfRoom(note.body.text, others);
+      if (full) return refuse("NOTES_FULL", full);
+      const step = { kind: "note-restored", by: signerOf(person) } as const;
+      const summary = `${person.id} restored the note`;
+      return accept({ note, announce: await addStep(transaction, { runId: note.runId, step, summary }, services) });
+    }),
+  );
+  if (!restored.ok) return restored;
+  restored.value.announce();
+  return accept(`${named(restored.value.note)} is back.`);
 }

@@ -1,9 +1,11 @@
-import { rightsOf } from "../../access/rights.ts";
+import { isAdmin } from "../../access/rights.ts";
+import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { countOf } from "../../core/text.ts";
 import { type NoteRow, notesOn } from "../../ledger/notes.ts";
-import { styledButton } from "../../messages/buttons.ts";
+import { LISTINGS, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
+import type { Visit } from "../../messages/platform.ts";
 import { day, nameOf } from "../../messages/wording.ts";
 import { sourcesFor } from "../../runs/admission/choose-source.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
@@ -17,12 +19,22 @@ import { narrowed } from "./narrowed.ts";
 import { noteIdOf } from "./propose-note.ts";
 
 const NONE = "There are no notes here yet. Add one as in “remember: sales means net of refunds”.";
+const NEEDS = "Adding one takes a source and an admin in footnote.yml, which “footnote init” writes.";
+const NONE_KEPT = `There are no notes here. ${NEEDS}`;
+
+/** Whether “remember:” would be taken for any of these sources. */
+export function takesNotes(sources: readonly SourceSettings[], { groups }: Settings): boolean {
+  return sources.some(keepsKnowledge) && Object.values(groups).some(({ admin }) => admin);
+}
 
 /** A note as it was proposed, and then what became of it. Null where it was declined. */
 export function noteMessage({ text }: NoteJob, { run, state }: StoredRun): Message | null {
   if (state.ending?.stopReason !== "errand-done" || stepsOf(state, "note-proposed").length === 0) return null;
   const { source } = run.command;
-  const decided = stepsOf(state, "note-decided").at(-1);
+  const steps = stepsOf(state, "note-decided", "note-restored");
+  const decided = steps
+    .flatMap((step, index) => (step.kind === "note-decided" && steps[index + 1]?.kind !== "note-restored" ? step : []))
+    .at(-1);
   if (decided && decided.decision !== "confirmed")
     return plainMessage(`${nameOf(decided.by)} ${decided.decision} this note.`);
 
@@ -54,14 +66,14 @@ export async function notesMessage(
   words = "",
 ): Promise<Message> {
   const sources = sourcesFor(place, person, services.settings);
-  const { admin } = rightsOf(person, services.settings.groups);
   const isTheirs = (note: NoteRow) => mayRemoveNote(note, { place, person }, services.settings);
   const stored = await Promise.all(sources.filter(keepsKnowledge).map(({ name }) => notesOn(services.ledger, name)));
   const visible = stored.flat().filter((note) => note.confirmedAt !== null || isTheirs(note));
   const fixed = sources.flatMap(({ name, note }): Part[] =>
     note && !words ? [{ kind: "list", title: `In the settings of ${name}`, items: [note] }] : [],
   );
-  if (visible.length + fixed.length === 0) return plainMessage(NONE);
+  const canAdd = takesNotes(sources, services.settings);
+  if (visible.length + fixed.length === 0) return plainMessage(canAdd ? NONE : NONE_KEPT);
 
   const waitingFirst = visible.toSorted((a, b) => Number(a.confirmedAt !== null) - Number(b.confirmedAt !== null));
   const { listed, rest } = narrowed(waitingFirst, {
@@ -69,19 +81,22 @@ export async function notesMessage(
     command: "notes",
     textOf: (note) => `${note.source} ${note.body.text}`,
   });
-  const parts = listed.flatMap((note): Part[] => {
-    const { id, source, body, confirmedAt, proposedAt } = note;
-    const when = day((confirmedAt ?? proposedAt).toISOString(), services.settings.timeZone);
-    const title = `${confirmedAt ? "Added" : "Waiting for an admin: proposed"} by ${nameOf(body.by)} on ${when}, for ${source}`;
-    const buttons = [
-      ...(admin && !confirmedAt ? [styledButton("keep-note", id, "Confirm", "primary")] : []),
-      ...(isTheirs(note) ? [styledButton("drop-note", id, "Remove", "danger")] : []),
-    ];
-    return [
-      { kind: "list", title, items: [body.text] },
-      ...(buttons.length > 0 ? [{ kind: "buttons", buttons } as const] : []),
-    ];
-  });
-  const summary = `${countOf(visible.length, "note")} from chat${rest}. “remember: …” adds one.`;
+  const parts = listed.flatMap((note) => noteParts(note, { place, person }, services.settings, LISTINGS.list));
+  const summary = `${countOf(visible.length, "note")} from chat${rest}. ${canAdd ? "“remember: …” adds one." : NEEDS}`;
   return { summary, parts: [{ kind: "text", text: summary }, ...fixed, ...parts] };
+}
+
+export function noteParts(note: NoteRow, reader: Visit, settings: Settings, listing: number): Part[] {
+  const { id, source, body, confirmedAt, proposedAt } = note;
+  const when = day((confirmedAt ?? proposedAt).toISOString(), settings.timeZone);
+  const title = `${confirmedAt ? "Added" : "Waiting for an admin: proposed"} by ${nameOf(body.by)} on ${when}, for ${source}`;
+  const mayConfirm = !confirmedAt && isAdmin(reader.person, settings);
+  const buttons = [
+    ...(mayConfirm ? [styledButton("keep-note", id, "Confirm", "primary", listing)] : []),
+    ...(mayRemoveNote(note, reader, settings) ? [styledButton("drop-note", id, "Remove", "danger", listing)] : []),
+  ];
+  return [
+    { kind: "list", title, items: [body.text] },
+    ...(buttons.length > 0 ? [{ kind: "buttons", buttons } as const] : []),
+  ];
 }

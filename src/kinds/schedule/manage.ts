@@ -1,47 +1,75 @@
 import { isAdmin } from "../../access/rights.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { deleteSchedule, lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
+import { lockRun } from "../../ledger/annotations.ts";
+import { markDeleted } from "../../ledger/deletions.ts";
+import { lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
+import { addStep, signerOf } from "../note/add-step.ts";
+import { undelete } from "../undelete.ts";
+import { LIMITS } from "./limits.ts";
+import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import { isBusy } from "./run-due.ts";
 import type { StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
 import { slotAfter } from "./timing/slots.ts";
 
-export type Change = "pause" | "resume" | "run-now" | "delete";
+export type Change = "pause" | "resume" | "run-now" | "delete" | "undelete";
 
 interface Changing {
   readonly transaction: Session;
   readonly person: Person;
   readonly now: number;
+  /** What to call it. */
+  readonly name: string;
 }
 
-/** Each returns what to tell the person. */
-const CHANGES: Record<Change, (row: StoredSchedule, changing: Changing) => Promise<string>> = {
-  async pause(row, { transaction, person }) {
-    if (row.paused !== null) return "It is paused already.";
+interface Changed {
+  /** What to tell the person. */
+  readonly said: string;
+  /** Absent where the message that set it up still reads true. */
+  readonly to?: "active" | "paused" | "deleted";
+}
+
+const CHANGES: Record<Change, (row: StoredSchedule, changing: Changing) => Promise<Changed>> = {
+  async pause(row, { transaction, person, name }) {
+    if (row.paused !== null) return { said: `${name} is paused already.` };
     await saveCourse(transaction, row.id, { ...row, paused: `${nameOf(person)} paused it`, askedAt: null });
-    return "Paused. Say “schedules” to resume it.";
+    return { said: `Paused ${name}.`, to: "paused" };
   },
-  async resume(row, { transaction, now }) {
-    if (row.paused === null) return "It is not paused.";
-    const { timing } = row.body;
-    const next = slotAfter(timing, now);
-    await saveCourse(transaction, row.id, { ...row, paused: null, failures: 0, nextAt: new Date(next) });
-    return `Resumed. It runs next on ${slotInWords(next, timing.zone)} (${timing.zone}).`;
+  async resume(row, changing) {
+    if (row.paused === null) return { said: `${changing.name} is not paused.` };
+    return { said: `Resumed ${changing.name}. ${await restart(row, changing)}`, to: "active" };
   },
-  async "run-now"(row, { transaction, now }) {
-    if (row.askedAt || (await isBusy(transaction, row))) return "It is running already.";
+  async "run-now"(row, { transaction, now, name }) {
+    if (row.askedAt || (await isBusy(transaction, row))) return { said: `${name} is running already.` };
     await saveCourse(transaction, row.id, { ...row, askedAt: new Date(now) });
-    return "Running it now, with its creator's access. It goes where it always does.";
+    return { said: `Running ${name} now, with its creator's access. It goes where it always does.` };
   },
-  async delete(row, { transaction }) {
-    await deleteSchedule(transaction, row.id);
-    return "Deleted.";
+  async delete(row, { transaction, person, name }) {
+    await saveCourse(transaction, row.id, { ...row, askedAt: null, openRun: null });
+    await markDeleted(transaction, "schedules", row.id, person.id);
+    return { said: `Deleted ${name}.`, to: "deleted" };
+  },
+  async undelete(row, changing) {
+    if (row.paused !== null) return { said: `Restored ${changing.name}. It is still paused.`, to: "paused" };
+    return { said: `Restored ${changing.name}. ${await restart(row, changing)}`, to: "active" };
   },
 };
+
+async function restart(row: StoredSchedule, { transaction, now }: Changing): Promise<string> {
+  const { timing } = row.body;
+  const next = slotAfter(timing, now);
+  await saveCourse(transaction, row.id, { ...row, paused: null, failures: 0, nextAt: new Date(next) });
+  return `It runs next on ${slotInWords(next, timing.zone)} (${timing.zone}).`;
+}
+
+/** The title of a digest of a private answer may quote that. */
+export function titleFor({ owner, body: { title, content } }: StoredSchedule, person: Person): string {
+  return content.kind === "query" && content.query.personal && owner !== person.id ? "A personal digest" : title;
+}
 
 /** A person's own schedules in a workspace, or for an admin everybody's, their own first. */
 export async function schedulesFor(
@@ -60,14 +88,30 @@ export async function changeSchedule(
   services: Services,
 ): Promise<Outcome<string>> {
   const changed = await services.ledger.transaction(async (transaction) => {
-    const row = await lockSchedule<StoredSchedule>(transaction, id);
-    if (row?.workspace !== workspaceKey(place)) return refuse("SCHEDULE_UNKNOWN", "That schedule no longer exists.");
-    if (row.owner !== person.id && !isAdmin(person, services.settings))
-      return refuse("NOT_ALLOWED", "Only a schedule's creator, or an admin, can change it.");
-    return accept({ scope: row.scope, said: await CHANGES[kind](row, { transaction, person, now: services.now() }) });
+    async function change() {
+      const row = await lockSchedule<StoredSchedule>(transaction, id);
+      if (row?.workspace !== workspaceKey(place)) return refuse("SCHEDULE_UNKNOWN", "That schedule no longer exists.");
+      if (row.owner !== person.id && !isAdmin(person, services.settings))
+        return refuse("NOT_ALLOWED", "Only a schedule's creator, or an admin, can change it.");
+      if (kind === "undelete" && (await isOverLimit(transaction, row))) return refuse("TOO_MANY", TOO_MANY_SCHEDULES);
+      const name = `“${titleFor(row, person)}”`;
+      const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
+      const step = to && ({ kind: "changed", to, by: signerOf(person) } as const);
+      const summary = `${person.id} left the schedule ${to}`;
+      const announce = step && (await addStep(transaction, { runId: id.replace("sch_", "run_"), step, summary }, services));
+      return accept({ scope: row.scope, said, announce });
+    }
+    // Erasure locks the run before its schedule, and so must this.
+    await lockRun(transaction, id.replace("sch_", "run_"));
+    return kind === "undelete" ? undelete(transaction, { table: "schedules", id, person }, change) : change();
   });
   if (!changed.ok) return changed;
+  changed.value.announce?.();
   services.log.info({ scheduleId: id, change: kind, by: person.id }, "Schedule changed");
   if (kind === "run-now") services.enqueue.schedule(id, changed.value.scope);
   return accept(changed.value.said);
+}
+
+async function isOverLimit(session: Session, { workspace, owner }: StoredSchedule): Promise<boolean> {
+  return (await schedulesIn(session, workspace, owner)).length > LIMITS.schedulesOfPerson;
 }

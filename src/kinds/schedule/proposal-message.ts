@@ -3,9 +3,11 @@ import { abilitiesOf } from "../../core/abilities.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
 import type { Button, Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
+import { nameOf } from "../../messages/wording.ts";
 import { admissionTime } from "../../runs/command.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
+import { LIMITS } from "./limits.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
 import { nextSlots } from "./timing/slots.ts";
 
@@ -40,6 +42,9 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
   if (decision === "cancelled") return plainMessage("Cancelled. Nothing was scheduled.");
   const { title, timing, content, source } = proposal.schedule;
   const noun = content.kind === "alert" ? "alert" : "digest";
+  const changed = stepsOf(state, "changed").at(-1);
+  if (changed && changed.to !== "active")
+    return plainMessage(`${nameOf(changed.by)} ${changed.to} the ${noun} “${title}”. “schedules” lists what is set up.`);
   const summary = decision ? `The ${noun} is set: ${title}` : `Set up this ${noun}? ${title}`;
   const times = nextSlots(timing, admissionTime(run.command), TIMES_SHOWN).map((slot) =>
     slotInWords(slot, timing.zone),
@@ -76,4 +81,12 @@ function buttonsFor(runId: string, { consent }: Proposal): Button[] {
     ...(consent ? [styledButton("consent", runId, "Post it in the channel", "danger")] : []),
     button("cancel", runId, "Cancel"),
   ];
+}
+
+/** Whether a proposal is over with nothing to show for it, so that asking again is no repeat. */
+export function hasLapsed({ run, state }: StoredRun, now: number): boolean {
+  if (!state.ending) return false;
+  const decision = stepsOf(state, "decided")[0]?.decision;
+  if (decision) return decision === "cancelled" || stepsOf(state, "changed").at(-1)?.to === "deleted";
+  return state.ending.status !== "answered" || now - admissionTime(run.command) > LIMITS.confirmWithinMs;
 }

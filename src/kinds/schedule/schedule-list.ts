@@ -1,12 +1,13 @@
-import { hasOtherReaders } from "../../core/abilities.ts";
+import { hasOtherReaders, linkToThread } from "../../core/abilities.ts";
 import { countOf } from "../../core/text.ts";
-import { button, styledButton } from "../../messages/buttons.ts";
+import { button, LISTINGS, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
+import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { schedulesFor } from "./manage.ts";
+import { schedulesFor, titleFor } from "./manage.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
 
@@ -36,11 +37,12 @@ export async function schedulesMessage(
       ? ` ${countOf(orphans, "has", "have")} lost ${orphans > 1 ? "their" : "its"} owner, and can be taken over.`
       : "";
   const summary = `${countOf(rows.length, "schedule")}${rest}.${wanted}`;
-  return { summary, parts: [{ kind: "text", text: summary }, ...listed.flatMap((row) => scheduleParts(row, place))] };
+  return { summary, parts: [{ kind: "text", text: summary }, ...listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list))] };
 }
 
-function scheduleParts({ id, body, paused, nextAt, failures, memory, ownerLeft }: StoredSchedule, here: Place): Part[] {
-  const { title, timing, content, creator, takeOvers = [] } = body;
+export function scheduleParts(row: StoredSchedule, { place: here, person }: Visit, listing: number): Part[] {
+  const { id, body, paused, nextAt, failures, memory, ownerLeft } = row;
+  const { timing, content, creator, takeOvers = [] } = body;
   const [first] = takeOvers;
   const last = takeOvers.at(-1);
   const items = [
@@ -55,13 +57,15 @@ function scheduleParts({ id, body, paused, nextAt, failures, memory, ownerLeft }
     ...(memory?.missing ? ["Its data is missing."] : memory?.holds ? ["Its condition holds."] : []),
   ];
   const buttons = [
-    ...(ownerLeft ? [styledButton("take-over", id, "Take over", "primary")] : []),
-    paused === null ? button("pause", id, "Pause") : button("resume", id, "Resume"),
-    button("run-now", id, "Run now"),
-    styledButton("delete", id, "Delete", "danger"),
+    ...(ownerLeft ? [styledButton("take-over", id, "Take over", "primary", listing)] : []),
+    paused === null ? button("pause", id, "Pause", listing) : button("resume", id, "Resume", listing),
+    button("run-now", id, "Run now", listing),
+    styledButton("delete", id, "Delete", "danger", listing),
   ];
+  const url = linkToThread(body.place);
   return [
-    { kind: "list", title, items },
+    { kind: "list", title: titleFor(row, person), items },
+    ...(url ? [{ kind: "link", label: "Open its thread", url } as const] : []),
     { kind: "buttons", buttons },
   ];
 }

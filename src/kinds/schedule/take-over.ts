@@ -85,11 +85,12 @@ async function transfer(
 
   const cap = capOf(schedule, services.settings);
   const readers = cap ? `Its channel sees no more than it did${limitInWords(cap)}.` : "It comes to you alone.";
-  if (row.paused !== null && row.paused !== OWNER_LEFT) return `It is yours now. ${readers} It is still paused.`;
+  const lead = `“${before.title}” is yours now.`;
+  if (row.paused !== null && row.paused !== OWNER_LEFT) return `${lead} ${readers} It is still paused.`;
   const next = row.paused === null ? row.nextAt.getTime() : slotAfter(before.timing, now);
   await saveCourse(transaction, id, { ...row, paused: null, failures: 0, nextAt: new Date(next) });
   const { zone } = before.timing;
-  return `It is yours now. ${readers} It runs next on ${slotInWords(next, zone)} (${zone}).`;
+  return `${lead} ${readers} It runs next on ${slotInWords(next, zone)} (${zone}).`;
 }
 
 /** From the ledger, because someone who has left is usually out of every group by now. */

@@ -3,7 +3,7 @@ import { isAdmin } from "../../access/rights.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { endedRunsBy, endedRunsIn } from "../../ledger/runs.ts";
 import type { Session } from "../../ledger/session.ts";
-import { button, styledButton } from "../../messages/buttons.ts";
+import { button, LISTINGS, styledButton } from "../../messages/buttons.ts";
 import type { Message, Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { day, nameOf } from "../../messages/wording.ts";
@@ -119,7 +119,7 @@ export async function verifiedMessage(
     ];
     return [
       { kind: "list", title: titleOf(answer), items },
-      { kind: "buttons", buttons: [styledButton("unverify", id, "Unverify", "danger")] },
+      { kind: "buttons", buttons: [styledButton("unverify", id, "Unverify", "danger", LISTINGS.list)] },
     ];
   });
   const summary = `${countOf(all.length, "verified answer")}${rest}.`;

@@ -30,6 +30,8 @@ export type Incoming =
       readonly buttonId: string;
       readonly typed?: string;
       readonly values?: FormValues;
+      /** Where to send what is to replace the pressed message, if only the presser sees that. */
+      readonly replaceAt?: string;
     })
   | (Origin & { readonly kind: "stopped" });
 
@@ -60,7 +62,8 @@ const Press = z.object({
   type: z.literal("block_actions"),
   user: z.object({ id: z.string(), team_id: optional }),
   channel: z.object({ id: z.string() }),
-  container: z.object({ message_ts: z.string(), thread_ts: optional }),
+  container: z.object({ message_ts: z.string(), thread_ts: optional, is_ephemeral: z.boolean().nullish() }),
+  response_url: optional,
   message: z.object({ thread_ts: optional }).nullish(),
   actions: z.tuple([z.object({ value: z.string(), block_id: optional })], z.unknown()),
   state: z
@@ -150,14 +153,9 @@ function parseWritten({ event, is_ext_shared_channel }: z.infer<typeof Written>,
   };
 }
 
-function parsePress({
-  user,
-  channel,
-  container,
-  message,
-  state,
-  actions: [action],
-}: z.infer<typeof Press>): Extract<Incoming, { kind: "pressed" }> {
+function parsePress(press: z.infer<typeof Press>): Extract<Incoming, { kind: "pressed" }> {
+  const { user, channel, container, message, state } = press;
+  const [action] = press.actions;
   const direct = isDirect(channel.id);
   const openThread = parentOf(container.message_ts, container.thread_ts ?? message?.thread_ts);
   const namedThread = /^thread:([\d.]+):/.exec(action.block_id ?? "")?.[1];
@@ -172,6 +170,7 @@ function parsePress({
     shared: undefined,
     buttonId: action.value,
     typed: state?.values.field?.text.value,
+    replaceAt: container.is_ephemeral ? press.response_url : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import type { Message } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Inbox, Pressed, Said, Visit } from "../../messages/platform.ts";
 import { createCache } from "../common/cache.ts";
+import { clip } from "../common/clip.ts";
 import { attachmentsOf } from "./attachments.ts";
 import { atOrigin } from "./button-origin.ts";
 import type { Connection } from "./connection.ts";
@@ -58,8 +59,8 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     if (!place.direct) await postActivity(connection, place, render(plainMessage(reached ? SENT : NOT_SENT), "rich"));
   }
 
-  /** The answer is always a line of text, which only the presser sees. A card would take the place of the one pressed. */
-  async function pressed(press: Pressed, respond: Respond): Promise<void> {
+  /** The answer is always a line of text, which only the presser sees. */
+  async function pressed(press: Pressed, cardId: string | null | undefined, respond: Respond): Promise<void> {
     const patience = sleep(LIMITS.pressPatienceMs, SENDING, { ref: false });
     const toast = (text: string) =>
       respond(200, {
@@ -69,11 +70,13 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
       });
     const meant = atOrigin(press, connection.settings);
     const reply = await inbox.pressed(meant);
-    const line = reply ? onlyLineOf(reply) : DONE;
+    const replacing = reply?.replaces && press.place.direct && cardId ? { place: press.place, id: cardId } : undefined;
+    const line = reply ? (replacing ? null : onlyLineOf(reply)) : DONE;
     if (!reply || line !== null) return toast(line ?? DONE);
 
-    const outcome = replyPrivately(connection, meant.place, meant.person, reply).then((reached) => {
+    const outcome = replyPrivately(connection, meant.place, meant.person, reply, replacing).then((reached) => {
       if (!reached) return NOT_SENT;
+      if (replacing) return clip(reply.summary, LIMITS.toast);
       return press.place.direct ? "I replied below." : SENT;
     });
     toast(await Promise.race([outcome, patience]));
@@ -115,7 +118,7 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     if (deed.kind === "said")
       return said({ ...context, messageId: deed.messageId, text: deed.text, ...files }, respond);
     if (deed.kind === "pressed")
-      return pressed({ ...context, buttonId: deed.buttonId, text: deed.text, values: deed.values }, respond);
+      return pressed({ ...context, buttonId: deed.buttonId, text: deed.text, values: deed.values }, activity.replyToId, respond);
     if (deed.kind === "voted") {
       const press = await asPress(connection, context.place, deed.feedback);
       // Teams has asked what was wrong and thanks the voter itself. It shows an error for any body in the answer.

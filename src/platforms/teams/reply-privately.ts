@@ -8,7 +8,7 @@ import type { Connection } from "./connection.ts";
 import { openPersonalChat } from "./directory.ts";
 import type { Called } from "./faults.ts";
 import { paginate } from "./render.ts";
-import { postActivity, send } from "./send.ts";
+import { postActivity, send, updateActivity } from "./send.ts";
 
 const USUAL_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 5_000;
@@ -21,12 +21,13 @@ const PREFACE: Part = {
   text: "You asked for this in another conversation. Only you can see it here.",
 };
 
-/** Whether all of the reply reached the person. */
+/** Whether all of the reply reached the person. It begins in place of the card `replacing`, if that is still there. */
 export async function replyPrivately(
   connection: Connection,
   place: Place,
   person: Person,
   reply: Message,
+  replacing?: { readonly place: Place; readonly id: string },
 ): Promise<boolean> {
   const missed = (reason: string) => {
     connection.log.warn({ channel: place.channel }, `A private reply was not delivered. ${reason}`);
@@ -35,7 +36,12 @@ export async function replyPrivately(
   const chat = place.direct ? accept(place) : await persist(() => openPersonalChat(connection, place, person.id));
   if (!chat.ok) return missed(chat.message);
   const prefaced = { ...reply, parts: [PREFACE, ...reply.parts] };
-  for (const page of paginate(place.direct ? reply : withOrigin(prefaced, place, person, connection.settings))) {
+  const pages = paginate(place.direct ? reply : withOrigin(prefaced, place, person, connection.settings));
+  const replaced =
+    replacing &&
+    pages[0] &&
+    (await send(connection, replacing.place, pages[0], (activity) => updateActivity(connection, replacing.place, replacing.id, activity)));
+  for (const page of pages.slice(replaced?.ok ? 1 : 0)) {
     const sent = await persist(() =>
       send(connection, chat.value, page, (activity) => postActivity(connection, chat.value, activity)),
     );

@@ -41,7 +41,7 @@ it("hands the model an alert whose condition it cannot read", async () => {
 });
 
 it("tells the model why a metric cannot be watched, and lets it decline", async () => {
-  const decline = { name: "decline", input: { reason: "out-of-scope", message: "Happiness is not measured." } };
+  const decline = { name: "decline", input: { reason: "not_in_data", message: "Happiness is not measured." } };
   scene.model.setScript([[proposing({ kind: "alert", subject: "daily joy goes above 50" })], [decline]]);
   expect((await scene.say("alert me when daily happiness goes above 50")).reading).toContain("is not measured");
   expect(JSON.stringify(scene.model.requests.at(-1))).toContain("one defined metric");

@@ -173,8 +173,11 @@ export function createEvents(workspace: Workspace) {
           block_id,
           { [element.action_id]: stateOf(element, filled[name.text] ?? typed) },
         ]);
+      const token = randomUUID().replaceAll("-", "");
+      workspace.responseUrls.set(token, message);
       const payload = {
         type: "block_actions",
+        response_url: `${workspace.origin}/actions/${token}`,
         state: { values: Object.fromEntries(values) },
         api_app_id: BOT.app,
         team: { id: teamOf(user) },

@@ -19,7 +19,8 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
   });
   const socketMode = serveSocketMode(server);
   await once(server.listen(port, "127.0.0.1"), "listening");
-  const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/`;
+  workspace.origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const apiUrl = `${workspace.origin}/api/`;
 
   /** The replies under `ts`, without their parent, or with null the top level of the channel. Oldest first. */
   const thread = (channel: string, ts: string | null) =>

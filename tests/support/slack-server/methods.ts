@@ -113,6 +113,19 @@ function page(workspace: Workspace, args: Args, messages: SlackMessage[], parent
   };
 }
 
+/** What a press's `response_url` does with a body. A replaced reply counts as the latest. */
+export function respond(workspace: Workspace, token: string, body: string): void {
+  const message = workspace.responseUrls.get(token);
+  const { replace_original, blocks, ...args } = json(body, "invalid_payload");
+  if (!message) throw violation("expired_url");
+  if (replace_original !== true || !message.ephemeral) throw violation("a response that others could see");
+  const version = contentOf(workspace, { ...args, blocks: JSON.stringify(blocks) }, 40_000);
+  Object.assign(message, version).history.push(version);
+  const index = workspace.ephemerals.indexOf(message);
+  if (index >= 0) workspace.ephemerals.splice(index, 1);
+  workspace.ephemerals.push(message);
+}
+
 export const METHODS: Record<string, Method> = {
   "auth.test": {
     perMinute: 600,

@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { METHODS } from "./methods.ts";
+import { METHODS, respond } from "./methods.ts";
 import { SECRETS, SlackRefusal, violation, type Workspace } from "./workspace.ts";
 
 export interface Call {
-  /** An API method, or "upload" for the bytes of a file. */
+  /** An API method, "upload" for the bytes of a file, or "actions" for a response to a press. */
   method: string;
   args: Record<string, string>;
   at: number;
@@ -103,6 +103,10 @@ export function createWebApi(workspace: Workspace) {
       return { outcome: fault.error, body: { ok: false, error: fault.error, errors: fault.errors } };
     if (fault?.kind === "delay") await sleep(fault.ms);
     try {
+      if (call.method === "actions") {
+        respond(workspace, call.args.file, body.toString());
+        return { outcome: "ok", body: { ok: true } };
+      }
       return call.method === "upload" ? await store(call, request, body) : invoke(call, request);
     } catch (error) {
       if (!(error instanceof SlackRefusal)) throw error;
@@ -115,14 +119,14 @@ export function createWebApi(workspace: Workspace) {
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const body = await buffer(request);
-    const [, area, name] = /^\/(api|upload)\/([\w.]+)$/.exec(request.url ?? "") ?? [];
+    const [, area, name] = /^\/(api|upload|actions)\/([\w.]+)$/.exec(request.url ?? "") ?? [];
     if (!area) {
       workspace.violations.push(`no such path: ${request.url}`);
       response.writeHead(404).end();
       return;
     }
-    const args = area === "upload" ? { file: name } : Object.fromEntries(new URLSearchParams(body.toString()));
-    const call: Call = { method: area === "upload" ? area : name, args, at: Date.now(), outcome: "pending" };
+    const args = area !== "api" ? { file: name } : Object.fromEntries(new URLSearchParams(body.toString()));
+    const call: Call = { method: area !== "api" ? area : name, args, at: Date.now(), outcome: "pending" };
     calls.push(call);
 
     const fault = [...faults].find((each) => each.method === call.method && (each.when?.(args) ?? true));

@@ -141,6 +141,9 @@ export function createWorkspace(options: WorkspaceOptions) {
     messages,
     /** What a phone would show: the text of each post, and nothing of an edit. */
     notifications: [] as { channel: string; threadTs?: string; text: string }[],
+    /** The private replies whose buttons were pressed, by the last part of each press's `response_url`. */
+    responseUrls: new Map<string, SlackMessage>(),
+    origin: "",
     ephemerals: [] as SlackMessage[],
     files: new Map<string, SlackFile>(),
     violations: [] as string[],
