@@ -3,6 +3,7 @@ import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, listOf } from "../core/text.ts";
 import { erase, type Erasure } from "../oversight/erase.ts";
+import { keptFrom, keptInWords } from "../oversight/kept-from.ts";
 import { retract } from "../oversight/retract.ts";
 import { lastWeek, weekOf } from "../oversight/week.ts";
 import { weeklyReport } from "../oversight/weekly-report.ts";
@@ -20,7 +21,8 @@ export function retractRun(id: string, options: { reason?: string; by?: string }
     if (!retracted.ok) return fail(retracted.message);
     if (retracted.value === 0) return print(`${id} was retracted already.`);
     const others = retracted.value > 1 ? ` and ${countOf(retracted.value - 1, "run")} that it started` : "";
-    return print(`Retracted ${id}${others}. ${BY_WORKER}`);
+    const kept = keptInWords(await keptFrom(id, services.ledger));
+    return print(`Retracted ${id}${others}. ${BY_WORKER}${kept && `${kept} Say “tiles” or “schedules” in chat to remove it.`}`);
   });
 }
 

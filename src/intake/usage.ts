@@ -1,6 +1,6 @@
 import { isAdmin } from "../access/rights.ts";
 import { countOf } from "../core/text.ts";
-import { spendingOf } from "../ledger/spending.ts";
+import { usageInWords, usageReport } from "../oversight/usage.ts";
 import { dayOf } from "../runs/daily-spending.ts";
 import { askerKey, type Person, type Place, workspaceKey } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
@@ -20,9 +20,8 @@ export async function usageMessage(
   const today = dayOf(new Date(services.now()), settings.timeZone);
   const from = new Date(services.now() - LOOK_BACK_DAYS * 86_400_000);
   const line = async (by: "asker" | "workspace", span: typeof today, cap?: number) => {
-    const key = by === "asker" ? askerKey(place, person) : workspaceKey(place);
-    const { usd, runs } = await spendingOf(ledger, { by, key, ...span });
-    return `${dollars(usd)}${cap === undefined ? "" : ` of ${dollars(cap)}`}, on ${countOf(runs, "question")}`;
+    const only = by === "asker" ? { asker: askerKey(place, person) } : { workspace: workspaceKey(place) };
+    return usageInWords(await usageReport(ledger, span, only), cap);
   };
 
   const summary = `Today: ${await line("asker", today, userDailyUsd)}`;

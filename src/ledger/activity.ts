@@ -29,7 +29,9 @@ export interface Activity {
 /** A deep run's step, or a hand-over. */
 const IS_OFFSHOOT = `(parent is not null or admission_key like '["grant"%')`;
 const IS_EVAL = `workspace = '["cli","eval"]'`;
-const IS_QUESTION = `not ${IS_OFFSHOOT} and not ${IS_EVAL} and admission_key not like '["slot"%'`;
+/** A board, a note, a schedule's run or its proposal. A quotation mark in a question is escaped, and so cannot match. */
+const IS_OTHER_JOB = `command::text ~ '"errand":|"note":"' or admission_key like '["slot"%'`;
+export const IS_QUESTION = `not ${IS_OFFSHOOT} and not ${IS_EVAL} and not (${IS_OTHER_JOB})`;
 
 export async function activityIn(session: Session, { from, until }: Span): Promise<Activity> {
   const count = (condition: string) => `count(*) filter (where ${condition})::integer`;

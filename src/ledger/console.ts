@@ -1,5 +1,6 @@
 import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
+import type { Thumb } from "./votes.ts";
 
 /** A room holds one person's threads about one set of databases. Nothing is ever read across rooms. */
 export interface ThreadAddress {
@@ -79,18 +80,36 @@ export function latestEntries<Body>(
   );
 }
 
-/** The threads in which something was last asked, newest first. */
-export function latestThreads(
-  session: Session,
-  room: string,
-  most: number,
-): Promise<{ id: string; title: string; askedAt: Date }[]> {
+export interface ThreadRow {
+  readonly id: string;
+  readonly title: string;
+  readonly askedAt: Date;
+  /** When a schedule last posted there. */
+  readonly postedAt: Date | null;
+}
+
+/** The threads in which something was last asked, or posted by a schedule, newest first. */
+export function latestThreads(session: Session, room: string, most: number): Promise<ThreadRow[]> {
   return session.query(
-    `select thread as id, (array_agg(title order by number))[1] as title, max(at) as "askedAt"
-     from footnote.console_entries where room = $1 and title is not null
-     group by thread order by max(number) desc limit $2`,
+    `select thread as id, (array_agg(title order by number) filter (where title is not null))[1] as title,
+       max(at) filter (where title is not null) as "askedAt", max(at) filter (where title is null) as "postedAt"
+     from footnote.console_entries
+     where room = $1 and (title is not null or (
+       select starts_with(admission_key, '["slot"') from footnote.runs where runs.id = run_id
+     ))
+     group by thread having count(title) > 0 order by max(number) desc limit $2`,
     [room, most],
   );
+}
+
+/** How someone voted on the answers of a thread, by run. */
+export async function thumbsIn(session: Session, { room, thread }: ThreadAddress, voter: string) {
+  const rows = await session.query<{ runId: string; thumb: Thumb }>(
+    `select distinct run_id as "runId", thumb from footnote.console_entries join footnote.votes using (run_id)
+     where room = $1 and thread = $2 and voter = $3 order by 1`,
+    [room, thread, voter],
+  );
+  return Object.fromEntries(rows.map(({ runId, thumb }) => [runId, thumb]));
 }
 
 export async function addPicture(

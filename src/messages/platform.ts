@@ -104,6 +104,8 @@ export interface FileShare {
   readonly comment: string;
   /** Who it is for, where a platform hands files to a person rather than to a chat. */
   readonly recipientId: string;
+  /** The run whose rows it holds. */
+  readonly of?: string;
   readonly tag: string;
 }
 

@@ -37,7 +37,7 @@ export async function retractHere(
   const [latest, ...earlier] = replies;
   if (!latest) return plainMessage("There is no answer here to retract. Say this in the thread of one.");
   if (earlier.length === 0) {
-    const { summary, parts } = retractionForm(latest.run.id);
+    const { summary, parts } = await retractionForm(latest.run.id, services.ledger);
     return { summary, parts: [about(latest), ...parts] };
   }
   const offers = replies.flatMap((each): Part[] => [

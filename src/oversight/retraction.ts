@@ -1,7 +1,10 @@
 import { isAdmin } from "../access/rights.ts";
+import type { Session } from "../ledger/session.ts";
 import { button, type Press, styledButton } from "../messages/buttons.ts";
 import type { Button, Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
+import { nameOf } from "../messages/wording.ts";
+import { keptFrom, keptInWords } from "./kept-from.ts";
 import { LONGEST_REASON, retract } from "./retract.ts";
 
 export const ADMINS_ONLY = plainMessage("Only an admin can retract an answer.");
@@ -15,17 +18,17 @@ export function retractOffer(press: Press): Button[] {
   return isAdmin(press.person, press.services.settings) ? [retractButton(press.stored.run.id)] : [];
 }
 
-export function askToRetract(press: Press): Message {
-  return isAdmin(press.person, press.services.settings) ? retractionForm(press.stored.run.id) : ADMINS_ONLY;
+export async function askToRetract(press: Press): Promise<Message> {
+  return isAdmin(press.person, press.services.settings) ? retractionForm(press.stored.run.id, press.services.ledger) : ADMINS_ONLY;
 }
 
-export function retractionForm(runId: string): Message {
+export async function retractionForm(runId: string, ledger: Session): Promise<Message> {
   const field = { label: "Why? Optional, and shown in the note", longest: LONGEST_REASON };
   const confirm: Button = styledButton("retract-now", runId, "Retract", "danger");
   return {
     summary: WHAT_HAPPENS,
     parts: [
-      { kind: "text", text: WHAT_HAPPENS },
+      { kind: "text", text: WHAT_HAPPENS + keptInWords(await keptFrom(runId, ledger)) },
       { kind: "buttons", field, buttons: [confirm] },
     ],
   };
@@ -35,5 +38,12 @@ export async function retractNow(press: Press): Promise<Message> {
   if (!isAdmin(press.person, press.services.settings)) return ADMINS_ONLY;
   const retraction = { by: press.person, reason: press.text?.trim() || undefined };
   const retracted = await retract(press.stored.run.id, retraction, press.services);
-  return plainMessage(retracted.ok ? "The answer is retracted." : retracted.message);
+  if (!retracted.ok) return plainMessage(retracted.message);
+  const kept = await keptFrom(press.stored.run.id, press.services.ledger);
+  const { summary, parts } = plainMessage(`The answer is retracted.${keptInWords(kept)}`);
+  const buttons = [
+    ...kept.tiles.map(({ id }) => styledButton("unpin", id, "Remove the tile", "danger")),
+    ...kept.digests.map(({ id, body }) => styledButton("delete", id, `Delete ${nameOf(body.creator)}'s digest`, "danger")),
+  ];
+  return { summary, parts: buttons.length > 0 ? [...parts, { kind: "buttons", buttons }] : parts, replaces: true };
 }

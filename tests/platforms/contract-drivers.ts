@@ -159,9 +159,11 @@ function inConsole({ services: { ledger }, url }: Stage): Thread {
   const textOf = ({ message }) => message.parts.map((part) => partText(part) + sizeOf(part)).join("\n");
   const replies = [];
   async function pressAmong(shown, label: string, text?: string) {
-    const button = shown.flatMap(buttonsOf).findLast((each) => each.label === label);
-    const { reply } = await (await post("/api/press", { button: button.id, text })).json();
-    if (reply) replies.push({ message: reply });
+    const isMeant = (button) => button.label === label;
+    const entry = shown.findLast((each) => buttonsOf(each).some(isMeant));
+    const button = buttonsOf(entry).findLast(isMeant).id;
+    const { reply } = await (await post("/api/press", { button, text, entry: entry.id })).json();
+    if (reply && !(reply.replaces && entry.id)) replies.push({ message: reply });
   }
   return {
     write(text) {

@@ -2,6 +2,8 @@ import type { Filed } from "../../agent/hand-over-events.ts";
 import type { Cell, ResultSet } from "../../core/result-set.ts";
 import { writeFile } from "../../ledger/files.ts";
 import type { RunContext } from "../../runs/context.ts";
+import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
+import { titleOf } from "../board/save-answer.ts";
 
 const LONGEST_NAME = 60;
 
@@ -12,8 +14,12 @@ export interface CsvFile {
 }
 
 /** Starts a run's file on the ledger, in place of any that an earlier attempt left. */
-export async function startCsvFile({ id: runId, command, session }: RunContext): Promise<CsvFile> {
-  const writer = await writeFile(session, { id: runId, runId, name: nameFor(command.question) });
+export async function startCsvFile(run: RunContext, spec: unknown): Promise<CsvFile> {
+  const { id: runId, command, session, services } = run;
+  // A follow-up's own words ("now by month") would not tell one file from another.
+  const planned = querySpecSchema.safeParse(spec).data;
+  const title = planned ? titleOf(planned, services.sources.get(command.source)?.model ?? null) : command.question;
+  const writer = await writeFile(session, { id: runId, runId, name: nameFor(title) });
   let rowCount: number | null = null;
   return {
     async append(batch) {
@@ -28,8 +34,8 @@ export async function startCsvFile({ id: runId, command, session }: RunContext):
   };
 }
 
-function nameFor(question: string): string {
-  const words = question.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["rows"];
+function nameFor(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["rows"];
   return `${Array.from(words.join("-")).slice(0, LONGEST_NAME).join("").replace(/-$/, "")}.csv`;
 }
 

@@ -1,8 +1,9 @@
-import { shorten } from "../../core/text.ts";
+import { listOf, shorten } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { Catalogue, Dialect, Plan, PlanStep } from "../../sources/source.ts";
 
 const MOST_ROWS_SCANNED = 100_000;
+const MOST_ROWS_COMBINED = 10_000_000;
 const STEP_CHARACTERS = 80;
 
 export type PlanRiskCode = "NO_PLAN" | "UNKNOWN_STEP" | "FULL_SCAN" | "UNKNOWN_SIZE" | "UNKNOWN_COST" | "HIGH_COST";
@@ -17,11 +18,7 @@ export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalo
   if (!plan || plan.steps.length === 0) return [{ code: "NO_PLAN", text: "the database gave no plan for it" }];
   const { highestCost } = ENGINES[dialect].planRisks;
   const ofSteps = plan.steps.flatMap((step): Risk[] => {
-    if (step.access === "full-scan") {
-      // With no cost to go by, even scans of small tables could multiply without bound.
-      if (highestCost === null) return [{ code: "FULL_SCAN", text: `it reads all of ${nameOf(step)}` }];
-      return largeScan(step, catalogue);
-    }
+    if (step.access === "full-scan") return largeScan(step, catalogue);
     if (step.access !== "unknown") return [];
     return [
       {
@@ -32,15 +29,29 @@ export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalo
   });
   const firsts = ofSteps.filter((risk) => ofSteps.find(({ code }) => code === risk.code) === risk);
   if (plan.bill?.over) return [...firsts, { code: "HIGH_COST", text: `it would be billed for ${plan.bill.text}` }];
-  return [...firsts, ...(highestCost === null ? [] : highCost(plan.cost, highestCost))];
+  if (highestCost !== null) return [...firsts, ...highCost(plan.cost, highestCost)];
+  return firsts.length > 0 ? firsts : multiplyingScans(plan, catalogue);
 }
 
 /** The catalogue knows a partition only through its parent, so it counts as being that large. */
-function largeScan(step: PlanStep, { tables }: Catalogue): Risk[] {
-  const own = { schema: step.schema, name: step.table };
-  const [table] = [own, ...(step.partOf ?? [])].flatMap(({ schema, name }) =>
+function tableOf(step: PlanStep, { tables }: Catalogue) {
+  const own = { schema: step.schema ?? null, name: step.table };
+  return [own, ...(step.partOf ?? [])].flatMap(({ schema, name }) =>
     tables.filter((listed) => listed.schema === schema && listed.name === name),
-  );
+  )[0];
+}
+
+/** With no cost to go by, every scan is taken to run once for each row of the others. */
+function multiplyingScans({ steps }: Plan, catalogue: Catalogue): Risk[] {
+  const scans = steps.filter(({ access }) => access === "full-scan");
+  const rows = scans.reduce((product, step) => product * Math.max(1, tableOf(step, catalogue)?.rowEstimate ?? 1), 1);
+  if (rows <= MOST_ROWS_COMBINED) return [];
+  const limit = MOST_ROWS_COMBINED.toLocaleString("en-US");
+  return [{ code: "FULL_SCAN", text: `its scans of ${listOf(scans.map(nameOf))} could make more than ${limit} rows` }];
+}
+
+function largeScan(step: PlanStep, catalogue: Catalogue): Risk[] {
+  const table = tableOf(step, catalogue);
   if (!table || table.rowEstimate === null) {
     return [{ code: "UNKNOWN_SIZE", text: `it reads all of ${nameOf(step)}, whose size is not known` }];
   }

@@ -74,7 +74,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
   const timeliness = await timelinessOf(run, statement);
   await journal.record({ type: "read-started", ...facts });
 
-  let file = await startCsvFile(run);
+  let file = await startCsvFile(run, statement.spec);
   let small = smallResult(toAnswer);
   let wanted = statement.limit;
   const startedAt = run.now();
@@ -88,7 +88,7 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
       return file.append(batch);
     },
     async () => {
-      file = await startCsvFile(run);
+      file = await startCsvFile(run, statement.spec);
       small = smallResult(toAnswer);
       wanted = statement.limit;
     },

@@ -61,6 +61,7 @@ async function shareOnce(job: HandOverJob, filed: Filed, place: Place, round: Ro
     file,
     comment: [lead, ...(filed.caveats ?? [])].join(" "),
     recipientId: job.recipientId ?? stored.run.command.asker.id,
+    of: job.of,
     tag: `${stored.run.id}-file`,
   });
   if (!shared.ok) return shared;

@@ -27,7 +27,7 @@ async function fileRowsRead(parent: RunState, run: RunContext): Promise<Stop> {
   const { read, result } = answerOf(parent).shown ?? {};
   if (!read || !result)
     return { reason: "hand-over-refused", message: "The rows are no longer stored. Ask the question again." };
-  const file = await startCsvFile(run);
+  const file = await startCsvFile(run, read.spec);
   await file.append(result);
   const caveats = [...ageWarningsOf(read, run.command.timeZone), ...unfinishedNote(result)];
   await run.journal.record({ type: "filed", file: { ...(await file.finish()), caveats } });

@@ -18,6 +18,8 @@ import { quietLine } from "./quiet-line.ts";
 
 const LONGEST_ITEM = 60;
 
+const NO_STATEMENT = "Auto-run sent no file, because these rows were computed from several reads. “Download CSV” sends them.";
+
 const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 
 /**
@@ -88,11 +90,15 @@ function shownParts(shown: Shown | null, picture: Picture | null, { claims, lang
 
 /** What has been done with the answer since it was given, or was asked to be. */
 function sinceParts(stored: StoredRun): Part[] {
-  const { state } = stored;
+  const { run, state } = stored;
+  const { shown } = answerOf(state);
+  const isComputed = shown?.result && shown.read.kind === "spec" && !isSaveable(stored) && !grantOf(state);
+  const lacksFile = run.command.autoRun && run.status === "answered" && isComputed && !downloadOf(state);
   const download = downloadOf(state)?.outcome;
   const isPinOffered = isSaveable(stored) && stepsOf(state, "pin-offered").length > 0;
   return [
     ...(download && !download.done ? [{ kind: "notice", tone: "warning", text: download.outcome } as const] : []),
+    ...(lacksFile ? [{ kind: "notice", tone: "info", text: NO_STATEMENT } as const] : []),
     ...(isPinOffered ? [{ kind: "text", text: "Press “Pin” to put this on the board." } as const] : []),
     ...(eventsOf(state, "shared").length > 0
       ? [{ kind: "notice", tone: "info", text: "Shared to the thread." } as const]

@@ -45,11 +45,11 @@ export function createOutbox(ledger: Session, onChange: () => void): Outbox {
     // The file is in the ledger already, and is served from there.
     stageFile: async (_place, file) => accept(file.id),
 
-    shareFile: (place, { file: { id, name, bytes }, comment, tag }) =>
+    shareFile: (place, { file: { id, name, bytes }, comment, tag, of }) =>
       unlessOutage("UNCERTAIN", async () => {
         const address = addressOf(place);
         const [runId] = tag.split("-");
-        const body: EntryBody = { kind: "file", file: { id, name, bytes }, comment };
+        const body: EntryBody = { kind: "file", file: { id, name, bytes }, comment, of };
         await addEntry(ledger, { ...address, id: fileEntry(address, tag), tag: fileTag(id), runId, body });
         onChange();
         return accept(null);

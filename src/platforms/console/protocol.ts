@@ -10,6 +10,8 @@ export type EntryBody =
       readonly kind: "file";
       readonly file: { readonly id: string; readonly name: string; readonly bytes: number };
       readonly comment: string;
+      /** The run whose answer it belongs under. */
+      readonly of?: string;
     };
 
 /** One thing in a thread. A message that speaks for a run names it, so that its timeline can be asked for. */
@@ -20,6 +22,8 @@ export interface ThreadSummary {
   readonly title: string;
   /** An ISO instant. */
   readonly askedAt: string;
+  /** When a digest or an alert was last posted there. */
+  readonly postedAt?: string;
 }
 
 /** What the console is connected to. */
@@ -31,7 +35,9 @@ export interface About {
 
 /** What `GET /api/events?thread=ID` streams. Each connection starts with the whole state, so none needs a replay. */
 export type Update =
-  | { readonly kind: "about"; readonly about: About }
+  | { readonly kind: "about"; readonly about: About; readonly longestQuestion: number }
+  /** The reader's own votes, by run. */
+  | { readonly kind: "thumbs"; readonly thumbs: Readonly<Record<string, "up" | "down">> }
   | { readonly kind: "suggestions"; readonly questions: readonly string[] }
   | { readonly kind: "threads"; readonly threads: readonly ThreadSummary[] }
   | {
@@ -46,7 +52,7 @@ export type Update =
   /** Why the thread cannot be read just now, or null once it can again. */
   | { readonly kind: "trouble"; readonly message: string | null };
 
-/** The reply to `POST /api/press`. It is for this page alone, and is not stored. */
+/** The reply to `POST /api/press`. It is for this page alone, and is not stored unless it replaces an entry. */
 export interface PressReply {
   readonly reply: Message | null;
 }

@@ -4,9 +4,11 @@ import { shorten } from "../../core/text.ts";
 import { MOST_FILE_BYTES, TOO_LARGE } from "../../files/limits.ts";
 import { addEntry, findPicture, replaceEntry } from "../../ledger/console.ts";
 import type { Session } from "../../ledger/session.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Inbox } from "../../messages/platform.ts";
 import { describeEvent } from "../../messages/timeline.ts";
 import { duration } from "../../messages/wording.ts";
+import { LONGEST_QUESTION } from "../../runs/admission/screen-question.ts";
 import type { GivenAttachment } from "../../runs/attachments/attachment.ts";
 import type { Place } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
@@ -43,7 +45,12 @@ const PRESS = z.strictObject({
   button: z.string().max(200),
   text: z.string().optional(),
   values: z.record(z.string(), z.string()).optional(),
+  /** The entry that the button is in. */
+  entry: FILE_ID.optional(),
+  /** The label of a choice, which then stands in the thread as if it had been typed. */
+  said: z.string().optional(),
 });
+const REPLY = ":reply";
 
 /** The page's API, by `METHOD /path`. */
 export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchange: Exchange) => Promise<void>> {
@@ -61,8 +68,8 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
   return {
     async "GET /api/events"(exchange) {
       const place = placeAt(seat, readQuery(exchange, z.object({ thread: ID })).thread);
-      const greetings = () => [Promise.resolve<Update>({ kind: "about", about }), suggestions(place)];
-      await streams.serve(exchange.response, greetings, followThread(ledger, addressOf(place)));
+      const greetings = () => [Promise.resolve<Update>({ kind: "about", about, longestQuestion: LONGEST_QUESTION }), suggestions(place)];
+      await streams.serve(exchange.response, greetings, followThread(ledger, addressOf(place), seat.person.id));
     },
 
     async "POST /api/questions"(exchange) {
@@ -78,14 +85,8 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
     },
 
     async "POST /api/press"(exchange) {
-      const { thread, button, text, values } = await readBody(exchange, PRESS);
-      const reply = await inbox.pressed({
-        place: placeAt(seat, thread),
-        person: seat.person,
-        buttonId: button,
-        text,
-        values,
-      });
+      const reply = await takePress(await readBody(exchange, PRESS), { ledger, inbox, seat });
+      streams.wake();
       replyJson(exchange.response, { reply } satisfies PressReply);
     },
 
@@ -121,7 +122,9 @@ async function runTimeline(
   if (visibilityOf(viewerOf(seat.person, source, services), asPastRun(stored)) !== "all") {
     throw new Rejected(403, "That run was made with access that you do not have now. Ask the question again.");
   }
-  const steps = stored.state.events.map((event) => ({
+  const { events } = stored.state;
+  const shown = stored.run.withdrawn ? events.filter(({ type }) => type === "retracted" || type === "erased") : events;
+  const steps = shown.map((event) => ({
     after: duration(Date.parse(event.at) - Date.parse(now)),
     text: describeEvent(event),
   }));
@@ -163,7 +166,7 @@ export async function takeQuestion(
     ...(body.files && { attachments: body.files.map((name, index) => attachmentOf(name, files?.[index])) }),
   });
   if (message)
-    await addEntry<EntryBody>(ledger, { room, id: `${id}:reply`, thread, body: { kind: "message", message } });
+    await addEntry<EntryBody>(ledger, { room, id: id + REPLY, thread, body: { kind: "message", message } });
   await replaceEntry(ledger, room, id, { ...body, received: true } satisfies EntryBody);
 }
 
@@ -171,6 +174,21 @@ export async function takeQuestion(
 function attachmentOf(name: string, { bytes = 0, base64 }: Partial<z.infer<typeof UPLOAD>> = {}): GivenAttachment {
   if (base64 !== undefined) return { name, bytes, data: Buffer.from(base64, "base64") };
   return { name, cause: bytes > MOST_FILE_BYTES ? TOO_LARGE : "It did not arrive. Attach it again, on its own." };
+}
+
+async function takePress(
+  { thread, button, text, values, entry, said }: z.infer<typeof PRESS>,
+  { ledger, inbox, seat }: { ledger: Session; inbox: Inbox; seat: Seat },
+): Promise<Message | null> {
+  const room = roomOf(seat);
+  if (said !== undefined) {
+    const body: EntryBody = { kind: "question", text: said, received: true };
+    await addEntry(ledger, { room, id: `chose ${JSON.stringify(button)}`, thread, title: titleOf(said), body });
+  }
+  const message = await inbox.pressed({ place: placeAt(seat, thread), person: seat.person, buttonId: button, text, values });
+  if (message?.replaces && entry?.endsWith(REPLY))
+    await replaceEntry(ledger, room, entry, { kind: "message", message } satisfies EntryBody);
+  return message;
 }
 
 function titleOf(text: string): string {

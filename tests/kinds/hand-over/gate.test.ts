@@ -60,11 +60,12 @@ const PLANS = [
   [{ ...SAFE, cost: 50_000.01 }, ["HIGH_COST"], []],
   [{ ...SAFE, cost: null }, ["UNKNOWN_COST"], []],
   [plus(step("unknown")), ["UNKNOWN_STEP"], ["UNKNOWN_STEP"]],
-  [plus(step("full-scan", "small")), [], ["FULL_SCAN"]],
+  [plus(step("full-scan", "small")), [], []],
+  [plus(step("full-scan", "small"), step("full-scan", "small")), [], ["FULL_SCAN"]],
   [plus(step("full-scan", "large"), step("full-scan", "large")), ["FULL_SCAN"], ["FULL_SCAN"]],
-  [plus(step("full-scan", "fresh")), ["UNKNOWN_SIZE"], ["FULL_SCAN"]],
-  [plus(step("full-scan", "small", { schema: "other" })), ["UNKNOWN_SIZE"], ["FULL_SCAN"]],
-  [plus(step("full-scan", "part", partOf("small"))), [], ["FULL_SCAN"]],
+  [plus(step("full-scan", "fresh")), ["UNKNOWN_SIZE"], ["UNKNOWN_SIZE"]],
+  [plus(step("full-scan", "small", { schema: "other" })), ["UNKNOWN_SIZE"], ["UNKNOWN_SIZE"]],
+  [plus(step("full-scan", "part", partOf("small"))), [], []],
   [plus(step("full-scan", "part", partOf("large"))), ["FULL_SCAN"], ["FULL_SCAN"]],
 ];
 

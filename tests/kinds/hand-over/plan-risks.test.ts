@@ -55,7 +55,9 @@ describe("PostgreSQL's plans", () => {
 });
 
 it("judges SQLite's plans", async () => {
-  const path = sqliteFile("CREATE TABLE t (id integer PRIMARY KEY, a, b); CREATE INDEX by_a ON t (a)");
+  const path = sqliteFile(`CREATE TABLE t (id integer PRIMARY KEY, a, b); CREATE INDEX by_a ON t (a);
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100001) INSERT INTO t SELECT i, i, i FROM n;
+    CREATE TABLE few AS SELECT * FROM t LIMIT 1090`);
   const source = open({ dialect: "sqlite", path });
   const expected = {
     "SELECT 1": [],
@@ -63,6 +65,8 @@ it("judges SQLite's plans", async () => {
     "SELECT * FROM t WHERE id = 1 OR a = 2": [],
     "SELECT b FROM t WHERE id = 1 UNION SELECT b FROM t WHERE a IN (SELECT b FROM t WHERE id = 2)": [],
     "SELECT y.b, count(*) FROM t x LEFT JOIN t y ON y.id = x.b WHERE x.a = 1 GROUP BY 1": [],
+    "SELECT * FROM few": [],
+    "SELECT * FROM few x, few y, few z": ["FULL_SCAN"],
     "SELECT * FROM t": ["FULL_SCAN"],
     "SELECT a FROM t ORDER BY a": ["FULL_SCAN"],
     "SELECT max(b) FROM t": ["FULL_SCAN"],

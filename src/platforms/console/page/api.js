@@ -13,7 +13,7 @@ export async function sendQuestion(question, files) {
   else await call("/api/questions-with-files", { ...question, files: await encodeFiles(files) });
 }
 
-/** @param {{ thread: string, button: string, text?: string, values?: Record<string, string> }} press */
+/** @param {{ thread: string, button: string, text?: string, values?: Record<string, string>, entry?: string, said?: string }} press */
 export async function sendPress(press) {
   return /** @type {PressReply} */ (await call("/api/press", press)).reply;
 }

@@ -12,7 +12,9 @@ const MOST_NEXT = 2;
 export function openComposer(ask) {
   const form = byId("composer", HTMLFormElement);
   const box = byId("question", HTMLTextAreaElement);
+  const tooLong = byId("too-long", HTMLElement);
   let offered = "";
+  let longest = Infinity;
 
   function fit() {
     box.style.height = "auto";
@@ -44,6 +46,10 @@ export function openComposer(ask) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const text = box.value.trim();
+    const { length } = Array.from(text);
+    const [has, most] = [length, longest].map((count) => count.toLocaleString("en-US"));
+    tooLong.textContent = length > longest ? `The question has ${has} characters, and the limit is ${most}. Shorten it.` : "";
+    if (length > longest) return;
     box.value = "";
     fit();
     focus();
@@ -52,6 +58,11 @@ export function openComposer(ask) {
 
   return {
     focus,
+
+    /** @param {number} characters */
+    limitTo(characters) {
+      longest = characters;
+    },
 
     /**
      * @param {readonly string[]} suggestions

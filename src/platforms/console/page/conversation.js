@@ -10,8 +10,9 @@ import { followLatest } from "./scrolling.js";
  * Puts a thread on the page, in place of the one that was there.
  *
  * @param {string} thread
+ * @param {() => void} onChosen
  */
-export function openConversation(thread) {
+export function openConversation(thread, onChosen) {
   const list = byId("entries", HTMLElement);
   /** @type {Map<string, ReturnType<typeof questionView>>} */
   const questions = new Map();
@@ -26,6 +27,10 @@ export function openConversation(thread) {
 
   function draw() {
     const ids = [...(order ?? []), ...pending];
+    for (const [id, { of }] of files) {
+      const answer = ids.findLast((other) => of !== undefined && messages.get(other)?.runId === of);
+      if (answer && ids.includes(id)) ids.splice(ids.indexOf(answer) + 1, 0, ...ids.splice(ids.indexOf(id), 1));
+    }
     arrange(
       list,
       ids.flatMap((id) => (questions.get(id) ?? messages.get(id) ?? files.get(id))?.root ?? []),
@@ -43,11 +48,15 @@ export function openConversation(thread) {
       view.confirm(entry.received);
     } else if (entry.kind === "file") {
       if (files.has(id)) return;
-      files.set(id, fileView(entry));
-      if (order !== null) announce(`${entry.file.name} is ready to download.`);
+      const view = fileView(entry);
+      files.set(id, view);
+      if (order === null) return;
+      announce(`${entry.file.name} is ready to download.`);
+      queueMicrotask(() => view.root.scrollIntoView({ block: "nearest" }));
     } else {
-      const view = messages.get(id) ?? messageView(entry, { thread, onExpectMore: followLatest });
+      const view = messages.get(id) ?? messageView(entry, { thread, onExpectMore: followLatest, onChosen });
       messages.set(id, view);
+      files.delete(id);
       const changed = view.show(entry.message);
       if (changed && order !== null) announce(entry.message.summary);
     }
@@ -70,6 +79,11 @@ export function openConversation(thread) {
       draw();
       followLatest();
       void view.send();
+    },
+
+    /** @param {Readonly<Record<string, string>>} thumbs */
+    showThumbs(thumbs) {
+      for (const view of messages.values()) view.showThumb(thumbs[view.runId ?? ""]);
     },
 
     /** @param {Extract<Update, { kind: "entries" }>} update */

@@ -2,7 +2,7 @@
 import { element } from "./dom.js";
 
 /** @param {Extract<Entry, { kind: "file" }>} entry */
-export function fileView({ file, comment }) {
+export function fileView({ file, comment, of }) {
   const link = element(
     "a",
     { className: "download", href: `/api/file?id=${encodeURIComponent(file.id)}`, download: file.name },
@@ -10,7 +10,7 @@ export function fileView({ file, comment }) {
     element("span", {}, `Download, ${size(file.bytes)}`),
   );
   const words = comment === "" ? null : element("p", { className: "text", dir: "auto" }, comment);
-  return { root: element("article", { className: "message", ariaLabel: "Footnote" }, words, link) };
+  return { of, root: element("article", { className: "message", ariaLabel: "Footnote" }, words, link) };
 }
 
 /** @param {number} bytes */

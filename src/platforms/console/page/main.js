@@ -24,7 +24,7 @@ let current = openThread();
 /** The thread that the address names, or a new one. */
 function openThread() {
   const named = new URLSearchParams(location.search).get("thread") ?? "";
-  const conversation = openConversation(/^[\w-]{1,64}$/.test(named) ? named : crypto.randomUUID());
+  const conversation = openConversation(/^[\w-]{1,64}$/.test(named) ? named : crypto.randomUUID(), composer.focus);
   showThreads(threads, conversation.thread);
   composer.offer(suggestions, []);
   const close = follow(conversation.thread, {
@@ -44,7 +44,10 @@ function openThread() {
 function apply(update, conversation) {
   switch (update.kind) {
     case "about":
+      composer.limitTo(update.longestQuestion);
       return showAbout(update.about);
+    case "thumbs":
+      return conversation.showThumbs(update.thumbs);
     case "suggestions":
       suggestions = update.questions;
       return;

@@ -58,11 +58,11 @@ export function renderPart(part, { scope, onPress, onFootnote }) {
       return element("p", { className: "reading" }, element("b", {}, "Read as"), " ", sentences.join(" "));
     }
     case "code": {
-      const code = element("pre", { tabIndex: 0 }, element("code", {}, part.code));
+      const code = element("pre", {}, element("code", {}, part.code));
       return element("figure", { className: "code" }, element("figcaption", {}, part.title), code);
     }
     case "link":
-      return element("p", {}, element("a", { href: part.url, rel: "noreferrer" }, part.label));
+      return element("p", {}, element("a", { className: "link", href: part.url, rel: "noreferrer" }, part.label));
     case "buttons": {
       const box = part.field && element("textarea", { maxLength: part.field.longest, rows: 3, dir: "auto" });
       const form = part.form && renderForm(part.form);

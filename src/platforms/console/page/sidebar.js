@@ -8,11 +8,13 @@ import { byId, element } from "./dom.js";
 export function showThreads(threads, current) {
   const list = byId("threads", HTMLElement);
   const focused = list.querySelector("a:focus")?.id;
-  const days = threads.map(({ askedAt }) => dayOf(new Date(askedAt)));
+  const days = threads.map(({ askedAt, postedAt = "" }) => dayOf(new Date(postedAt > askedAt ? postedAt : askedAt)));
   list.replaceChildren(
-    ...threads.flatMap(({ id, title }, index) => {
+    ...threads.flatMap(({ id, title, postedAt }, index) => {
       const ariaCurrent = id === current ? "page" : null;
       const link = element("a", { id: `thread-${id}`, href: `/?thread=${id}`, title, ariaCurrent, dir: "auto" }, title);
+      if (postedAt && id === current) localStorage.setItem(`seen ${id}`, postedAt);
+      if (postedAt && postedAt !== localStorage.getItem(`seen ${id}`)) link.prepend(element("b", { className: "new" }, "New"), " ");
       return days[index] === days[index - 1] ? [link] : [element("h2", {}, days[index] ?? ""), link];
     }),
   );

@@ -27,7 +27,7 @@ export function timelineView(runId, isLive) {
     toggle.ariaExpanded = String(!panel.hidden);
     if (!panel.hidden) void refresh().then(() => panel.scrollIntoView({ block: "nearest" }));
   });
-  return { toggle, panel };
+  return { toggle, panel, refresh: () => void (panel.hidden ? panel.replaceChildren() : refresh()) };
 }
 
 /** @param {import("../protocol.ts").Timeline} timeline */

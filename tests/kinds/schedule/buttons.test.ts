@@ -1,0 +1,104 @@
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { applyRetention } from "../../../src/runs/sweep.ts";
+import { keptToTheRules, labelsOf, startScene } from "./scene.ts";
+
+let scene: Awaited<ReturnType<typeof startScene>>;
+beforeAll(async () => void (scene = await startScene()));
+afterAll(() => scene.close());
+beforeEach(async () => {
+  scene.nextChannel();
+  scene.setTime("2025-04-01T08:00Z");
+  await scene.forgetSchedules();
+});
+afterEach(() => keptToTheRules(scene));
+
+const ADMIN = "U0ADMIN";
+const repliesTo = ({ threadTs }) => scene.slack.answers(scene.channel, threadTs);
+
+it("runs a digest as often as Run now is pressed, and never one that is deleted", async () => {
+  await scene.schedule("every day at 9am: refunds yesterday");
+  const list = await scene.command("schedules");
+  for (const count of [1, 2]) {
+    await scene.pressForReply(list, "Run now");
+    await expect.poll(() => scene.posts().length).toBe(count);
+    await scene.settled();
+  }
+  await scene.pressForReply(list, "Delete");
+  await scene.passTo("2025-04-01T09:00:05Z");
+  expect(scene.posts()).toHaveLength(2);
+});
+
+it("lets only whoever deleted something undo that, and only for a day", async () => {
+  await scene.schedule("every day at 9am: refunds yesterday");
+  const deleted = await scene.pressForReply(await scene.command("schedules", ADMIN), "Delete", ADMIN);
+  const pressUndo = async (user: string) => (await scene.pressForReply(structuredClone(deleted), "Undo", user)).reading;
+  expect(await pressUndo("U0ASKER")).toContain("nothing here to undo");
+
+  const { ledger } = scene.services;
+  await ledger.query("update footnote.schedules set deleted_at = now() - interval '25 hours'");
+  expect(await pressUndo(ADMIN)).toContain("nothing here to undo");
+  await applyRetention(scene.services);
+  expect(await ledger.query("select from footnote.schedules")).toEqual([]);
+});
+
+it("pins a removed tile anew, and keeps a full board from taking one back", async () => {
+  const answer = await scene.say("refunds yesterday");
+  await scene.pressForReply(answer, "Pin");
+  await scene.pressForReply(await scene.command("tiles"), "Remove");
+  expect((await scene.pressForReply(answer, "Pin")).reading).toContain("Pinned");
+
+  const removed = await scene.pressForReply(await scene.command("tiles"), "Remove");
+  await scene.services.ledger.query(`insert into footnote.tiles (id, board, fingerprint, body)
+    select id || n, board, fingerprint || n, body from footnote.tiles, generate_series(1, 8) n`);
+  expect((await scene.pressForReply(removed, "Undo")).reading).toMatch(/which is the limit.*holds 8 of/s);
+});
+
+it("undoes Unverify", async () => {
+  const answer = await scene.say("refunded last week", { user: ADMIN });
+  await scene.pressForReply(await scene.pressForReply(answer, "More", ADMIN), "Verify", ADMIN);
+  const list = await scene.pressForReply(await scene.command("verified", ADMIN), "Unverify", ADMIN);
+  expect(list.reading).toMatch(/“refunded last week” is no longer verified.*No answer is verified/s);
+  await scene.pressForReply(list, "Undo", ADMIN);
+  expect((await scene.say("refunded last week")).reading).toContain("Verified by Admin");
+});
+
+it("offers a preset again once its proposal is cancelled, and not before", async () => {
+  const answer = await scene.say("refunds yesterday");
+  const presets = await scene.pressForReply(answer, "Schedule");
+  await scene.press(presets, "Mondays at 9");
+  await scene.press(repliesTo(answer).at(-1), "Cancel");
+  await scene.press(presets, "Mondays at 9");
+  expect((await scene.pressForReply(presets, "Mondays at 9")).reading).toContain("chosen that already");
+  expect(repliesTo(answer).slice(1).map(labelsOf)).toEqual([[], ["Confirm", "Cancel"]]);
+});
+
+it("says that a retracted answer has a tile, and offers to remove it", async () => {
+  const answer = await scene.say("refunded yesterday");
+  await scene.pressForReply(answer, "Pin");
+  const form = await scene.pressForReply(await scene.pressForReply(answer, "More", ADMIN), "Retract…", ADMIN);
+  expect(form.reading).toContain("goes on running in 1 tile");
+  const retracted = await scene.pressForReply(form, "Retract", ADMIN);
+  await scene.pressForReply(retracted, "Remove the tile", ADMIN);
+  expect((await scene.command("tiles")).reading).toContain("Nothing is pinned");
+});
+
+it("names a follow-up's file for what it holds", async () => {
+  const first = await scene.say("refunds last month");
+  await scene.press(await scene.say("now by reason", { thread: first.threadTs }), "Download CSV");
+  expect(scene.slack.files().at(-1).name).toBe("refunds-by-reason-last-month.csv");
+});
+
+it("says why auto-run sends no file for a why", async () => {
+  const answer = await scene.say("auto-run: why did refunded change yesterday?");
+  expect(answer.reading).toContain("Auto-run sent no file");
+  expect(labelsOf(answer)).toContain("Download CSV");
+});
+
+it("counts only questions as questions", async () => {
+  const user = "U0COLLEAGUE";
+  await scene.services.ledger.query("delete from footnote.tiles");
+  scene.setTime(new Date().toISOString());
+  for (const text of ["refunds yesterday", "board", "remember: it rains", "every day at 9am: refunds"])
+    await scene.say(text, { user });
+  expect((await scene.command("usage", user)).reading).toContain("Today: $0.00, on 1 question\n");
+});
