@@ -8,7 +8,7 @@ features:
     display_name: Footnote
     always_online: true
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   # Slack keeps guests out of an app that has this. `footnote manifest slack --no-agent` leaves it out.
@@ -55,8 +55,9 @@ settings:
       - subteam_updated
       # Say hello in a channel that Footnote is added to.
       - member_joined_channel
-      # The agent view was opened, or its stop button pressed.
+      # The app was opened, so its Home tab or its suggested questions are due.
       - app_home_opened
+      # The stop button of the agent view was pressed.
       - agent_session_stopped
       # Hear a reply to Footnote's own question, and that a question was deleted.
       # Slack then sends every message where Footnote is a member, and it keeps no other.

@@ -20,6 +20,7 @@ import { interruption, withLifetime } from "./lifetime.ts";
 import { openServices } from "./open-services.ts";
 import { chooseData } from "./pick-source.ts";
 import { startWorkers } from "./start-workers.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 /** Whatever HOST says, since the console has no sign-in. */
 const LOOPBACK = "127.0.0.1";
@@ -64,7 +65,7 @@ export async function demo(options: DemoOptions): Promise<number> {
     const { outbox, handler } = await openConsole({
       services,
       about,
-      inbox: openInbox(services, { queue }),
+      inbox: openInbox(services, { queue, surroundings: surroundingsOf({}) }),
       seat: { workspace: workspaceOf(sources), person },
       suggest: (place) => withCurrent(services, async (own) => suggestionsFor(place, person, own)),
     });

@@ -45,6 +45,13 @@ export async function doctor({ json, ...sample }: Options): Promise<number> {
   return ok ? 0 : 1;
 }
 
+/** Every check that posts nothing, with secrets taken out of what it found. */
+export async function checkAll(settings: Settings): Promise<Finding[]> {
+  const scrub = createScrubber(settings.secrets);
+  const findings = (await Promise.all(startChecks(settings, {}))).flat();
+  return findings.map((finding) => ({ ...finding, message: scrub(finding.message) }));
+}
+
 function readSettings(): Settings | SetupError {
   try {
     return loadSettings({ env: process.env, cwd: process.cwd() });

@@ -8,6 +8,8 @@ import { VERSION } from "./version.ts";
 const WRONG_USAGE = 2;
 const DB_HELP = `a CSV, Excel, Parquet or JSON Lines file, a folder of them, or a database: ${listOf(Object.values(ADDRESSES), "or")}`;
 
+const RUN_STATUSES = ["answered", "unanswered", "declined", "failed", "cancelled", "waiting", "running", "retracted", "erased", "thumbs-down"];
+
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 // Each command is imported when it runs, so that none pays for the libraries of another.
@@ -109,6 +111,11 @@ const runs = program
   .description("list the latest runs, or show one run's timeline")
   .argument("[id]")
   .option("--limit <count>", "how many to list", wholeNumber, 20)
+  .option("--person <user>", "only those of this user id or e-mail address")
+  .addOption(new Option("--status <status>", "only those with this status").choices(RUN_STATUSES))
+  .option("--source <name>", "only those on this source")
+  .option("--since <day>", "only those from this day on, as YYYY-MM-DD")
+  .option("--until <day>", "only those up to and including this day")
   .option("--json", "print JSON")
   .action(async (id: string | undefined, options: OptionsOf<typeof import("./runs.ts").runs>) =>
     exitWith((await import("./runs.ts")).runs(id, options)),
@@ -144,13 +151,13 @@ runs
 runs
   .command("erase")
   .description("remove a thread's or a person's content from the ledger")
-  .addOption(new Option("--thread <id>", "the thread's id, or that of any run in it").conflicts("person"))
+  .option("--thread <id>", "the thread's id, or that of any run in it")
   .option("--person <user>", "a user id or e-mail address")
   .option("--dry-run", "say what would be erased, and change nothing")
   .option("--retract", "also take the answers back in Slack and Teams")
   .option("--by <name>", "who the ledger says did it (default: USER)")
   .option("--json", "print one JSON object")
-  // Commander gives --json to `runs`, which has an option of that name.
+  // Commander gives --json and --person to `runs`, which has options of those names.
   .action(async (_options, command: Command) =>
     exitWith((await import("./oversight.ts")).eraseRuns(command.optsWithGlobals())),
   );
@@ -162,6 +169,25 @@ program
   .option("--json", "print one JSON object")
   .action(async (options: OptionsOf<typeof import("./oversight.ts").report>) =>
     exitWith((await import("./oversight.ts")).report(options)),
+  );
+
+program
+  .command("usage")
+  .description("print questions and spend, by person and by source")
+  .option("--since <day>", "the first day, as YYYY-MM-DD (default: so as to make 30 days)")
+  .option("--until <day>", "the last day (default: today)")
+  .option("--json", "print one JSON object")
+  .action(async (options: OptionsOf<typeof import("./usage.ts").usage>) =>
+    exitWith((await import("./usage.ts")).usage(options)),
+  );
+
+program
+  .command("access")
+  .description("say what someone may see, and why")
+  .argument("<user>", "a user id or e-mail address")
+  .option("--json", "print one JSON object")
+  .action(async (user: string, options: OptionsOf<typeof import("./oversight.ts").access>) =>
+    exitWith((await import("./oversight.ts")).access(user, options)),
   );
 
 program

@@ -21,7 +21,7 @@ const FOLDER = join(dirname(createRequire(import.meta.url).resolve("footnote-bot
 /** What serves only the agent view, by the list that holds it. */
 const FOR_AGENTS = [
   { list: ["oauth_config", "scopes", "bot"], items: ["assistant:write"] },
-  { list: ["settings", "event_subscriptions", "bot_events"], items: ["app_home_opened", "agent_session_stopped"] },
+  { list: ["settings", "event_subscriptions", "bot_events"], items: ["agent_session_stopped"] },
 ];
 
 const PLATFORMS = {

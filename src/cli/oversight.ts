@@ -1,14 +1,19 @@
+import { isWelcome } from "../access/admittance.ts";
 import { reportMessage } from "../oversight/report-message.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, listOf } from "../core/text.ts";
+import { commandsByAddress, latestCommandBy } from "../ledger/people.ts";
+import type { Part } from "../messages/message.ts";
+import { explainAccess } from "../oversight/explain-access.ts";
 import { erase, type Erasure } from "../oversight/erase.ts";
 import { keptFrom, keptInWords } from "../oversight/kept-from.ts";
 import { retract } from "../oversight/retract.ts";
 import { lastWeek, weekOf } from "../oversight/week.ts";
 import { weeklyReport } from "../oversight/weekly-report.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
-import type { Services } from "../runs/services.ts";
+import { type Services, withCurrent } from "../runs/services.ts";
+import type { StoredCommand } from "../runs/stored-command.ts";
 import { withLifetime } from "./lifetime.ts";
 import { logFor } from "./connect-ledger.ts";
 import { openServices } from "./open-services.ts";
@@ -36,6 +41,7 @@ interface EraseOptions {
 }
 
 export function eraseRuns({ thread, person, by, json, ...flags }: EraseOptions): Promise<number> {
+  if (thread && person) throw new SetupError("--thread cannot be used with --person. Erase one, and then the other.");
   const target = thread ? { thread } : person ? { person } : null;
   if (!target) throw new SetupError("Say what to erase, with --thread ID or --person USER.");
   const options = { by: operator(by), dryRun: flags.dryRun ?? false, retract: flags.retract ?? false };
@@ -56,6 +62,30 @@ export function report({ week: day, json }: { week?: string; json?: boolean }): 
     const made = await weeklyReport(week, services, async ({ closed, thread }) => !closed && thread !== null);
     return print(json ? JSON.stringify(made) : renderForTerminal(reportMessage(made)).trimEnd());
   });
+}
+
+export function access(user: string, { json }: { json?: boolean }): Promise<number> {
+  return withServices((opened) =>
+    withCurrent(opened, async (services) => {
+      // A group may list someone by id or by address, and only what they have asked ties the two together.
+      const { ledger } = services;
+      const commands = user.includes("@") ? await commandsByAddress<StoredCommand>(ledger, user) : [];
+      const known = (commands.find(({ asker }) => asker.id !== user) ?? (await latestCommandBy<StoredCommand>(ledger, user)))?.asker;
+      const person = known ?? { id: user };
+      const welcome = isWelcome(person, services.settings.allow);
+      const explained = explainAccess(person, services);
+      if (json) return print(JSON.stringify({ person, known: known !== undefined, welcome, ...explained }));
+
+      const title = [...new Set([person.name, person.id, person.email].filter(Boolean))].join(", ");
+      const unknown = "Nobody has asked as this, so a group that lists them under another id or address is not seen here.";
+      const refused = `As ${person.outsider === "guest" ? "a guest" : "someone external"}, they are refused. “allow” in the settings changes that.`;
+      const parts: Part[] = [
+        { kind: "list", title, items: welcome ? [...explained.reasons, ...(known ? [] : [unknown])] : [refused] },
+        ...(welcome ? explained.sources : []).map(({ name, reasons }): Part => ({ kind: "list", title: name, items: reasons })),
+      ];
+      return print(renderForTerminal({ summary: title, parts }).trimEnd());
+    }),
+  );
 }
 
 function inWords(

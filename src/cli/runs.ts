@@ -3,6 +3,7 @@ import { metersOf } from "../agent/meters.ts";
 import { commandNow, type RunState } from "../agent/run-state.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { type DeliveryRow, findDeliveries } from "../ledger/deliveries.ts";
+import { commandsByAddress } from "../ledger/people.ts";
 import { latestRuns } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { votesOn } from "../ledger/votes.ts";
@@ -10,13 +11,17 @@ import { describeEvent } from "../messages/timeline.ts";
 import { dollars, duration, moment } from "../messages/wording.ts";
 import { inert, tableLines } from "../platforms/terminal/render.ts";
 import { admissionTime, type Run } from "../runs/command.ts";
-import { readRun, runsFrom, toStored } from "../runs/stored-command.ts";
+import { readRun, runsFrom, type StoredCommand, toStored } from "../runs/stored-command.ts";
 import { loadState } from "../runs/stored-run.ts";
 import { connectLedger, logFor } from "./connect-ledger.ts";
+import { type DayOptions, spanOf } from "./days.ts";
 import { withLifetime } from "./lifetime.ts";
 import { stepsJson, usageJson } from "./run-json.ts";
 
-export interface RunsOptions {
+export interface RunsOptions extends DayOptions {
+  readonly person?: string;
+  readonly status?: string;
+  readonly source?: string;
   readonly json?: boolean;
   readonly limit: number;
 }
@@ -35,8 +40,11 @@ export function runs(id: string | undefined, options: RunsOptions): Promise<numb
   });
 }
 
-async function list(ledger: Session, { json, limit }: RunsOptions, zone: string): Promise<string> {
-  const latest = await runsFrom(latestRuns(ledger, limit));
+async function list(ledger: Session, options: RunsOptions, zone: string): Promise<string> {
+  const { json, limit, person, status, source } = options;
+  const people = person === undefined ? undefined : await idsOf(person, ledger);
+  const filter = { people, status, source, ...spanOf(options, zone) };
+  const latest = await runsFrom(latestRuns(ledger, limit, filter));
   const deliveries = await findDeliveries(
     ledger,
     latest.map(({ id }) => id),
@@ -51,16 +59,17 @@ async function list(ledger: Session, { json, limit }: RunsOptions, zone: string)
     ),
   );
   if (json) return JSON.stringify(summaries);
-  if (summaries.length === 0) return "No runs yet.";
+  if (summaries.length === 0) return Object.values(filter).some(Boolean) ? "No run matches." : "No runs yet.";
   const rows = summaries.map((run) => [
     run.runId,
     DateTime.fromISO(run.admittedAt, { zone, locale: "en-US" }).toFormat("yyyy-MM-dd HH:mm"),
     `${run.withdrawn ?? run.status}${run.delivery?.problem ? " (!)" : ""}`,
+    run.askerName ?? run.asker ?? "",
     run.source ?? "",
     run.costUsd === null ? "" : dollars(run.costUsd),
     run.handOverOf ? `Hand-over of ${run.handOverOf}` : run.question,
   ]);
-  const columns = ["Run", "Asked", "Status", "Source", "Cost", "Question"].map((label) => ({
+  const columns = ["Run", "Asked", "Status", "Asker", "Source", "Cost", "Question"].map((label) => ({
     label,
     align: "left" as const,
   }));
@@ -68,6 +77,12 @@ async function list(ledger: Session, { json, limit }: RunsOptions, zone: string)
     delivery?.problem ? [inert(`(!) ${runId}: ${delivery.problem}`)] : [],
   );
   return [...tableLines({ columns, rows, totalRows: rows.length }, limit), ...problems].join("\n");
+}
+
+/** An e-mail address stands for whoever has asked under it. */
+async function idsOf(person: string, ledger: Session): Promise<string[]> {
+  const commands = person.includes("@") ? await commandsByAddress<StoredCommand>(ledger, person) : [];
+  return [person, ...commands.map(({ asker }) => asker.id)];
 }
 
 async function show(ledger: Session, id: string, { json }: RunsOptions): Promise<string | null> {
@@ -124,6 +139,7 @@ function summaryOf(
     withdrawn,
     question: command.question,
     asker: command.asker.id || null,
+    askerName: command.asker.name ?? null,
     platform: command.place.platform,
     source: command.source,
     workflow: commandNow(command, record).workflow,

@@ -15,6 +15,7 @@ import { interruption, onHangUp, withLifetime } from "./lifetime.ts";
 import { createMetrics } from "./metrics.ts";
 import { openServices } from "./open-services.ts";
 import { startWorkers } from "./start-workers.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 const CHECK_MS = 2_000;
 
@@ -46,8 +47,9 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
     if (Object.keys(settings.sources).length === 0)
       log.warn("No source is set up. Add one under sources in footnote.yml.");
 
+    const outboxes = { ...(slack && { slack: slack.outbox }), ...(teams && { teams: teams.outbox }) };
     const rightOfWay = createRightOfWay();
-    const inbox = goingFirst(openInbox(services), rightOfWay);
+    const inbox = goingFirst(openInbox(services, { surroundings: surroundingsOf(outboxes) }), rightOfWay);
     const listener = slack && role !== "worker" ? await slack.listen(inbox) : null;
     lifetime.onEnd(() => listener?.close());
     const teamsListener = teams && role !== "worker" ? teams.listen(inbox) : null;
@@ -68,7 +70,6 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
       ...teamsListener?.routes,
     });
     lifetime.onEnd(() => server.close());
-    const outboxes = { ...(slack && { slack: slack.outbox }), ...(teams && { teams: teams.outbox }) };
     const workers =
       role === "bot" ? null : startWorkers({ ...opened, queues: givingWay(queues, rightOfWay) }, { outboxes });
     log.info(

@@ -8,6 +8,7 @@ import { retractHere } from "../oversight/retract-here.ts";
 import type { Person, Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
 import { helpMessage } from "./help.ts";
+import { homeMessage } from "./home.ts";
 import { usageMessage } from "./usage.ts";
 
 type Command = (place: Place, person: Person, services: Services) => Promise<Message>;
@@ -19,6 +20,7 @@ const help: Command = async (place, person, services) => helpMessage(place, pers
 /** Words that are commands when they are all that is said. Their replies are private, and start no run. */
 const COMMANDS = new Map<string, Command>([
   ...CALLS_FOR_HELP.map((words) => [words, help] as const),
+  ["home", homeMessage],
   ["usage", usageMessage],
   ["retract", retractHere],
   ["auto-run on", (place, person, services) => switchAutoRun(true, place, person, services)],

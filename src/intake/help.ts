@@ -7,6 +7,7 @@ import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
 import type { Settings } from "../config/settings.ts";
+import { isMasked } from "../semantic/plan/policies.ts";
 import type { Services } from "../runs/services.ts";
 
 const MOST_SUGGESTIONS = 6;
@@ -63,6 +64,7 @@ function keepingTips(place: Place, person: Person, settings: Settings): string[]
   const { groups } = settings;
   const learns = takesNotes(sources, settings);
   return [
+    "“home” shows the metrics that you can ask about, with your schedules and spend.",
     "“Download CSV” sends an answer's rows. “auto-run on” sends them every time, where that is safe.",
     "“Pin” keeps an answer on this channel's board. “board” posts it with fresh figures, and “tiles” changes it.",
     "“every weekday at 9am:” before a question makes a digest. “schedules” lists them.",
@@ -103,7 +105,11 @@ export function suggestionsFor(
       fiscalYear,
       recent: madeUp,
     };
-    const questions = suggestQuestions(context, Math.floor(MOST_SUGGESTIONS / modelled.length));
+    const rights = rightsOf(person, settings.groups);
+    const masked = [...model.fields.values()].filter((field) => isMasked({ model, rights }, field));
+    const questions = suggestQuestions(context, Math.floor(MOST_SUGGESTIONS / modelled.length)).filter(
+      (question) => !masked.some((field) => question.toLowerCase().includes(field.name.toLowerCase())),
+    );
     return questions.map((question) => (sources.length > 1 ? `in ${name}: ${question}` : question));
   });
 }

@@ -4,8 +4,9 @@ import type { Inbox } from "../messages/platform.ts";
 import { cancelDeleted } from "../oversight/cancel-deleted.ts";
 import { hasDataFile } from "../runs/attachments/attachment.ts";
 import { SHARED_QUEUE } from "../runs/enqueue.ts";
-import { type Services, withCurrent } from "../runs/services.ts";
+import { type Services, type Surroundings, withCurrent } from "../runs/services.ts";
 import { commandIn } from "./commands.ts";
+import { homeOf } from "./home.ts";
 import { press } from "./press.ts";
 import { stopThread } from "./stop-thread.ts";
 import { submit } from "./submit.ts";
@@ -13,10 +14,10 @@ import { asReply, takeReply } from "./take-reply.ts";
 import { suggestionsTo, welcomeOnce } from "./welcome.ts";
 
 /** What people say and press is handled here, once for all platforms. */
-export function openInbox(services: Services, { queue = SHARED_QUEUE } = {}): Inbox {
+export function openInbox(services: Services, { queue = SHARED_QUEUE, surroundings }: { queue?: string; surroundings?: Surroundings } = {}): Inbox {
   // Each event has one version of the settings throughout.
   const current = <Value>(use: (inbox: Inbox) => Promise<Value>) =>
-    withCurrent(services, (own) => use(inboxOf(own, queue)));
+    withCurrent(services, (own) => use(inboxOf({ ...own, surroundings }, queue)));
   return {
     ...inboxOf(services, queue),
     said: (said) => current((inbox) => inbox.said(said)),
@@ -24,6 +25,7 @@ export function openInbox(services: Services, { queue = SHARED_QUEUE } = {}): In
     stopped: (visit) => current((inbox) => inbox.stopped(visit)),
     joined: (visit) => current((inbox) => inbox.joined(visit)),
     suggestions: (visit) => current((inbox) => inbox.suggestions(visit)),
+    home: (visit, patient) => current((inbox) => inbox.home(visit, patient)),
   };
 }
 
@@ -51,6 +53,7 @@ function inboxOf(services: Services, queue: string): Inbox {
     stopped: (visit) => stopThread(visit, services.ledger, (pressed) => press(pressed, services, queue)),
     joined: (visit) => welcomeOnce(visit, services),
     suggestions: async (visit) => suggestionsTo(visit, services),
+    home: (visit, patient) => homeOf(visit, services, patient),
     groupChanged: ({ id, removed }) => noteUserGroupChange(services.ledger, id, removed),
   };
 }

@@ -12,6 +12,7 @@ import type { Message, Part } from "../messages/message.ts";
 import type { Pressed } from "../messages/platform.ts";
 import type { Person, Place } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
+import { homeMessage } from "./home.ts";
 
 type ItemKind = Exclude<ButtonKind, ButtonKind<"run">>;
 
@@ -60,7 +61,8 @@ export async function pressItem(
   const done = await act(id, pressed, services);
   const summary = done.ok ? done.value : done.message;
   const undoing: Part[] = done.ok && undo ? [{ kind: "buttons", buttons: [button(undo, id, "Undo", index)] }] : [];
-  const listing = index === LISTINGS.list ? await list(pressed.place, pressed.person, services) : null;
+  const show = index === LISTINGS.home ? homeMessage : index === LISTINGS.list ? list : null;
+  const listing = await show?.(pressed.place, pressed.person, services);
   if (!listing) return { summary, parts: [{ kind: "text", text: summary }, ...undoing], replaces: done.ok && UNDOES.has(kind) };
   const said: Part = { kind: "notice", tone: done.ok ? "info" : "warning", text: summary };
   return { summary, parts: [said, ...undoing, ...listing.parts], replaces: true };

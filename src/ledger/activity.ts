@@ -76,3 +76,32 @@ export function questionsIn<Question extends Record<"command" | "ending" | "brie
     [from, until, most],
   );
 }
+
+/** A workspace's questions that still stand and were declined, failed, fell short or got a thumbs down. Newest first. */
+export function questionsGoneWrong<Question extends Record<"command" | "ending" | "briefing", unknown>>(
+  session: Session,
+  { workspace, from, most }: { workspace: string; from: Date; most: number },
+): Promise<(Question & { id: string; status: string; comments: (string | null)[] | null })[]> {
+  return session.query(
+    `select id, status, command, comments,
+       (select facts from footnote.events where run_id = id and type = 'ended' limit 1) as ending,
+       (select facts from footnote.events where run_id = id and type = 'briefed' order by seq desc limit 1) as briefing
+     from footnote.runs,
+       lateral (select json_agg(comment order by at) as comments from footnote.votes where run_id = id and thumb = 'down') as down
+     where workspace = $1 and admitted_at >= $2 and withdrawn is null and ${IS_QUESTION}
+       and (status in ('declined', 'failed', 'unanswered') or comments is not null)
+     order by number desc limit $3`,
+    [workspace, from, most],
+  );
+}
+
+/** The ids of a workspace's runs that still stand, and that have since offered a full run that needs an approver. Oldest first. */
+export async function runsOffering(session: Session, workspace: string, since: Date): Promise<string[]> {
+  const rows = await session.query<{ id: string }>(
+    `select id from footnote.runs where workspace = $1 and admitted_at >= $2 and withdrawn is null and exists (
+       select from footnote.events where run_id = id and type = 'offered' and strpos(facts::text, '"approvers":"') > 0
+     ) order by number`,
+    [workspace, since],
+  );
+  return rows.map(({ id }) => id);
+}

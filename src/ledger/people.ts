@@ -35,3 +35,12 @@ export async function storeAutoRun(session: Session, asker: string, channel: str
     [asker, channel],
   );
 }
+
+/** The latest command of the person with this id, on any platform. */
+export async function latestCommandBy<Command extends AsStored>(session: Session, id: string): Promise<Command | null> {
+  const [row] = await session.query<{ command: Command }>(
+    "select command from footnote.runs where right(asker, length($1)) = $1 order by number desc limit 1",
+    [`,${JSON.stringify(id)}]`],
+  );
+  return row?.command ?? null;
+}

@@ -82,11 +82,32 @@ export async function findRun<Command extends AsStored>(session: Session, id: st
   return row ?? null;
 }
 
+export interface RunFilter {
+  /** Ids on any platform. */
+  readonly people?: readonly string[];
+  /** As the list of runs shows it, or `thumbs-down`. */
+  readonly status?: string;
+  readonly source?: string;
+  readonly from?: Date;
+  readonly until?: Date;
+}
+
 /** Newest first. */
-export function latestRuns<Command extends AsStored>(session: Session, most: number): Promise<RunRow<Command>[]> {
-  return session.query(`select ${RUN_COLUMNS} from footnote.runs where parent is null order by number desc limit $1`, [
-    most,
-  ]);
+export function latestRuns<Command extends AsStored>(
+  session: Session,
+  most: number,
+  { people, status, source, from, until }: RunFilter = {},
+): Promise<RunRow<Command>[]> {
+  return session.query(
+    `select ${RUN_COLUMNS} from footnote.runs where parent is null
+       and ($2::text[] is null or exists (select from unnest($2) as ending where right(asker, length(ending)) = ending))
+       and ($3::text is null or $3 = coalesce(withdrawn, status, state)
+         or $3 = 'thumbs-down' and exists (select from footnote.votes where run_id = id and thumb = 'down'))
+       and ($4::text is null or source = $4)
+       and ($5::timestamptz is null or admitted_at >= $5) and ($6::timestamptz is null or admitted_at < $6)
+     order by number desc limit $1`,
+    [most, people?.map((id) => `,${JSON.stringify(id)}]`), status, source, from, until],
+  );
 }
 
 /** The thread's ended runs that recorded an event of this type, newest first. */

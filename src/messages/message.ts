@@ -26,7 +26,8 @@ export type Part =
     }
   /** The finding. The first claim is the lead. */
   | { readonly kind: "claims"; readonly claims: readonly CitedClaim[] }
-  | { readonly kind: "text"; readonly text: string }
+  /** A `heading` is one short line that opens a section of a long message. */
+  | { readonly kind: "text"; readonly text: string; readonly heading?: boolean }
   | { readonly kind: "list"; readonly title: string; readonly items: readonly string[] }
   /** Something the reader must not miss (`warning`) or may like to know (`info`). */
   | { readonly kind: "notice"; readonly tone: "info" | "warning"; readonly text: string }

@@ -67,6 +67,8 @@ export interface Inbox {
   joined(visit: Visit): Promise<Message | null>;
   /** Questions that are sure to be answered for this person. */
   suggestions(visit: Visit): Promise<readonly string[]>;
+  /** A person's home. The checks that an admin's shows are waited for only if `patient`, and are else `checking`. */
+  home(visit: Visit, patient?: boolean): Promise<{ readonly message: Message; readonly checking: boolean }>;
   groupChanged(change: GroupChange): Promise<void>;
   deleted(deleted: Deleted): Promise<void>;
 }

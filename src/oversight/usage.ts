@@ -1,3 +1,4 @@
+import { DateTime } from "luxon";
 import { groupBy } from "../core/group-by.ts";
 import { countOf } from "../core/text.ts";
 import type { Span } from "../ledger/activity.ts";
@@ -5,9 +6,12 @@ import type { Session } from "../ledger/session.ts";
 import { usageIn } from "../ledger/spending.ts";
 import { dollars } from "../messages/wording.ts";
 import type { Person } from "../runs/place.ts";
+import type { Services } from "../runs/services.ts";
 import type { StoredCommand } from "../runs/stored-command.ts";
 
-export interface Usage {
+export const USUAL_DAYS = 30;
+
+interface Usage {
   readonly questions: number;
   readonly usd: number;
 }
@@ -16,6 +20,12 @@ export interface UsageReport extends Usage {
   /** The most spent first. */
   readonly people: readonly (Usage & Pick<Person, "id" | "name"> & { readonly platform: string })[];
   readonly sources: readonly (Usage & { readonly source: string | null })[];
+}
+
+/** Today and the days before it, so many in all. */
+export function lastDays(days: number, services: Services<"settings" | "now">): Span {
+  const today = DateTime.fromMillis(services.now(), { zone: services.settings.timeZone }).startOf("day");
+  return { from: today.minus({ days: days - 1 }).toJSDate(), until: today.plus({ days: 1 }).toJSDate() };
 }
 
 export async function usageReport(

@@ -8,6 +8,7 @@ import type { ModelChoice, Profiles } from "../models/profiles.ts";
 import type { Command, Run, TraceContext, VersionTag } from "./command.ts";
 import type { ConfiguredSources } from "./reading/configured-sources.ts";
 import type { Enqueuer } from "./enqueue.ts";
+import type { Place } from "./place.ts";
 
 /** Is told what this process does, for metrics. */
 export interface Observer {
@@ -43,8 +44,24 @@ interface AllServices {
   readonly log: Log;
   readonly observer?: Observer;
   readonly tracer?: Tracer;
+  /** Present where events from chat are handled. */
+  readonly surroundings?: Surroundings;
   /** Milliseconds since 1970. */
   now(): number;
+}
+
+/** What the home asks of the parts above it. */
+export interface Surroundings {
+  /** A link to a message, or with null no link, and whether its channel is open to all. Null where nobody can tell. */
+  locate(place: Place, messageId: string | null): Promise<{ readonly url: string | null; readonly open: boolean } | null>;
+  /** The latest of `footnote doctor`, or null if that takes longer than `waitMs`. */
+  checkUp(settings: Settings, waitMs: number): Promise<CheckUp | null>;
+}
+
+export interface CheckUp {
+  /** An ISO instant. */
+  readonly at: string;
+  readonly problems: readonly { readonly name: string; readonly failed: boolean; readonly message: string }[];
 }
 
 /** All that is made from one reading of the settings file and the files that it names. */

@@ -52,13 +52,15 @@ it("leaves the agent view out of the Slack app, and asks for Teams' channel mess
     await runCommand(["manifest", ...args, "--out", out, "--url", URL, "--app-id", APP_ID], { cwd });
     return readFileSync(out);
   };
-  const forAgents = /agent_view|assistant:write|app_home_opened|agent_session_stopped/g;
-  expect(String(await written("slack")).match(forAgents)).toHaveLength(4);
+  const forAgents = /agent_view|assistant:write|agent_session_stopped/g;
+  expect(String(await written("slack")).match(forAgents)).toHaveLength(3);
   const plain = String(await written("slack", "--no-agent"));
   expect([plain.match(/agent|assistant/), parse(plain).oauth_config.scopes.bot.at(-1)]).toEqual([
     null,
     "reactions:write",
   ]);
+
+  expect(parse(plain).settings.event_subscriptions.bot_events).toContain("app_home_opened");
 
   const asksToRead = async (...args: string[]) =>
     strFromU8(unzipSync(await written("teams", ...args))["manifest.json"]).includes("ChannelMessage.Read.Group");

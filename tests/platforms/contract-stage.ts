@@ -3,6 +3,7 @@ import { openInbox } from "../../src/intake/inbox.ts";
 import { listen } from "../../src/cli/http-server.ts";
 import { openServices } from "../../src/cli/open-services.ts";
 import { startWorkers } from "../../src/cli/start-workers.ts";
+import { surroundingsOf } from "../../src/cli/surroundings.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { createLog } from "../../src/config/log.ts";
 import { openConsole } from "../../src/platforms/console/open-console.ts";
@@ -28,7 +29,8 @@ export async function startStage(options: InstallationOptions & { reloads?: bool
   });
   const { services } = opened;
 
-  const real = openInbox(services);
+  const outboxes = {};
+  const real = openInbox(services, { surroundings: surroundingsOf(outboxes) });
   /** While `down`, the inbox rejects, as it does when the ledger is away. */
   const intake = { down: false };
   const unlessDown = (take) => (item) => (intake.down ? Promise.reject(new Error("The inbox is down.")) : take(item));
@@ -48,7 +50,7 @@ export async function startStage(options: InstallationOptions & { reloads?: bool
   const [fromSlack, fromTeams] = [await adapters.slack.listen(inbox), adapters.teams.listen(inbox)];
   const routes = { "POST /slack/events": fromSlack.handler, ...fromTeams.routes, "*": adapters.console.handler };
   const server = await listen(settings.http, routes);
-  const outboxes = Object.fromEntries(Object.entries(adapters).map(([name, { outbox }]) => [name, outbox]));
+  for (const [name, { outbox }] of Object.entries(adapters)) outboxes[name] = outbox;
   const workers = startWorkers(opened, { outboxes, workspace: SEAT.workspace });
   closers.push(
     () => server.close(),

@@ -57,6 +57,12 @@ export interface PressReply {
   readonly reply: Message | null;
 }
 
+/** The reply to `GET /api/home`. While it is `checking`, `GET /api/home?patient` will have more. */
+export interface Home {
+  readonly message: Message;
+  readonly checking: boolean;
+}
+
 /** The reply to `GET /api/timeline?run=ID`. */
 export interface Timeline {
   readonly runId: string;

@@ -18,7 +18,7 @@ import { serveDownload } from "./download.ts";
 import { type Exchange, readBody, readQuery, Rejected, replyJson } from "./exchange.ts";
 import { followThread } from "./follow-thread.ts";
 import { LIMITS } from "./limits.ts";
-import type { About, EntryBody, PressReply, Timeline, Update } from "./protocol.ts";
+import type { About, EntryBody, Home, PressReply, Timeline, Update } from "./protocol.ts";
 import { addressOf, placeAt, roomOf, type Seat } from "./seat.ts";
 import type { Streams } from "./streams.ts";
 
@@ -88,6 +88,11 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
       const reply = await takePress(await readBody(exchange, PRESS), { ledger, inbox, seat });
       streams.wake();
       replyJson(exchange.response, { reply } satisfies PressReply);
+    },
+
+    async "GET /api/home"(exchange) {
+      const visit = { place: placeAt(seat, null), person: seat.person };
+      replyJson(exchange.response, (await inbox.home(visit, exchange.query.has("patient"))) satisfies Home);
     },
 
     async "GET /api/timeline"(exchange) {

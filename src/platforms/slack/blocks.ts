@@ -76,7 +76,7 @@ function blocksOf(part: Part): KnownBlock[] {
     case "claims":
       return finding(part.claims);
     case "text":
-      return rich(paragraph(spans(part.text)));
+      return part.heading ? [{ type: "header", text: plain(part.text) }] : rich(paragraph(spans(part.text)));
     case "list":
       return rich(paragraph(bold(part.title)), bullets(part.items.map((item) => spans(item))));
     case "notice":

@@ -10,6 +10,7 @@ import { attachmentsOf } from "./attachments.ts";
 import type { Connection } from "./connection.ts";
 import { decodeText, mentionedIn } from "./decode-text.ts";
 import { greet } from "./greet.ts";
+import { fillHomeTab, publishHome } from "./home-tab.ts";
 import { type Incoming, parseDeletion, parseEvent } from "./parse-event.ts";
 import { replyPrivately } from "./reply-privately.ts";
 import { isSampleButton, pressSample } from "./samples.ts";
@@ -59,7 +60,11 @@ export function createDispatch(connection: Connection, inbox: Inbox, outbox: Out
     }
     const reply = incoming && (await hear(incoming));
     await acknowledge(event, connection.log);
+    if (incoming?.kind === "pressed" && incoming.inHomeTab && reply) return publishHome(connection, incoming, reply);
     if (incoming && reply && isFirstReply(incoming)) await replyPrivately(connection, incoming, reply);
+    await fillHomeTab(event.body, connection, inbox).catch((error: unknown) =>
+      connection.log.warn(`The Home tab was not filled. ${messageOf(error)}`),
+    );
     await greet(event.body, connection, inbox, outbox).catch((error: unknown) =>
       connection.log.warn(`A greeting was left out. ${messageOf(error)}`),
     );

@@ -2,6 +2,7 @@
 export const LIMITS = {
   // Slack's own.
   blocks: 50,
+  viewBlocks: 100,
   textObject: 3_000,
   buttonLabel: 75,
   buttonsInRow: 25,

@@ -32,7 +32,7 @@ export type Incoming =
       readonly values?: FormValues;
       /** Where to send what is to replace the pressed message, if only the presser sees that. */
       readonly replaceAt?: string;
-    })
+      readonly inHomeTab?: boolean })
   | (Origin & { readonly kind: "stopped" });
 
 const optional = z
@@ -70,6 +70,13 @@ const Press = z.object({
     .object({ values: z.object({ field: z.object({ text: z.object({ value: optional }) }).optional() }) })
     .nullish()
     .catch(null),
+});
+
+const HomePress = z.object({
+  type: z.literal("block_actions"),
+  user: z.object({ id: z.string(), team_id: optional }),
+  view: z.object({ type: z.literal("home"), private_metadata: z.string().startsWith("D") }),
+  actions: z.tuple([z.object({ value: z.string() })], z.unknown()),
 });
 
 const Stop = z.object({
@@ -123,6 +130,8 @@ export function parseEvent(body: unknown, botUserId: string): Incoming | null {
   if (written.success) return parseWritten(written.data, botUserId);
   const stop = Stop.safeParse(body);
   if (stop.success) return parseStop(stop.data);
+  const atHome = HomePress.safeParse(body);
+  if (atHome.success) return parseHomePress(atHome.data);
   const press = Press.safeParse(body);
   return press.success ? { ...parsePress(press.data), values: formValuesIn(body) } : null;
 }
@@ -172,6 +181,11 @@ function parsePress(press: z.infer<typeof Press>): Extract<Incoming, { kind: "pr
     typed: state?.values.field?.text.value,
     replaceAt: container.is_ephemeral ? press.response_url : undefined,
   };
+}
+
+function parseHomePress({ user, view, actions: [action] }: z.infer<typeof HomePress>): Incoming {
+  const chat = { channel: view.private_metadata, direct: true, thread: null, openThread: null, shared: undefined };
+  return { kind: "pressed", ...chat, user: user.id, userTeam: user.team_id, buttonId: action.value, inHomeTab: true };
 }
 
 function parseStop({ event, is_ext_shared_channel: shared }: z.infer<typeof Stop>): Incoming {

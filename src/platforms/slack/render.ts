@@ -12,8 +12,8 @@ const LOOK_ALIKES: Readonly<Record<string, string>> = { "*": "∗", _: "＿", "~
 const OPENING_MARK = /(?<![\p{L}\p{N}])([*_~])(?=[^\n]*\1)|`/gu;
 const WORD_JOINER = "\u2060";
 
-/** From the richest to the plainest. Only the first two can show a picture. */
-export type Form = "rich" | "classic" | "simple" | "text";
+/** From the richest to the plainest. Only the first two can show a picture. `home` is for the Home tab. */
+export type Form = "rich" | "classic" | "simple" | "text" | "home";
 
 export interface Content {
   readonly text: string;
@@ -29,6 +29,7 @@ const LAYOUTS: Record<Form, Layout> = {
   rich: blockLayout(richBlocks, LIMITS.richText, { ...LIMITS, tableRows: LIMITS.dataTableRows }),
   classic: blockLayout(classicBlocks, LIMITS.richText),
   simple: blockLayout(simpleBlocks, LIMITS.simpleText),
+  home: blockLayout(classicBlocks, LIMITS.richText, LIMITS, LIMITS.viewBlocks),
   text: {
     platform: "Slack",
     bounds: LIMITS,
@@ -55,14 +56,14 @@ function wholeText(parts: readonly Part[]): string {
   return inert(paragraphs.join("\n\n"));
 }
 
-function blockLayout(blocks: Layout["blocks"], mostText: number, bounds: Frame["bounds"] = LIMITS): Layout {
+function blockLayout(blocks: Layout["blocks"], mostText: number, bounds: Frame["bounds"] = LIMITS, mostBlocks: number = LIMITS.blocks): Layout {
   return {
     platform: "Slack",
     bounds,
     blocks,
     fits(parts) {
       const rendered = blocks(parts);
-      return rendered.length <= LIMITS.blocks && textLength(rendered) <= mostText;
+      return rendered.length <= mostBlocks && textLength(rendered) <= mostText;
     },
   };
 }

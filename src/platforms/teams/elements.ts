@@ -25,7 +25,7 @@ export function richElements(part: Part): Element[] {
     case "claims":
       return finding(part.claims);
     case "text":
-      return line(part.text);
+      return part.heading ? line(part.text, { ...BOLD, size: "Medium" }, { spacing: "Large" }) : line(part.text);
     case "list":
       return [...line(part.title, BOLD), ...part.items.map((item) => bullet([run(item)]))];
     case "notice":

@@ -14,7 +14,7 @@ export function isBound(model: SemanticModel, rights: Rights): boolean {
   return (!rights.admin && model.filters.length > 0) || model.masks.some((mask) => hides(mask, rights));
 }
 
-export function isMasked({ model, rights }: Planning, field: Field): boolean {
+export function isMasked({ model, rights }: Pick<Planning, "model" | "rights">, field: Field): boolean {
   return model.masks.some((mask) => mask.field === field && hides(mask, rights));
 }
 

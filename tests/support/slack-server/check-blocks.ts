@@ -136,7 +136,6 @@ const BLOCKS = z
       ),
     ]),
   )
-  .max(50)
   .refine((blocks) => distinct(blocks.map((each) => each.block_id)), "block_id is repeated");
 
 /** Every object in a tree of blocks. */
@@ -152,8 +151,9 @@ function characters(tree: unknown): number {
 const PNG_JPEG_OR_GIF = /^(?:89504e47|ffd8ff|47494638)/;
 
 /** Throws what Slack would answer. Unknown block types and keys are refused. */
-export function checkBlocks(workspace: Workspace, blocks): void {
+export function checkBlocks(workspace: Workspace, blocks, most = 50): void {
   if (!Array.isArray(blocks)) throw violation("invalid_blocks_format");
+  if (blocks.length > most) throw violation("invalid_blocks", `no more than ${most} items [json-pointer:/blocks]`);
   const issues = BLOCKS.safeParse(blocks).error?.issues ?? [];
   if (issues.length > 0) {
     const details = issues.map((issue) => `${issue.message} [json-pointer:/blocks/${issue.path.join("/")}]`);

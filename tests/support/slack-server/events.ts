@@ -162,6 +162,24 @@ export function createEvents(workspace: Workspace) {
       });
     },
 
+    /** A press in a view has no channel, message or `response_url`. */
+    pressAtHome: (label: string, { user = "U0ASKER" } = {}) => {
+      const home = workspace.homes.get(user);
+      const button = home?.buttons.find((each) => each.label === label);
+      if (!button) throw new Error(`No button "${label}" in: ${home?.reading}`);
+      const payload = {
+        type: "block_actions",
+        api_app_id: BOT.app,
+        team: { id: TEAM },
+        user: { id: user, team_id: teamOf(user) },
+        container: { type: "view", view_id: "V0HOME" },
+        view: { id: "V0HOME", type: "home", blocks: home.blocks, private_metadata: home.metadata },
+        trigger_id: randomUUID(),
+        actions: [{ type: "button", action_id: button.actionId, block_id: button.blockId, value: button.value }],
+      };
+      return { type: "interactive" as const, payload };
+    },
+
     press: (message: SlackMessage, label: string, { user = "U0ASKER", typed = null, filled = {} } = {}): SlackEvent => {
       const button = message.buttons.find((each) => each.label === label);
       if (!button) throw new Error(`No button "${label}" in: ${message.reading}`);

@@ -73,6 +73,7 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
         .map(({ text }) => text),
     messages: workspace.messages,
     prompts: workspace.prompts,
+    homes: workspace.homes,
     ephemerals: workspace.ephemerals,
     /** Every upload, finished or not, by its id. */
     uploads: workspace.files,

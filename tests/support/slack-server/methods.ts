@@ -189,6 +189,21 @@ export const METHODS: Record<string, Method> = {
     },
   },
 
+  "views.publish": {
+    perMinute: 100,
+    run(workspace, args) {
+      if (!workspace.hasHomeTab) throw violation("not_enabled");
+      const { type, blocks, private_metadata: metadata = "", ...unknown } = json(args.view, "invalid_arguments");
+      if (type !== "home" || metadata.length > 3_000 || Object.keys(unknown).length > 0 || !workspace.people.has(args.user_id))
+        throw violation("invalid_arguments", "a user, and a view of the type home");
+      checkBlocks(workspace, blocks, 100);
+      if (blocks.some((block) => ["markdown", "context_actions", "plan"].includes(block.type)))
+        throw violation("invalid_arguments", "a block that only messages take");
+      workspace.homes.set(args.user_id, { ...readMessage("", blocks), user: args.user_id, metadata });
+      return {};
+    },
+  },
+
   "chat.postMessage": {
     scope: "chat:write",
     perMinute: 60,

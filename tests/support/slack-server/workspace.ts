@@ -135,6 +135,9 @@ export function createWorkspace(options: WorkspaceOptions) {
     events: new Set<string>(manifest.settings.event_subscriptions.bot_events),
     /** What the manifest says of the agent view. */
     agent: manifest.features.agent_view,
+    hasHomeTab: manifest.features.app_home.home_tab_enabled as boolean,
+    /** Each person's Home tab. */
+    homes: new Map<string, Version & { user: string; metadata?: string }>(),
     /** The suggested prompts of each direct chat. */
     prompts: new Map<string, { title: string; message: string }[]>(),
     channels,

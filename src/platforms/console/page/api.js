@@ -1,4 +1,4 @@
-/** @import { PressReply, Problem, Timeline, Update } from "../protocol.ts" */
+/** @import { Home, PressReply, Problem, Timeline, Update } from "../protocol.ts" */
 import { encodeFiles } from "./attach.js";
 
 const RECONNECT_MS = 1_000;
@@ -16,6 +16,11 @@ export async function sendQuestion(question, files) {
 /** @param {{ thread: string, button: string, text?: string, values?: Record<string, string>, entry?: string, said?: string }} press */
 export async function sendPress(press) {
   return /** @type {PressReply} */ (await call("/api/press", press)).reply;
+}
+
+/** @param {boolean} patient */
+export async function fetchHome(patient) {
+  return /** @type {Home} */ (await call(`/api/home${patient ? "?patient" : ""}`));
 }
 
 /** @param {string} run */

@@ -3,6 +3,7 @@ import { follow } from "./api.js";
 import { openComposer } from "./composer.js";
 import { openConversation } from "./conversation.js";
 import { byId } from "./dom.js";
+import { showHome } from "./home.js";
 import { setMenu, showAbout, showThreads } from "./sidebar.js";
 
 const CONNECTION_LOST = "The connection is lost. Reconnecting… Check that footnote demo is still running.";
@@ -16,6 +17,7 @@ let threads = [];
 const composer = openComposer((text) => {
   const { conversation } = current;
   history.replaceState(null, "", `/?thread=${conversation.thread}`);
+  void showHome(conversation.thread);
   conversation.ask(text);
   composer.offer(suggestions, conversation.asked());
 });
@@ -25,6 +27,7 @@ let current = openThread();
 function openThread() {
   const named = new URLSearchParams(location.search).get("thread") ?? "";
   const conversation = openConversation(/^[\w-]{1,64}$/.test(named) ? named : crypto.randomUUID(), composer.focus);
+  void showHome(conversation.thread);
   showThreads(threads, conversation.thread);
   composer.offer(suggestions, []);
   const close = follow(conversation.thread, {

@@ -34,7 +34,7 @@ export function renderPart(part, { scope, onPress, onFootnote }) {
         ...part.claims.map((claim) => renderClaim(claim, scope, onFootnote)),
       );
     case "text":
-      return element("p", { className: "text", dir: "auto" }, part.text);
+      return element(part.heading ? "h2" : "p", { className: "text", dir: "auto" }, part.text);
     case "list": {
       const items = element("ul", {}, ...part.items.map(item));
       return element("div", { className: "list" }, element("p", {}, part.title), items);

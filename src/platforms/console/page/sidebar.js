@@ -1,5 +1,6 @@
 /** @import { About, ThreadSummary } from "../protocol.ts" */
 import { byId, element } from "./dom.js";
+import { isAtHome } from "./home.js";
 
 /**
  * @param {readonly ThreadSummary[]} threads
@@ -20,7 +21,7 @@ export function showThreads(threads, current) {
   );
   if (focused) document.getElementById(focused)?.focus();
 
-  const title = threads.find(({ id }) => id === current)?.title;
+  const title = isAtHome() ? "Home" : threads.find(({ id }) => id === current)?.title;
   byId("title", HTMLElement).textContent = title ?? "New thread";
   document.title = title ? `${title} · Footnote` : "Footnote";
 }
