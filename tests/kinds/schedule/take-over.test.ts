@@ -50,7 +50,7 @@ describe("a schedule whose owner has left", () => {
     await scene.schedule(BY_COUNTRY, { user: "U0LEAVER", label });
     await leave();
     await scene.passTo("2025-04-01T09:01Z");
-    expect(await takeOver()).toMatch(/^It is yours now.*member of emea.*next on Wed 2 Apr 2025, 09:00/);
+    expect(await takeOver()).toMatch(/^“.*” is yours now.*member of emea.*next on Wed 2 Apr 2025, 09:00/);
 
     await scene.passTo("2025-04-02T09:01Z");
     expect(readings().at(-1)).toMatch(/Germany[^]*France/);
