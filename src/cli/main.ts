@@ -8,7 +8,18 @@ import { VERSION } from "./version.ts";
 const WRONG_USAGE = 2;
 const DB_HELP = `a CSV, Excel, Parquet or JSON Lines file, a folder of them, or a database: ${listOf(Object.values(ADDRESSES), "or")}`;
 
-const RUN_STATUSES = ["answered", "unanswered", "declined", "failed", "cancelled", "waiting", "running", "retracted", "erased", "thumbs-down"];
+const RUN_STATUSES = [
+  "answered",
+  "unanswered",
+  "declined",
+  "failed",
+  "cancelled",
+  "waiting",
+  "running",
+  "retracted",
+  "erased",
+  "thumbs-down",
+];
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 

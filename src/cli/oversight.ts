@@ -27,7 +27,9 @@ export function retractRun(id: string, options: { reason?: string; by?: string }
     if (retracted.value === 0) return print(`${id} was retracted already.`);
     const others = retracted.value > 1 ? ` and ${countOf(retracted.value - 1, "run")} that it started` : "";
     const kept = keptInWords(await keptFrom(id, services.ledger));
-    return print(`Retracted ${id}${others}. ${BY_WORKER}${kept && `${kept} Say “tiles” or “schedules” in chat to remove it.`}`);
+    return print(
+      `Retracted ${id}${others}. ${BY_WORKER}${kept && `${kept} Say “tiles” or “schedules” in chat to remove it.`}`,
+    );
   });
 }
 
@@ -70,18 +72,25 @@ export function access(user: string, { json }: { json?: boolean }): Promise<numb
       // A group may list someone by id or by address, and only what they have asked ties the two together.
       const { ledger } = services;
       const commands = user.includes("@") ? await commandsByAddress<StoredCommand>(ledger, user) : [];
-      const known = (commands.find(({ asker }) => asker.id !== user) ?? (await latestCommandBy<StoredCommand>(ledger, user)))?.asker;
+      const known = (
+        commands.find(({ asker }) => asker.id !== user) ?? (await latestCommandBy<StoredCommand>(ledger, user))
+      )?.asker;
       const person = known ?? { id: user };
       const welcome = isWelcome(person, services.settings.allow);
       const explained = explainAccess(person, services);
       if (json) return print(JSON.stringify({ person, known: known !== undefined, welcome, ...explained }));
 
       const title = [...new Set([person.name, person.id, person.email].filter(Boolean))].join(", ");
-      const unknown = "Nobody has asked as this, so a group that lists them under another id or address is not seen here.";
+      const unknown =
+        "Nobody has asked as this, so a group that lists them under another id or address is not seen here.";
       const refused = `As ${person.outsider === "guest" ? "a guest" : "someone external"}, they are refused. “allow” in the settings changes that.`;
       const parts: Part[] = [
         { kind: "list", title, items: welcome ? [...explained.reasons, ...(known ? [] : [unknown])] : [refused] },
-        ...(welcome ? explained.sources : []).map(({ name, reasons }): Part => ({ kind: "list", title: name, items: reasons })),
+        ...(welcome ? explained.sources : []).map(({ name, reasons }): Part => ({
+          kind: "list",
+          title: name,
+          items: reasons,
+        })),
       ];
       return print(renderForTerminal({ summary: title, parts }).trimEnd());
     }),

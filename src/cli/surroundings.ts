@@ -17,7 +17,8 @@ export function surroundingsOf(outboxes: Outboxes): Surroundings {
       return located?.ok ? located.value : null;
     },
     checkUp(settings, waitMs) {
-      if (!latest || latest.until < Date.now()) latest = { until: Date.now() + CHECK_UP_STANDS_MS, checkUp: checkUp(settings) };
+      if (!latest || latest.until < Date.now())
+        latest = { until: Date.now() + CHECK_UP_STANDS_MS, checkUp: checkUp(settings) };
       return within(waitMs, latest.checkUp).catch(() => null);
     },
   };

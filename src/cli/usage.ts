@@ -19,7 +19,10 @@ export function usage(options: DayOptions & { readonly json?: boolean }): Promis
   return withLifetime(async (lifetime) => {
     const { ledger } = await connectLedger(settings, logFor(settings, "error"), lifetime);
     const report = await usageReport(ledger, span);
-    const people = report.people.map(({ id, name, platform, ...used }) => ({ names: [name ?? (id || "the operator"), id, platform], ...used }));
+    const people = report.people.map(({ id, name, platform, ...used }) => ({
+      names: [name ?? (id || "the operator"), id, platform],
+      ...used,
+    }));
     const sources = report.sources.map(({ source, ...used }) => ({ names: [source ?? "none"], ...used }));
     const lines = [
       `${since} to ${until} (${zone}): ${usageInWords(report)}.`,
@@ -28,7 +31,9 @@ export function usage(options: DayOptions & { readonly json?: boolean }): Promis
       "",
       "Spend includes digests, and leaves out any model with no known price.",
     ];
-    process.stdout.write(`${options.json ? JSON.stringify({ since, until, timeZone: zone, ...report }) : lines.join("\n")}\n`);
+    process.stdout.write(
+      `${options.json ? JSON.stringify({ since, until, timeZone: zone, ...report }) : lines.join("\n")}\n`,
+    );
     return 0;
   });
 }

@@ -31,6 +31,12 @@ export function hasOtherReaders(place: { readonly platform: PlatformName; readon
 }
 
 /** Null where only the platform can tell a thread's address. */
-export function linkToThread({ platform, thread }: { readonly platform: PlatformName; readonly thread: string | null }) {
+export function linkToThread({
+  platform,
+  thread,
+}: {
+  readonly platform: PlatformName;
+  readonly thread: string | null;
+}) {
   return platform === "console" && thread !== null ? `/?${new URLSearchParams({ thread }).toString()}` : null;
 }

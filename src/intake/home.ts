@@ -83,9 +83,12 @@ function metricLines(model: SemanticModel, rights: Rights, mostDescribed: number
   const unnamed = others.length > MOST.named ? `, and ${others.length - MOST.named} more` : "";
   return [
     ...described.map(
-      ({ name, description }) => `${name}: ${shorten(description?.replace(/\s+/g, " ") ?? "", MOST.descriptionCharacters)}`,
+      ({ name, description }) =>
+        `${name}: ${shorten(description?.replace(/\s+/g, " ") ?? "", MOST.descriptionCharacters)}`,
     ),
-    ...(others.length > 0 ? [`${described.length > 0 ? "Also " : ""}${others.slice(0, MOST.named).join(", ")}${unnamed}`] : []),
+    ...(others.length > 0
+      ? [`${described.length > 0 ? "Also " : ""}${others.slice(0, MOST.named).join(", ")}${unnamed}`]
+      : []),
   ];
 }
 
@@ -96,6 +99,8 @@ async function schedulesParts(visit: Visit, { ledger }: Services): Promise<Part[
   const left = rows.length - MOST.schedules;
   return [
     ...rows.slice(0, MOST.schedules).flatMap((row) => scheduleParts(row, visit, LISTINGS.home)),
-    ...(left > 0 ? [{ kind: "text", text: `You have ${countOf(left, "more schedule")}. Say “schedules” for all.` } as const] : []),
+    ...(left > 0
+      ? [{ kind: "text", text: `You have ${countOf(left, "more schedule")}. Say “schedules” for all.` } as const]
+      : []),
   ];
 }

@@ -14,7 +14,10 @@ import { asReply, takeReply } from "./take-reply.ts";
 import { suggestionsTo, welcomeOnce } from "./welcome.ts";
 
 /** What people say and press is handled here, once for all platforms. */
-export function openInbox(services: Services, { queue = SHARED_QUEUE, surroundings }: { queue?: string; surroundings?: Surroundings } = {}): Inbox {
+export function openInbox(
+  services: Services,
+  { queue = SHARED_QUEUE, surroundings }: { queue?: string; surroundings?: Surroundings } = {},
+): Inbox {
   // Each event has one version of the settings throughout.
   const current = <Value>(use: (inbox: Inbox) => Promise<Value>) =>
     withCurrent(services, (own) => use(inboxOf({ ...own, surroundings }, queue)));

@@ -45,7 +45,11 @@ const HANDLERS: Record<ItemKind, Handler> = {
   "keep-note": deciding(true),
   "drop-note": { ...deciding(false), undo: "restore-note" },
   "restore-note": { act: restoreNote, list: notesMessage },
-  unverify: { act: (id, { person }, services) => unverify(id, person, services), list: verifiedMessage, undo: "reverify" },
+  unverify: {
+    act: (id, { person }, services) => unverify(id, person, services),
+    list: verifiedMessage,
+    undo: "reverify",
+  },
   reverify: { act: (id, { person }, services) => reverify(id, person, services), list: verifiedMessage },
 };
 
@@ -63,7 +67,8 @@ export async function pressItem(
   const undoing: Part[] = done.ok && undo ? [{ kind: "buttons", buttons: [button(undo, id, "Undo", index)] }] : [];
   const show = index === LISTINGS.home ? homeMessage : index === LISTINGS.list ? list : null;
   const listing = await show?.(pressed.place, pressed.person, services);
-  if (!listing) return { summary, parts: [{ kind: "text", text: summary }, ...undoing], replaces: done.ok && UNDOES.has(kind) };
+  if (!listing)
+    return { summary, parts: [{ kind: "text", text: summary }, ...undoing], replaces: done.ok && UNDOES.has(kind) };
   const said: Part = { kind: "notice", tone: done.ok ? "info" : "warning", text: summary };
   return { summary, parts: [said, ...undoing, ...listing.parts], replaces: true };
 }

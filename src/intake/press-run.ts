@@ -144,7 +144,8 @@ async function scheduleAt(press: Press): Promise<Message | null> {
   const request = { kind: "digest", timing: preset.timing, subject: "this" } as const;
   const job: Job = { kind: "proposal", request, of: press.stored.run.id };
   const { services } = press;
-  const ask = (buttonId: string) => admit({ ...sequel({ ...press, buttonId }), text: `${preset.timing}: this`, job }, services);
+  const ask = (buttonId: string) =>
+    admit({ ...sequel({ ...press, buttonId }), text: `${preset.timing}: this`, job }, services);
   // Each press that follows a lapsed proposal is keyed by it, so a double click still makes only one.
   let admission = await ask(press.buttonId);
   while (admission.outcome === "existing") {

@@ -26,5 +26,6 @@ export async function unmarkDeleted(session: Session, table: Deletable, id: stri
 }
 
 export async function dropDeleted(session: Session): Promise<void> {
-  for (const table of TABLES) await session.query(`delete from footnote.${table} where deleted_at <= ${UNDOABLE_SINCE}`);
+  for (const table of TABLES)
+    await session.query(`delete from footnote.${table} where deleted_at <= ${UNDOABLE_SINCE}`);
 }

@@ -30,7 +30,10 @@ export function notesOn(session: Session, source: string): Promise<NoteRow[]> {
 }
 
 export async function findNote(session: Session, id: string): Promise<NoteRow | null> {
-  const [row] = await session.query<NoteRow>(`select ${COLUMNS} from footnote.notes where id = $1 and deleted_at is null`, [id]);
+  const [row] = await session.query<NoteRow>(
+    `select ${COLUMNS} from footnote.notes where id = $1 and deleted_at is null`,
+    [id],
+  );
   return row ?? null;
 }
 

@@ -43,7 +43,10 @@ export async function insertSchedule(
 
 /** In a transaction, it holds off everyone else who reads the schedule this way, until that ends. */
 export async function lockSchedule<Row extends object>(session: Session, id: string): Promise<Row | null> {
-  const [row] = await session.query<Row>(`select ${COLUMNS} from footnote.schedules where id = $1 and deleted_at is null for update`, [id]);
+  const [row] = await session.query<Row>(
+    `select ${COLUMNS} from footnote.schedules where id = $1 and deleted_at is null for update`,
+    [id],
+  );
   return row ?? null;
 }
 
@@ -126,7 +129,10 @@ export function schedulesIn<Row extends object>(
 }
 
 export function activeSchedules<Body>(session: Session, scope: string): Promise<{ id: string; body: Body }[]> {
-  return session.query("select id, body from footnote.schedules where scope = $1 and paused is null and deleted_at is null", [scope]);
+  return session.query(
+    "select id, body from footnote.schedules where scope = $1 and paused is null and deleted_at is null",
+    [scope],
+  );
 }
 
 export async function dueSchedules(session: Session, scope: string, by: Date): Promise<string[]> {

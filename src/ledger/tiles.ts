@@ -2,9 +2,10 @@ import type { Session } from "./session.ts";
 
 /** In the order in which they were pinned. */
 export async function tilesOn<Tile>(session: Session, board: string): Promise<Tile[]> {
-  const rows = await session.query<{ body: Tile }>("select body from footnote.tiles where board = $1 and deleted_at is null order by number", [
-    board,
-  ]);
+  const rows = await session.query<{ body: Tile }>(
+    "select body from footnote.tiles where board = $1 and deleted_at is null order by number",
+    [board],
+  );
   return rows.map(({ body }) => body);
 }
 
@@ -19,7 +20,10 @@ export async function insertTile(
   fingerprint: string,
   tile: { readonly id: string },
 ): Promise<boolean> {
-  await session.query("delete from footnote.tiles where board = $1 and fingerprint = $2 and deleted_at is not null", [board, fingerprint]);
+  await session.query("delete from footnote.tiles where board = $1 and fingerprint = $2 and deleted_at is not null", [
+    board,
+    fingerprint,
+  ]);
   const rows = await session.query(
     "insert into footnote.tiles (id, board, fingerprint, body) values ($1, $2, $3, $4) on conflict do nothing returning id",
     [tile.id, board, fingerprint, JSON.stringify(tile)],

@@ -25,7 +25,10 @@ const COLUMNS = `id, source, run_id as "runId", body, set_aside as "setAside"`;
 const searchable = (text: string) => text.replaceAll("\0", " ");
 
 export async function insertVerified(session: Session, row: NewVerified<object>): Promise<void> {
-  await session.query("delete from footnote.verified_answers where source = $1 and key = $2 and deleted_at is not null", [row.source, row.key]);
+  await session.query(
+    "delete from footnote.verified_answers where source = $1 and key = $2 and deleted_at is not null",
+    [row.source, row.key],
+  );
   await session.query(
     `insert into footnote.verified_answers (id, source, key, run_id, asker, body, words)
      values ($1, $2, $3, $4, $5, $6, to_tsvector('english', $7))`,
@@ -35,7 +38,10 @@ export async function insertVerified(session: Session, row: NewVerified<object>)
 
 /** Oldest first, with those that are set aside. */
 export function verifiedOn<Body>(session: Session, source: string): Promise<VerifiedRow<Body>[]> {
-  return session.query(`select ${COLUMNS} from footnote.verified_answers where deleted_at is null and source = $1 order by number`, [source]);
+  return session.query(
+    `select ${COLUMNS} from footnote.verified_answers where deleted_at is null and source = $1 order by number`,
+    [source],
+  );
 }
 
 /** Stops using the verified answers that came from these runs, and deletes their questions and queries. */

@@ -80,7 +80,9 @@ async function questionParts({ place }: Visit, services: Services, mayQuote: May
   const lines = alike
     .toSorted((a, b) => b.length - a.length)
     .map((same) => {
-      const outcomes = new Set(same.map(({ status, comments }) => (comments ? "thumbs down" : OUTCOMES[status] ?? status)));
+      const outcomes = new Set(
+        same.map(({ status, comments }) => (comments ? "thumbs down" : (OUTCOMES[status] ?? status))),
+      );
       const [comment] = same.flatMap(({ comments }) => comments?.filter((text) => text !== null) ?? []);
       const times = same.length > 1 ? `, ${same.length} times` : "";
       return `${quoted(same[0]?.command.question ?? "")}: ${listOf([...outcomes])}${times}${comment ? `. ${quoted(comment)}` : ""}`;
@@ -102,7 +104,9 @@ async function spendParts({ place }: Visit, services: Services): Promise<Part[]>
     ...report.people.slice(0, MOST.people).map((person) => `${nameOf(person)}: ${usageInWords(person)}`),
     ...(left > 0 ? [`${countOf(left, "other")}, whom “footnote usage” lists.`] : []),
   ];
-  return items.length > 0 ? [{ kind: "list", title: `Spend in the last ${USUAL_DAYS} days: ${usageInWords(report)}`, items }] : [];
+  return items.length > 0
+    ? [{ kind: "list", title: `Spend in the last ${USUAL_DAYS} days: ${usageInWords(report)}`, items }]
+    : [];
 }
 
 async function waitingNoteParts(visit: Visit, { ledger, settings }: Services): Promise<Part[]> {
@@ -124,19 +128,21 @@ async function approvalParts({ place }: Visit, services: Services, mayQuote: May
     const grant = grantOf(state);
     if (run && grant?.status.is === "open" && grant.expiresAt > services.now()) waiting.push({ run, state, grant });
   }
-  const shown = waiting.slice(0, MOST.approvals).map(async ({ run: { id, command }, state, grant }): Promise<Part[]> => {
-    const isQuotable = await mayQuote({ ...state, command });
-    const url = isQuotable && (await surroundings?.locate(command.place, command.place.thread))?.url;
-    const until = moment(new Date(grant.expiresAt).toISOString(), settings.timeZone);
-    return [
-      {
-        kind: "list",
-        title: `Waiting for a member of ${grant.offer.approvers}: a full run on ${command.source}, for ${nameOf(command.asker)}`,
-        items: [`${isQuotable ? quoted(command.question) : `A private question, ${id}`}. Open until ${until}.`],
-      },
-      ...(url ? [{ kind: "link", label: "Open the thread", url } as const] : []),
-    ];
-  });
+  const shown = waiting
+    .slice(0, MOST.approvals)
+    .map(async ({ run: { id, command }, state, grant }): Promise<Part[]> => {
+      const isQuotable = await mayQuote({ ...state, command });
+      const url = isQuotable && (await surroundings?.locate(command.place, command.place.thread))?.url;
+      const until = moment(new Date(grant.expiresAt).toISOString(), settings.timeZone);
+      return [
+        {
+          kind: "list",
+          title: `Waiting for a member of ${grant.offer.approvers}: a full run on ${command.source}, for ${nameOf(command.asker)}`,
+          items: [`${isQuotable ? quoted(command.question) : `A private question, ${id}`}. Open until ${until}.`],
+        },
+        ...(url ? [{ kind: "link", label: "Open the thread", url } as const] : []),
+      ];
+    });
   return [...(await Promise.all(shown)).flat(), ...more(waiting.length - MOST.approvals, "more approval")];
 }
 
@@ -145,15 +151,27 @@ function more(count: number, noun: string): Part[] {
 }
 
 function checkUpPart(checkUp: CheckUp | null, zone: string): Part {
-  if (!checkUp) return { kind: "notice", tone: "info", text: "The checks of “footnote doctor” are running. Look again in a minute." };
+  if (!checkUp)
+    return {
+      kind: "notice",
+      tone: "info",
+      text: "The checks of “footnote doctor” are running. Look again in a minute.",
+    };
   const { at, problems } = checkUp;
   const worstFirst = problems.toSorted((a, b) => Number(b.failed) - Number(a.failed));
   const left = problems.length - MOST.problems;
   const items = [
     ...worstFirst
       .slice(0, MOST.problems)
-      .map(({ name, failed, message }) => `${failed ? "Broken" : "Warning"}, ${name}: ${shorten(message.replace(/\s+/g, " "), LONGEST.problem)}`),
+      .map(
+        ({ name, failed, message }) =>
+          `${failed ? "Broken" : "Warning"}, ${name}: ${shorten(message.replace(/\s+/g, " "), LONGEST.problem)}`,
+      ),
     ...(left > 0 ? [`${countOf(left, "other")}, which “footnote doctor” lists.`] : []),
   ];
-  return { kind: "list", title: `Checks at ${moment(at, zone)}`, items: items.length > 0 ? items : ["Nothing is broken."] };
+  return {
+    kind: "list",
+    title: `Checks at ${moment(at, zone)}`,
+    items: items.length > 0 ? items : ["Nothing is broken."],
+  };
 }

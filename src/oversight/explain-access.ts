@@ -28,7 +28,10 @@ export function explainAccess(person: Person, { settings, sources }: Config): Ac
   return {
     admin: rights.admin,
     groups: rights.groups,
-    reasons: [...(membership.length > 0 ? membership : ["In no group."]), ...(hasLapsed(person, settings) ? [lapsed] : [])],
+    reasons: [
+      ...(membership.length > 0 ? membership : ["In no group."]),
+      ...(hasLapsed(person, settings) ? [lapsed] : []),
+    ],
     sources: Object.values(settings.sources).map((source) => {
       const mayAsk = inGroups(rights, source.groups);
       const model = sources.get(source.name)?.model ?? null;
@@ -42,13 +45,17 @@ function whoMayAsk({ groups }: SourceSettings, rights: Rights): string {
   if (!groups) return "They may ask, because it is kept to no group.";
   const own = groups.filter((group) => rights.groups.includes(group));
   if (own.length > 0) return `They may ask, as a member of ${listOf(own)}.`;
-  return rights.admin ? "They may ask, as an admin." : `They may not ask, because it is kept to ${listOf([...new Set(["admins", ...groups])])}.`;
+  return rights.admin
+    ? "They may ask, as an admin."
+    : `They may not ask, because it is kept to ${listOf([...new Set(["admins", ...groups])])}.`;
 }
 
 function limitsOn(source: SourceSettings, model: SemanticModel | null, rights: Rights, settings: Settings): string[] {
   const { channels, exclude, cleared, approvers } = source;
   const policies = model ? policiesOf(model, rights, settings) : [];
-  const isAlone = source.private ? "It is private, so answers go" : policies.length > 0 && "An answer that a policy covers goes";
+  const isAlone = source.private
+    ? "It is private, so answers go"
+    : policies.length > 0 && "An answer that a policy covers goes";
   const sql = !source.sql
     ? "Defined metrics only, because it has “sql: false”."
     : model && isBound(model, rights)
@@ -65,7 +72,8 @@ function limitsOn(source: SourceSettings, model: SemanticModel | null, rights: R
 }
 
 function policiesOf(model: SemanticModel, rights: Rights, { groups }: Settings): string[] {
-  if (rights.admin && model.filters.length + model.masks.length > 0) return ["Every row and field, because admins bypass its policies."];
+  if (rights.admin && model.filters.length + model.masks.length > 0)
+    return ["Every row and field, because admins bypass its policies."];
   const valuesIn = ({ values }: Rights, key: string) => (Object.hasOwn(values, key) ? values[key] : null) ?? [];
   const rows = model.filters.map(({ dimension, by }) => {
     const granting = rights.groups.filter((group) => valuesIn(rightsOfGroups([group], groups), by).length > 0);

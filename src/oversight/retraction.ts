@@ -19,7 +19,9 @@ export function retractOffer(press: Press): Button[] {
 }
 
 export async function askToRetract(press: Press): Promise<Message> {
-  return isAdmin(press.person, press.services.settings) ? retractionForm(press.stored.run.id, press.services.ledger) : ADMINS_ONLY;
+  return isAdmin(press.person, press.services.settings)
+    ? retractionForm(press.stored.run.id, press.services.ledger)
+    : ADMINS_ONLY;
 }
 
 export async function retractionForm(runId: string, ledger: Session): Promise<Message> {
@@ -43,7 +45,9 @@ export async function retractNow(press: Press): Promise<Message> {
   const { summary, parts } = plainMessage(`The answer is retracted.${keptInWords(kept)}`);
   const buttons = [
     ...kept.tiles.map(({ id }) => styledButton("unpin", id, "Remove the tile", "danger")),
-    ...kept.digests.map(({ id, body }) => styledButton("delete", id, `Delete ${nameOf(body.creator)}'s digest`, "danger")),
+    ...kept.digests.map(({ id, body }) =>
+      styledButton("delete", id, `Delete ${nameOf(body.creator)}'s digest`, "danger"),
+    ),
   ];
   return { summary, parts: buttons.length > 0 ? [...parts, { kind: "buttons", buttons }] : parts, replaces: true };
 }

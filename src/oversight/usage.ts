@@ -36,7 +36,9 @@ export async function usageReport(
   const rows = await usageIn<StoredCommand>(session, span, only);
   const people = [...groupBy(rows, ({ asker }) => asker).values()].flatMap((own) => {
     const { command } = own.find(({ command: { asker } }) => asker.name) ?? own[0] ?? {};
-    return command ? [{ id: command.asker.id, name: command.asker.name, platform: command.place.platform, ...sum(own) }] : [];
+    return command
+      ? [{ id: command.asker.id, name: command.asker.name, platform: command.place.platform, ...sum(own) }]
+      : [];
   });
   const sources = [...groupBy(rows, ({ source }) => source)].map(([source, own]) => ({ source, ...sum(own) }));
   return { ...sum(rows), people: people.toSorted(mostFirst), sources: sources.toSorted(mostFirst) };

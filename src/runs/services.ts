@@ -53,7 +53,10 @@ interface AllServices {
 /** What the home asks of the parts above it. */
 export interface Surroundings {
   /** A link to a message, or with null no link, and whether its channel is open to all. Null where nobody can tell. */
-  locate(place: Place, messageId: string | null): Promise<{ readonly url: string | null; readonly open: boolean } | null>;
+  locate(
+    place: Place,
+    messageId: string | null,
+  ): Promise<{ readonly url: string | null; readonly open: boolean } | null>;
   /** The latest of `footnote doctor`, or null if that takes longer than `waitMs`. */
   checkUp(settings: Settings, waitMs: number): Promise<CheckUp | null>;
 }

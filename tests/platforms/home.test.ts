@@ -78,8 +78,13 @@ describe("Slack's Home tab", () => {
       slack.mention("remember: churn is not measured"),
     ];
     for (const event of asked) await inSlack(event);
-    await services.ledger.query("update footnote.runs set withdrawn = 'retracted' where command::text like '%retracted%'");
-    const answers = { "Too few.": slack.answers("C0GENERAL", asked[7].ts), "A SECRET figure.": slack.answers("D0ASKER", null) };
+    await services.ledger.query(
+      "update footnote.runs set withdrawn = 'retracted' where command::text like '%retracted%'",
+    );
+    const answers = {
+      "Too few.": slack.answers("C0GENERAL", asked[7].ts),
+      "A SECRET figure.": slack.answers("D0ASKER", null),
+    };
     for (const [typed, messages] of Object.entries(answers)) {
       slack.ephemerals.length = 0;
       await inSlack(slack.press(messages.at(-1), "👎"));
@@ -104,12 +109,20 @@ describe("Slack's Home tab", () => {
   it("has an admin confirm a waiting note there", async () => {
     expect(await homeTab(ADMIN)).toContain("churn is not measured");
     await inSlack(stage.slack.pressAtHome("Confirm", { user: ADMIN }));
-    await expect.poll(() => stage.slack.homes.get(ADMIN).reading).toMatch(/is confirmed.*No note or approval is waiting/s);
+    await expect
+      .poll(() => stage.slack.homes.get(ADMIN).reading)
+      .toMatch(/is confirmed.*No note or approval is waiting/s);
   });
 
   it("lists a waiting approval without its private question", async () => {
-    const presenting = { name: "present_answer", input: { result: "r1", fullSpec: { projections: [{ field: "Revenue" }] } } };
-    const reporting = { name: "compose_report", input: { facts: [{ kind: "value", result: "r1", column: "Revenue" }] } };
+    const presenting = {
+      name: "present_answer",
+      input: { result: "r1", fullSpec: { projections: [{ field: "Revenue" }] } },
+    };
+    const reporting = {
+      name: "compose_report",
+      input: { facts: [{ kind: "value", result: "r1", column: "Revenue" }] },
+    };
     stage.model.setScript([[{ name: "run_query", input: { spec: presenting.input.fullSpec } }, presenting, reporting]]);
     await inSlack(stage.slack.mention("Export the SECRET accounts"));
     const home = await homeTab(ADMIN);

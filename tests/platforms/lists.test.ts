@@ -1,5 +1,5 @@
 // Lists and their buttons, through each platform's own requests.
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { SHOP_MODEL } from "../support/shop.ts";
 import { ASKER } from "../support/teams-server/tenant.ts";
 import { DRIVERS } from "./contract-drivers.ts";
@@ -12,6 +12,7 @@ beforeAll(async () => {
   stage = await startStage({ files: { "shop.model.yml": SHOP_MODEL }, shop, settings: { groups } });
 });
 afterAll(() => stage.close());
+beforeEach(() => stage.services.ledger.query("truncate footnote.notes"));
 afterEach(() => {
   const broken = [stage.slack, stage.teams, stage.model].flatMap(({ violations }) => violations.splice(0));
   if (broken.length > 0) throw new Error(broken.join("\n"));
@@ -30,11 +31,11 @@ describe.for(["slack", "teams", "console"] as const)("%s", (platform) => {
       await stage.settled();
     }
     const shows = (pattern: RegExp) => expect.poll(() => thread.privately()).toMatch(pattern);
-    return { thread, say, shows, latest: async () => (await thread.messages()).at(-1).reading };
+    return { thread, say, shows, proposal: async () => (await thread.messages())[0].reading };
   }
 
   it("keeps one list of schedules current through Pause, Delete and Undo", async () => {
-    const { thread, say, shows, latest } = await start(["every day at 9am: revenue yesterday", "Confirm"]);
+    const { thread, say, shows, proposal } = await start(["every day at 9am: revenue yesterday", "Confirm"]);
     await say("my schedules");
     await thread.pressPrivately("Pause");
     await shows(/Paused “Revenue, yesterday”.*Paused: /s);
@@ -43,13 +44,13 @@ describe.for(["slack", "teams", "console"] as const)("%s", (platform) => {
     await thread.pressPrivately("Delete");
     await shows(/Deleted “Revenue, yesterday”.*You have no schedules/s);
     await stage.settled();
-    expect(await latest()).toContain("deleted the digest “Revenue, yesterday”");
+    expect(await proposal()).toContain("deleted the digest “Revenue, yesterday”");
 
     await thread.pressPrivately("Undo");
     await thread.pressPrivately("Resume");
     await shows(/Resumed “Revenue, yesterday”.*Next: /s);
     await stage.settled();
-    expect(await latest()).toContain("The digest is set");
+    expect(await proposal()).toContain("The digest is set");
     expect((await thread.privately()).match(/A digest, sent/g)).toHaveLength(1);
   });
 
@@ -63,13 +64,13 @@ describe.for(["slack", "teams", "console"] as const)("%s", (platform) => {
   });
 
   it("puts a removed note back as confirmed", async () => {
-    const { thread, say, shows, latest } = await start([`remember that ${platform} is a channel`, "Confirm"]);
+    const { thread, say, shows, proposal } = await start([`remember that ${platform} is a channel`, "Confirm"]);
     await say("notes");
     await thread.pressPrivately("Remove");
     await shows(new RegExp(`The note “${platform} is a channel” is removed`));
     await thread.pressPrivately("Undo");
-    await shows(new RegExp(`is back.*Added by[^]*${platform} is a channel`, "s"));
+    await shows(new RegExp(`is back.*Added by.*${platform} is a channel`, "s"));
     await stage.settled();
-    expect(await latest()).toContain("Added to the notes");
+    expect(await proposal()).toContain("Added to the notes");
   });
 });

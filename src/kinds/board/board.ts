@@ -16,7 +16,10 @@ import { NOT_UNDONE, undelete } from "../undelete.ts";
 import { saveAnswer } from "./save-answer.ts";
 
 export const EMPTY_BOARD = "Nothing is pinned here yet. Ask a question, and press “Pin” on its answer.";
-const BOARD_FULL = refuse("BOARD_FULL", `The board has ${LIMITS.tilesOnBoard} tiles, which is the limit. Say “tiles” to remove one.`);
+const BOARD_FULL = refuse(
+  "BOARD_FULL",
+  `The board has ${LIMITS.tilesOnBoard} tiles, which is the limit. Say “tiles” to remove one.`,
+);
 
 export function boardKey({ platform, workspace, channel }: Place): string {
   return JSON.stringify([platform, workspace, channel]);

@@ -40,11 +40,16 @@ export function offeredTilesMessage({ tiles, toRemove }: { tiles: readonly Tile[
   return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
 }
 
-function tileParts({ id, title, source, by, personal }: Tile, { removable, listing }: { removable: boolean; listing?: number }): Part[] {
+function tileParts(
+  { id, title, source, by, personal }: Tile,
+  { removable, listing }: { removable: boolean; listing?: number },
+): Part[] {
   const about = `From ${source}, pinned by ${nameOf(by)}${personal ? " for nobody else" : ""}.`;
   return [
     { kind: "list", title, items: [about] },
-    ...(removable ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger", listing)] } as const] : []),
+    ...(removable
+      ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger", listing)] } as const]
+      : []),
   ];
 }
 
@@ -84,7 +89,9 @@ export async function unpin(id: string, { place, person }: Visit, services: Serv
 
 export async function repin(id: string, { person }: Visit, services: Services): Promise<Outcome<string>> {
   const restored = await restoreTile(id, person, services);
-  return restored.ok ? accept(`“${titleFor(restored.value, person, services.settings)}” is back on the board.`) : restored;
+  return restored.ok
+    ? accept(`“${titleFor(restored.value, person, services.settings)}” is back on the board.`)
+    : restored;
 }
 
 function titleFor(tile: Tile, person: Person, settings: Settings): string {

@@ -58,7 +58,9 @@ export async function decideNote(
     const full = keep && lackOfRoom(note.body.text, notes);
     if (full) return refuse("NOTES_FULL", full);
 
-    await (keep ? confirmNote(transaction, id, new Date(services.now())) : markDeleted(transaction, "notes", id, person.id));
+    await (keep
+      ? confirmNote(transaction, id, new Date(services.now()))
+      : markDeleted(transaction, "notes", id, person.id));
     const decision = keep ? "confirmed" : note.confirmedAt ? "removed" : "dropped";
     const step = { kind: "note-decided", decision, by: signerOf(person) } as const;
     const summary = `${person.id} ${decision} the note`;

@@ -18,7 +18,8 @@ import { quietLine } from "./quiet-line.ts";
 
 const LONGEST_ITEM = 60;
 
-const NO_STATEMENT = "Auto-run sent no file, because these rows were computed from several reads. “Download CSV” sends them.";
+const NO_STATEMENT =
+  "Auto-run sent no file, because these rows were computed from several reads. “Download CSV” sends them.";
 
 const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 

@@ -98,7 +98,8 @@ export async function changeSchedule(
       const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
       const step = to && ({ kind: "changed", to, by: signerOf(person) } as const);
       const summary = `${person.id} left the schedule ${to}`;
-      const announce = step && (await addStep(transaction, { runId: id.replace("sch_", "run_"), step, summary }, services));
+      const announce =
+        step && (await addStep(transaction, { runId: id.replace("sch_", "run_"), step, summary }, services));
       return accept({ scope: row.scope, said, announce });
     }
     // Erasure locks the run before its schedule, and so must this.

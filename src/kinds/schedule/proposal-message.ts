@@ -44,7 +44,9 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
   const noun = content.kind === "alert" ? "alert" : "digest";
   const changed = stepsOf(state, "changed").at(-1);
   if (changed && changed.to !== "active")
-    return plainMessage(`${nameOf(changed.by)} ${changed.to} the ${noun} “${title}”. “schedules” lists what is set up.`);
+    return plainMessage(
+      `${nameOf(changed.by)} ${changed.to} the ${noun} “${title}”. “schedules” lists what is set up.`,
+    );
   const summary = decision ? `The ${noun} is set: ${title}` : `Set up this ${noun}? ${title}`;
   const times = nextSlots(timing, admissionTime(run.command), TIMES_SHOWN).map((slot) =>
     slotInWords(slot, timing.zone),

@@ -37,7 +37,13 @@ export async function schedulesMessage(
       ? ` ${countOf(orphans, "has", "have")} lost ${orphans > 1 ? "their" : "its"} owner, and can be taken over.`
       : "";
   const summary = `${countOf(rows.length, "schedule")}${rest}.${wanted}`;
-  return { summary, parts: [{ kind: "text", text: summary }, ...listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list))] };
+  return {
+    summary,
+    parts: [
+      { kind: "text", text: summary },
+      ...listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list)),
+    ],
+  };
 }
 
 export function scheduleParts(row: StoredSchedule, { place: here, person }: Visit, listing: number): Part[] {

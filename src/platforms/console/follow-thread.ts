@@ -17,9 +17,17 @@ export function followThread(ledger: Session, address: ThreadAddress, voter = ""
         knownRevisions: sent.revisions ?? [],
       }),
     ]);
-    const threads = summaries.map((thread) => ({ ...thread, askedAt: thread.askedAt.toISOString(), postedAt: thread.postedAt?.toISOString() }));
+    const threads = summaries.map((thread) => ({
+      ...thread,
+      askedAt: thread.askedAt.toISOString(),
+      postedAt: thread.postedAt?.toISOString(),
+    }));
     const rows = latest.slice(0, LIMITS.entriesShown).toReversed();
-    const now = { threads: JSON.stringify(threads), thumbs: JSON.stringify(thumbs), revisions: rows.map(({ revision }) => revision) };
+    const now = {
+      threads: JSON.stringify(threads),
+      thumbs: JSON.stringify(thumbs),
+      revisions: rows.map(({ revision }) => revision),
+    };
 
     const updates: Update[] = [];
     if (sent.trouble) updates.push({ kind: "trouble", message: null });

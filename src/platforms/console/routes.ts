@@ -68,7 +68,10 @@ export function apiRoutes(desk: Desk, streams: Streams): Record<string, (exchang
   return {
     async "GET /api/events"(exchange) {
       const place = placeAt(seat, readQuery(exchange, z.object({ thread: ID })).thread);
-      const greetings = () => [Promise.resolve<Update>({ kind: "about", about, longestQuestion: LONGEST_QUESTION }), suggestions(place)];
+      const greetings = () => [
+        Promise.resolve<Update>({ kind: "about", about, longestQuestion: LONGEST_QUESTION }),
+        suggestions(place),
+      ];
       await streams.serve(exchange.response, greetings, followThread(ledger, addressOf(place), seat.person.id));
     },
 
@@ -170,8 +173,7 @@ export async function takeQuestion(
     text: body.text,
     ...(body.files && { attachments: body.files.map((name, index) => attachmentOf(name, files?.[index])) }),
   });
-  if (message)
-    await addEntry<EntryBody>(ledger, { room, id: id + REPLY, thread, body: { kind: "message", message } });
+  if (message) await addEntry<EntryBody>(ledger, { room, id: id + REPLY, thread, body: { kind: "message", message } });
   await replaceEntry(ledger, room, id, { ...body, received: true } satisfies EntryBody);
 }
 
@@ -190,7 +192,13 @@ async function takePress(
     const body: EntryBody = { kind: "question", text: said, received: true };
     await addEntry(ledger, { room, id: `chose ${JSON.stringify(button)}`, thread, title: titleOf(said), body });
   }
-  const message = await inbox.pressed({ place: placeAt(seat, thread), person: seat.person, buttonId: button, text, values });
+  const message = await inbox.pressed({
+    place: placeAt(seat, thread),
+    person: seat.person,
+    buttonId: button,
+    text,
+    values,
+  });
   if (message?.replaces && entry?.endsWith(REPLY))
     await replaceEntry(ledger, room, entry, { kind: "message", message } satisfies EntryBody);
   return message;

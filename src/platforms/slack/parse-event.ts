@@ -32,7 +32,8 @@ export type Incoming =
       readonly values?: FormValues;
       /** Where to send what is to replace the pressed message, if only the presser sees that. */
       readonly replaceAt?: string;
-      readonly inHomeTab?: boolean })
+      readonly inHomeTab?: boolean;
+    })
   | (Origin & { readonly kind: "stopped" });
 
 const optional = z

@@ -56,7 +56,12 @@ function wholeText(parts: readonly Part[]): string {
   return inert(paragraphs.join("\n\n"));
 }
 
-function blockLayout(blocks: Layout["blocks"], mostText: number, bounds: Frame["bounds"] = LIMITS, mostBlocks: number = LIMITS.blocks): Layout {
+function blockLayout(
+  blocks: Layout["blocks"],
+  mostText: number,
+  bounds: Frame["bounds"] = LIMITS,
+  mostBlocks: number = LIMITS.blocks,
+): Layout {
   return {
     platform: "Slack",
     bounds,

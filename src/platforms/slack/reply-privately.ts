@@ -24,7 +24,13 @@ export async function replyPrivately(connection: Connection, to: Incoming, reply
   });
   const post = (content: Content) =>
     api.write("chat.postEphemeral", (client) =>
-      client.chat.postEphemeral({ ...AS_WRITTEN, channel, user, thread_ts: openThread ?? undefined, ...inThread(content) }),
+      client.chat.postEphemeral({
+        ...AS_WRITTEN,
+        channel,
+        user,
+        thread_ts: openThread ?? undefined,
+        ...inThread(content),
+      }),
     );
 
   const pages = paginate(reply);

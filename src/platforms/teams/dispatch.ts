@@ -118,7 +118,11 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
     if (deed.kind === "said")
       return said({ ...context, messageId: deed.messageId, text: deed.text, ...files }, respond);
     if (deed.kind === "pressed")
-      return pressed({ ...context, buttonId: deed.buttonId, text: deed.text, values: deed.values }, activity.replyToId, respond);
+      return pressed(
+        { ...context, buttonId: deed.buttonId, text: deed.text, values: deed.values },
+        activity.replyToId,
+        respond,
+      );
     if (deed.kind === "voted") {
       const press = await asPress(connection, context.place, deed.feedback);
       // Teams has asked what was wrong and thanks the voter itself. It shows an error for any body in the answer.

@@ -40,7 +40,9 @@ export async function replyPrivately(
   const replaced =
     replacing &&
     pages[0] &&
-    (await send(connection, replacing.place, pages[0], (activity) => updateActivity(connection, replacing.place, replacing.id, activity)));
+    (await send(connection, replacing.place, pages[0], (activity) =>
+      updateActivity(connection, replacing.place, replacing.id, activity),
+    ));
   for (const page of pages.slice(replaced?.ok ? 1 : 0)) {
     const sent = await persist(() =>
       send(connection, chat.value, page, (activity) => postActivity(connection, chat.value, activity)),

@@ -77,12 +77,14 @@ describe("a schedule whose owner has left", () => {
       /^2 schedules\. 1 has lost its owner, and can be taken over\.\nRefunds[^]*Leaver has left/,
     );
 
-    expect((await scene.pressForReply(list, "Take over", "U0ASKER")).reading).toContain("Only an admin");
-    const press = () => scene.send(scene.slack.press(list, "Take over", { user: "U0ADMIN" }), { timeoutMs: 20_000 });
+    // A press redraws its list, and each of these stands for a list of its own.
+    const copy = () => structuredClone(list);
+    expect((await scene.pressForReply(copy(), "Take over", "U0ASKER")).reading).toContain("Only an admin");
+    const press = () => scene.send(scene.slack.press(copy(), "Take over", { user: "U0ADMIN" }), { timeoutMs: 20_000 });
     await Promise.all([press(), press()]);
     await expect
       .poll(() => scene.slack.ephemerals.map(({ reading }) => reading.split(".")[0]).sort())
-      .toEqual(["It is yours already", "It is yours now"]);
+      .toEqual(["It is yours already", expect.stringMatching(/” is yours now$/)]);
     expect((await scene.pressForReply(list, "Take over", "U0COLLEAGUE")).reading).toContain("It belongs to Admin");
     const { body } = (await rows()).find(({ owner }) => owner === "U0ADMIN");
     expect(body.takeOvers).toMatchObject([{ from: { id: "U0LEAVER" }, by: "U0ADMIN" }]);

@@ -194,7 +194,12 @@ export const METHODS: Record<string, Method> = {
     run(workspace, args) {
       if (!workspace.hasHomeTab) throw violation("not_enabled");
       const { type, blocks, private_metadata: metadata = "", ...unknown } = json(args.view, "invalid_arguments");
-      if (type !== "home" || metadata.length > 3_000 || Object.keys(unknown).length > 0 || !workspace.people.has(args.user_id))
+      if (
+        type !== "home" ||
+        metadata.length > 3_000 ||
+        Object.keys(unknown).length > 0 ||
+        !workspace.people.has(args.user_id)
+      )
         throw violation("invalid_arguments", "a user, and a view of the type home");
       checkBlocks(workspace, blocks, 100);
       if (blocks.some((block) => ["markdown", "context_actions", "plan"].includes(block.type)))

@@ -48,7 +48,8 @@ export function openComposer(ask) {
     const text = box.value.trim();
     const { length } = Array.from(text);
     const [has, most] = [length, longest].map((count) => count.toLocaleString("en-US"));
-    tooLong.textContent = length > longest ? `The question has ${has} characters, and the limit is ${most}. Shorten it.` : "";
+    tooLong.textContent =
+      length > longest ? `The question has ${has} characters, and the limit is ${most}. Shorten it.` : "";
     if (length > longest) return;
     box.value = "";
     fit();

@@ -37,7 +37,13 @@ export function messageView({ id, runId }, { thread, onExpectMore, onChosen }) {
     try {
       const isChoice = button.id.startsWith("choose:");
       const entry = aside.contains(pressed) ? undefined : id;
-      const reply = await sendPress({ thread, button: button.id, ...entered, entry, said: isChoice ? button.label : undefined });
+      const reply = await sendPress({
+        thread,
+        button: button.id,
+        ...entered,
+        entry,
+        said: isChoice ? button.label : undefined,
+      });
       closeReply();
       if (isChoice) onChosen();
       // A file comes under its own answer, wherever that is.

@@ -15,7 +15,8 @@ export function showThreads(threads, current) {
       const ariaCurrent = id === current ? "page" : null;
       const link = element("a", { id: `thread-${id}`, href: `/?thread=${id}`, title, ariaCurrent, dir: "auto" }, title);
       if (postedAt && id === current) localStorage.setItem(`seen ${id}`, postedAt);
-      if (postedAt && postedAt !== localStorage.getItem(`seen ${id}`)) link.prepend(element("b", { className: "new" }, "New"), " ");
+      if (postedAt && postedAt !== localStorage.getItem(`seen ${id}`))
+        link.prepend(element("b", { className: "new" }, "New"), " ");
       return days[index] === days[index - 1] ? [link] : [element("h2", {}, days[index] ?? ""), link];
     }),
   );
