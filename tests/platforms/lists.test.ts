@@ -61,6 +61,7 @@ describe.for(["slack", "teams", "console"] as const)("%s", (platform) => {
     await shows(/“Orders, last month” is off the board.*Nothing is pinned/s);
     await thread.pressPrivately("Undo");
     await shows(/is back on the board.*holds 1 of/s);
+    expect(await thread.privately()).not.toContain("Nothing is pinned");
   });
 
   it("puts a removed note back as confirmed", async () => {
