@@ -123,7 +123,7 @@ function numbersIn(texts: readonly string[], column: StagedColumn): ColumnType {
   return {
     kind: "number",
     readings,
-    telling: telling && { topic: "decimals", text: telling.text },
+    telling: telling && { topic: "decimals", text: telling.digits },
     assumptions: [
       ...units.map((unit) => (unit === "%" ? `${heading} is a fraction: 25% is 0.25.` : `${heading} is in ${unit}.`)),
       ...(areDayNumbers ? [`Read ${heading} as numbers, though they may be dates that lost their format.`] : []),

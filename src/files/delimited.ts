@@ -12,6 +12,8 @@ import { MENTIONS_TOTALS } from "./stray-rows.ts";
 
 /** In a tie the earlier wins, since a comma may be a decimal one. */
 const SEPARATORS = ["\t", ";", "|", ","];
+/** Put after the last row. DuckDB drops everything after an unclosed quotation mark, and says nothing. */
+const END = "\u0003";
 const HEAD_ROWS = 60;
 const HEAD_LENGTH = 1_000_000;
 
@@ -35,16 +37,23 @@ export async function stageDelimited(
   const width = Math.max(...rows.slice(Math.max(0, start - 1)).map(({ length }) => length));
   if (width > MOST_COLUMNS) throw new FileFault(TOO_WIDE);
 
-  await writeFile(path, Buffer.from(text).subarray(ends[start - 1] ?? 0));
+  await writeFile(path, [Buffer.from(text).subarray(ends[start - 1] ?? 0), `\n${END}\n`]);
   // One more than there should be, which catches a row that has too many.
   const ids = Array.from({ length: width + 1 }, (_, at) => `c${at}`);
-  await load(connection, { path, separator, ids, text }).catch((error: unknown) => {
+  const lastHeaded = `c${Math.max(0, names.findLastIndex(Boolean))}`;
+  await load(connection, { path, separator, ids, lastHeaded, text }).catch((error: unknown) => {
     throw faultOf(error);
   });
-  if ((await countIn(connection, STAGING)) > MOST_ROWS) throw new FileFault(TOO_LONG);
+  const count = await countIn(connection, STAGING);
+  if (count > MOST_ROWS + 1) throw new FileFault(TOO_LONG);
+  const ended = await connection.run(`DELETE FROM ${STAGING} WHERE rowid = ${count - 1} AND c0 = '${END}'`);
+  if (ended.rowsChanged === 0) throw new FileFault(UNCLOSED);
   const beyond = ids.slice(names.length).join(", ");
-  const [long] = await rowsOf(connection, `FROM ${STAGING} WHERE coalesce(${beyond}) IS NOT NULL LIMIT 1`);
-  if (long) throw tooManyCells(long.join(separator));
+  const [long] = await rowsOf(
+    connection,
+    `SELECT ${ids.join(", ")} FROM ${STAGING} WHERE coalesce(${beyond}) IS NOT NULL LIMIT 1`,
+  );
+  if (long) throw tooManyCells(long.filter(Boolean).join(separator));
 
   return {
     columns: names.map((heading, at) => ({ id: `c${at}`, heading })),
@@ -96,16 +105,22 @@ function headOf(text: string, separator: string): Head {
 
 async function load(
   connection: DuckDBConnection,
-  { path, separator, ids, text }: { path: string; separator: string; ids: readonly string[]; text: string },
+  {
+    path,
+    separator,
+    ids,
+    lastHeaded,
+    text,
+  }: Record<"path" | "separator" | "lastHeaded" | "text", string> & { ids: readonly string[] },
 ): Promise<void> {
   const cells = ids.map((id) => `nullif(trim(${id}), '') AS ${id}`);
   const loadWith = (parallel: boolean) =>
     connection.run(`
-      CREATE OR REPLACE TABLE ${STAGING} AS SELECT ${cells.join(", ")}
+      CREATE OR REPLACE TABLE ${STAGING} AS SELECT ${lastHeaded} IS NULL AS short, ${cells.join(", ")}
       FROM read_csv(${enquote(path, "'")}, auto_detect = false, header = false, delim = '${separator}', quote = '"',
-        escape = '"', new_line = '\\n', null_padding = true, parallel = ${parallel},
+        escape = '"', new_line = '\\n', null_padding = true, nullstr = '\u0001', parallel = ${parallel},
         columns = {${ids.map((id) => `${id}: 'VARCHAR'`).join(", ")}})
-      LIMIT ${MOST_ROWS + 1}`);
+      LIMIT ${MOST_ROWS + 2}`);
   // DuckDB cannot pad short rows in parallel once it meets a line break in a cell.
   await loadWith(true).catch((error: unknown) => {
     if (!text.includes('"')) throw error;

@@ -15,6 +15,7 @@ export interface Headings {
 
 const filled = (row: Row = []) => row.filter(Boolean);
 const isWords = (row: Row = []) => filled(row).length > 0 && filled(row).every((cell) => kindOf(cell) === "text");
+const isLabelled = (row: Row) => filled(row).length <= 2 && /^[^:\d]+:(?: |$)/.test(row[0] ?? "");
 const hasRepeats = (row: Row) => new Set(filled(row)).size < filled(row).length;
 
 /** Finds the headings among a table's first rows, whose cells are trimmed. At least one row has a value. */
@@ -51,8 +52,8 @@ function skippedNote(above: readonly Row[]): string {
 function firstOfTable(rows: readonly Row[]): number {
   const width = Math.max(...rows.map((row) => filled(row).length));
   const isWide = (row: Row) => filled(row).length * 2 > width || (width === 2 && !row[0] && Boolean(row[1]));
-  const isDetail = (row: Row) => filled(row).length <= 2 && /^[^:]+:(?: |$)/.test(row[0] ?? "");
-  const found = rows.findIndex((row, at) => isWide(row) && !isDetail(row) && !isPreamble(rows.slice(at)));
+  const isDetail = (row: Row, next: Row = []) => isLabelled(row) && (isLabelled(next) || !next.some(isFigure));
+  const found = rows.findIndex((row, at) => isWide(row) && !isDetail(row, rows[at + 1]) && !isPreamble(rows.slice(at)));
   return found < 0 ? rows.findIndex((row) => filled(row).length > 0) : found;
 }
 

@@ -1,7 +1,7 @@
 import { enquote } from "../engines/token.ts";
 import type { Convention } from "./conventions.ts";
 
-const CURRENCY = String.raw`[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|kr\.?|zł|Kč|Fr\.`;
+const CURRENCY = String.raw`[A-Z]{0,3}\p{Sc}|\$[A-Z]{2}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|kr\.?|zł|Kč|Fr\.`;
 /** None of them scales its number, as the k of 12k does. */
 const UNIT = "%|kg|lbs?|km|cm|mm|ml|kWh|ms|min|hrs?|hours?|days?|pcs|units?|°[CF]";
 const NUMBER = new RegExp(
@@ -28,6 +28,8 @@ interface Size {
 
 export interface WrittenNumber {
   readonly text: string;
+  /** With their marks, but no sign or unit. */
+  readonly digits: string;
   readonly unit: string | undefined;
   /** Under each decimal mark that it can be read with. */
   readonly sizes: Partial<Record<Mark, Size>>;
@@ -46,7 +48,7 @@ export function parseNumber(text: string): WrittenNumber | null {
     sizes[mark] = { whole: whole.replace(/\D/g, "").length + shift, decimals: Math.max(0, part.length - shift) };
   }
   const isCode = /^0\d|^\d{19,}$/.test(digits) || /^\+[\d ]{9,}$/.test(text);
-  return sizes.point || sizes.comma ? { text, unit: before ?? after, sizes, isCode } : null;
+  return sizes.point || sizes.comma ? { text, digits, unit: before ?? after, sizes, isCode } : null;
 }
 
 /** One way to read a whole column. */
@@ -83,8 +85,7 @@ function typeFor(whole: number, decimals: number): string {
 }
 
 /** `1.234` is `1234` with a decimal comma. */
-export function numberMeaning(text: string, convention: Convention): string {
-  const digits = NUMBER.exec(text)?.groups?.["digits"] ?? text;
+export function numberMeaning(digits: string, convention: Convention): string {
   return digits
     .replace(convention === "point" ? /[^\d.]/g : /[^\d,]/g, "")
     .replace(",", ".")

@@ -9,7 +9,7 @@ export interface Staged {
   readonly assumptions: readonly string[];
   /** How the kind of file is nearly always written. */
   readonly usual: Conventions;
-  /** It was laid out for people, and so may have totals and footnotes. */
+  /** It was laid out for people, and so may have totals and footnotes. Its column `short` marks a row that lacks cells. */
   readonly laidOut: { readonly mentionsTotals: boolean } | null;
 }
 

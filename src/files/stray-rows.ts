@@ -12,6 +12,11 @@ const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| ge
 const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?::| .{1,40})?`;
 export const MENTIONS_TOTALS = /tota|sum|somme|gesamt/i;
 
+const SUMMARIES = [
+  { label: /^$|^(?:all|overall|combined|company|alle)\b/i, of: "sum", noun: "sum" },
+  { label: /^(?:average|avg|mean|durchschnitt|moyenne)\b/i, of: "avg", noun: "average" },
+];
+
 const FOOTNOTE = /^(?:[*†©#`]|\(\d+ rows?\)$|[^:]+: |(?:\S+ ){4})/;
 const LAST_ROWS = 12;
 
@@ -33,8 +38,14 @@ export async function dropLayout(connection: DuckDBConnection, columns: readonly
     `SELECT rowid, ${listed(columns)} FROM ${STAGING} ORDER BY rowid DESC LIMIT ${LAST_ROWS}`,
   );
   const end = tail.findIndex((row) => row.slice(1).filter(Boolean).length > 1);
-  const lone = tail.slice(0, Math.max(0, end)).map(([row, first]) => ({ row, text: first ?? "" }));
-  const isUnderFigures = isFigure(tail[end]?.[1] ?? "");
+  const first =
+    1 +
+    Math.max(
+      0,
+      columns.findIndex(({ heading }) => heading !== ""),
+    );
+  const lone = tail.slice(0, Math.max(0, end)).map((row) => ({ row: row[0], text: row.slice(1, first + 1).join("") }));
+  const isUnderFigures = isFigure(tail[end]?.[first] ?? "");
   const notes = lone.filter(({ text }) => text !== "" && (FOOTNOTE.test(text) || (isUnderFigures && !isFigure(text))));
   if (notes.length > 0) await deleteRows(connection, `rowid IN (${notes.map(({ row }) => row).join(", ")})`);
   return [
@@ -106,11 +117,8 @@ export async function dropTotals(
   };
 }
 
-/** Deletes a last row that has nothing but figures, where others have words, if they add up. */
-export async function dropUnlabelledTotal(
-  connection: DuckDBConnection,
-  columns: readonly SettledColumn[],
-): Promise<string[]> {
+/** Deletes a last row with no label, or one such as "All" or "Average", if its figures bear that out. */
+export async function dropSummary(connection: DuckDBConnection, columns: readonly SettledColumn[]): Promise<string[]> {
   const amounts = columns.filter(({ kind }) => kind === "number");
   const others = columns.filter(({ kind }) => kind !== "number");
   if (amounts.length === 0 || others.length === 0) return [];
@@ -118,10 +126,11 @@ export async function dropUnlabelledTotal(
     connection,
     `SELECT rowid, concat(${listed(others)}) FROM ${STAGING} ORDER BY rowid DESC LIMIT 1`,
   );
-  if (word !== "") return [];
+  const { of, noun } = SUMMARIES.find(({ label }) => label.test(word ?? "")) ?? {};
+  if (!of) return [];
   const addsUp = amounts.map(
-    ({ sql }) => `${sql} <> 0 AND 2 * ${sql}::DOUBLE - (SELECT sum(${sql}) FROM ${STAGING}) BETWEEN -0.011 AND 0.011`,
+    ({ sql }) => `${sql} <> 0 AND abs(${sql} - (SELECT ${of}(${sql}) FROM ${STAGING} WHERE rowid < ${last})) < 0.011`,
   );
   const dropped = await deleteRows(connection, `rowid = ${last} AND rowid > 1 AND (${addsUp.join(" OR ")})`);
-  return dropped > 0 ? ["Left out the last row, which is the sum of the others."] : [];
+  return dropped > 0 ? [`Left out the last row, which is the ${noun} of the others.`] : [];
 }

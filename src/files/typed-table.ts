@@ -1,5 +1,5 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { listOf } from "../core/text.ts";
+import { countOf, listOf } from "../core/text.ts";
 import { enquote } from "../engines/token.ts";
 import { typeOf } from "./column-types.ts";
 import type { Conventions } from "./conventions.ts";
@@ -7,7 +7,7 @@ import { FileFault, quoted } from "./file-fault.ts";
 import { claimName } from "./formats.ts";
 import { settle, type SettledColumn } from "./settle.ts";
 import { countIn, type Staged, type StagedColumn, STAGING } from "./staging.ts";
-import { dropLayout, dropTotals, dropUnlabelledTotal, totalLabelIn } from "./stray-rows.ts";
+import { dropLayout, dropSummary, dropTotals, totalLabelIn } from "./stray-rows.ts";
 
 /** A query for a file's records, each column under its name and in its type. */
 export interface TypedRows {
@@ -42,11 +42,17 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
     if (!totals.areKept) columns = records;
   }
   columns ??= await typed(STAGING);
-  if (laidOut) assumptions.push(...(await dropUnlabelledTotal(connection, columns)));
+  if (laidOut) assumptions.push(...(await dropSummary(connection, columns)), ...(await shortRows(connection)));
   return {
     sql: `SELECT ${columns.map(({ sql, heading }) => `${sql} AS ${enquote(heading, '"')}`).join(", ")} FROM ${STAGING}`,
     assumptions: [...assumptions, ...renamed, ...columns.flatMap((column) => column.assumptions)],
   };
+}
+
+/** A cell may be missing from the middle of such a row, which nothing can tell. */
+async function shortRows(connection: DuckDBConnection): Promise<string[]> {
+  const count = await countIn(connection, `${STAGING} WHERE short`);
+  return count > 0 ? [`Took the last cells as empty in ${countOf(count, "row")} with too few.`] : [];
 }
 
 /** The headings, with a name for each that is empty or is there twice. */
