@@ -19,6 +19,19 @@ export function audienceOf({ covered, usedPrivateHistory, confidential, cleared 
   return confidential || usedPrivateHistory || (covered && !cleared) ? "asker" : "thread";
 }
 
+/** The terms on which a run looked into a source besides its own. This is a released format. */
+export interface SourceUse extends Omit<Exposure, "usedPrivateHistory"> {
+  readonly source: string;
+  /** The hash of its policies at the time. */
+  readonly policies: string;
+}
+
+/** The strictest of what each source that a run used allows. */
+export function audienceOfAll(own: Exposure, others: readonly SourceUse[]): Audience {
+  const all = [own, ...others.map((use) => ({ ...use, usedPrivateHistory: false }))];
+  return all.some((exposure) => audienceOf(exposure) === "asker") ? "asker" : "thread";
+}
+
 /** Whether an answer goes to its asker's own chat instead of the place where they asked. */
 export function isDiverted(audience: Audience | undefined, place: { readonly direct: boolean }): boolean {
   return audience === "asker" && !place.direct;
@@ -36,19 +49,24 @@ export function isConfidential(
 export interface Publication {
   readonly ending: { readonly audience: Audience } | null;
   readonly briefing: { readonly cleared: boolean; readonly policies?: string } | null;
+  readonly otherSources?: readonly Pick<SourceUse, "cleared">[];
 }
 
 /** Whether a run may be quoted away from its thread. Sharing an answer, or clearing a channel, opens it there only. */
-export function isQuotable({ ending, briefing }: Publication): boolean {
-  return ending?.audience === "thread" && !briefing?.cleared;
+export function isQuotable({ ending, briefing, otherSources = [] }: Publication): boolean {
+  return ending?.audience === "thread" && ![briefing, ...otherSources].some((terms) => terms?.cleared);
 }
 
 /**
  * Whether a verified answer made from a run is private. Unlike `isQuotable`, it lets through a run in a cleared channel
  * whose source has nothing to be cleared of.
  */
-export function isRestricted({ ending, briefing }: Publication, source: { readonly private: boolean }): boolean {
+export function isRestricted(
+  { ending, briefing, otherSources = [] }: Publication,
+  source: { readonly private: boolean },
+): boolean {
   const { cleared = false, policies = "" } = briefing ?? {};
+  if (otherSources.some((use) => use.cleared)) return true;
   return ending?.audience !== "thread" || (cleared && (source.private || holdsPolicies(policies)));
 }
 

@@ -1,4 +1,4 @@
-import type { Audience } from "./audience.ts";
+import type { Audience, SourceUse } from "./audience.ts";
 import { EXCLUSIONS_MARK } from "./policy-hash.ts";
 import { type Rights, sameRights } from "./rights.ts";
 
@@ -9,6 +9,8 @@ export interface Viewer {
   readonly bound: boolean;
   /** Tells the source's present policies from any others. Empty where it has none. */
   readonly policies: string;
+  /** The same of another source. Null where this person may not use it. */
+  elsewhere?(source: string): Pick<Viewer, "bound" | "policies"> | null;
 }
 
 export interface PastRun {
@@ -20,6 +22,7 @@ export interface PastRun {
   readonly covered: boolean;
   /** The policies that it ran under. */
   readonly policies: string;
+  readonly otherSources?: readonly Pick<SourceUse, "source" | "covered" | "policies">[];
 }
 
 /**
@@ -31,8 +34,33 @@ export interface PastRun {
  */
 export type Visibility = "all" | "rows" | "message" | "nothing";
 
+const LEAST_FIRST: readonly Visibility[] = ["nothing", "message", "rows", "all"];
+
+/** The least that any of the run's sources allows. */
 export function visibilityOf(viewer: Viewer, run: PastRun): Visibility {
-  const isOwn = viewer.id === run.askerId && sameRights(viewer.rights, run.rights);
+  const allowed = bySource(viewer, run).map(([there, part]) => {
+    if (there) return visibilityOnSource(there, part);
+    return run.audience === "asker" ? "nothing" : "message";
+  });
+  return LEAST_FIRST.find((visibility) => allowed.includes(visibility)) ?? "nothing";
+}
+
+/** The viewer and the run as each of the run's sources sees them. */
+function bySource(viewer: Viewer, run: PastRun): (readonly [Viewer | null, PastRun])[] {
+  const others = (run.otherSources ?? []).map(({ source, covered, policies }) => {
+    const there = viewer.elsewhere?.(source);
+    return [there ? { ...viewer, ...there } : null, { ...run, covered, policies }] as const;
+  });
+  return [[viewer, run], ...others];
+}
+
+/** It was this person who asked, and their rights have not changed since. */
+export function isOwnRun(viewer: Viewer, run: PastRun): boolean {
+  return viewer.id === run.askerId && sameRights(viewer.rights, run.rights);
+}
+
+function visibilityOnSource(viewer: Viewer, run: PastRun): Visibility {
+  const isOwn = isOwnRun(viewer, run);
   if (!isOwn && run.audience === "asker") return "nothing";
   if (!viewer.bound) return "all";
   if (predatesPolicies(viewer, run)) return "message";
@@ -45,10 +73,17 @@ export function predatesPolicies({ policies }: Pick<Viewer, "policies">, run: Pi
   return policies !== "" && policies !== run.policies;
 }
 
+/** The same for any source that it used. */
+export function predatesAnyPolicies(viewer: Viewer, run: PastRun): boolean {
+  return bySource(viewer, run).some(([there, part]) => there && predatesPolicies(there, part));
+}
+
 /** Even its message may quote what is excluded now. */
 function predatesExclusions(viewer: Viewer, run: PastRun): boolean {
-  const [now, then] = [viewer, run].map(({ policies }) => policies.split(EXCLUSIONS_MARK)[1]);
-  return now !== undefined && now !== then;
+  return bySource(viewer, run).some((pair) => {
+    const [now, then] = pair.map((side) => side?.policies.split(EXCLUSIONS_MARK)[1]);
+    return now !== undefined && now !== then;
+  });
 }
 
 /** The runs of a thread that a new run may build on, each with how much of it. */
@@ -61,5 +96,5 @@ export function visibleHistory<Run extends PastRun & { readonly status: string }
     .filter((run) => !predatesExclusions(viewer, run))
     .map((run) => ({ ...run, visibility: visibilityOf(viewer, run) }))
     .filter(({ visibility }) => visibility !== "nothing")
-    .map((run) => (predatesPolicies(viewer, run) ? { ...run, visibility: "message" } : run));
+    .map((run) => (predatesAnyPolicies(viewer, run) ? { ...run, visibility: "message" } : run));
 }

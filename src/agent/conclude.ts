@@ -1,4 +1,4 @@
-import { type Audience, audienceOf } from "../access/audience.ts";
+import { type Audience, audienceOfAll } from "../access/audience.ts";
 import { holdsPolicies } from "../access/policy-hash.ts";
 import type { Ending, Limit, Status, StopReason } from "./events.ts";
 import { isLimit } from "./limit-words.ts";
@@ -49,7 +49,7 @@ export function conclude(command: AgentCommand, state: RunState, stop: Stop): En
 }
 
 /**
- * A statement that failed counts too, because an engine's error can quote a cell. So does any run of a workflow that
+ * Of its own source. A statement that failed counts too, because an engine's error can quote a cell. So does any run of a workflow that
  * is not open to everyone, because whatever it says, even in a decline, can come from the physical catalogue.
  */
 export function readsCovered(command: AgentCommand, state: RunState): boolean {
@@ -61,7 +61,7 @@ export function readsCovered(command: AgentCommand, state: RunState): boolean {
   const steps = eventsOf(state, "step-settled");
   const turns = eventsOf(state, "model-replied");
   return [...eventsOf(state, "read-started"), ...turns, ...steps, ...recalled, ...offered, ...drafted].some(
-    ({ covered }) => covered,
+    (part) => part.covered && !("source" in part && part.source),
   );
 }
 
@@ -70,5 +70,5 @@ export function audienceFor(command: AgentCommand, state: RunState): Audience {
   const { usedPrivateHistory = false, cleared = false } = state.briefing ?? {};
   const { confidential, workflow } = commandNow(command, state);
   const covered = readsCovered(command, state) || WORKFLOWS[workflow].openTo === "admins";
-  return audienceOf({ covered, usedPrivateHistory, confidential, cleared });
+  return audienceOfAll({ covered, usedPrivateHistory, confidential, cleared }, state.otherSources);
 }

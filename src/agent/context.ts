@@ -1,7 +1,7 @@
+import type { SourceUse } from "../access/audience.ts";
 import type { Skill, SourceSettings } from "../config/settings.ts";
 import type { FiscalYear } from "../core/fiscal-year.ts";
-import type { Refusal } from "../core/refusal.ts";
-import type { ResultSet } from "../core/result-set.ts";
+import type { Outcome, Refusal } from "../core/refusal.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { Extent } from "../semantic/freshness/extent.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
@@ -9,7 +9,7 @@ import type { PlanContext } from "../semantic/plan-query.ts";
 import type { Sought } from "../semantic/values.ts";
 import type { Catalogue, Source } from "../sources/source.ts";
 import type { EventBody, Read } from "./events.ts";
-import type { RunState } from "./run-state.ts";
+import type { RunState, StoredResult } from "./run-state.ts";
 import type { AgentCommand, WorkflowName } from "./command.ts";
 
 /** A run's record. `record` resolves once the event is committed, and throws if the run has changed hands. */
@@ -35,6 +35,34 @@ export interface DailyRoom {
   readonly usd: number;
   /** Should those calls turn out to cost nothing. */
   readonly atBestUsd: number;
+}
+
+/** A source besides the run's own that its asker may use in this place. */
+export interface OtherSource {
+  readonly terms: Omit<SourceUse, "covered">;
+  readonly description: string | undefined;
+  /** A policy of it binds the asker. */
+  readonly bound: boolean;
+  readonly hasSemantics: boolean;
+  /** As far as the settings tell. Opening it may still find that SQL is off. */
+  readonly sqlAllowed: boolean;
+  /** What differs on it, under the run's rights. */
+  open(): Promise<Outcome<SourceContext>>;
+}
+
+export type SourceContext = Pick<
+  AgentContext,
+  "source" | "catalogue" | "semantics" | "sqlAllowed" | "note" | "sourceSettings" | "ages" | "inTurn"
+>;
+
+/** The table of an attached file. */
+export interface HeldFile {
+  /** As an input of a combined result. */
+  readonly read: Read;
+  /** It came with a question that was answered privately. */
+  readonly isPrivate: boolean;
+  /** Puts its rows on disk, for as long as `use` takes. */
+  onDisk<Value>(use: (path: string) => Promise<Value>): Promise<Value>;
 }
 
 /** The part of a run's context (`src/runs/context.ts`) that the loop and the tools see. */
@@ -68,8 +96,13 @@ export interface AgentContext {
   inTurn<Value>(signal: AbortSignal, read: () => Promise<Value>): Promise<Value | null>;
   /** Why this run may not switch to a workflow. */
   refusalOf(workflow: WorkflowName): Refusal | null;
-  /** A result of an earlier run that the briefing listed. Null where it is no longer stored. */
-  recall(name: string): Promise<{ readonly read: Read; readonly result: ResultSet } | null>;
+  /** A result of an earlier run that the briefing listed. */
+  recall(name: string): Promise<StoredResult | null>;
+  readonly others: readonly OtherSource[];
+  /** Set while a tool works on one of `others`. */
+  readonly onOther?: string;
+  /** Those of the thread that the asker may use. */
+  files(): Promise<readonly HeldFile[]>;
 }
 
 /** For what is only ever offered on a source with a semantic model. */

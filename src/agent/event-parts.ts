@@ -1,6 +1,7 @@
 // What both a run's own events and those of its steps are made of. A released format.
 import type { GistLine } from "../core/account.ts";
 import type { ColumnType } from "../core/result-set.ts";
+import type { ColumnLabels } from "../facts/column-labels.ts";
 import type { Fact } from "../facts/fact.ts";
 import type { Shape } from "../facts/shape.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
@@ -27,10 +28,20 @@ export interface ExternalCall {
 /** A result, less its rows. */
 export interface Read {
   readonly name: string;
-  /** `sql` is the model's own statement and `spec` one planned from a semantic model. Those two, and what another system returned, are data. */
-  readonly kind: "sql" | "spec" | "profile" | "plan" | "comparison" | "reading" | "schema" | "external";
+  /** `sql` is the model's own statement and `spec` one planned from a semantic model. Those two, and what another system returned, are data. A `file` is only ever an input. */
+  readonly kind: "sql" | "spec" | "profile" | "plan" | "comparison" | "reading" | "schema" | "external" | "file";
   readonly dialect: Dialect;
   readonly sql: string;
+  /** Where that is not the run's own. */
+  readonly source?: string;
+  /** Its rows are for `combine` alone. Neither the model nor a reader is shown them. */
+  readonly staged?: true;
+  /** Of a combined result: for each table that `sql` names, the name of that input. */
+  readonly uses?: Readonly<Record<string, string>>;
+  /** Of a combined result: every read and file behind it, each after its own inputs and without a list of them. */
+  readonly inputs?: readonly Read[];
+  /** Of an input: the labels and formats that its author gave, for a saved query. */
+  readonly labels?: ColumnLabels;
   /** What the database was sent, where `sql` reads defined tables. `sql` is what is saved, and so follows the model. */
   readonly expanded?: string;
   readonly tables: readonly string[];
@@ -39,7 +50,7 @@ export interface Read {
   readonly rowCount: number;
   readonly ms: number;
   readonly at: string;
-  /** It touches something that a policy covers. */
+  /** It touches something that a policy of its source covers. A combined result speaks of the run's own source. */
   readonly covered: boolean;
   /** The server's own account of what the query means. */
   readonly reading: readonly string[];

@@ -1,5 +1,5 @@
 import type { ChartSpec } from "../../charts/spec.ts";
-import type { Audience } from "../access/audience.ts";
+import type { Audience, SourceUse } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import type { Conventions } from "../files/conventions.ts";
@@ -60,8 +60,10 @@ export type EventBody =
   /** Intent: a statement is going to the database. */
   | ({ readonly type: "read-started" } & Pick<
       Read,
-      "name" | "kind" | "sql" | "expanded" | "spec" | "tables" | "covered"
+      "name" | "kind" | "sql" | "expanded" | "spec" | "tables" | "covered" | "source" | "staged" | "uses"
     >)
+  /** Intent: the run looks into a source besides its own. It is recorded again once that touches what a policy covers. */
+  | ({ readonly type: "source-used" } & SourceUse)
   | ToolReplied
   | HandOverEvent
   | DeepEvent

@@ -9,11 +9,13 @@ import { searchCatalogue } from "../sources/search-catalogue.ts";
 import { describeTables } from "./describe-tables.ts";
 import type { Openings, Read } from "./events.ts";
 import { type FewValues, NO_VALUES } from "./few-values.ts";
+import { otherSourcesPassage } from "./other-sources.ts";
 import { previewResult } from "./result-preview.ts";
 import { resultName, type StoredResult } from "./run-state.ts";
 import type { AgentCommand } from "./command.ts";
 import type { AgentContext } from "./context.ts";
-import { workflowOf } from "./workflows.ts";
+import { othersIn, workflowOf } from "./workflows.ts";
+import { workspacePassage } from "./workspace/describe-held.ts";
 
 const RELEVANT_TABLES = 6;
 const RELEVANT_BYTES = 6_000;
@@ -50,6 +52,9 @@ export interface Circumstances {
   /** Passages on how similar questions were answered, fenced already. */
   readonly examples?: readonly string[];
   readonly values?: FewValues;
+  /** Earlier results that `history` does not show, and the tables of attached files. */
+  readonly held?: readonly Read[];
+  readonly files?: readonly Read[];
   readonly firstResult: number;
   /** Results that were read for the run before the model was called. */
   readonly inHand: readonly StoredResult[];
@@ -73,6 +78,9 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
     ...(command.unattended ? [UNATTENDED] : []),
     ...(run.sqlAllowed && tools.includes("inspect_schema") ? relevantTables(run) : []),
     ...values.passages,
+    ...(tools.includes("inspect_schema")
+      ? otherSourcesPassage(run.source.name, othersIn(workflowOf(command), run))
+      : []),
   ];
   const end = [
     ...inHand.flatMap(({ read, result }) =>
@@ -88,9 +96,10 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
     ...earlierExchanges(history, command.timeZone),
     ...(said.length > 0 ? [`What people said in this thread:\n${fence("thread", said.join("\n"))}`] : []),
   ];
+  const { held = [], files = [] } = circumstances;
   return {
-    opening: [...start, ...examples, ...thread, ...end].join("\n\n"),
-    shortOpening: [...start, ...end].join("\n\n"),
+    opening: [...start, ...examples, ...thread, ...workspacePassage([...files, ...held]), ...end].join("\n\n"),
+    shortOpening: [...start, ...workspacePassage(files), ...end].join("\n\n"),
     ...(values.covered.length > 0 && { coveredValues: values.covered }),
   };
 }
@@ -149,6 +158,9 @@ function describeExchange({ question, reply, results, citable }: Exchange, zone:
   ].join("\n");
 }
 
-export function describeQuery({ spec, sql }: Read): string {
-  return fence(spec ? "spec" : "sql", shorten(spec ? JSON.stringify(spec) : sql, LONGEST_EARLIER_TEXT));
+/** A combined result's comes with those of its inputs. */
+export function describeQuery({ spec, sql, source, uses, inputs = [] }: Read): string {
+  const query = fence(spec ? "spec" : "sql", shorten(spec ? JSON.stringify(spec) : sql, LONGEST_EARLIER_TEXT));
+  const behind = inputs.flatMap((input) => (input.kind === "file" ? [] : `${input.name}: ${describeQuery(input)}`));
+  return [...(uses ? ["By combine:"] : source ? [`From ${source}:`] : []), query, ...behind].join("\n");
 }

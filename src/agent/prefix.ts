@@ -29,9 +29,9 @@ export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly
   const has = (name: string) => tools.some((tool) => tool.name === name);
   if (has("compose_report")) sections.push(`# Facts\n${FACT_RULES}`);
   if (run.semantics && has("search_fields")) sections.push(metricsSection(run.semantics, run.sqlAllowed));
-  if (has("inspect_schema")) sections.push(catalogueSection(run));
+  if (run.sqlAllowed && has("inspect_schema")) sections.push(catalogueSection(run));
   else if (run.sqlAllowed) sections.push(databaseIs(run.source.dialect));
-  if (run.semantics && (has("run_read_query") || has("draft_statement")))
+  if (run.semantics && run.sqlAllowed && (has("run_read_query") || has("draft_statement")))
     sections.push(...definedSection(run.semantics, run));
   if (has("load_skill")) sections.push(skillsSection(run));
   if (run.note) {
@@ -45,11 +45,11 @@ export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly
 function metricsSection({ model }: Semantics, sqlAllowed: boolean): string {
   const when = sqlAllowed
     ? "Prefer run_query to SQL: these definitions are the team's own, and the server gets their joins right. Write SQL only for what no spec can express."
-    : "run_query is the only way to read this source. If no spec can answer the question, decline.";
+    : "run_query is the only way to read this source. Where no one spec answers the question, combine several.";
   return ["# Defined metrics", when, SPEC_GUIDE, fence("fields", describeModel(model))].join("\n");
 }
 
-function definedSection({ model }: Semantics, { catalogue }: AgentContext): string[] {
+export function definedSection({ model }: Semantics, { catalogue }: AgentContext): string[] {
   const tables = describeForSql(model)(catalogue);
   return tables ? [["# Defined tables", DEFINED_GUIDE, fence("schema", tables)].join("\n")] : [];
 }

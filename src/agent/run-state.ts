@@ -1,3 +1,4 @@
+import type { SourceUse } from "../access/audience.ts";
 import type { ResultSet } from "../core/result-set.ts";
 import type { ToolCall } from "../models/model.ts";
 import type { Briefing, Decline, Effect, Ending, Limit, Presentation, Read, Report, RunEvent } from "./events.ts";
@@ -9,6 +10,8 @@ export interface StoredResult {
   readonly read: Read;
   /** Null when only the facts were loaded, and after retention. */
   readonly result: ResultSet | null;
+  /** The rows of a staged read. Its `result` is null, so that nothing shows them by mistake. */
+  readonly stagedRows?: ResultSet | null;
   /** An earlier run in the thread read it. */
   readonly recalled: boolean;
 }
@@ -20,6 +23,8 @@ export interface RunState {
   /** Calls of the latest turn that have no reply yet. */
   readonly pendingCalls: readonly ToolCall[];
   readonly results: ReadonlyMap<string, StoredResult>;
+  /** Those besides its own that it or its steps used, each once. */
+  readonly otherSources: readonly SourceUse[];
   /** The number in the name of the next result. */
   readonly nextResult: number;
   readonly presentation: Presentation | null;
@@ -46,6 +51,7 @@ const NOTHING_YET: RunState = {
   briefing: null,
   pendingCalls: [],
   results: new Map(),
+  otherSources: [],
   nextResult: 1,
   presentation: null,
   morePresented: [],
@@ -88,6 +94,8 @@ function changesOf(state: RunState, event: RunEvent): Partial<RunState> {
       return withResult(state, { read: event.read, result: event.content?.result ?? null, recalled: true });
     case "consulted":
       return withResult(state, { read: event.read, result: null, recalled: false });
+    case "source-used":
+      return withSource(state, event);
     case "stage-began":
       return { warnedOf: null, handedIn: false, pendingCalls: [] };
     case "gathered":
@@ -140,7 +148,21 @@ function effectOf(state: RunState, effect: Effect, accepted: boolean, result?: R
 }
 
 function withResult(state: RunState, stored: StoredResult): Partial<RunState> {
-  return { results: new Map(state.results).set(stored.read.name, stored) };
+  const kept = stored.read.staged ? { ...stored, result: null, stagedRows: stored.result } : stored;
+  return { results: new Map(state.results).set(stored.read.name, kept) };
+}
+
+/** Whatever was once strict about a source stays so. */
+function withSource({ otherSources }: RunState, use: SourceUse): Partial<RunState> {
+  const { source, policies, ...before } = otherSources.find((each) => each.source === use.source) ?? use;
+  const merged = {
+    source,
+    policies,
+    covered: before.covered || use.covered,
+    confidential: before.confidential || use.confidential,
+    cleared: before.cleared && use.cleared,
+  };
+  return { otherSources: [...otherSources.filter((each) => each.source !== source), merged] };
 }
 
 export function eventsOf<Type extends RunEvent["type"]>(
@@ -172,6 +194,11 @@ export function resultName({ job: { stepId } }: AgentCommand, number: number): s
 
 export function isDataRead(read: Pick<Read, "kind">): boolean {
   return read.kind === "sql" || read.kind === "spec" || read.kind === "external";
+}
+
+/** Whether its statement or spec is all there is to it, so that the run's source can give it again. */
+export function isOwnQuery({ source, uses, staged, call }: Pick<Read, "source" | "uses" | "staged" | "call">): boolean {
+  return !source && !uses && !staged && !call;
 }
 
 /** When the first worker took it, in milliseconds since 1970. Its deadline counts from then. */

@@ -1,6 +1,7 @@
 import type { BudgetSettings } from "../config/settings.ts";
 import { AGENT_READ_LIMITS } from "../sources/source.ts";
 import type { Ceilings, AgentCommand, WorkflowName } from "./command.ts";
+import type { AgentContext } from "./context.ts";
 import { DATA_ANALYSIS } from "./workflows/data-analysis.ts";
 import { DATABASE_ASSESSMENT } from "./workflows/database-assessment.ts";
 import { DEEP, DEEP_STAGES } from "./workflows/deep.ts";
@@ -34,6 +35,11 @@ export function isWorkflow(name: string): name is WorkflowName {
 /** The tools and rules that the model is working under. */
 export function workflowOf({ workflow, stage }: AgentCommand): Workflow {
   return stage ? DEEP_STAGES[stage] : WORKFLOWS[workflow];
+}
+
+/** A workflow about the database itself is granted for one source, and keeps to it. */
+export function othersIn({ openTo }: Workflow, { others = [] }: Partial<Pick<AgentContext, "others">>) {
+  return openTo === "everyone" ? others : [];
 }
 
 /** Whether its answers have rows that can be handed over. */

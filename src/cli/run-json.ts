@@ -52,9 +52,9 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
         ([
           name,
           {
-            read: { sql, expanded, columns, types, rowCount },
+            read: { sql, expanded, columns, types, rowCount, source, staged, uses },
           },
-        ]) => [name, { sql: expanded ?? sql, columns, types, rowCount }],
+        ]) => [name, { sql: expanded ?? sql, columns, types, rowCount, source, staged, uses }],
       ),
     ),
     usage: usageJson(stored),

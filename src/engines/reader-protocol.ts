@@ -11,11 +11,19 @@ export interface Answers {
   readonly plan: Plan;
 }
 
+/** A table of the workspace: a result, or a Parquet file that Footnote wrote. */
+export type GivenTable = { readonly name: string } & (
+  | { readonly result: Pick<ResultSet, "columns" | "types" | "rows"> }
+  | { readonly path: string }
+);
+
 export interface Request<Kind extends keyof Answers = keyof Answers> {
   readonly kind: Kind;
   /** The source's name, for messages. */
   readonly source: string;
   readonly path: string;
+  /** In place of the file at `path`, the database holds these and nothing else. */
+  readonly given?: readonly GivenTable[];
   readonly sql: string;
   readonly limits: ReadLimits;
   readonly timeZone: string;

@@ -20,10 +20,8 @@ export interface ReaderProgram {
   readonly definitionsSql: string;
 }
 
-/** For an engine that is a library: each statement runs in a child process that can be killed. Idle ones are reused. */
-export function openReaders(program: ReaderProgram, file: string, { name }: DriverSettings): Driver {
-  // An absolute path is never taken for a URI or for ":memory:".
-  const path = resolve(file);
+/** Child processes that serve one request each at a time, and can be killed. Idle ones are reused. */
+export function openPool(program: ReaderProgram) {
   const idle: { reader: Reader; retirement: NodeJS.Timeout }[] = [];
 
   function rest(reader: Reader): void {
@@ -33,24 +31,22 @@ export function openReaders(program: ReaderProgram, file: string, { name }: Driv
   }
 
   async function ask<Kind extends keyof Answers>(
-    kind: Kind,
-    sql: string,
-    options: DriverOptions,
+    request: Request<Kind>,
+    signal: AbortSignal,
     sink?: Sink,
   ): Promise<Answer<Kind>> {
-    const { limits, timeZone, signal } = options;
     while (!signal.aborted) {
       const rested = idle.pop();
       clearTimeout(rested?.retirement);
       const reader = rested?.reader ?? startReader(program);
-      const answer = await reader.ask({ kind, source: name, path, sql, limits, timeZone }, signal, sink);
+      const answer = await reader.ask(request, signal, sink);
       // After a giant value, ending the process is the sure way to give its memory back.
       if (answer && reader.isAlive() && (answer.ok || answer.code !== "RESULT_TOO_LARGE")) rest(reader);
       else await reader.kill();
       if (answer) return answer;
       if (!rested) {
         return unavailable(
-          name,
+          request.source,
           "its reader process did not start",
           "Check this machine's free memory and process limits.",
         );
@@ -58,6 +54,27 @@ export function openReaders(program: ReaderProgram, file: string, { name }: Driv
     }
     return cancelled();
   }
+
+  async function close(): Promise<void> {
+    const rested = idle.splice(0);
+    for (const { retirement } of rested) clearTimeout(retirement);
+    await Promise.all(rested.map(({ reader }) => reader.kill()));
+  }
+
+  return { ask, close };
+}
+
+/** For an engine that is a library: each statement runs in a child process. */
+export function openReaders(program: ReaderProgram, file: string, { name }: DriverSettings): Driver {
+  // An absolute path is never taken for a URI or for ":memory:".
+  const path = resolve(file);
+  const pool = openPool(program);
+  const ask = <Kind extends keyof Answers>(
+    kind: Kind,
+    sql: string,
+    { limits, timeZone, signal }: DriverOptions,
+    sink?: Sink,
+  ) => pool.ask({ kind, source: name, path, sql, limits, timeZone }, signal, sink);
 
   return {
     tables: (options) => ask("tables", "", options),
@@ -73,11 +90,7 @@ export function openReaders(program: ReaderProgram, file: string, { name }: Driv
     read: (sql, options) => ask("read", sql, options),
     stream: (sql, options, sink) => ask("stream", sql, options, sink),
     plan: (sql, options) => ask("plan", sql, options),
-    async close() {
-      const rested = idle.splice(0);
-      for (const { retirement } of rested) clearTimeout(retirement);
-      await Promise.all(rested.map(({ reader }) => reader.kill()));
-    },
+    close: pool.close,
   };
 }
 

@@ -62,13 +62,24 @@ export async function exportCases(session: Session, { sources, only, withPrivate
 }
 
 /** A spec stays a spec, so that "last month" moves with the calendar. */
-function fromVerified({ id, source, question, spec, sql, isDated, setAside, isPrivate }: VerifiedAnswer): Candidate {
+function fromVerified({
+  id,
+  source,
+  question,
+  spec,
+  sql,
+  recipe,
+  isDated,
+  setAside,
+  isPrivate,
+}: VerifiedAnswer): Candidate {
   const fault =
     setAside === null
-      ? isDated && "Its query's dates do not keep to the question's."
+      ? ((recipe && "No one query of this source gives its answer.") ??
+        (isDated && "Its query's dates do not keep to the question's."))
       : `Its query was set aside. ${setAside}`;
   const gold = fault
-    ? { sql: null, todo: `${fault} ${FILL_IN}`, answeredWith: spec ?? sql }
+    ? { sql: null, todo: `${fault} ${FILL_IN}`, answeredWith: spec ?? sql ?? recipe }
     : spec
       ? { spec }
       : { sql };

@@ -69,7 +69,8 @@ export function questionsIn<Question extends Record<"command" | "ending" | "brie
 ): Promise<Question[]> {
   return session.query(
     `select command, facts as ending,
-       (select facts from footnote.events where run_id = id and type = 'briefed' order by seq desc limit 1) as briefing
+       (select facts from footnote.events where run_id = id and type = 'briefed' order by seq desc limit 1) as briefing,
+       array(select facts from footnote.events where run_id = id and type = 'source-used') as "otherSources"
      from footnote.runs join footnote.events on run_id = id and type = 'ended'
      where admitted_at >= $1 and admitted_at < $2 and admission_key like '["message"%' and withdrawn is null
      order by number desc limit $3`,

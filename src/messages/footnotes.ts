@@ -1,5 +1,6 @@
 import { callName } from "../agent/calls.ts";
 import type { Read } from "../agent/events.ts";
+import { firstStartOf } from "../agent/run-state.ts";
 import { DEFINITIONS } from "../agent/schema-evidence.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
@@ -15,20 +16,26 @@ export interface Footnote {
 
 export function footnotesOf({ run, state }: StoredRun, { cited }: Answer): Footnote[] {
   return cited.map((read, index) => {
-    const recalled = Boolean(state.results.get(read.name)?.recalled);
-    const earlier = recalled ? `, read ${moment(read.at, run.command.timeZone)}` : "";
+    // A combined result is as old as its oldest read.
+    const times = [read, ...(read.inputs ?? [])].flatMap(({ kind, at }) => (kind === "file" ? [] : at));
+    const [oldest = read.at] = times.sort();
+    const recalled =
+      Boolean(state.results.get(read.name)?.recalled) ||
+      (read.uses !== undefined && Date.parse(oldest) < (firstStartOf(state) ?? 0));
+    const earlier = recalled ? `, read ${moment(oldest, run.command.timeZone)}` : "";
     return { number: index + 1, text: `${describeRead(read)}${earlier}`, recalled };
   });
 }
 
-export function describeRead({ name, kind, tables, rowCount, operations, item, call }: Read): string {
+export function describeRead({ name, kind, tables, rowCount, operations, item, call, source }: Read): string {
   if (call) return `The reply of ${callName(call)}`;
   if (name === DEFINITIONS) return "The team's definitions";
   if (kind === "schema") return `The database's catalogue${tables.length > 0 ? `, on ${listOf(tables)}` : ""}`;
   if (operations) {
     return `The ${operations.kind} reading: ${operations.available ? countOf(rowCount, "row") : "not available"}`;
   }
-  const from = tables.length > 0 ? listOf(tables) : "a query";
+  const what = tables.length > 0 ? listOf(tables) : "a query";
+  const from = source ? `${what} in ${source}` : what;
   if (kind === "plan") return `The engine's estimates for reading ${from}`;
   if (kind === "comparison") return `The engine's estimates for two ways of reading ${from}`;
   if (kind === "profile") return `Counts of the columns of ${from}`;

@@ -44,6 +44,8 @@ export function describeEvent(event: RunEvent): string {
       return describeReply(event);
     case "recalled":
       return `Took ${event.read.name} from earlier in the thread`;
+    case "source-used":
+      return `Used the source ${event.source}${event.covered ? ", where a policy covers it" : ""}`;
     case "consulted":
       return `Cited the catalogue${event.read.tables.length > 0 ? `: ${event.read.tables.join(", ")}` : ""}`;
     case "attached":

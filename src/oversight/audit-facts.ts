@@ -1,6 +1,6 @@
 // Each of these lists what stays, never what goes, so that a field or an event added later is erased by default.
 import { withoutItem } from "../agent/deep/map-rows.ts";
-import type { RunEvent } from "../agent/events.ts";
+import type { Read, RunEvent } from "../agent/events.ts";
 import type { StoredCommand } from "../runs/stored-command.ts";
 
 const KEPT_OF_COMMAND = [
@@ -111,8 +111,22 @@ export function deliveryFacts({ version, posts, doubted, heard, file, pictures =
 /** An event of someone else's run, less its prompt and whatever it copied from the results named in `erased`. */
 export function withoutQuotes(event: RunEvent, erased: ReadonlySet<string>): RunEvent {
   if (event.type === "briefed" || event.type === "model-replied") return { ...event, content: undefined };
-  if (event.type !== "recalled" || !erased.has(event.read.name)) return event;
-  const { name, kind, dialect, tables, rowCount, ms, at, covered } = event.read;
+  if (event.type === "tool-replied" && event.effect?.kind === "read")
+    return { ...event, effect: { kind: "read", read: withoutErasedInputs(event.effect.read, erased) } };
+  if (event.type === "gathered") return { ...event, read: withoutErasedInputs(event.read, erased) };
+  if (event.type !== "recalled") return event;
+  return erased.has(event.read.name)
+    ? { type: event.type, at: event.at, read: blanked(event.read) }
+    : { ...event, read: withoutErasedInputs(event.read, erased) };
+}
+
+/** A combined result repeats what its inputs say of themselves. */
+function withoutErasedInputs(read: Read, erased: ReadonlySet<string>): Read {
+  if (!read.inputs?.some(({ name }) => erased.has(name))) return read;
+  return { ...read, inputs: read.inputs.map(blanked), shape: undefined, reading: [], warnings: [], notes: [] };
+}
+
+function blanked({ name, kind, dialect, source, tables, rowCount, ms, at, covered }: Read): Read {
   const blank = { sql: "(erased)", columns: [], types: [], reading: [], warnings: [], notes: [] };
-  return { type: event.type, at: event.at, read: { name, kind, dialect, tables, rowCount, ms, at, covered, ...blank } };
+  return { name, kind, dialect, source, tables, rowCount, ms, at, covered, ...blank };
 }

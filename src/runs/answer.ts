@@ -116,7 +116,7 @@ function sortedBy(result: ResultSet, { column, descending }: NonNullable<Present
 
 function lastRead({ results }: RunState): Shown | null {
   const stored = [...results.values()].findLast(
-    ({ read, recalled }) => !recalled && isDataRead(read) && read.rowCount > 0,
+    ({ read, recalled }) => !recalled && !read.staged && isDataRead(read) && read.rowCount > 0,
   );
   return stored ? { read: stored.read, result: stored.result, chart: null, unfinished: true } : null;
 }

@@ -39,5 +39,6 @@ export function asPastRun({ run: { command }, state }: StoredRun): PastRun {
     audience: eventsOf(state, "shared").length > 0 ? "thread" : (state.ending?.audience ?? "asker"),
     covered: readsCovered(command, state),
     policies: state.briefing?.policies ?? "",
+    otherSources: state.otherSources,
   };
 }

@@ -1,7 +1,8 @@
-import { type Viewer, type Visibility, visibleHistory } from "../access/history.ts";
+import { isOwnRun, type Viewer, type Visibility, visibleHistory } from "../access/history.ts";
 import { callName, callsOf } from "../agent/calls.ts";
+import type { Read } from "../agent/events.ts";
 import type { Exchange } from "../agent/opening.ts";
-import { eventsOf, isDataRead, type RunState } from "../agent/run-state.ts";
+import { eventsOf, isDataRead, isOwnQuery, type RunState } from "../agent/run-state.ts";
 import { endedRunsBy, endedRunsIn } from "../ledger/runs.ts";
 import type { Session } from "../ledger/session.ts";
 import { isAbout } from "../reader/read-about.ts";
@@ -14,6 +15,7 @@ import { asPastRun, loadState, type StoredRun } from "./stored-run.ts";
 const RUNS_LOOKED_AT = 12;
 const RUNS_REMEMBERED = 6;
 const RESULTS_OF_A_RUN = 3;
+const MOST_HELD = 16;
 
 interface Latest {
   readonly spec: unknown;
@@ -26,8 +28,10 @@ interface Latest {
 export interface ThreadHistory {
   /** Oldest first. */
   readonly exchanges: readonly Exchange[];
-  /** The results in those exchanges, each with the run that holds it. */
+  /** The results that this asker may use, each with the run that holds it. */
   readonly earlier: Readonly<Record<string, string>>;
+  /** Those of them that the exchanges do not show: staged reads, and what an answer did not cite. */
+  readonly held: readonly Read[];
   readonly usedPrivate: boolean;
   /** The thread's latest answer, which a follow-up would build on. Its spec is null unless this asker may see it. */
   readonly latest: Latest | null;
@@ -58,14 +62,15 @@ export async function threadHistory(
   const visible = visibleHistory(viewer, usable).slice(0, RUNS_REMEMBERED).toReversed();
 
   const remembered = await Promise.all(
-    visible.map(async ({ run: { id, command, thread }, visibility }) => ({
-      id,
-      exchange: {
-        ...exchangeOf(command.question, await loadState(session, id, "all"), visibility),
-        // A slot names its results from r1, which is safe only where it opened the thread.
-        citable: thread === run.thread && (!command.unattended || id === past.at(-1)?.run.id),
-      },
-    })),
+    visible.map(async (earlier) => {
+      const { id, command, thread } = earlier.run;
+      const state = await loadState(session, id, "all");
+      // A slot names its results from r1, which is safe only where it opened the thread.
+      const citable = thread === run.thread && (!command.unattended || id === past.at(-1)?.run.id);
+      const exchange = { ...exchangeOf(command.question, state, earlier.visibility), citable };
+      const isOwn = earlier.visibility === "all" && isOwnRun(viewer, earlier);
+      return { id, exchange, held: citable && isOwn ? unshownOf(state, exchange) : [] };
+    }),
   );
   const answers = asked.filter((earlier) => earlier.run.status !== "declined");
   const latest = answers.find((earlier) => !isAbout(readingOf(earlier)));
@@ -74,7 +79,7 @@ export async function threadHistory(
   return {
     latest: latest
       ? {
-          spec: read?.spec ?? null,
+          spec: (read && isOwnQuery(read) ? read.spec : null) ?? null,
           isPrivate: asPastRun(latest).audience === "asker",
           ...(read && { reading: readingOf(latest), result: read.name }),
         }
@@ -82,10 +87,11 @@ export async function threadHistory(
     defined: isAbout(last) && !last.follows ? last.about : [],
     exchanges: remembered.map(({ exchange }) => exchange),
     earlier: Object.fromEntries(
-      remembered.flatMap(({ id, exchange }) =>
-        exchange.citable ? exchange.results.map(({ read }) => [read.name, id]) : [],
+      remembered.flatMap(({ id, exchange, held }) =>
+        exchange.citable ? [...exchange.results.map(({ read }) => read), ...held].map(({ name }) => [name, id]) : [],
       ),
     ),
+    held: remembered.flatMap(({ held }) => held).slice(-MOST_HELD),
     usedPrivate: visible.some(({ audience }) => audience === "asker"),
     nextResult: Math.max(1, ...past.map(({ state }) => state.nextResult)),
   };
@@ -125,6 +131,14 @@ async function answeredHere(
   return others.filter(
     (other) => other.state.briefing && other.state.ending?.stopReason !== "handed-over" && cameHere(other),
   );
+}
+
+/** What a run read and never published is its asker's alone. */
+function unshownOf({ results }: RunState, shown: Exchange): Read[] {
+  return [...results.values()]
+    .filter(({ read, result, stagedRows, recalled }) => isDataRead(read) && !recalled && (result ?? stagedRows))
+    .map(({ read }) => read)
+    .filter((read) => !shown.results.some((each) => each.read === read));
 }
 
 function exchangeOf(question: string, state: RunState, visibility: Visibility): Omit<Exchange, "citable"> {

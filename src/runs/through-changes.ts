@@ -34,7 +34,12 @@ export async function workThroughChanges<Result>(
   }
 
   return withLoaded(services, async (own) => {
-    const hasLost = () => withLoaded(services, async (latest) => hasLostRights(run.command, own, latest));
+    const hasLost = () =>
+      withLoaded(services, async (latest) =>
+        [run.command, ...run.journal.state().otherSources].some(({ source }) =>
+          hasLostRights({ ...run.command, source }, own, latest),
+        ),
+      );
     const stopListening = live.onChange(() => {
       hasLost()
         .then((lost) => lost && endRun(run, RIGHTS_CHANGED, own))

@@ -48,6 +48,8 @@ export interface Source {
 }
 
 export const AGENT_READ_LIMITS: ReadLimits = { rows: 5_000, bytes: 4 * 1024 * 1024, timeoutMs: 10_000 };
+/** For a read that only `combine` sees. */
+export const STAGED_LIMITS: ReadLimits = { ...AGENT_READ_LIMITS, rows: 100_000, bytes: 16 * 1024 * 1024 };
 export const HAND_OVER_LIMITS: ReadLimits = { rows: 100_000, bytes: 64 * 1024 * 1024, timeoutMs: 15 * 60_000 };
 
 /** What to say of a source whose catalogue is empty. */

@@ -4,6 +4,7 @@ import { shorten } from "../../core/text.ts";
 import type { Read } from "../events.ts";
 import { type Filter, selectionOf } from "../../facts/sql/filters.ts";
 import { originsOf } from "../../facts/sql/origins.ts";
+import { tablesOf } from "../workspace/input-origins.ts";
 import type { Mapping } from "./events.ts";
 import { itemIn } from "./map-rows.ts";
 
@@ -58,8 +59,15 @@ function shows(item: string, found: Found): boolean {
 }
 
 /** By column. A name that was typed into the select list shows nothing. */
-function cellsOf({ read: { sql, dialect, kind }, result }: Found): string[][] {
-  const origins = originsOf({ sql, dialect, result, written: kind === "sql" ? "model" : "server" });
+function cellsOf(found: Found): string[][] {
+  const [{ sql, dialect, kind }, { result }] = [found.read, found];
+  const origins = originsOf({
+    sql,
+    dialect,
+    result,
+    tables: tablesOf(found.read),
+    written: kind === "sql" ? "model" : "server",
+  });
   return origins.flatMap(({ read, opaque }, at) => (read || opaque ? [result.rows.map((row) => itemIn(row[at]))] : []));
 }
 

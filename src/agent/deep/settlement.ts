@@ -31,7 +31,9 @@ export function settlementOf(step: string, command: AgentCommand, state: RunStat
   const judgement = judgementIn(state);
   const claims = decline ? [] : (report?.claims ?? []);
   const cited = claims.flatMap(({ evidence }) => evidence);
-  const read = [...state.results.values()].flatMap((stored) => (isDataRead(stored.read) ? stored.read.name : []));
+  const read = [...state.results.values()].flatMap((stored) =>
+    isDataRead(stored.read) && !stored.read.staged ? stored.read.name : [],
+  );
   const uncited = outcome === "cut-short" || outcome === "undetermined" ? read : [];
   return {
     step,

@@ -31,14 +31,15 @@ export function withLabels(statement: Statement, today: string, given: ColumnLab
   const origins = originsOf(statement);
   const formats = entries.map((entry, at): ValueFormat | null => {
     const style = entry?.format ?? (entry?.currency ? "currency" : null);
-    if (!style || result.types[at] !== "number") return null;
+    if (!style || result.types[at] !== "number") return result.formats?.[at] ?? null;
     if (style === "percent") return origins[at]?.traits.includes("hundredfold") ? { style, of: 100 } : { style };
     return style === "currency" && entry?.currency ? { style, currency: entry.currency.toUpperCase() } : { style };
   });
   // Amounts beside a column of currencies are in those, unless their author names one.
   const currency = result.columns.findIndex((name) => /^currency(?:.?code)?$/i.test(name));
-  const traits = formats.map((format) =>
-    format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null,
+  const traits = formats.map(
+    (format, at) =>
+      result.traits?.[at] ?? (format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null),
   );
   const { columns } = statementShape({ ...statement, result: { ...result, formats } }, today);
   return {

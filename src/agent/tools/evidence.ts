@@ -5,14 +5,16 @@ import { asEvidence, type Found } from "../as-evidence.ts";
 import { type AgentContext, hasPolicies } from "../context.ts";
 import { checkItems } from "../deep/items.ts";
 import type { Read } from "../events.ts";
+import { recordUses } from "../other-sources.ts";
 import { catalogueAsResult, DEFINITIONS, SCHEMA, tablesNamedIn } from "../schema-evidence.ts";
 import { allowanceOf, citesSchema, namesChecked, typedTextFault } from "./model-text.ts";
 
 export type { Found };
 
-/** The examples say `r1`, which in a step can only mean its own. */
-export function inFull(name: string, { command: { job } }: AgentContext): string {
-  return job.kind === "step" && /^r\d+$/.test(name) ? `${job.stepId}.${name}` : name;
+/** The examples say `r1`, which in a step means its own unless the thread has one. */
+export function inFull(name: string, { command: { job }, journal }: AgentContext): string {
+  const isOfThread = Object.hasOwn(journal.state().briefing?.earlier ?? {}, name);
+  return job.kind === "step" && /^r\d+$/.test(name) && !isOfThread ? `${job.stepId}.${name}` : name;
 }
 
 /** A result of this run, or one of the thread's earlier runs, which is then copied onto this run's record. */
@@ -22,10 +24,15 @@ export async function findResult(name: string, run: AgentContext): Promise<Outco
   if (own?.result) return accept({ read: own.read, result: own.result });
 
   const earlier = Object.keys(state.briefing?.earlier ?? {});
-  const recalled = earlier.includes(name) ? await run.recall(name) : null;
-  if (recalled) {
-    await run.journal.record({ type: "recalled", read: recalled.read, content: { result: recalled.result } });
-    return accept(recalled);
+  const { read, result } = (earlier.includes(name) ? await run.recall(name) : own) ?? {};
+  if (read?.staged)
+    return refuse(
+      "RESULT_UNKNOWN",
+      `${name} is staged, so it cannot be shown or cited. Use a result of combine over it.`,
+    );
+  if (read && result && (await recordUses(read, run))) {
+    await run.journal.record({ type: "recalled", read, content: { result } });
+    return accept({ read, result });
   }
   const known = [...new Set([...earlier, ...state.results.keys(), ...(citesSchema(run) ? [SCHEMA] : [])])].filter(
     (other) => other !== name,

@@ -1,6 +1,7 @@
 import type { AgentContext } from "../context.ts";
-import { workflowOf } from "../workflows.ts";
+import { othersIn, workflowOf } from "../workflows.ts";
 import type { Workflow } from "../workflows/workflow.ts";
+import { combine } from "./combine.ts";
 import { comparePlans } from "./compare-plans.ts";
 import { composeReport } from "./compose-report.ts";
 import { decline } from "./decline.ts";
@@ -10,6 +11,7 @@ import { inspectOperations } from "./inspect-operations.ts";
 import { inspectPlan } from "./inspect-plan.ts";
 import { inspectSchema } from "./inspect-schema.ts";
 import { loadSkill } from "./load-skill.ts";
+import { onAnySource } from "./on-any-source.ts";
 import { PRESENT_ANSWER_FORMS } from "./present-answer.ts";
 import { profileTable } from "./profile-table.ts";
 import { recommendChange } from "./recommend-change.ts";
@@ -17,7 +19,7 @@ import { runQuery } from "./run-query.ts";
 import { runReadQuery } from "./run-read-query.ts";
 import { searchFieldsTool } from "./search-fields.ts";
 import { SWITCH_WORKFLOW_FORMS } from "./switch-workflow.ts";
-import type { Tool } from "./tool.ts";
+import { type Tool, waysOn } from "./tool.ts";
 
 export const AGENT_TOOLS: readonly Tool[] = [
   searchFieldsTool,
@@ -26,6 +28,7 @@ export const AGENT_TOOLS: readonly Tool[] = [
   inspectSchema,
   profileTable,
   runReadQuery,
+  combine,
   inspectPlan,
   comparePlans,
   recommendChange,
@@ -37,20 +40,23 @@ export const AGENT_TOOLS: readonly Tool[] = [
   ...SWITCH_WORKFLOW_FORMS,
 ];
 
+/** These take `source`, as do all that read one. */
+const LOOKING = new Set([searchFieldsTool, inspectSchema]);
+
 /** The tools that a run is shown, which are also the only ones that it can call. */
 export function toolsFor(
   workflow: Workflow,
-  { sqlAllowed, semantics, skills = [] }: Pick<AgentContext, "sqlAllowed" | "semantics" | "skills">,
+  run: Pick<AgentContext, "sqlAllowed" | "semantics" | "skills"> & Partial<Pick<AgentContext, "others">>,
 ): Tool[] {
-  const modelled = semantics !== null;
-  const met = {
-    sql: sqlAllowed,
-    semantics: modelled,
-    "only-sql": !modelled,
-    "only-semantics": !sqlAllowed,
-    both: sqlAllowed && modelled,
-  };
-  const own = AGENT_TOOLS.filter(({ name, needs }) => workflow.tools.includes(name) && (!needs || met[needs]));
+  const { skills = [] } = run;
+  const others = othersIn(workflow, run);
+  const elsewhere = others.map(({ sqlAllowed, hasSemantics }) => waysOn({ sqlAllowed, semantics: hasSemantics }));
+  const own = AGENT_TOOLS.filter(({ name }) => workflow.tools.includes(name)).flatMap((tool) => {
+    const { needs } = tool;
+    if (!needs) return tool;
+    if (workflow.openTo !== "everyone" || !(tool.reads || LOOKING.has(tool))) return waysOn(run)[needs] ? tool : [];
+    return [waysOn(run), ...elsewhere].some((ways) => ways[needs]) ? onAnySource(tool, { others }) : [];
+  });
   return [...own, ...(skills.length > 0 ? [loadSkill] : [])].map((tool) =>
     tool === composeReport ? { ...tool, description: `${tool.description} ${workflow.verdict.rule}` } : tool,
   );

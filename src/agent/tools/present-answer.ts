@@ -6,7 +6,7 @@ import { listOf, shorten } from "../../core/text.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
-import { eventsOf, isDataRead, type RunState } from "../run-state.ts";
+import { eventsOf, isDataRead, isOwnQuery, type RunState } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
 import type { AgentContext } from "../context.ts";
 import { HANDED_BACK } from "./compose-report.ts";
@@ -107,6 +107,10 @@ async function present(
   const typed = typedFigureIn(found.value) ?? typedTextFault(found.value, run);
   if (typed) return refusedOverData(typed, MEND);
   const wider = { fullSql: input.fullSql || undefined, fullSpec: input.fullSpec };
+  if ((wider.fullSql || wider.fullSpec) && !isOwnQuery(found.value.read)) {
+    const message = `Only a query of ${run.source.name} alone can be run in full. Present ${name} without the wider query.`;
+    return refused({ code: "INPUT_INVALID", message });
+  }
   const fault = await faultIn(wider, run);
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 

@@ -13,12 +13,12 @@ export const runQuery = defineTool({
   description:
     "Runs a query spec over the defined metrics, and stores its result under the next name (r1, r2, …). The server " +
     "picks the tables and joins, so totals are never inflated.",
-  input: z.strictObject({ spec: z.unknown() }),
-  shownAs: z.strictObject({ spec: querySpecSchema }),
+  input: z.strictObject({ spec: z.unknown(), stage: z.boolean().optional() }),
+  shownAs: z.strictObject({ spec: querySpecSchema, stage: z.boolean().optional() }),
   needs: "semantics",
   example: { spec: { projections: [{ field: "Region" }, { field: "Revenue", order_by: "desc" }] } },
   reads: true,
-  async run({ spec }, run, call) {
+  async run({ spec, stage }, run, call) {
     const semantics = semanticsOf(run);
     const plan = planQuery(semantics.model, spec, semantics.context);
     if (!plan.ok) return refusedOverData(plan, "The spec was not run.");
@@ -26,7 +26,8 @@ export const runQuery = defineTool({
     const hints = await hintsFor(planned, semantics);
     const { sql, covered, reading } = planned;
     const timeliness = await timelinessOf(run, planned);
-    const read = (statement: string) => run.source.read(statement, readOptions(run));
+    const staged = stage || undefined;
+    const read = (statement: string) => run.source.read(statement, readOptions(run, { staged }));
     // The reader sets a limit only for a ranking that it was asked for.
     const speaker = run.journal.state().briefing?.speaker;
     const isLimitAsked = speaker?.kind === "reader" || (speaker?.kind === "verified" && Boolean(speaker.reading));
@@ -35,6 +36,7 @@ export const runQuery = defineTool({
         kind: "spec",
         sql,
         spec: planned.spec,
+        staged,
         covered,
         reading,
         async fetch() {

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
@@ -20,7 +21,7 @@ export const runReadQuery = defineTool({
     "Runs one read-only statement and stores its result under the next name (r1, r2, …). A result of more than " +
     `${AGENT_READ_LIMITS.rows.toLocaleString("en-US")} rows is refused rather than cut, so aggregate in SQL. ` +
     "Joining a table to its many side repeats its rows: aggregate before you join, or count distinct keys.",
-  input: sqlInput.extend({ columns: columnLabels }),
+  input: sqlInput.extend({ columns: columnLabels, stage: z.boolean().optional() }),
   needs: "sql",
   example: {
     sql: "SELECT region, sum(total) AS revenue FROM orders GROUP BY region ORDER BY revenue DESC",
@@ -28,7 +29,7 @@ export const runReadQuery = defineTool({
   },
   reads: true,
   identity: ({ sql }, run) => sqlIdentity({ sql }, run),
-  async run({ sql, columns }, run, call) {
+  async run({ sql, columns, stage }, run, call) {
     const { source } = run;
     const sent = expanded(sql, run);
     if (!sent.ok) return refused(sent);
@@ -38,6 +39,7 @@ export const runReadQuery = defineTool({
       {
         kind: "sql",
         ...statement,
+        staged: stage || undefined,
         async fetch(options) {
           const read = (await newlyExposed(source)) ?? (await source.read(sent.value, options));
           if (!read.ok) return read;

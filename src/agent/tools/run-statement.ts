@@ -3,18 +3,21 @@ import { fence } from "../../core/fence.ts";
 import type { Outcome, Refusal } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
+import { WORKSPACE_DIALECT } from "../../engines/workspace.ts";
 import { guardStatement } from "../../sources/guard.ts";
-import { AGENT_READ_LIMITS, type ReadCode, type ReadOptions } from "../../sources/source.ts";
+import { AGENT_READ_LIMITS, type ReadCode, type ReadOptions, STAGED_LIMITS } from "../../sources/source.ts";
 import { allowanceOf } from "../allowance.ts";
 import { beforeDeadline, limitAhead, timeLeftMs } from "../budget.ts";
 import { type AgentContext, hasPolicies } from "../context.ts";
 import type { Read } from "../events.ts";
 import { reportNow } from "../limit-words.ts";
 import { metersOf } from "../meters.ts";
+import { recordUse } from "../other-sources.ts";
 import { previewResult } from "../result-preview.ts";
-import { eventsOf } from "../run-state.ts";
+import { eventsOf, isOwnQuery } from "../run-state.ts";
 import { tableNotes, tablesRead } from "../tables-read.ts";
 import { presentsRows } from "../workflows.ts";
+import { describeHeld } from "../workspace/describe-held.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 
 const LONGEST_ENGINE_ERROR = 1_000;
@@ -34,7 +37,9 @@ const SETTLED_FAILURES: ReadonlySet<string | null> = new Set<ReadCode>([
   "RESULT_TOO_LARGE",
 ]);
 
-export interface Statement extends Pick<Read, "kind" | "sql" | "expanded" | "spec"> {
+export interface Statement extends Pick<Read, "kind" | "sql" | "expanded" | "spec" | "staged" | "uses"> {
+  /** Where the statement's own text does not tell. */
+  readonly tables?: readonly string[];
   /** Known only for a planned statement. Any other on a source with policies is taken to be covered. */
   readonly covered?: boolean;
   readonly reading?: readonly string[];
@@ -66,59 +71,59 @@ export interface Fetched {
       | "profiled"
       | "findings"
       | "operations"
+      | "inputs"
     >
   >;
 }
 
 /** The one path from a tool to the database: budget, guard, recorded intent, bounded read. */
 export async function runStatement(statement: Statement, run: AgentContext, call: CallFacts): Promise<ToolOutcome> {
-  const { source, catalogue } = run;
-  const { kind, sql, spec, covered = hasPolicies(run), reading = [] } = statement;
+  const { catalogue, onOther: source } = run;
+  const { kind, sql, spec, staged, uses, covered = hasPolicies(run), reading = [] } = statement;
   const expanded = statement.expanded === sql ? undefined : statement.expanded;
   const name = call.resultName;
+  const dialect = uses ? WORKSPACE_DIALECT : run.source.dialect;
   const barred = barredBy(run, call);
   if (barred) return barred;
   for (const written of statement.guarded ?? [sql]) {
-    const guarded = await guardStatement(source.dialect, written);
+    const guarded = await guardStatement(dialect, written);
     if (!guarded.ok) return refused(guarded);
   }
 
-  const tables = tablesRead(catalogue, expanded ?? sql);
+  const tables = statement.tables ?? tablesRead(catalogue, expanded ?? sql);
+  const intent = { name, kind, sql, expanded, spec, tables, covered, source, staged, uses };
   const attempt = async () => {
-    await run.journal.record({ type: "read-started", name, kind, sql, expanded, spec, tables, covered });
+    if (source) await recordUse(source, covered, run);
+    await run.journal.record({ type: "read-started", ...intent });
     const startedAt = run.now();
-    return { fetched: await statement.fetch(readOptions(run)), startedAt, ms: run.now() - startedAt };
+    return { fetched: await statement.fetch(readOptions(run, { staged })), startedAt, ms: run.now() - startedAt };
   };
   const attempted = await beforeDeadline(run, (signal) => run.inTurn(signal, attempt));
   if (!attempted) return refused({ code: "CANCELLED", message: "The database was busy until the run's time was up." });
   const { fetched, startedAt, ms } = attempted;
-  if (!fetched.ok) return { ...failed(fetched, run), databaseMs: ms };
+  if (!fetched.ok) return { ...failed(fetched, intent, run), databaseMs: ms };
 
   const { result, warnings = [], advice = [] } = fetched.value;
-  const notes = [...(fetched.value.notes ?? []), ...tableNotes(catalogue, tables)];
+  const notes = [...(fetched.value.notes ?? []), ...(uses ? [] : tableNotes(catalogue, tables))];
   const { columns, types, rows } = result;
   const at = new Date(startedAt).toISOString();
   const facts = {
-    name,
-    kind,
-    dialect: source.dialect,
-    sql,
-    expanded,
-    spec,
-    tables,
+    ...intent,
+    dialect,
     columns,
     types,
-    covered,
     reading,
     warnings,
     notes,
     ...fetched.value.facts,
   };
   const remarks = [...warnings, ...balanceNotes(result), ...notes, ...advice];
+  const read = { ...facts, rowCount: rows.length, ms, at };
+  const preview = staged ? `Staged for combine.\n${fence("tables", describeHeld(read))}` : previewResult(name, result);
   return {
     code: null,
-    text: [previewResult(name, result), ...(remarks.length > 0 ? [fence("notes", remarks.join("\n"))] : [])].join("\n"),
-    effect: { kind: "read", read: { ...facts, rowCount: rows.length, ms, at } },
+    text: [preview, ...(remarks.length > 0 ? [fence("notes", remarks.join("\n"))] : [])].join("\n"),
+    effect: { kind: "read", read },
     result,
     databaseMs: ms,
   };
@@ -144,7 +149,7 @@ function barredBy(run: AgentContext, call: CallFacts): ToolOutcome | null {
   });
 }
 
-export function readOptions(run: AgentContext): ReadOptions {
+export function readOptions(run: AgentContext, { staged }: Pick<Read, "staged"> = {}): ReadOptions {
   const { ceilings, timeZone } = run.command;
   const state = run.journal.state();
   const timeoutMs = Math.min(
@@ -152,7 +157,9 @@ export function readOptions(run: AgentContext): ReadOptions {
     ceilings.databaseMs - metersOf(state).databaseMs,
     timeLeftMs(ceilings, state, run.now()),
   );
-  const limits = { ...AGENT_READ_LIMITS, timeoutMs: Math.max(1, Math.ceil(timeoutMs)) };
+  // An approver stands between an asker and that many rows.
+  const size = staged && run.sourceSettings.approvers === undefined ? STAGED_LIMITS : AGENT_READ_LIMITS;
+  const limits = { ...size, timeoutMs: Math.max(1, Math.ceil(timeoutMs)) };
   return { limits, timeZone, signal: run.signal, runId: run.id, allowance: allowanceOf(run) };
 }
 
@@ -167,12 +174,20 @@ export function isRejection({ code }: Refusal): boolean {
   return code === "DATABASE_ERROR" || code.startsWith("SQL_");
 }
 
-function failed({ code, message }: Refusal<ReadCode>, { command }: AgentContext): ToolOutcome {
+function failed(
+  { code, message }: Refusal<ReadCode>,
+  read: Pick<Read, "source" | "uses" | "staged">,
+  { command, sourceSettings }: AgentContext,
+): ToolOutcome {
+  if (code === "TOO_MANY_ROWS" && read.staged && sourceSettings.approvers !== undefined)
+    return refused({ code, message: `${message} This source has approvers, so staging allows no more.` });
+  if (read.uses && code === "SOURCE_UNAVAILABLE")
+    return refused({ code, message: "The workspace failed. Try once more." });
   if (code === "SOURCE_UNAVAILABLE" || code === "SOURCE_UNSAFE") {
     return refused({ code, message: "The database cannot be read." }, { kind: "source-failed", message });
   }
   const wayOut = code === "STATEMENT_TIMEOUT" ? IF_STILL_SLOW : code === "TOO_COSTLY" ? IF_STILL_COSTLY : null;
-  if (wayOut && presentsRows(command.workflow) && !command.job.stepId)
+  if (wayOut && isOwnQuery(read) && presentsRows(command.workflow) && !command.job.stepId)
     return refused({ code, message: `${message} ${wayOut}` });
   if (code !== "DATABASE_ERROR") return refused({ code, message });
   const words = fence("error", shorten(message, LONGEST_ENGINE_ERROR));

@@ -44,6 +44,18 @@ export interface CallFacts {
 /** Input reaches `run` only after it has passed the tool's own schema. */
 export type Tool = ToolSpec<unknown>;
 
+/** Which of the tools' needs a source meets. */
+export function waysOn({ sqlAllowed, semantics }: { readonly sqlAllowed: boolean; readonly semantics: unknown }) {
+  const modelled = Boolean(semantics);
+  return {
+    sql: sqlAllowed,
+    semantics: modelled,
+    "only-sql": !modelled,
+    "only-semantics": !sqlAllowed,
+    both: sqlAllowed && modelled,
+  };
+}
+
 export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
   return spec;
 }

@@ -42,6 +42,7 @@ export const DATA_ANALYSIS: Workflow = {
     "inspect_schema",
     "profile_table",
     "run_read_query",
+    "combine",
     "inspect_plan",
     "present_answer",
     "compose_report",

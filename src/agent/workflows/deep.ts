@@ -58,7 +58,7 @@ ${VERDICT.rule}
 - Bring in no name that the question or a result did not give you. Claim no cause that the data does not show.`;
 
 const LOOKING = ["search_fields", "inspect_schema"];
-const READING = ["run_query", "explain_change", "profile_table", "run_read_query", "inspect_plan"];
+const READING = ["run_query", "explain_change", "profile_table", "run_read_query", "combine", "inspect_plan"];
 
 export const DEEP: Workflow = {
   title: "deep investigation",

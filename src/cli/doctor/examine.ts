@@ -8,7 +8,7 @@ import { openSources, type ConfiguredSources, type ConfiguredSource } from "../.
 import type { SavedQuery } from "../../kinds/schedule/schedule.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 
-export type Examined = Pick<SavedQuery, "spec" | "sql">;
+export type Examined = Pick<SavedQuery, "spec" | "sql" | "recipe">;
 
 export const UNEXAMINED = "They cannot be checked until the source and its semantic model are mended.";
 

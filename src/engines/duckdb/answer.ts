@@ -6,19 +6,24 @@ import { collectRows, type Rows, streamRows } from "../cell-rows.ts";
 import type { Sink } from "../driver.ts";
 import { databaseError } from "../read-refusals.ts";
 import type { Answer, Request } from "../reader-protocol.ts";
-import { lex } from "../token.ts";
+import { enquote, lex } from "../token.ts";
 import { readTables } from "./catalogue.ts";
 import { decoderOf } from "./cells.ts";
-import { lockDown, MEMORY_LIMIT, openFile, unreadableFile } from "./database.ts";
+import { createInstance, lockDown, MEMORY_LIMIT, openFile, unreadableFile } from "./database.ts";
 import { DUCKDB_LEXICON } from "./lexicon.ts";
+import { loadGiven } from "./load-given.ts";
 import { readPlan } from "./plan.ts";
 
 /** Serves one request inside a reader process. */
 export async function answer(request: Request, sink: Sink): Promise<Answer> {
-  const opened = await openFile(request.source, request.path);
+  const { source, path, given } = request;
+  const opened = given ? accept(await createInstance(":memory:")) : await openFile(source, path);
   if (!opened.ok) return opened;
   const connection = await opened.value.connect();
   try {
+    // A time with no zone, in a column where others have one, is read in the session's.
+    if (given) await connection.run(`SET TimeZone = ${enquote(request.timeZone, "'")}`);
+    for (const table of given ?? []) await loadGiven(connection, table);
     await lockDown(connection, request.timeZone);
     return request.kind === "tables" ? accept(await readTables(connection)) : await run(connection, request, sink);
   } catch (error) {

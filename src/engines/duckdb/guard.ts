@@ -67,14 +67,28 @@ async function parse(sql: string) {
   }
 }
 
-function walk(root: unknown): Verdict {
+/** What a statement reads FROM, in lower case and with any schema but the usual one. Its own WITH names are among them. */
+export async function tablesNamedIn(sql: string): Promise<string[]> {
+  const names = [...nodesOf(await parse(sql))]
+    .filter((node) => nameIn(node, "type") === "base_table")
+    .map((node) => `${nameIn(node, "schema_name")}.${nameIn(node, "table_name")}`.replace(/^(?:main)?\./, ""));
+  return [...new Set(names)].toReversed();
+}
+
+function* nodesOf(root: unknown): Generator<Fields> {
   const pending = [root];
   while (pending.length > 0) {
     const node = pending.pop();
     if (!isFields(node)) continue;
+    yield node;
+    for (const child of Object.values(node)) pending.push(child);
+  }
+}
+
+function walk(root: unknown): Verdict {
+  for (const node of nodesOf(root)) {
     const verdict = check(node);
     if (verdict) return verdict;
-    for (const child of Object.values(node)) pending.push(child);
   }
   return null;
 }

@@ -3,17 +3,27 @@ import { tokenize } from "../../sources/tokenize.ts";
 import type { Statement } from "./statement.ts";
 import { OPAQUE, type Origin, READ } from "./origin.ts";
 import { relationOf } from "./query.ts";
-import { spread } from "./relation.ts";
+import { type Relation, spread } from "./relation.ts";
 import { treeOf } from "./tree.ts";
 
 /** Where each column of a result comes from. A statement that cannot be followed vouches for nothing. */
-export function originsOf({ dialect, sql, result, written }: Statement): Origin[] {
+export function originsOf(statement: Statement): Origin[] {
+  const origins = asRelation(statement, statement.result.columns).outputs.map(({ origin }) => origin);
+  if (statement.written === "model") return origins;
+  return origins.map(({ traits }) => ({ ...READ, traits: traits.filter((trait) => trait !== "padded") }));
+}
+
+/** A statement's result, as a later statement that reads it finds it. */
+export function asRelation(
+  { dialect, sql, tables }: Pick<Statement, "dialect" | "sql" | "tables">,
+  columns: readonly string[],
+): Relation {
   const tree = treeOf(tokenize(dialect, sql));
   const quotesStrings = ENGINES[dialect].lexicon.quotedNamesMayBeStrings;
-  const relation = tree && relationOf(tree, { named: new Map(), outer: null, quotesStrings });
-  const origins = relation
-    ? spread(relation.outputs, result.columns.length, result.columns)
-    : result.columns.map(() => OPAQUE);
-  if (written === "model") return origins;
-  return origins.map(({ traits }) => ({ ...READ, traits: traits.filter((trait) => trait !== "padded") }));
+  const relation = tree && relationOf(tree, { named: new Map(), tables, outer: null, quotesStrings });
+  const origins = relation ? spread(relation.outputs, columns.length, columns) : [];
+  return {
+    outputs: columns.map((name, at) => ({ name: name.toLowerCase(), origin: origins[at] ?? OPAQUE })),
+    overData: relation?.overData ?? false,
+  };
 }

@@ -6,6 +6,8 @@ import { inParentheses, is, isQuery, nameOf, type Node, splitAt, splitWhere } fr
 interface Surroundings {
   /** Common table expressions. Null stands for one that is still being defined. */
   readonly named: ReadonlyMap<string, Relation | null>;
+  /** Tables whose columns are not simply data, by their names with any schema. */
+  readonly tables?: ReadonlyMap<string, Relation> | undefined;
   readonly outer: Scope | null;
   /** SQLite reads a name in double quotes as a string when no column has it. */
   readonly quotesStrings: boolean;
@@ -15,8 +17,23 @@ interface Source extends Relation {
   readonly alias: string | null;
 }
 
-const CLAUSES = ["from", "where", "group", "having", "window", "order", "limit", "offset", "fetch"];
-const JOIN_WORDS = ["left", "right", "full", "inner", "outer", "cross", "natural", "lateral", "only", "as"];
+const CLAUSES = ["from", "where", "group", "having", "window", "qualify", "order", "limit", "offset", "fetch"];
+const JOIN_WORDS = [
+  "left",
+  "right",
+  "full",
+  "inner",
+  "outer",
+  "cross",
+  "natural",
+  "semi",
+  "anti",
+  "asof",
+  "lateral",
+  "only",
+  "as",
+];
+const UNKNOWN: Relation = { outputs: [{ name: UNLISTED, origin: OPAQUE }], overData: false };
 const RECURSION: Relation = { outputs: [{ name: UNLISTED, origin: OPAQUE }], overData: false };
 
 /** Follows each output of a query back to the data or to the statement's own text. */
@@ -29,7 +46,7 @@ export function relationOf(nodes: readonly Node[], around: Surroundings): Relati
 }
 
 function withNamed(nodes: readonly Node[], around: Surroundings): Relation {
-  const found = nodes.findIndex((node) => is(node, "select", "values", "table"));
+  const found = nodes.findIndex((node) => is(node, "select", "values", "table", "from"));
   const body =
     found >= 0 ? found : nodes.findIndex((node, at) => node.kind === "group" && nodes[at - 1]?.kind === "group");
   const named = new Map(around.named);
@@ -54,17 +71,24 @@ function namesIn(node: Node | undefined): string[] {
 function branchOf(nodes: readonly Node[], around: Surroundings): Relation {
   const inner = inParentheses(nodes[0]);
   if (inner) return relationOf(inner, around);
-  if (is(nodes[0], "table")) return around.named.get(nameOf(nodes[1]) ?? "") ?? TABLE;
+  if (is(nodes[0], "table")) return around.named.get(nameOf(nodes[1]) ?? "") ?? tableOf(nodes.slice(1), around);
   if (is(nodes[0], "values")) return valuesOf(nodes, scopeOf([], around));
+  if (!is(nodes[0], "select", "from")) return UNKNOWN;
+  // DuckDB lets FROM come first, and then needs no SELECT.
   const clauses = splitWhere(
-    nodes.slice(1),
-    (node, at) => is(node, ...CLAUSES) && !is(nodes[at], "distinct", "within"),
+    nodes,
+    (node, at) => is(node, "select", ...CLAUSES) && !is(nodes[at - 1], "distinct", "within"),
   );
   const sources = sourcesOf(clauses.find((clause) => clause.after === "from")?.nodes ?? [], around);
   const scope = scopeOf(sources, around);
-  const list = clauses[0]?.nodes ?? [];
+  const list = clauses.find((clause) => clause.after === "select")?.nodes;
+  if (!list) return { outputs: sources.flatMap(({ outputs }) => outputs), overData: scope.overData };
   const skipped = is(list[0], "distinct", "all") ? (is(list[1], "on") ? 3 : 1) : 0;
-  const outputs = splitAt(list.slice(skipped), ",").flatMap((item) => outputsOf(item.nodes, sources, scope));
+  const outputs: Output[] = [];
+  // A name that no table has may be that of an earlier item.
+  const earlier = scopeOf([{ outputs, overData: false, alias: null }], around);
+  const listScope = scopeOf(sources, { ...around, outer: earlier });
+  for (const item of splitAt(list.slice(skipped), ",")) outputs.push(...outputsOf(item.nodes, sources, listScope));
   return { outputs, overData: scope.overData };
 }
 
@@ -111,13 +135,20 @@ function sourceOf(item: readonly Node[], around: Surroundings): Source[] {
   const isCall = !inner && inParentheses(item[end]) !== null;
   const [alias, columns] = item.slice(isCall ? end + 1 : end).filter((node) => !is(node, "with", "ordinality"));
   const known = end === 1 ? around.named.get(name ?? "") : undefined;
-  let relation = known === null ? RECURSION : (known ?? TABLE);
+  let relation = known === null ? RECURSION : (known ?? tableOf(item.slice(0, end), around));
   if (inner) relation = relationOf(inner, around);
   else if (isCall && around.outer && inParentheses(item[end])?.length && !name?.startsWith("pragma_")) {
     const origin = originOf(item.slice(0, end + 1), around.outer);
     relation = { outputs: [{ name: UNLISTED, origin }], overData: origin.read };
   }
   return [{ ...renamed(relation, namesIn(columns)), alias: nameOf(alias) ?? name }];
+}
+
+/** Where the tables are listed, one that is not vouches for nothing. */
+function tableOf(path: readonly Node[], { tables }: Surroundings): Relation {
+  if (!tables) return TABLE;
+  const names = path.flatMap((node) => nameOf(node) ?? []);
+  return tables.get(names.slice(-2).join(".")) ?? tables.get(names.at(-1) ?? "") ?? UNKNOWN;
 }
 
 function scopeOf(sources: readonly Source[], around: Surroundings): Scope {

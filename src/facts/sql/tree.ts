@@ -64,7 +64,7 @@ export function splitAt(nodes: readonly Node[], ...separators: readonly string[]
 
 export function isQuery(nodes: readonly Node[]): boolean {
   const inner = inParentheses(nodes[0]);
-  if (!inner) return is(nodes[0], "select", "with", "values", "table");
+  if (!inner) return is(nodes[0], "select", "with", "values", "table", "from");
   return (nodes.length === 1 || is(nodes[1], "union", "intersect", "except")) && isQuery(inner);
 }
 

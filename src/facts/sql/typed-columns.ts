@@ -3,13 +3,14 @@ import type { ResultSet } from "../../core/result-set.ts";
 import type { Dialect } from "../../sources/source.ts";
 import { isTyped } from "./origin.ts";
 import { originsOf } from "./origins.ts";
+import type { Statement } from "./statement.ts";
 
 /**
  * The indexes of the columns that hold a number typed into the statement rather than read from the data. Typed words,
  * such as the names of buckets, are not reported; a typed number is, even where it only labels its row.
  */
-export function typedColumns(dialect: Dialect, sql: string, result: ResultSet): number[] {
-  return originsOf({ dialect, sql, result, written: "model" }).flatMap((origin, index) => {
+export function typedColumns(dialect: Dialect, sql: string, result: ResultSet, tables?: Statement["tables"]): number[] {
+  return originsOf({ dialect, sql, result, tables, written: "model" }).flatMap((origin, index) => {
     const values = result.rows.flatMap((row) => exactOf(row[index])?.toNumber() ?? []);
     const isNumeric = result.types[index] === "number" || values.length === result.rows.length;
     return isNumeric && values.some((value) => isTyped(origin, value)) ? [index] : [];

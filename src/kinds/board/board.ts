@@ -13,6 +13,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
+import { otherSourcesIn } from "./recipe.ts";
 import { saveAnswer } from "./save-answer.ts";
 
 export const EMPTY_BOARD = "Nothing is pinned here yet. Ask a question, and press “Pin” on its answer.";
@@ -37,8 +38,8 @@ export function tilesAt(session: Session, place: Place): Promise<Tile[]> {
 
 /** Whether a person may know what a tile asks. */
 export function maySee(person: Person, tile: Tile, settings: Settings): boolean {
-  const groups = settings.sources[tile.source]?.groups;
-  return (!tile.personal || tile.by.id === person.id) && inGroups(rightsOf(person, settings.groups), groups);
+  const reaches = (source: string) => inGroups(rightsOf(person, settings.groups), settings.sources[source]?.groups);
+  return (!tile.personal || tile.by.id === person.id) && [tile.source, ...otherSourcesIn(tile)].every(reaches);
 }
 
 export function mayRemove(person: Person, tile: Tile, settings: Settings): boolean {
@@ -54,10 +55,10 @@ export async function pinAnswer(
   const saved = saveAnswer(stored, person, services);
   if (!saved.ok) return saved;
   const { place, source } = stored.run.command;
-  const { spec, sql, personal } = saved.value;
+  const { spec, sql, recipe, personal } = saved.value;
   const id = `tile_${randomBytes(8).toString("hex")}`;
   const tile: Tile = { ...saved.value, id, source: source ?? "", by: { id: person.id, name: person.name } };
-  const identity = JSON.stringify([source, spec ?? sql, personal && person.id]);
+  const identity = JSON.stringify([source, spec ?? sql ?? recipe, personal && person.id]);
   const fingerprint = createHash("sha256").update(identity).digest("hex");
 
   return services.ledger.transaction(async (transaction) => {

@@ -2,14 +2,17 @@ import { randomUUID } from "node:crypto";
 import { callTool } from "../../agent/call-tool.ts";
 import type { Read } from "../../agent/events.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
+import { toolsFor } from "../../agent/tools/index.ts";
 import { runQuery } from "../../agent/tools/run-query.ts";
 import { runReadQuery } from "../../agent/tools/run-read-query.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
 import type { AgentContext } from "../../agent/context.ts";
+import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
-import type { SavedQuery } from "../schedule/schedule.ts";
+import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
+import { callsOf, mayRun } from "./recipe.ts";
 
 export interface Fresh {
   readonly read: Read;
@@ -22,14 +25,17 @@ const REASONS: Readonly<Record<string, string>> = {
   TOO_COSTLY: "It would scan more data than this source's billing limits allow.",
   STATEMENT_TIMEOUT: "It took the database too long.",
   DATABASE_ERROR: "The database rejects it. A table or column that it uses may have changed.",
+  SOURCE_UNAVAILABLE: "One of its sources cannot be read now.",
+  SecurityPolicy: "It uses a field that you may not see in full.",
   BUDGET_EXHAUSTED: "The run's limits were reached before its turn.",
 };
 
 /** Plans a saved query under the asker's present rights, and reads it by the path that the model's queries take. */
 export async function readSaved(
-  query: Pick<SavedQuery, "spec" | "sql" | "columns">,
+  query: Pick<SavedQuery, "spec" | "sql" | "columns" | "recipe">,
   run: AgentContext,
 ): Promise<Outcome<Fresh>> {
+  if (query.recipe) return readRecipe(query.recipe, run);
   const statement = statementFor(query, run);
   if (!statement.ok) {
     return statement.code === "SQL_NOT_ALLOWED"
@@ -42,15 +48,32 @@ export async function readSaved(
   return readWith(runQuery, { spec: query.spec }, { ...run, semantics });
 }
 
+async function readRecipe(recipe: readonly RecipeStep[], run: AgentContext): Promise<Outcome<Fresh>> {
+  let last: Outcome<Fresh> = refuse(
+    "NO_ACCESS",
+    "It reads a source, or uses SQL, that your access here does not allow.",
+  );
+  if (!mayRun(recipe, run)) return last;
+  const tools = toolsFor(WORKFLOWS[DEFAULT_WORKFLOW], run);
+  for (const { name, input } of callsOf(recipe, run.journal.state().nextResult)) {
+    const tool = tools.find((each) => each.name === name);
+    if (!tool) return refuse("NOT_ALLOWED", "It needs SQL or defined metrics that this source no longer offers.");
+    last = await readWith(tool, input, run);
+    if (!last.ok) break;
+  }
+  return last;
+}
+
 /** Calls one of the model's reading tools in its place. */
-export async function readWith(tool: Tool, input: object, run: AgentContext): Promise<Outcome<Fresh>> {
+export async function readWith(tool: Tool, input: unknown, run: AgentContext): Promise<Outcome<Fresh>> {
   const { journal } = run;
   const name = `r${journal.state().nextResult}`;
   const call = { id: randomUUID(), name: tool.name, input };
   await callTool(call, [tool], { ...run, journal: { ...journal, state: () => forgiving(journal.state()) } });
 
   const state = journal.state();
-  const { read, result } = state.results.get(name) ?? {};
+  const stored = state.results.get(name);
+  const [read, result] = [stored?.read, stored?.result ?? stored?.stagedRows];
   if (read && result) return accept({ read, result });
   const { code, effect } = eventsOf(state, "tool-replied").at(-1) ?? {};
   const unreachable = effect?.kind === "source-failed" ? effect.message : null;

@@ -1,10 +1,14 @@
+import { isConfidential } from "../../access/audience.ts";
+import { holdsPolicies } from "../../access/policy-hash.ts";
 import type { Panel } from "../../agent/job-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { restrictionsHash } from "../../runs/reading/exclusion-status.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import type { SavedQuery, Tile } from "../schedule/schedule.ts";
 import { EMPTY_BOARD, maySee, tilesAt } from "./board.ts";
+import { otherSourcesIn, ownStepsIn } from "./recipe.ts";
 import { briefWithoutModel, reportPanels } from "./record-panels.ts";
 import { emptyPanel, runPanel } from "./run-panel.ts";
 
@@ -23,9 +27,15 @@ export function isRestricted(query: Omit<SavedQuery, "title" | "chart">, run: Ru
   const { place } = run.command;
   const settings = run.sourceSettings;
   if (query.personal) return true;
+  const isOpenElsewhere = (source: string) => {
+    const other = run.services.sources.get(source);
+    if (!other || other.settings.cleared.includes(place.channel)) return true;
+    return !isConfidential(other.settings, place) && !holdsPolicies(restrictionsHash(other));
+  };
+  if (!otherSourcesIn(query).every(isOpenElsewhere)) return true;
   if (settings.cleared.includes(place.channel)) return false;
-  const statement = statementFor(query, run);
-  return settings.private || place.shared || (statement.ok && statement.value.covered);
+  const statements = ownStepsIn(query).map((step) => statementFor(step, run));
+  return settings.private || place.shared || statements.some((statement) => statement.ok && statement.value.covered);
 }
 
 /** Posts the board under the asker's rights. `consentedTo` lists the tiles that they agreed to show to the channel. */

@@ -2,7 +2,7 @@ import pluralize from "pluralize";
 import { humanise } from "../../../charts/labels.ts";
 import { inGroups } from "../../access/admittance.ts";
 import { visibilityOf } from "../../access/history.ts";
-import { eventsOf } from "../../agent/run-state.ts";
+import { eventsOf, isOwnQuery } from "../../agent/run-state.ts";
 import { labelsOf } from "../../agent/tools/column-labels.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
@@ -16,6 +16,7 @@ import { inSentence } from "../../reader/text/words.ts";
 import { type QuerySpec, querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
+import { recipeOf } from "./recipe.ts";
 import { conditionsIn, isDate, periodInWords } from "./spec-dates.ts";
 
 /** Whether an answer shows one query that could be run again. */
@@ -42,17 +43,23 @@ export function saveAnswer(
   const viewer = viewerOf(person, command.source, services);
   const past = asPastRun(stored);
   const spec = querySpecSchema.safeParse(shown.read.spec).data;
-  if (
-    visibilityOf(viewer, past) === "nothing" ||
-    !inGroups(viewer.rights, configured.settings.groups) ||
-    (!spec && viewer.bound)
-  )
+  const visibility = visibilityOf(viewer, past);
+  const isRecipe = !isOwnQuery(shown.read);
+  // Whoever runs a recipe is shown its statements.
+  const isHidden = isRecipe ? visibility !== "all" : visibility === "nothing" || (!spec && viewer.bound);
+  if (isHidden || !inGroups(viewer.rights, configured.settings.groups))
     return refuse("NO_ACCESS", "That answer was made with access that you do not have now. Ask the question yourself.");
 
   const { type, x, y, series } = shown.chart ?? {};
   const chart = type && x && y ? { type, x, y, series } : null;
+  const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
+  if (isRecipe) {
+    const recipe = recipeOf(shown.read, shown.result);
+    return recipe.ok
+      ? accept({ title, recipe: recipe.value, chart, personal: isPrivate, from: stored.run.id })
+      : recipe;
+  }
   if (!spec) {
-    const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
     const columns = shown.result ? labelsOf(shown.result) : [];
     return accept({
       title,

@@ -7,7 +7,7 @@ import type { SemanticModel } from "../../semantic/model/model.ts";
 import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";
-import type { SavedQuery } from "../schedule/schedule.ts";
+import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
 import { PANEL_PHRASES } from "./phrases.ts";
 
 const GRAINS = ["day", "week", "month", "quarter", "year"];
@@ -27,9 +27,12 @@ export function isDate(model: SemanticModel, name: string): boolean {
 
 /** What a reader must know of a query whose dates will not move. */
 export function fixedDateWarnings(
-  { spec, sql }: Pick<SavedQuery, "spec" | "sql">,
+  { spec, sql, recipe }: Pick<SavedQuery, "spec" | "sql" | "recipe">,
   model: SemanticModel | null,
 ): string[] {
+  // Another source's fields are not known here, so its specs are judged by their text.
+  const asText = (step: RecipeStep) => (step.source && step.spec ? { sql: JSON.stringify(step.spec.filters) } : step);
+  if (recipe) return recipe.flatMap((step) => fixedDateWarnings(asText(step), model)).slice(0, 1);
   const isFixed = spec
     ? conditionsIn(spec).some(
         ({ field, value, value_end: end }) => model && isDate(model, field) && WRITTEN_DATE.test([value, end].join()),

@@ -127,6 +127,7 @@ function stepTimes(command: Command, state: RunState): { until: number; closeAt:
 async function settleStep(unit: Unit, step: Run, { journal, session }: RunContext): Promise<void> {
   const state = await loadState(session, step.id, "all");
   const settlement = settlementOf(unit.id, step.command, state);
+  for (const use of state.otherSources) await journal.record({ type: "source-used", ...use });
   for (const name of settlement.evidence.filter((each) => !journal.state().results.has(each))) {
     const { read, result } = state.results.get(name) ?? {};
     if (!read || !result) continue;

@@ -22,19 +22,29 @@ export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
   readonly assignment?: string;
   /** Results of other runs that it may cite, each with the run that holds it. */
   readonly earlier?: ThreadHistory["earlier"];
+  /** Those of them that its assignment does not show. */
+  readonly held?: ThreadHistory["held"];
   readonly firstResult?: number;
   readonly items?: AgentCommand["items"];
 }
 
 /** Drives the stage that has begun, new or resumed, with the loop and the briefing of any other run. */
 export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop> {
-  const { stage, assignment, examples, items, earlier = {}, firstResult = 1 } = orders;
+  const { stage, assignment, examples, items, earlier = {}, held = [], firstResult = 1 } = orders;
   const { command } = run;
   const { briefing, nextResult } = run.journal.state();
   const seesThread = assignment === undefined;
 
   async function history(): Promise<ThreadHistory> {
-    const none = { exchanges: [], earlier, usedPrivate: false, latest: null, defined: [], nextResult: firstResult };
+    const none = {
+      exchanges: [],
+      earlier,
+      held,
+      usedPrivate: false,
+      latest: null,
+      defined: [],
+      nextResult: firstResult,
+    };
     const seen = seesThread ? await run.history() : none;
     return {
       ...seen,

@@ -1,5 +1,5 @@
 import { isConfidential } from "../../access/audience.ts";
-import { predatesPolicies } from "../../access/history.ts";
+import { predatesAnyPolicies } from "../../access/history.ts";
 import { cappedBy, rightsOf } from "../../access/rights.ts";
 import { readsCovered } from "../../agent/conclude.ts";
 import type { HandOverEvent } from "../../agent/hand-over-events.ts";
@@ -72,12 +72,16 @@ function isConfidentialNow(stored: StoredRun, shared: boolean, services: Config)
   const { place, asker, source, consented = false } = stored.run.command;
   const settings = services.sources.get(source)?.settings;
   if (!settings || stored.state.ending?.audience === "asker") return true;
-  const unvetted = predatesPolicies(viewerOf(asker, source, services), asPastRun(stored));
+  const unvetted = predatesAnyPolicies(viewerOf(asker, source, services), asPastRun(stored));
   // Consent was to posting a digest, and not the rows behind it.
   const isRestricted = consented && readsCovered(stored.run.command, stored.state);
-  return isConfidential(
-    { ...settings, private: settings.private || unvetted || isRestricted },
-    { ...place, shared: place.shared || shared },
+  const here = { ...place, shared: place.shared || shared };
+  const isOtherConfidential = stored.state.otherSources.some((use) => {
+    const other = services.sources.get(use.source)?.settings;
+    return !other || isConfidential({ ...other, private: other.private || unvetted || use.covered }, here);
+  });
+  return (
+    isOtherConfidential || isConfidential({ ...settings, private: settings.private || unvetted || isRestricted }, here)
   );
 }
 

@@ -119,13 +119,15 @@ function whyNotOpen({ status, expiresAt }: Grant, now: number): Refusal | null {
   return now > expiresAt ? EXPIRED : null;
 }
 
-function mayUseSource(person: Person, { run: { command } }: StoredRun, services: Config): boolean {
-  const settings = services.sources.get(command.source)?.settings;
-  return (
-    settings !== undefined &&
-    sourcesIn(command.place, [settings]).length > 0 &&
-    inGroups(viewerOf(person, null, services).rights, settings.groups)
-  );
+function mayUseSource(person: Person, { run: { command }, state }: StoredRun, services: Config): boolean {
+  return [command, ...state.otherSources].every(({ source }) => {
+    const settings = services.sources.get(source)?.settings;
+    return (
+      settings !== undefined &&
+      sourcesIn(command.place, [settings]).length > 0 &&
+      inGroups(viewerOf(person, null, services).rights, settings.groups)
+    );
+  });
 }
 
 function deciderOf({ id, name }: Person): Decider {

@@ -4,7 +4,7 @@ import { conclude } from "../../agent/conclude.ts";
 import { hasPolicies } from "../../agent/context.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
-import { eventsOf, isDataRead, type RunState } from "../../agent/run-state.ts";
+import { eventsOf, isDataRead, isOwnQuery, type RunState } from "../../agent/run-state.ts";
 import { readOptions } from "../../agent/tools/run-statement.ts";
 import { presentsRows } from "../../agent/workflows.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
@@ -50,7 +50,7 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
   run.signal.throwIfAborted();
   const plan = fetched?.ok ? fetched.value : null;
   const executed = [...state.results.values()].flatMap(({ read, recalled }) =>
-    isDataRead(read) && !read.call && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
+    isDataRead(read) && isOwnQuery(read) && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
   );
   const { catalogue } = run;
   const verdict = autoRun
@@ -75,12 +75,14 @@ function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Cand
   if (presentation?.fullSql || presentation?.fullSpec)
     return { kind: "wider", sql: presentation.fullSql, spec: presentation.fullSpec };
   const own = presentation && results.get(presentation.result)?.read;
-  if (answered) return own && !own.call && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
+  if (answered) return own && isOwnQuery(own) && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
 
   const failed = new Set(
     eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? [name] : [])),
   );
-  const tried = eventsOf(state, "read-started").findLast((read) => failed.has(read.name) && isDataRead(read));
+  const tried = eventsOf(state, "read-started").findLast(
+    (read) => failed.has(read.name) && isDataRead(read) && isOwnQuery(read),
+  );
   return tried ? { kind: "too-much", sql: tried.sql, spec: tried.spec } : null;
 }
 

@@ -82,12 +82,15 @@ async function briefModel(
   const { command, session, journal, terms } = run;
   const outside = await external?.briefing();
   const prefix = prefixFor(workflowOf(command), run, tools, outside);
-  const [hash, history, remarks, examples, values] = await Promise.all([
+  // A planner runs nothing, but must know what its steps can.
+  const hasWorkspace = tools.some(({ name }) => name === "combine") || command.stage === "plan";
+  const [hash, history, remarks, examples, values, files] = await Promise.all([
     storePrefix(session, prefix),
     run.history(),
     run.remarks(),
     options.examples?.(run),
     run.semantics && tools.some(({ name }) => name === "run_query") ? fewValues(run.semantics) : undefined,
+    hasWorkspace ? run.files() : [],
   ]);
   const { nextResult, results, switched, briefing } = journal.state();
   const firstResult = Math.max(history.nextResult, nextResult);
@@ -99,7 +102,10 @@ async function briefModel(
     ...terms,
     firstResult,
     earlier: history.earlier,
-    usedPrivateHistory: history.usedPrivate || (switched !== null && briefing?.usedPrivateHistory === true),
+    usedPrivateHistory:
+      history.usedPrivate ||
+      files.some(({ isPrivate }) => isPrivate) ||
+      (switched !== null && briefing?.usedPrivateHistory === true),
     hadContext: history.exchanges.length + remarks.length > 0,
     content: openingsFor(run, {
       askerName,
@@ -107,6 +113,8 @@ async function briefModel(
       remarks,
       examples: [...(outside?.notes ?? []), ...(examples ?? [])],
       values,
+      held: hasWorkspace ? history.held : [],
+      files: files.map(({ read }) => read),
       firstResult,
       inHand,
       assignment: options.assignment,

@@ -7,9 +7,9 @@ import { STANDARD_PROFILE } from "../../config/profile-schema.ts";
 import type { GistLine } from "../../core/account.ts";
 import { restatements } from "../../reader/finding/assumptions.ts";
 import type { Reading } from "../../reader/reading.ts";
-import { countOf } from "../../core/text.ts";
+import { countOf, listOf } from "../../core/text.ts";
 import { type Answer, basisOf } from "../../runs/answer.ts";
-import { admissionTime } from "../../runs/command.ts";
+import { admissionTime, type Command } from "../../runs/command.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { footnotesOf } from "../../messages/footnotes.ts";
 import type { Part } from "../../messages/message.ts";
@@ -73,6 +73,15 @@ function computations({ shown, claims }: Answer, gist: readonly GistLine[]): Gis
   return gist.filter(({ column, text }) => column !== undefined && text.length <= ROOM / 2 && isCited(column));
 }
 
+/** The sources that the figures come from, which may not be the one that was asked. */
+function sourcesLabel(command: Command, { cited }: Answer): string {
+  const reads = cited.flatMap((read) => read.inputs ?? read).filter(({ kind, uses }) => kind !== "file" && !uses);
+  return (
+    listOf([...new Set(reads.map(({ source }) => source ?? sourceLabel(command)))]) ||
+    (cited.length > 0 ? "attached files" : sourceLabel(command))
+  );
+}
+
 function runFacts({ run: { command }, state }: StoredRun, answer: Answer): string[] {
   const [end] = eventsOf(state, "ended");
   if (!end || !command.source) return [];
@@ -82,7 +91,7 @@ function runFacts({ run: { command }, state }: StoredRun, answer: Answer): strin
   const { workflow } = commandNow(command, state);
   const basis = basisOf(answer);
   return [
-    sourceLabel(command),
+    sourcesLabel(command, answer),
     ...(basis ? [basis === "sql" && state.briefing?.speaker.kind === "verified" ? "verified SQL" : BASES[basis]] : []),
     ...(workflow === DEFAULT_WORKFLOW ? [] : [WORKFLOWS[workflow].title]),
     ...(spent.tokens > 0 && profile !== STANDARD_PROFILE ? [`${profile} profile`] : []),

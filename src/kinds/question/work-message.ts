@@ -35,10 +35,30 @@ export function footnoteWork({ run, state }: StoredRun, visibility: Visibility):
             items: ["The statement is not shown, because a policy limits what you may see here."],
           },
       ...(lines.length > 0 ? [{ kind: "reading", lines } as const] : []),
+      ...(visibility === "all" ? inputParts(read, run.command.timeZone) : []),
     ];
   });
   const assumptions = state.report?.assumptions ?? [];
   return assumptions.length > 0 ? [...footnotes, { kind: "list", title: "Assumed", items: assumptions }] : footnotes;
+}
+
+/** Each read and file behind a combined result, from the last back. */
+function inputParts({ uses, inputs = [] }: Read, zone: string): Part[] {
+  const names = [uses, ...inputs.map((input) => input.uses)].flatMap((each) => Object.entries(each ?? {}));
+  return inputs.toReversed().flatMap((input): Part[] => {
+    const [written] = names.find(([, name]) => name === input.name) ?? [input.name];
+    const title = `${written} is ${describeRead(input).replace(/^No/, "no")}`;
+    if (input.kind === "file")
+      return [{ kind: "list", title, items: input.notes.length > 0 ? input.notes : ["Nothing was assumed."] }];
+    return [
+      {
+        kind: "code",
+        title: `${title}, in ${duration(input.ms)}, on ${moment(input.at, zone)}`,
+        code: withSteps(input),
+      },
+      ...(input.reading.length > 0 && !input.uses ? [{ kind: "reading", lines: input.reading } as const] : []),
+    ];
+  });
 }
 
 function leadOf({ shown, cited }: Answer): Read | undefined {

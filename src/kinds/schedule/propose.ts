@@ -78,7 +78,21 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
     timing.value.zone === timeZone ? [] : [`Its days and weeks are those of ${timeZone}, as in every answer.`];
   const { rights, policies } = run.terms;
   const isPrivate = run.sourceSettings.private;
-  const consent = { rights, shared: place.shared, tileIds, policies, private: isPrivate };
+  const others = run.others
+    .filter(({ terms }) => understood.value.otherSources?.includes(terms.source))
+    .map(({ terms }) => ({
+      source: terms.source,
+      policies: terms.policies,
+      private: services.sources.get(terms.source)?.settings.private ?? false,
+    }));
+  const consent = {
+    rights,
+    shared: place.shared,
+    tileIds,
+    policies,
+    private: isPrivate,
+    ...(others.length > 0 && { others }),
+  };
   const mayQuote = journal.state().briefing?.usedPrivateHistory === true;
   const proposal: Proposal = {
     schedule: { title, creator: asker, place, source, timing: timing.value, content },

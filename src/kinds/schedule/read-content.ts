@@ -9,6 +9,7 @@ import { loadRun } from "../../runs/stored-run.ts";
 import { answerMeant } from "../board/answer-meant.ts";
 import { EMPTY_BOARD } from "../board/board.ts";
 import { readSaved } from "../board/read-saved.ts";
+import { otherSourcesIn } from "../board/recipe.ts";
 import { briefWithoutModel } from "../board/record-panels.ts";
 import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
@@ -35,6 +36,8 @@ interface Understood {
   /** It would be for its creator alone, unless they consent. */
   readonly restricted: boolean;
   readonly tileIds?: readonly string[];
+  /** Those besides the run's own that its saved queries read. */
+  readonly otherSources?: readonly string[];
   readonly quotes?: Proposal["quotes"];
 }
 
@@ -68,6 +71,7 @@ async function readBoard(run: RunWithSource): Promise<Outcome<Understood>> {
     ],
     warnings: tiles.flatMap((tile) => fixedDateWarnings(tile, model).map((warning) => `${tile.title}: ${warning}`)),
     restricted: restricted.length > 0,
+    otherSources: [...new Set(tiles.flatMap(otherSourcesIn))],
     tileIds: tiles.map(({ id }) => id),
     quotes: tiles.map(({ from }) => ({ from })),
   });
@@ -150,10 +154,13 @@ async function tryQuery(
       ...reading,
       query.spec
         ? "It is planned again each time, with no model."
-        : "Its statement is run again each time, with no model.",
+        : query.recipe
+          ? "Each query behind it is run again each time, with no model."
+          : "Its statement is run again each time, with no model.",
     ],
     warnings: [...fixedDateWarnings(query, run.semantics?.model ?? null), ...warnings, ...more],
     restricted: isRestricted(query, run),
+    otherSources: otherSourcesIn(query),
   });
 }
 

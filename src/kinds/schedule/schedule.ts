@@ -10,9 +10,11 @@ import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 /** A query kept for later. It holds no rows, and a spec is planned again at each use. */
 export interface SavedQuery {
   readonly title: string;
-  /** Exactly one of `spec` and `sql`. */
+  /** Exactly one of `spec`, `sql` and `recipe`. */
   readonly spec?: QuerySpec;
   readonly sql?: string;
+  /** For a combined result, or one of another source. The last step gives the result. */
+  readonly recipe?: readonly RecipeStep[];
   /** The labels and formats of the columns of `sql`. */
   readonly columns?: readonly {
     readonly name: string;
@@ -26,6 +28,15 @@ export interface SavedQuery {
   readonly personal: boolean;
   /** The run that it was saved from, with which it is erased. */
   readonly from?: string;
+}
+
+/** A read of a source or, with `uses`, a statement for `combine`. */
+export interface RecipeStep extends Pick<SavedQuery, "spec" | "sql" | "columns"> {
+  /** Where that is not the saved query's own. */
+  readonly source?: string;
+  readonly staged?: true;
+  /** For each table that `sql` names, the index of the step that gives it. */
+  readonly uses?: Readonly<Record<string, number>>;
 }
 
 export interface Tile extends SavedQuery {
@@ -77,6 +88,8 @@ export interface Consent {
   /** The source's policy print and `private` setting at the time. */
   readonly policies?: string;
   readonly private?: boolean;
+  /** The same of each further source that its saved queries read. */
+  readonly others?: readonly { readonly source: string; readonly policies: string; readonly private: boolean }[];
 }
 
 export interface Schedule {

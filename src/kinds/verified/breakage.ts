@@ -4,6 +4,7 @@ import type { Semantics } from "../../agent/context.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
+import { ownStepsIn } from "../board/recipe.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 
 const LONGEST_REASON = 300;
@@ -14,8 +15,22 @@ export interface Examiner {
   rejectionOf(sql: string): Promise<Refusal | null>;
 }
 
-/** Why a saved query can work for nobody. It is planned as for an admin, so one asker's rights never count against it. */
+/**
+ * Why a saved query can work for nobody. It is planned as for an admin, so one asker's rights never count against it.
+ * Of a recipe, only the reads of its own source can be examined without running it.
+ */
 export async function breakageOf(
+  query: Pick<SavedQuery, "spec" | "sql" | "recipe">,
+  examiner: Examiner,
+): Promise<string | null> {
+  for (const step of ownStepsIn(query)) {
+    const why = await breakageOfStep(step, examiner);
+    if (why) return why;
+  }
+  return null;
+}
+
+async function breakageOfStep(
   { spec, sql = "" }: Pick<SavedQuery, "spec" | "sql">,
   { semantics, ...examiner }: Examiner,
 ): Promise<string | null> {

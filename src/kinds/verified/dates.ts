@@ -36,7 +36,13 @@ const MOVING_VALUE = /^(?:(?:this|last|next)[_ ][\w ]+|[\w ]+[_ ]to[_ ]date|toda
  * do not. It errs towards yes: a query with a year in it passes only where the question gives that year itself, which
  * holds in any language.
  */
-export function isDated(question: string, { spec, sql }: Pick<SavedQuery, "spec" | "sql">, today: DateTime): boolean {
+export function isDated(
+  question: string,
+  { spec, sql, recipe }: Pick<SavedQuery, "spec" | "sql" | "recipe">,
+  today: DateTime,
+): boolean {
+  // A statement that combines need not pick a period, since its inputs have.
+  if (recipe) return recipe.some((step) => (!step.uses || step.sql?.match(YEAR)) && isDated(question, step, today));
   const words = wordsOf(question).join(" ");
   const values = spec
     ? conditionsIn(spec).flatMap(({ value, value_end: end }) => [value ?? [], end ?? []].flat().map(String))

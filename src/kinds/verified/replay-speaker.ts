@@ -10,11 +10,12 @@ import { tableOf } from "../../facts/table.ts";
 import { Writer } from "../../facts/writer.ts";
 import { FINDING_PHRASES } from "../../reader/finding/phrases.ts";
 import { panelChart } from "../board/panel-chart.ts";
+import { callsOf } from "../board/recipe.ts";
 import { factsAbout } from "./facts.ts";
 import type { Verification } from "./verified-answer.ts";
 
 /** What a replay's briefing keeps, so that it resumes with the same query. */
-export type Replayed = Pick<Verification, "spec" | "sql" | "columns" | "chart" | "facts" | "language">;
+export type Replayed = Pick<Verification, "spec" | "sql" | "recipe" | "columns" | "chart" | "facts" | "language">;
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;
@@ -26,14 +27,10 @@ const MOST_TURNS = 3;
 export function replaySpeaker(query: Replayed): Speaker {
   return async (run) => {
     const state = run.journal.state();
-    const { spec, sql, columns, language = run.language } = query;
+    const { spec, sql, columns, recipe = [{ spec, sql, columns }], language = run.language } = query;
     const replies = eventsOf(state, "tool-replied");
-    if (replies.length === 0)
-      return sayCalls(
-        [spec ? { name: "run_query", input: { spec } } : { name: "run_read_query", input: { sql, columns } }],
-        run,
-      );
-    const [{ read, result } = {}] = state.results.values();
+    if (replies.length === 0) return sayCalls(callsOf(recipe, state.nextResult), run);
+    const { read, result } = [...state.results.values()][recipe.length - 1] ?? {};
     if (!read || !result) return { reason: "declined" };
     if (eventsOf(state, "reader-replied").length >= MOST_TURNS) return { reason: "figures-refused" };
 

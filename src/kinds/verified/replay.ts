@@ -50,7 +50,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   const answer = await verifiedFor(command.question, run);
   if (!answer) return null;
 
-  const { id, runId, by, at, spec, sql, columns, chart, facts, language } = answer;
+  const { id, runId, by, at, spec, sql, recipe, columns, chart, facts, language } = answer;
   if (!(await mayReplay(answer, run))) {
     if (spec) await setAsideIfBroken(answer, run);
     return null;
@@ -64,7 +64,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   const reading = await readingOf(run);
   if (reading?.follows || (inThread && soundsLikeFollowUp(command.question))) return null;
 
-  const query: Replayed = { spec, sql, columns, chart, facts, language };
+  const query: Replayed = { spec, sql, recipe, columns, chart, facts, language };
   const agreed = reading && isSameQuery(reading, answer, run) ? reading : undefined;
   const speaker: Replay = { kind: "verified", id, runId, by, at, query, reading: agreed, notes, inThread };
   await run.journal.record({
@@ -99,9 +99,9 @@ async function notesSince({ at, question }: VerifiedAnswer, run: RunWithSource):
 }
 
 /** Under a policy the statement is the asker's own, and says nothing of anyone else's. */
-function lastingFailure({ journal, terms }: RunWithSource): string | null {
+function lastingFailure({ journal, terms, others }: RunWithSource): string | null {
   const [{ code, content } = {}] = eventsOf(journal.state(), "tool-replied");
-  if (terms.bound) return null;
+  if (terms.bound || others.some(({ bound }) => bound)) return null;
   if (code === "TOO_MANY_ROWS") return "It now gives more rows than I can show.";
   // The engine's own words may quote a cell.
   const [cause] = (code === "DATABASE_ERROR" && OF_THE_DATA.exec(content?.text ?? "")) || [];

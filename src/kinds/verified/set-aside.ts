@@ -22,7 +22,7 @@ export async function setAside({ id, runId, by }: Named, why: string, services: 
 
 /** Has the query planned, and says whether that showed it to be broken. */
 export async function setAsideIfBroken(
-  answer: Named & Pick<VerifiedAnswer, "spec" | "sql">,
+  answer: Named & Pick<VerifiedAnswer, "spec" | "sql" | "recipe">,
   run: RunWithSource,
 ): Promise<boolean> {
   const { semantics, services } = run;

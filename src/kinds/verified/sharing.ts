@@ -1,11 +1,20 @@
 import { predatesPolicies } from "../../access/history.ts";
 import type { Semantics } from "../../agent/context.ts";
+import { contextOn } from "../../agent/other-sources.ts";
+import { WORKSPACE_DIALECT } from "../../engines/workspace.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+import { mayRun, otherSourcesIn, stepsIn } from "../board/recipe.ts";
 import { statementFor } from "../hand-over/statement-for.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { conditionsIn, isDate } from "../board/spec-dates.ts";
+import type { RecipeStep } from "../schedule/schedule.ts";
 import { mentions } from "./question-key.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
+
+/** A flag, a single digit or a power of ten gives nothing away. */
+const SAYS_NOTHING = /^(?:true|false|\d|10+(?:\.0)?)$/;
+const DATE_PART = /^(?:hour|day|week|month|quarter|year)s?$/i;
 
 /** Its question and its query could quote rows that not everyone may see. */
 export function isSensitive(answer: VerifiedAnswer, { terms }: RunWithSource): boolean {
@@ -22,17 +31,33 @@ export function unaskedValues(question: string, spec: QuerySpec, { model }: Sema
   const computed = (spec.calculations ?? []).flatMap(({ alias: field, sql }) =>
     (sql.match(/\d[\d.]*/g) ?? []).map((value) => ({ field, value })),
   );
-  // A flag, a single digit or a power of ten gives nothing away.
   return [...filtered, ...computed]
     .map(({ field, value }) => ({ field, value: String(value) }))
-    .filter(({ value }) => !/^(?:true|false|\d|10+(?:\.0)?)$/.test(value) && !mentions(question, value));
+    .filter(({ value }) => !SAYS_NOTHING.test(value) && !mentions(question, value));
 }
 
 /** Whether this asker may have the query run, and so be told how it reads. */
 export async function mayReplay(answer: VerifiedAnswer, run: RunWithSource): Promise<boolean> {
-  if (!statementFor(answer, run).ok) return false;
-  if (!answer.spec || !run.semantics || !run.terms.bound || !isSensitive(answer, run)) return true;
-  const unasked = unaskedValues(answer.question, answer.spec, run.semantics);
-  const visible = await run.semantics.values(unasked.map(({ field }) => field));
+  const { recipe, question } = answer;
+  if (recipe && !mayRun(recipe, run)) return false;
+  const otherSources = otherSourcesIn(answer);
+  const isGuarded =
+    (run.terms.bound && isSensitive(answer, run)) ||
+    run.others.some(({ bound, terms }) => bound && otherSources.includes(terms.source));
+  for (const step of stepsIn(answer)) {
+    const there = await contextOn(step.source, run);
+    if (!there.ok || (!step.uses && !statementFor(step, there.value).ok)) return false;
+    if (isGuarded && !(await quotesNothingHidden(step, question, there.value))) return false;
+  }
+  return true;
+}
+
+async function quotesNothingHidden({ spec, sql = "" }: RecipeStep, question: string, { semantics }: RunWithSource) {
+  if (!spec || !semantics) {
+    const values = tokenize(WORKSPACE_DIALECT, sql).filter(({ kind }) => kind === "string" || kind === "number");
+    return values.every(({ value }) => SAYS_NOTHING.test(value) || DATE_PART.test(value) || mentions(question, value));
+  }
+  const unasked = unaskedValues(question, spec, semantics);
+  const visible = await semantics.values(unasked.map(({ field }) => field));
   return unasked.every(({ field, value }) => visible.get(field)?.includes(value));
 }

@@ -19,7 +19,12 @@ export function soundsLikeFollowUp(question: string): boolean {
 }
 
 /** Whether the same words would mean something else from another person: by their sound, or by the query's. */
-export function dependsOnAsker(question: string, query: Pick<SavedQuery, "spec" | "sql">, asker: Person): boolean {
+export function dependsOnAsker(
+  question: string,
+  query: Pick<SavedQuery, "spec" | "sql" | "recipe">,
+  asker: Person,
+): boolean {
+  if (query.recipe) return query.recipe.some((step) => dependsOnAsker(question, step, asker));
   if (FIRST_PERSON.test(wordsOf(question).join(" ").replace(COURTESY, ""))) return true;
   const written = query.sql
     ? (query.sql.match(/'(?:[^']|'')*'/g) ?? []).join(" ")

@@ -59,9 +59,13 @@ export async function verifyMessage(
   return { summary, parts };
 }
 
-function consequencesOf({ isDated, isPrivate, personal, sql }: VerifiedAnswer, hasPolicies: boolean): string[] {
+function consequencesOf({ isDated, isPrivate, personal, sql, recipe }: VerifiedAnswer, hasPolicies: boolean): string[] {
   const replay = "The same question now runs this query again, with no model, under the access of whoever asks.";
   const bound = "It is SQL, so it is never used for someone whom a policy limits.";
+  if (recipe) {
+    const whole = `It keeps ${countOf(recipe.length, "query", "queries")}, and is never shown to the model as an example.`;
+    return [...(isDated ? [] : [replay]), whole];
+  }
   const example = !isPrivate
     ? "The model is shown this question and its query when anyone asks a similar one."
     : personal

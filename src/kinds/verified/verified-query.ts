@@ -18,7 +18,8 @@ export async function verifiedFor(words: string, run: RunWithSource): Promise<Ve
 /** Whether saying how its query reads could tell the thread of a value that a policy hides. */
 export function mayQuoteHidden(answer: VerifiedAnswer, run: RunWithSource): boolean {
   const { semantics, terms } = run;
-  const mayQuote = answer.spec && semantics && unaskedValues(answer.question, answer.spec, semantics).length > 0;
+  const mayQuote =
+    answer.recipe ?? (answer.spec && semantics && unaskedValues(answer.question, answer.spec, semantics).length > 0);
   return Boolean(mayQuote) && isSensitive(answer, run) && hasPolicies(run) && !terms.cleared;
 }
 
@@ -26,6 +27,15 @@ export function mayQuoteHidden(answer: VerifiedAnswer, run: RunWithSource): bool
 export async function verifiedQueryFor(words: string, run: RunWithSource): Promise<SavedQuery | null> {
   const answer = await verifiedFor(words, run);
   if (!answer || !(await mayReplay(answer, run))) return null;
-  const { title, spec, sql, columns, chart, runId } = answer;
-  return { title: spec ? title : words, spec, sql, columns, chart, personal: mayQuoteHidden(answer, run), from: runId };
+  const { title, spec, sql, recipe, columns, chart, runId } = answer;
+  return {
+    title: spec ? title : words,
+    spec,
+    sql,
+    recipe,
+    columns,
+    chart,
+    personal: mayQuoteHidden(answer, run),
+    from: runId,
+  };
 }

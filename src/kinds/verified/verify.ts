@@ -56,8 +56,9 @@ export function isVerifiable(stored: StoredRun): boolean {
 }
 
 /** As in finding the best country first, and then writing its name into the query that is shown. */
-export function usedOtherQueries({ results }: RunState): boolean {
-  return [...results.values()].filter(({ read }) => isDataRead(read)).length > 1;
+export function usedOtherQueries(state: RunState): boolean {
+  const kept = answerOf(state).shown?.read.inputs?.map(({ name }) => name) ?? [];
+  return [...state.results.values()].filter(({ read }) => isDataRead(read) && !kept.includes(read.name)).length > 1;
 }
 
 /** Who vouches for a run's answer as things stand, if anyone does. */

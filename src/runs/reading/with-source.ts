@@ -4,10 +4,13 @@ import { coversRights, intersectRights, rightsOf } from "../../access/rights.ts"
 import type { Stop } from "../../agent/next-step.ts";
 import { refuse } from "../../core/refusal.ts";
 import { isBound } from "../../semantic/plan/policies.ts";
+import { attachedTables } from "../attachments/attached-tables.ts";
 import { businessNote } from "./business-note.ts";
 import { sourcesIn } from "../admission/choose-source.ts";
 import { dailyRoom } from "../daily-spending.ts";
 import { restrictionsHash, warnOfExclusion } from "./exclusion-status.ts";
+import { asHeldFile } from "./held-files.ts";
+import { otherSourcesFor } from "./other-sources.ts";
 import { openAccess } from "./source-access.ts";
 import type { RunContext, RunWithSource } from "../context.ts";
 import { loadState } from "../stored-run.ts";
@@ -63,11 +66,21 @@ export async function withSource<Result>(
   const { ledger, settings } = services;
   const times = { now: new Date(command.now), timeZone: command.timeZone, clock: () => services.now() };
   const options = { ...settings, ...times, rights, ledger };
+  const others = otherSourcesFor(run, options);
+  const elsewhere = (source: string) => {
+    const other = others.find(({ terms }) => terms.source === source);
+    return other ? { bound: other.bound, policies: other.terms.policies } : null;
+  };
+  for (const use of journal.state().otherSources) {
+    const now = elsewhere(use.source);
+    if (!now || predatesPolicies(now, use)) return RIGHTS_CHANGED;
+  }
   const [access, note] = await Promise.all([openAccess(configured, options), businessNote(run, configured.settings)]);
   if (!access.ok) return { reason: "source-error", message: access.message };
 
   let history: Promise<ThreadHistory> | undefined;
   const cleared = command.consented ?? configured.settings.cleared.includes(command.place.channel);
+  const standing = { rights, bound, policies, cleared, elsewhere };
   return work({
     ...run,
     ...access.value,
@@ -78,7 +91,10 @@ export async function withSource<Result>(
     language: settings.language,
     comments: settings.comments,
     terms: { rights, bound, policies, cleared },
-    history: () => (history ??= threadHistory(session, run, { id: command.asker.id, rights, bound, policies })),
+    history: () => (history ??= threadHistory(session, run, { id: command.asker.id, ...standing })),
+    others,
+    files: async () =>
+      (await attachedTables({ ...run, terms: standing })).map((table) => asHeldFile(table, command.now)),
     now: () => services.now(),
     dailyRoom: () => dailyRoom(session, run),
     inTurn: (signal, read) =>
@@ -86,8 +102,7 @@ export async function withSource<Result>(
     refusalOf: (workflow) => (command.job.kind === "hand-over" ? ALREADY_READ : workflowRefusal(workflow, permissions)),
     async recall(name) {
       const holder = journal.state().briefing?.earlier[name];
-      const stored = holder ? (await loadState(session, holder, "all")).results.get(name) : undefined;
-      return stored?.result ? { read: stored.read, result: stored.result } : null;
+      return holder ? ((await loadState(session, holder, "all")).results.get(name) ?? null) : null;
     },
   });
 }
