@@ -6,6 +6,7 @@ import { loadSettings } from "../config/load-settings.ts";
 import type { Settings, SourceSettings } from "../config/settings.ts";
 import { balanceNotes } from "../core/column-traits.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
+import { isModelled } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf, messageOf } from "../core/text.ts";
 import type { Part } from "../messages/message.ts";
@@ -64,7 +65,7 @@ async function run(
   settings: Settings,
   options: QueryOptions,
 ): Promise<Outcome<string>> {
-  if (!configured?.model) throw new Error("The source has no semantic model.");
+  if (!configured?.model) throw new SetupError("The source's dbt project has no semantic models. \"footnote init --dbt\" drafts a model file.");
   const { source, model } = configured;
   const { timeZone, weekStart, fiscalYear, groups } = settings;
   const asker = { id: options.as ?? "" };
@@ -129,7 +130,7 @@ async function run(
 }
 
 function sourceWithModel({ sources }: Settings, name: string | undefined): SourceSettings {
-  const modelled = Object.values(sources).filter((source) => source.semantic && (name ?? source.name) === source.name);
+  const modelled = Object.values(sources).filter((source) => isModelled(source) && (name ?? source.name) === source.name);
   const [chosen, ...rivals] = modelled.length > 1 ? modelled.filter((source) => source.default) : modelled;
   if (chosen && rivals.length === 0) return chosen;
   if (modelled.length > 1)

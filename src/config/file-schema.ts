@@ -89,6 +89,7 @@ function source(folder: string) {
         return location ?? z.NEVER;
       }),
       semantic: word.transform((path) => pathFrom(folder, path)).optional(),
+      dbt: word.transform((path) => pathFrom(folder, path)).optional(),
       channels: z.array(word).min(1).optional(),
       groups: z.array(word).min(1).optional(),
       private: flag.default(false),
@@ -106,7 +107,7 @@ function source(folder: string) {
       timezone: timeZone.optional(),
       note: prose(2_000),
     })
-    .refine(({ sql, semantic }) => sql || semantic !== undefined, {
+    .refine(({ sql, semantic, dbt }) => sql || (semantic ?? dbt) !== undefined, {
       path: ["sql"],
       error: "can be false only where semantic names a model file, or nothing could be asked.",
     })

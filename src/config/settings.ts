@@ -90,6 +90,8 @@ export interface SourceSettings {
   readonly location: SourceLocation;
   /** The path of its semantic model. */
   readonly semantic?: string;
+  /** The path of a dbt project's `target` folder. */
+  readonly dbt?: string;
   /** The only channels in which it answers. Absent means all. */
   readonly channels?: readonly string[];
   /** The only groups, besides admins, that may ask it. Absent means everyone. */
@@ -162,3 +164,6 @@ export interface SlackSettings {
     | { readonly kind: "socket"; readonly appToken: string }
     | { readonly kind: "http"; readonly signingSecret: string };
 }
+
+/** Whether it names something that can define metrics. A dbt project may turn out to define none. */
+export const isModelled = ({ semantic, dbt }: Pick<SourceSettings, "semantic" | "dbt">) => (semantic ?? dbt) !== undefined;

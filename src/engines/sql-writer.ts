@@ -79,6 +79,8 @@ export interface SqlWriter {
   round(sql: string, decimals: string): string;
   /** An aggregate: the value at a fraction of the way through the sorted inputs, interpolated and never estimated. */
   percentile(input: string, fraction: string): string;
+  /** The same, but the first input with at least that fraction of them at or below it. */
+  discretePercentile?(input: string, fraction: string): string;
   /** A computed number without floating-point dust, so that equal amounts compare as equal. */
   settled(sql: string): string;
   /** Equality that holds for two nulls and can still be hashed or indexed. */

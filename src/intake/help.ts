@@ -6,7 +6,7 @@ import type { Message, Part } from "../messages/message.ts";
 import { suggestQuestions } from "../reader/suggest-questions.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import type { Person, Place } from "../runs/place.ts";
-import type { Settings } from "../config/settings.ts";
+import { isModelled, type Settings } from "../config/settings.ts";
 import { isMasked } from "../semantic/plan/policies.ts";
 import type { Services } from "../runs/services.ts";
 
@@ -68,7 +68,7 @@ function keepingTips(place: Place, person: Person, settings: Settings): string[]
     "“Download CSV” sends an answer's rows. “auto-run on” sends them every time, where that is safe.",
     "“Pin” keeps an answer on this channel's board. “board” posts it with fresh figures, and “tiles” changes it.",
     "“every weekday at 9am:” before a question makes a digest. “schedules” lists them.",
-    ...(sources.some(({ semantic }) => semantic !== undefined)
+    ...(sources.some(isModelled)
       ? ["“alert me when” watches a metric: “alert me when weekly revenue drops more than 20%”."]
       : []),
     ...(learns
@@ -90,7 +90,7 @@ export function suggestionsFor(
 ): string[] {
   const { settings } = services;
   const sources = sourcesFor(place, person, services.settings);
-  const modelled = sources.filter(({ semantic }) => semantic !== undefined).slice(0, MOST_SUGGESTIONS);
+  const modelled = sources.filter(({ name }) => services.sources.get(name)?.model).slice(0, MOST_SUGGESTIONS);
   const { timeZone, weekStart, fiscalYear } = settings;
   return modelled.flatMap(({ name, madeUp }) => {
     const model = services.sources.get(name)?.model;

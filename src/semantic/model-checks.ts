@@ -1,7 +1,8 @@
 import { type Engine, epochRemedy } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
-import type { Aggregate, Dimension, Expression, Field, Join, SemanticModel, SqlName, Table } from "./model/model.ts";
+import { leavesOf } from "./model/formula.ts";
+import type { Aggregate, Derived, Dimension, Expression, Field, Join, SemanticModel, SqlName, Table } from "./model/model.ts";
 import { wallTimeOf } from "./spec/periods.ts";
 import { measureSql } from "./sql/groups.ts";
 import { layOut, type Select } from "./sql/layout.ts";
@@ -32,9 +33,15 @@ const NEVER = ["FALSE"];
  */
 export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: Catalogue): ModelCheck[] {
   const calendar = { now: wallTimeOf(0, "UTC"), timeZone: "UTC", weekStart: "monday" } as const;
+  const inDbt = (check: Draft): Draft => ({
+    ...check,
+    remedy: check.expect === "runs" ? "Check that dbt has built its model, and that the role may read it." : "Until it is, totals can be wrong. In dbt, make the entity foreign, or mend the model.",
+  });
   const drafts = [
-    ...[...model.tables.values()].flatMap(tableChecks),
+    ...[...model.tables.values()].flatMap((table) => (model.dbt?.tables.has(table) ? tableChecks(table).map(inDbt) : tableChecks(table))),
     ...[...model.fields.values()].flatMap((field) => {
+      if (field.kind === "derived" && field.dbt) return partChecks(field);
+      if (field.kind === "dimension" && field.original) return [];
       if (field.kind === "derived" || (field.kind === "aggregate" && field.conversion)) return [];
       return field.kind === "aggregate" ? measureChecks(field) : dimensionChecks(field, ENGINES[dialect]);
     }),
@@ -127,11 +134,21 @@ function fieldRuns(field: Aggregate | Dimension, value: (statement: Statement) =
   return {
     what: `the field ${name} runs`,
     expect: "runs",
-    remedy: `Check its \`sql\` against the columns of ${table.name}, and its \`type\`.`,
+    remedy: field.dbt ?? (field.kind === "aggregate" && field.rules)
+      ? `Check its \`expr\` in dbt against the columns of ${table.name}.`
+      : `Check its \`sql\` against the columns of ${table.name}, and its \`type\`.`,
     part: field,
     table,
     query: (statement) => ({ columns: [value(statement)], where: NEVER }),
   };
+}
+
+/** The aggregates of a dbt metric that are no metrics themselves. */
+function partChecks(metric: Derived): Draft[] {
+  return leavesOf(metric.formula)
+    .filter((leaf) => !metric.uses.some(({ name }) => leaf.name === name))
+    .flatMap((leaf) => measureChecks(leaf.rules?.conversion?.to ?? leaf))
+    .map((check) => ({ ...check, part: metric }));
 }
 
 function measureChecks(measure: Aggregate): Draft[] {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { parseYamlFile, readYamlText } from "../../config/yaml-file.ts";
 import { countOf, listOf } from "../../core/text.ts";
+import { additionsSchema } from "../../semantic/dbt/additions.ts";
 import { type ModelCheck, modelChecks } from "../../semantic/model-checks.ts";
 import { modelTraps } from "../../semantic/model-traps.ts";
-import { modelFileSchema } from "../../semantic/model/file-schema.ts";
 import type { Field, SemanticModel } from "../../semantic/model/model.ts";
 import { pathOfField } from "../../semantic/model/read-tables.ts";
 import { AGENT_READ_LIMITS, type Catalogue, type Source } from "../../sources/source.ts";
@@ -115,15 +115,15 @@ async function run(
   return { kind: "wrong", text: `Cannot confirm that ${what}: ${cause}. ${remedy}` };
 }
 
-export function listed(heading: string, items: readonly string[]): string {
-  const more = items.length > MOST_SHOWN ? [`… and ${items.length - MOST_SHOWN} more`] : [];
-  return [heading, ...items.slice(0, MOST_SHOWN), ...more].join("\n- ");
+export function listed(heading: string, items: readonly string[], most = MOST_SHOWN): string {
+  const more = items.length > most ? [`… and ${items.length - most} more`] : [];
+  return [heading, ...items.slice(0, most), ...more].join("\n- ");
 }
 
 function allWell({ fields, joins }: SemanticModel): string {
   const drafts = [...fields.values()].filter((field) => field.kind !== "dimension" && field.draft).length;
   const unreviewed = drafts > 0 ? ` ${countOf(drafts, "measure is", "measures are")} still marked as a draft.` : "";
-  return `${countOf(fields.size, "field")} and ${countOf(joins.length, "join")} run, and every key is unique.${unreviewed}`;
+  return `${countOf([...fields.values()].filter((field) => !("original" in field)).length, "field")} and ${countOf(joins.length, "join")} run, and every key is unique.${unreviewed}`;
 }
 
 type Part = ModelCheck["part"];
@@ -131,9 +131,13 @@ type Part = ModelCheck["part"];
 /** The result puts the line of a part of the model before what is said of it. */
 function locatorOf(model: SemanticModel): (part: Part, remark: string) => string {
   const text = readYamlText(model.path);
-  const file = text.ok ? parseYamlFile(text.value, model.path, modelFileSchema) : text;
+  const file = text.ok ? parseYamlFile(text.value, model.path, additionsSchema) : text;
+  const isDbts = (part: Part) => {
+    if ("kind" in part) return Boolean(part.dbt);
+    return "from" in part ? Boolean(part.entity) : Boolean(model.dbt?.tables.has(part));
+  };
   return (part, remark) =>
-    file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ${remark}` : remark;
+    isDbts(part) ? `dbt: ${remark}` : file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ${remark}` : remark;
 }
 
 function alsoBroken(part: Part, { fields }: SemanticModel): string {

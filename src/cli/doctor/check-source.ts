@@ -1,12 +1,14 @@
-import type { Settings, SourceSettings } from "../../config/settings.ts";
+import { isModelled, type Settings, type SourceSettings } from "../../config/settings.ts";
 import { readYamlText } from "../../config/yaml-file.ts";
+import { SetupError } from "../../core/setup-error.ts";
 import { countOf } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
+import { type Definitions, loadDefinitions } from "../../runs/reading/load-definitions.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
-import { parseSemanticModel } from "../../semantic/model/parse-model.ts";
 import { didYouMean } from "../../semantic/model/read-tables.ts";
 import { openSource } from "../../sources/open-source.ts";
 import { noTables, type Source } from "../../sources/source.ts";
+import { checkDbt } from "./check-dbt.ts";
 import { checkExclusion, checkModelExclusion } from "./check-exclusion.ts";
 import { checkFields } from "./check-fields.ts";
 import { checkFreshness } from "./check-freshness.ts";
@@ -21,30 +23,40 @@ export async function checkSource(settings: SourceSettings, { groups, timeZone }
     const reach = [
       database,
       ...(database.status === "ok" ? [await checkKnownAnswers(source)] : []),
-      ...(database.status === "ok" ? await checkExclusion(source, Boolean(settings.semantic)) : []),
+      ...(database.status === "ok" ? await checkExclusion(source, isModelled(settings)) : []),
     ];
     const about = findingsOn(`semantic model of ${source.name}`);
-    if (!settings.semantic) {
-      return [
-        ...reach,
-        about.skipped("It has none, so every question needs a language model. `footnote init` drafts one."),
-      ];
+    const text = settings.semantic === undefined ? null : readYamlText(settings.semantic);
+    if (text && !text.ok) return [...reach, about.failed(`${text.message} Check \`semantic\` in the settings.`)];
+    const definitions = definitionsOf(settings);
+    if (typeof definitions === "string") return [...reach, about.failed(`It does not load.\n${definitions}`)];
+    const { model, project } = definitions;
+    if (project) reach.push(...(await checkDbt(project, database.status === "ok" ? source : null, settings.name)));
+    if (!model) {
+      const remedy = `\`footnote init${project ? " --dbt" : ""}\` drafts one.`;
+      return [...reach, about.skipped(`It has none, so every question needs a language model. ${remedy}`)];
     }
-    const text = readYamlText(settings.semantic);
-    if (!text.ok) return [...reach, about.failed(`${text.message} Check \`semantic\` in the settings.`)];
-    const model = parseSemanticModel(text.value, settings.semantic);
-    if (!model.ok) return [...reach, about.failed(`It does not load.\n${model.message}`)];
-    const excluded = database.status === "ok" && (await checkModelExclusion(source, model.value));
+    const excluded = database.status === "ok" && (await checkModelExclusion(source, model));
     if (excluded) return [...reach, excluded];
 
     const fields =
       database.status === "ok"
-        ? await checkFields(model.value, source, { timeZone, seconds: settings.statementSeconds })
+        ? await checkFields(model, source, { timeZone, seconds: settings.statementSeconds })
         : [about.skipped("It loads. Its fields cannot be run until the source is mended.")];
-    const ages = database.status === "ok" ? await checkFreshness(model.value, source, settings, timeZone) : [];
-    return [...reach, ...fields, ...ages, ...checkPolicies(model.value, source.name, groups)];
+    const ages = database.status === "ok" ? await checkFreshness(model, source, settings, timeZone) : [];
+    return [...reach, ...fields, ...ages, ...checkPolicies(model, source.name, groups)];
   } finally {
     await source.close();
+  }
+}
+
+/** Or why they do not load. */
+function definitionsOf(settings: SourceSettings): Definitions | string {
+  try {
+    return loadDefinitions(settings);
+  } catch (error) {
+    if (error instanceof SetupError) return error.message;
+    throw error;
   }
 }
 

@@ -9,6 +9,7 @@ import { skillPaths } from "../../config/skills.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { messageOf } from "../../core/text.ts";
 import type { SettingsVersion, Observer } from "../../runs/services.ts";
+import { artifactPaths, missingArtifact } from "../../semantic/dbt/artifacts.ts";
 import type { Versions } from "./versions.ts";
 
 const SETTLE_MS = 250;
@@ -38,8 +39,13 @@ interface Follower {
 export type Look = (when: "if-changed" | "always") => Promise<void>;
 
 export function filesOf({ file, sources, skills }: Settings): string[] {
-  const models = Object.values(sources).map(({ semantic }) => semantic);
+  const models = Object.values(sources).flatMap(({ semantic, dbt }) => [semantic, ...(dbt ? Object.values(artifactPaths(dbt)) : [])]);
   return [file, ...models, ...(skills ? skillPaths(skills) : [])].filter((path) => typeof path === "string");
+}
+
+function manifestsOf({ sources }: Settings): string[] {
+  const projects = Object.values(sources).flatMap(({ dbt }) => (dbt ? artifactPaths(dbt) : []));
+  return projects.flatMap(({ manifest, semantic }) => [manifest, semantic]);
 }
 
 export function followFiles(
@@ -70,6 +76,9 @@ export function followFiles(
       watched = filesOf(settings);
       if (watched.some((path) => !stamps.has(path))) return false;
       const used = new Map([...stamps].filter(([path]) => watched.includes(path)));
+      // A project can load without one of its manifests, but one that has gone is being rebuilt.
+      const gone = manifestsOf(settings).find((path) => used.get(path) === ABSENT && (inForce.get(path) ?? ABSENT) !== ABSENT);
+      if (gone) throw missingArtifact(gone);
       const version = await open(settings);
       if (!sameStamps(used, stampsOf(watched))) return version.sources.close().then(() => false);
       // A new field often comes with a new column.

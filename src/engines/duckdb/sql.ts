@@ -15,6 +15,7 @@ export const DUCKDB_SQL: SqlWriter = {
   round: (sql, decimals) => `ROUND(CAST(${sql} AS DECIMAL(38, 12)), ${decimals})`,
   // Between two decimals, the result would be cut to their scale.
   percentile: (input, fraction) => `QUANTILE_CONT(CAST(${input} AS DOUBLE), ${fraction})`,
+  discretePercentile: (input, fraction) => `PERCENTILE_DISC(${fraction}) WITHIN GROUP (ORDER BY ${input})`,
   settled: (sql) => `ROUND(${sql}, 9)`,
   same: (a, b) => `(${a} IS NOT DISTINCT FROM ${b})`,
   days: (first, last) => [

@@ -47,6 +47,7 @@ export const POSTGRES_SQL: SqlWriter = {
   fractional: (sql) => `CAST(${sql} AS numeric)`,
   round: (sql, decimals) => `ROUND(CAST(${sql} AS numeric), ${decimals})`,
   percentile: (input, fraction) => `CAST(PERCENTILE_CONT(${fraction}) WITHIN GROUP (ORDER BY ${input}) AS numeric)`,
+  discretePercentile: (input, fraction) => `PERCENTILE_DISC(${fraction}) WITHIN GROUP (ORDER BY ${input})`,
   settled: (sql) => sql,
   // IS NOT DISTINCT FROM would force a nested loop.
   same: (a, b) => `ARRAY[${a}] = ARRAY[${b}]`,

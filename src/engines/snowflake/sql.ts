@@ -31,6 +31,7 @@ export const SNOWFLAKE_SQL: SqlWriter = {
   averaged: (input) => `CAST(${input} AS DOUBLE)`,
   percentile: (input, fraction) => `PERCENTILE_CONT(${fraction}) WITHIN GROUP (ORDER BY CAST(${input} AS DOUBLE))`,
   round: (sql, decimals) => `ROUND(CAST(${sql} AS NUMBER(38, 12)), ${decimals})`,
+  discretePercentile: (input, fraction) => `PERCENTILE_DISC(${fraction}) WITHIN GROUP (ORDER BY ${input})`,
   settled: (sql) => `ROUND(${sql}, 9)`,
   same: (a, b) => `${a} IS NOT DISTINCT FROM ${b}`,
   absent(keys, table, columns) {

@@ -1,11 +1,9 @@
 import type { SourceSettings } from "../../config/settings.ts";
-import { readYamlText } from "../../config/yaml-file.ts";
 import type { Cell } from "../../core/result-set.ts";
-import { SetupError } from "../../core/setup-error.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
-import { parseSemanticModel } from "../../semantic/model/parse-model.ts";
 import { openSource } from "../../sources/open-source.ts";
 import type { Source } from "../../sources/source.ts";
+import { loadDefinitions, withDbt } from "./load-definitions.ts";
 import { type ReadCache, readCache } from "./read-cache.ts";
 import { statementGate, type StatementGate } from "./statement-gate.ts";
 
@@ -18,6 +16,7 @@ const PROBES_KEPT_MS = 30_000;
 /** These have no bearing on an open source. A change to any other setting opens it anew. */
 const INCIDENTAL = new Set<string>([
   "semantic",
+  "dbt",
   "channels",
   "groups",
   "private",
@@ -82,13 +81,13 @@ function connectionTo(settings: SourceSettings): Connection {
 export function openSources(sources: readonly SourceSettings[], connect = openConnections()): ConfiguredSources {
   const loaded = sources.map((settings) => ({
     settings,
-    ...modelOf(settings),
+    ...loadDefinitions(settings),
     values: readCache<readonly string[]>(VALUES_KEPT_MS, FAILED_VALUES_KEPT_MS),
     probes: readCache<Cell>(PROBES_KEPT_MS),
   }));
   const shares = loaded.map((entry) => ({ entry, share: connect(entry.settings) }));
   const configured = new Map<string | null, ConfiguredSource>(
-    shares.map(({ entry, share }) => [entry.settings.name, { ...entry, ...share.connection }]),
+    shares.map(({ entry: { project, ...entry }, share: { connection } }) => [entry.settings.name, { ...entry, ...connection, source: withDbt(connection.source, project) }]),
   );
   let closing: Promise<unknown> | undefined;
   return {
@@ -97,13 +96,4 @@ export function openSources(sources: readonly SourceSettings[], connect = openCo
       await (closing ??= Promise.all(shares.map(({ share }) => share.release())));
     },
   };
-}
-
-function modelOf({ semantic: path }: SourceSettings): Pick<ConfiguredSource, "model" | "modelText"> {
-  if (path === undefined) return { model: null };
-  const text = readYamlText(path);
-  if (!text.ok) throw new SetupError(text.message);
-  const model = parseSemanticModel(text.value, path);
-  if (!model.ok) throw new SetupError(model.message);
-  return { model: model.value, modelText: text.value };
 }

@@ -7,7 +7,7 @@ import { tokenize } from "../../sources/tokenize.ts";
 import { DEFINED, physicalOf } from "../defined/relations.ts";
 import { definitionOf } from "../model/definitions.ts";
 import { soleColumn } from "../model/expression.ts";
-import type { Aggregate, Expression, Field, Join, SemanticModel, SqlName, Table } from "../model/model.ts";
+import type { Aggregate, Expression, Field, Join, Measure, SemanticModel, SqlName, Table } from "../model/model.ts";
 import { byName } from "./describe-model.ts";
 
 /** In characters. */
@@ -89,7 +89,11 @@ function isDeclared(catalogue: Catalogue, { from, to, columns }: Join): boolean 
 
 /** The list of fields gives a measure's description in place of its SQL, and a dimension's SQL never. */
 function formulaOf(field: Field): string[] {
-  const text = field.kind === "derived" ? null : field.kind === "dimension" ? computed(field.sql) : unsaid(field);
+  const ofMeasure = (measure: Measure) => {
+    if (measure.dbt) return measure.description && measure.dbt.definition;
+    return measure.kind === "derived" ? null : unsaid(measure);
+  };
+  const text = field.kind === "dimension" ? computed(field.sql) : ofMeasure(field);
   return text ? [`  ${field.name} = ${shorten(text.replace(/\s+/g, " "), BUDGETS.field)}`] : [];
 }
 

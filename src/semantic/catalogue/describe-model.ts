@@ -1,5 +1,6 @@
 import { countOf, shorten } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
+import type { LeftOut } from "../model/dbt-rules.ts";
 import { definitionOf } from "../model/definitions.ts";
 import { currenciesOf, formulaOf, leavesOf, typeOf } from "../model/formula.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
@@ -7,7 +8,7 @@ import type { Field, Measure, SemanticModel, Table } from "../model/model.ts";
 import { stepsFrom, isOverSpans, timeOf } from "../model/routes.ts";
 
 /** In characters. Together they bound the catalogue at about 10,000 tokens. */
-const BUDGETS = { headings: 10_000, measures: 20_000, dimensions: 8_000 };
+const BUDGETS = { headings: 10_000, measures: 20_000, dimensions: 8_000, leftOut: 2_000 };
 
 type Listing = ReadonlyMap<Table, readonly string[]>;
 
@@ -48,6 +49,7 @@ export const describeModel = memoise((model: SemanticModel): string => {
       ]),
     ...(left > 0 ? [`${countOf(left, "more table")}: use search_fields`] : []),
     ...guidance(model, visible),
+    ...(model.dbt ? dbtGuidance(model.dbt.leftOut) : []),
   ].join("\n");
 });
 
@@ -92,7 +94,7 @@ function timingTags(measure: Measure): string[] {
   const kinds = leaves.flatMap(({ balance }) =>
     balance ? (balance.accumulation ? "accumulated" : `${balance.takes} balance`) : [],
   );
-  const isOnCalendar = leaves.some(isOverSpans) || new Set(leaves.flatMap(({ table }) => table.time ?? [])).size > 1;
+  const isOnCalendar = leaves.some(isOverSpans) || new Set(leaves.flatMap(({ table }) => table.time ?? [])).size > 1 || leaves.some(({ rules, table }) => rules && rules.time?.name !== table.time);
   return [
     ...(kinds.length === leaves.length ? new Set(kinds) : []),
     ...(isOnCalendar ? [`time: ${METRIC_TIME.name}`] : []),
@@ -116,15 +118,24 @@ function guidance(model: SemanticModel, visible: readonly Field[]): string[] {
   return lines.filter((line) => line !== false);
 }
 
+function dbtGuidance(leftOut: readonly LeftOut[]): string[] {
+  const names = shorten(leftOut.map(({ name }) => name).sort().join(", "), BUDGETS.leftOut);
+  return [
+    `These are dbt's names. Readers see a column's name, so give each projection an alias in plain words. Filter periods by ${METRIC_TIME.name}.`,
+    ...(names ? [`Left out, as they cannot be computed as dbt means them: ${names}. Asked for one, get the reason from search_fields and decline. Never rebuild it.`] : []),
+  ];
+}
+
 /** `Revenue (currency; also sales): Net of discounts.` */
 export function fieldLine(field: Field): string {
   const usualType = field.kind === "dimension" ? "string" : "number";
+  const synonyms = field.synonyms.filter((each) => !field.dbt || !field.name.endsWith(`__${each}`));
   const tags = [
     typeOf(field) !== usualType && typeOf(field),
     field.format?.style,
     ...(field.kind === "dimension" ? [] : timingTags(field)),
     field.kind !== "dimension" && field.draft && "draft",
-    field.synonyms.length > 0 && oneLine(`also ${field.synonyms.join(", ")}`),
+    synonyms.length > 0 && oneLine(`also ${synonyms.join(", ")}`),
   ].filter(Boolean);
   const detail = field.description ?? (field.kind === "dimension" ? null : definitionOf(field));
   return `${field.name}${tags.length > 0 ? ` (${tags.join("; ")})` : ""}${detail ? `: ${oneLine(detail)}` : ""}`;

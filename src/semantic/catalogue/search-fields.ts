@@ -1,10 +1,12 @@
 import { distance } from "fastest-levenshtein";
 import { memoise } from "../../core/memoise.ts";
 import { nounStem } from "../../core/noun-stem.ts";
+import { leftOutInWords } from "../model/dbt-rules.ts";
 import type { Field, SemanticModel } from "../model/model.ts";
 import { byName, fieldLine } from "./describe-model.ts";
 
 const MOST_RESULTS = 20;
+const MOST_LEFT_OUT = 5;
 const MOST_QUERY_WORDS = 20;
 const FILLER = new Set("a an and by for in of on or per the to".split(" "));
 
@@ -66,5 +68,10 @@ export function searchFields(
   const lines = fields.map((field) => `${kindOf(field)} of ${field.table.name}: ${fieldLine(field)}`);
   if (matches.length > fields.length)
     lines.push(`${matches.length - fields.length} more match. Add a word to narrow them.`);
+  const leftOut = (model.dbt?.leftOut ?? []).filter(({ name, label }) => {
+    const words = wordsOf(`${name} ${label ?? ""}`);
+    return wanted.length > 0 && wanted.every((each) => words.includes(each));
+  });
+  lines.push(...leftOut.slice(0, MOST_LEFT_OUT).map(leftOutInWords));
   return { fields, text: lines.join("\n") || `No ${kind ?? "field"} matches. Try another word, or a table's name.` };
 }

@@ -72,6 +72,8 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
   }
   const quantity = quantityOf(measure);
   const aggregates = [...quantity.top, ...quantity.bottom].map(({ aggregate }) => aggregate);
+  if (aggregates.some(({ rules }) => rules?.conversion))
+    reject("Unresolvable", `${measure.name} is a dbt conversion, whose change cannot be split. Ask for it by a dimension.`);
   const roots = [...new Set(aggregates.map(({ table }) => table))];
   const date = dateOf(planning, measure, aggregates, input.date);
   const periods = comparedPeriods(input, calendar, date.type === "timestamp", whole.isOfBalances);
@@ -119,7 +121,7 @@ function stepsTo(model: SemanticModel, roots: readonly Table[], table: Table): n
 function usualDate(model: SemanticModel, measure: Measure, aggregates: readonly Aggregate[]): Dimension | null {
   const own = timeOf(model, measure.table);
   const suits = (aggregate: Aggregate) =>
-    aggregate.balance || aggregate.earlier.length > 0
+    aggregate.rules || aggregate.balance || aggregate.earlier.length > 0
       ? timeOfAggregate(model, aggregate) === own
       : own !== null && stepsTo(model, [aggregate.table], own.table) < Infinity;
   const isDated = aggregates.every((aggregate) => timeOfAggregate(model, aggregate));

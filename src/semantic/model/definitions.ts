@@ -102,6 +102,7 @@ function termInWords(term: Formula<Mention>): string {
 
 /** For readers, who see no SQL. */
 export function fieldInWords(field: Field): string {
+  if (field.dbt) return field.description ?? field.dbt.definition;
   if (field.kind === "derived") return field.description ?? formulaInWords(field.text);
   if (field.kind === "dimension")
     return field.description ?? `${inWords(field.sql) ?? "a computed value"} in ${field.table.name}`;
@@ -114,6 +115,7 @@ export function fieldInWords(field: Field): string {
 
 /** For a language model, with the SQL as the file has it. */
 export function definitionOf(measure: Measure): string {
+  if (measure.dbt) return measure.dbt.definition;
   if (measure.kind === "derived") return measure.text;
   return spelledOut(measure, measure.sql?.text ?? null, measure.where && ` where ${measure.where.text}`);
 }
@@ -130,7 +132,7 @@ function spelledOut(measure: Aggregate, input: string | null, condition: string 
   return `${how} of ${what}${condition ?? ""}${scale ? `, times ${scale}` : ""}${balance ? `, ${balanceInWords(balance, table)}` : ""}`;
 }
 
-function percentileInWords(fraction: number): string {
+export function percentileInWords(fraction: number): string {
   if (fraction === 0.5) return "median";
   const rank = Number((fraction * 100).toPrecision(12));
   const endings: Partial<Record<Intl.LDMLPluralRule, string>> = { one: "st", two: "nd", few: "rd" };
@@ -150,7 +152,7 @@ function balanceInWords({ takes, per, accumulation }: Balance, { span, changes }
   return span ? `as live ${when}` : `${when}${per.length > 0 ? ` for ${each(per)}` : ""}`;
 }
 
-function stretchInWords(accumulation: Accumulation): string {
+export function stretchInWords(accumulation: Accumulation): string {
   if (accumulation.kind === "all") return "over all time so far";
   if (accumulation.kind === "trailing") return `over the trailing ${lengthInWords(accumulation.length)}`;
   const period = accumulation.period.replace("_", " ");

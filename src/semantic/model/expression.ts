@@ -81,7 +81,7 @@ function faultAt(tokens: readonly Token[], at: number): string | null {
   if (token.kind === "operator" && token.text.includes("`")) return "Quote a name with double quotes.";
   if (word === "select") return "A field cannot hold a subquery. Add a join, or define a table with `sql`.";
   if (word === "over" && next?.text === "(") return "A field cannot hold a window. Define a table with `sql`.";
-  if (next?.text === "(" && (AGGREGATES.has(word) || (/^(?:min|max)$/.test(word) && takesOneOperand(tokens, at + 1)))) {
+  if (next?.text === "(" && (AGGREGATES.has(word) || (/^(?:min|max)$/.test(word) && operandCount(tokens, at + 1) === 1))) {
     return `${token.text}() aggregates, but this is an expression over one row. Use a measure's \`agg\`, or a \`formula\`.`;
   }
   if (next?.text === "." && tokens[at + 3]?.text !== "(" && !/^(?:::|as)$/.test(tokens[at - 1]?.value ?? "")) {
@@ -90,14 +90,14 @@ function faultAt(tokens: readonly Token[], at: number): string | null {
   return null;
 }
 
-function takesOneOperand(tokens: readonly Token[], opening: number): boolean {
-  let depth = 0;
+function operandCount(tokens: readonly Token[], opening: number): number {
+  let [depth, count] = [0, 1];
   for (const { text } of tokens.slice(opening)) {
     if (text === "(") depth++;
     if (text === ")" && --depth === 0) break;
-    if (text === "," && depth === 1) return false;
+    if (text === "," && depth === 1) count++;
   }
-  return true;
+  return count;
 }
 
 function nestingFault(tokens: readonly Token[]): string | null {
@@ -127,7 +127,13 @@ function roleAsOperand(tokens: readonly Token[], at: number): Role | null {
   if (word !== "" && next?.kind === "string") return "connective";
   if (word === "interval" && next?.kind === "number") return "connective";
   const isExtracted = before?.text === "(" && wordAt(tokens, at - 2) === "extract";
-  return isExtracted || isLastUnit(tokens, at) ? "operand" : "column";
+  return isExtracted || isFirstUnit(tokens, at) || isLastUnit(tokens, at) ? "operand" : "column";
+}
+
+/** The `day` of `DATEDIFF(day, a, b)`. With two operands, as MySQL has it, the first is a column. */
+function isFirstUnit(tokens: readonly Token[], at: number): boolean {
+  const isDated = /^(?:date|time|timestamp)(?:add|diff)$/.test(wordAt(tokens, at - 2)) && tokens[at - 1]?.text === "(";
+  return isDated && UNITS.has(wordAt(tokens, at).toUpperCase().replace(/S$/, "")) && operandCount(tokens, at - 1) === 3;
 }
 
 /** The `DAY` of `DATE_DIFF(a, b, DAY)`. Where a call starts with its unit as text, it ends with a column. */

@@ -1,5 +1,6 @@
 import type { ColumnType, ValueFormat } from "../../core/result-set.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
+import type { DateGrain, DbtOrigin, DbtRules, LeftOut } from "./dbt-rules.ts";
 
 /** A table or column name. As in SQL, PostgreSQL folds one that is not `exact` to lower case. */
 export interface SqlName {
@@ -61,6 +62,7 @@ interface FieldBase {
   /** Left out of the catalogue, search and suggestions. A spec may still name it exactly. */
   readonly hidden: boolean;
   readonly format: ValueFormat | null;
+  readonly dbt?: DbtOrigin;
 }
 
 export interface Dimension extends FieldBase {
@@ -69,6 +71,14 @@ export interface Dimension extends FieldBase {
   readonly type: ColumnType;
   /** Whether its distinct values may be read. */
   readonly values: boolean;
+  /** Each date stands for the period that it falls in, and shows as that period's first day. */
+  readonly grain?: DateGrain;
+  /** The entities in its dbt name, which choose the joins that lead to it. */
+  readonly entities?: readonly string[];
+  /** For a dbt entity: its column in each table that has one. */
+  readonly ownIn?: ReadonlyMap<Table, Dimension>;
+  /** The dimension that this is another name for, or another way to. */
+  readonly original?: Dimension;
 }
 
 export type AggregateFunction = "count" | "count_distinct" | "sum" | "avg" | "min" | "max" | "percentile";
@@ -126,6 +136,7 @@ export interface Aggregate extends FieldBase {
   /** `number`, except for the `min` or `max` of something else. */
   readonly type: ColumnType;
   readonly draft: boolean;
+  readonly rules?: DbtRules;
 }
 
 export type FormulaFunction = "nullif" | "coalesce" | "round" | "abs";
@@ -159,11 +170,13 @@ export type Measure = Aggregate | Derived;
 
 export type Field = Dimension | Measure;
 
-/** Many rows of `from` to at most one row of `to`. The joins of a model form no cycle. */
+/** Many rows of `from` to at most one row of `to`. Only the joins of dbt entities, one to one, form cycles. */
 export interface Join {
   readonly from: Table;
   readonly to: Table;
-  readonly columns: readonly { readonly from: SqlName; readonly to: SqlName }[];
+  readonly columns: readonly { readonly from: SqlName; readonly to: SqlName; readonly byDay?: true }[];
+  /** The dbt entity that it is made by. */
+  readonly entity?: string;
 }
 
 /** Shows an asker only the rows whose `dimension` is among their groups' `values[by]`. */
@@ -197,4 +210,10 @@ export interface SemanticModel {
   readonly filters: readonly FilterPolicy[];
   readonly masks: readonly MaskPolicy[];
   readonly cautions: readonly Caution[];
+  readonly dbt?: {
+    readonly tables: ReadonlySet<Table>;
+    readonly leftOut: readonly LeftOut[];
+    /** The project's saved queries, each as plain questions from the fullest to the simplest. */
+    readonly questions: readonly (readonly string[])[];
+  };
 }

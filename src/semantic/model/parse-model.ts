@@ -9,7 +9,7 @@ import {
   type TableEntry,
 } from "./file-schema.ts";
 import type { Caution, Field, FilterPolicy, MaskPolicy, SemanticModel, Table } from "./model.ts";
-import { reportPolicyGaps } from "./policy-gaps.ts";
+import { reportPolicyGaps, withOtherNamesMasked } from "./policy-gaps.ts";
 import { readFields } from "./read-fields.ts";
 import { readJoins } from "./read-joins.ts";
 import { didYouMean, pathOfField, readTable } from "./read-tables.ts";
@@ -18,49 +18,84 @@ import { toOneRoutes } from "./routes.ts";
 
 const MOST_PROBLEMS_SHOWN = 100;
 
+/** What a dbt project defines, and a model file adds to. */
+export type Inherited = Required<Pick<SemanticModel, "tables" | "fields" | "joins" | "dbt">>;
+
+type WithCaution = Pick<TableEntry, "caution">;
+
+/** As much of a file as holds its cautions. */
+interface Cautioned extends Pick<ModelFile, "joins"> {
+  readonly tables: Record<
+    string,
+    WithCaution & Partial<Record<"dimensions" | "measures", Record<string, WithCaution> | null | undefined>>
+  >;
+}
+
 /** Reads a model file's text. A refusal has one `path:line: cause and remedy` line for each problem. */
 export function parseSemanticModel(text: string, path: string): Outcome<SemanticModel, "MODEL_INVALID"> {
   const file = parseYamlFile(text, path, modelFileSchema);
   if (!file.ok) return refuseModel(file.problems);
-  const { model, problems } = buildModel(file.value, path);
-  if (problems.length === 0) return accept(model);
-  return refuseModel(problems.map(({ path: keys, message }) => ({ file: path, line: file.lineOf(keys), message })));
+  const { report, located } = collectProblems(path, file.lineOf);
+  const model = buildModel(file.value, path, report);
+  return located().length === 0 ? accept(model) : refuseModel(located());
 }
 
-function refuseModel(problems: readonly LineProblem[]) {
+export function collectProblems(file: string, lineOf: (keys: Problem["path"]) => number) {
+  const problems = new Map<string, LineProblem>();
+  const report: Report = (at, message) => problems.set(JSON.stringify([at, message]), { file, line: lineOf(at), message });
+  return { report, located: () => [...problems.values()] };
+}
+
+export function refuseModel(problems: readonly LineProblem[]) {
   const lines = problems.toSorted((a, b) => a.line - b.line).map(formatProblem);
   const more = lines.length > MOST_PROBLEMS_SHOWN ? [`… and ${lines.length - MOST_PROBLEMS_SHOWN} more.`] : [];
   return refuse("MODEL_INVALID", [...lines.slice(0, MOST_PROBLEMS_SHOWN), ...more].join("\n"));
 }
 
 /** Goes on past a problem, so that all are found at once. The model may be used only if there are none. */
-function buildModel(file: ModelFile, path: string): { model: SemanticModel; problems: Problem[] } {
-  const problems = new Map<string, Problem>();
-  const report: Report = (at, message) => problems.set(JSON.stringify([at, message]), { path: at, message });
-
-  const tables = new Map<string, Table>();
-  for (const [name, entry] of withinLimits(file, report) ? Object.entries(file.tables) : []) {
+export function buildModel(
+  file: ModelFile,
+  path: string,
+  report: Report,
+  inherited?: Inherited & { readonly cautioned: Cautioned },
+): SemanticModel {
+  const tables = new Map<string, Table>(inherited?.tables);
+  const isWithinLimits = withinLimits(file, tables.size, report);
+  for (const [name, entry] of isWithinLimits ? Object.entries(file.tables) : []) {
+    if (inherited?.tables.has(name)) continue;
     const twin = [...tables.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
     if (twin) report(["tables", name], `"${name}" and "${twin}" differ only in case. Rename one.`);
     tables.set(name, readTable(name, entry, report));
   }
-  const rest = tables.size > 0 ? file : { tables: {} };
-  const fields = readFields(rest, tables, report);
-  const parts = { tables, fields, joins: readJoins(rest, tables, report) };
-  const model = { path, ...parts, ...readPolicies(rest, fields, report), cautions: readCautions(rest, parts, report) };
+  const rest = isWithinLimits && tables.size > 0 ? file : { tables: {} };
+  const fields = readFields(rest, tables, report, inherited?.fields);
+  const parts = { tables, fields, joins: [...readJoins(rest, tables, report), ...(inherited?.joins ?? [])] };
+  const cautions = readCautions(inherited?.cautioned ?? rest, parts, report);
+  const written = { path, ...parts, ...readPolicies(rest, fields, report), cautions };
+  const model = inherited ? withOtherNamesMasked({ ...written, dbt: inherited.dbt }) : written;
+  if (inherited) checkRowsKept(model, inherited, report);
   checkCurrencies(model, report);
-  for (const table of tables.values()) checkTime(model, table, report);
+  for (const table of tables.values()) if (!inherited?.tables.has(table.name)) checkTime(model, table, report);
   checkTiming(model, report);
   reportPolicyGaps(model, report);
-  return { model, problems: [...problems.values()] };
+  return model;
 }
 
-function withinLimits(file: ModelFile, report: Report): boolean {
+/** A `where` takes with it the rows that join to it, which would change dbt's metrics. */
+function checkRowsKept(model: SemanticModel, { tables }: Inherited, report: Report): void {
+  const filtered = [...model.tables.values()].filter(({ where }) => where);
+  for (const [at, { from, to, entity }] of model.joins.entries()) {
+    const above = !entity && tables.has(from.name) && filtered.find((each) => toOneRoutes(model, to, each).length > 0);
+    if (above) report(["joins", at], `The \`where\` of ${above.name} would take rows out of dbt's metrics. Move it into its \`sql\`.`);
+  }
+}
+
+function withinLimits(file: ModelFile, inherited: number, report: Report): boolean {
   const entries = Object.values(file.tables);
   const fields = entries.flatMap((entry) =>
     [entry.dimensions, entry.measures].flatMap((each) => Object.keys(each ?? {})),
   );
-  if (entries.length === 0) report(["tables"], "The model has no tables. Add one, with a dimension or a measure.");
+  if (entries.length + inherited === 0) report(["tables"], "The model has no tables. Add one, with a dimension or a measure.");
   if (entries.length <= MODEL_LIMITS.tables && fields.length <= MODEL_LIMITS.fields) return true;
   report(
     ["tables"],
@@ -96,11 +131,11 @@ function checkCurrencies(model: SemanticModel, report: Report): void {
 }
 
 function readCautions(
-  file: ModelFile,
+  file: Cautioned,
   { tables, fields, joins }: Pick<SemanticModel, "tables" | "fields" | "joins">,
   report: Report,
 ): Caution[] {
-  const read = (part: Caution["part"], path: Problem["path"], entry: Pick<TableEntry, "caution"> | undefined) =>
+  const read = (part: Caution["part"], path: Problem["path"], entry: WithCaution | undefined) =>
     (entry?.caution ?? []).map(({ text, unless_with: names = [] }): Caution => {
       for (const name of names.filter((each) => !fields.has(each)))
         report(

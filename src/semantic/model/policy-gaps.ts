@@ -1,5 +1,7 @@
+import { termsOf } from "./dbt-rules.ts";
 import { columnsOf } from "./expression.ts";
 import type { Report } from "./file-schema.ts";
+import { leavesOf } from "./formula.ts";
 import type { Expression, Field, FilterPolicy, MaskPolicy, SemanticModel, SqlName, Table } from "./model.ts";
 import { pathOfField } from "./read-tables.ts";
 import { type Route, toOneRoutes } from "./routes.ts";
@@ -53,9 +55,31 @@ function reportFilterGaps(model: SemanticModel, policy: FilterPolicy, report: Re
   }
 }
 
-function expressionsOf(field: Field): (Expression | null)[] {
-  if (field.kind === "derived") return [];
-  return field.kind === "dimension" ? [field.sql] : [field.sql, field.where];
+/** The parts of a dbt metric are no fields, so no mask of their own can cover them. */
+function expressionsOf(field: Field): (readonly [Table, Expression | null])[] {
+  if (field.kind === "derived") return field.dbt ? leavesOf(field.formula).flatMap(expressionsOf) : [];
+  if (field.kind === "dimension") return [field, ...(field.ownIn?.values() ?? [])].map(({ table, sql }) => [table, sql]);
+  const { table, sql, where, rules } = field;
+  const parts = termsOf(rules?.filters ?? []).flatMap((term): Field[] => ("formula" in term ? leavesOf(term.formula) : [term.dimension]));
+  const own = rules?.conversion ? expressionsOf(rules.conversion.to) : [[table, sql] as const, [table, where] as const];
+  return [...own, ...parts.flatMap(expressionsOf)];
+}
+
+const readsAny = (field: Field, columns: ReadonlyMap<Table, ReadonlySet<string>>) =>
+  expressionsOf(field).some(([table, sql]) => columnsOf(sql).some((column) => columns.get(table)?.has(nameKey(column))));
+
+/** dbt has several names for one dimension, and a mask on any of them covers those that a file would not think of. */
+export function withOtherNamesMasked(model: SemanticModel): SemanticModel {
+  const masks = new Map(model.masks.map((mask) => [mask.field, mask]));
+  for (const { field: masked, unless } of model.masks) {
+    const columns = maskedColumns(model, masked);
+    for (const field of model.fields.values()) {
+      const isOtherName = field.kind === "dimension" && field.dbt && field.hidden;
+      if (!isOtherName || model.masks.some((mask) => mask.field === field) || !readsAny(field, columns)) continue;
+      masks.set(field, { field, unless: (masks.get(field)?.unless ?? unless).filter((group) => unless.includes(group)) });
+    }
+  }
+  return { ...model, masks: [...masks.values()] };
 }
 
 function measuresUsedBy(field: Field): readonly Field[] {
@@ -78,7 +102,9 @@ function maskedColumns(model: SemanticModel, field: Field): Map<Table, Set<strin
       }
     }
   };
-  if (field.kind !== "derived") for (const column of columnsOf(field.sql)) add(field.table, column);
+  // A dbt metric with filled nulls is a formula, but of one aggregate of its own.
+  const holders = field.kind !== "derived" ? [field] : field.dbt && field.uses.length === 0 ? leavesOf(field.formula) : [];
+  for (const { table, sql } of holders) for (const column of columnsOf(sql)) add(table, column);
   return masked;
 }
 
@@ -107,10 +133,7 @@ function reportMaskGaps(model: SemanticModel, { field: masked, unless }: MaskPol
 
   for (const field of model.fields.values()) {
     const reaches =
-      measuresUsedBy(field).some((used) => used === masked) ||
-      expressionsOf(field)
-        .flatMap(columnsOf)
-        .some((column) => columns.get(field.table)?.has(nameKey(column)));
+measuresUsedBy(field).some((used) => used === masked) || readsAny(field, columns);
     if (!reaches) continue;
     const own = model.masks.find((mask) => mask.field === field);
     if (own?.unless.every((group) => unless.includes(group))) continue;

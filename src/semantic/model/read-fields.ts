@@ -33,7 +33,7 @@ const OF_AGGREGATES = [
   "currency_column",
 ] as const;
 
-export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, report: Report): Map<string, Field> {
+export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, report: Report, inherited: ReadonlyMap<string, Field> = new Map()): Map<string, Field> {
   const declared = <Entry>(section: string, entriesOf: (table: Table) => Record<string, Entry> | null | undefined) =>
     [...tables.values()].flatMap((table) =>
       Object.entries(entriesOf(table) ?? {}).map(([name, entry]) => {
@@ -44,7 +44,7 @@ export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, 
   const measures = declared("measures", ({ name }) => file.tables[name]?.measures);
   checkNames([...dimensions, ...measures], report);
   const read = dimensions.map((each) => readDimension(each, report));
-  const taken = new Set([...dimensions, ...measures].map(({ name }) => name.toLowerCase()));
+  const taken = new Set([...inherited.values(), ...dimensions, ...measures].map(({ name }) => name.toLowerCase()));
 
   /** The dimension that the file has for the column, or else a new one, so that specs can filter by it. */
   const currencyOf: CurrencyOf = (own, text, path) => {
@@ -61,8 +61,8 @@ export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, 
     read.push(implied);
     return implied;
   };
-  const all = readMeasures(measures, currencyOf, report);
-  return new Map([...read, ...all].map((field) => [field.name, field]));
+  const all = readMeasures(measures, currencyOf, inherited, report);
+  return new Map([...inherited.values(), ...read, ...all].map((field) => [field.name, field]));
 }
 
 function checkNames(fields: readonly Declared<unknown>[], report: Report): void {
@@ -78,7 +78,7 @@ function checkNames(fields: readonly Declared<unknown>[], report: Report): void 
   }
 }
 
-function readCommon({ name, table, entry, path }: Declared<DimensionEntry | MeasureEntry>, report: Report) {
+export function readCommon({ name, table, entry, path }: Declared<Partial<DimensionEntry> | MeasureEntry>, report: Report) {
   const { currency, format: style = currency ? "currency" : "number" } = entry;
   if (currency && style !== "currency") report([...path, "currency"], "`currency` needs `format: currency`.");
   const plain: ValueFormat | null = style === "number" ? null : { style };
@@ -150,7 +150,7 @@ function readAggregate(declared: Declared<MeasureEntry>, currencyOf: CurrencyOf,
   };
 }
 
-function readMeasures(all: readonly Declared<MeasureEntry>[], currencyOf: CurrencyOf, report: Report): Measure[] {
+function readMeasures(all: readonly Declared<MeasureEntry>[], currencyOf: CurrencyOf, inherited: ReadonlyMap<string, Field>, report: Report): Measure[] {
   const byName = new Map(all.map((declared) => [declared.name.toLowerCase(), declared]));
   const done = new Map<Declared<MeasureEntry>, Measure>();
 
@@ -179,7 +179,9 @@ function readMeasures(all: readonly Declared<MeasureEntry>[], currencyOf: Curren
 
   function measureNamed(name: string, trail: readonly string[], path: readonly string[]): Measure | null {
     const target = byName.get(name.toLowerCase());
-    const names = () => all.map((each) => each.name);
+    const metric = inherited.get(name.toLowerCase());
+    if (metric && metric.kind !== "dimension") return metric;
+    const names = () => [...all, ...inherited.values()].map((each) => each.name);
     if (!target) report(path, `[${name}] is not a measure. ${didYouMean(name, names(), "Define it first.")}`);
     else if (trail.includes(target.name)) report(path, `${[...trail, target.name].join(" → ")} is a cycle. Break it.`);
     else if (trail.length > MOST_FORMULA_DEPTH)

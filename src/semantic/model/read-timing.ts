@@ -48,7 +48,7 @@ export function readConversion(
   const events = (key: string, name: string): Aggregate | null => {
     const measure = measureNamed(name, [...path, key]);
     if (measure?.kind === "aggregate" && measure.type === "number" && !measure.balance && !measure.conversion) {
-      if (!measure.currency) return measure;
+      if (!measure.currency && !measure.rules) return measure;
     }
     const cause = "is not a plain number over rows of events";
     if (measure) report([...path, key], `${name} ${cause}. Name a count or a sum, in one currency.`);
@@ -79,7 +79,7 @@ export function checkTiming(model: SemanticModel, report: Report): void {
     if (table.key.length === 0) report(path, "A log of changes needs a `key`, which orders changes of one moment.");
   }
   for (const field of model.fields.values()) {
-    if (field.kind !== "aggregate") continue;
+    if (field.kind !== "aggregate" || field.rules) continue;
     const { table, balance, conversion } = field;
     // A `time` that names no date has been reported already.
     if (balance && table.time === null && !dateOfRows(model, table))

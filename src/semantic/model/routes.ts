@@ -12,12 +12,14 @@ export interface Step {
 
 export type Route = readonly Step[];
 
+export type Joined = Pick<SemanticModel, "tables" | "joins">;
+
 /** The steps that lead away from a table. */
-export function stepsFrom(model: SemanticModel, table: Table): readonly Step[] {
+export function stepsFrom(model: Joined, table: Table): readonly Step[] {
   return stepIndex(model).get(table) ?? [];
 }
 
-const stepIndex = memoise((model: SemanticModel) => {
+const stepIndex = memoise((model: Joined) => {
   const index = new Map([...model.tables.values()].map((table): [Table, Step[]] => [table, []]));
   for (const join of model.joins) {
     index.get(join.from)?.push({ join, toMany: false, table: join.to });
@@ -46,6 +48,20 @@ export function toOneRoutes(model: SemanticModel, from: Table, to: Table): reado
   return routesBetween(model, from, to).filter((route) => !fansOut(route));
 }
 
+/** The routes that a dimension's dbt name spells out, with a join for each entity in it. */
+export function namedRoutes(model: Joined, from: Table, { entities = [], table, ownIn }: Dimension): Route[] {
+  if (ownIn?.has(from) || (from === table && entities.length === 1)) return [[]];
+  let routes: Route[] = [[]];
+  for (const entity of entities) {
+    routes = routes.flatMap((route) =>
+      stepsFrom(model, route.at(-1)?.table ?? from)
+        .filter((step) => !step.toMany && step.join.entity === entity)
+        .map((step) => [...route, step]),
+    );
+  }
+  return routes.filter((route) => route.at(-1)?.table === table);
+}
+
 /** The two ends of a table's `span`, as dimensions that no spec can name. */
 export const endsOfSpan = memoise((table: Table) => {
   const end = (key: "from" | "until") =>
@@ -64,6 +80,7 @@ export const isOverSpans = ({ table, balance }: Aggregate) => !!table.span && !!
 
 /** The dimension by which a spec chooses a measure's periods. No column of a span holds the dates of its balances. */
 export function timeOfAggregate(model: SemanticModel, measure: Aggregate): Dimension | null {
+  if (measure.rules) return measure.rules.time;
   return isOverSpans(measure) ? METRIC_TIME : timeOf(model, measure.table);
 }
 

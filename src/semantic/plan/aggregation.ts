@@ -1,11 +1,15 @@
 import { listOf } from "../../core/text.ts";
+import { termsOf } from "../model/dbt-rules.ts";
+import { leavesOf } from "../model/formula.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
+import type { DbtRules } from "../model/dbt-rules.ts";
 import type { Aggregate, Dimension, SemanticModel, Table } from "../model/model.ts";
 import {
   dateOfRows,
   describeRoute,
   endsOfSpan,
   isOverSpans,
+  namedRoutes,
   type Route,
   routesBetween,
   timeOf,
@@ -15,10 +19,11 @@ import { isFiscalName, NO_FISCAL_YEAR } from "../spec/periods.ts";
 import { reject } from "../spec/rejection.ts";
 import { attributesIn } from "./conditions.ts";
 import { isManySide } from "./contents.ts";
-import type { Aggregation, Attribute, Relation, RowFilter, Scan } from "./plan.ts";
+import { timedAsDbt } from "./dbt-timing.ts";
+import type { Aggregation, Attribute, DbtScan, Relation, RowFilter, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 import { isMasked, restrictionsOf } from "./policies.ts";
-import { checkPeriods, dayOf, fillsPeriods } from "./timing.ts";
+import { asItIs, checkPeriods, dayOf, fillsPeriods } from "./timing.ts";
 
 /** SQLite joins at most 64 tables. */
 const MOST_JOINS = 40;
@@ -35,21 +40,24 @@ export function aggregationOf(
     reject("InvalidSpec", `${METRIC_TIME.name} is each measure's own date. Add a measure, or name a table's date.`);
   const alike = new Map<string, Aggregate[]>();
   for (const aggregate of new Set(aggregates)) {
-    const { table, balance, earlier, conversion, name } = aggregate;
+    const { table, balance, earlier, conversion, name, rules } = aggregate;
     const key = JSON.stringify([
       table.name,
       balance,
       earlier,
       conversion && name,
       currencyOf(planning, aggregate)?.name,
+      rules && [rules.time?.name, rules.filters.map(({ text }) => text), rules.offsets, rules.listsEveryPeriod],
+      rules && [rules.conversion && name, balance && rules.fill],
     ]);
     alike.set(key, [...(alike.get(key) ?? []), aggregate]);
   }
   if (alike.size > MOST_JOINS) reject("InvalidSpec", `The measures span over ${MOST_JOINS} tables. Ask for fewer.`);
-  const scans =
+  const untimed =
     alike.size > 0
       ? [...alike.values()].flatMap((own) => (own[0] ? scanOf(planning, own[0].table, own, attributes) : []))
       : listingRoot(planning.model, groups).map((root) => scanOf(planning, root, [], attributes));
+  const scans = untimed.map((scan) => timedAsDbt(scan, groups));
   if (!planning.addsPeriods) for (const scan of scans) checkPeriods(scan, { groups, filter });
   return { groups, filter, scans, filled: !planning.keepsGaps && fillsPeriods({ groups, filter, scans }) };
 }
@@ -86,8 +94,9 @@ function timingOf(planning: Planning, measure: Aggregate | undefined) {
   const { model, currencies, calendar } = planning;
   const standIns = new Map<Dimension, Dimension>();
   if (!measure) return { time: null, standIns, balance: null, earlier: [] };
-  const { name, table, balance, earlier } = measure;
-  const time = isOverSpans(measure) ? endsOfSpan(table).from : dateOfRows(model, table);
+  const { name, table, balance, earlier, rules } = measure;
+  const own = isOverSpans(measure) ? endsOfSpan(table).from : dateOfRows(model, table);
+  const time = rules ? rules.time : own;
   const currency = currencyOf(planning, measure);
   if (time) standIns.set(METRIC_TIME, time);
   if (currency) for (const other of currencies.dimensions) standIns.set(other, currency);
@@ -108,6 +117,26 @@ function conversionOf(planning: Planning, { name, conversion }: Aggregate, joine
   return { ...conversion, from, to, converted: { table, alias } };
 }
 
+function dbtScanOf(planning: Planning, { filters, conversion, offsets }: DbtRules): DbtScan {
+  const everything = { conditions: [], memberships: [] };
+  const lookUps = termsOf(filters)
+    .filter((term) => "formula" in term)
+    .map((term) => [term, aggregationOf(planning, [asItIs(term.entity)], leavesOf(term.formula), everything)] as const);
+  const eventsOf = (to: Aggregate) => scanOf(planning, to.table, [to], [dayOf(METRIC_TIME)]);
+  return {
+    filters,
+    lookUps: new Map(lookUps),
+    conversion: conversion && { ...conversion, events: eventsOf(conversion.to) },
+    offsets,
+    dates: "one",
+  };
+}
+
+/** The table's own column for a dbt entity, or its own dimension under another of its entities. */
+function ownTwin(table: Table, { ownIn, original, entities }: Dimension): Dimension | undefined {
+  return ownIn?.get(table) ?? (original?.table === table && entities?.length === 1 ? original : undefined);
+}
+
 function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attributes: readonly Attribute[]): Scan {
   const { model } = planning;
   const [measure] = aggregates;
@@ -115,21 +144,29 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
   const timing = timingOf(planning, measure);
   const root: Relation = { table, alias: table.name, via: null, restrictions: restrictionsOf(planning, table, null) };
   const joined: Relation[] = [];
-  const relations = new Map([[table, root]]);
+  const relations = new Map<Table | Dimension, Relation>([[table, root]]);
 
-  const isTimed = timing.balance !== null || timing.earlier.length > 0;
-  for (const wanted of [...attributes.map(({ dimension }) => dimension), ...(isTimed ? [METRIC_TIME] : [])]) {
+  const dbt = measure?.rules ? dbtScanOf(planning, measure.rules) : null;
+  const isTimed = timing.balance ?? dbt?.conversion ?? timing.earlier[0] ?? dbt?.offsets[0];
+  const needed = [
+    ...attributes.map(({ dimension }) => dimension),
+    ...termsOf(dbt?.filters ?? []).map((term) => ("formula" in term ? term.entity : term.dimension)),
+    ...(isTimed ? [METRIC_TIME] : []),
+  ];
+  for (const wanted of needed) {
+    const twin = ownTwin(table, wanted);
+    if (twin) timing.standIns.set(wanted, twin);
     const dimension = timing.standIns.get(wanted) ?? wanted;
     if (dimension === METRIC_TIME)
       reject("Unresolvable", `${subject} has no date to go by. Give ${table.name} a \`time\` in the model.`);
-    if (dimension !== wanted && isMasked(planning, dimension))
+    if (dimension !== wanted && !twin && isMasked(planning, dimension))
       reject("SecurityPolicy", `${subject} goes by ${dimension.name}, which is masked for this asker.`);
-    if (dimension !== wanted) planning.usedFields.add(dimension);
+    if (dimension !== wanted && !twin) planning.usedFields.add(dimension);
     let from = root;
     for (const step of routeTo(model, table, dimension, subject)) {
       let next = joined.find(({ via }) => via?.from === from && via.step === step);
       if (!next) {
-        const alias = freeAlias(model, step.table, joined);
+        const alias = freeAlias(model, step.table, [root, ...joined]);
         next = {
           table: step.table,
           alias,
@@ -140,7 +177,7 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
       }
       from = next;
     }
-    relations.set(dimension.table, from);
+    relations.set(dimension.entities ? dimension : dimension.table, from);
   }
   if (joined.length > MOST_JOINS)
     reject("InvalidSpec", `${subject} would need over ${MOST_JOINS} joins. Use fewer fields.`);
@@ -154,7 +191,7 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
     );
   }
   const conversion = measure ? conversionOf(planning, measure, joined) : null;
-  return { root, joined, relations, aggregates, deduplicated, ...timing, conversion };
+  return { root, joined, relations, aggregates, deduplicated, ...timing, conversion, dbt };
 }
 
 function freeAlias(model: SemanticModel, table: Table, joined: readonly Relation[]): string {
@@ -164,8 +201,20 @@ function freeAlias(model: SemanticModel, table: Table, joined: readonly Relation
   return alias;
 }
 
+/** A dbt name says which joins to take. Beyond those, only one way that never multiplies a row has a plain meaning. */
+function routesTo(model: SemanticModel, from: Table, dimension: Dimension): readonly Route[] {
+  const { entities, table } = dimension;
+  if (!entities) return routesBetween(model, from, table);
+  const named = namedRoutes(model, from, dimension);
+  if (named.length > 0) return named;
+  const spelling = (route: Route) => route.map(({ join }) => join.entity).join();
+  return toOneRoutes(model, from, table).filter(
+    (route) => entities.length < 2 || spelling(route) === entities.slice(1).join(),
+  );
+}
+
 function routeTo(model: SemanticModel, from: Table, dimension: Dimension, subject: string): Route {
-  const [route, other] = routesBetween(model, from, dimension.table);
+  const [route, other] = routesTo(model, from, dimension);
   if (route && other) {
     reject(
       "Unresolvable",
@@ -179,6 +228,6 @@ function routeTo(model: SemanticModel, from: Table, dimension: Dimension, subjec
     : "Ask for it in a separate query, or use a segment on a dimension that the two share.";
   return reject(
     "Unresolvable",
-    `${subject} cannot be grouped or filtered by ${dimension.name}: no join ties a row of ${from.name} to rows of ${dimension.table.name}. ${remedy}`,
+    `${subject} cannot be grouped or filtered by ${dimension.name}: no join ties a row of ${from.name} to ${dimension.entities ? "one row" : "rows"} of ${dimension.table.name}. ${remedy}`,
   );
 }

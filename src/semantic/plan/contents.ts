@@ -1,9 +1,16 @@
-import type { Table } from "../model/model.ts";
+import type { Dimension, Table } from "../model/model.ts";
 import type { Aggregation, Derivation, Plan, Relation, Scan } from "./plan.ts";
 
 /** Whether one row of the scan's root can meet several rows of this relation. */
 export function isManySide(relation: Relation | undefined): boolean {
   return relation?.via ? relation.via.step.toMany || isManySide(relation.via.from) : false;
+}
+
+/** Where a scan reads a dimension that was planned for. */
+export function relationOf({ relations }: Pick<Scan, "relations">, dimension: Dimension): Relation {
+  const relation = relations.get(dimension) ?? relations.get(dimension.table);
+  if (!relation) throw new Error(`The plan does not provide ${dimension.name}.`);
+  return relation;
 }
 
 function aggregationsOf(derivation: Derivation): Aggregation[] {
@@ -29,7 +36,17 @@ export function scansIn(plan: Plan): Scan[] {
   return plansIn(plan)
     .flatMap(({ aggregation, derivations }) => [aggregation, ...[...derivations.values()].flatMap(aggregationsOf)])
     .flatMap((aggregation) => aggregation.scans)
-    .flatMap((scan) => (scan.conversion ? [scan, scan.conversion.from, scan.conversion.to] : scan));
+    .flatMap(withInnerScans);
+}
+
+function withInnerScans(scan: Scan): Scan[] {
+  const { conversion, dbt } = scan;
+  const inner = [
+    ...(conversion ? [conversion.from, conversion.to] : []),
+    ...(dbt?.conversion ? [dbt.conversion.events] : []),
+    ...[...(dbt?.lookUps.values() ?? [])].flatMap(({ scans }) => scans),
+  ];
+  return [scan, ...inner.flatMap(withInnerScans)];
 }
 
 /** Every table in a FROM clause that the spec asked for. */

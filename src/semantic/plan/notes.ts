@@ -6,6 +6,7 @@ import { isFigure } from "./columns.ts";
 import { unreviewedScope } from "./cautions.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
 import { isManySide, plansIn, tablesIn } from "./contents.ts";
+import { dbtNotes } from "./dbt-notes.ts";
 import { grainOf } from "./earlier.ts";
 import type { Attribute, Condition, Derivation, Figure, Plan, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
@@ -26,6 +27,7 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
     ...plan.aggregation.scans.flatMap((scan) => manySideNotes(plan, scan)),
     ...plan.aggregation.groups.flatMap((group) => partPeriodNotes(plan, group, planning)),
     ...plan.aggregation.scans.flatMap((scan) => [...conversionNotes(plan, scan, planning)]),
+    ...dbtNotes(plan.aggregation, planning),
     ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
     ...(planning.addsPeriods ? [] : [...latestDateNotes(plan), ...allTimeNotes(plan)]),
     ...plansIn(plan).flatMap(emptyGroupNotes),
@@ -78,13 +80,13 @@ function partPeriodNotes(
 function latestDateNotes({ aggregation }: Plan): string[] {
   return aggregation.scans.flatMap((scan) => {
     const dates = otherDatesOf(scan, [...aggregation.groups, ...attributesIn(aggregation.filter)]);
-    if (!scan.balance || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
+    if (!scan.balance || scan.dbt || dates.length === 0 || hasPeriod(scan, aggregation)) return [];
     return `${namesOf(scan.aggregates)} is taken at the latest date, whatever the ${namesOf(dates)}.`;
   });
 }
 
 function allTimeNotes({ columns, aggregation }: Plan): string[] {
-  if (aggregation.scans.some((scan) => hasPeriod(scan, aggregation))) return [];
+  if (aggregation.scans.some((scan) => scan.dbt ?? hasPeriod(scan, aggregation))) return [];
   return columns.filter(isFigure).flatMap(({ name, formula }) => {
     const leaves = leavesOf(formula);
     const [flows, balances] = [leaves.filter(({ balance }) => !balance), leaves.filter(({ balance }) => balance)];

@@ -2,6 +2,7 @@ import type { FiscalYear } from "../../core/fiscal-year.ts";
 import type { ColumnType, Grain, ValueFormat } from "../../core/result-set.ts";
 import type { Span } from "../../core/wall-time.ts";
 import type { DatePart, Shift } from "../../engines/sql-writer.ts";
+import type { DbtConversion, MetricFilter, MetricTerm, Offset } from "../model/dbt-rules.ts";
 import type { Aggregate, Balance, Conversion, Dimension, Formula, Join, Table } from "../model/model.ts";
 import type { Step } from "../model/routes.ts";
 import type { Decorator } from "../spec/query-spec.ts";
@@ -101,12 +102,24 @@ export interface ScanConversion extends Pick<Conversion, "by" | "within"> {
   readonly converted: Pick<Relation, "table" | "alias">;
 }
 
+/** What a scan does for measures of a dbt project, which are alike in their rules. */
+export interface DbtScan {
+  readonly filters: readonly MetricFilter[];
+  /** For each metric that the filters name, its value for each entity. */
+  readonly lookUps: ReadonlyMap<MetricTerm, Aggregation>;
+  readonly conversion: (DbtConversion & { readonly events: Scan }) | null;
+  /** Each date takes the rows of the day that these lead back to. Those that `earlier` can stand for are there instead. */
+  readonly offsets: readonly Offset[];
+  /** What makes a period's value: one date's rows, each date's value in turn, or the rows of all its dates together. */
+  readonly dates: "one" | "each" | "all";
+}
+
 /** Measures of one table that treat time alike, aggregated at that table's grain. */
 export interface Scan {
   readonly root: Relation;
   readonly joined: readonly Relation[];
-  /** Where the dimensions of each table are read. */
-  readonly relations: ReadonlyMap<Table, Relation>;
+  /** Where the dimensions of each table are read, and those whose dbt names choose their own joins. */
+  readonly relations: ReadonlyMap<Table | Dimension, Relation>;
   readonly aggregates: readonly Aggregate[];
   /** The joins repeat the root's rows, so each must be taken once in each group, by its key. */
   readonly deduplicated: boolean;
@@ -118,6 +131,7 @@ export interface Scan {
   /** Its rows count as if they had happened so much later. */
   readonly earlier: readonly Shift[];
   readonly conversion: ScanConversion | null;
+  readonly dbt: DbtScan | null;
 }
 
 /** Measures by group. Its rows are the groups that any of its scans finds. */

@@ -38,13 +38,14 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
   const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
   const lines = [
     ...measures.map((measure) => `${measure.name}: ${fieldInWords(measure)}`),
+    ...measures.flatMap(({ dbt }) => (dbt?.place ? `Defined in dbt as the ${dbt.place}` : [])),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
     ...filter.conditions.map((condition) => inGist(`Only where ${described(condition)}`)),
     ...filter.memberships.map(membership).map(inGist),
     ...plan.having.map((condition) => inGist(`Only groups where ${described(condition)}`)),
     ...(usedFields.has(METRIC_TIME) && dates.length > 0 ? [`Going by ${listOf([...new Set(dates)])}`] : []),
-    ...(filled && scans.some(({ balance }) => !balance) ? ["A period with no rows has sums and counts of zero"] : []),
+    ...(filled && scans.some(({ balance, dbt }) => !balance && !dbt) ? ["A period with no rows has sums and counts of zero"] : []),
     ...standing,
     ...calendarLines(groups, calendar).map(inGist),
     ...(hasTimes ? [`Times are in ${calendar.timeZone}`] : []),

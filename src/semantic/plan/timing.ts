@@ -14,6 +14,9 @@ export function dayOf(dimension: Dimension): Attribute {
   return { kind: "attribute", name, dimension, grain: "day", part: null, type: "date", format: null, masked: false };
 }
 
+/** A dimension's own values, for the planner's use. */
+export const asItIs = (dimension: Dimension): Attribute => ({ ...dayOf(dimension), grain: null, type: dimension.type });
+
 export function during(date: Attribute, spans: readonly Span[]): Condition<Attribute> {
   return { kind: "check", subject: date, test: { kind: "within", spans }, negated: false };
 }
@@ -117,11 +120,14 @@ export function otherDatesOf(scan: Scan, attributes: readonly Attribute[]): Dime
     .filter(({ type }) => type === "date" || type === "timestamp");
 }
 
+/** A dbt metric lists them only where it is joined to the time spine. */
+export const listsEmptyPeriods = ({ aggregates: [measure] }: Scan) => measure?.rules?.listsEveryPeriod ?? true;
+
 /** Whether periods with no rows get one. They cannot where more than the calendar decides which periods are shown. */
 export function fillsPeriods({ groups, filter, scans }: Omit<Aggregation, "filled">): boolean {
   const keys = filter.memberships.flatMap((membership) => membership.keys);
   const isPlain = (scan: Scan) =>
     periodsOf(scan, groups).every(({ dimension }) => dimension === METRIC_TIME) &&
     periodsOf(scan, keys).length + splitByTime(scan, filter.conditions).mixed.length === 0;
-  return groups.some(({ dimension }) => dimension === METRIC_TIME) && scans.every(isPlain);
+  return groups.some(({ dimension }) => dimension === METRIC_TIME) && scans.every(isPlain) && scans.some(listsEmptyPeriods);
 }

@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { nearest } from "../../core/nearest.ts";
 import { listOf } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
+import { type LeftOut, leftOutInWords } from "../model/dbt-rules.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Field, SemanticModel } from "../model/model.ts";
 import { reject } from "./rejection.ts";
@@ -24,7 +25,12 @@ const nameIndex = memoise((model: SemanticModel) => {
     .filter((field) => !field.hidden)
     .flatMap((field) => [field.name, ...field.synonyms].map(foldName).map((label) => ({ field, label })))
     .map((entry) => ({ ...entry, words: wordsOf(entry.label), joined: wordsOf(entry.label).join("") }));
-  return { byName: new Map(fields.map((field) => [foldName(field.name), field])), labels };
+  const byName = new Map(fields.map((field) => [foldName(field.name), field]));
+  if (model.dbt && !isTaken) byName.set("metric_time", METRIC_TIME);
+  const leftOut = (model.dbt?.leftOut ?? []).flatMap((entry) =>
+    [entry.name, entry.label ?? []].flat().map((label) => ({ entry, words: wordsOf(foldName(label)) })),
+  );
+  return { byName, labels, leftOut };
 });
 
 /** The field with this very name, whatever its case. */
@@ -37,7 +43,7 @@ export function findField(model: SemanticModel, name: string): { field: Field; c
   const exact = fieldNamed(model, name);
   if (exact) return { field: exact, corrected: false };
 
-  const { labels } = nameIndex(model);
+  const { labels, leftOut } = nameIndex(model);
   const folded = foldName(name);
   const words = wordsOf(folded);
   const joined = words.join("");
@@ -47,6 +53,9 @@ export function findField(model: SemanticModel, name: string): { field: Field; c
   const quoted = (fields: readonly Field[]) => fields.slice(0, 5).map((field) => `"${field.name}"`);
 
   const synonyms = fieldsWhere(({ label }) => label === folded);
+  // What is left out must not be taken for a slip of another name.
+  const refuse = (found: { entry: LeftOut } | undefined) => found && reject("Unresolvable", leftOutInWords(found.entry));
+  refuse(leftOut.find((each) => each.words.join("") === joined));
   const respaced = synonyms.length > 0 ? synonyms : fieldsWhere((entry) => entry.joined === joined);
   const [field, ...others] = respaced.length > 0 ? respaced : fieldsWhere((entry) => isSlip(words, entry.words));
   if (field && others.length === 0) return { field, corrected: synonyms.length === 0 };
@@ -54,6 +63,7 @@ export function findField(model: SemanticModel, name: string): { field: Field; c
     const options = listOf(quoted([field, ...others]), "or");
     reject("FieldAmbiguous", `"${name}" fits more than one field. Did you mean ${options}?`);
   }
+  refuse(leftOut.find((each) => isSlip(words, each.words)));
   const spellings = labels.map(({ label }) => label);
   const near = nearest(folded, spellings, 4).flatMap((spelling) => fieldsWhere(({ label }) => label === spelling));
   const remedy = near.length > 0 ? `Did you mean ${listOf(quoted([...new Set(near)]), "or")}?` : "Search the fields.";

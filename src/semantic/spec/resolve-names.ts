@@ -1,3 +1,4 @@
+import { DATE_GRAINS } from "../model/dbt-rules.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { type Correction, fieldNamed, findField, foldName } from "./find-field.ts";
 import type { Decorator, Filter, QuerySpec } from "./query-spec.ts";
@@ -7,8 +8,22 @@ export function filterList(filters: Filter | readonly Filter[] | undefined): Fil
   return [filters ?? []].flat();
 }
 
+type Projection = NonNullable<QuerySpec["projections"]>[number];
+
+/** `metric_time__month` is a date with its grain. A column that is asked for by its label is headed by it. */
+function fromDbt(model: SemanticModel, projection: Projection): Projection {
+  const { field: name, alias = name, decorators = [] } = projection;
+  if (decorators.length > 0 || fieldNamed(model, name)) return projection;
+  const [, stem = "", unit] = /^(.+)__([a-z]+)$/.exec(foldName(name)) ?? [];
+  const grain = (["hour", ...DATE_GRAINS] as const).find((each) => each === unit);
+  if (grain && fieldNamed(model, stem)) return { ...projection, field: stem, alias, decorators: [{ type: "truncate", grain }] };
+  const label = projection.alias ? null : findField(model, name).field.dbt?.label;
+  return label && foldName(label) === foldName(name) ? { ...projection, alias } : projection;
+}
+
 /** The same spec, with every name spelled as its field or its alias is. Resolving it again changes nothing. */
-export function resolveNames(model: SemanticModel, spec: QuerySpec): { spec: QuerySpec; corrections: Correction[] } {
+export function resolveNames(model: SemanticModel, asked: QuerySpec): { spec: QuerySpec; corrections: Correction[] } {
+  const spec = model.dbt && asked.projections ? { ...asked, projections: asked.projections.map((each) => fromDbt(model, each)) } : asked;
   const corrections = new Map<string, Correction>();
   const field = (name: string): string => {
     const found = findField(model, name);

@@ -12,14 +12,16 @@ import {
   DAY,
   daysTable,
   earlierLimits,
+  edgesOfSpine,
   filterOf,
   firstDayAsked,
   lastDayAsked,
   timeline,
   todayOf,
 } from "./days.ts";
+import { dbtConditions } from "./dbt-filters.ts";
 import { allOf, layOut, type Lines, lookUp, namer, namesFor } from "./layout.ts";
-import { periodSql, type Rows, rowsOf, valueSql } from "./rows.ts";
+import { periodSql, type Rows, rowsOf, startOfPeriod, valueSql } from "./rows.ts";
 import type { Statement } from "./statement.ts";
 import { columnSql, restrictionSql, tableSql } from "./tables.ts";
 
@@ -43,19 +45,42 @@ const isSnapshot = ({ balance, root: { table } }: BalanceScan) =>
 
 const until = (day: WallTime, from: WallTime | null = null) => during(DAY, [{ from, to: day.plus({ day: 1 }) }]);
 
-/** The days that a period can be taken at. No filter on another dimension narrows them. */
+/** The days that a period can be taken at. Only for a dbt metric does a filter on another dimension narrow them. */
 function candidates(statement: Statement, scan: BalanceScan, aggregation: Aggregation): Rows & { day: string } {
   const last = lastDayAsked(statement, scan, aggregation);
   if (!isSnapshot(scan)) {
     const end = dateSql(statement, last);
     const start = hasPeriod(scan, aggregation) ? firstDayAsked(statement, scan, aggregation) : end;
-    return calendarRows(statement, scan, aggregation, [start, end]);
+    const days = calendarRows(statement, scan, aggregation, [start, end]);
+    const isGrouped = periodsOf(scan, aggregation.groups).length > 0;
+    return { ...days, where: [...days.where, ...(isGrouped ? onSpine(statement, scan, days.day) : [])] };
   }
   const { onTime } = splitByTime(scan, aggregation.filter.conditions);
-  const rows = rowsOf(statement, timeline(scan), filterOf(onTime));
+  const rows = scan.dbt ? rowsOf(statement, scan, aggregation.filter) : rowsOf(statement, timeline(scan), filterOf(onTime));
   const stored = storedRows(statement, scan, until(last));
   const day = stored.attribute(DAY);
-  return { ...rows, where: [...rows.where, ...stored.where, ...earlierLimits(statement, scan, aggregation, day)], day };
+  const limits = [...stored.where, ...earlierLimits(statement, scan, aggregation, day), ...dbtConditions(statement, scan)];
+  return { ...rows, where: [...rows.where, ...limits], day };
+}
+
+/** A dbt metric has values only within its time spine, and only at the grain of its own date. */
+function onSpine(statement: Statement, scan: Scan, day: string): string[] {
+  const [spine, grain] = [edgesOfSpine(statement, scan), scan.time?.grain];
+  return [
+    ...(spine ? [`${day} BETWEEN ${spine.first} AND ${spine.last}`] : []),
+    ...(grain ? [`${day} = ${startOfPeriod(statement, { sql: day, physical: "date" }, grain).sql}`] : []),
+  ];
+}
+
+/** The day whose value a date shows. */
+function offsetDay(statement: Statement, { dbt }: Scan, day: string): string {
+  return (dbt?.offsets ?? []).reduceRight(
+    (sql, { length, grain }) =>
+      length
+        ? statement.engine.sql.moveBack(sql, length, "date")
+        : startOfPeriod(statement, { sql, physical: "date" }, grain).sql,
+    day,
+  );
 }
 
 /** For the dates that the rows themselves bear, with a bound that an index can serve. */
@@ -66,7 +91,7 @@ function storedRows(statement: Statement, scan: Scan, bound: ReturnType<typeof u
 export function datesOf(statement: Statement, scan: BalanceScan, aggregation: Aggregation): Dates {
   const [day, count] = ["day", "days"].map(statement.quote);
   const rows = candidates(statement, scan, aggregation);
-  const takes = hasPeriod(scan, aggregation) ? scan.balance.takes : "closing";
+  const takes = scan.dbt || hasPeriod(scan, aggregation) ? scan.balance.takes : "closing";
   const freeName = namer(statement, ["day", "days"]);
   const periods = namesFor(statement, periodsOf(scan, aggregation.groups), freeName);
   const entity = new Map(scan.balance.per.map((column) => [column, freeName(column.text)]));
@@ -76,7 +101,7 @@ export function datesOf(statement: Statement, scan: BalanceScan, aggregation: Ag
   ];
   const name = `${scan.root.table.name} ${takes} dates`;
   const define = (body: Lines) => statement.define(name, body, { hint: "MATERIALIZED" });
-  if (takes !== "average") {
+  if (takes !== "average" && (scan.dbt?.dates ?? "one") === "one") {
     const columns = [...keys, `${takes === "closing" ? "MAX" : "MIN"}(${rows.day}) AS ${day}`];
     const table = define(layOut({ ...rows, columns, groupBy: keys.map((_, at) => at + 1) }));
     return { table, periods, entity, isAverage: false };
@@ -87,7 +112,7 @@ export function datesOf(statement: Statement, scan: BalanceScan, aggregation: Ag
   );
   const partition = periods.size > 0 ? `PARTITION BY ${[...periods.values()].join(", ")}` : "";
   const columns = [`${day}`, `COUNT(*) OVER (${partition}) AS ${count}`];
-  return { table: define(layOut({ columns, from: [`FROM ${each}`] })), periods, entity, isAverage: true };
+  return { table: define(layOut({ columns, from: [`FROM ${each}`] })), periods, entity, isAverage: scan.dbt?.dates !== "all" };
 }
 
 /** Rows of a balance. For an average they know their date, and how many dates their period has. */
@@ -103,12 +128,16 @@ export function datingOf(statement: Statement, scan: BalanceScan, aggregation: A
   const [day = "", days = ""] = ["day", "days"].map((name) => `${dates.table}.${statement.quote(name)}`);
   const latest = isSnapshot(scan) ? null : todayOf(statement);
   const first = hasPeriod(scan, aggregation) ? daysAsked(scan, aggregation.filter).from : latest;
+  const back = (scan.dbt?.offsets ?? []).reduce(
+    (sum, { length, grain }) => sum + (length ? length.count * MOST_DAYS[length.unit] : MOST_DAYS[grain]),
+    0,
+  );
   const reach = reachOf(scan);
   return {
     day,
     average: dates.isAverage ? { day, days } : null,
     conditions: splitByTime(scan, aggregation.filter.conditions).others,
-    bound: until(lastDayAsked(statement, scan, aggregation), reach === null ? null : first?.minus({ days: reach })),
+    bound: until(lastDayAsked(statement, scan, aggregation), reach === null ? null : first?.minus({ days: reach + back })),
     join: (ownDay: string) => joinDates(statement, scan, dates, day, ownDay),
   };
 }
@@ -138,9 +167,10 @@ function joinDates(statement: Statement, scan: BalanceScan, dates: Dates, day: s
   const { root, balance } = scan;
   const join = (...conditions: string[]) => allOf(`JOIN ${dates.table} ON`, conditions);
   const live = (end: string) => join(`${own} <= ${day}`, `(${end} IS NULL OR ${end} > ${day})`);
-  if (balance.accumulation?.kind === "all") return join(`${own} <= ${day}`);
+  if (balance.accumulation?.kind === "all") return join(`${own} <= ${offsetDay(statement, scan, day)}`);
+  if (scan.dbt && reachOf(scan) === 1) return join(`${own} = ${offsetDay(statement, scan, day)}`);
   if (balance.accumulation) {
-    const counted = countedDays(statement, balance.accumulation, dates);
+    const counted = countedDays(statement, scan, balance.accumulation, dates);
     const [rowDay, at] = ["counted", "day"].map((name) => `${counted}.${statement.quote(name)}`);
     return [`JOIN ${counted} ON ${rowDay} = ${own}`, ...join(`${day} = ${at}`)];
   }
@@ -150,28 +180,37 @@ function joinDates(statement: Statement, scan: BalanceScan, dates: Dates, day: s
     const next = nextChanges(statement, scan, root.table.changes);
     return [...next.join, ...live(next.day)];
   }
+  // MetricFlow leaves out the rows that have no entity.
+  const same = (a: string, b: string) => (scan.dbt ? `${a} = ${b}` : statement.engine.sql.same(a, b));
   const sameEntity = balance.per.map((column) =>
-    statement.engine.sql.same(`${dates.table}.${dates.entity.get(column)}`, columnSql(statement, root.alias, column)),
+    same(`${dates.table}.${dates.entity.get(column)}`, columnSql(statement, root.alias, column)),
   );
   return join(`${day} = ${own}`, ...sameEntity);
 }
 
 /** Each date with each day that counts on it, so that rows find their dates by equality and not by comparing them all. */
-function countedDays(statement: Statement, accumulation: Exclude<Accumulation, { kind: "all" }>, dates: Dates): string {
+function countedDays(statement: Statement, scan: Scan, accumulation: Exclude<Accumulation, { kind: "all" }>, dates: Dates): string {
   const { engine, quote, calendar } = statement;
   const startOf = (day: string) => {
     if (accumulation.kind === "trailing") {
+      if (scan.dbt) {
+        const before = engine.sql.moveBack(day, accumulation.length, "date");
+        return engine.sql.moveBack(before, { unit: "day", count: -1 }, "date");
+      }
       // From the day after, so that three months to 30 November start on 1 September.
       const next = engine.sql.moveBack(day, { unit: "day", count: -1 }, "date");
       return engine.sql.moveBack(next, accumulation.length, "date");
     }
     const fiscal = isFiscalName(accumulation.period) ? calendar.fiscalYear : undefined;
-    return periodSql(statement, { ...DAY, grain: withoutFiscal(accumulation.period), fiscal }, day, "date");
+    const grain = withoutFiscal(accumulation.period);
+    if (scan.dbt) return startOfPeriod(statement, { sql: day, physical: "date" }, grain).sql;
+    return periodSql(statement, { ...DAY, grain, fiscal }, day, "date");
   };
   const day = `${dates.table}.${quote("day")}`;
   const edge = (sql: string) => `(SELECT ${sql} FROM ${dates.table})`;
-  const days = daysTable(statement, edge(`MIN(${startOf(day)})`), edge(`MAX(${day})`));
-  const counts = accumulation.kind === "first-day" ? `= ${startOf(day)}` : `BETWEEN ${startOf(day)} AND ${day}`;
+  const end = offsetDay(statement, scan, day);
+  const days = daysTable(statement, edge(`MIN(${startOf(end)})`), edge(`MAX(${day})`));
+  const counts = accumulation.kind === "first-day" ? `= ${startOf(end)}` : `BETWEEN ${startOf(end)} AND ${end}`;
   const body = layOut({
     columns: [day, `${days.day} AS ${quote("counted")}`],
     from: [`FROM ${dates.table}`, `JOIN ${days.table} ON ${days.day} ${counts}`],

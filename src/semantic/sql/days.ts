@@ -4,13 +4,14 @@ import { WALL, type WallTime } from "../../core/wall-time.ts";
 import { timeText } from "../../engines/sql-writer.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import { isOverSpans } from "../model/routes.ts";
+import { relationOf } from "../plan/contents.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Aggregation, Attribute, Condition, Scan } from "../plan/plan.ts";
 import { dayOf, daysAsked, periodsOf, splitByTime } from "../plan/timing.ts";
-import { layOut, lookUp, namesFor } from "./layout.ts";
-import { laterDays, periodSql, routeTo, type Rows, rowsOf } from "./rows.ts";
+import { layOut, namesFor } from "./layout.ts";
+import { laterDays, periodSql, routeTo, type Rows, rowsOf, startOfPeriod } from "./rows.ts";
 import type { Statement } from "./statement.ts";
-import { expressionSql } from "./tables.ts";
+import { catalogueTableOf, expressionSql, tableSql, underOwnName } from "./tables.ts";
 
 /** Calendars start no earlier, so that a date such as 0001-01-01 does not make them huge. */
 const FIRST_DAY = DateTime.fromISO("1900-01-01", WALL);
@@ -27,7 +28,7 @@ export function dateSql({ engine, zones, literal }: Statement, day: WallTime): s
 
 /** The scan with only what it takes to date its rows: all that the table's `where` and the asker's policies leave. */
 export function timeline(scan: Scan): Scan {
-  return { ...scan, joined: scan.time ? routeTo(lookUp(scan.relations, scan.time.table)) : [] };
+  return { ...scan, joined: scan.time ? routeTo(relationOf(scan, scan.time)) : [] };
 }
 
 /** The scan with its rows at their own dates. */
@@ -49,11 +50,23 @@ function edgesOf(statement: Statement, scan: Scan): { first: string; last: strin
   };
 }
 
+/** Subqueries for the ends of the time spine of a dbt metric. Null where it has none that can be read. */
+export function edgesOfSpine(statement: Statement, { aggregates }: Scan): { first: string; last: string } | null {
+  const spine = aggregates[0]?.rules?.spine;
+  if (!spine || (statement.catalogue && !catalogueTableOf(statement, spine.table))) return null;
+  const rows = underOwnName(spine.table);
+  const day = startOfPeriod(statement, expressionSql(statement, rows, spine.sql), "day").sql;
+  const [first = "", last = ""] = ["first", "last"].map(statement.quote);
+  const columns = [`MIN(${day}) AS ${first}`, `MAX(${day}) AS ${last}`];
+  const table = statement.define("time spine", layOut({ columns, from: [`FROM ${tableSql(statement, rows)}`] }));
+  return { first: `(SELECT ${first} FROM ${table})`, last: `(SELECT ${last} FROM ${table})` };
+}
+
 /** A column that surely holds times is in their order as it stands, so an index can find its ends. */
 function edgeOfColumn(statement: Statement, { time, relations }: Scan, aggregate: string): string | null {
   const { engine, zones } = statement;
-  if (!time || engine.types.unenforced) return null;
-  const { sql, physical } = expressionSql(statement, lookUp(relations, time.table), time.sql);
+  if (!time || time.grain || engine.types.unenforced) return null;
+  const { sql, physical } = expressionSql(statement, relationOf({ relations }, time), time.sql);
   const declared = engine.types.declared.find(([form]) => form.test(physical ?? ""))?.[1];
   if (declared !== "date" && declared !== "timestamp") return null;
   const type = time.type === "date" ? "date" : "timestamp";
@@ -122,7 +135,7 @@ export function earlierLimits(statement: Statement, scan: Scan, { groups }: Aggr
 /** The periods from the scan's first row to its last, or to today, with a column for each of `periods`. */
 export function rangeTable(statement: Statement, scan: Scan, aggregation: Aggregation) {
   const { from } = daysAsked(scan, aggregation.filter);
-  const { first, last: latest } = edgesOf(statement, scan);
+  const { first, last: latest } = edgesOfSpine(statement, scan) ?? edgesOf(statement, scan);
   const last = dateSql(statement, lastDayAsked(statement, scan, aggregation));
   const staysLive = scan.aggregates.some(isOverSpans);
   const rows = calendarRows(statement, scan, aggregation, [

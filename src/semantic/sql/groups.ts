@@ -4,6 +4,7 @@ import type { Aggregate, AggregateFunction } from "../model/model.ts";
 import { aggregatesIn } from "../plan/aggregation.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
 import { isOnTime, periodsOf } from "../plan/timing.ts";
+import { reject } from "../spec/rejection.ts";
 import { type BalanceRows, datesOf, datingOf, isBalanceScan } from "./balances.ts";
 import { asStored, DAY } from "./days.ts";
 import { layOut, lookUp, namer, namesFor } from "./layout.ts";
@@ -35,16 +36,25 @@ const averageInput = ({ sql }: Engine, input: string) => sql.averaged?.(input) ?
 const onlyWhere = (input: string | null, where: string | null) =>
   where ? `CASE WHEN ${where} THEN ${input ?? "1"} END` : (input ?? "1");
 
-function aggregateSql(
+function percentileSql({ engine, literal }: Statement, { name, fraction, rules }: Aggregate, input: string): string {
+  const share = literal(fraction ?? 0.5);
+  if (!rules?.isDiscrete) return engine.sql.percentile(input, share);
+  return (
+    engine.sql.discretePercentile?.(input, share) ??
+    reject("Unresolvable", `${name} is a discrete percentile, which is not supported on ${engine.name}.`)
+  );
+}
+
+export function aggregateSql(
   statement: Statement,
   measure: Aggregate,
   input: string | null,
   where: string | null = null,
 ): string {
-  const { engine, literal } = statement;
+  const { engine } = statement;
   const plain =
     measure.agg === "percentile"
-      ? engine.sql.percentile(onlyWhere(input, where), literal(measure.fraction ?? 0.5))
+      ? percentileSql(statement, measure, onlyWhere(input, where))
       : aggregateWhere(
           engine,
           OPENINGS[measure.agg],
@@ -55,7 +65,7 @@ function aggregateSql(
   return isMoney(measure) ? statement.engine.sql.settled(scaled) : scaled;
 }
 
-function inputSql(statement: Statement, rows: Aliased, measure: Aggregate): string | null {
+export function inputSql(statement: Statement, rows: Aliased, measure: Aggregate): string | null {
   if (!measure.sql) return null;
   if (measure.type !== "number") return valueSql(statement, rows, measure.sql, measure);
   const input = bareSql(statement, rows, measure.sql);
@@ -86,10 +96,13 @@ export function groupsOf(statement: Statement, aggregation: Aggregation, purpose
   });
   const [only, second] = parts;
   if (only && !second && !only.scan.balance && !aggregation.filled) return only.groups;
-  const stored = parts.map(({ scan, name, groups: own }) => ({
-    ...store(statement, `${name} totals`, own, { ...aggregation, scans: [scan] }),
-    scan,
-  }));
+  const tables = new Set<string>();
+  const stored = parts.map(({ scan, name, groups: own }, at) => {
+    const totals = store(statement, `${name} totals`, own, { ...aggregation, scans: [scan] });
+    // Two scans can come to the same SQL, which is then written once.
+    const isRepeated = tables.size === tables.add(totals.table).size;
+    return { ...(isRepeated ? totals.as(statement.quote(`same totals ${at + 1}`)) : totals), scan };
+  });
   return stored[0] && !second && !aggregation.filled ? stored[0] : merge(statement, aggregation, stored, purpose);
 }
 
@@ -162,11 +175,36 @@ function averaged(
     groups,
     scans: [scan],
   });
+  if (scan.dbt && scan.balance?.takes !== "average") return atOneDate(statement, scan, aggregation, daily, day, name);
+  const isByTimeAlone = aggregation.groups.every((group) => isOnTime(scan, group));
+  const hasZeros = ({ rules }: Aggregate) => rules?.listsEveryPeriod && rules.fill === 0 && isByTimeAlone;
   const measure = (each: Aggregate) =>
-    isTotal(each)
+    (each.rules ? hasZeros(each) : isTotal(each))
       ? `(${statement.engine.sql.fractional(`SUM(${daily.measure(each)})`)} / MAX(${daily.attribute(days)}))`
       : `AVG(${averageInput(statement.engine, daily.measure(each))})`;
   return { ...daily, aggregates: true, measure };
+}
+
+/** Each group's value on the first or the last of its own dates that has one. */
+function atOneDate(
+  statement: Statement,
+  { aggregates, balance }: Scan,
+  { groups }: Aggregation,
+  daily: StoredGroups,
+  day: Attribute,
+  name: string,
+): Groups {
+  const freeName = namer(statement);
+  const [names, place] = [namesFor(statement, [...groups, ...aggregates], freeName), freeName("place")];
+  const order = `${daily.attribute(day)}${balance?.takes === "closing" ? " DESC" : ""}`;
+  const columns = [
+    ...groups.map((group) => `${daily.attribute(group)} AS ${lookUp(names, group)}`),
+    ...aggregates.map((measure) => `${daily.measure(measure)} AS ${lookUp(names, measure)}`),
+    `ROW_NUMBER() OVER (PARTITION BY ${groups.map(daily.attribute).join(", ")} ORDER BY ${order}) AS ${place}`,
+  ];
+  const table = statement.define(`${name} in order`, layOut({ columns, from: daily.from }));
+  const column = (of: Attribute | Aggregate) => `${table}.${lookUp(names, of)}`;
+  return { from: [`FROM ${table}`], where: [`${place} = 1`], aggregates: false, attribute: column, measure: column };
 }
 
 /** A count of no rows is zero only if the period has a date to count at. */

@@ -2,6 +2,7 @@ import { isCount, isTotal } from "../model/formula.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Aggregate } from "../model/model.ts";
 import type { Aggregation, Attribute, Scan } from "../plan/plan.ts";
+import { listsEmptyPeriods } from "../plan/timing.ts";
 import { rangeTable } from "./days.ts";
 import { allOf, type Lines, lookUp, namer, namesFor } from "./layout.ts";
 import type { Groups, Rows, StoredGroups } from "./rows.ts";
@@ -11,7 +12,7 @@ type Part = StoredGroups & { readonly scan: Scan };
 
 /** A measure of left-joined groups. Where they have no such group, nothing was counted, and no balance is known. */
 export function joinedMeasure(stored: StoredGroups, measure: Aggregate): string {
-  return isCount(measure) && !measure.balance ? `COALESCE(${stored.measure(measure)}, 0)` : stored.measure(measure);
+  return isCount(measure) && !measure.balance && !measure.rules ? `COALESCE(${stored.measure(measure)}, 0)` : stored.measure(measure);
 }
 
 export function leftJoin(table: string, conditions: readonly string[]): Lines {
@@ -44,7 +45,8 @@ export function merge(statement: Statement, aggregation: Aggregation, parts: rea
       selects.flatMap((select, at) => (at === 0 ? select : [statement.engine.sql.unionDistinct, select])),
     );
   const found = parts.map(({ table }) => `SELECT ${[...names.values()].join(", ")} FROM ${table}`);
-  const ranges = aggregation.filled ? parts.map(({ scan }) => rangeTable(statement, scan, aggregation)) : [];
+  const filled = parts.filter(({ scan }) => aggregation.filled && listsEmptyPeriods(scan));
+  const ranges = filled.map(({ scan }) => rangeTable(statement, scan, aggregation));
   const others = groups.filter(({ dimension }) => dimension !== METRIC_TIME).map((group) => lookUp(names, group));
   const series =
     ranges.length > 0 && others.length > 0
@@ -67,7 +69,7 @@ export function merge(statement: Statement, aggregation: Aggregation, parts: rea
   const freeName = namer(statement);
   const inRange = new Map<Aggregate, string>();
   for (const [at, { table, names: periods }] of ranges.entries()) {
-    const totals = parts[at]?.scan.aggregates.filter(isFilledWithZero) ?? [];
+    const totals = filled[at]?.scan.aggregates.filter(isFilledWithZero) ?? [];
     if (totals.length === 0) continue;
     const alias = freeName("in range");
     const columns = [...periods].map(([period, name]) => [`${alias}.${name}`, attribute(period)]);
@@ -88,5 +90,6 @@ export function merge(statement: Statement, aggregation: Aggregation, parts: rea
 
 /** A plain count is zero wherever it has no group. */
 function isFilledWithZero(measure: Aggregate): boolean {
+  if (measure.rules) return false;
   return measure.balance ? measure.balance.accumulation !== null && isTotal(measure) : measure.agg === "sum";
 }

@@ -3,15 +3,17 @@ import type { ColumnType } from "../../core/result-set.ts";
 import type { Span } from "../../core/wall-time.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import type { StoredTime, Typed } from "../../engines/sql-writer.ts";
+import type { DateGrain } from "../model/dbt-rules.ts";
 import { soleColumn } from "../model/expression.ts";
 import type { Aggregate, Dimension, Expression, TimeType } from "../model/model.ts";
 import { spanOf } from "../plan/conditions.ts";
+import { relationOf } from "../plan/contents.ts";
 import { grainOf } from "../plan/earlier.ts";
 import type { Attribute, Condition, Relation, RowFilter, Scan } from "../plan/plan.ts";
 import { conditionsFor, dayOf, ownDimension } from "../plan/timing.ts";
 import { reject } from "../spec/rejection.ts";
 import { conditionSql, type Operand } from "./conditions.ts";
-import { allOf, type Lines, lookUp } from "./layout.ts";
+import { allOf, type Lines } from "./layout.ts";
 import type { Statement } from "./statement.ts";
 import { type Aliased, columnSql, expressionSql, joinConditions, restrictionSql, tableSql } from "./tables.ts";
 
@@ -46,7 +48,7 @@ export function rowsOf(statement: Statement, scan: Scan, filter: RowFilter, day?
   const { engine, zones } = statement;
   const { root, joined, relations } = scan;
   const conditions = conditionsFor(scan, filter.conditions, scan.balance !== null || day !== undefined);
-  const stored = (dimension: Dimension) => dimensionSql(statement, lookUp(relations, dimension.table), dimension);
+  const stored = (dimension: Dimension) => dimensionSql(statement, relationOf(scan, dimension), dimension);
 
   function attribute(wanted: Attribute): string {
     if (wanted.masked) return statement.literal(MASK);
@@ -134,9 +136,16 @@ function asTime(
   return { ...value, type };
 }
 
+/** As MetricFlow cuts a date, for which weeks start on Monday. */
+export function startOfPeriod({ engine, zones }: Statement, value: Typed, grain: DateGrain): Typed {
+  const day = engine.sql.local({ ...value, type: "date" }, zones, ALWAYS);
+  return { sql: grain === "day" ? day : engine.sql.truncate(day, grain, "monday"), physical: "date" };
+}
+
 /** Where the join finds no row, the dimension is null, even if its expression has an ELSE or a COALESCE. */
 function dimensionSql(statement: Statement, relation: Relation, dimension: Dimension): Typed {
-  const value = expressionSql(statement, relation, dimension.sql);
+  const stored = expressionSql(statement, relation, dimension.sql);
+  const value = dimension.grain ? startOfPeriod(statement, stored, dimension.grain) : stored;
   const step = relation.via?.step;
   const matched = step?.join.columns[0]?.[step.toMany ? "from" : "to"];
   if (!matched || soleColumn(dimension.sql)) return value;
@@ -152,7 +161,7 @@ function requiredBy(condition: Condition<Attribute>, relations: Scan["relations"
   if (condition.kind === "check") {
     const { subject, test, negated } = condition;
     const rejectsNull = (test.kind === "null") === negated;
-    return rejectsNull && !subject.masked ? routeTo(lookUp(relations, subject.dimension.table)) : [];
+    return rejectsNull && !subject.masked ? routeTo(relationOf({ relations }, subject.dimension)) : [];
   }
   const parts = condition.parts.map((part) => requiredBy(part, relations));
   return parts.flat().filter((relation) => condition.kind === "and" || parts.every((part) => part.includes(relation)));

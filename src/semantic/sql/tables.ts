@@ -81,9 +81,12 @@ export function bareSql(statement: Statement, rows: Aliased, expression: Express
 }
 
 export function joinConditions(statement: Statement, join: Join, fromAlias: string, toAlias: string): string[] {
-  return join.columns.map(
-    ({ from, to }) => `${columnSql(statement, toAlias, to)} = ${columnSql(statement, fromAlias, from)}`,
-  );
+  const dayOf = (sql: string) =>
+    statement.engine.sql.local({ sql, physical: null, type: "date" }, statement.zones, { from: null, to: null });
+  return join.columns.map(({ from, to, byDay }) => {
+    const sides = [columnSql(statement, toAlias, to), columnSql(statement, fromAlias, from)];
+    return (byDay ? sides.map(dayOf) : sides).join(" = ");
+  });
 }
 
 /** Whether a row joins to one that meets the condition, which names the parent as it names itself. */
