@@ -6,15 +6,19 @@ import { sourceFromUrl } from "../config/source-url.ts";
 import { pathFrom } from "../core/path-from.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, messageOf } from "../core/text.ts";
+import { finalModels } from "../semantic/dbt/describe-catalogue.ts";
+import { type DbtProject, loadProject } from "../semantic/dbt/load-project.ts";
 import { chooseTables } from "../semantic/draft/choose-tables.ts";
 import { draftModel } from "../semantic/draft/draft-model.ts";
 import { probeTables } from "../semantic/draft/probe-tables.ts";
+import type { SemanticModel } from "../semantic/model/model.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
 import { AGENT_READ_LIMITS, type Catalogue, noTables, type Source } from "../sources/source.ts";
+import { checkDbt } from "./doctor/check-dbt.ts";
 import { unmatchedIn } from "./doctor/check-exclusion.ts";
 import { excludeListFor } from "./init/exclude-list.ts";
-import { describeDraft, nextSteps } from "./init/report.ts";
+import { describeDraft, describeProject, nextSteps } from "./init/report.ts";
 import { settingsText, sourceName, type Written } from "./init/settings-text.ts";
 import { withLifetime } from "./lifetime.ts";
 
@@ -25,6 +29,7 @@ export interface InitOptions {
   readonly db: string;
   readonly name?: string;
   readonly dir?: string;
+  readonly dbt?: string;
   readonly exclude?: readonly string[];
 }
 
@@ -34,17 +39,21 @@ export async function init(options: InitOptions): Promise<number> {
   const named = { ...unnamed, name: sourceName(unnamed.location, options.name) };
   const folder = pathFrom(cwd, options.dir ?? ".");
   const [settingsPath, modelPath] = [join(folder, "footnote.yml"), join(folder, `${named.name}.model.yml`)];
-  const settings = { ...named, exclude: excludeListFor(named, options.exclude ?? [], settingsPath) };
+  const dbt = options.dbt === undefined ? undefined : pathFrom(cwd, options.dbt);
+  const settings = { ...named, dbt, exclude: excludeListFor(named, options.exclude ?? [], settingsPath) };
+  const project = dbt === undefined ? undefined : loadProject(dbt);
+  const place = { source: settings, folder, settingsPath, keptSettings: exists(settingsPath) };
+  if (project?.model) return initDefined({ ...place, modelPath: null }, project, project.model);
   if (exists(modelPath)) {
     throw new SetupError(`${modelPath} exists, and init never overwrites. Move it, or pass another --name or --dir.`);
   }
 
-  const { draft, unfinished } = await draftFor(settings);
+  const { draft, unfinished } = await draftFor(settings, project);
   const model = parseSemanticModel(draft.text, modelPath);
   if (!model.ok)
     throw new Error(`The draft does not load, which is a fault in Footnote. Nothing was written.\n${model.message}`);
 
-  const written: Written = { source: settings, folder, settingsPath, modelPath, keptSettings: exists(settingsPath) };
+  const written = { ...place, modelPath };
   await create(folder, modelPath, draft.text);
   if (!written.keptSettings) await create(folder, settingsPath, settingsText(written));
   const paragraphs = [...describeDraft(written, draft, model.value, unfinished), ...nextSteps(written, model.value)];
@@ -52,7 +61,24 @@ export async function init(options: InitOptions): Promise<number> {
   return 0;
 }
 
-export function draftFor(settings: SourceSettings) {
+/** A project with semantic models needs no draft. */
+async function initDefined(written: Written, project: DbtProject, model: SemanticModel): Promise<number> {
+  const findings = await withLifetime(async (lifetime) => {
+    const source = openSource(written.source);
+    lifetime.onEnd(() => source.close());
+    const catalogue = await source.catalogue();
+    if (!catalogue.ok) throw new Error(catalogue.message);
+    return checkDbt(project, source, source.name);
+  });
+  const failed = findings.find(({ status }) => status === "failed");
+  if (failed) throw new SetupError(`${written.source.dbt}: ${failed.message}`);
+  if (!written.keptSettings) await create(written.folder, written.settingsPath, settingsText(written));
+  const paragraphs = [...describeProject(written, findings, model), ...nextSteps(written, model)];
+  process.stdout.write(`${paragraphs.join("\n\n")}\n`);
+  return 0;
+}
+
+export function draftFor(settings: SourceSettings, project?: DbtProject) {
   return withLifetime(async (lifetime) => {
     const source = openSource(settings);
     lifetime.onEnd(() => source.close());
@@ -62,8 +88,14 @@ export function draftFor(settings: SourceSettings) {
     const exclusion = await source.exclusion();
     if (exclusion.ok && exclusion.value)
       for (const line of unmatchedIn(exclusion.value)) process.stderr.write(`${line}\n`);
-    const { counts, unfinished } = await countTables(source, catalogue.value);
-    const draft = draftModel(catalogue.value, counts);
+    const wanted = project ? finalModels(catalogue.value, project.relations) : catalogue.value;
+    if (wanted.tables.length === 0) {
+      throw new SetupError(
+        `None of the final models in ${settings.dbt} is in the database. Run \`dbt build\` against it, and let the role read its schemas.`,
+      );
+    }
+    const { counts, unfinished } = await countTables(source, wanted);
+    const draft = draftModel(wanted, counts);
     if (draft) return { draft, unfinished };
     throw new Error(
       `Every table of "${settings.name}" looks like bookkeeping or secrets. Write a model by hand, or use --db without one.`,

@@ -77,6 +77,7 @@ program
   .requiredOption("--db <url>", DB_HELP)
   .option("--name <name>", "what to call the source (default: the database's name)")
   .option("--dir <dir>", "where to write the files (default: here)")
+  .option("--dbt <path>", "the target folder of the dbt project that builds it")
   .option("--exclude <patterns...>", "what to leave out: schema.*, table or table.column")
   .action(async (options: OptionsOf<typeof import("./init.ts").init>) =>
     exitWith((await import("./init.ts")).init(options)),

@@ -1,5 +1,6 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Accepted, Refusal } from "../core/refusal.ts";
+import { leftOutIn } from "../semantic/dbt/left-out-in.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { calendarOf, NO_FISCAL_YEAR, type Weekday } from "../semantic/spec/periods.ts";
 import { attempt, type Failure, type PassCode } from "./attempt.ts";
@@ -44,6 +45,8 @@ const SAYS_FISCAL = /\b(?:fiscal|financial (?:year|quarter)s?|fy ?\d+|fytd)\b/i;
 
 /** Reads a plain question into a spec, if every word of it is accounted for and all its readings agree. */
 export function readQuestion(text: string, context: QuestionContext): Accepted<Reading> | Pass {
+  const leftOut = leftOutIn(context.model, text);
+  if (leftOut) return { ok: false, code: "NOT_PLAIN", message: leftOut, unknown: [], options: [], mentioned: [] };
   const setting = settingOf(context);
   const read = readOnce(text, setting, context);
   if (read.ok) return read;

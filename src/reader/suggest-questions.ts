@@ -1,3 +1,4 @@
+import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
 import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
 import { stepsFrom, timeOf } from "../semantic/model/routes.ts";
@@ -75,7 +76,7 @@ export function suggestQuestions(context: SuggestionContext, most: number): stri
   // A trend tells something of any data. A breakdown opens where there is a last month to show, or one was asked for.
   const [breakdown, trend, ...others] = TEMPLATES;
   const templates = context.recent || fields.some(favoured) ? TEMPLATES : [trend, breakdown, ...others];
-  const found = new Map<string, string>();
+  const found = new Map(fields.some(favoured) ? [] : savedQuestions(setting, most));
   for (let turn = 0; turn < TEMPLATES.length * ROUNDS && found.size < most; turn++) {
     const round = Math.floor(turn / TEMPLATES.length);
     // The opening questions are about the first measure, and then every other one, until each template has had a turn.
@@ -91,6 +92,15 @@ export function suggestQuestions(context: SuggestionContext, most: number): stri
   const questions = [...found.values()];
   const why = context.recent && leading[0] ? whyQuestion(leading[0], setting) : null;
   return (why ? questions.toSpliced(1, 0, why) : questions).slice(0, most);
+}
+
+/** A dbt project's saved queries, each in the fullest wording that can be read, by its spec. */
+function savedQuestions(setting: Setting, most: number): (readonly [string, string])[] {
+  const readable = (question: string) => {
+    const read = attempt(question, setting, { previous: null, inThread: true });
+    return read.ok ? [[JSON.stringify(read.value.spec), capitalised(question)] as const] : [];
+  };
+  return (setting.model.dbt?.questions ?? []).slice(0, 2 * most).flatMap((wordings) => wordings.flatMap(readable).slice(0, 1));
 }
 
 function whyQuestion({ name }: Measure, setting: Setting): string | null {
@@ -153,14 +163,14 @@ function wordsFor(
   const noun = (dimension: Dimension) =>
     inSentence(
       thingOf(model, dimension.table).label === dimension
-        ? dimension.name.replace(/ (?:Name|Title)$/, "")
-        : dimension.name,
+        ? shownName(dimension).replace(/ (?:Name|Title)$/, "")
+        : shownName(dimension),
     );
   // A table of categories may have members that nothing has used yet.
   const sampled = reached.find(
     (each) => size(each) > 1 && size(each) <= FEW_VALUES && thingOf(model, each.table).label !== each,
   );
-  const name = inSentence(measure.name);
+  const name = inSentence(shownName(measure));
   return {
     measure: name,
     things: counts(measure) && isPlural(name) ? name : null,

@@ -35,6 +35,7 @@ export function finishResult(planned: PlannedQuery, raw: ResultSet): { result: R
     columns: columns.map(({ name }) => name),
     types: columns.map(({ type }) => type),
     formats: columns.map(({ format }) => format),
+    ...(columns.some(({ label }) => label) && { labels: columns.map(({ label }) => label ?? null) }),
     ...(columns.some(({ traits }) => traits) && {
       traits: columns.map(({ traits }) => (traits ? withDates(traits, kept) : null)),
     }),

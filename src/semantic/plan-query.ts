@@ -7,6 +7,7 @@ import type { ColumnType, ValueFormat } from "../core/result-set.ts";
 import type { Shape } from "../facts/shape.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
+import { shownName } from "./model/dbt-rules.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { buildPlan } from "./plan/build-plan.ts";
 import { cautionsOf } from "./plan/cautions.ts";
@@ -16,7 +17,7 @@ import { checksIn } from "./plan/conditions.ts";
 import { plansIn, tablesIn } from "./plan/contents.ts";
 import { splitByCurrency } from "./plan/currencies.ts";
 import { notesOf } from "./plan/notes.ts";
-import type { Plan, TextPosition } from "./plan/plan.ts";
+import type { Column, Plan, TextPosition } from "./plan/plan.ts";
 import type { Planning } from "./plan/planning.ts";
 import { policiesOn } from "./plan/policies.ts";
 import { readingOf } from "./plan/reading.ts";
@@ -54,6 +55,8 @@ export interface PlanContext {
 
 interface PlannedColumn {
   readonly name: string;
+  /** What readers see in its place. */
+  readonly label?: string;
   readonly role: "dimension" | "measure";
   readonly type: ColumnType;
   readonly format: ValueFormat | null;
@@ -137,8 +140,10 @@ export function planQuery(
       spec,
       columns: plan.columns.map((column, at) => {
         const { name, type, format } = column;
+        const label = labelOf(model, column);
         return {
           name,
+          ...(label && { label }),
           role: isFigure(column) ? "measure" : "dimension",
           type,
           format,
@@ -161,6 +166,13 @@ export function planQuery(
       shape: shapeOf(plan, planning),
     };
   });
+}
+
+/** Only for a column that bears the name of a dbt field, and not an alias. */
+function labelOf({ fields }: SemanticModel, column: Column): string | null {
+  const field = isFigure(column) ? fields.get(column.of) : column.dimension;
+  if (!field?.dbt || (column.name !== field.name && !column.name.startsWith(`${field.name} (`))) return null;
+  return shownName(field) + column.name.slice(field.name.length);
 }
 
 function textFiltersOf(plan: Plan): TextFilter[] {

@@ -5,6 +5,7 @@ import type { Draft } from "../../semantic/draft/draft-model.ts";
 import { named } from "../../semantic/draft/write-model.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { suggestQuestions } from "../../reader/suggest-questions.ts";
+import type { Finding } from "../doctor/finding.ts";
 import { sourceText, urlVariable, type Written } from "./settings-text.ts";
 
 const MOST_NAMED = 12;
@@ -30,7 +31,7 @@ const cautionLines = ({ cautions }: SemanticModel) =>
 
 /** Paragraphs on what was written, what Footnote will read of its own accord, and what was left out. */
 export function describeDraft(
-  written: Written,
+  written: Written & { readonly modelPath: string },
   draft: Draft,
   model: SemanticModel,
   unfinished: readonly string[],
@@ -43,11 +44,8 @@ export function describeDraft(
     countOf(dimensions.length, "dimension"),
   ];
   const sampled = dimensions.filter(({ values }) => values).map(({ name }) => name);
-  const settings = written.keptSettings
-    ? `${shown(written.settingsPath)} exists, and is unchanged. Add this under its \`sources:\`\n${sourceText(written)}`
-    : `Wrote ${shown(written.settingsPath)}, with the source "${written.source.name}".`;
   return [
-    `Wrote ${shown(written.modelPath)}: ${contents.join(", ")}.\n${settings}`,
+    `Wrote ${shown(written.modelPath)}: ${contents.join(", ")}.\n${settingsLine(written)}`,
     ...listing(
       "Footnote will read the values of these, to know them in a question. To object, remove `values: true`:",
       sampled,
@@ -70,6 +68,25 @@ export function describeDraft(
   ];
 }
 
+function settingsLine(written: Written): string {
+  return written.keptSettings
+    ? `${shown(written.settingsPath)} exists, and is unchanged. Add this under its \`sources:\`\n${sourceText(written)}`
+    : `Wrote ${shown(written.settingsPath)}, with the source "${written.source.name}".`;
+}
+
+export function describeProject(written: Written, findings: readonly Finding[], { fields }: SemanticModel): string[] {
+  const sampled = [...fields.values()].flatMap((field) => (field.kind === "dimension" && field.values ? field.name : []));
+  return [
+    `The dbt project has semantic models, so nothing was drafted.\n${settingsLine(written)}`,
+    ...findings.map(({ message }) => message.split("\n").map(inert).join("\n")),
+    ...listing(
+      "Footnote will read the values of these, to know them in a question. To object, set `values: false` in a model file:",
+      sampled,
+      Infinity,
+    ),
+  ];
+}
+
 export function nextSteps(written: Written, model: SemanticModel): string[] {
   const { folder, keptSettings, source, modelPath } = written;
   // Under npx the command is on PATH for this process only.
@@ -89,7 +106,7 @@ export function nextSteps(written: Written, model: SemanticModel): string[] {
   return [
     ...passwordStep(written),
     ["Try it:", ...commands.map(inert)].join("\n  "),
-    `The model is a draft. Read the comments marked DECIDE in ${shown(modelPath)}, then run \`${footnote} doctor\`.`,
+    modelPath === null ? `\`${footnote} doctor\` runs each definition against the database.` : `The model is a draft. Read the comments marked DECIDE in ${shown(modelPath)}, then run \`${footnote} doctor\`.`,
   ];
 }
 

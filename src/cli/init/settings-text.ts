@@ -14,7 +14,8 @@ export interface Written {
   readonly source: SourceSettings;
   readonly folder: string;
   readonly settingsPath: string;
-  readonly modelPath: string;
+  /** Null where a dbt project defines the model. */
+  readonly modelPath: string | null;
   /** Whether there was a settings file already, which is left as it was. */
   readonly keptSettings: boolean;
 }
@@ -48,15 +49,21 @@ export function sourceText({ source, folder, modelPath }: Written): string {
   const variable = urlVariable(source);
   const url = variable ? `\${${variable}}` : urlFrom(folder, source.location).replaceAll("${", () => "$${");
   const exclude = source.exclude?.length ? source.exclude : undefined;
-  const entry = stringify({ [source.name]: { url, semantic: basename(modelPath), exclude } }, { lineWidth: 0 });
+  const semantic = modelPath === null ? undefined : basename(modelPath);
+  const dbt = source.dbt && (pathIn(folder, source.dbt) || ".").replaceAll("${", () => "$${");
+  const entry = stringify({ [source.name]: { url, dbt, semantic, exclude } }, { lineWidth: 0 });
   return entry.trimEnd().replaceAll(/^/gm, "  ");
 }
 
 /** A file inside the folder is named from there, so that the folder can be moved. */
+function pathIn(folder: string, path: string): string {
+  const inside = relative(folder, path);
+  return inside.startsWith(`..${sep}`) || inside.startsWith("~") ? path : inside;
+}
+
 function urlFrom(folder: string, location: SourceLocation): string {
   if ("url" in location) return location.url;
-  const inside = relative(folder, location.path);
-  const path = inside.startsWith(`..${sep}`) || inside.startsWith("~") ? location.path : inside;
+  const path = pathIn(folder, location.path);
   return isFileLocation(location)
     ? `file:${path || "."}${suffixOf(location.conventions)}`
     : `${location.dialect}:${path}`;

@@ -121,7 +121,7 @@ function guidance(model: SemanticModel, visible: readonly Field[]): string[] {
 function dbtGuidance(leftOut: readonly LeftOut[]): string[] {
   const names = shorten(leftOut.map(({ name }) => name).sort().join(", "), BUDGETS.leftOut);
   return [
-    `These are dbt's names. Readers see a column's name, so give each projection an alias in plain words. Filter periods by ${METRIC_TIME.name}.`,
+    `These are dbt's metrics and dimensions. Group and filter periods by ${METRIC_TIME.name}, which is each metric's own time.`,
     ...(names ? [`Left out, as they cannot be computed as dbt means them: ${names}. Asked for one, get the reason from search_fields and decline. Never rebuild it.`] : []),
   ];
 }

@@ -53,3 +53,9 @@ function spelledAs({ columns }: CatalogueTable, names: readonly string[]): strin
   const found = names.flatMap((name) => columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.name ?? []);
   return found.length === names.length ? found : [];
 }
+
+/** The tables of the project's final models, as dbt describes them. */
+export function finalModels(catalogue: Catalogue, relations: Relations): Catalogue {
+  const tables = catalogue.tables.filter((table) => relationBehind(relations, table)?.isFinal);
+  return describedByDbt({ ...catalogue, tables }, relations);
+}

@@ -29,7 +29,7 @@ export interface Dimensions {
 /** Names of two joins are made only up to so many. */
 const MOST_NAMES = 200_000;
 
-export const spaced = (name: string) => name.replace(/_+/g, " ");
+const spaced = (name: string) => name.replace(/_+/g, " ");
 
 /** A label that says no more than the name is none. */
 export function labelOf({ name, label }: { readonly name: string; readonly label?: string | null | undefined }) {

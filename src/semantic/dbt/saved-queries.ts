@@ -1,5 +1,5 @@
+import { shownName } from "../model/dbt-rules.ts";
 import type { Field } from "../model/model.ts";
-import { spaced } from "./dimensions.ts";
 import { parseCall } from "./filter-template.ts";
 import type { SemanticManifest } from "./semantic-manifest.ts";
 
@@ -9,7 +9,7 @@ const MOST_QUERIES = 50;
 export function savedQuestions(queries: SemanticManifest["saved_queries"], fields: ReadonlyMap<string, Field>): string[][] {
   const wordsFor = (name: string) => {
     const field = fields.get(name);
-    return field && (field.dbt?.label ?? spaced(name));
+    return field && shownName(field);
   };
   const grouping = (written: string) => {
     const { name = "", grain } = parseCall(written) ?? {};

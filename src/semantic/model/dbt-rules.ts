@@ -1,5 +1,5 @@
 import type { Shift } from "../../engines/sql-writer.ts";
-import type { Aggregate, Dimension, Expression, Formula } from "./model.ts";
+import type { Aggregate, Dimension, Expression, Field, Formula } from "./model.ts";
 
 /** Shortest first. */
 export const DATE_GRAINS = ["day", "week", "month", "quarter", "year"] as const;
@@ -86,3 +86,10 @@ export const termsOf = (filters: readonly MetricFilter[]) =>
   filters.flatMap(({ pieces }) => pieces.filter((piece) => typeof piece !== "string"));
 
 export const leftOutInWords = ({ kind, name, reason }: LeftOut) => `The dbt ${kind} ${name} is left out. ${reason}`;
+
+/** What readers call a field: its dbt label, or else its name in words, without an entity that it repeats. */
+export function shownName({ name, dbt }: Pick<Field, "name" | "dbt">): string {
+  if (!dbt) return name;
+  const words = name.replace(/^(.+)__\1(?=_)/, "$1").replace(/_+/g, " ");
+  return dbt.label ?? words.charAt(0).toUpperCase() + words.slice(1);
+}

@@ -2,6 +2,7 @@ import { type Account, accountOf, inGist } from "../../core/account.ts";
 import { fiscalYearInWords } from "../../core/fiscal-year.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
+import { shownName } from "../model/dbt-rules.ts";
 import { AGGREGATES, alwaysInWords, fieldInWords, formulaInWords } from "../model/definitions.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import { toOneRoutes } from "../model/routes.ts";
@@ -35,9 +36,9 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
     read.some((each) => toOneRoutes(model, each, table).length > 0) ? (alwaysInWords(table) ?? []) : [],
   );
   const hasTimes = [...usedFields].some((field) => field.kind === "dimension" && field.type === "timestamp");
-  const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? time.name : []));
+  const dates = scans.flatMap(({ time }) => (time && model.fields.has(time.name) ? shownName(time) : []));
   const lines = [
-    ...measures.map((measure) => `${measure.name}: ${fieldInWords(measure)}`),
+    ...measures.map((measure) => `${shownName(measure)}: ${fieldInWords(measure)}`),
     ...measures.flatMap(({ dbt }) => (dbt?.place ? `Defined in dbt as the ${dbt.place}` : [])),
     ...computed,
     ...(groups.length > 0 ? [`Grouped by ${names(groups)}`] : []),
@@ -69,7 +70,8 @@ function nameOf(column: Column): string {
   if (isFigure(column)) return column.name;
   const unit = column.grain ?? column.part;
   if (column.dimension === METRIC_TIME) return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)}` : "the date";
-  return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)} of ${column.dimension.name}` : column.dimension.name;
+  const name = shownName(column.dimension);
+  return unit ? `${column.fiscal ? "fiscal " : ""}${spaced(unit)} of ${name}` : name;
 }
 
 const names = (attributes: readonly Attribute[]) => listOf(attributes.map(nameOf));
