@@ -65,7 +65,10 @@ async function run(
   settings: Settings,
   options: QueryOptions,
 ): Promise<Outcome<string>> {
-  if (!configured?.model) throw new SetupError("The source's dbt project has no semantic models. \"footnote init --dbt\" drafts a model file.");
+  if (!configured?.model)
+    throw new SetupError(
+      'The source\'s dbt project has no semantic models. "footnote init --dbt" drafts a model file.',
+    );
   const { source, model } = configured;
   const { timeZone, weekStart, fiscalYear, groups } = settings;
   const asker = { id: options.as ?? "" };
@@ -130,7 +133,9 @@ async function run(
 }
 
 function sourceWithModel({ sources }: Settings, name: string | undefined): SourceSettings {
-  const modelled = Object.values(sources).filter((source) => isModelled(source) && (name ?? source.name) === source.name);
+  const modelled = Object.values(sources).filter(
+    (source) => isModelled(source) && (name ?? source.name) === source.name,
+  );
   const [chosen, ...rivals] = modelled.length > 1 ? modelled.filter((source) => source.default) : modelled;
   if (chosen && rivals.length === 0) return chosen;
   if (modelled.length > 1)

@@ -166,4 +166,5 @@ export interface SlackSettings {
 }
 
 /** Whether it names something that can define metrics. A dbt project may turn out to define none. */
-export const isModelled = ({ semantic, dbt }: Pick<SourceSettings, "semantic" | "dbt">) => (semantic ?? dbt) !== undefined;
+export const isModelled = ({ semantic, dbt }: Pick<SourceSettings, "semantic" | "dbt">) =>
+  (semantic ?? dbt) !== undefined;

@@ -100,7 +100,9 @@ function savedQuestions(setting: Setting, most: number): (readonly [string, stri
     const read = attempt(question, setting, { previous: null, inThread: true });
     return read.ok ? [[JSON.stringify(read.value.spec), capitalised(question)] as const] : [];
   };
-  return (setting.model.dbt?.questions ?? []).slice(0, 2 * most).flatMap((wordings) => wordings.flatMap(readable).slice(0, 1));
+  return (setting.model.dbt?.questions ?? [])
+    .slice(0, 2 * most)
+    .flatMap((wordings) => wordings.flatMap(readable).slice(0, 1));
 }
 
 function whyQuestion({ name }: Measure, setting: Setting): string | null {

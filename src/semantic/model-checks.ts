@@ -2,7 +2,17 @@ import { type Engine, epochRemedy } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { leavesOf } from "./model/formula.ts";
-import type { Aggregate, Derived, Dimension, Expression, Field, Join, SemanticModel, SqlName, Table } from "./model/model.ts";
+import type {
+  Aggregate,
+  Derived,
+  Dimension,
+  Expression,
+  Field,
+  Join,
+  SemanticModel,
+  SqlName,
+  Table,
+} from "./model/model.ts";
 import { wallTimeOf } from "./spec/periods.ts";
 import { measureSql } from "./sql/groups.ts";
 import { layOut, type Select } from "./sql/layout.ts";
@@ -35,10 +45,15 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
   const calendar = { now: wallTimeOf(0, "UTC"), timeZone: "UTC", weekStart: "monday" } as const;
   const inDbt = (check: Draft): Draft => ({
     ...check,
-    remedy: check.expect === "runs" ? "Check that dbt has built its model, and that the role may read it." : "Until it is, totals can be wrong. In dbt, make the entity foreign, or mend the model.",
+    remedy:
+      check.expect === "runs"
+        ? "Check that dbt has built its model, and that the role may read it."
+        : "Until it is, totals can be wrong. In dbt, make the entity foreign, or mend the model.",
   });
   const drafts = [
-    ...[...model.tables.values()].flatMap((table) => (model.dbt?.tables.has(table) ? tableChecks(table).map(inDbt) : tableChecks(table))),
+    ...[...model.tables.values()].flatMap((table) =>
+      model.dbt?.tables.has(table) ? tableChecks(table).map(inDbt) : tableChecks(table),
+    ),
     ...[...model.fields.values()].flatMap((field) => {
       if (field.kind === "derived" && field.dbt) return partChecks(field);
       if (field.kind === "dimension" && field.original) return [];
@@ -134,9 +149,10 @@ function fieldRuns(field: Aggregate | Dimension, value: (statement: Statement) =
   return {
     what: `the field ${name} runs`,
     expect: "runs",
-    remedy: field.dbt ?? (field.kind === "aggregate" && field.rules)
-      ? `Check its \`expr\` in dbt against the columns of ${table.name}.`
-      : `Check its \`sql\` against the columns of ${table.name}, and its \`type\`.`,
+    remedy:
+      (field.dbt ?? (field.kind === "aggregate" && field.rules))
+        ? `Check its \`expr\` in dbt against the columns of ${table.name}.`
+        : `Check its \`sql\` against the columns of ${table.name}, and its \`type\`.`,
     part: field,
     table,
     query: (statement) => ({ columns: [value(statement)], where: NEVER }),

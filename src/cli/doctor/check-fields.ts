@@ -137,7 +137,11 @@ function locatorOf(model: SemanticModel): (part: Part, remark: string) => string
     return "from" in part ? Boolean(part.entity) : Boolean(model.dbt?.tables.has(part));
   };
   return (part, remark) =>
-    isDbts(part) ? `dbt: ${remark}` : file.ok ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ${remark}` : remark;
+    isDbts(part)
+      ? `dbt: ${remark}`
+      : file.ok
+        ? `${basename(model.path)}:${file.lineOf(keysOf(part, model))}: ${remark}`
+        : remark;
 }
 
 function alsoBroken(part: Part, { fields }: SemanticModel): string {

@@ -75,7 +75,9 @@ function settingsLine(written: Written): string {
 }
 
 export function describeProject(written: Written, findings: readonly Finding[], { fields }: SemanticModel): string[] {
-  const sampled = [...fields.values()].flatMap((field) => (field.kind === "dimension" && field.values ? field.name : []));
+  const sampled = [...fields.values()].flatMap((field) =>
+    field.kind === "dimension" && field.values ? field.name : [],
+  );
   return [
     `The dbt project has semantic models, so nothing was drafted.\n${settingsLine(written)}`,
     ...findings.map(({ message }) => message.split("\n").map(inert).join("\n")),
@@ -106,7 +108,9 @@ export function nextSteps(written: Written, model: SemanticModel): string[] {
   return [
     ...passwordStep(written),
     ["Try it:", ...commands.map(inert)].join("\n  "),
-    modelPath === null ? `\`${footnote} doctor\` runs each definition against the database.` : `The model is a draft. Read the comments marked DECIDE in ${shown(modelPath)}, then run \`${footnote} doctor\`.`,
+    modelPath === null
+      ? `\`${footnote} doctor\` runs each definition against the database.`
+      : `The model is a draft. Read the comments marked DECIDE in ${shown(modelPath)}, then run \`${footnote} doctor\`.`,
   ];
 }
 

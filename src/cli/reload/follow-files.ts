@@ -39,7 +39,10 @@ interface Follower {
 export type Look = (when: "if-changed" | "always") => Promise<void>;
 
 export function filesOf({ file, sources, skills }: Settings): string[] {
-  const models = Object.values(sources).flatMap(({ semantic, dbt }) => [semantic, ...(dbt ? Object.values(artifactPaths(dbt)) : [])]);
+  const models = Object.values(sources).flatMap(({ semantic, dbt }) => [
+    semantic,
+    ...(dbt ? Object.values(artifactPaths(dbt)) : []),
+  ]);
   return [file, ...models, ...(skills ? skillPaths(skills) : [])].filter((path) => typeof path === "string");
 }
 
@@ -77,7 +80,9 @@ export function followFiles(
       if (watched.some((path) => !stamps.has(path))) return false;
       const used = new Map([...stamps].filter(([path]) => watched.includes(path)));
       // A project can load without one of its manifests, but one that has gone is being rebuilt.
-      const gone = manifestsOf(settings).find((path) => used.get(path) === ABSENT && (inForce.get(path) ?? ABSENT) !== ABSENT);
+      const gone = manifestsOf(settings).find(
+        (path) => used.get(path) === ABSENT && (inForce.get(path) ?? ABSENT) !== ABSENT,
+      );
       if (gone) throw missingArtifact(gone);
       const version = await open(settings);
       if (!sameStamps(used, stampsOf(watched))) return version.sources.close().then(() => false);

@@ -63,10 +63,9 @@ export function keepVersions(first: SettingsVersion, onError: (error: unknown) =
 
 /** What decides an answer. Addresses and paths are left out: they hold passwords, and differ between machines. */
 function hashOf({ settings, sources }: SettingsVersion): string {
-  const described = Object.values(settings.sources).map(({ location: _location, semantic: _path, dbt: _folder, ...rest }) => [
-    rest,
-    sources.get(rest.name)?.modelText,
-  ]);
+  const described = Object.values(settings.sources).map(
+    ({ location: _location, semantic: _path, dbt: _folder, ...rest }) => [rest, sources.get(rest.name)?.modelText],
+  );
   return createHash("sha256")
     .update(JSON.stringify([settings.groups, described]))
     .digest("hex")

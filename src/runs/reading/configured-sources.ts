@@ -87,7 +87,10 @@ export function openSources(sources: readonly SourceSettings[], connect = openCo
   }));
   const shares = loaded.map((entry) => ({ entry, share: connect(entry.settings) }));
   const configured = new Map<string | null, ConfiguredSource>(
-    shares.map(({ entry: { project, ...entry }, share: { connection } }) => [entry.settings.name, { ...entry, ...connection, source: withDbt(connection.source, project) }]),
+    shares.map(({ entry: { project, ...entry }, share: { connection } }) => [
+      entry.settings.name,
+      { ...entry, ...connection, source: withDbt(connection.source, project) },
+    ]),
   );
   let closing: Promise<unknown> | undefined;
   return {

@@ -94,7 +94,10 @@ function timingTags(measure: Measure): string[] {
   const kinds = leaves.flatMap(({ balance }) =>
     balance ? (balance.accumulation ? "accumulated" : `${balance.takes} balance`) : [],
   );
-  const isOnCalendar = leaves.some(isOverSpans) || new Set(leaves.flatMap(({ table }) => table.time ?? [])).size > 1 || leaves.some(({ rules, table }) => rules && rules.time?.name !== table.time);
+  const isOnCalendar =
+    leaves.some(isOverSpans) ||
+    new Set(leaves.flatMap(({ table }) => table.time ?? [])).size > 1 ||
+    leaves.some(({ rules, table }) => rules && rules.time?.name !== table.time);
   return [
     ...(kinds.length === leaves.length ? new Set(kinds) : []),
     ...(isOnCalendar ? [`time: ${METRIC_TIME.name}`] : []),
@@ -119,10 +122,20 @@ function guidance(model: SemanticModel, visible: readonly Field[]): string[] {
 }
 
 function dbtGuidance(leftOut: readonly LeftOut[]): string[] {
-  const names = shorten(leftOut.map(({ name }) => name).sort().join(", "), BUDGETS.leftOut);
+  const names = shorten(
+    leftOut
+      .map(({ name }) => name)
+      .sort()
+      .join(", "),
+    BUDGETS.leftOut,
+  );
   return [
     `These are dbt's metrics and dimensions. Group and filter periods by ${METRIC_TIME.name}, which is each metric's own time.`,
-    ...(names ? [`Left out, as they cannot be computed as dbt means them: ${names}. Asked for one, get the reason from search_fields and decline. Never rebuild it.`] : []),
+    ...(names
+      ? [
+          `Left out, as they cannot be computed as dbt means them: ${names}. Asked for one, get the reason from search_fields and decline. Never rebuild it.`,
+        ]
+      : []),
   ];
 }
 

@@ -73,7 +73,10 @@ export function planChange(model: SemanticModel, input: ChangeInput, context: Pl
   const quantity = quantityOf(measure);
   const aggregates = [...quantity.top, ...quantity.bottom].map(({ aggregate }) => aggregate);
   if (aggregates.some(({ rules }) => rules?.conversion))
-    reject("Unresolvable", `${measure.name} is a dbt conversion, whose change cannot be split. Ask for it by a dimension.`);
+    reject(
+      "Unresolvable",
+      `${measure.name} is a dbt conversion, whose change cannot be split. Ask for it by a dimension.`,
+    );
   const roots = [...new Set(aggregates.map(({ table }) => table))];
   const date = dateOf(planning, measure, aggregates, input.date);
   const periods = comparedPeriods(input, calendar, date.type === "timestamp", whole.isOfBalances);

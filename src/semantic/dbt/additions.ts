@@ -11,7 +11,9 @@ const dimension = table.shape.dimensions.unwrap().unwrap().valueType;
 
 /** A model file beside a dbt project. It needs no tables, and an entry that adds to one of dbt's fields has no `sql`. */
 export const additionsSchema = modelFileSchema.extend({
-  tables: z.record(z.string(), table.extend({ dimensions: z.record(z.string(), dimension.partial()).nullish() })).default({}),
+  tables: z
+    .record(z.string(), table.extend({ dimensions: z.record(z.string(), dimension.partial()).nullish() }))
+    .default({}),
 });
 
 export type AdditionsFile = z.output<typeof additionsSchema>;
@@ -26,7 +28,8 @@ const SECTIONS = ["dimensions", "measures"] as const;
 const OF_FIELDS = new Set(["synonyms", "hidden", "format", "currency", "caution", "values", "description"]);
 const OF_TABLES = new Set([...SECTIONS, "caution", "freshness", "description", "key"]);
 
-const definedInDbt = (name: string, key: string) => `dbt defines ${name}, so its \`${key}\` cannot be set here. Change it in dbt, or remove this.`;
+const definedInDbt = (name: string, key: string) =>
+  `dbt defines ${name}, so its \`${key}\` cannot be set here. Change it in dbt, or remove this.`;
 
 export function additionsOf({ tables }: AdditionsFile, report: Report): Additions {
   return {
@@ -34,7 +37,8 @@ export function additionsOf({ tables }: AdditionsFile, report: Report): Addition
       const entry = Object.hasOwn(tables, own.name) ? tables[own.name] : undefined;
       if (!entry) return own;
       const { description, key, freshness } = entry;
-      const isTaken = (name: string) => (name === "description" && own.description) || (name === "key" && own.key.length > 0);
+      const isTaken = (name: string) =>
+        (name === "description" && own.description) || (name === "key" && own.key.length > 0);
       for (const name of Object.keys(entry).filter((each) => !OF_TABLES.has(each) || isTaken(each)))
         report(["tables", own.name, name], definedInDbt(own.name, name));
       const read = readTable(own.name, { description, key, freshness }, report);
@@ -51,10 +55,13 @@ export function additionsOf({ tables }: AdditionsFile, report: Report): Addition
       const entry = Object.hasOwn(section, name) ? section[name] : undefined;
       if (!entry) return field;
       const path = pathOfField(field);
-      for (const key of Object.keys(entry).filter((each) => !OF_FIELDS.has(each) || (each === "description" && field.description)))
+      for (const key of Object.keys(entry).filter(
+        (each) => !OF_FIELDS.has(each) || (each === "description" && field.description),
+      ))
         report([...path, key], definedInDbt(name, key));
       const read = readCommon({ name, table: field.table, entry, path }, report);
-      if (read.format && typeOf(field) !== "number") report(path, `${name} is not a number, so it takes no \`format\`.`);
+      if (read.format && typeOf(field) !== "number")
+        report(path, `${name} is not a number, so it takes no \`format\`.`);
       return {
         ...field,
         description: field.description ?? read.description,
@@ -71,7 +78,9 @@ export function additionsOf({ tables }: AdditionsFile, report: Report): Addition
 export function ownPartOf(file: AdditionsFile, inherited: Inherited | null, report: Report): ModelFile {
   const fields = [...(inherited?.fields.values() ?? [])];
   const names = [...fields.map(({ name, dbt }) => ({ name, label: dbt?.label })), ...(inherited?.dbt.leftOut ?? [])];
-  const taken = new Map(names.flatMap(({ name, label }) => [label ?? [], name].flat().map((each) => [each.toLowerCase(), name])));
+  const taken = new Map(
+    names.flatMap(({ name, label }) => [label ?? [], name].flat().map((each) => [each.toLowerCase(), name])),
+  );
 
   function isOwn(path: readonly [string, string, string, string], entry: object): boolean {
     const [, , , name] = path;
@@ -88,7 +97,11 @@ export function ownPartOf(file: AdditionsFile, inherited: Inherited | null, repo
       return false;
     }
     if (!isDefinition) {
-      const remedy = didYouMean(name, fields.flatMap((each) => (each.hidden ? [] : each.name)), "To define it, give it `sql`, `agg` or `formula`.");
+      const remedy = didYouMean(
+        name,
+        fields.flatMap((each) => (each.hidden ? [] : each.name)),
+        "To define it, give it `sql`, `agg` or `formula`.",
+      );
       report(path, `"${name}" has no definition, here or in dbt. ${remedy}`);
     }
     return isDefinition;
@@ -98,8 +111,13 @@ export function ownPartOf(file: AdditionsFile, inherited: Inherited | null, repo
     const dimensions = Object.entries(entry.dimensions ?? {})
       .filter(([field, each]) => isOwn(["tables", name, "dimensions", field], each))
       .map(([field, each]) => [field, { ...each, sql: each.sql ?? "" }] as const);
-    const measures = Object.entries(entry.measures ?? {}).filter(([field, each]) => isOwn(["tables", name, "measures", field], each));
-    return [name, { ...entry, dimensions: Object.fromEntries(dimensions), measures: Object.fromEntries(measures) }] as const;
+    const measures = Object.entries(entry.measures ?? {}).filter(([field, each]) =>
+      isOwn(["tables", name, "measures", field], each),
+    );
+    return [
+      name,
+      { ...entry, dimensions: Object.fromEntries(dimensions), measures: Object.fromEntries(measures) },
+    ] as const;
   });
   return { ...file, tables: Object.fromEntries(tables) };
 }

@@ -36,17 +36,24 @@ const FUNCTIONS: Readonly<Record<string, AggregateFunction>> = {
 };
 
 export function grainOf(name: string, use: string): DateGrain {
-  return dateGrainOf(name) ?? unsupported(`It ${use} by the ${name}, and only days, weeks, months, quarters and years are supported.`);
+  return (
+    dateGrainOf(name) ??
+    unsupported(`It ${use} by the ${name}, and only days, weeks, months, quarters and years are supported.`)
+  );
 }
 
 export function lengthOf({ count, granularity }: Window, use: string): Shift {
   const grain = grainOf(granularity.replace(/s$/, ""), use);
-  return parseShift(`${count} ${grain}`) ?? unsupported(`It ${use} by ${count} ${grain}s, and the limits are 1 and 1,000.`);
+  return (
+    parseShift(`${count} ${grain}`) ?? unsupported(`It ${use} by ${count} ${grain}s, and the limits are 1 and 1,000.`)
+  );
 }
 
 export function parsedMeasure(entry: unknown): MeasureEntry {
   const checked = checkAgainst(measureSchema, entry);
-  return checked.ok ? checked.value : unsupported(`Its measure has something that is not known: ${checked.problems[0]?.message}`);
+  return checked.ok
+    ? checked.value
+    : unsupported(`Its measure has something that is not known: ${checked.problems[0]?.message}`);
 }
 
 export function measured(
@@ -55,14 +62,17 @@ export function measured(
   dimensions: ReadonlyMap<Table, ReadonlyMap<string, Dimension>>,
 ): Measured {
   const { agg: kind, agg_params: params } = entry;
-  const agg = (Object.hasOwn(FUNCTIONS, kind) && FUNCTIONS[kind]) || unsupported(`Its aggregation, ${kind}, is not known.`);
+  const agg =
+    (Object.hasOwn(FUNCTIONS, kind) && FUNCTIONS[kind]) || unsupported(`Its aggregation, ${kind}, is not known.`);
   if (params?.use_approximate_percentile)
     unsupported("It is an approximate percentile, whose value depends on the warehouse. Define an exact one.");
   const fraction = kind === "percentile" ? (params?.percentile ?? unsupported("It names no percentile.")) : 0.5;
   const dateNamed = (name: string | null | undefined) => {
     const found = dimensions.get(owner.table)?.get(name ?? "");
     const isDate = found?.type === "date" || found?.type === "timestamp";
-    return isDate ? found : unsupported(`${owner.table.name} has no time dimension${name ? ` ${name}` : ""} that can be used.`);
+    return isDate
+      ? found
+      : unsupported(`${owner.table.name} has no time dimension${name ? ` ${name}` : ""} that can be used.`);
   };
   const time = dateNamed(entry.agg_time_dimension ?? owner.entry.defaults?.agg_time_dimension);
 
@@ -80,7 +90,11 @@ export function measured(
   const balance = entry.non_additive_dimension ? balanceOf(entry.non_additive_dimension, owner, time, dateNamed) : null;
 
   const how = agg === "percentile" ? percentileInWords(fraction) : AGGREGATES[kind === "count" ? kind : agg];
-  const what = isOfRows ? "count of rows" : kind === "sum_boolean" ? `count of rows with ${written}` : `${how} of ${written}`;
+  const what = isOfRows
+    ? "count of rows"
+    : kind === "sum_boolean"
+      ? `count of rows with ${written}`
+      : `${how} of ${written}`;
   const each = balance?.per.length ? ` for each ${listOf(entry.non_additive_dimension?.window_groupings ?? [])}` : "";
   const when = balance ? `, at the ${balance.takes === "closing" ? "last" : "first"} date${each}` : "";
   return {

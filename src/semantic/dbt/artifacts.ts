@@ -75,6 +75,8 @@ function checkVersion(path: string, kind: keyof typeof VERSIONS, data: unknown):
   const [version, [oldest, newest]] = [Number(digits), VERSIONS[kind]];
   if (named !== kind) throw new SetupError(`${path} does not say that it is a dbt ${kind}. ${REWRITE}`);
   if (version > newest)
-    throw new SetupError(`${path} has schema v${version}, and the newest that is read is v${newest}. Upgrade Footnote.`);
+    throw new SetupError(
+      `${path} has schema v${version}, and the newest that is read is v${newest}. Upgrade Footnote.`,
+    );
   if (version < oldest) throw new SetupError(`${path} has schema v${version}. Write it with dbt 1.6 or later.`);
 }

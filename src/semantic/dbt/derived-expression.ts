@@ -22,7 +22,9 @@ const MOST_CHARACTERS = 4_000;
  */
 export function readExpression(sql: string, inputNamed: (name: string) => Quantity, truncates: boolean): Quantity {
   const refuse = (): never =>
-    unsupported(`Its expression ${quoted(sql)} goes beyond + - * /, nullif, coalesce, round, abs and casts to a float.`);
+    unsupported(
+      `Its expression ${quoted(sql)} goes beyond + - * /, nullif, coalesce, round, abs and casts to a float.`,
+    );
   const tokens = sql.length > MOST_CHARACTERS ? refuse() : tokenize(MODEL_DIALECT, sql);
   if (tokens.some(({ kind }) => kind === "string" || kind === "invalid")) refuse();
   const text = tokens
@@ -57,7 +59,9 @@ export function readExpression(sql: string, inputNamed: (name: string) => Quanti
         const [left, right] = [read(term.left), read(term.right)];
         const isInteger = left.isInteger && right.isInteger;
         if (term.operator === "/" && isInteger && truncates)
-          unsupported(`Its expression ${quoted(sql)} divides integers, so dbt's warehouse drops the fraction. Multiply by 1.0 first.`);
+          unsupported(
+            `Its expression ${quoted(sql)} divides integers, so dbt's warehouse drops the fraction. Multiply by 1.0 first.`,
+          );
         const isCast = term.operator === "*" && right.formula.kind === "number" && right.formula.value === 1;
         return { formula: isCast ? left.formula : { ...term, left: left.formula, right: right.formula }, isInteger };
       }

@@ -50,7 +50,9 @@ export function describedByDbt(catalogue: Catalogue, relations: Relations): Cata
 
 /** Empty unless the table has them all. */
 function spelledAs({ columns }: CatalogueTable, names: readonly string[]): string[] {
-  const found = names.flatMap((name) => columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.name ?? []);
+  const found = names.flatMap(
+    (name) => columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.name ?? [],
+  );
   return found.length === names.length ? found : [];
 }
 

@@ -75,10 +75,12 @@ export function readDimensions(tables: readonly DbtTable[], joins: readonly Join
 
   const ends = tables.flatMap((owner) => [...owner.entities].map(([name, entity]) => ({ name, entity, owner })));
   for (const [name, all] of groupBy(ends, (end) => end.name)) {
-    const ownIn = new Map(all.flatMap(({ owner }) => {
-      const column = own.get(owner.table)?.get(name);
-      return column ? [[owner.table, column] as const] : [];
-    }));
+    const ownIn = new Map(
+      all.flatMap(({ owner }) => {
+        const column = own.get(owner.table)?.get(name);
+        return column ? [[owner.table, column] as const] : [];
+      }),
+    );
     const home = all.find(({ entity }) => entity.entry.type === "primary") ?? all[0];
     const column = home && ownIn.get(home.owner.table);
     if (!column) continue;
@@ -120,5 +122,11 @@ function readDimension(owner: DbtTable, name: string, entry: SemanticModelEntry[
 /** dbt has no word for whether values may be read, so the drafter's judgement of names stands in. */
 function isFitToList(name: string): boolean {
   const words = wordsOf(name);
-  return !SECRET.isIn(words) && !PERSONAL.isIn(words) && !SENSITIVE.ends(words) && !FREE_TEXT.ends(words) && !IDENTIFIER.ends(words);
+  return (
+    !SECRET.isIn(words) &&
+    !PERSONAL.isIn(words) &&
+    !SENSITIVE.ends(words) &&
+    !FREE_TEXT.ends(words) &&
+    !IDENTIFIER.ends(words)
+  );
 }

@@ -6,7 +6,8 @@ import { type DbtRelation, keyOf, type Relations } from "./relations.ts";
 
 type JoinEntry = NonNullable<ModelFile["joins"]>[number];
 
-export const prose = (text: string | null | undefined) => shorten(text?.replace(/\s+/g, " ").trim() ?? "", 1_000) || null;
+export const prose = (text: string | null | undefined) =>
+  shorten(text?.replace(/\s+/g, " ").trim() ?? "", 1_000) || null;
 
 const same = (a: string, b: string) => a.replaceAll('"', "").toLowerCase() === b.replaceAll('"', "").toLowerCase();
 
@@ -15,10 +16,15 @@ export const freshnessOf = (relation: DbtRelation | undefined) =>
   relation?.freshness && parseExpression(relation.freshness.column, []).ok ? relation.freshness : undefined;
 
 /** A model file with what it leaves unsaid taken from dbt's documentation and tests, but for the tables that dbt has `defined`. */
-export function filledFromDbt(file: ModelFile, relations: Relations, defined?: ReadonlyMap<string, unknown>): ModelFile {
+export function filledFromDbt(
+  file: ModelFile,
+  relations: Relations,
+  defined?: ReadonlyMap<string, unknown>,
+): ModelFile {
   const behind = new Map<string, DbtRelation>();
   const tables = Object.entries(file.tables).map(([name, entry]) => {
-    const [table, schema] = entry.sql || defined?.has(name) ? [] : (parseDottedName(entry.table ?? name)?.toReversed() ?? []);
+    const [table, schema] =
+      entry.sql || defined?.has(name) ? [] : (parseDottedName(entry.table ?? name)?.toReversed() ?? []);
     const relation = table && relations.find(schema?.text, table.text);
     if (relation) behind.set(name, relation);
     return [name, relation ? filled(entry, relation) : entry] as const;

@@ -38,7 +38,12 @@ export function parseCall(written: string): Call | null {
   const [name] = given.get(0) ?? [];
   if (!name) return null;
   const grain = chained ?? argument("time_granularity_name")[0] ?? null;
-  return { kind, name: [...argument("entity_path"), name].join("__").toLowerCase(), grain, groupBy: argument("group_by") };
+  return {
+    kind,
+    name: [...argument("entity_path"), name].join("__").toLowerCase(),
+    grain,
+    groupBy: argument("group_by"),
+  };
 }
 
 /** A filter as SQL around its calls. The SQL is held to the rules of a field's, and may name no column by itself. */
@@ -47,14 +52,16 @@ export function parseTemplate(template: string): (string | Call)[] {
   if (template.length > MOST_CHARACTERS) unsupported(`${subject} is over ${MOST_CHARACTERS} characters.`);
   const calls = new Map<string, Call>();
   const sql = template.replace(/\{\{-?([^{}]*?)-?\}\}/g, (_, inside: string) => {
-    const call = parseCall(inside) ?? unsupported(`${subject} uses Jinja beyond Dimension, TimeDimension, Entity and Metric.`);
+    const call =
+      parseCall(inside) ?? unsupported(`${subject} uses Jinja beyond Dimension, TimeDimension, Entity and Metric.`);
     const placeholder = `\uE000${calls.size}`;
     calls.set(placeholder, call);
     return `"${placeholder}"`;
   });
   if (/\{[{%#]/.test(sql)) unsupported(`${subject} uses Jinja beyond Dimension, TimeDimension, Entity and Metric.`);
   return sqlOrUnsupported(parseExpression(sql, []), template).pieces.map((piece) => {
-    if (typeof piece !== "string") return calls.get(piece.text) ?? unsupported(`${subject} names ${piece.text} outside a Dimension().`);
+    if (typeof piece !== "string")
+      return calls.get(piece.text) ?? unsupported(`${subject} names ${piece.text} outside a Dimension().`);
     return piece.includes("\uE000") ? unsupported(`${subject} has a template inside quotes.`) : piece;
   });
 }

@@ -77,7 +77,8 @@ function metricNamed(name: string, { metrics }: Ingredients): MetricEntry {
 function compile(name: string, context: Context): Compiled {
   const { trail, used, from } = context;
   if (trail.includes(name)) unsupported("It is defined by itself.");
-  if (trail.length > MOST_DEPTH || used.push(name) > MODEL_LIMITS.formulaTerms) unsupported("It is made of too many metrics.");
+  if (trail.length > MOST_DEPTH || used.push(name) > MODEL_LIMITS.formulaTerms)
+    unsupported("It is made of too many metrics.");
   const compiled = orReason(() => {
     const metric = metricNamed(name, from);
     const read = Object.hasOwn(KINDS, metric.type) ? KINDS[metric.type] : undefined;
@@ -85,7 +86,8 @@ function compile(name: string, context: Context): Compiled {
     return read(metric, { ...context, templates: [...context.templates, ...metric.filter], trail: [...trail, name] });
   });
   if (typeof compiled === "string") unsupported(trail.length === 1 ? `It uses ${name}. ${compiled}` : compiled);
-  if (termCount(compiled.formula) > MODEL_LIMITS.formulaTerms) unsupported(`Written out, it has over ${MODEL_LIMITS.formulaTerms} terms.`);
+  if (termCount(compiled.formula) > MODEL_LIMITS.formulaTerms)
+    unsupported(`Written out, it has over ${MODEL_LIMITS.formulaTerms} terms.`);
   return compiled;
 }
 
@@ -96,12 +98,20 @@ function inputOf(input: MetricInput, context: Context): Compiled {
   const offsets = [...context.offsets];
   if (grain) {
     const isOfTotals = /^(?:derived|ratio)$/.test(metricNamed(name, context.from).type);
-    offsets.unshift({ grain: grainOf(grain, "is offset"), length: window ? lengthOf(window, "is offset") : null, isOfTotals });
+    offsets.unshift({
+      grain: grainOf(grain, "is offset"),
+      length: window ? lengthOf(window, "is offset") : null,
+      isOfTotals,
+    });
   }
   const compiled = compile(name, { ...context, templates: [...context.templates, ...input.filter], offsets });
   const [{ length } = { length: null }] = offsets;
   const when = grain && (length ? ` ${lengthInWords(length)} earlier` : ` at the start of the ${grain}`);
-  return { formula: compiled.formula, isInteger: compiled.isInteger, words: `${name}${whereInWords(input.filter)}${when ?? ""}` };
+  return {
+    formula: compiled.formula,
+    isInteger: compiled.isInteger,
+    words: `${name}${whereInWords(input.filter)}${when ?? ""}`,
+  };
 }
 
 function whereInWords(templates: readonly string[]): string {
@@ -128,7 +138,8 @@ function numeric({ formula }: Quantity): Formula {
 
 function derived({ type_params: { expr, metrics }, filter }: MetricEntry, context: Context): Compiled {
   const inputs = new Map(metrics.map((input) => [(input.alias ?? input.name).toLowerCase(), inputOf(input, context)]));
-  const named = (name: string) => inputs.get(name) ?? unsupported(`Its expression names ${name}, which is not among its metrics.`);
+  const named = (name: string) =>
+    inputs.get(name) ?? unsupported(`Its expression names ${name}, which is not among its metrics.`);
   const quantity = readExpression(expr ?? "", named, context.from.truncates);
   if (leavesOf(numeric(quantity)).length === 0) unsupported("Its expression names no metric.");
   const aliases = [...inputs].flatMap(([alias, { words }]) => (alias === words ? [] : `; ${alias} is ${words}`));
@@ -154,7 +165,11 @@ function simpleInput({ name, type, type_params: params, filter }: MetricEntry, f
   const { metric_aggregation_params: own, measure } = params;
   if (type !== "simple") unsupported(`It takes ${name}, which is not a simple metric.`);
   const base = own
-    ? measured({ ...own, name, expr: params.expr ?? own.expr }, ownerNamed(own.semantic_model, from), from.dimensions.own)
+    ? measured(
+        { ...own, name, expr: params.expr ?? own.expr },
+        ownerNamed(own.semantic_model, from),
+        from.dimensions.own,
+      )
     : measureInput(measure ?? unsupported("It has neither a measure nor an aggregation."), from);
   return {
     ...base,
@@ -165,7 +180,11 @@ function simpleInput({ name, type, type_params: params, filter }: MetricEntry, f
 }
 
 /** The newer format names a simple metric where the older names a measure. */
-function eitherInput(metric: MetricInput | null | undefined, measure: MeasureInput | null | undefined, from: Ingredients): Input {
+function eitherInput(
+  metric: MetricInput | null | undefined,
+  measure: MeasureInput | null | undefined,
+  from: Ingredients,
+): Input {
   if (!metric) return measureInput(measure ?? unsupported("It names nothing to aggregate."), from);
   if (metric.offset_window ?? metric.offset_to_grain) unsupported(`Its input ${metric.name} has an offset.`);
   const input = simpleInput(metricNamed(metric.name, from), from);
@@ -183,26 +202,36 @@ function cumulative({ name, type_params: params, filter }: MetricEntry, context:
   let accumulation: Accumulation = length ? { kind: "trailing", length } : { kind: "all" };
   if (period && period !== "day") accumulation = { kind: "to-date", period };
   const takes = TAKES[own?.period_agg ?? "first"];
-  if (takes === "average" && input.listsEveryPeriod && input.fill) unsupported(`It averages days that are filled with ${input.fill}.`);
+  if (takes === "average" && input.listsEveryPeriod && input.fill)
+    unsupported(`It averages days that are filled with ${input.fill}.`);
   const aggregate = { ...input.aggregate, balance: { takes, per: [], accumulation } };
   const leaf = leafOf(name, { ...input, aggregate, templates: [...input.templates, ...filter] }, context);
   const words = `${leaf.words}, ${stretchInWords(accumulation)}`;
   return { formula: leaf.formula, isInteger: leaf.isInteger && takes !== "average", words };
 }
 
-function conversion({ name, type_params: { conversion_type_params: params }, filter }: MetricEntry, context: Context): Compiled {
+function conversion(
+  { name, type_params: { conversion_type_params: params }, filter }: MetricEntry,
+  context: Context,
+): Compiled {
   if (!params) unsupported("It has no conversion_type_params.");
   const base = eitherInput(params.base_metric, params.base_measure, context.from);
   const later = eitherInput(params.conversion_metric, params.conversion_measure, context.from);
   if (context.offsets.length > 0) unsupported("A conversion cannot be offset.");
-  if (later.templates.length > 0) unsupported("It has a filter on its conversion events, which MetricFlow's versions treat differently.");
+  if (later.templates.length > 0)
+    unsupported("It has a filter on its conversion events, which MetricFlow's versions treat differently.");
   if (base.aggregate.balance ?? later.aggregate.balance) unsupported("It is a conversion of a non-additive measure.");
-  if (base.time.type !== "date" && later.time.type !== "date") unsupported("Both of its events have times finer than a day.");
+  if (base.time.type !== "date" && later.time.type !== "date")
+    unsupported("Both of its events have times finer than a day.");
 
   const element = ({ owner: { table } }: Input, named: string) =>
-    context.from.dimensions.own.get(table)?.get(named)?.sql ?? unsupported(`${table.name} has no entity or dimension ${named}.`);
+    context.from.dimensions.own.get(table)?.get(named)?.sql ??
+    unsupported(`${table.name} has no entity or dimension ${named}.`);
   const pairs = [{ base_property: params.entity, conversion_property: params.entity }, ...params.constant_properties];
-  const by = pairs.map((pair) => ({ from: element(base, pair.base_property), to: element(later, pair.conversion_property) }));
+  const by = pairs.map((pair) => ({
+    from: element(base, pair.base_property),
+    to: element(later, pair.conversion_property),
+  }));
   const [first, second] = [base.time.grain ?? "day", later.time.grain ?? "day"];
   const within = params.window ? lengthOf(params.window, "has a window") : null;
   const to = aggregateOf(name, later, { ...context, templates: [] });
@@ -230,11 +259,15 @@ function leafOf(name: string, input: Input, context: Context, rule: DbtRules["co
 function aggregateOf(name: string, input: Input, context: Context, rule: DbtRules["conversion"] = null): Aggregate {
   const { owner, time, aggregate, listsEveryPeriod, fill, isDiscrete } = input;
   const { offsets, from } = context;
-  const filters = [...new Set([...input.templates, ...context.templates])].map((each) => filterOf(each, input, context));
+  const filters = [...new Set([...input.templates, ...context.templates])].map((each) =>
+    filterOf(each, input, context),
+  );
   const terms = termsOf(filters);
   const isOnTime = terms.some((term) => "dimension" in term && (term.dimension.original ?? term.dimension) === time);
   if (isOnTime && (offsets.length > 0 || aggregate.balance?.accumulation))
-    unsupported("It has a filter on its own time, and also accumulates or is offset, so the filter could mean either date.");
+    unsupported(
+      "It has a filter on its own time, and also accumulates or is offset, so the filter could mean either date.",
+    );
   if (aggregate.balance && !aggregate.balance.accumulation && terms.some((term) => "formula" in term))
     unsupported("It is non-additive, and is filtered by a metric.");
   return {
@@ -273,7 +306,9 @@ function reached(name: string, table: DbtTable["table"], from: Ingredients): Dim
   const owner = dimension && from.models.get(dimension.table.name);
   if (typeof owner === "object" && owner.isVersioned)
     unsupported(`It is filtered by ${name}, and joins to a model with validity_params are not supported.`);
-  return unsupported(`It is filtered by ${name}, which ${table.name} reaches ${routes > 1 ? "in several ways" : "by no join"}.`);
+  return unsupported(
+    `It is filtered by ${name}, which ${table.name} reaches ${routes > 1 ? "in several ways" : "by no join"}.`,
+  );
 }
 
 function dimensionTerm({ kind, name, grain: given }: Call, { owner, time }: Input, from: Ingredients): DimensionTerm {
@@ -291,7 +326,9 @@ function metricTerm({ name, groupBy }: Call, { owner }: Input, context: Context)
   const [by = "", other] = groupBy;
   const entity = context.from.dimensions.byName.get(by);
   if (other !== undefined || !entity?.ownIn?.has(owner.table))
-    unsupported(`It is filtered by ${name} per ${quoted(groupBy.join(", "))}, and only one of its own entities is supported.`);
+    unsupported(
+      `It is filtered by ${name} per ${quoted(groupBy.join(", "))}, and only one of its own entities is supported.`,
+    );
   const { formula } = compile(name, { ...context, templates: [], offsets: [] });
   for (const { table, balance, rules } of leavesOf(formula)) {
     reached(by, table, context.from);

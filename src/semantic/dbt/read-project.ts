@@ -38,7 +38,9 @@ export function readProject(
     dimensions,
     metrics: new Map(semantic.metrics.map((entry) => [entry.name, entry])),
     measures: new Map(
-      semantic.semantic_models.flatMap(({ name: model, measures }) => measures.map((entry) => [entry.name, { entry, model }])),
+      semantic.semantic_models.flatMap(({ name: model, measures }) =>
+        measures.map((entry) => [entry.name, { entry, model }]),
+      ),
     ),
     spine: spineOf(semantic),
     truncates: TRUNCATING.test(manifest?.metadata.adapter_type ?? ""),
@@ -49,7 +51,9 @@ export function readProject(
   const read = new Map<string, Measure | string>();
   function metricNamed(name: string): Measure | string {
     const entry = entries.get(name);
-    const measure = read.get(name) ?? (entry ? orReason(() => additions.toField(fieldOf(entry, files.get(name), from, metricNamed))) : "");
+    const measure =
+      read.get(name) ??
+      (entry ? orReason(() => additions.toField(fieldOf(entry, files.get(name), from, metricNamed))) : "");
     read.set(name, measure);
     return measure;
   }
@@ -63,7 +67,12 @@ export function readProject(
     if (typeof measure !== "string") fields.set(entry.name, measure);
     else leftOut.push({ kind: "metric", name: entry.name, label: labelOf(entry), reason: measure });
   }
-  return { tables: from.tables, joins, fields, dbt: { tables: new Set(from.tables.values()), leftOut, questions: savedQuestions(semantic.saved_queries, fields) } };
+  return {
+    tables: from.tables,
+    joins,
+    fields,
+    dbt: { tables: new Set(from.tables.values()), leftOut, questions: savedQuestions(semantic.saved_queries, fields) },
+  };
 }
 
 function fieldOf(

@@ -33,7 +33,8 @@ export interface Relations {
   find(schema: string | null | undefined, table: string): DbtRelation | undefined;
 }
 
-const STEP = /^(?:stg|staging|int|intermediate|base|src|tmp)_|(?:^|[\\/])(?:staging|intermediate|base|utilities|utils)[\\/]|time_spine$/;
+const STEP =
+  /^(?:stg|staging|int|intermediate|base|src|tmp)_|(?:^|[\\/])(?:staging|intermediate|base|utilities|utils)[\\/]|time_spine$/;
 const MART = /^(?:fct|fact|dim|mart|rpt)_|[\\/]marts?[\\/]/;
 const MINUTES: Readonly<Record<string, number>> = { minute: 1, hour: 60, day: 1_440 };
 const MOST_MINUTES = 400 * 1_440;
@@ -91,7 +92,13 @@ export function relationsOf({ manifest, catalog }: Artifacts): Relations {
 
 function columnOf({ columns }: DbtRelation, written: string): DbtColumn {
   const name = bare(written);
-  const column = columns.get(name.toLowerCase()) ?? { name, description: null, type: null, isNeverNull: false, values: null };
+  const column = columns.get(name.toLowerCase()) ?? {
+    name,
+    description: null,
+    type: null,
+    isNeverNull: false,
+    values: null,
+  };
   columns.set(name.toLowerCase(), column);
   return column;
 }
@@ -114,7 +121,8 @@ function readTest(node: ManifestNode, byId: ReadonlyMap<string, DbtRelation>): v
   const ownId = node.attached_node ?? parents.at(-1) ?? "";
   const relation = byId.get(ownId);
   if (!relation || node.config?.where) return;
-  const isName = (value: unknown): value is string => typeof value === "string" && /^(?:[\p{L}\p{N}_$]+|"[^"]+"|`[^`]+`)$/u.test(value);
+  const isName = (value: unknown): value is string =>
+    typeof value === "string" && /^(?:[\p{L}\p{N}_$]+|"[^"]+"|`[^`]+`)$/u.test(value);
   const written = node.column_name ?? kwargs["column_name"];
   const column = isName(written) ? columnOf(relation, written) : null;
   const isEnforced = node.config?.severity?.toLowerCase() !== "warn";
@@ -134,7 +142,9 @@ function readTest(node: ManifestNode, byId: ReadonlyMap<string, DbtRelation>): v
 /** A model is as fresh as a source above it, if it has kept that source's column. With several, the most patient. */
 function passOnFreshness(nodes: ReadonlyMap<string, ManifestNode>, byId: ReadonlyMap<string, DbtRelation>): void {
   const children = groupBy(
-    [...nodes].flatMap(([id, node]) => (node.resource_type === "test" ? [] : parentsOf(node).map((parent) => ({ id, parent })))),
+    [...nodes].flatMap(([id, node]) =>
+      node.resource_type === "test" ? [] : parentsOf(node).map((parent) => ({ id, parent })),
+    ),
     ({ parent }) => parent,
   );
   const minutesOf = ({ freshness }: DbtRelation) =>

@@ -6,7 +6,10 @@ import type { SemanticManifest } from "./semantic-manifest.ts";
 const MOST_QUERIES = 50;
 
 /** Each saved query that has no filter, in the words that a person would ask for it: in full, and for its first metric. */
-export function savedQuestions(queries: SemanticManifest["saved_queries"], fields: ReadonlyMap<string, Field>): string[][] {
+export function savedQuestions(
+  queries: SemanticManifest["saved_queries"],
+  fields: ReadonlyMap<string, Field>,
+): string[][] {
   const wordsFor = (name: string) => {
     const field = fields.get(name);
     return field && shownName(field);

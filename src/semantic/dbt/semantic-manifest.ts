@@ -9,8 +9,7 @@ const ignored = z.unknown().optional();
 const list = <Item extends z.ZodType>(item: Item) => z.preprocess((value) => value ?? [], z.array(item));
 const sql = z.union([z.string(), z.number(), z.boolean()]).transform(String).nullish();
 
-const isUnset = (value: unknown) =>
-  !value || (typeof value === "object" && Object.keys(value).length === 0);
+const isUnset = (value: unknown) => !value || (typeof value === "object" && Object.keys(value).length === 0);
 
 /** For what decides a number. A key that a later dbt adds might change it, so none is passed over once it is set. */
 const exactly = <Shape extends z.ZodRawShape>(shape: Shape) =>

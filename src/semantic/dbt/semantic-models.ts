@@ -91,7 +91,8 @@ function readTable(entry: SemanticModelEntry, relation: DbtRelation | undefined,
     key,
     unique: unique.filter((columns) => !sameColumns(columns, key)),
     time: time && parseExpression(time.expr ?? time.name, []).ok ? `${prefix}__${time.name}` : null,
-    freshness: fresh && delay?.ok ? { column: expressionOf(fresh.column), delaySeconds: delay.value, type: null } : null,
+    freshness:
+      fresh && delay?.ok ? { column: expressionOf(fresh.column), delaySeconds: delay.value, type: null } : null,
   };
   const byName = new Map(entities.map((each) => [each.entry.name, each]));
   return { entry, relation, prefix, isVersioned, entities: byName, table: additions.toTable(table) };
@@ -108,8 +109,14 @@ function withComputedKeys(node: NodeRelation, entities: readonly Entity[]): Tabl
   const mark = /["`]$/.exec(node.relation_name ?? "")?.[0] ?? "";
   const from = [node.schema_name ?? [], node.alias].flat().map((name) => mark + name + mark);
   // A line break ends any comment in the expression.
-  const columns = computed.map(({ sql, column }) => `${sql.text}${sql.text.includes("--") ? "\n" : ""} AS ${column.text}`);
-  return { kind: "sql", sql: `SELECT *, ${columns.join(", ")} FROM ${from.join(".")}`, reads: [node.alias.toLowerCase()] };
+  const columns = computed.map(
+    ({ sql, column }) => `${sql.text}${sql.text.includes("--") ? "\n" : ""} AS ${column.text}`,
+  );
+  return {
+    kind: "sql",
+    sql: `SELECT *, ${columns.join(", ")} FROM ${from.join(".")}`,
+    reads: [node.alias.toLowerCase()],
+  };
 }
 
 /** Each entity joins to every other model in which it is primary or unique, and on the partitions that the two share. */
@@ -133,7 +140,9 @@ export function joinsOf(tables: readonly DbtTable[]): Join[] {
 function sharedPartitions(a: SemanticModelEntry, b: SemanticModelEntry): Join["columns"] | null {
   const pairs = a.dimensions
     .filter((own) => own.is_partition)
-    .flatMap((own) => b.dimensions.filter((other) => other.is_partition && other.name === own.name).map((other) => [own, other]));
+    .flatMap((own) =>
+      b.dimensions.filter((other) => other.is_partition && other.name === own.name).map((other) => [own, other]),
+    );
   const columns = pairs.flatMap((pair) => {
     const [from, to] = pair.map(({ name, expr, type, type_params: params }) => {
       const parsed = parseExpression(expr ?? name, []);
@@ -148,7 +157,10 @@ const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/^bool/i, "boolean"],
   [/^date(?:32)?$/i, "date"],
   [/^(?:timestamp|datetime)/i, "timestamp"],
-  [/^(?:u?(?:tiny|small|medium|big|huge)?int(?:eger|\d*)|num(?:eric|ber)|bignumeric|decimal|double|float\d*|real)\b(?!.*\[)/i, "number"],
+  [
+    /^(?:u?(?:tiny|small|medium|big|huge)?int(?:eger|\d*)|num(?:eric|ber)|bignumeric|decimal|double|float\d*|real)\b(?!.*\[)/i,
+    "number",
+  ],
 ];
 
 /** Text unless it is plainly something else. Any value can be shown and compared as text. */
@@ -156,7 +168,8 @@ export function typeOfSql(relation: DbtRelation | undefined, sql: Expression): C
   const declared = columnBehind(relation, sql)?.type;
   if (declared) return TYPES.find(([form]) => form.test(declared))?.[1] ?? "string";
   const results = resultsOf(sql).filter((piece) => typeof piece !== "string" || !/^null$/i.test(piece));
-  const allAre = (form: RegExp) => results.length > 0 && results.every((each) => typeof each === "string" && form.test(each));
+  const allAre = (form: RegExp) =>
+    results.length > 0 && results.every((each) => typeof each === "string" && form.test(each));
   if (allAre(/^(?:true|false)$/i)) return "boolean";
   return allAre(/^[\d.]+$/) ? "number" : "string";
 }
@@ -172,4 +185,5 @@ export function resultsOf({ pieces }: Expression): (string | SqlName)[] {
   });
 }
 
-export const dateGrainOf = (name: string | null | undefined) => DATE_GRAINS.find((grain) => grain === name?.toLowerCase());
+export const dateGrainOf = (name: string | null | undefined) =>
+  DATE_GRAINS.find((grain) => grain === name?.toLowerCase());

@@ -21,5 +21,7 @@ export function orReason<Value extends object>(read: () => Value): Value | strin
 export const quoted = (sql: string) => `“${shorten(sql.replace(/\s+/g, " "), 80)}”`;
 
 export function sqlOrUnsupported<Value>(parsed: Outcome<Value>, sql: string): Value {
-  return parsed.ok ? parsed.value : unsupported(`Its SQL ${quoted(sql)} cannot be used. ${parsed.message.split(/(?<=\.) /)[0]}`);
+  return parsed.ok
+    ? parsed.value
+    : unsupported(`Its SQL ${quoted(sql)} cannot be used. ${parsed.message.split(/(?<=\.) /)[0]}`);
 }

@@ -20,7 +20,9 @@ export function extentOfPlan(model: SemanticModel, plan: Plan): Extent {
   const times = scans.map(({ root }) => dateOfRows(model, root.table));
   // Lines arrive with their orders, so they are as late as those even where the two are not joined.
   const measured = [
-    ...scans.flatMap(({ root, conversion, dbt }) => [root.table, conversion?.converted.table ?? dbt?.conversion?.to.table ?? []].flat()),
+    ...scans.flatMap(({ root, conversion, dbt }) =>
+      [root.table, conversion?.converted.table ?? dbt?.conversion?.to.table ?? []].flat(),
+    ),
     ...times.flatMap((time) => time?.table ?? []),
   ];
   const spans = scans.map((scan) => {

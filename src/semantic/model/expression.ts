@@ -81,7 +81,10 @@ function faultAt(tokens: readonly Token[], at: number): string | null {
   if (token.kind === "operator" && token.text.includes("`")) return "Quote a name with double quotes.";
   if (word === "select") return "A field cannot hold a subquery. Add a join, or define a table with `sql`.";
   if (word === "over" && next?.text === "(") return "A field cannot hold a window. Define a table with `sql`.";
-  if (next?.text === "(" && (AGGREGATES.has(word) || (/^(?:min|max)$/.test(word) && operandCount(tokens, at + 1) === 1))) {
+  if (
+    next?.text === "(" &&
+    (AGGREGATES.has(word) || (/^(?:min|max)$/.test(word) && operandCount(tokens, at + 1) === 1))
+  ) {
     return `${token.text}() aggregates, but this is an expression over one row. Use a measure's \`agg\`, or a \`formula\`.`;
   }
   if (next?.text === "." && tokens[at + 3]?.text !== "(" && !/^(?:::|as)$/.test(tokens[at - 1]?.value ?? "")) {

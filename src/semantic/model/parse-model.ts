@@ -42,7 +42,8 @@ export function parseSemanticModel(text: string, path: string): Outcome<Semantic
 
 export function collectProblems(file: string, lineOf: (keys: Problem["path"]) => number) {
   const problems = new Map<string, LineProblem>();
-  const report: Report = (at, message) => problems.set(JSON.stringify([at, message]), { file, line: lineOf(at), message });
+  const report: Report = (at, message) =>
+    problems.set(JSON.stringify([at, message]), { file, line: lineOf(at), message });
   return { report, located: () => [...problems.values()] };
 }
 
@@ -86,7 +87,11 @@ function checkRowsKept(model: SemanticModel, { tables }: Inherited, report: Repo
   const filtered = [...model.tables.values()].filter(({ where }) => where);
   for (const [at, { from, to, entity }] of model.joins.entries()) {
     const above = !entity && tables.has(from.name) && filtered.find((each) => toOneRoutes(model, to, each).length > 0);
-    if (above) report(["joins", at], `The \`where\` of ${above.name} would take rows out of dbt's metrics. Move it into its \`sql\`.`);
+    if (above)
+      report(
+        ["joins", at],
+        `The \`where\` of ${above.name} would take rows out of dbt's metrics. Move it into its \`sql\`.`,
+      );
   }
 }
 
@@ -95,7 +100,8 @@ function withinLimits(file: ModelFile, inherited: number, report: Report): boole
   const fields = entries.flatMap((entry) =>
     [entry.dimensions, entry.measures].flatMap((each) => Object.keys(each ?? {})),
   );
-  if (entries.length + inherited === 0) report(["tables"], "The model has no tables. Add one, with a dimension or a measure.");
+  if (entries.length + inherited === 0)
+    report(["tables"], "The model has no tables. Add one, with a dimension or a measure.");
   if (entries.length <= MODEL_LIMITS.tables && fields.length <= MODEL_LIMITS.fields) return true;
   report(
     ["tables"],

@@ -58,15 +58,20 @@ function reportFilterGaps(model: SemanticModel, policy: FilterPolicy, report: Re
 /** The parts of a dbt metric are no fields, so no mask of their own can cover them. */
 function expressionsOf(field: Field): (readonly [Table, Expression | null])[] {
   if (field.kind === "derived") return field.dbt ? leavesOf(field.formula).flatMap(expressionsOf) : [];
-  if (field.kind === "dimension") return [field, ...(field.ownIn?.values() ?? [])].map(({ table, sql }) => [table, sql]);
+  if (field.kind === "dimension")
+    return [field, ...(field.ownIn?.values() ?? [])].map(({ table, sql }) => [table, sql]);
   const { table, sql, where, rules } = field;
-  const parts = termsOf(rules?.filters ?? []).flatMap((term): Field[] => ("formula" in term ? leavesOf(term.formula) : [term.dimension]));
+  const parts = termsOf(rules?.filters ?? []).flatMap((term): Field[] =>
+    "formula" in term ? leavesOf(term.formula) : [term.dimension],
+  );
   const own = rules?.conversion ? expressionsOf(rules.conversion.to) : [[table, sql] as const, [table, where] as const];
   return [...own, ...parts.flatMap(expressionsOf)];
 }
 
 const readsAny = (field: Field, columns: ReadonlyMap<Table, ReadonlySet<string>>) =>
-  expressionsOf(field).some(([table, sql]) => columnsOf(sql).some((column) => columns.get(table)?.has(nameKey(column))));
+  expressionsOf(field).some(([table, sql]) =>
+    columnsOf(sql).some((column) => columns.get(table)?.has(nameKey(column))),
+  );
 
 /** dbt has several names for one dimension, and a mask on any of them covers those that a file would not think of. */
 export function withOtherNamesMasked(model: SemanticModel): SemanticModel {
@@ -76,7 +81,10 @@ export function withOtherNamesMasked(model: SemanticModel): SemanticModel {
     for (const field of model.fields.values()) {
       const isOtherName = field.kind === "dimension" && field.dbt && field.hidden;
       if (!isOtherName || model.masks.some((mask) => mask.field === field) || !readsAny(field, columns)) continue;
-      masks.set(field, { field, unless: (masks.get(field)?.unless ?? unless).filter((group) => unless.includes(group)) });
+      masks.set(field, {
+        field,
+        unless: (masks.get(field)?.unless ?? unless).filter((group) => unless.includes(group)),
+      });
     }
   }
   return { ...model, masks: [...masks.values()] };
@@ -103,7 +111,8 @@ function maskedColumns(model: SemanticModel, field: Field): Map<Table, Set<strin
     }
   };
   // A dbt metric with filled nulls is a formula, but of one aggregate of its own.
-  const holders = field.kind !== "derived" ? [field] : field.dbt && field.uses.length === 0 ? leavesOf(field.formula) : [];
+  const holders =
+    field.kind !== "derived" ? [field] : field.dbt && field.uses.length === 0 ? leavesOf(field.formula) : [];
   for (const { table, sql } of holders) for (const column of columnsOf(sql)) add(table, column);
   return masked;
 }
@@ -132,8 +141,7 @@ function reportMaskGaps(model: SemanticModel, { field: masked, unless }: MaskPol
   }
 
   for (const field of model.fields.values()) {
-    const reaches =
-measuresUsedBy(field).some((used) => used === masked) || readsAny(field, columns);
+    const reaches = measuresUsedBy(field).some((used) => used === masked) || readsAny(field, columns);
     if (!reaches) continue;
     const own = model.masks.find((mask) => mask.field === field);
     if (own?.unless.every((group) => unless.includes(group))) continue;

@@ -33,7 +33,12 @@ const OF_AGGREGATES = [
   "currency_column",
 ] as const;
 
-export function readFields(file: ModelFile, tables: ReadonlyMap<string, Table>, report: Report, inherited: ReadonlyMap<string, Field> = new Map()): Map<string, Field> {
+export function readFields(
+  file: ModelFile,
+  tables: ReadonlyMap<string, Table>,
+  report: Report,
+  inherited: ReadonlyMap<string, Field> = new Map(),
+): Map<string, Field> {
   const declared = <Entry>(section: string, entriesOf: (table: Table) => Record<string, Entry> | null | undefined) =>
     [...tables.values()].flatMap((table) =>
       Object.entries(entriesOf(table) ?? {}).map(([name, entry]) => {
@@ -78,7 +83,10 @@ function checkNames(fields: readonly Declared<unknown>[], report: Report): void 
   }
 }
 
-export function readCommon({ name, table, entry, path }: Declared<Partial<DimensionEntry> | MeasureEntry>, report: Report) {
+export function readCommon(
+  { name, table, entry, path }: Declared<Partial<DimensionEntry> | MeasureEntry>,
+  report: Report,
+) {
   const { currency, format: style = currency ? "currency" : "number" } = entry;
   if (currency && style !== "currency") report([...path, "currency"], "`currency` needs `format: currency`.");
   const plain: ValueFormat | null = style === "number" ? null : { style };
@@ -150,7 +158,12 @@ function readAggregate(declared: Declared<MeasureEntry>, currencyOf: CurrencyOf,
   };
 }
 
-function readMeasures(all: readonly Declared<MeasureEntry>[], currencyOf: CurrencyOf, inherited: ReadonlyMap<string, Field>, report: Report): Measure[] {
+function readMeasures(
+  all: readonly Declared<MeasureEntry>[],
+  currencyOf: CurrencyOf,
+  inherited: ReadonlyMap<string, Field>,
+  report: Report,
+): Measure[] {
   const byName = new Map(all.map((declared) => [declared.name.toLowerCase(), declared]));
   const done = new Map<Declared<MeasureEntry>, Measure>();
 

@@ -23,8 +23,14 @@ export function dbtNotes(aggregation: Aggregation, { model, calendar, addsPeriod
       notes.push(`${name} accumulates, and is taken as of ${day}.`);
     }
     if (balance?.accumulation && grain !== null && grain !== "day") {
-      const day = { opening: "its value on the first day", closing: "its value on the last day", average: "its mean over the days" };
-      notes.push(`As dbt defines it, ${name} for a ${grain} is ${day[balance.takes]}${dbt.dates === "each" && !measure.rules?.listsEveryPeriod ? " with a value" : ""}.`);
+      const day = {
+        opening: "its value on the first day",
+        closing: "its value on the last day",
+        average: "its mean over the days",
+      };
+      notes.push(
+        `As dbt defines it, ${name} for a ${grain} is ${day[balance.takes]}${dbt.dates === "each" && !measure.rules?.listsEveryPeriod ? " with a value" : ""}.`,
+      );
     }
     const byMonths = dbt.offsets.find(({ length }) => length?.unit === "month")?.length;
     if (byMonths && !balance) {

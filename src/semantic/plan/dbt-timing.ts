@@ -50,7 +50,10 @@ export function timedAsDbt(scan: Scan, groups: readonly Attribute[]): Scan {
   if (offsets.some((offset) => offset.length?.unit !== "day" && movesPeriods(offset)))
     reject("Unresolvable", `By ${grain}, the offsets of ${name} have no one meaning. Ask for it by day.`);
   if (balance && !accumulates && offsets[0])
-    reject("Unresolvable", `${name} is non-additive, so it can be offset only by the ${offsets[0].grain}. Ask for that.`);
+    reject(
+      "Unresolvable",
+      `${name} is non-additive, so it can be offset only by the ${offsets[0].grain}. Ask for that.`,
+    );
 
   const timed = { ...scan, earlier, dbt: { ...dbt, offsets } };
   if (!balance) {

@@ -46,7 +46,9 @@ export function readingOf(plan: Plan, { model, calendar, usedFields }: Planning)
     ...filter.memberships.map(membership).map(inGist),
     ...plan.having.map((condition) => inGist(`Only groups where ${described(condition)}`)),
     ...(usedFields.has(METRIC_TIME) && dates.length > 0 ? [`Going by ${listOf([...new Set(dates)])}`] : []),
-    ...(filled && scans.some(({ balance, dbt }) => !balance && !dbt) ? ["A period with no rows has sums and counts of zero"] : []),
+    ...(filled && scans.some(({ balance, dbt }) => !balance && !dbt)
+      ? ["A period with no rows has sums and counts of zero"]
+      : []),
     ...standing,
     ...calendarLines(groups, calendar).map(inGist),
     ...(hasTimes ? [`Times are in ${calendar.timeZone}`] : []),

@@ -129,5 +129,7 @@ export function fillsPeriods({ groups, filter, scans }: Omit<Aggregation, "fille
   const isPlain = (scan: Scan) =>
     periodsOf(scan, groups).every(({ dimension }) => dimension === METRIC_TIME) &&
     periodsOf(scan, keys).length + splitByTime(scan, filter.conditions).mixed.length === 0;
-  return groups.some(({ dimension }) => dimension === METRIC_TIME) && scans.every(isPlain) && scans.some(listsEmptyPeriods);
+  return (
+    groups.some(({ dimension }) => dimension === METRIC_TIME) && scans.every(isPlain) && scans.some(listsEmptyPeriods)
+  );
 }

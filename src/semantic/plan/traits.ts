@@ -34,7 +34,9 @@ function datedScansOf(figure: Figure, plan: Plan): DatedScan[] {
   const current = all.filter((scan) => scan.earlier.length === 0);
   const scans = current.length > 0 ? current : all;
   const isDated = (scan: Scan) =>
-    scan.balance?.per.length === 0 && scan.dbt?.dates !== "each" && (scan.balance.takes !== "average" || !hasPeriod(scan, aggregation));
+    scan.balance?.per.length === 0 &&
+    scan.dbt?.dates !== "each" &&
+    (scan.balance.takes !== "average" || !hasPeriod(scan, aggregation));
   return scans.every(isDated) ? scans.map((scan) => ({ scan, aggregation })) : [];
 }
 

@@ -54,7 +54,8 @@ export function findField(model: SemanticModel, name: string): { field: Field; c
 
   const synonyms = fieldsWhere(({ label }) => label === folded);
   // What is left out must not be taken for a slip of another name.
-  const refuse = (found: { entry: LeftOut } | undefined) => found && reject("Unresolvable", leftOutInWords(found.entry));
+  const refuse = (found: { entry: LeftOut } | undefined) =>
+    found && reject("Unresolvable", leftOutInWords(found.entry));
   refuse(leftOut.find((each) => each.words.join("") === joined));
   const respaced = synonyms.length > 0 ? synonyms : fieldsWhere((entry) => entry.joined === joined);
   const [field, ...others] = respaced.length > 0 ? respaced : fieldsWhere((entry) => isSlip(words, entry.words));

@@ -16,14 +16,18 @@ function fromDbt(model: SemanticModel, projection: Projection): Projection {
   if (decorators.length > 0 || fieldNamed(model, name)) return projection;
   const [, stem = "", unit] = /^(.+)__([a-z]+)$/.exec(foldName(name)) ?? [];
   const grain = (["hour", ...DATE_GRAINS] as const).find((each) => each === unit);
-  if (grain && fieldNamed(model, stem)) return { ...projection, field: stem, alias, decorators: [{ type: "truncate", grain }] };
+  if (grain && fieldNamed(model, stem))
+    return { ...projection, field: stem, alias, decorators: [{ type: "truncate", grain }] };
   const label = projection.alias ? null : findField(model, name).field.dbt?.label;
   return label && foldName(label) === foldName(name) ? { ...projection, alias } : projection;
 }
 
 /** The same spec, with every name spelled as its field or its alias is. Resolving it again changes nothing. */
 export function resolveNames(model: SemanticModel, asked: QuerySpec): { spec: QuerySpec; corrections: Correction[] } {
-  const spec = model.dbt && asked.projections ? { ...asked, projections: asked.projections.map((each) => fromDbt(model, each)) } : asked;
+  const spec =
+    model.dbt && asked.projections
+      ? { ...asked, projections: asked.projections.map((each) => fromDbt(model, each)) }
+      : asked;
   const corrections = new Map<string, Correction>();
   const field = (name: string): string => {
     const found = findField(model, name);

@@ -56,10 +56,16 @@ function candidates(statement: Statement, scan: BalanceScan, aggregation: Aggreg
     return { ...days, where: [...days.where, ...(isGrouped ? onSpine(statement, scan, days.day) : [])] };
   }
   const { onTime } = splitByTime(scan, aggregation.filter.conditions);
-  const rows = scan.dbt ? rowsOf(statement, scan, aggregation.filter) : rowsOf(statement, timeline(scan), filterOf(onTime));
+  const rows = scan.dbt
+    ? rowsOf(statement, scan, aggregation.filter)
+    : rowsOf(statement, timeline(scan), filterOf(onTime));
   const stored = storedRows(statement, scan, until(last));
   const day = stored.attribute(DAY);
-  const limits = [...stored.where, ...earlierLimits(statement, scan, aggregation, day), ...dbtConditions(statement, scan)];
+  const limits = [
+    ...stored.where,
+    ...earlierLimits(statement, scan, aggregation, day),
+    ...dbtConditions(statement, scan),
+  ];
   return { ...rows, where: [...rows.where, ...limits], day };
 }
 
@@ -112,7 +118,12 @@ export function datesOf(statement: Statement, scan: BalanceScan, aggregation: Ag
   );
   const partition = periods.size > 0 ? `PARTITION BY ${[...periods.values()].join(", ")}` : "";
   const columns = [`${day}`, `COUNT(*) OVER (${partition}) AS ${count}`];
-  return { table: define(layOut({ columns, from: [`FROM ${each}`] })), periods, entity, isAverage: scan.dbt?.dates !== "all" };
+  return {
+    table: define(layOut({ columns, from: [`FROM ${each}`] })),
+    periods,
+    entity,
+    isAverage: scan.dbt?.dates !== "all",
+  };
 }
 
 /** Rows of a balance. For an average they know their date, and how many dates their period has. */
@@ -137,7 +148,10 @@ export function datingOf(statement: Statement, scan: BalanceScan, aggregation: A
     day,
     average: dates.isAverage ? { day, days } : null,
     conditions: splitByTime(scan, aggregation.filter.conditions).others,
-    bound: until(lastDayAsked(statement, scan, aggregation), reach === null ? null : first?.minus({ days: reach + back })),
+    bound: until(
+      lastDayAsked(statement, scan, aggregation),
+      reach === null ? null : first?.minus({ days: reach + back }),
+    ),
     join: (ownDay: string) => joinDates(statement, scan, dates, day, ownDay),
   };
 }
@@ -189,7 +203,12 @@ function joinDates(statement: Statement, scan: BalanceScan, dates: Dates, day: s
 }
 
 /** Each date with each day that counts on it, so that rows find their dates by equality and not by comparing them all. */
-function countedDays(statement: Statement, scan: Scan, accumulation: Exclude<Accumulation, { kind: "all" }>, dates: Dates): string {
+function countedDays(
+  statement: Statement,
+  scan: Scan,
+  accumulation: Exclude<Accumulation, { kind: "all" }>,
+  dates: Dates,
+): string {
   const { engine, quote, calendar } = statement;
   const startOf = (day: string) => {
     if (accumulation.kind === "trailing") {

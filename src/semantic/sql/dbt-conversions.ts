@@ -45,9 +45,8 @@ export function convertedRows(
   const carried = [...names.values()].map((name) => `${first}.${name}`);
   // MetricFlow leaves a tie to chance. Here the same rows always give the same answer.
   const latestFirst = [`${first}.${moment} DESC`, ...carried.map((column) => engine.sql.nullsLast(column))];
-  const pairs = statement.define(
-    `${scan.root.table.name} followed`,
-    layOut({
+  const pairs = statement.define(`${scan.root.table.name} followed`, [
+    ...layOut({
       columns: [
         ...carried,
         `${then}.${input}`,
@@ -62,7 +61,10 @@ export function convertedRows(
         ]),
       ],
     }),
-  );
+    // A group in which nothing converted is still a group.
+    "UNION ALL",
+    ...layOut({ columns: [...carried, "NULL", "1"], from: [`FROM ${first}`] }),
+  ]);
   return {
     from: [`FROM ${pairs}`],
     where: [`${pairs}.${recency} = 1`],

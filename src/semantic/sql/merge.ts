@@ -12,7 +12,9 @@ type Part = StoredGroups & { readonly scan: Scan };
 
 /** A measure of left-joined groups. Where they have no such group, nothing was counted, and no balance is known. */
 export function joinedMeasure(stored: StoredGroups, measure: Aggregate): string {
-  return isCount(measure) && !measure.balance && !measure.rules ? `COALESCE(${stored.measure(measure)}, 0)` : stored.measure(measure);
+  return isCount(measure) && !measure.balance && !measure.rules
+    ? `COALESCE(${stored.measure(measure)}, 0)`
+    : stored.measure(measure);
 }
 
 export function leftJoin(table: string, conditions: readonly string[]): Lines {

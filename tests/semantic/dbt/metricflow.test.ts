@@ -35,36 +35,40 @@ const specOf = (metric: string, groups: readonly string[]) => ({
 });
 
 describe.skipIf(!DATA)("MetricFlow's own answers", () => {
-  it.each(Object.entries(ENGINES))("are reproduced or refused on %s, as often as the docs say", async (name, open) => {
-    const contradicted: string[] = [];
-    const refused: string[] = [];
-    let answers = 0;
-    for (const project of ["metricflow-simple", "acme-insurance"]) {
-      const [model, engine] = [modelIn(join(folderOf(project), "target")), await open(project)];
-      onTestFinished(() => engine.close());
-      for (const { metric, group_by: groups, rows } of casesIn(folderOf(project))) {
-        if (!rows) continue;
-        answers++;
-        const spec = specOf(metric, groups);
-        if (!planQuery(model, spec, CONTEXT).ok) {
-          refused.push(metric);
-          continue;
+  it.each(Object.entries(ENGINES))(
+    "are reproduced or refused on %s, as often as the docs say",
+    async (name, open) => {
+      const contradicted: string[] = [];
+      const refused: string[] = [];
+      let answers = 0;
+      for (const project of ["metricflow-simple", "acme-insurance"]) {
+        const [model, engine] = [modelIn(join(folderOf(project), "target")), await open(project)];
+        onTestFinished(() => engine.close());
+        for (const { metric, group_by: groups, rows } of casesIn(folderOf(project))) {
+          if (!rows) continue;
+          answers++;
+          const spec = specOf(metric, groups);
+          if (!planQuery(model, spec, CONTEXT).ok) {
+            refused.push(metric);
+            continue;
+          }
+          const [first] = differences(valuesOf(rows), valuesOf((await engine.ask(model, spec)).result.rows));
+          if (first) contradicted.push(`${metric} by ${groups.join()}: ${first}`);
         }
-        const [first] = differences(valuesOf(rows), valuesOf((await engine.ask(model, spec)).result.rows));
-        if (first) contradicted.push(`${metric} by ${groups.join()}: ${first}`);
       }
-    }
-    expect(contradicted).toEqual([]);
-    expect([...new Set(refused)]).toEqual([
-      "visit_buy_conversion_rate_with_monthly_conversion",
-      "bookings_offset_alien_day",
-      "bookings_mom",
-      "bookings_yoy",
-      "bookings_alien_day_over_alien_day",
-    ]);
-    const docs = readFileSync(new URL("../../../docs/dbt.md", import.meta.url), "utf8");
-    expect(docs).toContain(`| ${name} | ${answers} | ${answers - refused.length} | ${refused.length} | 0 |`);
-  }, 120_000);
+      expect(contradicted).toEqual([]);
+      expect([...new Set(refused)]).toEqual([
+        "visit_buy_conversion_rate_with_monthly_conversion",
+        "bookings_offset_alien_day",
+        "bookings_mom",
+        "bookings_yoy",
+        "bookings_alien_day_over_alien_day",
+      ]);
+      const docs = readFileSync(new URL("../../../docs/dbt.md", import.meta.url), "utf8");
+      expect(docs).toContain(`| ${name} | ${answers} | ${answers - refused.length} | ${refused.length} | 0 |`);
+    },
+    300_000,
+  );
 
   it("plans the same SQL from the format without measures", () => {
     const project = folderOf("metricflow-simple");

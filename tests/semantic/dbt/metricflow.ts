@@ -18,7 +18,8 @@ export const casesIn = (project: string) =>
 
 /** Each group that has a value, with the value last in its row. */
 export function valuesOf(rows: readonly (readonly Cell[])[]): Map<string, number> {
-  const keyOf = (row: readonly Cell[]) => JSON.stringify(row.slice(0, -1).map((cell) => cell && String(cell).replace(" 00:00:00", "")));
+  const keyOf = (row: readonly Cell[]) =>
+    JSON.stringify(row.slice(0, -1).map((cell) => cell && String(cell).replace(/ 00:00:00.*/, "")));
   return new Map(rows.flatMap((row) => (row.at(-1) === null ? [] : [[keyOf(row), Number(row.at(-1))]])));
 }
 
@@ -35,7 +36,10 @@ export function withInserts(dump: string): string {
   const definitions = dump.match(/^CREATE (?:SCHEMA (?!main;)|TABLE )[^;]+;/gm) ?? [];
   const cell = (text: string) => (text === String.raw`\N` ? "NULL" : `'${text.replaceAll("'", "''")}'`);
   const inserts = [...dump.matchAll(/^COPY (.+) FROM stdin;\n([^]*?)^\\\.$/gm)].flatMap(([, table, lines = ""]) => {
-    const rows = lines.split("\n").slice(0, -1).map((line) => `(${line.split("\t").map(cell).join()})`);
+    const rows = lines
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => `(${line.split("\t").map(cell).join()})`);
     return rows.length > 0 ? `INSERT INTO ${table} VALUES ${rows.join()};` : [];
   });
   return [...definitions, ...inserts].join("\n");
