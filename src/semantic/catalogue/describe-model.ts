@@ -1,10 +1,9 @@
 import { countOf, shorten } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
-import type { LeftOut } from "../model/dbt-rules.ts";
 import { definitionOf } from "../model/definitions.ts";
 import { currenciesOf, formulaOf, leavesOf, typeOf } from "../model/formula.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
-import type { Field, Measure, SemanticModel, Table } from "../model/model.ts";
+import type { Field, LeftOut, Measure, SemanticModel, Table } from "../model/model.ts";
 import { stepsFrom, isOverSpans, timeOf } from "../model/routes.ts";
 
 /** In characters. Together they bound the catalogue at about 10,000 tokens. */

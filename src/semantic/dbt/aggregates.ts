@@ -1,11 +1,10 @@
 import { checkAgainst } from "../../config/schema-problems.ts";
 import { listOf } from "../../core/text.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
-import type { DateGrain } from "../model/dbt-rules.ts";
 import { AGGREGATES, percentileInWords } from "../model/definitions.ts";
 import { isSameSql, soleColumn } from "../model/expression.ts";
 import { parseShift } from "../model/lengths.ts";
-import type { Aggregate, AggregateFunction, Balance, Dimension, Expression, Table } from "../model/model.ts";
+import type { Aggregate, AggregateFunction, Balance, DateGrain, Dimension, Expression, Table } from "../model/model.ts";
 import { nameKey } from "../model/sql-name.ts";
 import { type MeasureEntry, measureSchema, type Window } from "./semantic-manifest.ts";
 import { dateGrainOf, type DbtTable, expressionOf, resultsOf, typeOfSql } from "./semantic-models.ts";

@@ -1,9 +1,8 @@
 import { groupBy } from "../../core/group-by.ts";
 import { PERSONAL, FREE_TEXT, IDENTIFIER, SECRET, SENSITIVE } from "../draft/vocabulary.ts";
 import { wordsOf } from "../draft/words.ts";
-import type { LeftOut } from "../model/dbt-rules.ts";
 import { impliedDimension } from "../model/metric-time.ts";
-import type { Dimension, Join, Table } from "../model/model.ts";
+import type { Dimension, Join, LeftOut, Table } from "../model/model.ts";
 import type { Additions } from "./additions.ts";
 import { prose } from "./fill-entries.ts";
 import type { SemanticModelEntry } from "./semantic-manifest.ts";

@@ -1,11 +1,21 @@
 import { checkAgainst } from "../../config/schema-problems.ts";
-import type { DbtRules, DimensionTerm, MetricFilter, MetricTerm, Offset } from "../model/dbt-rules.ts";
 import { isFiner, termsOf } from "../model/dbt-rules.ts";
 import { stretchInWords } from "../model/definitions.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
 import { leavesOf, termCount } from "../model/formula.ts";
 import { lengthInWords } from "../model/lengths.ts";
-import type { Accumulation, Aggregate, Dimension, Expression, Formula } from "../model/model.ts";
+import type {
+  Accumulation,
+  Aggregate,
+  DbtRules,
+  Dimension,
+  DimensionTerm,
+  Expression,
+  Formula,
+  MetricFilter,
+  MetricTerm,
+  Offset,
+} from "../model/model.ts";
 import { type Joined, namedRoutes } from "../model/routes.ts";
 import { grainOf, lengthOf, type Measured, measured, parsedMeasure } from "./aggregates.ts";
 import { type Quantity, readExpression } from "./derived-expression.ts";

@@ -1,9 +1,8 @@
 import { listOf } from "../../core/text.ts";
-import type { LeftOut } from "../model/dbt-rules.ts";
 import { parseExpression } from "../model/expression.ts";
 import { leavesOf } from "../model/formula.ts";
 import { impliedDimension } from "../model/metric-time.ts";
-import type { Dimension, Field, Measure } from "../model/model.ts";
+import type { Dimension, Field, LeftOut, Measure } from "../model/model.ts";
 import type { Inherited } from "../model/parse-model.ts";
 import { parseDottedName } from "../model/sql-name.ts";
 import type { Additions } from "./additions.ts";

@@ -1,6 +1,5 @@
 import type { ColumnType, ValueFormat } from "../../core/result-set.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
-import type { DateGrain, DbtOrigin, DbtRules, LeftOut } from "./dbt-rules.ts";
 
 /** A table or column name. As in SQL, PostgreSQL folds one that is not `exact` to lower case. */
 export interface SqlName {
@@ -216,4 +215,82 @@ export interface SemanticModel {
     /** The project's saved queries, each as plain questions from the fullest to the simplest. */
     readonly questions: readonly (readonly string[])[];
   };
+}
+
+// What only a dbt project defines.
+
+export type DateGrain = "day" | "week" | "month" | "quarter" | "year";
+
+/** What is known of a field that a dbt project defines. */
+export interface DbtOrigin {
+  readonly label: string | null;
+  /** What to change, and where: `metric revenue (models/metrics.yml), on the model orders`. Null for a dimension. */
+  readonly place: string | null;
+  /** In words, for a field with no description. */
+  readonly definition: string;
+}
+
+/** A metric or a dimension that cannot be computed as dbt means it. */
+export interface LeftOut {
+  readonly kind: "metric" | "dimension";
+  readonly name: string;
+  readonly label: string | null;
+  /** A sentence. */
+  readonly reason: string;
+}
+
+/** A dimension, or a period of a date. */
+export interface DimensionTerm {
+  readonly dimension: Dimension;
+  readonly grain: DateGrain | null;
+}
+
+/** A metric over all the rows of the entity that a row belongs to. */
+export interface MetricTerm {
+  readonly name: string;
+  readonly formula: Formula;
+  readonly entity: Dimension;
+}
+
+/** A condition in a metric's definition: SQL around what its template names. */
+export interface MetricFilter {
+  readonly text: string;
+  readonly pieces: readonly (string | DimensionTerm | MetricTerm)[];
+}
+
+/** A date shows the value of an earlier one: so long before it, or without a `length` the start of its period. */
+export interface Offset {
+  readonly grain: DateGrain;
+  readonly length: Shift | null;
+  /** It is of a derived metric or a ratio, which MetricFlow moves only once it is aggregated. */
+  readonly isOfTotals: boolean;
+}
+
+/** Each row of `to` belongs to the latest row that it follows, among those that pass the query's filters. */
+export interface DbtConversion {
+  readonly to: Aggregate;
+  readonly by: readonly Readonly<Record<"from" | "to", Expression>>[];
+  readonly within: Shift | null;
+  /** Both events' times are cut to this before they are compared. */
+  readonly grain: DateGrain;
+}
+
+/**
+ * What MetricFlow does with an aggregate. One that has these is null wherever it has no rows, and its filters and the
+ * query's apply before the date of a balance is chosen.
+ */
+export interface DbtRules {
+  readonly time: Dimension | null;
+  readonly filters: readonly MetricFilter[];
+  /** Innermost first. */
+  readonly offsets: readonly Offset[];
+  /** The date column of the project's time spine, whose ends bound every calendar. */
+  readonly spine: Dimension | null;
+  /** `join_to_timespine`: periods with no rows are listed too. */
+  readonly listsEveryPeriod: boolean;
+  /** `fill_nulls_with`, which the formula around it applies. */
+  readonly fill: number | null;
+  /** A percentile is one of the values, and is not interpolated. */
+  readonly isDiscrete: boolean;
+  readonly conversion: DbtConversion | null;
 }

@@ -2,8 +2,7 @@ import { listOf } from "../../core/text.ts";
 import { termsOf } from "../model/dbt-rules.ts";
 import { leavesOf } from "../model/formula.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
-import type { DbtRules } from "../model/dbt-rules.ts";
-import type { Aggregate, Dimension, SemanticModel, Table } from "../model/model.ts";
+import type { Aggregate, DbtRules, Dimension, SemanticModel, Table } from "../model/model.ts";
 import {
   dateOfRows,
   describeRoute,

@@ -1,6 +1,6 @@
-import { type DateGrain, DATE_GRAINS, isFiner, type Offset } from "../model/dbt-rules.ts";
+import { DATE_GRAINS, isFiner } from "../model/dbt-rules.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
-import type { Balance } from "../model/model.ts";
+import type { Balance, DateGrain, Offset } from "../model/model.ts";
 import { reject } from "../spec/rejection.ts";
 import type { Attribute, Scan } from "./plan.ts";
 import { ownDimension, periodsOf } from "./timing.ts";

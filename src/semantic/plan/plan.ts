@@ -2,8 +2,19 @@ import type { FiscalYear } from "../../core/fiscal-year.ts";
 import type { ColumnType, Grain, ValueFormat } from "../../core/result-set.ts";
 import type { Span } from "../../core/wall-time.ts";
 import type { DatePart, Shift } from "../../engines/sql-writer.ts";
-import type { DbtConversion, MetricFilter, MetricTerm, Offset } from "../model/dbt-rules.ts";
-import type { Aggregate, Balance, Conversion, Dimension, Formula, Join, Table } from "../model/model.ts";
+import type {
+  Aggregate,
+  Balance,
+  Conversion,
+  DbtConversion,
+  Dimension,
+  Formula,
+  Join,
+  MetricFilter,
+  MetricTerm,
+  Offset,
+  Table,
+} from "../model/model.ts";
 import type { Step } from "../model/routes.ts";
 import type { Decorator } from "../spec/query-spec.ts";
 

@@ -2,9 +2,9 @@ import { distance } from "fastest-levenshtein";
 import { nearest } from "../../core/nearest.ts";
 import { listOf } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
-import { type LeftOut, leftOutInWords } from "../model/dbt-rules.ts";
+import { leftOutInWords } from "../model/dbt-rules.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
-import type { Field, SemanticModel } from "../model/model.ts";
+import type { Field, LeftOut, SemanticModel } from "../model/model.ts";
 import { reject } from "./rejection.ts";
 
 /** A name that was not a field, and the field that it was taken for. */

@@ -1,4 +1,4 @@
-import type { MetricTerm } from "../model/dbt-rules.ts";
+import type { MetricTerm } from "../model/model.ts";
 import type { Scan } from "../plan/plan.ts";
 import { asItIs } from "../plan/timing.ts";
 import { asStored, filterOf } from "./days.ts";

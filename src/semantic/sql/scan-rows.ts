@@ -1,4 +1,4 @@
-import type { MetricTerm } from "../model/dbt-rules.ts";
+import type { MetricTerm } from "../model/model.ts";
 import type { Aggregation, Scan } from "../plan/plan.ts";
 import { type BalanceRows, balanceRows, isBalanceScan } from "./balances.ts";
 import { joinConverted } from "./conversions.ts";
