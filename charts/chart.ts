@@ -29,9 +29,18 @@ export interface ChartData {
   readonly cut?: readonly number[];
   /** A name for each point of a small scatter. */
   readonly pointNames?: readonly string[];
+  /** Levels that the one panel is read against: a target, or an alert's thresholds. Those of one name share a key. */
+  readonly guides?: readonly Series[];
+  /** A range that is shaded behind the one panel's line. */
+  readonly band?: Band;
+  /** The second series is an estimate, which takes over where the first ends. */
+  readonly isForecast?: true;
 }
 
 export type ChartType = ChartSpec["type"];
+
+/** The types whose rows are placed along an axis, as series in panels. Each of the others has a shape of its own. */
+export type PlottedType = Exclude<ChartType, "waterfall" | "bridge" | "funnel" | "heatmap">;
 
 /** The places that values are drawn at. Only a scatter, which has one place for each row, repeats any. */
 export type XAxis = CategoryAxis | TimeAxis | NumberAxis;
@@ -77,6 +86,12 @@ export interface Series {
   readonly values: readonly Value[];
 }
 
+export interface Band {
+  readonly name: string;
+  readonly low: readonly Value[];
+  readonly high: readonly Value[];
+}
+
 /** A finite number, as a string where a JavaScript number would lose digits. */
 export type Value = number | string | null;
 
@@ -108,6 +123,12 @@ export function smallestStep(positions: readonly number[]): number {
 
 export function stepsBetween(positions: readonly number[]): number[] {
   return positions.slice(1).map((position, index) => position - (positions[index] ?? position));
+}
+
+/** The latest period that has a value and is over, or -1. */
+export function headlinePlace(chart: ChartData): number {
+  const values = seriesOf(chart)[0]?.values ?? [];
+  return values.findLastIndex((value, place) => value !== null && !chart.unfinished?.includes(place));
 }
 
 export function mayYetChange({ unfinished = [], cut = [] }: Pick<ChartData, "unfinished" | "cut">): boolean {

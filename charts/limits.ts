@@ -4,8 +4,10 @@ export const LIMITS = {
   series: 8,
   slices: 8,
   panels: 3,
-  /** Rows of a waterfall. */
+  /** Rows of a waterfall or a funnel, and steps of a bridge. */
   steps: 20,
+  /** Columns, and rows, of a heatmap: three years of months and a month zero. */
+  cells: 37,
   /** Bars that each need a label of their own. A stack counts as one. */
   namedBars: 60,
   /** Bars along a time or number axis, counting the empty places between them. */

@@ -1,5 +1,5 @@
 import { countOf, shorten } from "../../src/core/text.ts";
-import { type ChartData, type ChartType, isStacked, seriesOf } from "../chart.ts";
+import { type ChartData, type PlottedType, isStacked, seriesOf } from "../chart.ts";
 import { inSentence, placeLabel } from "../labels.ts";
 import { listIn, wordsIn } from "../words.ts";
 import type { ChartColumns, Column } from "./find-columns.ts";
@@ -24,19 +24,19 @@ export function subtitleOf(chart: ChartData, { y, series }: ChartColumns): strin
   return isStacked(chart) ? `${phrase}, ${say.stacked}` : phrase;
 }
 
-export function notesOn(chart: ChartData, columns: ChartColumns, rowCount: number): string[] {
+export function notesOn(type: PlottedType, chart: ChartData, columns: ChartColumns, rowCount: number): string[] {
   const { x } = chart;
   const say = wordsIn(chart.language);
   return [
-    ...TYPE_NOTES[chart.type](chart, rowCount * columns.y.length),
+    ...TYPE_NOTES[type](chart, rowCount * columns.y.length),
     ...(x.kind === "time" && x.zone ? [`${say.timesAre} ${x.zone}.`] : []),
     ...(chart.panels.length > 1 ? [say.ownScales] : []),
   ];
 }
 
-const TYPE_NOTES: Record<ChartType, (chart: ChartData, cellCount: number) => string[]> = {
+const TYPE_NOTES: Record<PlottedType, (chart: ChartData, cellCount: number) => string[]> = {
   bar: () => [],
-  waterfall: () => [],
+  headline: gaps,
   "stacked-bar": missingParts,
   line: gaps,
   area: gaps,

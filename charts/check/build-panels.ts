@@ -51,7 +51,7 @@ export function buildPanels(
   );
 }
 
-function valuesAt({ x, places }: Placement, column: Column, belongs: (row: number) => boolean): Value[] {
+export function valuesAt({ x, places }: Placement, column: Pick<Column, "cells">, belongs = (_row: number) => true): Value[] {
   const values = Array.from<unknown, Value>({ length: placeCount(x) }, () => null);
   for (const [row, place] of places.entries()) {
     const cell = column.cells[row];
@@ -106,7 +106,7 @@ function groupMeasures(measures: readonly Column[], anySize: boolean): Column[][
   return groups;
 }
 
-function unitOf({ format }: Column): string {
+export function unitOf({ format }: Column): string {
   return format?.style === "currency" ? `currency ${format.currency}` : (format?.style ?? "number");
 }
 

@@ -23,6 +23,7 @@ export interface ChartColumns {
   readonly x: Column;
   readonly y: readonly Column[];
   readonly series: Column | undefined;
+  readonly target?: Column | undefined;
   /** Those that the spec does not name. */
   readonly others: readonly Column[];
 }
@@ -32,7 +33,7 @@ const MOST_LISTED = 40;
 /** Leaves room to stack values and round an axis outwards without overflowing a float. */
 const LARGEST_EXPONENT = 300;
 
-function columnOf(result: ResultSet, index: number, language: string | undefined): Column {
+export function columnOf(result: ResultSet, index: number, language: string | undefined): Column {
   const name = result.columns[index] ?? "";
   const own = formatIn(result, index, result.rows[0] ?? []);
   const isOf100 = own?.style === "percent" && own.of !== undefined;
@@ -55,7 +56,10 @@ export function findColumns(
 ): Outcome<ChartColumns, ChartRefusalCode> {
   const all = result.columns.map((_, index) => columnOf(result, index, language));
   const found: Column[] = [];
-  for (const name of [spec.x, ...spec.y, ...(spec.series === undefined ? [] : [spec.series])]) {
+  const targetName = typeof spec.target === "string" ? spec.target : undefined;
+  // A target that is also given as a y is drawn once, as the target.
+  const ys = spec.y.length > 1 ? spec.y.filter((name) => name !== targetName) : spec.y;
+  for (const name of [spec.x ?? "", ...ys, spec.series ?? [], targetName ?? []].flat()) {
     const column = findColumn(name, all);
     if (!column.ok) return column;
     if (found.includes(column.value)) {
@@ -73,7 +77,8 @@ export function findColumns(
   const summed = rest.find((column) => isFalseWhole(spec, result.traits?.[all.indexOf(column)], all.indexOf(x)));
   if (summed) return mismatch(`The values of ${quoted(summed.name)} do not add up to a whole. Use bar or line.`);
   const others = all.filter((column) => !found.includes(column));
-  return accept({ x, y: rest.slice(0, spec.y.length), series: rest[spec.y.length], others });
+  const target = targetName === undefined ? undefined : rest.pop();
+  return accept({ x, y: rest.slice(0, ys.length), series: rest[ys.length], target, others });
 }
 
 /** Whether the chart would add percentiles together, or the periods of a balance. */
@@ -82,7 +87,7 @@ function isFalseWhole({ type }: ChartSpec, traits: ColumnTraits | null | undefin
   return traits?.percentile ? addsAlongX || type === "stacked-bar" : addsAlongX && !!traits?.balance?.by.includes(x);
 }
 
-function findColumn(name: string, all: readonly Column[]): Outcome<Column, ChartRefusalCode> {
+export function findColumn(name: string, all: readonly Column[]): Outcome<Column, ChartRefusalCode> {
   const exact = all.filter((column) => column.name === name);
   // PostgreSQL lowers an unquoted alias, so a model often names a column in the case that it typed.
   const matches = exact.length > 0 ? exact : all.filter((column) => column.name.toLowerCase() === name.toLowerCase());

@@ -2,7 +2,8 @@ import { accept, type Outcome } from "../../src/core/refusal.ts";
 import { rulerFor } from "../calendar.ts";
 import {
   type ChartRefusalCode,
-  type ChartType,
+  placeCount,
+  type PlottedType,
   type NumberAxis,
   smallestStep,
   stepsBetween,
@@ -26,14 +27,25 @@ type Placer = (columns: ChartColumns) => Outcome<Placement, ChartRefusalCode>;
 /** A true axis whose positions are still one for each row, with NaN for a null. */
 type RowPositions = TimeAxis | NumberAxis;
 
-export const PLACE_ROWS: Record<Exclude<ChartType, "waterfall">, Placer> = {
+export const PLACE_ROWS: Record<PlottedType, Placer> = {
   bar: placeBars,
   "stacked-bar": placeBars,
   line: placeLine,
   area: placeLine,
   pie: ({ x }) => accept(byCategory(x)),
   scatter: placePoints,
+  headline: placeLine,
 };
+
+/** Times and numbers ascend, with the places that they skip if `most` leaves room. Names keep the order of the rows. */
+export function placeInOrder(column: Column, most: number): Placement {
+  const rows = positionsOf(column);
+  if (!rows || rows.positions.some(Number.isNaN)) return byCategory(column);
+  const filled = alongAxis(rows, column);
+  if (placeCount(filled.x) <= most) return filled;
+  const positions = ascending(rows.positions);
+  return { x: { ...rows, positions }, places: rows.positions.map((position) => positions.indexOf(position)) };
+}
 
 function placeBars(columns: ChartColumns): Outcome<Placement, never> {
   const rows = positionsOf(columns.x);

@@ -1,19 +1,25 @@
 import { countOf } from "../../src/core/text.ts";
-import { type ChartData, type ChartType, isStacked, placeCount, seriesOf, type XAxis } from "../chart.ts";
+import { type ChartData, type PlottedType, headlinePlace, isStacked, placeCount, seriesOf, type XAxis } from "../chart.ts";
 import { fullLabel } from "../number-labels.ts";
 import { LIMITS } from "../limits.ts";
 import { barPlaces } from "./place-rows.ts";
 
 /** What keeps each type from showing this data honestly and legibly, with the remedy. */
-export const SHAPE_PROBLEMS: Record<ChartType, (chart: ChartData) => string | undefined> = {
+export const SHAPE_PROBLEMS: Record<PlottedType, (chart: ChartData) => string | undefined> = {
   bar: (chart) => tooManyBars(chart, Math.max(...chart.panels.map((panel) => panel.series.length))),
   "stacked-bar": (chart) => tooManyBars(chart, 1),
   line: tooManyCategories,
   area: (chart) => tooManyCategories(chart) ?? unstackable(chart),
   pie: notAWhole,
   scatter: () => undefined,
-  waterfall: () => undefined,
+  headline: notOneTrend,
 };
+
+function notOneTrend(chart: ChartData): string | undefined {
+  if (chart.x.kind !== "time" || seriesOf(chart).length > 1)
+    return "A headline is one y over a time x, with no series. Use a line or bar chart.";
+  return headlinePlace(chart) < 0 ? "No period here is over, so none can be the headline. Use a bar chart." : undefined;
+}
 
 function tooManyBars({ x }: ChartData, barsPerPlace: number): string | undefined {
   const bars = barPlaces(x) * barsPerPlace;

@@ -11,7 +11,7 @@ import { type ChartColumns, type Column, mismatch, quoted } from "./find-columns
 
 const NAMES_THE_WHOLE = /^(?:overall|total)$/i;
 /** Cells that are floats add up only this closely, as a share of the largest. */
-const DUST = 1e-9;
+export const DUST = 1e-9;
 
 interface Bridge {
   readonly start: Decimal;
@@ -28,7 +28,7 @@ export function waterfallOf({
 }: ChartColumns): Outcome<ChartData & { subtitle: string }, ChartRefusalCode> {
   const [earlier, later, contribution, extra] = y;
   if (!earlier || !later || extra || series) {
-    return mismatch("A waterfall takes no series, and y is the earlier and the later column, in that order.");
+    return mismatch("A waterfall takes no series, and y is the earlier and the later column, in that order. For signed steps in one column, use bridge.");
   }
   if (JSON.stringify(earlier.format) !== JSON.stringify(later.format)) {
     return mismatch(`${quoted(earlier.name)} and ${quoted(later.name)} are in different units. Use a bar chart.`);

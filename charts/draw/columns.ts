@@ -1,7 +1,8 @@
-import { type CategoryAxis, type Chart, isStacked, type Panel, seriesOf, mayYetChange } from "../chart.ts";
+import { type CategoryAxis, type Chart, isStacked, type Panel, type Series, seriesOf, mayYetChange } from "../chart.ts";
 import { NO_DATA } from "../number-labels.ts";
 import { wordsIn } from "../words.ts";
 import { barDataset, emptyPlaces, labelsOf, offsetInGroup } from "./bars.ts";
+import { guideEntries, labelBesideGuides } from "./guides.ts";
 import { layOutLegend } from "./legend.ts";
 import { chartJsScales, layOutPlots, type Plot, tracesOf } from "./plots.ts";
 import { type Block, type Frame, type Item, rule, stack, text } from "./scene.ts";
@@ -11,12 +12,13 @@ import { xScale } from "./x-axis.ts";
 
 const MOST_NAMED_COLUMNS = 12;
 const GROUP_SHARE = 0.8;
+const LABEL_HEIGHT = 48;
 const THICKEST = 170;
 const AXIS_ALLOWANCE = 130;
 
 /** Named bars stand upright only if every name fits on one line and, unless they are stacked, every value too. */
 export function fitsAsColumns(chart: Chart, { labels }: CategoryAxis, frame: Frame): boolean {
-  const step = (frame.right - frame.left - (isStacked(chart) ? AXIS_ALLOWANCE : 0)) / labels.length;
+  const step = (frame.right - frame.left - (isStacked(chart) || chart.guides ? AXIS_ALLOWANCE : 0)) / labels.length;
   const namesFit =
     labels.length <= MOST_NAMED_COLUMNS && labels.every((label) => fitsIn(label, FONTS.tick, step - 16, 1));
   const hasHeight = seriesOf(chart).some(({ values }) => values.some((value) => Number(value) !== 0));
@@ -25,15 +27,17 @@ export function fitsAsColumns(chart: Chart, { labels }: CategoryAxis, frame: Fra
 
 export function layOutColumns(chart: Chart, frame: Frame): Block {
   const stacked = isStacked(chart);
-  const font = stacked ? undefined : valueFont(chart, xScale(chart.x, frame.left, frame.right, "bands").step);
+  // A guide is read off the axis, so that stays even where every bar has its value.
+  const left = frame.left + (chart.guides ? AXIS_ALLOWANCE : 0);
+  const font = stacked ? undefined : valueFont(chart, xScale(chart.x, left, frame.right, "bands").step);
   const traces = chart.panels.map((panel) => tracesOf(chart, panel));
   const hasGaps = stacked
     ? emptyPlaces(traces.flat()).length > 0
     : seriesOf(chart).some(({ values }) => values.includes(null));
-  const draw = (plot: Plot): Item[] => (stacked ? drawStacks(plot) : drawGroups(plot, font));
+  const draw = (plot: Plot): Item[] => (stacked ? drawStacks(plot) : drawGroups(plot, font, chart.guides));
   const block = stack(frame, 22, [
-    (rest) => layOutLegend(traces.some(({ length }) => length > 1) ? traces.flat() : [], rest),
-    (rest) => layOutPlots(chart, rest, { spacing: "bands", fromZero: true, labelled: font !== undefined, draw }),
+    (rest) => layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
+    (rest) => layOutPlots(chart, rest, { spacing: "bands", fromZero: true, labelled: font !== undefined && !chart.guides, draw }),
   ]);
   return {
     ...block,
@@ -61,7 +65,7 @@ function pitchOf(step: number, barsInGroup: number): number {
   return Math.min(THICKEST, (step * GROUP_SHARE) / barsInGroup);
 }
 
-function drawGroups(plot: Plot, font: Font | undefined): Item[] {
+function drawGroups(plot: Plot, font: Font | undefined, guides: readonly Series[] = []): Item[] {
   const { traces, x, yOf } = plot;
   const pitch = pitchOf(x.step, traces.length);
   const thickness = traces.length > 1 ? pitch * 0.94 : pitch;
@@ -71,11 +75,17 @@ function drawGroups(plot: Plot, font: Font | undefined): Item[] {
   const datasets = traces.map((trace, index) =>
     barDataset(trace, { thickness, stacked: false, horizontal: false, centreOf: (place) => centre(index, place) }),
   );
-  const annotations = traces.flatMap(({ numbers }, index) =>
+  const annotations = traces.flatMap(({ numbers, colour, unfinished }, index) =>
     numbers.flatMap((value, place) => {
       if (Number.isNaN(value)) return cross(plot, centre(index, place), thickness);
-      const at = { x: centre(index, place), y: yOf(value) + (value < 0 ? 24 : -24) };
-      return font ? [text(labels[index]?.[place] ?? "", font, at, { align: "centre" })] : [];
+      const [label, outwards] = [labels[index]?.[place] ?? "", value < 0 ? 1 : -1];
+      const { offset, isInside } = labelBesideGuides(
+        guides.map(({ values }) => (yOf(Number(values[place] ?? NaN)) - yOf(value)) * outwards),
+        LABEL_HEIGHT,
+        font && widthOf(label, font) < thickness - 4 && !unfinished.includes(place) ? Math.abs(yOf(value) - yOf(0)) : 0,
+      );
+      const at = { x: centre(index, place), y: yOf(value) + (offset + LABEL_HEIGHT / 2) * outwards };
+      return font ? [text(label, font, at, { align: "centre", colour: isInside ? colour.over : INK })] : [];
     }),
   );
   return [

@@ -2,7 +2,7 @@ import { type Chart, isStacked, type Panel, placeCount } from "../chart.ts";
 import { NO_DATA, valueLabels } from "../number-labels.ts";
 import { type Plot, tracesOf } from "./plots.ts";
 import { type Item, rule, text } from "./scene.ts";
-import { type Colour, type Font, FONTS } from "./theme.ts";
+import { type Colour, colourAt, type Font, FONTS } from "./theme.ts";
 import { fitsIn, widthOf, wrap } from "./typeset.ts";
 import { rangeOf } from "./value-scale.ts";
 
@@ -52,6 +52,16 @@ export function endLabelsOf(chart: Chart, panel: Panel): EndLabel[] {
     ];
     return lines.length > 0 ? { lines, colour, level: several && isStacked(chart) ? (start + end) / 2 : end } : [];
   });
+}
+
+/** The last estimate, between the ends of its interval. */
+export function estimateLabels({ band }: Chart, { series, format }: Panel): EndLabel[] {
+  const values = [band?.high, series[1]?.values, band?.low].map((each) => each?.at(-1) ?? null);
+  return valueLabels(values, format).map((content, at) => ({
+    lines: [{ content, font: at === 1 ? FONTS.value : FONTS.tick }],
+    colour: colourAt(1),
+    level: Number(values[at]),
+  }));
 }
 
 export function endLabelWidth(labels: readonly EndLabel[]): number {

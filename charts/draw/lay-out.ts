@@ -2,6 +2,9 @@ import { shorten } from "../../src/core/text.ts";
 import type { Chart, ChartType } from "../chart.ts";
 import { oneLine } from "../labels.ts";
 import { fitsAsColumns, layOutColumns } from "./columns.ts";
+import { layOutFunnel } from "./funnel.ts";
+import { layOutHeadline } from "./headline.ts";
+import { layOutHeatmap } from "./heatmap.ts";
 import { layOutLines } from "./lines.ts";
 import { layOutPie } from "./pie.ts";
 import { layOutRows } from "./rows.ts";
@@ -19,6 +22,10 @@ const BODIES: Record<ChartType, (chart: Chart, frame: Frame) => Block> = {
   pie: layOutPie,
   scatter: layOutScatter,
   waterfall: layOutWaterfall,
+  bridge: layOutWaterfall,
+  funnel: layOutFunnel,
+  heatmap: layOutHeatmap,
+  headline: layOutHeadline,
 };
 
 const LONG_TITLE: Font = { size: 38, bold: true, lineHeight: 48 };

@@ -1,7 +1,7 @@
 import { createCanvas, type SKRSContext2D } from "@napi-rs/canvas";
 import * as chartJs from "chart.js";
 import { canvasFont, textContext } from "./fonts.ts";
-import type { Item, Marks, Rule, Scene, Shape, Swatch, Text } from "./scene.ts";
+import type { Fill, Item, Marks, Rule, Scene, Shape, Swatch, Text } from "./scene.ts";
 import { PAPER } from "./theme.ts";
 
 chartJs.Chart.register(
@@ -19,6 +19,7 @@ chartJs.Chart.register(
 
 /** Room around a plot for the half of a point or line that lies outside it. */
 const BLEED = 20;
+const DASHES = [16, 10];
 
 /** Inter's capitals and digits are centred this share of the font size above the baseline. */
 const MIDDLE_ABOVE_BASELINE = 0.36;
@@ -60,6 +61,8 @@ function paintItem(context: SKRSContext2D, item: Item): void {
       return paintText(context, item);
     case "rule":
       return paintRule(context, item);
+    case "fill":
+      return paintFill(context, item);
     case "swatch":
       return paintSwatch(context, item);
     case "marks":
@@ -67,7 +70,15 @@ function paintItem(context: SKRSContext2D, item: Item): void {
   }
 }
 
-function paintText(context: SKRSContext2D, { text, font, colour, at, halo }: Text): void {
+function paintText(context: SKRSContext2D, item: Text): void {
+  const { text, font, colour, at, halo, upright } = item;
+  if (upright) {
+    context.save();
+    context.translate(at.x, at.y);
+    context.rotate(-Math.PI / 2);
+    paintText(context, { ...item, at: { x: 0, y: 0 }, upright: false });
+    return context.restore();
+  }
   const baseline = Math.round(at.y + font.size * MIDDLE_ABOVE_BASELINE);
   context.font = canvasFont(text, font);
   if (halo) {
@@ -79,13 +90,22 @@ function paintText(context: SKRSContext2D, { text, font, colour, at, halo }: Tex
   context.fillText(text, at.x, baseline);
 }
 
-function paintRule(context: SKRSContext2D, { from, to, colour, thickness }: Rule): void {
+function paintRule(context: SKRSContext2D, { from, to, colour, thickness, dashed }: Rule): void {
+  context.setLineDash(dashed ? DASHES : []);
   context.strokeStyle = colour;
   context.lineWidth = thickness;
   context.beginPath();
   context.moveTo(Math.round(from.x), Math.round(from.y));
   context.lineTo(Math.round(to.x), Math.round(to.y));
   context.stroke();
+  context.setLineDash([]);
+}
+
+function paintFill(context: SKRSContext2D, { outline, colour }: Fill): void {
+  context.fillStyle = colour;
+  context.beginPath();
+  for (const { x, y } of outline) context.lineTo(Math.round(x), Math.round(y));
+  context.fill();
 }
 
 function paintSwatch(context: SKRSContext2D, { at, colour, shape }: Swatch): void {

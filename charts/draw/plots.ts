@@ -1,5 +1,6 @@
 import { type Chart, isStacked, type Panel, type Series, seriesOf } from "../chart.ts";
 import { wordsIn } from "../words.ts";
+import { drawBand, drawGuides, guideNumbers } from "./guides.ts";
 import { type Block, type Box, type Frame, type Item, type Marks, paragraph, rule, stack, text } from "./scene.ts";
 import { type Colour, colourAt, FONTS, GRID, INK, QUIET } from "./theme.ts";
 import { widest, wrap } from "./typeset.ts";
@@ -32,6 +33,7 @@ interface PlotStyle {
   /** Bars that all carry their value need no axis, only room for the labels. */
   readonly labelled?: boolean;
   readonly rightMargin?: number;
+  readonly height?: number | undefined;
   readonly draw: (plot: Plot) => Item[];
 }
 
@@ -67,12 +69,12 @@ export function layOutPlots(chart: Chart, frame: Frame, style: PlotStyle): Block
   const several = chart.panels.length > 1;
   const panels = chart.panels.map((panel) => {
     const traces = tracesOf(chart, panel);
-    const ends = traces.flatMap((trace) => trace.ends);
+    const ends = [...traces.flatMap((trace) => trace.ends), ...guideNumbers(chart)];
     return {
       panel,
       traces,
       ends,
-      axis: valueScale(ends, panel.format, { fromZero: style.fromZero, steps: several ? 3 : 6 }),
+      axis: valueScale(ends, panel.format, { fromZero: style.fromZero, steps: several || style.height ? 3 : 6 }),
     };
   });
   const tickWidth = widest(
@@ -81,7 +83,7 @@ export function layOutPlots(chart: Chart, frame: Frame, style: PlotStyle): Block
   );
   const left = Math.ceil(frame.left + (style.labelled ? 0 : tickWidth + 16));
   const right = Math.floor(frame.right - (style.rightMargin ?? 0));
-  const height = PLOT_HEIGHTS[panels.length - 1] ?? 0;
+  const height = style.height ?? PLOT_HEIGHTS[panels.length - 1] ?? 0;
   const x = xScale(chart.x, left, right, style.spacing);
 
   const parts = panels.map(({ panel, traces, ends, axis }) => ({ top }: Frame): Block => {
@@ -93,11 +95,14 @@ export function layOutPlots(chart: Chart, frame: Frame, style: PlotStyle): Block
     const plot = { panel, traces, box, x, scale, yOf: projection(scale, box.bottom, box.top) };
     const zero = scale.min <= 0 && scale.max >= 0 ? [across(box, plot.yOf(0), INK)] : [];
     const grid = style.labelled ? [] : gridOf(axis, plot);
-    return { items: [...title.items, ...grid, ...zero, ...style.draw(plot)], bottom: box.bottom };
+    const drawn = style.draw(plot);
+    const [marks, words] = [drawn.filter(({ kind }) => kind !== "text"), drawn.filter(({ kind }) => kind === "text")];
+    const items = [...grid, ...drawBand(chart, plot), ...zero, ...marks, ...drawGuides(chart, plot), ...words];
+    return { items: [...title.items, ...items], bottom: box.bottom };
   });
   const plots = stack(frame, 40, parts);
   const axis = layOutXAxis(chart.x, x, { left, right, top: frame.top, bottom: plots.bottom }, frame);
-  const isCut = chart.type === "line" && panels.some(({ axis: { min, max } }) => min > 0 || max < 0);
+  const isCut = !style.fromZero && chart.type !== "scatter" && panels.some(({ axis: { min, max } }) => min > 0 || max < 0);
   const notes = isCut ? [wordsIn(chart.language)[several ? "notAllFromZero" : "notFromZero"]] : [];
   return { items: [...plots.items, ...axis.items], bottom: axis.bottom, notes };
 }

@@ -1,6 +1,7 @@
 import { type Chart, isStacked, type Panel } from "../chart.ts";
 import { wordsIn } from "../words.ts";
 import { barDataset, emptyPlaces, labelsOf, offsetInGroup } from "./bars.ts";
+import { drawGuide, guideNumbers, labelBesideGuides } from "./guides.ts";
 import { hiddenScale, type Trace, tracesOf } from "./plots.ts";
 import { type Box, crowded, type Item, rule, text, type Text } from "./scene.ts";
 import { FONTS, GRID, INK, QUIET } from "./theme.ts";
@@ -20,10 +21,16 @@ const LABEL_GAP = 12;
 
 export function drawRowPanel(chart: Chart, panel: Panel, box: Box, rows: RowGeometry): Item[] {
   const draw = isStacked(chart) ? drawStacks : drawGroups;
-  return draw(panel, tracesOf(chart, panel), box, rows);
+  return draw(chart, panel, tracesOf(chart, panel), box, rows);
 }
 
-function drawGroups(panel: Panel, traces: readonly Trace[], outer: Box, rows: RowGeometry): Item[] {
+function guidesAcross({ guides = [] }: Chart, rows: RowGeometry, bars: number, xOf: (value: number) => number): Item[] {
+  const reach = (bars * rows.pitch) / 2 + 2;
+  const spans = rows.centres.map((centre) => [centre - reach, centre + reach] as const);
+  return guides.flatMap((guide) => drawGuide(guide, spans, (along, value) => ({ x: xOf(value), y: along })));
+}
+
+function drawGroups(chart: Chart, panel: Panel, traces: readonly Trace[], outer: Box, rows: RowGeometry): Item[] {
   const labels = labelsOf(panel);
   const numbers = traces.flatMap((trace) => trace.numbers);
   const roomFor = (wanted: (value: number) => boolean): number => {
@@ -37,7 +44,7 @@ function drawGroups(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
   const box = isTight
     ? { ...outer, right: Math.max(outer.left + 1, outer.right - Math.max(before, after)) }
     : { ...outer, left: outer.left + before, right: outer.right - after };
-  const { min, max } = rangeOf([0, ...numbers]);
+  const { min, max } = rangeOf([0, ...numbers, ...guideNumbers(chart)]);
   const range = { min, max: max === min ? 1 : max };
   const xOf = projection(range, box.left, box.right);
   const centre = (index: number, place: number): number =>
@@ -47,8 +54,15 @@ function drawGroups(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
     trace.numbers.map((value, place) => {
       const [label, y] = [labels[index]?.[place] ?? "", centre(index, place)];
       if (Number.isNaN(value)) return noData(xOf(0), y, panel);
-      if (value < 0 && !isTight) return text(label, FONTS.value, { x: xOf(value) - LABEL_GAP, y }, { align: "right" });
-      return text(label, FONTS.value, { x: xOf(Math.max(0, value)) + LABEL_GAP, y });
+      const outwards = value < 0 && !isTight ? -1 : 1;
+      const end = xOf(outwards < 0 ? value : Math.max(0, value));
+      const { offset, isInside } = labelBesideGuides(
+        (chart.guides ?? []).map((guide) => (xOf(Number(guide.values[place] ?? NaN)) - end) * outwards),
+        widthOf(label, FONTS.value) + 2 * LABEL_GAP,
+        Math.abs(end - xOf(0)),
+      );
+      const at = { x: end + (offset + LABEL_GAP) * outwards, y };
+      return text(label, FONTS.value, at, { align: outwards < 0 ? "right" : "left", colour: isInside ? trace.colour.over : INK });
     }),
   );
   const datasets = traces.map((trace, index) =>
@@ -59,11 +73,11 @@ function drawGroups(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
       centreOf: (place) => centre(index, place),
     }),
   );
-  return [...upright(xOf(0), box, rows, INK), marks(datasets, box, range, false), ...values];
+  return [...upright(xOf(0), box, rows, INK), marks(datasets, box, range, false), ...guidesAcross(chart, rows, traces.length, xOf), ...values];
 }
 
-function drawStacks(panel: Panel, traces: readonly Trace[], outer: Box, rows: RowGeometry): Item[] {
-  const ends = traces.flatMap((trace) => trace.ends);
+function drawStacks(chart: Chart, panel: Panel, traces: readonly Trace[], outer: Box, rows: RowGeometry): Item[] {
+  const ends = [...traces.flatMap((trace) => trace.ends), ...guideNumbers(chart)];
   const choices = [6, 4, 2, 1].map((steps) => {
     const scale = valueScale(ends, panel.format, { fromZero: true, steps });
     const overhang = (at: number): number => Math.ceil(widthOf(scale.ticks.at(at)?.label ?? "", FONTS.tick) / 2);
@@ -97,6 +111,7 @@ function drawStacks(panel: Panel, traces: readonly Trace[], outer: Box, rows: Ro
     ...scale.ticks.flatMap(({ value }) => upright(xOf(value), box, rows, value === 0 ? INK : GRID)),
     ...ticks,
     marks(datasets, box, scale, true),
+    ...guidesAcross(chart, rows, 1, xOf),
     ...inside,
     ...emptyPlaces(traces).map((place) => noData(Math.min(xOf(0), outer.right - 120), centreOf(place), panel)),
   ];

@@ -1,4 +1,5 @@
 import { type CategoryAxis, type Chart, isStacked, type Panel } from "../chart.ts";
+import { guideEntries } from "./guides.ts";
 import { layOutLegend } from "./legend.ts";
 import { tracesOf } from "./plots.ts";
 import { drawRowPanel, type RowGeometry } from "./row-panel.ts";
@@ -41,7 +42,7 @@ export function layOutRows(chart: Chart, { labels }: CategoryAxis, frame: Frame)
     return { items: [...bars, ...rows.items], bottom: rows.bottom };
   };
   return stack(frame, 16, [
-    (rest) => layOutLegend(traces.some(({ length }) => length > 1) ? traces.flat() : [], rest),
+    (rest) => layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
     headings,
     body,
   ]);

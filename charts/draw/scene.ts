@@ -9,7 +9,7 @@ export interface Scene {
   readonly items: readonly Item[];
 }
 
-export type Item = Text | Rule | Swatch | Marks;
+export type Item = Text | Rule | Fill | Swatch | Marks;
 
 export interface Text {
   readonly kind: "text";
@@ -21,6 +21,8 @@ export interface Text {
   readonly width: number;
   /** An outline in the paper's colour, for text that may cross a line. */
   readonly halo: boolean;
+  /** It reads upwards from `at`. */
+  readonly upright?: boolean;
 }
 
 export interface Rule {
@@ -29,6 +31,13 @@ export interface Rule {
   readonly to: Point;
   readonly colour: string;
   readonly thickness: number;
+  readonly dashed?: boolean;
+}
+
+export interface Fill {
+  readonly kind: "fill";
+  readonly outline: readonly Point[];
+  readonly colour: string;
 }
 
 export interface Swatch {
@@ -99,7 +108,13 @@ export function rule(from: Point, to: Point, colour: string, thickness = 2): Rul
   return { kind: "rule", from, to, colour, thickness };
 }
 
-export function boxOf({ at, width, font }: Text): Box {
+export function rectangle({ left, right, top, bottom }: Box, colour: string): Fill {
+  const outline = [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
+  return { kind: "fill", outline, colour };
+}
+
+export function boxOf({ at, width, font, upright }: Text): Box {
+  if (upright) return { left: at.x - font.size / 2, right: at.x + font.size / 2, top: at.y - width, bottom: at.y };
   return { left: at.x, right: at.x + width, top: at.y - font.size / 2, bottom: at.y + font.size / 2 };
 }
 

@@ -10,6 +10,8 @@ export interface Font {
 
 export const FONTS = {
   title: { size: 46, bold: true, lineHeight: 56 },
+  figure: { size: 120, bold: true, lineHeight: 132 },
+  cell: { size: 26, bold: false, lineHeight: 30 },
   label: { size: 32, bold: false, lineHeight: 40 },
   strong: { size: 32, bold: true, lineHeight: 40 },
   tick: { size: 30, bold: false, lineHeight: 38 },
@@ -31,18 +33,35 @@ export interface Colour {
   readonly over: string;
 }
 
-/** Okabe and Ito's colour-blind-safe hues, with an indigo and a grey for their yellow and black. */
+/** Every pair stays apart with each kind of colour blindness, on white and in the console's dark mode. A test measures it. */
 const PALETTE = [
-  { mark: "#0072b2", text: "#0072b2", over: PAPER },
-  { mark: "#e69f00", text: "#9c6a00", over: INK },
-  { mark: "#009e73", text: "#007f5c", over: PAPER },
-  { mark: "#cc79a7", text: "#a84f81", over: INK },
-  { mark: "#56b4e9", text: "#2b7dab", over: INK },
-  { mark: "#d55e00", text: "#bd5300", over: PAPER },
-  { mark: "#332288", text: "#332288", over: PAPER },
-  { mark: "#b0b4ba", text: "#6b7078", over: INK },
+  { mark: "#0261c0", text: "#0261c0", over: PAPER },
+  { mark: "#efae2e", text: "#966600", over: INK },
+  { mark: "#449d69", text: "#267f4d", over: INK },
+  { mark: "#aa6485", text: "#a0567a", over: "#000000" },
+  { mark: "#6fc8df", text: "#1b7a92", over: INK },
+  { mark: "#732a01", text: "#732a01", over: PAPER },
+  { mark: "#987efd", text: "#7457db", over: INK },
+  { mark: "#2c2c32", text: "#2c2c32", over: PAPER },
 ] as const satisfies readonly Colour[];
 
 export function colourAt(index: number): Colour {
   return PALETTE[index] ?? PALETTE[0];
+}
+
+/** Red, green and blue at the pale end, the middle and the deep end. Blue and orange stay apart for every reader. */
+const HEAT = {
+  positive: [[226, 238, 248], [104, 168, 214], [8, 58, 120]],
+  negative: [[252, 234, 218], [240, 148, 74], [128, 42, 4]],
+} as const;
+/** Deeper than this, white text has more contrast than black. */
+const LIGHT_TEXT_FROM = { positive: 0.705, negative: 0.755 };
+
+/** A heatmap's colour, for a depth from 0 to 1. */
+export function heatAt(depth: number, isNegative: boolean): Pick<Colour, "mark" | "over"> {
+  const sign = isNegative ? "negative" : "positive";
+  const [pale, middle, deep] = HEAT[sign];
+  const [from, to, share] = depth < 0.5 ? [pale, middle, depth * 2] : [middle, deep, depth * 2 - 1];
+  const channels = from.map((channel, at) => Math.round(channel + ((to[at] ?? 0) - channel) * share));
+  return { mark: `#${Buffer.from(channels).toString("hex")}`, over: depth > LIGHT_TEXT_FROM[sign] ? PAPER : "#000000" };
 }

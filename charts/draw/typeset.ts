@@ -42,6 +42,17 @@ export function clip(text: string, font: Font, width: number): string {
   return `${kept.join("").trimEnd()}…`;
 }
 
+/** As `wrap`, but text that would take more lines loses its middle, since names often differ only at the end. */
+export function wrapWithin(text: string, font: Font, width: number, most: number): string[] {
+  const characters = charactersOf(text);
+  const shortened = (kept: number) =>
+    `${characters.slice(0, Math.ceil(kept / 2)).join("").trimEnd()}…${characters.slice(characters.length - Math.floor(kept / 2)).join("").trimStart()}`;
+  let lines = wrap(text, font, width);
+  for (let kept = Math.ceil((characters.length * most) / (lines.length - 1)); lines.length > most && kept > 1; kept--)
+    lines = wrap(shortened(Math.min(kept, characters.length - 1)), font, width);
+  return lines;
+}
+
 function wordsOf(text: string): string[] {
   return text.split(/(?<=[ /_\u3001\u3002])|(?<=\p{L}-)|(?=\p{Script=Han})/u);
 }

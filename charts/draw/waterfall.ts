@@ -7,7 +7,7 @@ import { colourAt, FONTS, GRID, INK, PAPER, QUIET } from "./theme.ts";
 import { fitsIn, widest, wrap } from "./typeset.ts";
 import { projection, type Range, rangeOf } from "./value-scale.ts";
 
-const COLOURS = { whole: colourAt(0), rise: colourAt(2), fall: colourAt(5) };
+const COLOURS = { whole: colourAt(0), rise: colourAt(2), fall: { mark: "#c8440c", text: "#c8440c" } };
 const THICKNESS = 52;
 const ROW_GAP = 24;
 const LABEL_GAP = 20;
@@ -15,21 +15,22 @@ const VALUE_GAP = 14;
 const NAME_SHARE = 0.34;
 const THINNEST = 4;
 /** Steps that span less of the scale than this would be slivers, so the scale then starts nearer to them. */
-const LEAST_SPAN = 0.12;
+const LEAST_SPAN = 0.25;
 const BREAK_AT = 44;
 
 /** Horizontal, so that names have room: the earlier whole, each step from where the last one ended, the later whole. */
 export function layOutWaterfall(chart: Chart, frame: Frame): Block {
   const { format = null, series = [] } = chart.panels[0] ?? {};
   const values = series[0]?.values ?? [];
+  const say = wordsIn(chart.language);
   const last = placeCount(chart.x) - 1;
   const numbers = values.map(Number);
   const levels = numbers.map((value, at) => (at === last ? value : numbers.slice(0, at + 1).reduce((a, b) => a + b)));
   const [opening = "", closing = ""] = valueLabels([values[0] ?? null, values[last] ?? null], format);
   const steps = valueLabels(values.slice(1, -1), format).map((label, at) =>
-    (numbers[at + 1] ?? 0) > 0 ? `+${label}` : label,
+    values[at + 1] === null ? say.noData : (numbers[at + 1] ?? 0) > 0 ? `+${label}` : label,
   );
-  const figures = [opening, ...steps.map((step) => step.replace(/%$/, " pts")), closing];
+  const figures = [opening, ...steps.map((step) => step.replace(/\s?%$/, ` ${say.points}`)), closing];
 
   const names = values.map((_, at) => placeLabel(chart.x, at));
   const width = frame.right - frame.left;
@@ -73,7 +74,7 @@ export function layOutWaterfall(chart: Chart, frame: Frame): Block {
     previousY = y;
     top += height + ROW_GAP;
   }
-  const notes = base === 0 ? [] : [wordsIn(chart.language).cutBars];
+  const notes = base === 0 ? [] : [say.cutBars];
   const crossesZero = beside && range.min < 0 && range.max > 0;
   if (crossesZero) links.unshift(rule({ x: xOf(0), y: frame.top - 10 }, { x: xOf(0), y: top - ROW_GAP + 10 }, GRID, 4));
   return { items: [...links, ...marks], bottom: top - ROW_GAP, notes };

@@ -123,7 +123,7 @@ function effectOf(state: RunState, effect: Effect, accepted: boolean, result?: R
       };
     case "presented":
       if (state.presentation && !effect.anew) return { morePresented: [...state.morePresented, effect.presentation] };
-      return { presentation: effect.presentation };
+      return { presentation: effect.presentation, morePresented: [] };
     case "planned":
       return { handedIn: true };
     case "judged":

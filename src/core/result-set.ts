@@ -70,4 +70,12 @@ export interface ResultSet {
   readonly unfinished?: readonly UnfinishedPeriod[];
   /** The text that another system replied with, from which the rows were taken. */
   readonly said?: string;
+  /** Set where the rows are estimates, each with its period first and the two ends of its interval last. */
+  readonly forecast?: {
+    readonly measure: string;
+    /** The share of outcomes that the interval is meant to hold. */
+    readonly level: number;
+    /** The latest of the periods and amounts that it was made from. */
+    readonly actuals: readonly (readonly [Cell, Cell])[];
+  };
 }

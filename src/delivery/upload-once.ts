@@ -7,8 +7,8 @@ import { LEASE_LOST } from "./post-once.ts";
 import type { Round } from "./round.ts";
 
 const UPLOAD_ATTEMPTS = 4;
-/** An inline picture takes most of a message, and the figures of further tiles matter more. */
-const TILES_BESIDE_INLINE_PICTURE = 3;
+/** Inline pictures take most of a message, and the figures of further tiles matter more. */
+const TILES_WITH_INLINE_PICTURES = 3;
 
 /** Uploads each of a run's charts that is not up yet. One that will not go gives way to a table. */
 export async function uploadOnce(round: Round, place: Place): Promise<Sent<Pictures>> {
@@ -33,6 +33,5 @@ export async function uploadOnce(round: Round, place: Place): Promise<Sent<Pictu
 
 function chartsToSend({ stored, outbox }: Round) {
   const charts = chartsOf(stored).filter(([, { chart }]) => chart !== null);
-  if (!outbox.inlinePictures) return charts;
-  return panelsOf(stored.state).length > TILES_BESIDE_INLINE_PICTURE ? [] : charts.slice(0, 1);
+  return outbox.inlinePictures && panelsOf(stored.state).length > TILES_WITH_INLINE_PICTURES ? [] : charts;
 }

@@ -34,6 +34,24 @@ export interface Shape {
   readonly reaches?: string;
   /** The rows explain how this measure changed between two periods. */
   readonly change?: { readonly measure: string; readonly before: Compared; readonly after: Compared };
+  /** The rows are estimates: a period, its estimate, and the two ends of its interval. */
+  readonly forecast?: Forecast;
+}
+
+export type ForecastMethod = "level" | "trend" | "seasonal-naive" | "seasonal-level" | "seasonal-trend";
+
+export interface Forecast {
+  /** The label of what is estimated. */
+  readonly measure: string;
+  readonly method: ForecastMethod;
+  /** The share of outcomes that its intervals should hold. */
+  readonly level: number;
+  /** What the method missed by on the past, as a share of what happened. */
+  readonly error: number;
+  /** The index of the first row that was asked for. Those before it lead up from the last whole period. */
+  readonly from: number;
+  /** Of the rows asked for, where they add up. */
+  readonly total?: readonly [estimate: string, low: string, high: string];
 }
 
 /** Half-open wall times, with the name of a fiscal period. */

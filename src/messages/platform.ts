@@ -120,7 +120,7 @@ export interface Outbox {
   readonly progressIntervalMs: number;
   /** The most pixels on either side of a picture, where the platform has a limit. */
   readonly picturePixels?: number;
-  /** Pictures travel inside a message, which has room for one. */
+  /** Pictures travel inside a message, which has room for a few. */
   readonly inlinePictures?: boolean;
 
   /** Posts a message marked with `tag`, and returns its id. */

@@ -7,6 +7,8 @@ import type { Part, TableColumn, TablePart } from "./message.ts";
 
 /** More than any platform shows. */
 const MOST_ROWS = 200;
+/** More columns than this do not fit a phone. */
+const WIDEST_RECORD = 6;
 /** What an infinity sorts as, since JSON has none. */
 const HUGE = 1e300;
 /** Not the digits of a name such as Q1. */
@@ -19,9 +21,17 @@ export function resultParts(result: ResultSet, finding = "", language = "en"): P
   const [first, ...others] = table.rows;
   if (!first) return [];
   if (others.length === 0 && first.every((text, index) => states(finding, text, result.rows[0]?.[index]))) return [];
+  if (others.length === 0 && first.length > WIDEST_RECORD) return [recordOf(table)];
   const isHeadline =
     others.length === 0 && first.length === 1 && exactOf(result.rows[0]?.[0]) && result.types[0] === "number";
   return isHeadline ? [{ kind: "headline", value: first[0] ?? "", label: table.columns[0]?.label ?? "" }] : [table];
+}
+
+/** One row, turned so that each field has a line. */
+function recordOf({ columns, rows: [row = []] }: TablePart): TablePart {
+  const [head, ...fields] = columns.map(({ label }, at) => [label, row[at] ?? ""]);
+  const headings = (head ?? []).map((label): TableColumn => ({ label, align: "left" }));
+  return { kind: "table", columns: headings, rows: fields, totalRows: fields.length };
 }
 
 export function tableOf(result: ResultSet, language = "en"): TablePart {

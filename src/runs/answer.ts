@@ -3,6 +3,9 @@ import type { Claim, Presentation, Read } from "../agent/events.ts";
 import { eventsOf, isDataRead, ownReads, type RunState } from "../agent/run-state.ts";
 import type { Draft, Finding, Recommendation } from "../agent/workflow-effects.ts";
 import type { Cell, ResultSet } from "../core/result-set.ts";
+import type { ResultSet } from "../core/result-set.ts";
+import { withPeriodsNamed } from "../facts/name-periods.ts";
+import { Writer } from "../facts/writer.ts";
 
 /** What an ended run has to show, on any platform. */
 export interface Answer {
@@ -12,7 +15,7 @@ export interface Answer {
   /** A BCP 47 tag, for its tables and charts. */
   readonly language: string;
   readonly shown: Shown | null;
-  /** What a deep run shows after that. */
+  /** What it shows after that. */
   readonly more: readonly Shown[];
   readonly recommendations: readonly Recommendation[];
   readonly draft: Draft | null;
@@ -94,7 +97,7 @@ function citedTable({ report, recommendations, results }: RunState): Shown | nul
   return stored ? { read: stored.read, result: stored.result, chart: null, unfinished: false } : null;
 }
 
-function presented(presentation: Presentation | null, { results }: RunState): Shown | null {
+function presented(presentation: Presentation | null, { results, report }: RunState): Shown | null {
   const stored = presentation && results.get(presentation.result);
   if (!stored) return null;
   const { chart, order } = presentation;
@@ -112,6 +115,9 @@ function sortedBy(result: ResultSet, { column, descending }: NonNullable<Present
     return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b) * (descending ? -1 : 1);
   });
   return { ...result, rows };
+  const { read, result } = stored;
+  const named = result && read.shape?.change ? withPeriodsNamed(result, read.shape, new Writer(report?.language)) : result;
+  return { read, result: named, chart: presentation.chart, unfinished: false };
 }
 
 function lastRead({ results }: RunState): Shown | null {

@@ -3,6 +3,7 @@ import { checkChart } from "../../../charts/check-chart.ts";
 import { type ChartSpec, chartSpecSchema } from "../../../charts/spec.ts";
 import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf, shorten } from "../../core/text.ts";
+import { valuesIn } from "../../facts/numerals.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
@@ -17,7 +18,7 @@ import { expanded } from "../ad-hoc.ts";
 import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./tool.ts";
 
 const YEAR = /^(?:19|20)\d\d$/;
-const MOST_IN_A_DEEP_REPORT = 3;
+const MOST_SHOWN = 3;
 const MEND = "Nothing was presented. Mend this and call present_answer again.";
 const WIDER = "Only where the reader wants more rows than the result shows (an export, or all of a top N): ";
 
@@ -40,9 +41,8 @@ const withSpec = shown.extend({
 const COMMON = {
   name: "present_answer",
   description:
-    "Shows the reader the one result that answers the question, as a chart or, without chart, as a table or a single " +
-    "headline number. Every row is drawn as it was read. A run presents once, only a data read, and a fact of " +
-    "compose_report must cite it.",
+    "Shows the reader the data read that answers the question, as a chart or else as a table or one number. A broad " +
+    `question may show up to ${MOST_SHOWN}, the main one first. Cite each in a fact.`,
   example: { result: "r1", chart: { type: "bar" as const, x: "region", y: ["revenue"], caption: "Revenue by region" } },
   run: present,
 };
@@ -58,12 +58,9 @@ export const PRESENT_ANSWER_FORMS = [
   defineTool({ ...COMMON, input: withBoth.extend(ordered.shape), shownAs: withBoth, needs: "both" }),
 ];
 
-/** The same for the report of a deep run, which shows several results and offers no wider query. */
+/** The same for the report of a deep run, which offers no wider query. */
 export const presentFinding = defineTool({
   ...COMMON,
-  description:
-    "Shows the reader a result, as a chart or, without chart, as a table or a single headline number. Every row is " +
-    `drawn as it was read. Call it for up to ${MOST_IN_A_DEEP_REPORT} results, the most telling first, and cite each in a fact.`,
   input: shown,
   example: { ...COMMON.example, result: "s1.r1" },
 });
@@ -77,14 +74,12 @@ function mayPresentAnew(state: RunState): boolean {
   );
 }
 
-function alreadyPresented(name: string, { journal, command }: AgentContext): string | null {
+function alreadyPresented(name: string, { journal }: AgentContext): string | null {
   const { presentation, morePresented } = journal.state();
   if (!presentation || mayPresentAnew(journal.state())) return null;
-  if (!command.stage)
-    return `${presentation.result} is already presented, and a run presents once. Call compose_report, citing it.`;
   const names = [presentation, ...morePresented].map(({ result }) => result);
-  if (names.length < MOST_IN_A_DEEP_REPORT && !names.includes(name)) return null;
-  return `Already presented: ${listOf(names)}. A report shows up to ${MOST_IN_A_DEEP_REPORT} results, each once. Call compose_report.`;
+  if (names.length < MOST_SHOWN && !names.includes(name)) return null;
+  return `Already presented: ${listOf(names)}. An answer shows up to ${MOST_SHOWN} results, each once. Call compose_report.`;
 }
 
 async function present(
@@ -111,6 +106,9 @@ async function present(
     const message = `Only a query of ${run.source.name} alone can be run in full. Present ${name} without the wider query.`;
     return refused({ code: "INPUT_INVALID", message });
   }
+  const anew = mayPresentAnew(run.journal.state());
+  if ((wider.fullSql ?? wider.fullSpec) && run.journal.state().presentation && !anew)
+    return refused({ code: "INPUT_INVALID", message: `Only the first result can offer a wider query. ${MEND}` });
   const fault = await faultIn(wider, run);
   if (fault) return refusedOverData(fault, `In ${wider.fullSql ? "fullSql" : "fullSpec"}: ${MEND}`);
 
@@ -118,9 +116,10 @@ async function present(
   const effect = {
     kind: "presented",
     presentation,
-    ...(mayPresentAnew(run.journal.state()) && { anew: true }),
+    ...(anew && { anew }),
   } as const;
-  return done(`${name} is presented. A fact of compose_report must cite it.`, effect);
+  const replaced = anew && run.journal.state().morePresented.length > 0 ? ", in place of all that was before" : "";
+  return done(`${name} is presented${replaced}. A fact of compose_report must cite it.`, effect);
 }
 
 /** Finds out now, while it can be mended, whether the wider query would run. */
@@ -147,6 +146,14 @@ function checkedChart(spec: ChartSpec, found: Found, run: AgentContext): Outcome
       "FIGURE_NOT_IN_EVIDENCE",
       "The values to draw were typed into the statement. Read them from the data.",
     );
+  }
+  const { target } = spec;
+  const given = valuesIn(run.command.question, run.note);
+  // A target of 5% is 0.05 in a column of fractions.
+  const scale = drawable.value.panels[0]?.format?.style === "percent" ? 100 : 1;
+  if (typeof target === "number" && target !== 0 && !given.some((value) => value.div(scale).eq(Math.abs(target)))) {
+    const unit = scale > 1 ? ", as a fraction" : "";
+    return refuse("FIGURE_NOT_IN_EVIDENCE", `A target is a column, or a number that the question gives${unit}.`);
   }
   const isModel = run.journal.state().briefing?.speaker.kind === "model";
   const worded = isModel ? checkText("caption", spec.caption, run, { about: [found] }) : accept(spec.caption);

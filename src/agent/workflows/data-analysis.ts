@@ -3,7 +3,7 @@ import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "data-analysis/1",
-  rule: "The question counts as answered only when you have presented one result with present_answer and a fact of compose_report is about that result.",
+  rule: "The question counts as answered only when you have presented a result with present_answer and a fact of compose_report is about that result.",
   shortfalls(state) {
     const lacking = baseline(state);
     if (lacking) return [lacking];
@@ -22,7 +22,7 @@ ${VERDICT.rule}
 ${RESULT_RULES}
 - The first fact answers the question. Add up to three more only if they matter (a trend, an outlier), and none that repeats another.
 - The reader is shown how the query filters and adds up. In assumptions, give only the choices that you made for them, briefly and without SQL.
-- Chart a ranking or comparison as bar, a trend as line, parts over time as stacked-bar or area, a few parts of a whole as pie, and two measures against each other as scatter. Give one number, one row or a list of records no chart.
+- Chart a comparison as bar, a trend as line, parts over time as stacked-bar, cohorts as heatmap, and two measures as scatter. Give one number or records no chart.
 - Asked for an export or for every row, present the first rows or a summary, and give the wider query to present_answer beside it.
 - If a query finds nothing and no note doubts its filter values, that is the answer: use the fact none.
 - A question about the database itself (its structure, a slow statement, data quality, its health), or a wish for SQL that is not run, is for switch_workflow, if it offers a workflow for that. So is one that asks to look into several things, each in its own way.

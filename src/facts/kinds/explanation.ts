@@ -3,10 +3,9 @@ import { Exact, exactOf } from "../../core/format-value.ts";
 import type { ResultSet, ValueFormat } from "../../core/result-set.ts";
 import { CHANGE_PHRASES } from "../change-phrases.ts";
 import { reject } from "../fact.ts";
-import type { Compared } from "../shape.ts";
+import { comparedName } from "../name-periods.ts";
 import { scopeOf } from "../subject.ts";
 import type { Table } from "../table.ts";
-import { wallClock } from "../time-columns.ts";
 import type { Writer } from "../writer.ts";
 import type { Kind } from "./kind.ts";
 
@@ -51,9 +50,8 @@ export function endsOf(w: Writer, { before, after }: Move, format: ValueFormat |
 /** What was compared, in words. */
 export function headingOf(w: Writer, table: Table) {
   const { measure, before, after } = table.shape.change ?? notExplained(table);
-  const named = ({ from, to, name }: Compared) => name ?? w.stretch(wallClock(from), wallClock(to));
   const scope = scopeOf(w, { table: { ...table, naming: [] }, rows: [], by: [] });
-  return { measure: w.say.subject(w.say.name(measure), scope), before: named(before), after: named(after) };
+  return { measure: w.say.subject(w.say.name(measure), scope), before: comparedName(before, w), after: comparedName(after, w) };
 }
 
 function notExplained({ name }: Table): never {

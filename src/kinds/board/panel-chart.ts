@@ -22,5 +22,5 @@ function shapeFor({ columns, formats }: ResultSet, keys: readonly string[]): Omi
   const figure = columns.find((column) => !keys.includes(column));
   if (!x || !figure || third) return null;
   const isTrend = formats?.[columns.indexOf(x)]?.style === "period";
-  return series && !isTrend ? null : { type: isTrend ? "line" : "bar", x, y: [figure], series };
+  return series && !isTrend ? null : { type: !isTrend ? "bar" : series ? "line" : "headline", x, y: [figure], series };
 }

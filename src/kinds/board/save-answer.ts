@@ -50,8 +50,8 @@ export function saveAnswer(
   if (isHidden || !inGroups(viewer.rights, configured.settings.groups))
     return refuse("NO_ACCESS", "That answer was made with access that you do not have now. Ask the question yourself.");
 
-  const { type, x, y, series } = shown.chart ?? {};
-  const chart = type && x && y ? { type, x, y, series } : null;
+  const { type, x, y, series, target } = shown.chart ?? {};
+  const chart = type && y ? { type, x, y, series, target } : null;
   const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
   if (isRecipe) {
     const recipe = recipeOf(shown.read, shown.result);

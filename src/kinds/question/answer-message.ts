@@ -1,9 +1,11 @@
+import { asEvidence } from "../../agent/as-evidence.ts";
 import { metersOf } from "../../agent/meters.ts";
-import { eventsOf } from "../../agent/run-state.ts";
+import { commandNow, eventsOf } from "../../agent/run-state.ts";
 import { shorten } from "../../core/text.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { CitedClaim, Message, Part } from "../../messages/message.ts";
 import { noticesOf } from "../../messages/notices.ts";
+import { pivotOf } from "../../messages/pivot.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { productParts } from "../../messages/work-product.ts";
 import { type Answer, answerOf, type Shown } from "../../runs/answer.ts";
@@ -38,11 +40,20 @@ export function answerMessage(
   const declined = state.ending?.status === "declined" ? state.ending.message : undefined;
   const claims = citedClaims(answer);
   const comment: Part[] = answer.comment ? [{ kind: "text", text: `Comment (unchecked): ${answer.comment}` }] : [];
-  const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims }, ...comment] : [];
+  // What is said of a further result stands over it, as its heading. A deep run's findings are read together.
+  const sections = answer.claims.map(({ evidence: [name] }, at) =>
+    at > 0 && commandNow(stored.run.command, state).workflow !== "deep" ? answer.more.find(({ read }) => read.name === name) : undefined,
+  );
+  const leading = claims.filter((_, at) => !sections[at]);
+  const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims: leading }, ...comment] : [];
   const finding: Part[] = declined ? [{ kind: "text", text: declined }] : stated;
   const evidence = [
-    ...shownParts(answer.shown, picture, answer),
-    ...answer.more.flatMap((shown) => shownParts(shown, pictures[shown.read.name] ?? null, answer)),
+    ...shownParts(answer.shown, picture, answer, stored),
+    ...answer.more.flatMap((shown): Part[] => {
+      const own = claims.filter((_, at) => sections[at] === shown);
+      const parts = shownParts(shown, pictures[shown.read.name] ?? null, answer, stored);
+      return own.length > 0 ? [{ kind: "claims", claims: own }, ...parts] : parts;
+    }),
     ...productParts(stored, answer, { sharedCopy }),
   ];
   // Without a finding, the notices are the news, and say what the rows under them are worth.
@@ -77,13 +88,20 @@ function citedClaims({ claims, cited }: Answer): CitedClaim[] {
   });
 }
 
-function shownParts(shown: Shown | null, picture: Picture | null, { claims, language }: Answer): Part[] {
+function shownParts(shown: Shown | null, picture: Picture | null, { claims, language }: Answer, { run }: StoredRun): Part[] {
   if (!shown?.result) return [];
   const { item, name } = shown.read;
   const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));
+  // In a list that a limit cut, an empty cell would read as nothing.
+  const { grouped, cut, columns } = asEvidence(shown.read, shown.result, run.command).shape;
+  const across = shown.chart?.type === "heatmap" ? shown.chart.x : undefined;
+  const hasTwoDimensions = grouped && columns.slice(0, 2).every(({ role }) => role === "label");
+  const pivot = (hasTwoDimensions || across) && !cut ? pivotOf(shown.result, language, across) : null;
   const rows: Part[] = picture
-    ? [{ kind: "chart", ...picture, fallback: tableOf(shown.result, language) }]
-    : resultParts(shown.result, said.join("\n"), language);
+    ? [{ kind: "chart", ...picture, fallback: pivot ?? tableOf(shown.result, language) }]
+    : pivot
+      ? [pivot]
+      : resultParts(shown.result, said.join("\n"), language);
   // The rows of a mapped step need not say whose they are.
   const needsLabel = item && rows.length > 0 && !picture?.title.includes(item);
   return needsLabel ? [{ kind: "text", text: `${item}:` }, ...rows] : rows;

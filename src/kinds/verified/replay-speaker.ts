@@ -38,7 +38,8 @@ export function replaySpeaker(query: Replayed): Speaker {
     const w = new Writer(language);
     const table = tableOf(asEvidence(read, result, run.command));
     const named = (column: string) => w.say.name(table.columns.find(({ name }) => name === column)?.label ?? column);
-    const caption = shape ? capitalised(w.from(FINDING_PHRASES).by(w.list(shape.y.map(named)), named(shape.x))) : "";
+    const measures = w.list(shape?.y.map(named) ?? []);
+    const caption = capitalised(shape?.x ? w.from(FINDING_PHRASES).by(measures, named(shape.x)) : measures);
     const chart = panelChart(shape, result, { caption, keys: [] });
     const facts = await standingFacts({ read, result }, query, w, run);
     if (facts.length === 0) return { reason: "declined" };

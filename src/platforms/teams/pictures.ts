@@ -18,27 +18,22 @@ export async function storePicture({ ledger }: Connection, png: Uint8Array, runI
   return accept(handle);
 }
 
-/** Puts the picture in place of the first chart's handle. Any further chart, for which there is no room, becomes its table. */
-export async function withPicture({ ledger }: Connection, message: Message): Promise<Message> {
-  const chart = message.parts.find((part) => part.kind === "chart");
-  const image = chart ? await findMemo(ledger, `picture ${chart.image}`) : null;
-  const parts = message.parts.flatMap((part): Part[] =>
-    image && part === chart ? [{ ...chart, image }] : withoutPicture(part),
-  );
-  return { ...message, parts };
+/** Puts each chart's picture in place of its handle. One that is no longer kept becomes its table. */
+export async function withPictures({ ledger }: Connection, message: Message): Promise<Message> {
+  const fill = async (part: Part): Promise<Part[]> => {
+    const image = part.kind === "chart" ? await findMemo(ledger, `picture ${part.image}`) : null;
+    return image && part.kind === "chart" ? [{ ...part, image }] : withoutPicture(part);
+  };
+  return { ...message, parts: (await Promise.all(message.parts.map(fill))).flat() };
 }
 
-/** What `withPicture` gave, with the picture small enough to count towards the card's size, or else as its table. */
+/** What `withPictures` gave, with the first small enough to count towards the card's size, and tables for the rest. */
 export async function squeezed(message: Message): Promise<Message> {
-  const squeeze = async (part: Part): Promise<Part[]> => {
-    if (part.kind !== "chart") return [part];
-    const image = await dataUriOf(
-      Buffer.from(part.image.slice(DATA_URI.length), "base64"),
-      LIMITS.squeezedPictureBytes,
-    );
-    return image ? [{ ...part, image }] : withoutPicture(part);
-  };
-  return { ...message, parts: (await Promise.all(message.parts.map(squeeze))).flat() };
+  const chart = message.parts.find((part) => part.kind === "chart");
+  const png = chart && Buffer.from(chart.image.slice(DATA_URI.length), "base64");
+  const image = png && (await dataUriOf(png, LIMITS.squeezedPictureBytes));
+  const parts = message.parts.flatMap((part) => (image && part === chart ? [{ ...chart, image }] : withoutPicture(part)));
+  return { ...message, parts };
 }
 
 /** A picture within the limits goes as it was drawn. */

@@ -6,7 +6,7 @@ import type { Connection } from "./connection.ts";
 import type { Outgoing } from "./connector.ts";
 import type { Called } from "./faults.ts";
 import { keepThumbs } from "./feedback.ts";
-import { squeezed, withPicture } from "./pictures.ts";
+import { squeezed, withPictures } from "./pictures.ts";
 import { render } from "./render.ts";
 
 export async function postActivity({ api }: Connection, place: Place, activity: Outgoing): Promise<Called<string>> {
@@ -38,7 +38,7 @@ export async function send(
   message: Message,
   call: (activity: Outgoing) => Promise<Called<string>>,
 ): Promise<Called<string>> {
-  const whole = await withPicture(connection, message);
+  const whole = await withPictures(connection, message);
   let activity = render(whole, "rich");
   let called = await call(activity);
   for (const form of ["squeezed", "pictureless", "simple"] as const) {

@@ -37,7 +37,7 @@ it.each(["teams", "console"])("pins answers and posts the board in %s", async (p
   }
   expect((await thread.messages()).at(-1)).toMatchObject({
     reading: expect.stringMatching(/against Feb 2025.*up 59\.8%.*Orders for Mar 2025: 4, up 33\.3%/s),
-    pictures: platform === "teams" ? 1 : 2,
+    pictures: 2,
     live: [],
   });
 });

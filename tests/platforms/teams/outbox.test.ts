@@ -144,11 +144,11 @@ describe("a message that is posted once", () => {
 });
 
 describe("a chart", () => {
-  it("travels in the card under a short handle, and a second one becomes its table", async () => {
+  it("travels in the card under a short handle, beside others, and one that is not kept becomes its table", async () => {
     const { teams, outbox, place, post } = await open(stores);
     const handle = valueOf(await outbox.upload(place, await drawing()));
-    const card = await post(messageOf(chartOf(handle), chartOf(handle)));
-    expect([handle.length, card.images.length, teams.violations]).toEqual([36, 1, []]);
+    const card = await post(messageOf(chartOf(handle), chartOf(handle), chartOf("dropped")));
+    expect([handle.length, card.images.length, teams.violations]).toEqual([36, 2, []]);
     expect(card.reading).toBe("Revenue\ncol0 | col1\nr0c0 | r0c1\nr1c0 | r1c1");
   });
 

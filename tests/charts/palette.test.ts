@@ -1,0 +1,40 @@
+import * as culori from "culori";
+import { expect, it } from "vitest";
+import { colourAt, heatAt, PAPER } from "../../charts/draw/theme.ts";
+import { LIMITS } from "../../charts/limits.ts";
+import { times } from "./awkward-charts.ts";
+
+const COLOURS = times(LIMITS.series, colourAt);
+const DARK_PAPER = "#17191d";
+const distance = culori.differenceCiede2000();
+
+/** What the console's style sheet does to a picture in dark mode. */
+const darkened = (colour) =>
+  culori.blend([DARK_PAPER, culori.clampRgb(culori.filterHueRotate(180)(culori.filterInvert(1)(colour)))], "screen");
+
+/** Machado's matrices are for linear light, and culori applies them to whatever it is given. */
+const seenWith = (filter) => (colour) => ({
+  ...culori.clampRgb(filter({ ...culori.lrgb(colour), mode: "rgb" })),
+  mode: "lrgb",
+});
+
+const EYES = {
+  "full colour vision": [(colour) => colour, 21],
+  protanopia: [seenWith(culori.filterDeficiencyProt(1)), 14],
+  deuteranopia: [seenWith(culori.filterDeficiencyDeuter(1)), 14],
+  tritanopia: [seenWith(culori.filterDeficiencyTrit(1)), 14],
+} as const;
+
+it.each(Object.entries(EYES))("keeps every pair of series apart for %s, on white and in dark mode", (_, [see, least]) => {
+  for (const show of [culori.rgb, darkened]) {
+    const seen = COLOURS.map(({ mark }) => see(show(mark)));
+    const distances = seen.flatMap((colour, at) => seen.slice(0, at).map((other) => distance(colour, other)));
+    expect(Math.min(...distances)).toBeGreaterThanOrEqual(least);
+  }
+});
+
+it("gives text the contrast that WCAG asks for, beside a mark and on it", () => {
+  const cells = [false, true].flatMap((isNegative) => times(101, (depth) => heatAt(depth / 100, isNegative)));
+  const pairs = [...COLOURS.map(({ text }) => [text, PAPER]), ...[...COLOURS, ...cells].map(({ mark, over }) => [over, mark])];
+  expect(pairs.filter(([text, ground]) => culori.wcagContrast(text, ground) < 4.5)).toEqual([]);
+});
