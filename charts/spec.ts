@@ -7,7 +7,19 @@ const columnName = z.string().min(1).max(200);
 export const chartSpecSchema = z
   .strictObject({
     type: z
-      .enum(["bar", "line", "area", "pie", "scatter", "stacked-bar", "waterfall", "bridge", "funnel", "heatmap", "headline"])
+      .enum([
+        "bar",
+        "line",
+        "area",
+        "pie",
+        "scatter",
+        "stacked-bar",
+        "waterfall",
+        "bridge",
+        "funnel",
+        "heatmap",
+        "headline",
+      ])
       .describe(
         `stacked-bar, area and pie (up to ${LIMITS.slices} rows) need parts of a whole. waterfall: y is [earlier, later]. ` +
           "bridge: rows of opening, signed steps, closing. funnel: steps in row order. heatmap: x across, series down. " +
@@ -16,7 +28,10 @@ export const chartSpecSchema = z
     x: columnName.optional().describe("Categories or times. Omit where one row's y columns are the steps."),
     y: z.array(columnName).min(1).max(LIMITS.series),
     series: columnName.optional().describe("Splits one y by its values."),
-    target: z.union([columnName, z.number()]).optional().describe("A column, or the question's number, drawn as a line."),
+    target: z
+      .union([columnName, z.number()])
+      .optional()
+      .describe("A column, or the question's number, drawn as a line."),
     caption: z.string().trim().min(1).max(200).describe("A short, plain title."),
   })
   .refine(({ type, x }) => x !== undefined || type === "funnel" || type === "bridge", {

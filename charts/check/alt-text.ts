@@ -27,7 +27,9 @@ type Described = Omit<Chart, "alt">;
 /** Every value where few enough; else each series' ends and extremes. It is never cut inside a figure. */
 export function altText(chart: Described): string {
   const name = chart.isForecast ? "Forecast chart" : NAMES[chart.type];
-  const opening = [`${name}: ${chart.title}`, shorten(chart.subtitle, 200), ...extent(chart), ...leadOf(chart)].filter(Boolean);
+  const opening = [`${name}: ${chart.title}`, shorten(chart.subtitle, 200), ...extent(chart), ...leadOf(chart)].filter(
+    Boolean,
+  );
   const several = seriesOf(chart).length > 1;
   const describeWith = (describe: typeof listing): string[] =>
     chart.panels.flatMap(({ series, format }) =>
@@ -55,7 +57,9 @@ function leadOf(chart: Described): string[] {
   const guides = (chart.guides ?? []).map((guide) => {
     const label = guideLabel({ ...guide, name: shorten(guide.name, 40) }, format);
     const amounts = guide.values.filter((value) => value !== null).sort((a, b) => Number(a) - Number(b));
-    return new Set(guide.values).size > 1 ? `${label}: from ${latest(amounts.slice(0, 1))} to ${latest(amounts)}` : label;
+    return new Set(guide.values).size > 1
+      ? `${label}: from ${latest(amounts.slice(0, 1))} to ${latest(amounts)}`
+      : label;
   });
   const { band } = chart;
   const headline = chart.type === "headline" && headlineOf(chart);
@@ -75,7 +79,11 @@ function hottestAndColdest(chart: Described): string {
     values.map((_, place) => `${shorten(name, 24)}, ${shorten(placeLabel(chart.x, place), 24)}`),
   );
   const cells = { name: "", values: rows.flatMap(({ values }) => values) };
-  const extremes = summary({ ...chart, x: { kind: "category", name: "", labels } }, cells, chart.panels[0]?.format ?? null);
+  const extremes = summary(
+    { ...chart, x: { kind: "category", name: "", labels } },
+    cells,
+    chart.panels[0]?.format ?? null,
+  );
   return `${countOf(rows.length, "row")} by ${countOf(placeCount(chart.x), "column")}. ${extremes}`;
 }
 
@@ -116,7 +124,8 @@ function summary(chart: Described, { values }: Series, format: Format): string {
   const highest = points.reduce((best, point) => (point.exact.gt(best.exact) ? point : best));
   const lowest = points.reduce((best, point) => (point.exact.lt(best.exact) ? point : best));
   if (highest === lowest) return points.length > 1 ? `Always ${fullLabel(first.value, format)}` : `Only ${say(first)}`;
-  const isSequence = chart.type === "waterfall" || chart.type === "bridge" || (chart.x.kind !== "category" && chart.type !== "scatter");
+  const isSequence =
+    chart.type === "waterfall" || chart.type === "bridge" || (chart.x.kind !== "category" && chart.type !== "scatter");
   const ends = isSequence
     ? `; starts at ${fullLabel(first.value, format)}, ends at ${fullLabel(last.value, format)}${chart.cut?.includes(last.place) ? " (in part)" : chart.unfinished?.includes(last.place) ? " (unfinished)" : ""}`
     : "";

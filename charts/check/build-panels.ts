@@ -51,7 +51,11 @@ export function buildPanels(
   );
 }
 
-export function valuesAt({ x, places }: Placement, column: Pick<Column, "cells">, belongs = (_row: number) => true): Value[] {
+export function valuesAt(
+  { x, places }: Placement,
+  column: Pick<Column, "cells">,
+  belongs = (_row: number) => true,
+): Value[] {
   const values = Array.from<unknown, Value>({ length: placeCount(x) }, () => null);
   for (const [row, place] of places.entries()) {
     const cell = column.cells[row];

@@ -30,7 +30,10 @@ export function guidesOf(
   }
   if (target === undefined) return accept({});
   if (panels.length > 1) return mismatch("The y columns need several scales, and a target belongs to one. Keep one y.");
-  const { target: column, y: [measure] } = columns;
+  const {
+    target: column,
+    y: [measure],
+  } = columns;
   if (!column) {
     const values = Array.from({ length: placeCount(placement.x) }, () => target);
     return accept({ guides: [{ name: say.target, values }] });
@@ -44,6 +47,8 @@ export function guidesOf(
   const cells = column.cells.map((cell) => (cell === null ? null : String(cell)));
   const drawn = guide(column.label, cells);
   if (cells.some((cell, row) => cell !== null && cell !== drawn.values[placement.places[row] ?? 0]))
-    return mismatch(`${quoted(column.name)} differs between the series, and a target is one line. Drop series or target.`);
+    return mismatch(
+      `${quoted(column.name)} differs between the series, and a target is one line. Drop series or target.`,
+    );
   return accept({ guides: [drawn] });
 }

@@ -17,7 +17,11 @@ export function heatmapOf(
   columns: ChartColumns,
   result: ResultSet,
 ): Outcome<ChartData & { subtitle: string }, ChartRefusalCode> {
-  const { x, y: [amounts], series } = columns;
+  const {
+    x,
+    y: [amounts],
+    series,
+  } = columns;
   if (!amounts || !series) return mismatch("A heatmap needs x for its columns, series for its rows, and one y.");
   const [across, down] = [sideOf(x, result), sideOf(series, result)];
   const tooLong = [across, down].find(({ labels }) => labels.length > LIMITS.cells);
@@ -29,7 +33,9 @@ export function heatmapOf(
   }
   const cells = new Map(amounts.cells.map((cell, row) => [`${down.places[row]} ${across.places[row]}`, cell]));
   if (cells.size < amounts.cells.length)
-    return mismatch(`A pair of ${quoted(x.name)} and ${quoted(series.name)} repeats. Query again, grouped by just those two columns.`);
+    return mismatch(
+      `A pair of ${quoted(x.name)} and ${quoted(series.name)} repeats. Query again, grouped by just those two columns.`,
+    );
 
   const rows = down.labels.map((name, row) => ({
     name,

@@ -1,5 +1,13 @@
 import { countOf } from "../../src/core/text.ts";
-import { type ChartData, type PlottedType, headlinePlace, isStacked, placeCount, seriesOf, type XAxis } from "../chart.ts";
+import {
+  type ChartData,
+  type PlottedType,
+  headlinePlace,
+  isStacked,
+  placeCount,
+  seriesOf,
+  type XAxis,
+} from "../chart.ts";
 import { fullLabel } from "../number-labels.ts";
 import { LIMITS } from "../limits.ts";
 import { barPlaces } from "./place-rows.ts";

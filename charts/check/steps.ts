@@ -18,7 +18,11 @@ const UNSEEN = 1e-5;
 type Checked = Outcome<ChartData & { subtitle: string }, ChartRefusalCode>;
 
 /** The columns of a result whose one row has a step in each `y`, turned so that each step is a row. */
-export function stepsAsRows(spec: ChartSpec, result: ResultSet, language?: string): Outcome<ChartColumns, ChartRefusalCode> {
+export function stepsAsRows(
+  spec: ChartSpec,
+  result: ResultSet,
+  language?: string,
+): Outcome<ChartColumns, ChartRefusalCode> {
   if (result.rows.length !== 1) return mismatch("Give x, the column that names the steps, and one y.");
   const all = result.columns.map((_, index) => columnOf(result, index, language));
   const found = spec.y.map((name) => findColumn(name, all));
@@ -27,7 +31,9 @@ export function stepsAsRows(spec: ChartSpec, result: ResultSet, language?: strin
   if (refusal) return refusal;
   const [format = null, ...others] = steps.map((step) => step.format);
   if (others.some((other) => JSON.stringify(other) !== JSON.stringify(format)))
-    return mismatch("The y columns are in different units, so they are not steps. Give them one format, or present a table.");
+    return mismatch(
+      "The y columns are in different units, so they are not steps. Give them one format, or present a table.",
+    );
   const unnamed = { name: "", label: "", language };
   return accept({
     x: { ...unnamed, type: "string", format: null, cells: steps.map(({ label }) => label) },
@@ -39,11 +45,14 @@ export function stepsAsRows(spec: ChartSpec, result: ResultSet, language?: strin
 
 /** One series, with a named place for each row, in their order. */
 function stepsOf(type: "bridge" | "funnel", { x, y: [amounts, extra], series }: ChartColumns, most: number): Checked {
-  if (!amounts || extra || series) return mismatch(`A ${type} takes one y column and no series, with a row for each step.`);
+  if (!amounts || extra || series)
+    return mismatch(`A ${type} takes one y column and no series, with a row for each step.`);
   const { labels } = categoriesOf(x);
   if (labels.length < x.cells.length) return mismatch(`${quoted(x.name)} repeats a value. Give each step one row.`);
   if (labels.length > most)
-    return mismatch(`A ${type} has at most ${most} rows, and this has ${countOf(labels.length, "row")}. Use a bar chart.`);
+    return mismatch(
+      `A ${type} has at most ${most} rows, and this has ${countOf(labels.length, "row")}. Use a bar chart.`,
+    );
   const { language } = x;
   const values = amounts.cells.map((cell): Value => (typeof cell === "boolean" ? null : cell));
   // Steps are often the names of events, such as signed_up.
@@ -86,7 +95,13 @@ export function bridgeOf(columns: ChartColumns): Checked {
   // Each cell may have been rounded on its own, but that never excuses a gap that a reader could see.
   const lastDigit = new Exact(10).pow(-Math.max(...amounts.map((amount) => amount.decimalPlaces())));
   const rounding = Exact.min(lastDigit.times(amounts.length / 2), largest.times(UNSEEN));
-  if (reached.minus(closing).abs().lte(Exact.max(rounding, largest.times(DUST)))) return bridge;
+  if (
+    reached
+      .minus(closing)
+      .abs()
+      .lte(Exact.max(rounding, largest.times(DUST)))
+  )
+    return bridge;
   const [sum, end] = [reached, closing].map((amount) => fullLabel(amount.toString(), format));
   return mismatch(
     `The first row and the steps add up to ${sum}, but the last row is ${end}. Give falls a minus sign, leave out ` +

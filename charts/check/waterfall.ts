@@ -28,7 +28,9 @@ export function waterfallOf({
 }: ChartColumns): Outcome<ChartData & { subtitle: string }, ChartRefusalCode> {
   const [earlier, later, contribution, extra] = y;
   if (!earlier || !later || extra || series) {
-    return mismatch("A waterfall takes no series, and y is the earlier and the later column, in that order. For signed steps in one column, use bridge.");
+    return mismatch(
+      "A waterfall takes no series, and y is the earlier and the later column, in that order. For signed steps in one column, use bridge.",
+    );
   }
   if (JSON.stringify(earlier.format) !== JSON.stringify(later.format)) {
     return mismatch(`${quoted(earlier.name)} and ${quoted(later.name)} are in different units. Use a bar chart.`);

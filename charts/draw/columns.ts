@@ -36,8 +36,15 @@ export function layOutColumns(chart: Chart, frame: Frame): Block {
     : seriesOf(chart).some(({ values }) => values.includes(null));
   const draw = (plot: Plot): Item[] => (stacked ? drawStacks(plot) : drawGroups(plot, font, chart.guides));
   const block = stack(frame, 22, [
-    (rest) => layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
-    (rest) => layOutPlots(chart, rest, { spacing: "bands", fromZero: true, labelled: font !== undefined && !chart.guides, draw }),
+    (rest) =>
+      layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
+    (rest) =>
+      layOutPlots(chart, rest, {
+        spacing: "bands",
+        fromZero: true,
+        labelled: font !== undefined && !chart.guides,
+        draw,
+      }),
   ]);
   return {
     ...block,

@@ -21,21 +21,28 @@ export function layOutFunnel(chart: Chart, frame: Frame): Block {
   const endOf = (at: number) => start + Math.max(THINNEST, ((right - start) * Number(values[at])) / Number(values[0]));
   const { mark } = colourAt(0);
 
-  const step = (at: number) => ({ top }: Frame): Block => {
-    const share = steps[at] ?? "";
-    const room = right - start - (share ? widthOf(share, FONTS.note) + GAP : 0);
-    const name = paragraph(wrap(placeLabel(chart.x, at), FONTS.strong, room), FONTS.strong, { x: start, y: top });
-    const bar = { left: start, top: name.bottom + 4, bottom: name.bottom + 4 + THICKNESS };
-    const shareAt = { x: right, y: name.bottom - FONTS.note.lineHeight / 2 };
-    const items = [
-      ...name.items,
-      ...(at > 0 ? [rectangle({ ...bar, right: endOf(at - 1) }, `${mark}2e`)] : []),
-      rectangle({ ...bar, right: endOf(at) }, mark),
-      text(labels[at] ?? "", FONTS.value, { x: start - 16, y: bar.top + THICKNESS / 2 }, { align: "right" }),
-      ...(share ? [text(share, FONTS.note, shareAt, { align: "right", colour: QUIET })] : []),
-    ];
-    return { items, bottom: bar.bottom };
-  };
-  const total = ({ top }: Frame) => paragraph(overall.map((line) => line.slice(0, -1)), FONTS.label, { x: start, y: top });
+  const step =
+    (at: number) =>
+    ({ top }: Frame): Block => {
+      const share = steps[at] ?? "";
+      const room = right - start - (share ? widthOf(share, FONTS.note) + GAP : 0);
+      const name = paragraph(wrap(placeLabel(chart.x, at), FONTS.strong, room), FONTS.strong, { x: start, y: top });
+      const bar = { left: start, top: name.bottom + 4, bottom: name.bottom + 4 + THICKNESS };
+      const shareAt = { x: right, y: name.bottom - FONTS.note.lineHeight / 2 };
+      const items = [
+        ...name.items,
+        ...(at > 0 ? [rectangle({ ...bar, right: endOf(at - 1) }, `${mark}2e`)] : []),
+        rectangle({ ...bar, right: endOf(at) }, mark),
+        text(labels[at] ?? "", FONTS.value, { x: start - 16, y: bar.top + THICKNESS / 2 }, { align: "right" }),
+        ...(share ? [text(share, FONTS.note, shareAt, { align: "right", colour: QUIET })] : []),
+      ];
+      return { items, bottom: bar.bottom };
+    };
+  const total = ({ top }: Frame) =>
+    paragraph(
+      overall.map((line) => line.slice(0, -1)),
+      FONTS.label,
+      { x: start, y: top },
+    );
   return stack(frame, GAP, [...values.map((_, at) => step(at)), total]);
 }

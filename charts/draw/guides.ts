@@ -39,7 +39,10 @@ export function drawGuide(
     if (value === null) return [];
     const stroke = rule(point(from, Number(value)), point(to, Number(value)), INK, THICKNESS);
     // The edge keeps it visible over a dark bar.
-    return [{ ...stroke, colour: `${PAPER}cc`, thickness: THICKNESS + 4, dashed }, { ...stroke, dashed }];
+    return [
+      { ...stroke, colour: `${PAPER}cc`, thickness: THICKNESS + 4, dashed },
+      { ...stroke, dashed },
+    ];
   });
 }
 
@@ -55,7 +58,9 @@ export function labelBesideGuides(guides: readonly number[], size: number, room:
 
 export function drawGuides({ guides = [] }: Chart, { x, box, yOf }: Plot): Item[] {
   const reach = x.step * 0.47;
-  const spans = x.pixels.map((pixel) => [Math.max(box.left, pixel - reach), Math.min(box.right, pixel + reach)] as const);
+  const spans = x.pixels.map(
+    (pixel) => [Math.max(box.left, pixel - reach), Math.min(box.right, pixel + reach)] as const,
+  );
   return guides.flatMap((guide) => drawGuide(guide, spans, (along, value) => ({ x: along, y: yOf(value) })));
 }
 

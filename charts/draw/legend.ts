@@ -26,10 +26,9 @@ export function layOutLegend(entries: readonly Entry[], frame: Frame): Block {
     if (x > frame.left && x + width > frame.right) [x, y] = [frame.left, bottom + 6];
     const label = paragraph(lines, FONTS.tick, { x: x + room, y });
     const at = { x: x + 12, y: y + FONTS.tick.lineHeight / 2 };
-    const key: Item =
-      isStroke(shape)
-        ? { ...rule({ x, y: at.y }, { x: x + room - 12, y: at.y }, colour.mark, 5), dashed: shape === "dashes" }
-        : { kind: "swatch", at, colour: colour.mark, shape };
+    const key: Item = isStroke(shape)
+      ? { ...rule({ x, y: at.y }, { x: x + room - 12, y: at.y }, colour.mark, 5), dashed: shape === "dashes" }
+      : { kind: "swatch", at, colour: colour.mark, shape };
     items.push(key, ...label.items);
     x += width + GAP;
     bottom = Math.max(bottom, label.bottom);

@@ -16,9 +16,15 @@ export function layOutLines(chart: Chart, frame: Frame, height?: number): Block 
   const named = namesFitAtEnds(chart) && !chart.isForecast;
   // A headline gives its figure above the line, and a second at the end would compete with it.
   const endsOf = (panel: Panel) =>
-    chart.isForecast ? estimateLabels(chart, panel) : named && chart.type !== "headline" ? endLabelsOf(chart, panel) : [];
+    chart.isForecast
+      ? estimateLabels(chart, panel)
+      : named && chart.type !== "headline"
+        ? endLabelsOf(chart, panel)
+        : [];
   const labels = new Map(chart.panels.map((panel) => [panel, endsOf(panel)]));
-  const keys = traces.flat().map((trace, index): Entry => (chart.isForecast && index > 0 ? { ...trace, shape: "dashes" } : trace));
+  const keys = traces
+    .flat()
+    .map((trace, index): Entry => (chart.isForecast && index > 0 ? { ...trace, shape: "dashes" } : trace));
   const draw = (plot: Plot): Item[] => {
     const datasets = plot.traces.map((trace, index) => lineDataset(chart, plot, trace, index));
     return [
@@ -33,7 +39,8 @@ export function layOutLines(chart: Chart, frame: Frame, height?: number): Block 
   const rightMargin = endLabelWidth([...labels.values()].flat());
   const block = stack(frame, 22, [
     (rest) => layOutLegend([...(named && !chart.band ? [] : keys), ...guideEntries(chart)], rest),
-    (rest) => layOutPlots(chart, rest, { spacing: "tight", fromZero: chart.type === "area", rightMargin, height, draw }),
+    (rest) =>
+      layOutPlots(chart, rest, { spacing: "tight", fromZero: chart.type === "area", rightMargin, height, draw }),
   ]);
   return {
     ...block,

@@ -102,7 +102,8 @@ export function layOutPlots(chart: Chart, frame: Frame, style: PlotStyle): Block
   });
   const plots = stack(frame, 40, parts);
   const axis = layOutXAxis(chart.x, x, { left, right, top: frame.top, bottom: plots.bottom }, frame);
-  const isCut = !style.fromZero && chart.type !== "scatter" && panels.some(({ axis: { min, max } }) => min > 0 || max < 0);
+  const isCut =
+    !style.fromZero && chart.type !== "scatter" && panels.some(({ axis: { min, max } }) => min > 0 || max < 0);
   const notes = isCut ? [wordsIn(chart.language)[several ? "notAllFromZero" : "notFromZero"]] : [];
   return { items: [...plots.items, ...axis.items], bottom: axis.bottom, notes };
 }

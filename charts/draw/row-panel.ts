@@ -62,7 +62,10 @@ function drawGroups(chart: Chart, panel: Panel, traces: readonly Trace[], outer:
         Math.abs(end - xOf(0)),
       );
       const at = { x: end + (offset + LABEL_GAP) * outwards, y };
-      return text(label, FONTS.value, at, { align: outwards < 0 ? "right" : "left", colour: isInside ? trace.colour.over : INK });
+      return text(label, FONTS.value, at, {
+        align: outwards < 0 ? "right" : "left",
+        colour: isInside ? trace.colour.over : INK,
+      });
     }),
   );
   const datasets = traces.map((trace, index) =>
@@ -73,7 +76,12 @@ function drawGroups(chart: Chart, panel: Panel, traces: readonly Trace[], outer:
       centreOf: (place) => centre(index, place),
     }),
   );
-  return [...upright(xOf(0), box, rows, INK), marks(datasets, box, range, false), ...guidesAcross(chart, rows, traces.length, xOf), ...values];
+  return [
+    ...upright(xOf(0), box, rows, INK),
+    marks(datasets, box, range, false),
+    ...guidesAcross(chart, rows, traces.length, xOf),
+    ...values,
+  ];
 }
 
 function drawStacks(chart: Chart, panel: Panel, traces: readonly Trace[], outer: Box, rows: RowGeometry): Item[] {

@@ -42,7 +42,8 @@ export function layOutRows(chart: Chart, { labels }: CategoryAxis, frame: Frame)
     return { items: [...bars, ...rows.items], bottom: rows.bottom };
   };
   return stack(frame, 16, [
-    (rest) => layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
+    (rest) =>
+      layOutLegend([...(traces.some(({ length }) => length > 1) ? traces.flat() : []), ...guideEntries(chart)], rest),
     headings,
     body,
   ]);

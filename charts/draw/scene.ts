@@ -109,7 +109,12 @@ export function rule(from: Point, to: Point, colour: string, thickness = 2): Rul
 }
 
 export function rectangle({ left, right, top, bottom }: Box, colour: string): Fill {
-  const outline = [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
+  const outline = [
+    { x: left, y: top },
+    { x: right, y: top },
+    { x: right, y: bottom },
+    { x: left, y: bottom },
+  ];
   return { kind: "fill", outline, colour };
 }
 

@@ -51,8 +51,16 @@ export function colourAt(index: number): Colour {
 
 /** Red, green and blue at the pale end, the middle and the deep end. Blue and orange stay apart for every reader. */
 const HEAT = {
-  positive: [[226, 238, 248], [104, 168, 214], [8, 58, 120]],
-  negative: [[252, 234, 218], [240, 148, 74], [128, 42, 4]],
+  positive: [
+    [226, 238, 248],
+    [104, 168, 214],
+    [8, 58, 120],
+  ],
+  negative: [
+    [252, 234, 218],
+    [240, 148, 74],
+    [128, 42, 4],
+  ],
 } as const;
 /** Deeper than this, white text has more contrast than black. */
 const LIGHT_TEXT_FROM = { positive: 0.705, negative: 0.755 };

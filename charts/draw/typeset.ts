@@ -46,7 +46,13 @@ export function clip(text: string, font: Font, width: number): string {
 export function wrapWithin(text: string, font: Font, width: number, most: number): string[] {
   const characters = charactersOf(text);
   const shortened = (kept: number) =>
-    `${characters.slice(0, Math.ceil(kept / 2)).join("").trimEnd()}…${characters.slice(characters.length - Math.floor(kept / 2)).join("").trimStart()}`;
+    `${characters
+      .slice(0, Math.ceil(kept / 2))
+      .join("")
+      .trimEnd()}…${characters
+      .slice(characters.length - Math.floor(kept / 2))
+      .join("")
+      .trimStart()}`;
   let lines = wrap(text, font, width);
   for (let kept = Math.ceil((characters.length * most) / (lines.length - 1)); lines.length > most && kept > 1; kept--)
     lines = wrap(shortened(Math.min(kept, characters.length - 1)), font, width);

@@ -10,6 +10,8 @@ export function comparedName({ from, to, name }: Compared, w: Writer): string {
 /** The rows of an explained change as readers see them, with its two periods in place of `before` and `after`. */
 export function withPeriodsNamed(result: ResultSet, { change }: Shape, w: Writer): ResultSet {
   if (!change) return result;
-  const labels = result.columns.map((name) => (name === "before" || name === "after" ? comparedName(change[name], w) : null));
+  const labels = result.columns.map((name) =>
+    name === "before" || name === "after" ? comparedName(change[name], w) : null,
+  );
   return { ...result, labels };
 }

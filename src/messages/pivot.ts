@@ -34,7 +34,10 @@ export function pivotOf(result: ResultSet, language: string, across?: string): T
     labels: [`${name(2)}: ${name(down.index)} ↓ ${name(over.index)} →`, ...over.texts],
     types: [types[down.index] ?? "string", ...forEach("number" as const)],
     formats: [formats?.[down.index] ?? null, ...forEach(formats?.[2] ?? null)],
-    rows: down.members.map((member) => [member, ...over.members.map((other) => amounts.get(keyOf(member, other)) ?? null)]),
+    rows: down.members.map((member) => [
+      member,
+      ...over.members.map((other) => amounts.get(keyOf(member, other)) ?? null),
+    ]),
   };
   return tableOf(wide, language);
 }

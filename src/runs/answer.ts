@@ -116,7 +116,8 @@ function sortedBy(result: ResultSet, { column, descending }: NonNullable<Present
   });
   return { ...result, rows };
   const { read, result } = stored;
-  const named = result && read.shape?.change ? withPeriodsNamed(result, read.shape, new Writer(report?.language)) : result;
+  const named =
+    result && read.shape?.change ? withPeriodsNamed(result, read.shape, new Writer(report?.language)) : result;
   return { read, result: named, chart: presentation.chart, unfinished: false };
 }
 

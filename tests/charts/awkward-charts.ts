@@ -56,7 +56,13 @@ export const AWKWARD_CHARTS = {
     "heatmap",
     "Retention of 36 monthly cohorts",
     {
-      ...pivoted(times(36, month), 36, (at) => at, (cohort, at) => (cohort + at < 36 ? 0.93 ** at - noise(cohort) * 0.06 : undefined), ["months_since_signup", "cohort", "retention"]),
+      ...pivoted(
+        times(36, month),
+        36,
+        (at) => at,
+        (cohort, at) => (cohort + at < 36 ? 0.93 ** at - noise(cohort) * 0.06 : undefined),
+        ["months_since_signup", "cohort", "retention"],
+      ),
       formats: [null, null, PERCENT],
       unfinished: [{ column: 1, cell: "2025-12", label: "Dec 2025", cause: "clock" }],
     },
@@ -65,43 +71,96 @@ export const AWKWARD_CHARTS = {
   "heatmap-36-named": drawn(
     "heatmap",
     "Every store and product",
-    pivoted(times(36, (at) => `${LONG_LABEL.slice(0, 8 + at)} ${at}`), 36, (at) => `${LONG_LABEL.slice(at * 2)} ${at}`, (row, at) => (noise(row * 40 + at) - 0.3) * 1e6, ["product", "store", "profit"]),
+    pivoted(
+      times(36, (at) => `${LONG_LABEL.slice(0, 8 + at)} ${at}`),
+      36,
+      (at) => `${LONG_LABEL.slice(at * 2)} ${at}`,
+      (row, at) => (noise(row * 40 + at) - 0.3) * 1e6,
+      ["product", "store", "profit"],
+    ),
     { series: "store" },
   ),
   "heatmap-signed": drawn(
     "heatmap",
     "Profit by month and country",
     {
-      ...pivoted([...COUNTRIES, LONG_LABEL, null], 7, month, (row, at) => (row === at ? null : at === 3 ? undefined : Math.round((noise(row * 9 + at) - 0.4) * 90_000))),
+      ...pivoted([...COUNTRIES, LONG_LABEL, null], 7, month, (row, at) =>
+        row === at ? null : at === 3 ? undefined : Math.round((noise(row * 9 + at) - 0.4) * 90_000),
+      ),
       formats: [null, null, USD],
     },
     byCountry,
   ),
-  "heatmap-one-row": drawn("heatmap", "One country", pivoted(["USA"], 3, (at) => [LONG_LABEL, "Web", "Retail"][at], () => 7, ["channel", "country", "orders"]), byCountry),
+  "heatmap-one-row": drawn(
+    "heatmap",
+    "One country",
+    pivoted(
+      ["USA"],
+      3,
+      (at) => [LONG_LABEL, "Web", "Retail"][at],
+      () => 7,
+      ["channel", "country", "orders"],
+    ),
+    byCountry,
+  ),
   "funnel-awkward": drawn(
     "funnel",
     "From a visit to a renewal",
-    table({ step: ["Visited", LONG_LABEL, "Signed up", null, "Paid", "Renewed"], people: [2_400_000, 2_400_000, 310_000, 41, 0, 0] }),
+    table({
+      step: ["Visited", LONG_LABEL, "Signed up", null, "Paid", "Renewed"],
+      people: [2_400_000, 2_400_000, 310_000, 41, 0, 0],
+    }),
   ),
-  "funnel-one-row": drawn("funnel", "Trials", table({ signed_up: [900], invited: [410], paid: [96] }), { x: undefined, y: ["signed_up", "invited", "paid"] }),
+  "funnel-one-row": drawn("funnel", "Trials", table({ signed_up: [900], invited: [410], paid: [96] }), {
+    x: undefined,
+    y: ["signed_up", "invited", "paid"],
+  }),
   "bridge-awkward": drawn(
     "bridge",
     "Cash went through zero",
-    table({ step: ["1 Jan", LONG_LABEL, "Grants", "Payroll", "Tax", "31 Dec"], cash: [120_000, 45_500, null, -260_000, 0, -94_500] }, [null, USD]),
+    table(
+      {
+        step: ["1 Jan", LONG_LABEL, "Grants", "Payroll", "Tax", "31 Dec"],
+        cash: [120_000, 45_500, null, -260_000, 0, -94_500],
+      },
+      [null, USD],
+    ),
   ),
   "target-rows": drawn(
     "bar",
     "Against quota",
-    table({ country: [...COUNTRIES.slice(0, 5), "United Kingdom and Ireland"], sales: [900, 610, 480, null, -120, 300], quota: [700, 650, 900, 400, 100, null] }),
+    table({
+      country: [...COUNTRIES.slice(0, 5), "United Kingdom and Ireland"],
+      sales: [900, 610, 480, null, -120, 300],
+      quota: [700, 650, 900, 400, 100, null],
+    }),
     { y: ["sales"], target: "quota" },
   ),
-  "target-far": drawn("line", "Far from the goal", pivoted(CHANNELS, 14, month, trend, ["month", "channel", "revenue"]), { ...byChannel, target: 12_500 }),
-  "target-stack": drawn("stacked-bar", "Over the line", pivoted(CHANNELS, 9, month, trend, ["month", "channel", "revenue"]), { ...byChannel, target: 21_000 }),
+  "target-far": drawn(
+    "line",
+    "Far from the goal",
+    pivoted(CHANNELS, 14, month, trend, ["month", "channel", "revenue"]),
+    { ...byChannel, target: 12_500 },
+  ),
+  "target-stack": drawn(
+    "stacked-bar",
+    "Over the line",
+    pivoted(CHANNELS, 9, month, trend, ["month", "channel", "revenue"]),
+    { ...byChannel, target: 21_000 },
+  ),
   "headline-awkward": drawn("headline", "Profit", {
-    ...table({ month: times(8, month), profit: [4e9, null, 2.5e9, 1e9, -3e8, -1.2e9, 1_234_567_890.12, 2e8] }, [null, USD]),
+    ...table({ month: times(8, month), profit: [4e9, null, 2.5e9, 1e9, -3e8, -1.2e9, 1_234_567_890.12, 2e8] }, [
+      null,
+      USD,
+    ]),
     unfinished: [{ column: 0, cell: month(7), label: "Aug 2023", cause: "clock" }],
   }),
-  "headline-rate": drawn("headline", "Churn", table({ day: times(90, day), churn: times(90, (at) => 0.02 + noise(at) / 100) }, [null, PERCENT]), { target: 0.025 }),
+  "headline-rate": drawn(
+    "headline",
+    "Churn",
+    table({ day: times(90, day), churn: times(90, (at) => 0.02 + noise(at) / 100) }, [null, PERCENT]),
+    { target: 0.025 },
+  ),
   "bar-ranking": drawn(
     "bar",
     "The USA brings in the most revenue",

@@ -12,7 +12,11 @@ const months = (...revenue) => table({ month: revenue.map((_, at) => `2025-0${at
 const byCohort = { y: ["kept"], series: "cohort" };
 
 describe("a heatmap", () => {
-  const cohorts = table({ age: [2, 0, 0, 1], cohort: ["2025-01", "2025-04", "2025-01", "2025-03"], kept: [10, 90, 50, 0] });
+  const cohorts = table({
+    age: [2, 0, 0, 1],
+    cohort: ["2025-01", "2025-04", "2025-01", "2025-03"],
+    kept: [10, 90, 50, 0],
+  });
 
   it("puts each cell under its column and beside its row, in order, and leaves absent ones blank", () => {
     const chart = chartOf("heatmap", cohorts, byCohort);
@@ -27,7 +31,9 @@ describe("a heatmap", () => {
       return { x: Math.round(at.x + width / 2), y: at.y };
     };
     expect(centre("10")).toEqual({ x: centre("2").x, y: centre("Jan 2025").y });
-    const colours = itemsOf(chart, "fill").slice(0, 4).map(({ colour }) => colour);
+    const colours = itemsOf(chart, "fill")
+      .slice(0, 4)
+      .map(({ colour }) => colour);
     expect(colours).toEqual([50, 10, 0, 90].map((value) => heatAt(value / 90, false).mark));
     expect(textsOf(chart)).toContain("A blank cell means no data, not zero.");
   });
@@ -49,11 +55,16 @@ it("gives each step of a funnel its conversion, in the picture and in the alt te
 it("reads a funnel's or a bridge's steps from the columns of one row", () => {
   const row = table({ opening: [100], new: [30], churned: [-10], closing: [120] });
   const { x, panels } = chartOf("bridge", row, { x: undefined, y: row.columns });
-  expect([x["labels"], panels[0].series[0].values]).toEqual([["Opening", "New", "Churned", "Closing"], [100, 30, -10, 120]]);
+  expect([x["labels"], panels[0].series[0].values]).toEqual([
+    ["Opening", "New", "Churned", "Closing"],
+    [100, 30, -10, 120],
+  ]);
 });
 
 it("signs a bridge's steps, and forgives only what rounding to cents explains", () => {
-  expect(textsOf(chartOf("bridge", steps(100, 30, null, -10, 120)))).toEqual(expect.arrayContaining(["+30", "no data", "−10"]));
+  expect(textsOf(chartOf("bridge", steps(100, 30, null, -10, 120)))).toEqual(
+    expect.arrayContaining(["+30", "no data", "−10"]),
+  );
   expect(check("bridge", steps("50000.01", "10.01", "50010.01")).ok).toBe(true);
   expect(check("bridge", steps("50000.01", "10.01", "50010.11")).ok).toBe(false);
   expect(check("bridge", steps(10, 3, 14)).ok).toBe(false);
@@ -86,7 +97,13 @@ it("words a funnel in the answer's language", () => {
 it.each([
   ["heatmap", "no series", months(1, 2), {}, "series for its rows"],
   ["heatmap", "a repeated pair", table({ age: [1, 1], cohort: ["a", "a"], kept: [1, 2] }), byCohort, "repeats"],
-  ["heatmap", "38 columns", table({ age: times(38, Number), cohort: times(38, () => "a"), kept: times(38, Number) }), byCohort, "at most 37"],
+  [
+    "heatmap",
+    "38 columns",
+    table({ age: times(38, Number), cohort: times(38, () => "a"), kept: times(38, Number) }),
+    byCohort,
+    "at most 37",
+  ],
   ["funnel", "a step that grows", steps(5, 9), {}, '"Step 1" is larger'],
   ["funnel", "a null", steps(5, null, 1), {}, "no missing or negative step"],
   ["funnel", "one row", steps(5), {}, "needs two rows"],
@@ -95,7 +112,13 @@ it.each([
   ["bridge", "no step", steps(100, 100), {}, "at least one step"],
   ["headline", "no time", steps(1, 2), {}, "over a time x"],
   ["bar", "a target of text", table({ k: ["a", "b"], v: [1, 2], t: ["x", "y"] }), { target: "t" }, "not amounts"],
-  ["line", "a target for each series", table({ k: ["a", "a"], s: ["p", "q"], v: [1, 2], t: [3, 4] }), { y: ["v"], series: "s", target: "t" }, "one line"],
+  [
+    "line",
+    "a target for each series",
+    table({ k: ["a", "a"], s: ["p", "q"], v: [1, 2], t: [3, 4] }),
+    { y: ["v"], series: "s", target: "t" },
+    "one line",
+  ],
 ])("refuses a %s with %s", (type, _, result, spec, words) => {
   expect(check(type, result, spec)).toMatchObject({ ok: false, message: expect.stringContaining(words) });
 });

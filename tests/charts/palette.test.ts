@@ -25,16 +25,22 @@ const EYES = {
   tritanopia: [seenWith(culori.filterDeficiencyTrit(1)), 14],
 } as const;
 
-it.each(Object.entries(EYES))("keeps every pair of series apart for %s, on white and in dark mode", (_, [see, least]) => {
-  for (const show of [culori.rgb, darkened]) {
-    const seen = COLOURS.map(({ mark }) => see(show(mark)));
-    const distances = seen.flatMap((colour, at) => seen.slice(0, at).map((other) => distance(colour, other)));
-    expect(Math.min(...distances)).toBeGreaterThanOrEqual(least);
-  }
-});
+it.each(Object.entries(EYES))(
+  "keeps every pair of series apart for %s, on white and in dark mode",
+  (_, [see, least]) => {
+    for (const show of [culori.rgb, darkened]) {
+      const seen = COLOURS.map(({ mark }) => see(show(mark)));
+      const distances = seen.flatMap((colour, at) => seen.slice(0, at).map((other) => distance(colour, other)));
+      expect(Math.min(...distances)).toBeGreaterThanOrEqual(least);
+    }
+  },
+);
 
 it("gives text the contrast that WCAG asks for, beside a mark and on it", () => {
   const cells = [false, true].flatMap((isNegative) => times(101, (depth) => heatAt(depth / 100, isNegative)));
-  const pairs = [...COLOURS.map(({ text }) => [text, PAPER]), ...[...COLOURS, ...cells].map(({ mark, over }) => [over, mark])];
+  const pairs = [
+    ...COLOURS.map(({ text }) => [text, PAPER]),
+    ...[...COLOURS, ...cells].map(({ mark, over }) => [over, mark]),
+  ];
   expect(pairs.filter(([text, ground]) => culori.wcagContrast(text, ground) < 4.5)).toEqual([]);
 });

@@ -51,7 +51,11 @@ export function endsOf(w: Writer, { before, after }: Move, format: ValueFormat |
 export function headingOf(w: Writer, table: Table) {
   const { measure, before, after } = table.shape.change ?? notExplained(table);
   const scope = scopeOf(w, { table: { ...table, naming: [] }, rows: [], by: [] });
-  return { measure: w.say.subject(w.say.name(measure), scope), before: comparedName(before, w), after: comparedName(after, w) };
+  return {
+    measure: w.say.subject(w.say.name(measure), scope),
+    before: comparedName(before, w),
+    after: comparedName(after, w),
+  };
 }
 
 function notExplained({ name }: Table): never {

@@ -42,7 +42,9 @@ export function answerMessage(
   const comment: Part[] = answer.comment ? [{ kind: "text", text: `Comment (unchecked): ${answer.comment}` }] : [];
   // What is said of a further result stands over it, as its heading. A deep run's findings are read together.
   const sections = answer.claims.map(({ evidence: [name] }, at) =>
-    at > 0 && commandNow(stored.run.command, state).workflow !== "deep" ? answer.more.find(({ read }) => read.name === name) : undefined,
+    at > 0 && commandNow(stored.run.command, state).workflow !== "deep"
+      ? answer.more.find(({ read }) => read.name === name)
+      : undefined,
   );
   const leading = claims.filter((_, at) => !sections[at]);
   const stated: Part[] = claims.length > 0 ? [{ kind: "claims", claims: leading }, ...comment] : [];
@@ -88,7 +90,12 @@ function citedClaims({ claims, cited }: Answer): CitedClaim[] {
   });
 }
 
-function shownParts(shown: Shown | null, picture: Picture | null, { claims, language }: Answer, { run }: StoredRun): Part[] {
+function shownParts(
+  shown: Shown | null,
+  picture: Picture | null,
+  { claims, language }: Answer,
+  { run }: StoredRun,
+): Part[] {
   if (!shown?.result) return [];
   const { item, name } = shown.read;
   const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));

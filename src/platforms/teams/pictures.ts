@@ -32,7 +32,9 @@ export async function squeezed(message: Message): Promise<Message> {
   const chart = message.parts.find((part) => part.kind === "chart");
   const png = chart && Buffer.from(chart.image.slice(DATA_URI.length), "base64");
   const image = png && (await dataUriOf(png, LIMITS.squeezedPictureBytes));
-  const parts = message.parts.flatMap((part) => (image && part === chart ? [{ ...chart, image }] : withoutPicture(part)));
+  const parts = message.parts.flatMap((part) =>
+    image && part === chart ? [{ ...chart, image }] : withoutPicture(part),
+  );
   return { ...message, parts };
 }
 

@@ -59,7 +59,12 @@ function shapesOf(sheet: Sheet): Shape[] {
     // Two members with one name would be drawn as one line.
     if (group.identity && variety(group.identity) !== variety(group.column)) return [];
     const types = isLine ? (["line"] as const) : figure.share ? stacked : (["bar", ...stacked] as const);
-    return [...types, "heatmap" as const].map((type) => ({ type, x, y: [figure.share ?? figure.column], series: group.column }));
+    return [...types, "heatmap" as const].map((type) => ({
+      type,
+      x,
+      y: [figure.share ?? figure.column],
+      series: group.column,
+    }));
   }
   if (group && second) {
     const [many, few] = variety(group.column) >= variety(second.column) ? [group, second] : [second, group];
