@@ -15,7 +15,7 @@ const LAYERS = [
   ["src/agent"],
   ["src/models"],
   ["src/reader"],
-  ["src/semantic"],
+  ["src/semantic", "src/forecast"],
   ["src/facts"],
   ["src/access"],
   ["charts"],

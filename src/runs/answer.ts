@@ -3,7 +3,6 @@ import type { Claim, Presentation, Read } from "../agent/events.ts";
 import { eventsOf, isDataRead, ownReads, type RunState } from "../agent/run-state.ts";
 import type { Draft, Finding, Recommendation } from "../agent/workflow-effects.ts";
 import type { Cell, ResultSet } from "../core/result-set.ts";
-import type { ResultSet } from "../core/result-set.ts";
 import { withPeriodsNamed } from "../facts/name-periods.ts";
 import { Writer } from "../facts/writer.ts";
 
@@ -101,8 +100,11 @@ function presented(presentation: Presentation | null, { results, report }: RunSt
   const stored = presentation && results.get(presentation.result);
   if (!stored) return null;
   const { chart, order } = presentation;
-  const result = stored.result && order ? sortedBy(stored.result, order) : stored.result;
-  return { read: stored.read, result, chart, unfinished: false };
+  const { read } = stored;
+  const sorted = stored.result && order ? sortedBy(stored.result, order) : stored.result;
+  const result =
+    sorted && read.shape?.change ? withPeriodsNamed(sorted, read.shape, new Writer(report?.language)) : sorted;
+  return { read, result, chart, unfinished: false };
 }
 
 /** Empty cells come last either way. */
@@ -115,10 +117,6 @@ function sortedBy(result: ResultSet, { column, descending }: NonNullable<Present
     return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b) * (descending ? -1 : 1);
   });
   return { ...result, rows };
-  const { read, result } = stored;
-  const named =
-    result && read.shape?.change ? withPeriodsNamed(result, read.shape, new Writer(report?.language)) : result;
-  return { read, result: named, chart: presentation.chart, unfinished: false };
 }
 
 function lastRead({ results }: RunState): Shown | null {
