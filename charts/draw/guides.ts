@@ -1,9 +1,15 @@
 import type { Chart, Series, Value } from "../chart.ts";
 import { guideLabel } from "../derived.ts";
 import type { Entry } from "./legend.ts";
-import type { Plot } from "./plots.ts";
-import { type Item, type Point, rule } from "./scene.ts";
+import { type Box, type Item, type Point, rule } from "./scene.ts";
 import { colourAt, INK, PAPER } from "./theme.ts";
+import type { XScale } from "./x-axis.ts";
+
+interface Scales {
+  readonly x: XScale;
+  readonly box: Box;
+  readonly yOf: (value: number) => number;
+}
 
 const THICKNESS = 4;
 
@@ -56,7 +62,7 @@ export function labelBesideGuides(guides: readonly number[], size: number, room:
   return { offset: Math.max(0, ...guides.filter((distance) => distance < size)), isInside: false };
 }
 
-export function drawGuides({ guides = [] }: Chart, { x, box, yOf }: Plot): Item[] {
+export function drawGuides({ guides = [] }: Chart, { x, box, yOf }: Scales): Item[] {
   const reach = x.step * 0.47;
   const spans = x.pixels.map(
     (pixel) => [Math.max(box.left, pixel - reach), Math.min(box.right, pixel + reach)] as const,
@@ -65,12 +71,12 @@ export function drawGuides({ guides = [] }: Chart, { x, box, yOf }: Plot): Item[
 }
 
 /** A forecast's band opens from the last actual, which is certain. */
-export function drawBand(chart: Chart, { x, yOf, traces }: Plot): Item[] {
+export function drawBand(chart: Chart, { x, yOf }: Scales): Item[] {
   const { band } = chart;
   if (!band) return [];
   const origin = chart.isForecast ? band.low.findIndex((value) => value !== null) - 1 : -1;
   const pointAt = (side: readonly Value[], place: number): Point => {
-    const value = place === origin ? traces[0]?.values[place] : side[place];
+    const value = place === origin ? chart.panels[0]?.series[0]?.values[place] : side[place];
     return { x: x.pixels[place] ?? 0, y: yOf(Number(value ?? NaN)) };
   };
   const stretches: number[][] = [[]];
