@@ -3,7 +3,7 @@ import { MOST_NAMED, placeOf, takenAt, whenOf } from "./members.ts";
 import type { Subject } from "./phrases.ts";
 import { type Picked, varying } from "./select.ts";
 import type { Filter } from "./shape.ts";
-import { cellOf, type Column, inTimeOrder, type Table } from "./table.ts";
+import { amountOf, cellOf, type Column, inTimeOrder, type Row, spanOf, type Table } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
 import type { Writer } from "./writer.ts";
 
@@ -30,10 +30,19 @@ export function subjectOf(w: Writer, picked: Picked, column: Column, framing: Fr
   };
 }
 
-function tenseOf({ table: { shape, today, axis, naming }, rows, source }: Picked, column: Column): Subject["tense"] {
+/** A column with amounts in periods that have not begun, such as a target or a forecast, does not build up as time passes. */
+function looksAhead({ rows, axis, today }: Table, column: Column): boolean {
+  const isAhead = (row: Row) => axis !== null && (row.starts[axis.index] ?? 0) > wallClock(today).endOf("day");
+  return rows.some((row) => isAhead(row) && amountOf(row, column)?.isZero() === false);
+}
+
+function tenseOf({ table, rows, source }: Picked, column: Column): Subject["tense"] {
+  const { shape, today, axis, naming } = table;
   if (source) return tenseOf(source, column);
   const day = rows[0]?.dates[column.index];
   if (day) return day < today ? "past" : "present";
+  if (axis && looksAhead(table, column) && rows.some((row) => (spanOf(row, axis)?.to ?? 0) > wallClock(today)))
+    return "present";
   if (axis && naming.includes(axis)) return rows.every(({ partial }) => partial === "clock") ? "running" : "past";
   if (!shape.period) return "present";
   if (shape.period.isMoment) return (shape.period.from ?? "") < today ? "past" : "present";
@@ -44,7 +53,9 @@ function tenseOf({ table: { shape, today, axis, naming }, rows, source }: Picked
 export function scopeOf(w: Writer, picked: Picked, framing: Framing = {}, measure?: Column): string[] {
   const { free = [], isDated = false, among = [] } = framing;
   const source = picked.source ?? picked;
-  const { table, rows } = source;
+  const { table } = source;
+  const isAhead = measure !== undefined && looksAhead(table, measure);
+  const rows = source.rows.map((row) => (isAhead && row.partial === "clock" ? { ...row, partial: null } : row));
   const fixed = fixedIn(source, measure).filter((column) => !free.includes(column));
   const time = fixed.find((column) => column.period && rows.every((row) => row.starts[column.index]));
   const labels = fixed.filter((column) => column !== time);

@@ -136,7 +136,7 @@ export class Writer {
     if (grain) return this.period(from, { ...DAY, grain });
     const last = to.minus({ second: 1 });
     if (!to.startOf("day").equals(to))
-      return `${this.period(from)} – ${last.hasSame(from, "day") ? "" : `${this.period(to)} `}${to.toFormat("HH:mm")}`;
+      return `${this.period(from)} ${last.hasSame(from, "day") ? from.toFormat("HH:mm–") : `– ${this.period(to)} `}${to.toFormat("HH:mm")}`;
     if (this.say !== ENGLISH || !last.hasSame(from, "year")) return `${this.period(from)} – ${this.period(last)}`;
     return `${last.hasSame(from, "month") ? `${from.day}–` : `${from.toFormat("d LLL")} – `}${this.period(last)}`;
   }

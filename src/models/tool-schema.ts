@@ -11,7 +11,8 @@ const FORMATS = new Set<unknown>(["date", "time", "date-time", "duration", "emai
 
 /**
  * Rewrites a JSON Schema into the part of the standard that every provider takes. It only ever loosens: the schema
- * guides the model, and the tool's own parser decides.
+ * guides the model, and the tool's own parser decides. A stored schema must always come out the same, since a provider
+ * refuses to resume a conversation whose tools have changed.
  */
 export const toolSchema = memoise((schema: Readonly<Schema>): Readonly<Schema & { type: "object" }> => {
   const cleaned = clean(schema);
@@ -35,7 +36,6 @@ export const toolSchema = memoise((schema: Readonly<Schema>): Readonly<Schema & 
 function clean(schema: Readonly<Schema>): Schema {
   const cleaned: Schema = {};
   for (const [keyword, value] of Object.entries(schema)) {
-    if (saysLittle(keyword, value)) continue;
     if (SCHEMA_KEYWORDS.has(keyword)) {
       cleaned[keyword === "oneOf" ? "anyOf" : keyword] = cleanNested(value);
     } else if (NAMED_SCHEMA_KEYWORDS.has(keyword) && isRecord(value)) {
@@ -47,12 +47,6 @@ function clean(schema: Readonly<Schema>): Schema {
   // OpenAI refuses an array without a schema for its items, which is how Zod writes a tuple.
   if (cleaned.type === "array" && !isRecord(cleaned.items)) cleaned.items = {};
   return cleaned;
-}
-
-/** Rules that a model keeps unasked, or could not count its way to, would be paid for in every request. */
-function saysLittle(keyword: string, value: unknown): boolean {
-  if (keyword === "minLength" || keyword === "minItems") return value === 1;
-  return (keyword === "maxLength" && Number(value) >= 200) || (keyword === "additionalProperties" && value === false);
 }
 
 function cleanNested(value: unknown): unknown {

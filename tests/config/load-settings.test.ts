@@ -37,6 +37,8 @@ describe("the environment", () => {
       weekStart: "monday",
       profile: "standard",
       profiles: {},
+      language: "en",
+      comments: true,
       plainQuestions: true,
       oversight: { weeklyReport: false },
       tracing: { ok: true, value: null },

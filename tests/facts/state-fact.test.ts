@@ -9,6 +9,14 @@ const circumstances = { isGiven: (value: Decimal) => value.gte(480_000) };
 
 // oxfmt-ignore
 const STATED: Case[] = [
+  ["budget", { kind: "value", column: "budget", where: { month: "2026-12" } },
+    "Budget in Dec 2026 comes to 950."],
+  ["budget", { kind: "value", column: "budget", where: { month: "2027-01" } },
+    "Budget in Jan 2027 comes to 990."],
+  ["ages", { kind: "value", column: "accounts" },
+    "There were 46 accounts in Jan 2026 (filtered)."],
+  ["account", { kind: "record", columns: ["account", "seats"] },
+    "Acme Corp: seats 40."],
   ["countries", { kind: "value", column: "revenue", where: { country: "canada" } },
     "Revenue for Canada in 2025 (excluding void) came to $303.96."],
   ["countries", { kind: "value", column: "orders", where: { country: "USA" } },

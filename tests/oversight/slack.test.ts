@@ -102,7 +102,7 @@ describe("the data team", () => {
     const { message } = await scene.asks("What is our reach?", DECLINE);
     const { ledger, settings } = scene.services;
     const { run } = await loadRun(ledger, runOf(message));
-    const mistyped = { ...scene.services, settings: { ...settings, oversight: { channel: "C0DTA" } } };
+    const mistyped = { ...settings, oversight: { channel: "C0DTA" } };
     await tellDataTeam(ledger, { kind: "help", run, person: run.command.asker }, mistyped);
     expect(await toldOf(run.id)).toHaveLength(1);
   });

@@ -50,7 +50,8 @@ describe("ad-hoc SQL on a modelled source", () => {
 
   it("passes the gate and runs in full", async () => {
     const all = "select id from defined.orders order by id";
-    const { files } = await scene.asks("auto-run: Export", summarise(all, `${all} limit 3`));
+    const { files, message } = await scene.asks("auto-run: Export", summarise(all, `${all} limit 3`));
+    expect(message.reading).toContain("Auto-run approved");
     expect(linesOf(files()[0])).toHaveLength(1 + 8);
   });
 

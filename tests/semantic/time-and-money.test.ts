@@ -84,10 +84,7 @@ it("defines measures for readers without SQL", () => {
   ]);
   const calculations = [{ alias: "Odd", sql: "round(([Net] - earlier([Paid], 1 week)) / nullif([Payments]@m, 0), 2)" }];
   expect(valueOf(plan({ calculations, filters: march })).reading).toEqual(
-    expect.arrayContaining([
-      "Net: Paid − (Refunded, or else 0).",
-      "Odd: ((Net − Paid 7 days earlier) ÷ Payments), rounded.",
-    ]),
+    expect.arrayContaining(["Net: Paid − Refunded.", "Odd: ((Net − Paid 7 days earlier) ÷ Payments), rounded."]),
   );
   const opaque = modelOf(`tables:
     orders:

@@ -60,7 +60,18 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
   return spec;
 }
 
-const jsonSchemaOf = memoise((schema: z.ZodType) => z.toJSONSchema(schema, { io: "input" }));
+const jsonSchemaOf = memoise((schema: z.ZodType) =>
+  z.toJSONSchema(schema, {
+    io: "input",
+    // Rules that a model keeps unasked, or could not count its way to, would be paid for in every request.
+    override({ jsonSchema: rules }) {
+      if (rules.minLength === 1) delete rules.minLength;
+      if (rules.minItems === 1) delete rules.minItems;
+      if ((rules.maxLength ?? 0) >= 200) delete rules.maxLength;
+      if (rules.additionalProperties === false) delete rules.additionalProperties;
+    },
+  }),
+);
 
 export function definitionOf(tool: Tool): ToolDefinition {
   return {

@@ -111,7 +111,9 @@ export const record: Kind = ({ fact, table, w }) => {
   const picked = pick(table, fact.where);
   const row = onlyRow(picked);
   const rest = table.columns.filter((column) => !table.naming.includes(column) && !isBlank(cellOf(row, column)));
-  const columns = fact.columns?.map((name) => findColumn(table, name)) ?? rest.slice(0, MOST_FIELDS);
+  const asked = fact.columns?.map((name) => findColumn(table, name));
+  const others = asked?.filter((column) => !table.naming.includes(column));
+  const columns = others?.length ? others : (asked ?? rest.slice(0, MOST_FIELDS));
   if (columns.length === 0) reject("FACT_INVALID", `That row has nothing but its name. Use "value".`);
   for (const column of columns) assertRead([row], column);
   const fields = columns.map((column) => `${w.say.name(column.label)} ${cellText(w, row, column)}`).join("; ");

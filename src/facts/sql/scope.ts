@@ -46,7 +46,9 @@ export function scopeOf(
         continue;
       }
       const ofGroups = !ofRows.includes(condition);
-      if (condition.kind === "period" && !ofGroups) periods.push({ select, condition });
+      // A bound on a date that is worked out, such as a cohort's month plus its age, is no period of the figures.
+      const isWorkedOut = locate(select, condition.subject).expression.some((node) => is(node, "+", "-"));
+      if (condition.kind === "period" && !ofGroups && !isWorkedOut) periods.push({ select, condition });
       else if (condition.kind !== "link" || select.sources.length === 1)
         filters.push(...filterOf(select, condition, words, ofGroups, outputs));
     }
@@ -151,7 +153,7 @@ function filterOf(
         ? plainName(words.label(located))
         : words.value(select, subject);
   if (HOUSEKEEPING.test(field) && ((test === "true" && negated) || (test === "empty" && !negated))) return [];
-  return /^value$|calculation/.test(field)
+  return /^value$|calculation|“/.test(field)
     ? other
     : [
         {

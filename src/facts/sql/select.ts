@@ -147,6 +147,8 @@ export function callOf(
 export function bare(nodes: Expression): Expression {
   const inner = nodes.length === 1 ? inParentheses(nodes[0]) : null;
   if (inner && !isQuery(inner)) return bare(inner);
+  const isZoned = is(nodes.at(-4), "at") && is(nodes.at(-2), "zone");
+  if (isZoned && referenceOf(nodes.slice(0, -4))) return nodes.slice(0, -4);
   const cast = nodes.findLastIndex((node) => is(node, "::"));
   const isWhole = cast > 0 && nodes.every((node) => node.kind !== "operator" || is(node, "::"));
   if (isWhole && nodes.slice(cast + 1).every((node) => !is(node, "is", "in", "between", "like", "and", "or", "not")))

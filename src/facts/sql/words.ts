@@ -159,7 +159,7 @@ export class Words {
     const alias = referenceOf(bare(written))?.name;
     if (reference)
       return reference.name.length === 1
-        ? plainName(alias ?? "").replace(/^.$/, "a value that the query makes")
+        ? plainName(alias ?? "").replace(/^.$/, (letter) => `“${letter.toLowerCase()}”`)
         : this.column(select, reference);
     if (depth > MOST_DEPTH || ++this.steps > MOST_STEPS) return "a calculation";
     const text = this.computed(select, nodes, depth + 1);
@@ -334,7 +334,11 @@ export class Words {
 
   private otherCondition(select: Select, nodes: Expression, depth: number): string {
     const either = splitAt(nodes, "or");
-    if (either.length > 1) return `(${either.map((part) => this.all(select, part.nodes, depth)).join(" or ")})`;
+    const sideOf = (part: Part) =>
+      clauseOf(select, part.nodes, this.today).length > 1
+        ? `(${this.all(select, part.nodes, depth)})`
+        : this.all(select, part.nodes, depth);
+    if (either.length > 1) return `(${either.map(sideOf).join(" or ")})`;
     const isNegated = is(nodes[0], "not");
     if (is(nodes[isNegated ? 1 : 0], "exists"))
       return `there are ${isNegated ? "no " : ""}${this.value(select, nodes.slice(-1), depth).replace(/^\((.*)\)$/, "$1")}`;

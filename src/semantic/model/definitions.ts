@@ -70,7 +70,10 @@ export function alwaysInWords({ name, where, whereLabel }: Table): string | null
   return condition ? `Always only ${name} where ${condition}` : `Some rows of ${name} are always left out`;
 }
 
-/** A formula that has been checked, as `(Revenue − (Refunds, or else 0)) ÷ Orders`. */
+const SIGNS = { "+": "+", "-": "−", "*": "×", "/": "÷" };
+const isSum = (term: Formula<Mention>) => term.kind === "operation" && (term.operator === "+" || term.operator === "-");
+
+/** A formula that has been checked, as `(Revenue − Refunds) ÷ Orders`. Readers take a missing amount for 0 anyway. */
 export function formulaInWords(text: string): string {
   const parsed = parseFormula(text);
   return parsed.ok ? termInWords(parsed.value) : text;
@@ -87,12 +90,12 @@ function termInWords(term: Formula<Mention>): string {
     case "measure":
       return [term.measure.name, ...term.measure.earlier.map((shift) => `${lengthInWords(shift)} earlier`)].join(" ");
     case "operation":
-      return `${operand(term.left)} ${{ "+": "+", "-": "−", "*": "×", "/": "÷" }[term.operator]} ${operand(term.right)}`;
+      return `${isSum(term) && isSum(term.left) ? termInWords(term.left) : operand(term.left)} ${SIGNS[term.operator]} ${operand(term.right)}`;
     case "call": {
       const [value = "", ...others] = term.operands.map(operand);
       return {
         nullif: others[0] === "0" ? value : `${value}, unless it is ${others[0]}`,
-        coalesce: [value, ...others].join(", or else "),
+        coalesce: [value, ...others].join(", or else ").replace(/, or else 0$/, ""),
         round: `${value}, rounded`,
         abs: `${value}, without its sign`,
       }[term.name];

@@ -72,6 +72,7 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   // Facts keep a balance's periods apart, where they can tell that a column holds periods.
   const addsWithinPeriods =
     isBalance && addsUpAcrossGroups(formula) && periodsOfBalances(figure, aggregation).every(({ grain }) => grain);
+  const isHeadcount = isBalance && leaves.every((leaf) => isCount(leaf) && leaf.balance?.takes !== "average");
   const isExtreme = formula.kind === "measure" && /^(?:min|max)$/.test(formula.measure.agg);
   // A row that is counted once in each of several groups is counted several times in their sum.
   const overlaps = aggregation.scans.some(
@@ -90,13 +91,14 @@ function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan
   return {
     role: "measure",
     label: counted && sumsBeside(model, counted).length > 0 ? `rows of ${spaced(counted.table.name)}` : label,
-    amount: isTotal
-      ? leaves.every(isCount)
-        ? "count"
-        : "total"
-      : isExtreme || isBalance || derivation?.kind === "window"
-        ? "level"
-        : "average",
+    amount:
+      isTotal || isHeadcount
+        ? leaves.every(isCount)
+          ? "count"
+          : "total"
+        : isExtreme || isBalance || derivation?.kind === "window"
+          ? "level"
+          : "average",
     adds: isPlain && (isAdditive(formula) || addsWithinPeriods) && !overlaps,
     ...(isTotal && { sparse: true }),
     ...(unit && { earlier: { column: before, unit } }),

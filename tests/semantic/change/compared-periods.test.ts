@@ -29,7 +29,7 @@ it.each([
 });
 
 it("compares today up to this minute, where the data has times", () => {
-  expect(compared("2025-04-16", "today", undefined, true)).toBe("15 Apr 2025 until 10:30 | 16 Apr 2025 until 10:30");
+  expect(compared("2025-04-16", "today", undefined, true)).toBe("15 Apr 2025 00:00–10:30 | 16 Apr 2025 00:00–10:30");
 });
 
 it.each([

@@ -149,7 +149,7 @@ describe.each(DIALECTS)("explainChange on %s", (dialect) => {
     const filters = [{ field: "Kind", predicate: "equals", value: "tea" }];
     const { totals, result, shape } = await explain({ measure: "Orders", filters });
     expect(Number(totals.after)).toBe(await plainly("Orders", "2025-03", filters));
-    expect(said("change", { result, shape })).toContain(", orders for tea ");
+    expect(said("change", { result, shape })).toContain(", orders with kind tea ");
   });
 
   it("compares an unfinished month like for like", async () => {
