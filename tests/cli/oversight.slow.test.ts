@@ -20,7 +20,7 @@ beforeAll(async () => {
   const asked = [slack.mention("holidays"), slack.mention("What is churn?"), slack.mention("board")];
   for (const event of [...asked, slack.mention("in pay: Who earns most?", { user: "U0ADMIN" })]) {
     await footnote.send(event, { timeoutMs: 20_000 });
-    await footnote.settled();
+    await slack.waitFor(() => slack.answers(event.channel, event.ts).some(({ reading }) => !reading.includes("⏳")));
   }
   await footnote.services.ledger.query(
     "update footnote.runs set admitted_at = '2025-03-31 15:30Z' where command::text like '%\"holidays\"%'",

@@ -33,7 +33,8 @@ afterEach(() => {
 
 async function inSlack(event) {
   await stage.slack.deliver(event, `${stage.url}/slack/events`, { timeoutMs: 30_000 });
-  await stage.settled();
+  const owed = "select from footnote.runs left join footnote.deliveries on id = run_id where state <> 'ended' or not settled";
+  await stage.slack.waitFor(async () => (await stage.services.ledger.query(owed)).length === 0);
 }
 
 async function homeTab(user: string): Promise<string> {

@@ -18,6 +18,19 @@ afterEach(() => {
   if (broken.length > 0) throw new Error(broken.join("\n"));
 });
 
+it("shows only the retraction in a retracted answer's timeline", async () => {
+  const thread = DRIVERS.console(stage);
+  await thread.write("revenue in March 2025")();
+  await stage.settled();
+  const [{ id }] = await stage.services.ledger.query("select id from footnote.runs order by number desc limit 1");
+  const timeline = async () => (await (await fetch(`${stage.url}/api/timeline?run=${id}`)).json()).steps;
+  expect(JSON.stringify(await timeline())).toContain("313.68");
+  await thread.press("More");
+  await thread.pressPrivately("Retract…");
+  await thread.pressPrivately("Retract");
+  expect(await timeline()).toMatchObject([{ text: "asker retracted the answer" }]);
+});
+
 describe.for(["slack", "teams", "console"] as const)("%s", (platform) => {
   async function start(...steps: [said: string, label: string][]) {
     const thread = DRIVERS[platform](stage);

@@ -25,6 +25,7 @@ import type { Content, SavedQuery, ScheduleRequest } from "./schedule.ts";
 const THE_BOARD = /^(?:show (?:me |us )?)?(?:the |this |our )?board$/i;
 const THIS_ANSWER = /^(?:this|that|it)(?: (?:answer|report|chart|table|one))?$/i;
 
+const NO_PERIOD = "It names no period. For the latest figures alone, ask again with “yesterday” or “last week” in it.";
 const VERIFIED = "That is the verified query for these words, and is used for as long as it is verified.";
 
 /** What a request asks to have run, and what its creator should know of that. */
@@ -102,8 +103,9 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
     personal: false,
   };
   const asked: Content = query ? { kind: "query", query, words: text } : { kind: "question", text, plain: isPlain };
+  const timeless = read?.ok && !read.value.period && !read.value.time ? [NO_PERIOD] : [];
   const verified = await verifiedQueryFor(text, run);
-  const tried = verified ? await tryQuery(verified, run) : query && (await tryQuery(query, run, notes.map(unapplied)));
+  const tried = verified ? await tryQuery(verified, run) : query && (await tryQuery(query, run, [...timeless, ...notes.map(unapplied)]));
   if (tried && !tried.ok) return tried;
   if (tried) {
     const about = verified && { reading: [...tried.value.reading, VERIFIED], quotes: [{ from: verified.from }] };

@@ -76,7 +76,7 @@ export function readRequest(said: string): ScheduleRequest | null {
 export function soundsLikeRequest(text: string): boolean {
   return (
     new RegExp(String.raw`\b(?:every|each) (?:other )?(?:${DAY}|week ?day|morning|evening|hour)s?\b`, "i").test(text) ||
-    /\b(?:(?:remind|alert|notify|warn) (?:me|us)|let (?:me|us) know|an alert|digest|subscribe)\b|^schedule\b/i.test(
+    /\b(?:(?:remind|alert|notify|warn) (?:me|us)|let (?:me|us) know|an alert|digest|subscribe)\b|^schedule\b|^(?:send|e?-?mail) .*\b(?:daily|weekly|monthly)\W*$/i.test(
       text,
     ) ||
     (HAS_CLOCK.test(text) && (HAS_REPEAT.test(text) || /\b(?:daily|weekly|monthly|tomorrow|send)\b/i.test(text)))

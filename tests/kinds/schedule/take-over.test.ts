@@ -79,12 +79,12 @@ describe("a schedule whose owner has left", () => {
 
     // A press redraws its list, and each of these stands for a list of its own.
     const copy = () => structuredClone(list);
-    expect((await scene.pressForReply(copy(), "Take over", "U0ASKER")).reading).toContain("Only an admin");
+    expect((await scene.pressForReply(list, "Take over", "U0ASKER")).reading).toContain("Only an admin");
     const press = () => scene.send(scene.slack.press(copy(), "Take over", { user: "U0ADMIN" }), { timeoutMs: 20_000 });
     await Promise.all([press(), press()]);
     await expect
       .poll(() => scene.slack.ephemerals.map(({ reading }) => reading.split(".")[0]).sort())
-      .toEqual(["It is yours already", expect.stringMatching(/” is yours now$/)]);
+      .toEqual(["“Refunds” is yours now", "⚠️ It is yours already"]);
     expect((await scene.pressForReply(list, "Take over", "U0COLLEAGUE")).reading).toContain("It belongs to Admin");
     const { body } = (await rows()).find(({ owner }) => owner === "U0ADMIN");
     expect(body.takeOvers).toMatchObject([{ from: { id: "U0LEAVER" }, by: "U0ADMIN" }]);

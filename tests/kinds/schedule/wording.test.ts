@@ -66,6 +66,10 @@ it("takes “this” for the answer whose Schedule was pressed, until there is a
   expect((await scene.say("send this every Friday at 4pm", thread)).reading).toContain("digest? Refunded, last week");
 });
 
+it("warns that a digest names no period", async () => {
+  expect((await scene.say("schedule a daily digest of refunds at 9am")).reading).toContain("names no period");
+});
+
 it("pins in words, and titles a ranking by its end", async () => {
   const answer = await scene.say("bottom 2 reasons by refunded last month");
   expect((await command("pin this", inThreadOf(answer))).reading).toContain(

@@ -110,6 +110,44 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     await button("Most revenue").click();
     await expectText(".claims", "USA led");
     expect(installation.model.requests.at(-1).firstUserText).toContain("Most revenue");
+    expect([await page.locator(".bubble").allInnerTexts(), await focused()]).toEqual([["Who is best?", "Most revenue"], "Question"]);
+  });
+
+  it("puts a file under its own answer, keeps a thumb through a reload, and keeps a question that is too long", async () => {
+    await page.setViewportSize({ width: 360, height: 700 });
+    await ask("The first");
+    await button("Show work").waitFor();
+    await ask("The second");
+    await button("Show work").nth(1).waitFor();
+    await button("Thumbs up").first().click();
+    await button("Download CSV").first().click();
+    await page.locator(".download").waitFor();
+    await page.reload();
+    await expectText(".message:has(.download) + .question", "The second");
+    await expect.poll(() => button("Thumbs up").first().getAttribute("aria-pressed")).toBe("true");
+
+    await button("Show work").last().click();
+    expect(await page.locator("pre").evaluate((code) => code.scrollHeight - code.clientHeight)).toBe(0);
+    const heights = await page.$$eval(".message button", (all) => all.map((each) => each.offsetHeight));
+    expect(Math.min(...heights)).toBeGreaterThanOrEqual(40);
+    await ask("x".repeat(4_001));
+    await expectText("#too-long", "4,001 characters");
+    expect(await page.getByRole("textbox").inputValue()).toHaveLength(4_001);
+  });
+
+  it("marks and raises the thread that a digest is posted in, and links to it from Home", async () => {
+    await ask("every day at 9am: who leads?");
+    await button("Confirm").click();
+    await expectText(".list", "The digest is set");
+    await page.getByRole("link", { name: "New thread" }).click();
+    await ask("my schedules");
+    await button("Run now").click();
+    await expect.poll(() => page.locator("#threads a").first().innerText()).toBe("New every day at 9am: who leads?");
+
+    await page.getByRole("link", { name: "Home" }).click();
+    await page.getByRole("link", { name: "Open its thread" }).click();
+    await expectText(".claims", "USA led");
+    expect(await page.locator("#threads .new").count()).toBe(0);
   });
 
   it("keeps markup inert, and scrolls a big table inside a phone's width", async () => {

@@ -192,7 +192,8 @@ export function createEvents(workspace: Workspace) {
           { [element.action_id]: stateOf(element, filled[name.text] ?? typed) },
         ]);
       const token = randomUUID().replaceAll("-", "");
-      workspace.responseUrls.set(token, message);
+      // Nobody else can see a private reply, so their press is of a copy.
+      workspace.responseUrls.set(token, ephemeral && message.user !== user ? { ...structuredClone(message), user } : message);
       const payload = {
         type: "block_actions",
         response_url: `${workspace.origin}/actions/${token}`,

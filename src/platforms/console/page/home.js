@@ -18,9 +18,11 @@ export async function showHome(thread) {
   home.replaceChildren(view.root);
   if (home.hidden) return;
   try {
-    const { message, checking } = await fetchHome(false);
-    view.show(message);
-    if (checking) view.show((await fetchHome(true)).message);
+    for (let patient = false; view.root.isConnected; patient = true) {
+      const { message, checking } = await fetchHome(patient);
+      view.show(message);
+      if (!checking) return;
+    }
   } catch (error) {
     view.root.prepend(problemNotice(error));
   }
