@@ -9,7 +9,7 @@ const CHECK_UP_STANDS_MS = 15 * 60_000;
 const LOCATE_WAIT_MS = 1_500;
 
 export function surroundingsOf(outboxes: Outboxes): Surroundings {
-  let latest: { readonly until: number; readonly checkUp: Promise<CheckUp> } | undefined;
+  let latest: { readonly settings: Settings; readonly until: number; readonly checkUp: Promise<CheckUp> } | undefined;
   return {
     async locate(place, messageId) {
       const locating = outboxes[place.platform]?.locate?.(place, messageId);
@@ -17,8 +17,8 @@ export function surroundingsOf(outboxes: Outboxes): Surroundings {
       return located?.ok ? located.value : null;
     },
     checkUp(settings, waitMs) {
-      if (!latest || latest.until < Date.now())
-        latest = { until: Date.now() + CHECK_UP_STANDS_MS, checkUp: checkUp(settings) };
+      if (latest?.settings !== settings || latest.until < Date.now())
+        latest = { settings, until: Date.now() + CHECK_UP_STANDS_MS, checkUp: checkUp(settings) };
       return within(waitMs, latest.checkUp).catch(() => null);
     },
   };

@@ -38,7 +38,7 @@ const WORDINGS: readonly (readonly [string, Command])[] = [
     `what ${SCHEDULE}s (?:do (?:i|we) have|are (?:there|set up))|what(?: is|'s) scheduled|unsubscribe`,
     schedulesMessage,
   ],
-  [String.raw`${STOP} (?:all )?(?:\S+ ){0,4}${SCHEDULE}s?|stop sending .+`, schedulesMessage],
+  [String.raw`${STOP} (?:(?:all|my|our|the|this|that) (?:\S+ ){0,4})?${SCHEDULE}s?|stop sending .+`, schedulesMessage],
   [`${SHOW}(?:(?:my|our|the) )?(?:tiles|pins)|what(?: is|'s) pinned|unpin(?: .+)?`, tilesMessage],
   [`${SHOW}my (?:usage|spend(?:ing)?)|how much have i spent`, usageMessage],
   ["pin(?: (?:this|that|it)(?: answer| chart)?)?(?: (?:to|on) the board)?|add (?:this|that|it) to the board", pinMeant],

@@ -19,7 +19,7 @@ it.each([
   expect(commandIn(words)).toBe(commandIn(command));
 });
 
-it.each(["show usage", "show alerts by region", "alerts last week", "pin sales by month", "notes per ticket"])(
+it.each(["show usage", "show alerts by region", "alerts last week", "change in alerts", "pin sales by month", "notes per ticket"])(
   "leaves “%s” a question",
   (words) => expect(commandIn(words)).toBeNull(),
 );

@@ -14,7 +14,7 @@ const ZONE = String.raw`(?:${ZONE_NAME}|ist)\b`;
 const BARE_HOUR = String.raw`\d{1,2}(?:\.\d\d|h)?(?=$|[,:;](?!\d)| (?:and|or|on|in|every|each|except|sharp|o.?clock|send|post|show|\w+ time)\b| ${ZONE})`;
 const HAS_CLOCK = new RegExp(String.raw`\b${PLAIN_CLOCK}|\bat ${BARE_HOUR}`, "i");
 const HAS_REPEAT = new RegExp(String.raw`\b${REPEATS}`, "i");
-const VERB = /^(send|post|schedule|remind|dm|message|ping|update)(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
+const VERB = /^(send|post|schedule|remind|(?:dm|message|ping|update)(?= me | us ))(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
 /** These open questions too, so it takes a whole timing to make a request of them. */
 const SHOW =
   /^(?:(?:show|give|get|tell)(?: me| us)?|(?:i|we)(?: want| need|['’]d like| would like)(?: to (?:get|see|receive))?) /i;
@@ -102,18 +102,15 @@ function readAlert(said: string): ScheduleRequest | null {
 function timingFirst(said: string): ScheduleRequest | null {
   const text = said.replace(/^schedule /i, "");
   if (!new RegExp(`^${OPENS_TIMING}`, "i").test(text)) return null;
-  const splits = [...text.matchAll(/:(?!\d\d)|,| [-–—](?= )| /g)].map(({ index, 0: mark }) => ({
-    kind: "digest" as const,
-    timing: text.slice(0, index).replace(/,$/, ""),
-    said: text.slice(index + mark.length).trim(),
-    isColon: mark === ":",
-  }));
-  const requestAt = ({ kind, timing, said: rest }: (typeof splits)[number]): ScheduleRequest => ({
-    kind,
+  const splits = [...text.matchAll(/:(?!\d\d)|,| [-–—](?= )|(?<!,) /g)]
+    .map(({ index, 0: mark }) => ({ mark, timing: text.slice(0, index), said: text.slice(index + mark.length).trim() }))
+    .filter(({ mark, timing, said: rest }) => mark !== " " || VERB.test(rest) || endsByItself(timing));
+  const requestAt = ({ timing, said: rest }: (typeof splits)[number]): ScheduleRequest => ({
+    kind: "digest",
     timing,
-    subject: rest.replace(VERB, "").replace(DIGEST_OF, ""),
+    subject: VERB.test(rest) ? rest.replace(VERB, "").replace(DIGEST_OF, "") : rest,
   });
-  const atColon = splits.find(({ isColon }) => isColon);
+  const atColon = splits.find(({ mark }) => mark === ":");
   if (atColon) return isTiming(atColon.timing, said) ? requestAt(atColon) : null;
   // "Each morning, how many orders come in?" asks about mornings.
   const readable = splits.findLast(
@@ -124,6 +121,16 @@ function timingFirst(said: string): ScheduleRequest | null {
   if (atVerb && isTiming(atVerb.timing, `${atVerb.timing}, ${atVerb.said}`)) return requestAt(atVerb);
   const isMeant = new RegExp(`^${REPEATS}`, "i").test(text) && HAS_CLOCK.test(text);
   return isMeant ? unsplit(text) : null;
+}
+
+/** Whether a timing needs no mark after it. "Hourly orders" has none, and "9am, 10 biggest…" or "9am Central sales" a shorter one. */
+function endsByItself(timing: string): boolean {
+  const couldOpenQuestion = /(?:(?<!\bat) \d{1,2}|\b(?:eastern|central|mountain|pacific|uk|india))$/i;
+  return hasTimeOfDay(timing) && !couldOpenQuestion.test(timing);
+}
+
+function hasTimeOfDay(timing: string): boolean {
+  return HAS_CLOCK.test(timing) || /\b(?:morning|afternoon|evening)/i.test(timing);
 }
 
 /** "send the board every Monday at 8". */
@@ -142,9 +149,8 @@ function timingLast(text: string): ScheduleRequest | null {
     // What is left of "every other week on Mondays" must not pass for a part of the question.
     .filter(({ subject }) => !HAS_REPEAT.test(subject.replace(/\b(?:for|in|of|by|per|on) (?:every|each)\b/gi, "")));
   const isOrder = verb !== undefined || noun !== "";
-  const found =
-    splits.find(({ timing }) => readTiming(timing, "UTC").ok) ??
-    splits.find(({ timing }) => (isOrder || HAS_CLOCK.test(timing)) && isTiming(timing, text));
+  const likely = splits.filter(({ timing }) => isOrder || hasTimeOfDay(timing));
+  const found = likely.find(({ timing }) => readTiming(timing, "UTC").ok) ?? likely.find(({ timing }) => isTiming(timing, text));
   if (found) return TIMING_BEGAN.test(found.subject) ? unsplit(text) : found;
   // "Show me the monthly report for March" asks for it once.
   if (often && (verb?.toLowerCase() === "schedule" || /digest|^(?:set|create|start)/i.test(noun)))

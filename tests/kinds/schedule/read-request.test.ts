@@ -56,6 +56,10 @@ describe("a request for a schedule", () => {
     "can you send me revenue monthly?",
     "when did weekly revenue drop 20%",
     "show me revenue every day",
+    "hourly orders yesterday",
+    "show me orders hourly",
+    "orders every 2 hours",
+    "message volume every day",
     "show me orders on Fridays",
     "how many orders come in every day at 9am?",
     "each morning, how many orders come in?",
@@ -100,6 +104,9 @@ describe("ordinary words", () => {
     ["can you show me revenue every Monday morning?", "every Monday at 09:00 (UTC)", "revenue"],
     ["every day at 9.30am and 5pm orders today", "every day at 09:30 and 17:00 (UTC)", "orders today"],
     ["every weekday at 9am, 5pm revenue today", "every weekday at 09:00 and 17:00 (UTC)", "revenue today"],
+    ["every day at 9am, 10 biggest customers", "every day at 09:00 (UTC)", "10 biggest customers"],
+    ["every day at 9am Central revenue", "every day at 09:00 (UTC)", "Central revenue"],
+    ["every day at 9am local time: summary of tickets", "every day at 09:00 (UTC)", "summary of tickets"],
     ["give me complaints every business day @ 8am", "every weekday at 08:00 (UTC)", "complaints"],
   ])("make a digest of %s", (text, when, what) => {
     const { timing, subject } = readRequest(text);

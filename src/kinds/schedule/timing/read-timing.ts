@@ -54,7 +54,7 @@ export function readTiming(text: string, defaultZone: string): Outcome<Timing, C
     .replace(/(?<=\d[ap])\.m\.?/gi, "m");
   const [suffix = "", id, city] = ZONE.exec(tidy) ?? [];
   const named = id ?? city;
-  const zone = named ? zoneNamed(named) : defaultZone;
+  const zone = named && !/^local$/i.test(named) ? zoneNamed(named) : defaultZone;
   if (!zone)
     return unclear(`“${shorten(named ?? "", 60)}” is not a time zone. Use one like Europe/Berlin or America/New_York.`);
   const words = RESPELLINGS.reduce(

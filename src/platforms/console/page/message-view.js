@@ -51,7 +51,8 @@ export function messageView({ id, runId }, { thread, onExpectMore, onChosen }) {
       if (reply.replaces && entry !== undefined && runId === null) {
         show(reply);
         announce(reply.summary);
-        root.focus();
+        root.focus({ preventScroll: true });
+        root.firstElementChild?.scrollIntoView({ block: "nearest" });
         return;
       }
       aside.replaceChildren(
