@@ -21,7 +21,9 @@ export function explainAccess(person: Person, { settings, sources }: Config): Ac
   const rights = rightsOf(person, settings.groups);
   const membership = rights.groups.map((name) => {
     const { admin, slackGroup } = settings.groups[name] ?? {};
-    const how = slackGroup ? `which lists them or has them from the Slack user group ${slackGroup}` : "which lists them";
+    const how = slackGroup
+      ? `which lists them or has them from the Slack user group ${slackGroup}`
+      : "which lists them";
     return `In ${name}, ${how}.${admin ? " That makes them an admin." : ""}`;
   });
   const lapsed = "Slack has not confirmed all their groups lately, so those grant nothing. Start “footnote serve”.";

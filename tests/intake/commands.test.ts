@@ -19,7 +19,11 @@ it.each([
   expect(commandIn(words)).toBe(commandIn(command));
 });
 
-it.each(["show usage", "show alerts by region", "alerts last week", "change in alerts", "pin sales by month", "notes per ticket"])(
-  "leaves “%s” a question",
-  (words) => expect(commandIn(words)).toBeNull(),
-);
+it.each([
+  "show usage",
+  "show alerts by region",
+  "alerts last week",
+  "change in alerts",
+  "pin sales by month",
+  "notes per ticket",
+])("leaves “%s” a question", (words) => expect(commandIn(words)).toBeNull());

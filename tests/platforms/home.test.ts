@@ -33,7 +33,8 @@ afterEach(() => {
 
 async function inSlack(event) {
   await stage.slack.deliver(event, `${stage.url}/slack/events`, { timeoutMs: 30_000 });
-  const owed = "select from footnote.runs left join footnote.deliveries on id = run_id where state <> 'ended' or not settled";
+  const owed =
+    "select from footnote.runs left join footnote.deliveries on id = run_id where state <> 'ended' or not settled";
   await stage.slack.waitFor(async () => (await stage.services.ledger.query(owed)).length === 0);
 }
 
@@ -132,7 +133,7 @@ describe("Slack's Home tab", () => {
   });
 
   it("shows a member nothing of other people's, and a guest nothing at all", async () => {
-    const home = await homeTab("U0EMEA");
+    const home = await homeTab("U0COLLEAGUE");
     expect(home).toContain("Metrics of shop");
     expect(home).not.toMatch(/churn|SECRET|Asker|merger|payroll|For admins/i);
     expect(await homeTab("U0GUEST")).toBe("I answer only full members of this workspace.");

@@ -105,7 +105,9 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   const asked: Content = query ? { kind: "query", query, words: text } : { kind: "question", text, plain: isPlain };
   const timeless = read?.ok && !read.value.period && !read.value.time ? [NO_PERIOD] : [];
   const verified = await verifiedQueryFor(text, run);
-  const tried = verified ? await tryQuery(verified, run) : query && (await tryQuery(query, run, [...timeless, ...notes.map(unapplied)]));
+  const tried = verified
+    ? await tryQuery(verified, run)
+    : query && (await tryQuery(query, run, [...timeless, ...notes.map(unapplied)]));
   if (tried && !tried.ok) return tried;
   if (tried) {
     const about = verified && { reading: [...tried.value.reading, VERIFIED], quotes: [{ from: verified.from }] };

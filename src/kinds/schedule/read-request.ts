@@ -14,7 +14,8 @@ const ZONE = String.raw`(?:${ZONE_NAME}|ist)\b`;
 const BARE_HOUR = String.raw`\d{1,2}(?:\.\d\d|h)?(?=$|[,:;](?!\d)| (?:and|or|on|in|every|each|except|sharp|o.?clock|send|post|show|\w+ time)\b| ${ZONE})`;
 const HAS_CLOCK = new RegExp(String.raw`\b${PLAIN_CLOCK}|\bat ${BARE_HOUR}`, "i");
 const HAS_REPEAT = new RegExp(String.raw`\b${REPEATS}`, "i");
-const VERB = /^(send|post|schedule|remind|(?:dm|message|ping|update)(?= me | us ))(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
+const VERB =
+  /^(send|post|schedule|remind|(?:dm|message|ping|update)(?= me | us ))(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
 /** These open questions too, so it takes a whole timing to make a request of them. */
 const SHOW =
   /^(?:(?:show|give|get|tell)(?: me| us)?|(?:i|we)(?: want| need|['’]d like| would like)(?: to (?:get|see|receive))?) /i;
@@ -150,7 +151,8 @@ function timingLast(text: string): ScheduleRequest | null {
     .filter(({ subject }) => !HAS_REPEAT.test(subject.replace(/\b(?:for|in|of|by|per|on) (?:every|each)\b/gi, "")));
   const isOrder = verb !== undefined || noun !== "";
   const likely = splits.filter(({ timing }) => isOrder || hasTimeOfDay(timing));
-  const found = likely.find(({ timing }) => readTiming(timing, "UTC").ok) ?? likely.find(({ timing }) => isTiming(timing, text));
+  const found =
+    likely.find(({ timing }) => readTiming(timing, "UTC").ok) ?? likely.find(({ timing }) => isTiming(timing, text));
   if (found) return TIMING_BEGAN.test(found.subject) ? unsplit(text) : found;
   // "Show me the monthly report for March" asks for it once.
   if (often && (verb?.toLowerCase() === "schedule" || /digest|^(?:set|create|start)/i.test(noun)))

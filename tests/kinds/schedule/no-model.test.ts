@@ -3,7 +3,7 @@ import { startScene } from "./scene.ts";
 
 let scene: Awaited<ReturnType<typeof startScene>>;
 beforeAll(async () => {
-  scene = await startScene({ env: { ANTHROPIC_API_KEY: "" }, settings: {} });
+  scene = await startScene({ env: { ANTHROPIC_API_KEY: "", FOOTNOTE_MODEL: "" }, settings: {} });
   scene.nextChannel();
 });
 afterAll(() => scene.close());

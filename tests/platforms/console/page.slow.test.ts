@@ -110,7 +110,10 @@ describe.skipIf(!hasChromium)("the console in Chromium", { timeout: 180_000 }, (
     await button("Most revenue").click();
     await expectText(".claims", "USA led");
     expect(installation.model.requests.at(-1).firstUserText).toContain("Most revenue");
-    expect([await page.locator(".bubble").allInnerTexts(), await focused()]).toEqual([["Who is best?", "Most revenue"], "Question"]);
+    expect([await page.locator(".bubble").allInnerTexts(), await focused()]).toEqual([
+      ["Who is best?", "Most revenue"],
+      "Question",
+    ]);
   });
 
   it("puts a file under its own answer, keeps a thumb through a reload, and keeps a question that is too long", async () => {

@@ -193,7 +193,10 @@ export function createEvents(workspace: Workspace) {
         ]);
       const token = randomUUID().replaceAll("-", "");
       // Nobody else can see a private reply, so their press is of a copy.
-      workspace.responseUrls.set(token, ephemeral && message.user !== user ? { ...structuredClone(message), user } : message);
+      workspace.responseUrls.set(
+        token,
+        ephemeral && message.user !== user ? { ...structuredClone(message), user } : message,
+      );
       const payload = {
         type: "block_actions",
         response_url: `${workspace.origin}/actions/${token}`,
