@@ -1,5 +1,5 @@
 import { listOf, shorten } from "../core/text.ts";
-import { alwaysInWords, fieldInWords } from "../semantic/model/definitions.ts";
+import { alwaysInWords, fieldInWords, inWords } from "../semantic/model/definitions.ts";
 import type { Dimension, Field, Measure, SemanticModel } from "../semantic/model/model.ts";
 import { toOneRoutes } from "../semantic/model/routes.ts";
 import { isDate } from "./lexicon/things.ts";
@@ -39,10 +39,11 @@ function ofMeasure(measure: Measure, model: SemanticModel): string[] {
     tables.some((own) => toOneRoutes(model, own, table).length > 0) ? (alwaysInWords(table) ?? []) : [],
   );
   const splits = namesOf(groupsIn(model).filter((dimension) => reachOf(model, [measure], dimension) === "one"));
+  const hasWords = measure.kind === "derived" || !measure.sql || inWords(measure.sql) !== null;
   const time = ownDate(model, [measure]) ? ["over time"] : [];
   const ways = [...time, ...(splits.length > 0 ? [`by ${some(splits, "or")}`] : [])];
   return [
-    ...(measure.description ? [`It is worked out as: ${fieldInWords({ ...measure, description: null })}`] : []),
+    ...(measure.description && hasWords ? [`It is worked out as: ${fieldInWords({ ...measure, description: null })}`] : []),
     ...always,
     ...(measure.draft ? ["This definition is a draft, which nobody has confirmed"] : []),
     ...(ways.length > 0 ? [`It can be shown ${ways.join(", and ")}`] : []),

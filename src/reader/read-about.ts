@@ -1,7 +1,6 @@
 import type { Field, SemanticModel } from "../semantic/model/model.ts";
 import { fieldOf } from "./lexicon/field-phrases.ts";
 import { findTerms } from "./lexicon/find-terms.ts";
-import type { KnownValues } from "./lexicon/value-phrases.ts";
 import { root } from "./text/inflect.ts";
 import { keysOf, keysOfName, wordsOf } from "./text/words.ts";
 
@@ -52,13 +51,12 @@ const THIS = /^(?:this|that|it|these|those|they)(?: (?:number|figure|metric)s?)?
 
 interface Scope {
   readonly model: SemanticModel | null;
-  readonly values: KnownValues;
   /** The measures of the thread's last answer. */
   readonly measured: readonly string[];
 }
 
 /** Null unless the whole question is one of these. */
-export function readAbout(text: string, { model, values, measured }: Scope): About | null {
+export function readAbout(text: string, { model, measured }: Scope): About | null {
   const said = text.length > MOST_CHARACTERS ? "" : keysOf(text).join(" ").replace(COURTESY, "");
   if (OVERVIEW.some((frame) => frame.test(said))) return { about: [], follows: false };
   if (!model) return null;
@@ -69,12 +67,12 @@ export function readAbout(text: string, { model, values, measured }: Scope): Abo
   const word = subjectIn(MEANING);
   if (word && THIS.test(word)) return measured.length > 0 ? { about: measured, follows: true } : null;
   if (word) {
-    const fields = [fieldsCalled(word, model, new Map()), fieldsWith(word, model), fieldsCalled(word, model, values)];
-    return about(fields.find(({ length }) => length > 0) ?? []) ?? { about: [asTyped(word, text)], follows: false };
+    const fields = about(fieldsCalled(word, model)) ?? about(fieldsWith(word, model));
+    return fields ?? { about: [asTyped(word, text)], follows: false };
   }
-  const listed = fieldsCalled(subjectIn(OF_A_DIMENSION) ?? "", model, new Map());
+  const listed = fieldsCalled(subjectIn(OF_A_DIMENSION) ?? "", model);
   return (
-    about(fieldsCalled(subjectIn([OF_A_FIELD]) ?? "", model, new Map())) ??
+    about(fieldsCalled(subjectIn([OF_A_FIELD]) ?? "", model)) ??
     about(listed.filter((field) => field.kind === "dimension" && field.values))
   );
 }
@@ -87,11 +85,10 @@ function asTyped(keys: string, text: string): string {
     .join(" ");
 }
 
-/** A value stands for its dimension. */
-function fieldsCalled(words: string, model: SemanticModel, values: KnownValues): Field[] {
+function fieldsCalled(words: string, model: SemanticModel): Field[] {
   const all = wordsOf(words);
   const senses =
-    findTerms(words, all, model, values).find(({ from, to }) => from === 0 && to === all.length)?.senses ?? [];
+    findTerms(words, all, model, new Map()).find(({ from, to }) => from === 0 && to === all.length)?.senses ?? [];
   const named = senses.filter((sense) => "fit" in sense && sense.fit === "named");
   return [...new Set((named.length > 0 ? named : senses).flatMap((sense) => fieldOf(sense) ?? []))];
 }

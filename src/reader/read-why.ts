@@ -12,6 +12,7 @@ import { namesMeasure } from "./lexicon/find-terms.ts";
 import { ownDate, spanOf } from "./meaning/dates.ts";
 import { periodOver } from "./meaning/move-period.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
+import { areClosing } from "./meaning/reach.ts";
 import { readSpec } from "./meaning/read-spec.ts";
 import { measuresOf, NOTHING, type Request, type Setting } from "./meaning/request.ts";
 import { ALONE, LEANS_ON_THE_UNKNOWN, type Thread } from "./meaning/weigh.ts";
@@ -30,6 +31,7 @@ const MOST_FRAMES = 4;
 const MOST_CHARACTERS = 400;
 const REFERS_BACK = /^(?:it|that|they|this(?! (?:week|month|quarter|year)))\b/i;
 const LIKELY_PERIODS = ["last_month", "this_month", "last_week"];
+const NO_PERIOD = "In which period? I compare it with the one before.";
 const ONE_MEASURE = "I can say where one measure changed between two periods. Name the measure and the period.";
 
 function failure(message: string, code: Failure["code"] = "NOT_PLAIN", options: string[] = []): Failure {
@@ -63,14 +65,23 @@ function readFrame({ rest, premise }: WhyFrame, setting: Setting, thread: Thread
     : figure.ok && fragment !== ""
       ? attempt(fragment, setting, { previous: figure.value.spec, inThread: true })
       : figure;
-  if (!read.ok) return { ...read, options: whyQuestions(read.instead, premise, setting) };
+  if (!read.ok) {
+    const options = whyQuestions(read.instead, premise, setting);
+    const [only, other] = read.instead;
+    return only && !other && !only.period && options.length > 0 ? failure(NO_PERIOD, "AMBIGUOUS", options) : { ...read, options };
+  }
   return asWhy({ ...read.value, follows: !isWhole }, premise, rest, setting);
 }
 
 /** After a why, "only West" asks why again, and "by channel" sets each channel against the period before. */
 export function afterWhy(text: string, setting: Setting, thread: Thread): Accepted<Reading> | Failure {
   const read = attempt(text, setting, thread);
-  if (!read.ok || !read.value.follows) return read;
+  if (!read.ok) {
+    const isFragment = !namesMeasure(text, setting.model) && read.instead.every(({ ranking }) => !ranking);
+    const options = isFragment ? whyQuestions(read.instead, null, setting) : [];
+    return options.length > 0 ? { ...read, options } : read;
+  }
+  if (!read.value.follows) return read;
   if (isOneFigure(read.value)) return asWhy(read.value, null, "vs", setting);
   const { shift, time, ranking } = read.value;
   const compared = shift || time || ranking ? read : attempt(`${text}, vs the previous period`, setting, thread);
@@ -83,8 +94,10 @@ function figuresIn(
   { model, calendar }: Setting,
 ): Request[] {
   const isTrend = grain !== null && grain !== "any" && grain !== "hour" && !fiscal;
-  const end = spanOf(period, calendar)?.to ?? calendar.now;
-  const to = isTrend && startOf(end < calendar.now ? end : calendar.now, grain, calendar.weekStart);
+  const end = spanOf(period, calendar)?.to;
+  // A balance is whole on any day, so its latest step is the one that is running.
+  const now = isTrend && areClosing(measuresOf({ metrics })) ? calendar.now.plus({ [grain]: 1 }) : calendar.now;
+  const to = isTrend && startOf(end && end < now ? end : now, grain, calendar.weekStart);
   const latest = to && isTrend ? periodOver(to.minus({ [grain]: 1 }), to) : period;
   const own = ownDate(model, measuresOf({ metrics }))?.date;
   return metrics.map((metric) => ({
@@ -130,7 +143,7 @@ function asWhy(reading: Reading, premise: Premise, said: string, setting: Settin
   if (!figures[0] || !request || !isOneFigure(reading)) return failure(ONE_MEASURE);
   if (!period || !date)
     return failure(
-      "In which period? I compare it with the one before.",
+      NO_PERIOD,
       "AMBIGUOUS",
       whyQuestions([request], premise, setting),
     );

@@ -4,13 +4,15 @@ import { namesMeasure } from "./lexicon/find-terms.ts";
 import { keysOf, SMALL_WORDS, wordSet } from "./text/words.ts";
 
 const QUESTION_WORD = /^(?:(?:what|how)(?! about)|who|which|when|where|why|list|count)\b/;
+const POINTS_BACK = /\b(?:one|ones|that|those|it|them)\b/;
 const FILLERS = wordSet(", one please yes mean meant use using thanks");
 const AGREES = /^(?:yes|yeah|yep|y|sure|ok|okay|right|correct)(?: ,)?(?: please)?$/;
 const ORDINALS = ["first", "second", "third", "fourth"];
 
 /** Whether words that could not be read were meant as a question of their own, and not as a change to an earlier one. */
 export function soundsWhole(text: string, model: SemanticModel | null): boolean {
-  return QUESTION_WORD.test(keysOf(text).join(" ")) || (model !== null && namesMeasure(text, model));
+  const said = keysOf(text).join(" ");
+  return (QUESTION_WORD.test(said) && !POINTS_BACK.test(said)) || (model !== null && namesMeasure(text, model));
 }
 
 const tellingIn = (text: string) => keysOf(text).filter((key) => !SMALL_WORDS.has(key) && !FILLERS.has(key));

@@ -16,6 +16,7 @@ it.each([
   ["Why did revenue change in March 2025?", "Revenue 2025-03"],
   ["why is revenue down in France this month", "Revenue this_month France fell"],
   ["why have orders gone up so much this year?", "Orders this_year rose"],
+  ["orders were down last week, why?", "Orders last_week fell"],
   ["how come sales fell last week", "Revenue last_week fell"],
   ["what drove the increase in refunds last quarter?", "Refunds last_quarter rose"],
   ["explain the drop in late rate in Q1 2025", "Late Rate 2025-Q1 fell"],

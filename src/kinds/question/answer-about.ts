@@ -4,37 +4,39 @@ import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import { shorten } from "../../core/text.ts";
+import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { type About, readAbout } from "../../reader/read-about.ts";
 import { readQuestion } from "../../reader/read-question.ts";
 import { suggestQuestions } from "../../reader/suggest-questions.ts";
 import { capitalised, inSentence } from "../../reader/text/words.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { asChoice } from "./decline.ts";
-import { readerContext, threadOf } from "./read-in-thread.ts";
+import { isMeasure, threadOf } from "./read-in-thread.ts";
 
 const MOST_OFFERS = 4;
 
-/** Null unless the question asks what something means, or what there is to ask. */
-export async function aboutIn(run: RunWithSource): Promise<About | null> {
-  const { semantics, command } = run;
-  if (!semantics) return readAbout(command.question, { model: null, values: new Map(), measured: [] });
-  const [{ model, values }, history] = await Promise.all([readerContext(semantics), run.history()]);
-  const shown = threadOf(history, model).previous?.projections?.map(({ field }) => field) ?? [];
-  const measured = [...new Set(shown)].filter((name) => (model.fields.get(name)?.kind ?? "dimension") !== "dimension");
-  return readAbout(command.question, { model, values, measured });
+/** Null unless the question asks what something means, or what there is to ask. A word that no field has is a model's to explain. */
+export async function aboutIn(run: RunWithSource): Promise<About | Stop | null> {
+  const { semantics, command, note } = run;
+  if (!semantics) return readAbout(command.question, { model: null, measured: [] });
+  const { model } = semantics;
+  const shown = threadOf(await run.history(), model).previous?.projections?.map(({ field }) => field) ?? [];
+  const measured = [...new Set(shown)].filter((name) => isMeasure(model, name));
+  const read = readAbout(command.question, { model, measured });
+  const word = read?.about.find((name) => !model.fields.has(name));
+  if (word === undefined) return read;
+  if (command.model) return null;
+  if (note && notesMentioning(note, { terms: [word] }).length > 0) return read;
+  const message = `No metric or note defines “${shorten(word, 60)}”.`;
+  return { reason: "declined", message, choices: [asChoice("What can I ask?")] };
 }
 
 /** Reports the definitions, as a model would, and offers the figures. */
 export async function answerAbout({ about, follows }: About, run: RunWithSource): Promise<Stop> {
   const facts = about.length > 0 ? about.map((name) => ({ kind: "definition", name })) : [{ kind: "definition" }];
-  const undefinedWord: Stop = {
-    reason: "declined",
-    message: `No metric or note defines “${shorten(about[0] ?? "", 60)}”.`,
-    choices: [asChoice("What can I ask?")],
-  };
   const speak: Speaker = async (context) =>
     eventsOf(context.journal.state(), "tool-replied").length > 0
-      ? undefinedWord
+      ? { reason: "declined", message: "I have no definitions that I may show you here." }
       : sayCalls([{ name: "compose_report", input: { facts } }], context);
   const stop = await runLoop(run, speak, toolsOf(run));
   return stop.reason === "reported" && !follows ? { ...stop, choices: offersAfter(about, run).map(asChoice) } : stop;
@@ -46,7 +48,7 @@ function offersAfter(about: readonly string[], { semantics, command }: RunWithSo
   const { model } = semantics;
   const context = { ...semantics.context, model, values: new Map(), recent: command.madeUp };
   if (about.length === 0) return suggestQuestions(context, MOST_OFFERS);
-  const measures = about.filter((name) => (model.fields.get(name)?.kind ?? "dimension") !== "dimension");
+  const measures = about.filter((name) => isMeasure(model, name));
   const readable = (questions: readonly string[]) =>
     questions.filter((question) => readQuestion(question, { ...context, previous: null, inThread: true }).ok);
   return measures

@@ -2,7 +2,7 @@ import type { Semantics } from "../../agent/context.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
 import { thingOf } from "../../reader/lexicon/things.ts";
 import { ALONE, type Thread } from "../../reader/meaning/weigh.ts";
-import { type Pass, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
+import { type Pass, type QuestionContext, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { completions, optionNamed, soundsWhole } from "../../reader/replies.ts";
@@ -15,15 +15,17 @@ import type { SemanticModel } from "../../semantic/model/model.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { listedDimensions } from "../../semantic/values.ts";
 
-const AFTER_A_DECLINE =
-  "I could not answer your last question, so I cannot tell what that builds on. This would follow the answer before it:";
+const AFTER_A_DECLINE = "I could not answer your last question. Do you mean the one before it, like this?";
 
 /** A capital or a long number within the sentence. Each look-up may scan a table, so most unknown words get none. */
 const LOOKS_LIKE_A_NAME = /\s(?:\p{Lu}\p{L}|(?!(?:19|20)\d\d\b)\d{3})/u;
 
 /** Reads a question, and again if its unknown words turn out to be values that are not listed. */
 export async function readPlainly(text: string, semantics: Semantics, thread = ALONE) {
-  const listed = { ...(await readerContext(semantics)), ...thread };
+  return readIn(text, semantics, { ...(await readerContext(semantics)), ...thread });
+}
+
+async function readIn(text: string, semantics: Semantics, listed: QuestionContext) {
   const first = readQuestion(text, listed);
   const sought = first.ok ? null : soughtIn(text, first.unknown);
   const unlisted = listedDimensions(semantics.model).flatMap(({ name, type }) =>
@@ -57,12 +59,16 @@ export async function readerContext(semantics: Semantics): Promise<ReaderContext
   };
 }
 
+export function isMeasure({ fields }: SemanticModel, name: string): boolean {
+  return fields.has(name) && fields.get(name)?.kind !== "dimension";
+}
+
 /** What a fragment builds on: the last answer or, where another measure has been defined since, that measure. */
 export function threadOf({ latest, defined }: ThreadHistory, model: SemanticModel): Thread {
   const reading = latest?.reading as Reading | undefined;
   const wasWhy = reading !== undefined && asksWhy(reading);
   const previous = querySpecSchema.safeParse(wasWhy ? reading.spec : latest?.spec).data ?? null;
-  const [measure, other] = defined.filter((name) => (model.fields.get(name)?.kind ?? "dimension") !== "dimension");
+  const [measure, other] = defined.filter((name) => isMeasure(model, name));
   if (measure && !previous?.projections?.some(({ field }) => defined.includes(field)))
     return { previous: other ? null : { projections: [{ field: measure }] }, inThread: true };
   const kept = reading && { shown: reading.shown, order: reading.order ?? null };
@@ -75,19 +81,21 @@ export function threadOf({ latest, defined }: ThreadHistory, model: SemanticMode
  */
 export async function readInThread(run: RunWithSource, semantics: Semantics) {
   const { question, asker } = run.command;
-  const thread = threadOf(await run.history(), semantics.model);
-  const read = async (asked: string) => ({ ...(await readPlainly(asked, semantics, thread)), asked });
-  const own = await read(question);
-  const isWhole = (await readPlainly(question, semantics, { previous: null, inThread: true })).read.ok;
-  if (isWhole) return own;
+  const known = await readerContext(semantics);
+  const read = async (asked: string, thread: Thread) => ({ ...(await readIn(asked, semantics, { ...known, ...thread })), asked });
+  // After an answer that cannot be built on, only a whole question can be read.
+  const whole = await read(question, { previous: null, inThread: true });
+  if (whole.read.ok) return whole;
 
+  const thread = threadOf(await run.history(), semantics.model);
+  const own = await read(question, thread);
   const [last] = await runsFrom(endedRunsIn(run.session, { thread: run.thread, withEvent: "ended", most: 1 }));
   const open = await declineAwaiting(run.session, last, asker.id);
   if (!open) return own;
   const { unsettled, choices = [] } = open.state.ending ?? {};
   const chosen = unsettled && optionNamed(question, choices);
   for (const asked of chosen ? [chosen.question] : unsettled ? completions(unsettled, question) : []) {
-    const settled = await read(asked);
+    const settled = await read(asked, thread);
     if (settled.read.ok) return settled;
   }
 

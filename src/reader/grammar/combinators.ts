@@ -117,6 +117,11 @@ export function before<Value>(parser: Parser<Value>, pattern: string): Parser<Va
   return map(sequence(parser, say(pattern)), ([value]) => value);
 }
 
+/** Only where no word follows. */
+export function last<Value>(parser: Parser<Value>): Parser<Value> {
+  return (input, at) => parser(input, at).filter(({ next }) => input.words.slice(next).every(({ key }) => key === ","));
+}
+
 /** For a rule that many others begin with: it is tried once at each word. */
 export function shared<Value>(parser: Parser<Value>): Parser<Value> {
   const matchesIn = memoise<Input, Map<number, readonly Match<Value>[]>>(() => new Map());

@@ -14,8 +14,8 @@ const follows = (how: "change" | "add", ...patterns: string[]): Parser<Clause[]>
 /** What may come before the question itself, in any number. */
 export const openingRule: Parser<Clause[]> = either(
   nothing(
-    ",|hi|hey|hello|ok|okay|so|please|pls|thanks|thank you|great|quick question|good (morning|afternoon)",
-    "actually|sorry|no|i (mean|meant)",
+    ",|hi|hey|hello|ok|okay|so|please|pls|thanks|thank you|great|quick question|[good] (morning|afternoon)",
+    "actually|put|sorry|no|i (mean|meant)",
   ),
   marks(
     "asks",
@@ -33,7 +33,7 @@ export const openingRule: Parser<Clause[]> = either(
   follows(
     "change",
     "now|and|but|then|just|(what|how) about|[do] [the] same [thing] [but]|(show|do|make|put|turn) (that|it|this)",
-    "(what|how) (is|was|does|did) (that|it|this)|(switch|change) [that|it|this] to|back to",
+    "(what|how) (is|was|does|did) (that|it|this)|(switch|change) [that|it|this] to|[go] back to",
   ),
   map(say("(plot|chart|graph|draw) (that|it|this)"), () => [
     { kind: "follows", how: "change" },
@@ -43,14 +43,14 @@ export const openingRule: Parser<Clause[]> = either(
     { kind: "asks" },
     { kind: "baseline", baseline: { kind: "unsaid" } },
   ]),
-  follows("add", "also|add|include|(break|split) (that|it|this)"),
+  follows("add", "also|add|include|(put|bring) back|(break|split) (that|it|this)"),
 );
 
 /** What may come after it. */
 export const closingRule: Parser<Clause[]> = either(
   nothing(",|please|pls|thanks|thank you|thx|for me"),
   follows("change", "instead|then|again"),
-  follows("add", "too|as well"),
+  follows("add", "too|as well|back [in]"),
 );
 
 const LIGHT = "have|has|had|get|got|make|made|generate|generated|(bring|brought) in|earn|earned|see|saw|placed";

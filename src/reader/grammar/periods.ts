@@ -105,10 +105,18 @@ const absolute = either(
   interpret(partOfYear, (part, input) => yearsFor(part, input).map((inYear) => `${inYear}-${part}`)),
 );
 
+/** How a spec names one of each. */
+export const NAME_FORMATS = { day: "yyyy-MM-dd", month: "yyyy-MM", quarter: "yyyy-'Q'q", year: "yyyy" } as const;
+
 const ROLLING: Record<Shift, string> = { week: "last_7d", month: "last_30d", quarter: "last_3m", year: "last_12m" };
 
 const relative = either<string>(
   say("today|yesterday"),
+  // "One month ago" is a step back from the last answer's period.
+  interpret(
+    sequence(count, meanings({ "days ago": "day", "months ago": "month", "quarters ago": "quarter", "years ago": "year" })),
+    ([back, name], { calendar }) => (back > 1 ? [calendar.now.minus({ [name]: back }).toFormat(NAME_FORMATS[name])] : []),
+  ),
   relativeFiscal,
   map(after("(this|[the] current) [calendar]", unit), (name) => `this_${name}`),
   map(after("last|[the] last (full|whole|complete|calendar)", unit), (name) => `last_${name}`),

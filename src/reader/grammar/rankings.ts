@@ -1,7 +1,7 @@
 import { thingOf } from "../lexicon/things.ts";
 import { isPlural } from "../text/inflect.ts";
 import type { Axis, Clause, Direction } from "./clause.ts";
-import { after, either, interpret, map, meanings, optional, type Parser, say, sequence } from "./combinators.ts";
+import { after, either, interpret, last, map, meanings, optional, type Parser, say, sequence } from "./combinators.ts";
 import { adjectives } from "./filters.ts";
 import { axis } from "./groups.ts";
 import { count } from "./mentions.ts";
@@ -84,6 +84,19 @@ export const rankingRule: Parser<Clause[]> = either<Clause[]>(
     { kind: "ranked", axis: null, count: size, top: true },
     towards(direction),
   ]),
+  // "And the worst?" and "which region?" say no more, and so can only be about the last answer.
+  last(
+    map(after("[which [one] (is|was)] [the]", adjective), (direction) => [
+      { kind: "ranked", axis: null, count: "some", top: true },
+      towards(direction),
+    ]),
+  ),
+  last(
+    map(after("[in|for] which|what were the", axis), (found) => [
+      { kind: "follows", how: "change" },
+      { kind: "group", axis: found, each: false },
+    ]),
+  ),
   // "Which region", "the 5 products", "rank regions": a criterion must follow.
   map(
     sequence(after("[[in] which|what|the|rank|rank the|rank our]", optional(count)), adjectives, members),

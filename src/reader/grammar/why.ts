@@ -36,7 +36,8 @@ const keysIn = (words: readonly Word[]) => `${words.map(({ key }) => key).join("
 
 /** Null unless it opens by asking why. A field's name may hold such a verb too, so each one gives a frame. */
 export function whyFrames(question: string): WhyFrame[] | null {
-  const text = tidy(question);
+  // "Orders are down, why?" But "ok, why?" is bare.
+  const text = tidy(question).replace(/^(.+ .*\w)[,.:;]\s*why[\s?!]*$/i, "why $1");
   const all = wordsOf(text);
   if (BARE.test(keysIn(all))) return [{ rest: "it", premise: null }];
   const [opening] = OPENING.exec(keysIn(all)) ?? OPENING_OF_A_NOUN.exec(keysIn(all)) ?? [];

@@ -80,13 +80,15 @@ function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Set
   if (isUnchanged) return [impossible("I found no question in that.")];
   return withAxes(changed, said, adds, sketch)
     .flatMap((request) => withFilters(request, said, sketch))
-    .map((request) => (said.grain && !said.period ? withRoomForTrend(request, setting) : request));
+    .map((request) => (said.grain && !said.period && !isObjection(request) ? withRoomForTrend(request, setting) : request));
 }
 
 function withAxes(request: Request, said: Request, adds: boolean, { one }: Sketch): Request[] {
   const { groups, grain, cycle, ranking } = said;
-  if (ranking && !one("ranked")?.axis)
-    return [{ ...request, ranking: { ...ranking, of: request.groups[0] ?? "time" } }];
+  if (ranking && !one("ranked")?.axis) {
+    const count = one("ranked")?.count === "some" && request.ranking ? request.ranking.count : ranking.count;
+    return [{ ...request, ranking: { ...ranking, count, of: request.groups[0] ?? "time" } }];
+  }
   if (groups.length === 0 && !grain && !cycle) return [request];
   const added = {
     ...request,
@@ -115,18 +117,28 @@ function withAxes(request: Request, said: Request, adds: boolean, { one }: Sketc
   return isTime && request.grain ? [{ ...replaced, groups: request.groups, share: request.share }] : [replaced];
 }
 
-function withFilters(request: Request, said: Request, { all, one }: Sketch): Request[] {
+function withFilters(request: Request, said: Request, { all, one }: Sketch): (Request | Objection)[] {
   if (said.filters.length === 0) return [request];
-  const adds = all("follows").some(({ how }) => how === "add");
+  // "France too" and "compare with France" bring a member in beside those that are there.
+  const hasAxis = said.groups.length > 0 || said.grain !== null;
+  const isBeside = one("spread") !== undefined && !hasAxis && said.filters.every(({ values }) => values.length === 1);
+  const adds = isBeside || all("follows").some(({ how }) => how === "add");
   const isSaid = ({ dimension }: ValueFilter) => said.filters.some((filter) => filter.dimension === dimension);
   const kept = request.filters.filter((filter) => !isSaid(filter));
-  const filters = said.filters.map((filter) =>
-    merged(
-      request.filters.find(({ dimension }) => dimension === filter.dimension),
-      filter,
-      adds,
-    ),
-  );
+  const filters = said.filters
+    .map((filter) =>
+      merged(
+        request.filters.find(({ dimension }) => dimension === filter.dimension),
+        filter,
+        adds,
+      ),
+    )
+    .filter(({ values }) => values.length > 0);
+  const [brought] = said.filters.filter(({ negated }) => !negated);
+  if (adds && brought && !hasAxis && !one("metrics") && !request.filters.some(isSaid) && !all("filter")[0]?.only) {
+    const split = { ...request, groups: [brought.dimension], ranking: null };
+    return [doubtful("The last answer includes that already.", [split, { ...request, filters: [...kept, ...filters] }])];
+  }
   const [only, second] = filters;
   if (request.share && only && !second && !only.negated && request.groups.includes(only.dimension))
     return [{ ...request, part: only }];
@@ -145,10 +157,10 @@ function merged(before: ValueFilter | undefined, now: ValueFilter, adds: boolean
   if (!before) return now;
   if (before.negated === now.negated)
     return now.negated || adds ? { ...now, values: [...new Set([...before.values, ...now.values])] } : now;
-  if (!now.negated) return now;
+  if (!now.negated && !adds) return now;
   const named = new Set(now.values.map((value) => String(value).toLowerCase()));
   const left = before.values.filter((value) => !named.has(String(value).toLowerCase()));
-  return left.length > 0 ? { ...before, values: left } : now;
+  return left.length > 0 || before.negated ? { ...before, values: left } : now;
 }
 
 /** After "revenue last month", "now by month" asks for more than that one month. */

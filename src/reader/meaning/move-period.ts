@@ -1,5 +1,6 @@
 import { type Calendar, periodNamed, type WallTime } from "../../semantic/spec/periods.ts";
 import type { Baseline, Period } from "../grammar/clause.ts";
+import { NAME_FORMATS } from "../grammar/periods.ts";
 import { spanOf } from "./dates.ts";
 import type { Request } from "./request.ts";
 import { isFiscalPeriod } from "./settle-fiscal.ts";
@@ -8,12 +9,11 @@ const UNITS = { d: "day", w: "week", m: "month", q: "quarter", y: "year" } as co
 
 /** A stretch of whole days by the shortest name that it has. */
 export function periodOver(from: WallTime, to: WallTime): Period {
-  const formats = { day: "yyyy-MM-dd", month: "yyyy-MM", quarter: "yyyy-'Q'q", year: "yyyy" } as const;
   const unit = (["day", "month", "quarter", "year"] as const).find(
     (each) => from.equals(from.startOf(each)) && to.equals(from.plus({ [each]: 1 })),
   );
-  if (unit) return { kind: "in", name: from.toFormat(formats[unit]) };
-  const format = formats[from.day === 1 && to.day === 1 ? "month" : "day"];
+  if (unit) return { kind: "in", name: from.toFormat(NAME_FORMATS[unit]) };
+  const format = NAME_FORMATS[from.day === 1 && to.day === 1 ? "month" : "day"];
   return { kind: "between", name: from.toFormat(format), last: to.minus({ day: 1 }).toFormat(format) };
 }
 

@@ -5,7 +5,7 @@ import { counts, headOf, isUnqualified, thingOf } from "../lexicon/things.ts";
 import { phraseKey } from "../text/inflect.ts";
 import { keysOfName } from "../text/words.ts";
 import { ofItsKind } from "./choose-fields.ts";
-import { aggregatesOf, isBorrowed, reachOf } from "./reach.ts";
+import { aggregatesOf, areClosing, isBorrowed, reachOf } from "./reach.ts";
 import {
   dimensionsOf,
   doubtful,
@@ -59,7 +59,10 @@ function withOtherMeasures(request: Request, setting: Setting): Request[] {
   const [money, others] = [1, 0].map((kind) =>
     visibleMeasures(setting).filter((measure) => isMoney(measure) === kind && suits(measure)),
   );
-  return [...(money ?? []).slice(0, 1), ...(others ?? []), ...(money ?? []).slice(1)]
+  const [takings = [], level = []] = [false, true].map((isLevel) =>
+    (money ?? []).filter((measure) => areClosing([measure]) === isLevel).slice(0, 1),
+  );
+  return [...new Set([...takings, ...level, ...(others ?? []), ...(money ?? [])])]
     .slice(0, MOST_OFFERED)
     .map((measure) => ({ ...request, metrics: [metricOf(measure)] }));
 }
