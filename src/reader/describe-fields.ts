@@ -43,7 +43,9 @@ function ofMeasure(measure: Measure, model: SemanticModel): string[] {
   const time = ownDate(model, [measure]) ? ["over time"] : [];
   const ways = [...time, ...(splits.length > 0 ? [`by ${some(splits, "or")}`] : [])];
   return [
-    ...(measure.description && hasWords ? [`It is worked out as: ${fieldInWords({ ...measure, description: null })}`] : []),
+    ...(measure.description && hasWords
+      ? [`It is worked out as: ${fieldInWords({ ...measure, description: null })}`]
+      : []),
     ...always,
     ...(measure.draft ? ["This definition is a draft, which nobody has confirmed"] : []),
     ...(ways.length > 0 ? [`It can be shown ${ways.join(", and ")}`] : []),

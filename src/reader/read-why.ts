@@ -68,7 +68,9 @@ function readFrame({ rest, premise }: WhyFrame, setting: Setting, thread: Thread
   if (!read.ok) {
     const options = whyQuestions(read.instead, premise, setting);
     const [only, other] = read.instead;
-    return only && !other && !only.period && options.length > 0 ? failure(NO_PERIOD, "AMBIGUOUS", options) : { ...read, options };
+    return only && !other && !only.period && options.length > 0
+      ? failure(NO_PERIOD, "AMBIGUOUS", options)
+      : { ...read, options };
   }
   return asWhy({ ...read.value, follows: !isWhole }, premise, rest, setting);
 }
@@ -141,12 +143,7 @@ function asWhy(reading: Reading, premise: Premise, said: string, setting: Settin
   const { figures, period, date, spec } = reading;
   const request = readSpec(spec, setting);
   if (!figures[0] || !request || !isOneFigure(reading)) return failure(ONE_MEASURE);
-  if (!period || !date)
-    return failure(
-      NO_PERIOD,
-      "AMBIGUOUS",
-      whyQuestions([request], premise, setting),
-    );
+  if (!period || !date) return failure(NO_PERIOD, "AMBIGUOUS", whyQuestions([request], premise, setting));
   const periods = periodsOf(reading, said, setting);
   if (!periods)
     return failure("I cannot tell which two periods to compare. Name one, such as last month or March 2025.");

@@ -67,11 +67,11 @@ export async function define(name: string, w: Writer, run: AgentContext): Promis
   return refuse("NAME_NOT_IN_SCHEMA", `The catalogue has no ${JSON.stringify(shorten(name, 100))}. ${remedy}`);
 }
 
-/** Only the definition itself is worded in every language. */
+/** The definition alone is worded in every language, and is enough beside figures. */
 async function fieldTexts(field: Field, semantics: Semantics, w: Writer, run: AgentContext): Promise<string[]> {
   const { model, context } = semantics;
   const definition = w.say.definition(field.name, w.label(fieldInWords(field), LONGEST_COMMENT));
-  if (!isEnglish(w.language)) return [definition];
+  if (!isEnglish(w.language) || run.journal.state().presentation) return [definition];
   const values = isOpenToAll(model, field.name, context) ? await semantics.values([field.name]) : null;
   const [details, notes] = [
     detailsOf(field, model, values?.get(field.name)),

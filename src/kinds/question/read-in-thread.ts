@@ -82,7 +82,10 @@ export function threadOf({ latest, defined }: ThreadHistory, model: SemanticMode
 export async function readInThread(run: RunWithSource, semantics: Semantics) {
   const { question, asker } = run.command;
   const known = await readerContext(semantics);
-  const read = async (asked: string, thread: Thread) => ({ ...(await readIn(asked, semantics, { ...known, ...thread })), asked });
+  const read = async (asked: string, thread: Thread) => ({
+    ...(await readIn(asked, semantics, { ...known, ...thread })),
+    asked,
+  });
   // After an answer that cannot be built on, only a whole question can be read.
   const whole = await read(question, { previous: null, inThread: true });
   if (whole.read.ok) return whole;

@@ -114,8 +114,12 @@ const relative = either<string>(
   say("today|yesterday"),
   // "One month ago" is a step back from the last answer's period.
   interpret(
-    sequence(count, meanings({ "days ago": "day", "months ago": "month", "quarters ago": "quarter", "years ago": "year" })),
-    ([back, name], { calendar }) => (back > 1 ? [calendar.now.minus({ [name]: back }).toFormat(NAME_FORMATS[name])] : []),
+    sequence(
+      count,
+      meanings({ "days ago": "day", "months ago": "month", "quarters ago": "quarter", "years ago": "year" }),
+    ),
+    ([back, name], { calendar }) =>
+      back > 1 ? [calendar.now.minus({ [name]: back }).toFormat(NAME_FORMATS[name])] : [],
   ),
   relativeFiscal,
   map(after("(this|[the] current) [calendar]", unit), (name) => `this_${name}`),

@@ -80,7 +80,9 @@ function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Set
   if (isUnchanged) return [impossible("I found no question in that.")];
   return withAxes(changed, said, adds, sketch)
     .flatMap((request) => withFilters(request, said, sketch))
-    .map((request) => (said.grain && !said.period && !isObjection(request) ? withRoomForTrend(request, setting) : request));
+    .map((request) =>
+      said.grain && !said.period && !isObjection(request) ? withRoomForTrend(request, setting) : request,
+    );
 }
 
 function withAxes(request: Request, said: Request, adds: boolean, { one }: Sketch): Request[] {
@@ -137,7 +139,9 @@ function withFilters(request: Request, said: Request, { all, one }: Sketch): (Re
   const [brought] = said.filters.filter(({ negated }) => !negated);
   if (adds && brought && !hasAxis && !one("metrics") && !request.filters.some(isSaid) && !all("filter")[0]?.only) {
     const split = { ...request, groups: [brought.dimension], ranking: null };
-    return [doubtful("The last answer includes that already.", [split, { ...request, filters: [...kept, ...filters] }])];
+    return [
+      doubtful("The last answer includes that already.", [split, { ...request, filters: [...kept, ...filters] }]),
+    ];
   }
   const [only, second] = filters;
   if (request.share && only && !second && !only.negated && request.groups.includes(only.dimension))
