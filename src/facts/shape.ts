@@ -99,8 +99,8 @@ export type Filter =
       /** It drops groups, after they were added up. */
       readonly ofGroups?: boolean;
     }
-  /** One that takes more than a few words to say. */
-  | { readonly test: "other"; readonly ofGroups?: boolean };
+  /** One that takes more than a few words to say, unless it lets through what `either` of a few short ones does. */
+  | { readonly test: "other"; readonly ofGroups?: boolean; readonly either?: readonly Filter[] };
 
 /** Half-open wall times, unbounded where null. */
 export interface Period {

@@ -8,6 +8,7 @@ import { wallClock } from "./time-columns.ts";
 import type { Writer } from "./writer.ts";
 
 const MOST_CONDITIONS = 3;
+const YEAR = /\b(?:19|20)\d\d\b/;
 
 export interface Framing {
   /** The columns whose cells the sentence gives itself, so that the scope leaves them out. */
@@ -21,7 +22,11 @@ export interface Framing {
 export function subjectOf(w: Writer, picked: Picked, column: Column, framing: Framing = {}): Subject {
   const name = w.say.name(column.label);
   const amount = column.amount === "count" ? "count" : column.amount === "total" || picked.source ? "total" : "level";
-  const text = w.say.subject(name, scopeOf(w, picked, framing, column));
+  // A name such as "artists with no albums" or "spend in 2025" already holds some of the scope.
+  const scope = scopeOf(w, picked, framing, column)
+    .filter((part) => !` ${name} `.includes(` ${part} `))
+    .map((part) => (YEAR.test(name) && YEAR.test(part) && !part.includes("(") ? `(${part})` : part));
+  const text = w.say.subject(name, scope);
   return {
     name,
     text,
@@ -116,25 +121,32 @@ export function shownIn({ columns, rows }: Table, filter: Filter): Column | unde
   return columns.find((column) => column.role !== "measure" && isShown(column));
 }
 
+/** Whether a column's cells spell out the one value that a filter lets through, as `Helena Holý` does `Holý`. */
+function isSpelledBy(column: Column, { rows }: Table, filter: Filter): boolean {
+  if (filter.test !== "is" || filter.negated || rows.length === 0 || !speaksForItself(filter)) return false;
+  return filter.values.every((value) => rows.every((row) => ` ${cellOf(row, column)} `.includes(` ${value} `)));
+}
+
 /** A filter on a column that the sentence names anyway is left out. */
 function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: Column): string[] {
-  const filters = table.shape.filters.filter((filter) => !said.some((column) => column === shownIn(table, filter)));
-  const worded = filters.flatMap((filter) => (filter.test === "other" ? [] : [filter])).slice(0, MOST_CONDITIONS);
+  const isSaid = (filter: Filter) =>
+    said.some((column) => column === shownIn(table, filter) || (table.naming.includes(column) && isSpelledBy(column, table, filter)));
+  const filters = table.shape.filters.filter((filter) => !isSaid(filter));
+  const worded = filters.map(alternativesOf).filter((each) => each.length > 0).slice(0, MOST_CONDITIONS);
+  const valuesOf = (filter: Worded) => filter.values.map((value) => valueText(w, value, filter));
+  const conditionOf = (filter: Worded) => {
+    const [field, values] = [withoutOwner(filter.field, table), w.list(valuesOf(filter), MOST_NAMED, "disjunction")];
+    return w.say.condition(w.say.name(field), filter.test, filter.negated, values, filter.isCount);
+  };
   const [kept, dropped, conditions]: [string[], string[], string[]] = [[], [], []];
-  for (const filter of worded) {
-    const { field, test, negated } = filter;
-    const values = filter.values.map((value) => valueText(w, value, filter));
-    if (speaksForItself(filter)) (negated ? dropped : kept).push(w.list(values, MOST_NAMED));
-    else
-      conditions.push(
-        w.say.condition(
-          w.say.name(withoutOwner(field, table)),
-          test,
-          negated,
-          w.list(values, MOST_NAMED, "disjunction"),
-          filter.isCount,
-        ),
-      );
+  for (const alternatives of worded) {
+    const [filter, other] = alternatives;
+    if (filter && !other && speaksForItself(filter))
+      (filter.negated ? dropped : kept).push(w.list(valuesOf(filter), MOST_NAMED));
+    else {
+      const text = w.list(alternatives.map(conditionOf), MOST_CONDITIONS, "disjunction");
+      conditions.push(other && worded.length > 1 ? `(${text})` : text);
+    }
   }
   // In "earnings with height over 200", the height is a player's.
   const { things, grouped } = table.shape;
@@ -149,6 +161,14 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
 }
 
 type Worded = Exclude<Filter, { test: "other" }>;
+
+/** The short conditions of which a row must meet one. None where the filter cannot be put so. */
+function alternativesOf(filter: Filter): Worded[] {
+  if (filter.test !== "other") return [filter];
+  const { either = [] } = filter;
+  const short = either.filter((each) => each.test !== "other");
+  return short.length === either.length && short.length <= MOST_CONDITIONS ? short : [];
+}
 
 function valueText(w: Writer, value: string | number, { field, test }: Worded): string {
   if (typeof value === "string") return test === "is" || exactOf(value) ? w.label(value) : `“${w.label(value)}”`;

@@ -20,7 +20,7 @@ afterAll(() => installation.remove());
 const footnote = (args: string[], env = {}) =>
   runCommand(args, { env: { ...installation.env, ...env }, cwd: installation.folder });
 
-it("prints the answer, its table, the chart's path and no statement, with progress on standard error", async () => {
+it("prints the answer, its table, the chart's path and its statement, with progress on standard error", async () => {
   model.setScript(({ turn }) => ({ calls: revenueScript()[turn], delayMs: 200 }));
   const { status, stdout, stderr } = await footnote(["ask", "Revenue by country?", "--out", "pictures"]);
   const path = join(installation.folder, "pictures", "chart.png");
@@ -29,7 +29,7 @@ it("prints the answer, its table, the chart's path and no statement, with progre
     /^USA led with 523\.06\. \[1\]\n\nCountry +Revenue\n─+ +─+\nUSA +523\.06\nGermany +303\.96\nFrance +39\.60\n/,
   );
   expect(stdout).toContain(`Chart: ${path}`);
-  expect(stdout).not.toContain("select c.country");
+  expect(stdout).toMatch(/\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s);
   expect(stderr).toContain("Working out the answer…\n");
   expect(readFileSync(path).subarray(1, 4).toString()).toBe("PNG");
 
@@ -136,12 +136,4 @@ it.skipIf(!DATA)("answers from Chinook in SQLite", async () => {
     ["USA", 523.06],
     true,
   ]);
-});
-
-it("prints the statements and assumptions", async () => {
-  model.setScript(revenueScript("r1", null));
-  const { stdout } = await footnote(["ask", "Revenue by country?"]);
-  expect(stdout).toMatch(
-    /\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s,
-  );
 });

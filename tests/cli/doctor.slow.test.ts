@@ -62,6 +62,7 @@ describe("footnote doctor", () => {
         "ledger",
         "queue",
         "source shop",
+        "engine of shop",
         "semantic model of shop",
         "policies of shop",
         "model",

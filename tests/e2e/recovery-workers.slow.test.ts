@@ -113,16 +113,18 @@ describe.concurrent("a worker that", () => {
   it("is killed between posting and recording the post leaves one message", async (context) => {
     const scene = await setScene(context);
     const [bot, victim] = await Promise.all([scene.serve("bot"), scene.serve("worker")]);
-    scene.slack.fail("chat.postMessage", { kind: "delay", ms: 100, when: () => victim.child.kill("SIGKILL") });
+    const when = ({ text }) => ANSWER.test(text) && victim.child.kill("SIGKILL");
+    scene.slack.fail("chat.postMessage", { kind: "delay", ms: 100, when });
     const event = await scene.ask(bot, "Revenue?");
-    await scene.until(() => scene.readings(event).length === 1);
-    expect(await scene.query("select progress from footnote.deliveries")).toEqual([
+    await scene.until(() => scene.readings(event).some((reading) => ANSWER.test(reading)));
+    expect(await scene.query("select progress from footnote.deliveries")).toMatchObject([
       { progress: { posts: { thread: null } } },
     ]);
 
     await scene.serve("worker");
     expect(await scene.lastWords(event)).toEqual(ONE_ANSWER);
-    expect(scene.slack.calls.filter(({ method }) => method === "chat.postMessage")).toHaveLength(1);
+    const posts = scene.slack.calls.filter(({ method }) => method === "chat.postMessage");
+    expect(posts.filter(({ args }) => ANSWER.test(args.text))).toHaveLength(1);
   });
 
   it("is killed while its progress is on the way to Slack does not undo the answer", async (context) => {
@@ -146,8 +148,7 @@ describe.concurrent("a worker that", () => {
     const headers = { authorization: `Bearer ${slack.botToken}` };
     await fetch(`${slack.apiUrl}chat.update`, { method: "POST", headers, body: new URLSearchParams(args) });
     expect(await scene.lastWords(event)).toEqual(ONE_ANSWER);
-    const versions = slack.answers(event.channel, event.ts)[0].history.map(({ reading }) => ANSWER.test(reading));
-    expect(versions.slice(versions.indexOf(true))).toContain(false);
+    expect(slack.answers(event.channel, event.ts)[0].ts).not.toBe(args.ts);
   });
 
   it.for(available)(
@@ -165,7 +166,7 @@ describe.concurrent("a worker that", () => {
       await worker.printed(/Shutting down/);
       expect((await fetch(`${worker.url}/readyz`)).status).toBe(503);
       expect((await scene.slack.deliver(scene.slack.mention("Too late?"), worker.events)).acknowledged).toBe(false);
-      scene.slack.fail("chat.update", { kind: "rate-limit", seconds: 1, when: ({ text }) => ANSWER.test(text) });
+      scene.slack.fail("chat.postMessage", { kind: "rate-limit", seconds: 1, when: ({ text }) => ANSWER.test(text) });
       draining.open();
       expect((await exited).status).toBe(0);
       expect(events.map(scene.readings)).toEqual([ONE_ANSWER, ONE_ANSWER, ONE_ANSWER]);

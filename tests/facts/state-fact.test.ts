@@ -9,6 +9,14 @@ const circumstances = { isGiven: (value: Decimal) => value.gte(480_000) };
 
 // oxfmt-ignore
 const STATED: Case[] = [
+  ["idle", { kind: "value" },
+    "There are 71 artists with no albums."],
+  ["japan", { kind: "none" },
+    "There are no invoices with country containing “japan” or country JP or JPN."],
+  ["helena", { kind: "record" },
+    "Helena Holý: city Prague."],
+  ["spend", { kind: "value" },
+    "Spend in 2025 (from 2024 to 2025) came to 85.14."],
   ["budget", { kind: "value", column: "budget", where: { month: "2026-12" } },
     "Budget in Dec 2026 comes to 950."],
   ["budget", { kind: "value", column: "budget", where: { month: "2027-01" } },

@@ -5,6 +5,7 @@ import { KEY } from "./column-shape.ts";
 import { clauseOf, type Condition, conditionsOf, liveUntil, merged } from "./conditions.ts";
 import { truncationOf } from "./dates.ts";
 import {
+  bare,
   callOf,
   type Expression,
   locate,
@@ -14,7 +15,7 @@ import {
   selectOf,
   tableOfColumn,
 } from "./select.ts";
-import { inParentheses, is, isQuery, type Node, spellingOf } from "./tree.ts";
+import { inParentheses, is, isQuery, type Node, spellingOf, splitAt } from "./tree.ts";
 import { hasAggregate, plainName, UNNAMED, type Words } from "./words.ts";
 
 /** Rows that nobody means, which the reading mentions and a sentence need not. */
@@ -130,6 +131,15 @@ function filterOf(
   const relatives = relativesOf(select, condition, words.today);
   if (relatives)
     return [{ field: pluralize(plainName(relatives.table)), test: "empty", negated: relatives.exist, values: [] }];
+  const sides = condition.kind === "other" ? splitAt(bare(condition.subject), "or") : [];
+  if (sides.length > 1) {
+    const either = sides.flatMap(({ nodes }) => {
+      const [only, more] = clauseOf(select, nodes, words.today);
+      const [filter] = only && !more ? filterOf(select, only, words, ofGroups, outputs) : [];
+      return filter ?? other;
+    });
+    return [{ test: "other", ofGroups, either }];
+  }
   if (condition.kind !== "test") return other;
   const { subject, test, negated, values } = condition;
   const located = locate(select, subject);
