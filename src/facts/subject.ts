@@ -130,9 +130,15 @@ function isSpelledBy(column: Column, { rows }: Table, filter: Filter): boolean {
 /** A filter on a column that the sentence names anyway is left out. */
 function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: Column): string[] {
   const isSaid = (filter: Filter) =>
-    said.some((column) => column === shownIn(table, filter) || (table.naming.includes(column) && isSpelledBy(column, table, filter)));
+    said.some(
+      (column) =>
+        column === shownIn(table, filter) || (table.naming.includes(column) && isSpelledBy(column, table, filter)),
+    );
   const filters = table.shape.filters.filter((filter) => !isSaid(filter));
-  const worded = filters.map(alternativesOf).filter((each) => each.length > 0).slice(0, MOST_CONDITIONS);
+  const worded = filters
+    .map(alternativesOf)
+    .filter((each) => each.length > 0)
+    .slice(0, MOST_CONDITIONS);
   const valuesOf = (filter: Worded) => filter.values.map((value) => valueText(w, value, filter));
   const conditionOf = (filter: Worded) => {
     const [field, values] = [withoutOwner(filter.field, table), w.list(valuesOf(filter), MOST_NAMED, "disjunction")];

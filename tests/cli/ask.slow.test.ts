@@ -29,7 +29,9 @@ it("prints the answer, its table, the chart's path and its statement, with progr
     /^USA led with 523\.06\. \[1\]\n\nCountry +Revenue\n─+ +─+\nUSA +523\.06\nGermany +303\.96\nFrance +39\.60\n/,
   );
   expect(stdout).toContain(`Chart: ${path}`);
-  expect(stdout).toMatch(/\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s);
+  expect(stdout).toMatch(
+    /\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s,
+  );
   expect(stderr).toContain("Working out the answer…\n");
   expect(readFileSync(path).subarray(1, 4).toString()).toBe("PNG");
 

@@ -74,7 +74,7 @@ describe.skipIf(isSkipped({ absent }))(`ClickHouse${absent ? ` (${absent})` : ""
     const model = modelOf(`
       tables:
         stock:
-          sql: SELECT toDate('2025-02-28') + number % 2 * 31 AS day, 'a' AS shop, 5 + number AS units FROM numbers(2)
+          sql: SELECT toDate('2025-02-28') + number % 2 * 31 AS day, if(number < 2, 'a', 'b') AS shop, 5 + number AS units FROM numbers(4)
           time: Day
           dimensions: { Day: { sql: day, type: date }, Shop: { sql: shop } }
           measures: { Units: { agg: sum, sql: units, balance: closing } }`);
@@ -84,7 +84,7 @@ describe.skipIf(isSkipped({ absent }))(`ClickHouse${absent ? ` (${absent})` : ""
       { ...CONTEXT, dialect: "clickhouse" as const },
     ];
     const change = await explainChange(model, input, context, (sql) => source.read(sql, within()));
-    expect(valueOf(change).totals).toMatchObject({ before: "5", after: "6" });
+    expect(valueOf(change).totals).toMatchObject({ before: "12", after: "14" });
   });
 
   it("lets no profile cut a result", async () => {

@@ -255,6 +255,7 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
         `create table users (id int primary key, is_test boolean);
         create table payments (id int primary key, status text, amount numeric);
         insert into users values (1, true); insert into payments values (1, 'paid', 1), (2, 'refunded', 2);`,
+        [/include the rows of users that is_test marks/],
       );
       expect(await draft.answer("how many users")).toMatchObject(warned(/may include test users/, "1"));
       expect(await draft.answer("revenue")).toMatchObject(warned(/does not leave out refunded payments/, "3"));
