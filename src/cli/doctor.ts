@@ -13,6 +13,7 @@ import { checkLanguageModel } from "./doctor/check-language-model.ts";
 import { checkSlack } from "./doctor/check-slack.ts";
 import { checkSource } from "./doctor/check-source.ts";
 import { checkTeams } from "./doctor/check-teams.ts";
+import { checkTools } from "./doctor/check-tools.ts";
 import { checkUserGroups } from "./doctor/check-user-groups.ts";
 import { checkTracing } from "./doctor/check-tracing.ts";
 import { type Finding, findingsOn, orFailure } from "./doctor/finding.ts";
@@ -84,6 +85,7 @@ function startChecks(settings: Settings | SetupError, { channel, removeSample }:
     orFailure("slack user groups", () => checkUserGroups(settings, log)),
     orFailure("teams", () => checkTeams(settings.teams)),
     orFailure("data team", () => checkDataTeam(settings, log)),
+    orFailure("tools", () => checkTools(settings)),
     orFailure("tracing", () => checkTracing(settings)),
     ...(channel === undefined ? [] : [orFailure("sample", () => checkChannel(channel, settings, configToken, log))]),
   ];

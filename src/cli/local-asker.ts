@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { admit } from "../runs/admission/admit.ts";
 import type { Question } from "../runs/admission/question.ts";
 import { endRun } from "../runs/end-run.ts";
-import { withCurrent } from "../runs/services.ts";
+import { type Services, withCurrent } from "../runs/services.ts";
 import { readRun } from "../runs/stored-command.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -28,11 +28,15 @@ export function startLocalAsker(opened: Opened, lifetime: Lifetime) {
   lifetime.onEnd(() => queues.discard(queue));
   const workers = startWorkers(opened, { queue });
   lifetime.onEnd(() => workers.close());
+  return askerOn(queue, services, POLL_MS);
+}
 
+/** Admits a question to a queue, and follows its run on the ledger to its end. */
+export function askerOn(queue: string, services: Services, pollMs: number) {
   return async function askAndWait(question: Omit<Question, "origin" | "queue">, watch: Watch): Promise<StoredRun> {
     const origin = { kind: "request", id: randomUUID() } as const;
     const { runId } = await withCurrent(services, (current) => admit({ ...question, queue, origin }, current));
-    for (let seen = -1; ; await sleep(POLL_MS)) {
+    for (let seen = -1; ; await sleep(pollMs)) {
       const run = await readRun(services.ledger, runId);
       if (!run) throw new Error(`The run ${runId} has gone from the ledger.`);
       if (watch.signal.aborted) await endRun(run, { reason: "stopped", message: "Stopped." }, services);

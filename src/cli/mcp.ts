@@ -1,11 +1,12 @@
 import { finished } from "node:stream/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { inGroups } from "../access/admittance.ts";
 import { rightsOf } from "../access/rights.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
+import { skillsOf, sourcesOf } from "../platforms/mcp/offer.ts";
 import { openMcp } from "../platforms/mcp/open-mcp.ts";
 import { inert } from "../platforms/terminal/render.ts";
+import { withCurrent } from "../runs/services.ts";
 import { interruption, withLifetime } from "./lifetime.ts";
 import { startLocalAsker } from "./local-asker.ts";
 import { logFor } from "./connect-ledger.ts";
@@ -32,9 +33,7 @@ export async function mcp(options: McpCommandOptions): Promise<number> {
     const asker = { id: options.as ?? "" };
     const rights = rightsOf(asker, opened.services.settings.groups);
     const only = options.source;
-    const sources = Object.values(settings.sources).filter(
-      ({ name, groups }) => name === (only ?? name) && inGroups(rights, groups),
-    );
+    const sources = sourcesOf(asker, opened.services, only);
     if (sources.length === 0) throw new SetupError("The data is kept to some groups. Pass --as with a member of one.");
 
     const askAndWait = startLocalAsker(opened, lifetime);
@@ -44,6 +43,7 @@ export async function mcp(options: McpCommandOptions): Promise<number> {
       asker,
       sources,
       only,
+      skills: () => withCurrent(opened.services, async (current) => skillsOf(asker, current, only)),
       log,
       askAndWait,
     });

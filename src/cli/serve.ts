@@ -12,6 +12,7 @@ import { within } from "../queue/within.ts";
 import { logFor } from "./connect-ledger.ts";
 import { listen, sendJson } from "./http-server.ts";
 import { interruption, onHangUp, withLifetime } from "./lifetime.ts";
+import { mcpRoutes } from "./mcp-routes.ts";
 import { createMetrics } from "./metrics.ts";
 import { openServices } from "./open-services.ts";
 import { startWorkers } from "./start-workers.ts";
@@ -43,7 +44,7 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
     const teams =
       teamsSettings &&
       (await openTeams(teamsSettings, { ledger: services.ledger, log, publicUrl: settings.http.publicUrl }));
-    if (!slack && !teams) log.warn("No chat platform is set up. docs/slack.md and docs/teams.md say how.");
+    if (!slack && !teams && Object.keys(settings.mcp.tokens).length === 0) log.warn("No chat platform is set up. docs/slack.md and docs/teams.md say how.");
     if (Object.keys(settings.sources).length === 0)
       log.warn("No source is set up. Add one under sources in footnote.yml.");
 
@@ -68,6 +69,7 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
       "GET /metrics": metrics.route(services.ledger),
       ...(listener?.handler && { "POST /slack/events": listener.handler }),
       ...teamsListener?.routes,
+      ...(role !== "worker" && mcpRoutes(services, lifetime)),
     });
     lifetime.onEnd(() => server.close());
     const workers =

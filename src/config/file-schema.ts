@@ -57,6 +57,10 @@ const oversight = z.strictObject({
   weeklyReport: flag.default(false),
 });
 
+const tokens = z
+  .record(word, z.string().regex(/^[!-~]{16,}$/, "must be at least 16 characters with no space. Make one with openssl rand -hex 32."))
+  .refine((all) => new Set(Object.values(all)).size === Object.keys(all).length, "must each be different, since a token stands for one identity.");
+
 const group = z.strictObject({
   admin: flag.default(false),
   members: z.array(word).default([]),
@@ -195,6 +199,9 @@ export function fileSchema(folder: string) {
       budget: section(budget),
       worker: section(worker),
       skills: word.transform((path) => pathFrom(folder, path)).optional(),
+      plugins: word.transform((path) => pathFrom(folder, path)).optional(),
+      disabledSkills: z.array(word).default([]),
+      mcp: section(z.strictObject({ tokens: section(tokens) })),
       sources: section(z.record(name, source(folder)).transform(nameSources)),
       groups: section(z.record(name, group)),
       mcpServers: section(mcpServers(folder)),

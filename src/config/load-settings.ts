@@ -15,6 +15,7 @@ import {
 } from "./environment.ts";
 import { fileSchema, type FileSettings } from "./file-schema.ts";
 import { secretsOfServer } from "./mcp-servers.ts";
+import { readPlugins, withPackaged } from "./plugins.ts";
 import { STANDARD_PROFILE } from "./profile-schema.ts";
 import { checkAgainst } from "./schema-problems.ts";
 import { passwordsIn } from "../core/secrets.ts";
@@ -35,7 +36,7 @@ const SECRET_VARIABLES = [
   "TEAMS_APP_PASSWORD",
 ];
 
-type FileRead = Outcome<FileSettings> & Partial<Pick<SetupError, "paths">>;
+type FileRead = Outcome<FileSettings & Pick<Settings, "packages" | "allSkills">> & Partial<Pick<SetupError, "paths">>;
 
 interface Surroundings {
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -46,7 +47,7 @@ interface Surroundings {
 export function loadSettings({ env, cwd }: Surroundings): Settings {
   const variables = variablesOf(env);
   const path = settingsPath(variables, cwd);
-  const file: FileRead = path === null ? accept(fileSchema(cwd).parse({})) : readSettingsFile(path, variables);
+  const file: FileRead = path === null ? withSkills(fileSchema(cwd).parse({})) : readSettingsFile(path, variables);
   const checked = checkAgainst(environmentSchema, Object.fromEntries(variables));
   if (!checked.ok || !file.ok) {
     const problems = [...(checked.ok ? [] : checked.problems), ...(file.ok ? [] : [file])];
@@ -102,14 +103,19 @@ function readSettingsFile(path: string, variables: Variables): FileRead {
 }
 
 function withSkills(file: FileSettings): FileRead {
-  if (file.skills === undefined) return accept(file);
-  const read = readSkills(file.skills, Object.keys(file.sources));
-  if (!read.ok) return { ...read, paths: skillPaths(file.skills) };
+  if (file.skills === undefined && file.plugins === undefined) return accept({ ...file, packages: [], allSkills: [] });
+  const own = file.skills === undefined ? accept([]) : readSkills(file.skills, Object.keys(file.sources));
+  if (!own.ok) return { ...own, paths: skillPaths(file.skills ?? "") };
+  const packages = file.plugins === undefined ? accept([]) : readPlugins(file.plugins);
+  if (!packages.ok) return { ...packages, paths: [file.plugins ?? ""] };
+
+  const allSkills = withPackaged(own.value, packages.value);
+  const enabled = allSkills.filter(({ name }) => !file.disabledSkills.includes(name));
   const sources = Object.values(file.sources).map((source) => {
-    const skills = read.value.filter((skill) => skill.sources?.includes(source.name) ?? true);
+    const skills = enabled.filter((skill) => skill.sources?.includes(source.name) ?? true);
     return [source.name, { ...source, skills }] as const;
   });
-  return accept({ ...file, sources: Object.fromEntries(sources) });
+  return accept({ ...file, sources: Object.fromEntries(sources), packages: packages.value, allSkills });
 }
 
 function chooseModel(environment: Environment, fromFile: string | undefined): string | null {
@@ -134,9 +140,9 @@ function dataFolder(variables: Variables): string {
   return join(home, process.platform === "darwin" ? "Library/Application Support" : ".local/share");
 }
 
-function secretsOf(variables: Variables, environment: Environment, { sources, mcpServers }: FileSettings): string[] {
+function secretsOf(variables: Variables, environment: Environment, { sources, mcpServers, mcp }: FileSettings): string[] {
   const passwords = Object.values(environment).map(String).flatMap(passwordsIn);
   const ofSources = Object.values(sources).flatMap(({ location }) => secretsIn(location));
   const keys = SECRET_VARIABLES.flatMap((name) => variables.get(name) ?? []);
-  return [...new Set([...keys, ...passwords, ...ofSources, ...mcpServers.flatMap(secretsOfServer)])];
+  return [...new Set([...keys, ...passwords, ...ofSources, ...mcpServers.flatMap(secretsOfServer), ...Object.values(mcp.tokens)])];
 }

@@ -45,6 +45,14 @@ export interface Settings {
   readonly worker: { readonly concurrency: number; readonly leaseSeconds: number; readonly drainSeconds: number };
   /** The folder of skills. Each source holds those that were read from it. */
   readonly skills?: string;
+  /** The folder of plugin packages, and what was read from it. */
+  readonly plugins?: string;
+  readonly packages: readonly PluginPackage[];
+  /** From both folders, the disabled ones included. */
+  readonly allSkills: readonly Skill[];
+  readonly disabledSkills: readonly string[];
+  /** The bearer token of each identity that may use `/mcp`. With none, that is off. */
+  readonly mcp: { readonly tokens: Readonly<Record<string, string>> };
   readonly sources: Readonly<Record<string, SourceSettings>>;
   readonly groups: Readonly<Record<string, GroupSettings>>;
   readonly mcpServers: readonly McpServerSettings[];
@@ -134,6 +142,21 @@ export interface Skill {
   readonly steps: string;
   /** The only sources that it is for. Absent means all. */
   readonly sources?: readonly string[];
+  /** The MCP tools among its `allowed-tools`. */
+  readonly needs?: readonly string[];
+  /** The text of each, by its path in the skill's folder. */
+  readonly references?: Readonly<Record<string, string>>;
+}
+
+export interface PluginPackage {
+  readonly name: string;
+  /** The names in its `mcp.json`. */
+  readonly servers: readonly string[];
+  readonly skills: readonly Skill[];
+  /** Why any part of it was left out. */
+  readonly problems: readonly string[];
+  /** The files and folders that were looked at. */
+  readonly paths: readonly string[];
 }
 
 interface GroupSettings {

@@ -9,6 +9,8 @@ import { formatProblem, parseYamlFile, readYamlText } from "./yaml-file.ts";
 const MOST_SKILLS = 50;
 const LONGEST_DESCRIPTION = 1_024;
 const LONGEST_STEPS = 16_000;
+/** The operator cannot split what somebody else wrote. */
+const LONGEST_PACKAGED_STEPS = 40_000;
 
 const FRONT_MATTER = /^(\s*)---[ \t]*\n([^]*?\n)??---[ \t]*(?:\n|$)/;
 const FORM = "Start the file with a line of ---, then name: and description:, then another line of ---.";
@@ -21,11 +23,11 @@ function headingSchema(sources: readonly string[]) {
       .regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u, "must be at most 64 letters, digits, _ and -, as in churn-review."),
     description: z.string().trim().min(1).max(LONGEST_DESCRIPTION),
     sources: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(source).min(1).optional()),
+    "allowed-tools": z.unknown().optional(),
     // Other agents read these, so that one file can serve several. Here they have no effect.
     license: z.unknown().optional(),
     compatibility: z.unknown().optional(),
     metadata: z.unknown().optional(),
-    "allowed-tools": z.unknown().optional(),
   });
 }
 
@@ -43,7 +45,7 @@ export function readSkills(folder: string, sources: readonly string[]): Outcome<
   const skills = new Map<string, Skill>();
   const problems: string[] = [];
   for (const path of paths) {
-    const skill = readSkill(path, sources, skills);
+    const skill = readSkill(path, { sources, earlier: skills });
     if (skill.ok) skills.set(path, skill.value);
     else problems.push(skill.message);
   }
@@ -74,7 +76,15 @@ export function skillPaths(folder: string): string[] {
   }
 }
 
-function readSkill(file: string, sources: readonly string[], earlier: ReadonlyMap<string, Skill>): Outcome<Skill> {
+interface Reading {
+  readonly sources?: readonly string[];
+  /** By their files. */
+  readonly earlier?: ReadonlyMap<string, Skill>;
+  /** It was written for any agent, and so may have keys that only others know. */
+  readonly isPackaged?: boolean;
+}
+
+export function readSkill(file: string, { sources = [], earlier = new Map(), isPackaged = false }: Reading): Outcome<Skill> {
   const read = readYamlText(file);
   if (!read.ok) return read;
   const failure = (line: number, message: string) => refuse("SETTINGS", formatProblem({ file, line, message }));
@@ -83,7 +93,8 @@ function readSkill(file: string, sources: readonly string[], earlier: ReadonlyMa
   if (whole === undefined) return failure(1, `A skill needs a name and a description. ${FORM}`);
 
   // The dashes become a blank line, so that lines are counted as in the file.
-  const heading = parseYamlFile(`${blank}\n${yaml}`, file, headingSchema(sources), accept);
+  const schema = isPackaged ? headingSchema([]).extend({ sources: z.unknown().optional().transform(() => undefined) }).loose() : headingSchema(sources);
+  const heading = parseYamlFile(`${blank}\n${yaml}`, file, schema, accept);
   if (!heading.ok) return refuse("SETTINGS", heading.problems.map(formatProblem).join("\n"));
   const { name, description, sources: only } = heading.value;
   const [twin] = [...earlier].find(([, skill]) => skill.name.toLowerCase() === name.toLowerCase()) ?? [];
@@ -92,12 +103,15 @@ function readSkill(file: string, sources: readonly string[], earlier: ReadonlyMa
   const steps = text.slice(whole.length).trim();
   const line = whole.trimEnd().split("\n").length + 1;
   if (steps === "") return failure(line, "The skill has no steps. Write them below the second line of ---.");
-  if (steps.length > LONGEST_STEPS) {
-    const limit = LONGEST_STEPS.toLocaleString("en-US");
+  const longest = isPackaged ? LONGEST_PACKAGED_STEPS : LONGEST_STEPS;
+  if (steps.length > longest) {
+    const limit = longest.toLocaleString("en-US");
     return failure(
       line,
       `The steps have ${countOf(steps.length, "character")}, and the limit is ${limit}. Split the skill.`,
     );
   }
-  return accept({ name, description: description.replace(/\s+/g, " "), steps, sources: only });
+  // Any other name is a tool of the agent that the skill was written for, such as Read.
+  const needs = JSON.stringify(heading.value["allowed-tools"] ?? "").replaceAll("\\n", " ").match(/\bmcp__[\w.*-]+/g) ?? undefined;
+  return accept({ name, description: description.replace(/\s+/g, " "), steps, sources: only, needs });
 }

@@ -57,7 +57,7 @@ export function toolsFor(
     if (workflow.openTo !== "everyone" || !(tool.reads || LOOKING.has(tool))) return waysOn(run)[needs] ? tool : [];
     return [waysOn(run), ...elsewhere].some((ways) => ways[needs]) ? onAnySource(tool, { others }) : [];
   });
-  return [...own, ...(skills.length > 0 ? [loadSkill] : [])].map((tool) =>
+  return [...own, ...(skills.length > 0 ? [loadSkill(skills)] : [])].map((tool) =>
     tool === composeReport ? { ...tool, description: `${tool.description} ${workflow.verdict.rule}` } : tool,
   );
 }

@@ -38,12 +38,13 @@ interface Follower {
 /** Reloads if a file has changed, or whether or not one has. It never rejects. */
 export type Look = (when: "if-changed" | "always") => Promise<void>;
 
-export function filesOf({ file, sources, skills }: Settings): string[] {
+export function filesOf({ file, sources, skills, plugins, packages }: Settings): string[] {
   const models = Object.values(sources).flatMap(({ semantic, dbt }) => [
     semantic,
     ...(dbt ? Object.values(artifactPaths(dbt)) : []),
   ]);
-  return [file, ...models, ...(skills ? skillPaths(skills) : [])].filter((path) => typeof path === "string");
+  const ofSkills = [...(skills ? skillPaths(skills) : []), plugins, ...packages.flatMap(({ paths }) => paths)];
+  return [file, ...models, ...ofSkills].filter((path) => typeof path === "string");
 }
 
 function manifestsOf({ sources }: Settings): string[] {

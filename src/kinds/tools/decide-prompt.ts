@@ -12,9 +12,9 @@ import { nameOf } from "../../messages/wording.ts";
 import { admitIn } from "../../runs/admission/admit.ts";
 import { LONGEST_QUESTION } from "../../runs/admission/screen-question.ts";
 import { endRun } from "../../runs/end-run.ts";
+import { mayUse } from "../../runs/reading/usable-skills.ts";
 import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
 import type { DecisionBody } from "./prompts.ts";
-import { mayUse } from "./servers.ts";
 
 type Pressable = Extract<Decision, "approved" | "denied" | "submitted" | "declined">;
 

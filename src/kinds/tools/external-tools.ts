@@ -1,14 +1,17 @@
 import { z } from "zod";
 import type { Prefix } from "../../agent/prefix.ts";
 import { withQuotes } from "../../agent/tools/compose-report.ts";
+import { skillNamed } from "../../agent/tools/load-skill.ts";
 import { shownTools } from "../../agent/transcript.ts";
 import { defineTool, done, type Tool } from "../../agent/tools/tool.ts";
 import { type McpServerSettings, toolName } from "../../config/mcp-servers.ts";
 import { fence } from "../../core/fence.ts";
+import { isRecord } from "../../core/json.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { consentReason } from "../../external/consent-rule.ts";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import { meets } from "../../runs/reading/usable-skills.ts";
 import { makeCall } from "./make-call.ts";
 import { type Servers, serversOf } from "./servers.ts";
 
@@ -66,6 +69,7 @@ function externalTools(servers: Servers, run: RunWithSource): ExternalTools {
   return {
     extend(tools) {
       const own = tools.map((tool) => {
+        if (tool.name === "load_skill" && isMany) return showingItsTools(tool, servers);
         return tool.name === "compose_report" ? withQuotes(tool) : tool;
       });
       return [...own, ...(isMany ? [searchTools(servers)] : []), ...callers];
@@ -133,4 +137,20 @@ function searchTools(servers: Servers): Tool {
       return done([...(found.length > 0 ? await show(found, run) : [none]), ...unavailable(faults)].join("\n"));
     },
   });
+}
+
+/** Loading a skill brings the tools that it depends on. */
+function showingItsTools(loadSkill: Tool, servers: Servers): Tool {
+  return {
+    ...loadSkill,
+    async run(input, run, call) {
+      const outcome = await loadSkill.run(input, run, call);
+      const { needs = [] } = (isRecord(input) && skillNamed(String(input.name), run.skills)) || {};
+      const isNeeded = (name: string) => needs.some((need) => meets(name, need));
+      const asked = servers.all.filter(({ name, tools }) => tools.some((tool) => isNeeded(toolName(name, tool))));
+      const { tools, faults } = await offered(servers, asked);
+      const shown = await show(tools.filter(({ name }) => isNeeded(name)), run);
+      return { ...outcome, text: [outcome.text, ...shown, ...unavailable(faults)].join("\n") };
+    },
+  };
 }

@@ -1,11 +1,9 @@
-import { inGroups } from "../../access/admittance.ts";
-import type { Rights } from "../../access/rights.ts";
 import type { McpServerSettings } from "../../config/mcp-servers.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import type { Outcome } from "../../core/refusal.ts";
 import type { Connection } from "../../external/connect.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import type { Place } from "../../runs/place.ts";
+import { mayUse } from "../../runs/reading/usable-skills.ts";
 
 /** The servers that one run may use. Each is connected when it is first needed, and for this run alone. */
 export interface Servers {
@@ -14,11 +12,6 @@ export interface Servers {
   readonly canAsk: boolean;
   connection(server: McpServerSettings): Promise<Outcome<Connection>>;
   close(): Promise<void>;
-}
-
-/** As with a source, `channels` binds only chat. */
-export function mayUse({ groups, channels }: McpServerSettings, rights: Rights, place: Place): boolean {
-  return inGroups(rights, groups) && (!abilitiesOf(place).channels || !channels || channels.includes(place.channel));
 }
 
 export function serversOf({ id, command, services, terms }: RunWithSource): Servers {

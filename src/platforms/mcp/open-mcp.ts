@@ -11,7 +11,7 @@ import {
   type ServerNotification,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Log } from "../../config/log.ts";
-import type { SourceSettings } from "../../config/settings.ts";
+import type { Skill, SourceSettings } from "../../config/settings.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { progressOf } from "../../messages/progress-message.ts";
 import type { Question } from "../../runs/admission/question.ts";
@@ -19,6 +19,7 @@ import type { Person, Place } from "../../runs/place.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { MCP_LIMITS } from "./limits.ts";
 import { render } from "./render.ts";
+import { offerSkills } from "./skills.ts";
 import { MCP_TOOLS, type Wish } from "./tools.ts";
 
 interface Watch {
@@ -34,6 +35,7 @@ export interface McpOptions {
   readonly sources: readonly SourceSettings[];
   /** The one source that is served, where it is not all. */
   readonly only?: string;
+  readonly skills: () => Promise<readonly Skill[]>;
   readonly log: Log;
   askAndWait(question: Omit<Question, "origin" | "queue">, watch: Watch): Promise<StoredRun>;
 }
@@ -46,6 +48,7 @@ export async function openMcp(transport: Transport, options: McpOptions) {
     { instructions: instructionsFor(options.sources) },
   );
   server.registerCapabilities({ tools: {} });
+  offerSkills(server, options.skills);
   const inFlight = new Set<Promise<CallToolResult>>();
 
   async function answer(

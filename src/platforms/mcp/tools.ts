@@ -104,7 +104,7 @@ function direct(call: DirectCall, named: string | undefined): Wish {
 function define<Input>(definition: Definition<Input>): McpTool {
   const { name, title, description, input, shownAs = input } = definition;
   const jsonSchema = (schema: z.ZodType) =>
-    z.toJSONSchema(schema, { io: "input", target: "draft-7" }) as Tool["inputSchema"];
+    z.toJSONSchema(schema, { io: "input", target: "draft-2020-12" }) as Tool["inputSchema"];
   return {
     listing: {
       name,

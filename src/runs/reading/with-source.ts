@@ -17,6 +17,7 @@ import { loadState } from "../stored-run.ts";
 import { threadHistory, type ThreadHistory } from "../thread-history.ts";
 import { hasLapsed } from "../user-groups/members.ts";
 import { workflowRefusal } from "../admission/workflow-access.ts";
+import { mayUse, usableSkills } from "./usable-skills.ts";
 
 const ALREADY_READ = refuse("SWITCH_TOO_LATE", "The rows have been read for this question, so the workflow stays.");
 
@@ -86,7 +87,11 @@ export async function withSource<Result>(
     ...access.value,
     note,
     sourceSettings: configured.settings,
-    skills: configured.settings.skills,
+    skills: usableSkills(configured.settings.skills, {
+      servers: settings.mcpServers.filter((server) => mayUse(server, rights, command.place)),
+      sqlAllowed: access.value.sqlAllowed,
+      modelled: access.value.semantics !== null,
+    }),
     fiscalYear: settings.fiscalYear,
     language: settings.language,
     comments: settings.comments,
