@@ -12,6 +12,7 @@ export type CallEvent =
       readonly names: readonly string[];
       readonly content?: { readonly tools: readonly ToolDefinition[] };
     }
+  | { readonly type: "server-failed"; readonly server: string; readonly code: string; readonly message: string }
   | Prompted
   | Decided
   /** Intent: the call is being sent. Whoever finds this with no reply after it must not send it again. */

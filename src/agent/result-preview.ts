@@ -10,6 +10,8 @@ const ROWS_AT_EACH_END = 20;
 
 /** A result as the model sees it: whole if it fits, otherwise both ends and a summary of each column. */
 export function previewResult(name: string, result: ResultSet, maxBytes = PREVIEW_BYTES): string {
+  if (result.said !== undefined && result.columns.length === 0)
+    return `${name}: another system's reply, which can be quoted.\n${fence("reply", shorten(result.said, maxBytes))}`;
   const size = `${name}: ${countOf(result.rows.length, "row")}`;
   const header = JSON.stringify(result.columns);
   const whole = takeWithin([header, ...result.rows.slice(0, maxBytes).map((row) => JSON.stringify(row))], maxBytes);

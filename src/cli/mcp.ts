@@ -3,7 +3,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { rightsOf } from "../access/rights.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { skillsOf, sourcesOf } from "../platforms/mcp/offer.ts";
+import { serversOf, skillsOf, sourcesOf } from "../platforms/mcp/offer.ts";
 import { openMcp } from "../platforms/mcp/open-mcp.ts";
 import { inert } from "../platforms/terminal/render.ts";
 import { withCurrent } from "../runs/services.ts";
@@ -43,6 +43,7 @@ export async function mcp(options: McpCommandOptions): Promise<number> {
       asker,
       sources,
       only,
+      callsOut: serversOf(asker, opened.services).length > 0,
       skills: () => withCurrent(opened.services, async (current) => skillsOf(asker, current, only)),
       log,
       askAndWait,

@@ -44,7 +44,8 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
     const teams =
       teamsSettings &&
       (await openTeams(teamsSettings, { ledger: services.ledger, log, publicUrl: settings.http.publicUrl }));
-    if (!slack && !teams && Object.keys(settings.mcp.tokens).length === 0) log.warn("No chat platform is set up. docs/slack.md and docs/teams.md say how.");
+    if (!slack && !teams && Object.keys(settings.mcp.tokens).length === 0)
+      log.warn("No chat platform is set up. docs/slack.md and docs/teams.md say how.");
     if (Object.keys(settings.sources).length === 0)
       log.warn("No source is set up. Add one under sources in footnote.yml.");
 

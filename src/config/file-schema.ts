@@ -58,8 +58,16 @@ const oversight = z.strictObject({
 });
 
 const tokens = z
-  .record(word, z.string().regex(/^[!-~]{16,}$/, "must be at least 16 characters with no space. Make one with openssl rand -hex 32."))
-  .refine((all) => new Set(Object.values(all)).size === Object.keys(all).length, "must each be different, since a token stands for one identity.");
+  .record(
+    word,
+    z
+      .string()
+      .regex(/^[!-~]{16,}$/, "must be at least 16 characters with no space. Make one with openssl rand -hex 32."),
+  )
+  .refine(
+    (all) => new Set(Object.values(all)).size === Object.keys(all).length,
+    "must each be different, since a token stands for one identity.",
+  );
 
 const group = z.strictObject({
   admin: flag.default(false),

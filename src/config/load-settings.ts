@@ -140,9 +140,21 @@ function dataFolder(variables: Variables): string {
   return join(home, process.platform === "darwin" ? "Library/Application Support" : ".local/share");
 }
 
-function secretsOf(variables: Variables, environment: Environment, { sources, mcpServers, mcp }: FileSettings): string[] {
+function secretsOf(
+  variables: Variables,
+  environment: Environment,
+  { sources, mcpServers, mcp }: FileSettings,
+): string[] {
   const passwords = Object.values(environment).map(String).flatMap(passwordsIn);
   const ofSources = Object.values(sources).flatMap(({ location }) => secretsIn(location));
   const keys = SECRET_VARIABLES.flatMap((name) => variables.get(name) ?? []);
-  return [...new Set([...keys, ...passwords, ...ofSources, ...mcpServers.flatMap(secretsOfServer), ...Object.values(mcp.tokens)])];
+  return [
+    ...new Set([
+      ...keys,
+      ...passwords,
+      ...ofSources,
+      ...mcpServers.flatMap(secretsOfServer),
+      ...Object.values(mcp.tokens),
+    ]),
+  ];
 }

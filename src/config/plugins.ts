@@ -63,10 +63,13 @@ function readPackage(root: string): PluginPackage {
   function referencesOf(skill: string): Record<string, string> {
     const filesIn = (folder: string, depth: number): string[] =>
       depth < 3 && has(folder, "isDirectory")
-        ? entriesOf(folder).flatMap((path) => (TEXT_FILE.test(path) && has(path, "isFile") ? path : filesIn(path, depth + 1)))
+        ? entriesOf(folder).flatMap((path) =>
+            TEXT_FILE.test(path) && has(path, "isFile") ? path : filesIn(path, depth + 1),
+          )
         : [];
     const files = filesIn(join(skill, "references"), 0);
-    if (files.length > MOST_REFERENCES) problems.push(`Only the first ${MOST_REFERENCES} references of ${skill} are read.`);
+    if (files.length > MOST_REFERENCES)
+      problems.push(`Only the first ${MOST_REFERENCES} references of ${skill} are read.`);
     return Object.fromEntries(
       files
         .slice(0, MOST_REFERENCES)
@@ -74,13 +77,19 @@ function readPackage(root: string): PluginPackage {
     );
   }
 
-  const [manifestFile, serversFile, skillsFolder] = [join(root, "plugin.json"), join(root, "mcp.json"), join(root, "skills")];
+  const [manifestFile, serversFile, skillsFolder] = [
+    join(root, "plugin.json"),
+    join(root, "mcp.json"),
+    join(root, "skills"),
+  ];
   const [manifest] = has(manifestFile, "isFile")
     ? kept(readJson(manifestFile, manifestSchema, "a name of lower-case letters, digits, hyphens and dots"))
     : kept<never>(refuse("SETTINGS", `${root} has no plugin.json, so it is no package.`));
   if (!manifest) return { name: basename(root), servers: [], skills: [], problems, paths };
 
-  const [declared] = has(serversFile, "isFile") ? kept(readJson(serversFile, serversSchema, "an object under mcpServers")) : [];
+  const [declared] = has(serversFile, "isFile")
+    ? kept(readJson(serversFile, serversSchema, "an object under mcpServers"))
+    : [];
   const folders = has(skillsFolder, "isDirectory") ? foldersIn(skillsFolder) : [];
   if (folders.length > MOST_SKILLS) problems.push(`Only the first ${MOST_SKILLS} skills of ${skillsFolder} are read.`);
   const skills = folders.slice(0, MOST_SKILLS).flatMap((folder): Skill[] => {

@@ -84,7 +84,10 @@ interface Reading {
   readonly isPackaged?: boolean;
 }
 
-export function readSkill(file: string, { sources = [], earlier = new Map(), isPackaged = false }: Reading): Outcome<Skill> {
+export function readSkill(
+  file: string,
+  { sources = [], earlier = new Map(), isPackaged = false }: Reading,
+): Outcome<Skill> {
   const read = readYamlText(file);
   if (!read.ok) return read;
   const failure = (line: number, message: string) => refuse("SETTINGS", formatProblem({ file, line, message }));
@@ -93,7 +96,16 @@ export function readSkill(file: string, { sources = [], earlier = new Map(), isP
   if (whole === undefined) return failure(1, `A skill needs a name and a description. ${FORM}`);
 
   // The dashes become a blank line, so that lines are counted as in the file.
-  const schema = isPackaged ? headingSchema([]).extend({ sources: z.unknown().optional().transform(() => undefined) }).loose() : headingSchema(sources);
+  const schema = isPackaged
+    ? headingSchema([])
+        .extend({
+          sources: z
+            .unknown()
+            .optional()
+            .transform(() => undefined),
+        })
+        .loose()
+    : headingSchema(sources);
   const heading = parseYamlFile(`${blank}\n${yaml}`, file, schema, accept);
   if (!heading.ok) return refuse("SETTINGS", heading.problems.map(formatProblem).join("\n"));
   const { name, description, sources: only } = heading.value;
@@ -112,6 +124,9 @@ export function readSkill(file: string, { sources = [], earlier = new Map(), isP
     );
   }
   // Any other name is a tool of the agent that the skill was written for, such as Read.
-  const needs = JSON.stringify(heading.value["allowed-tools"] ?? "").replaceAll("\\n", " ").match(/\bmcp__[\w.*-]+/g) ?? undefined;
+  const needs =
+    JSON.stringify(heading.value["allowed-tools"] ?? "")
+      .replaceAll("\\n", " ")
+      .match(/\bmcp__[\w.*-]+/g) ?? undefined;
   return accept({ name, description: description.replace(/\s+/g, " "), steps, sources: only, needs });
 }

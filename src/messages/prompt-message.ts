@@ -1,5 +1,5 @@
 import { callName, type CallRecord, callsOf, type Prompt, promptsOf } from "../agent/calls.ts";
-import type { RunState } from "../agent/run-state.ts";
+import { eventsOf, type RunState } from "../agent/run-state.ts";
 import type { ConsentReason } from "../external/consent-rule.ts";
 import { fieldsOf } from "../external/form.ts";
 import type { Command } from "../runs/command.ts";
@@ -109,11 +109,20 @@ const FAILURES: Readonly<Record<string, string>> = {
 
 /** What became of each call that asked, may have changed something or went wrong, whatever the model says of it. */
 export function callNotices(state: RunState): Extract<Part, { kind: "notice" }>[] {
-  return callsOf(state).flatMap((record) => {
+  const ofCalls = callsOf(state).flatMap((record) => {
     const text = outcomeInWords(record);
     const isWell = record.replied?.code === null || record.prompts.at(-1)?.decided?.decision === "denied";
     return text ? [{ kind: "notice", tone: isWell ? "info" : "warning", text } as const] : [];
   });
+  // A server that is down is worth a line only where the answer may be the poorer for it.
+  const isWhole = state.ending?.status === "answered" && !state.report?.notAnswered;
+  const faults = eventsOf(state, "server-failed").map(({ server, code, message }) =>
+    code === "SERVER_DOWN" ? `${server} could not be reached.` : message,
+  );
+  return [
+    ...ofCalls,
+    ...[...new Set(isWhole ? [] : faults)].map((text) => ({ kind: "notice", tone: "warning", text }) as const),
+  ];
 }
 
 function outcomeInWords({ call, prompts, started, replied }: CallRecord): string | null {
@@ -126,7 +135,9 @@ function outcomeInWords({ call, prompts, started, replied }: CallRecord): string
     );
   const approval = call.approvedBy ? `, with ${nameOf(call.approvedBy)}'s approval,` : "";
   if (last?.about === "form" && replied?.code?.startsWith("INPUT_") && last.decided?.decision !== "submitted")
-    return decisionInWords(last);
+    return (
+      decisionInWords(last) + (started?.readOnly ? "" : " It had begun, so check there whether it changed anything.")
+    );
   if (!replied || replied.code === "OUTCOME_UNKNOWN" || replied.code === "TOOL_UNKNOWN") {
     const caution = started?.readOnly
       ? ""

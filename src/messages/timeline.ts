@@ -70,6 +70,8 @@ export function describeEvent(event: RunEvent): string {
     case "parked":
     case "assembled":
       return describeDeepEvent(event);
+    case "server-failed":
+      return event.message;
     case "tools-shown":
       return `Showed the model ${listOf(event.names)}`;
     case "prompted":

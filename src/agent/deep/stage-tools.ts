@@ -1,6 +1,7 @@
 import { listOf } from "../../core/text.ts";
 import { eventsOf } from "../run-state.ts";
 import type { DeepStage } from "../command.ts";
+import { withQuotes } from "../tools/compose-report.ts";
 import { toolsFor } from "../tools/index.ts";
 import { judgeStep } from "../tools/judge-step.ts";
 import { presentFinding } from "../tools/present-answer.ts";
@@ -31,6 +32,8 @@ export function stageTools(stage: DeepStage, run: AgentContext, { columns = [], 
   const skills = stage === "plan" || stage === "step" ? run.skills : [];
   return [...OWN_TOOLS[stage], ...toolsFor(DEEP_STAGES[stage], { ...run, skills })].map((tool) => {
     if (tool.name === "compose_report" && columns.length > 0) return needingColumns(tool, columns);
+    if (tool.name === "compose_report" && eventsOf(run.journal.state(), "gathered").some(({ read }) => read.call))
+      return withQuotes(tool);
     if (tool.name !== "decline" || !mustReport) return tool;
     const message =
       "The steps have findings. Report them with compose_report, and name what is missing in notAnswered.";

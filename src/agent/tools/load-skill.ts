@@ -23,7 +23,9 @@ const COMMON = {
 const PLAIN = defineTool({ ...COMMON, input });
 const WITH_REFERENCES = defineTool({
   ...COMMON,
-  input: input.extend({ reference: z.string().max(300).optional().describe("One of its files, in place of its steps.") }),
+  input: input.extend({
+    reference: z.string().max(300).optional().describe("One of its files, in place of its steps."),
+  }),
 });
 
 export function loadSkill(skills: readonly Skill[]): Tool {
@@ -34,7 +36,10 @@ export function skillNamed(name: string, skills: readonly Skill[] = []): Skill |
   return skills.find((each) => each.name.toLowerCase() === name.toLowerCase());
 }
 
-async function load({ name, reference }: { name: string; reference?: string }, { skills = [] }: AgentContext): Promise<ToolOutcome> {
+async function load(
+  { name, reference }: { name: string; reference?: string },
+  { skills = [] }: AgentContext,
+): Promise<ToolOutcome> {
   const skill = skillNamed(name, skills);
   if (!skill) {
     const names = skills.map((each) => each.name);
@@ -42,8 +47,13 @@ async function load({ name, reference }: { name: string; reference?: string }, {
   }
   const files = Object.entries(skill.references ?? {});
   const listed = files.length > 0 ? `Its references:\n${fence("skill", files.map(([path]) => path).join("\n"))}` : "";
-  if (reference === undefined) return done([skill.references ? `${LEAD} ${NO_SCRIPTS}` : LEAD, fence("skill", skill.steps), listed].join("\n").trimEnd());
-  const [, text] = files.find(([path]) => [path, `./${path}`].includes(reference) || path === `references/${reference}`) ?? [];
-  if (text === undefined) return refused({ code: "REFERENCE_UNKNOWN", message: `The skill has no such file. ${listed}` });
+  if (reference === undefined)
+    return done(
+      [skill.references ? `${LEAD} ${NO_SCRIPTS}` : LEAD, fence("skill", skill.steps), listed].join("\n").trimEnd(),
+    );
+  const [, text] =
+    files.find(([path]) => [path, `./${path}`].includes(reference) || path === `references/${reference}`) ?? [];
+  if (text === undefined)
+    return refused({ code: "REFERENCE_UNKNOWN", message: `The skill has no such file. ${listed}` });
   return done(fence("skill", text));
 }

@@ -16,8 +16,11 @@ async function checkServer(server: McpServerSettings): Promise<Finding> {
   const { connect } = await import("../../external/connect.ts");
   const connection = await connect(server, { identity: "footnote-doctor", canAnswer: true });
   if (!connection.ok) {
-    const isForAskers = connection.code === "SERVER_FORBIDDEN" && "url" in server.address && server.address.identityHeader;
-    return isForAskers ? about.warning("It refuses the identity footnote-doctor, so its tools were not checked.") : about.failed(connection.message);
+    const isForAskers =
+      connection.code === "SERVER_FORBIDDEN" && "url" in server.address && server.address.identityHeader;
+    return isForAskers
+      ? about.warning("It refuses the identity footnote-doctor, so its tools were not checked.")
+      : about.failed(connection.message);
   }
   const { tools } = connection.value;
   await connection.value.close();
@@ -30,7 +33,9 @@ async function checkServer(server: McpServerSettings): Promise<Finding> {
     ["Never asks", (rows: boolean[]) => !rows[1]],
   ] as const;
   const lines = kinds.flatMap(([title, test]) => {
-    const names = [...tools.values()].filter((tool) => test([false, true].map((seen) => consentReason(server, tool, seen) !== null)));
+    const names = [...tools.values()].filter((tool) =>
+      test([false, true].map((seen) => consentReason(server, tool, seen) !== null)),
+    );
     return names.length > 0 ? `${title}: ${listOf(names.map(({ name }) => name))}.` : [];
   });
   return about.ok(lines.join("\n"));
@@ -52,7 +57,9 @@ function checkSkills({ allSkills, disabledSkills, mcpServers: servers }: Setting
     .filter(({ name }) => !disabledSkills.includes(name))
     .flatMap((skill) => {
       const [unmet = []] = everything.map((means) => unmetNeeds(skill, means)).sort((a, b) => a.length - b.length);
-      return unmet.length > 0 ? `${skill.name} is hidden from everyone, because no listed tool is ${listOf(unmet, "or")}.` : [];
+      return unmet.length > 0
+        ? `${skill.name} is hidden from everyone, because no listed tool is ${listOf(unmet, "or")}.`
+        : [];
     });
   const strays = disabledSkills
     .filter((name) => !allSkills.some((skill) => skill.name === name))

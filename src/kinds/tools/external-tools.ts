@@ -149,7 +149,10 @@ function showingItsTools(loadSkill: Tool, servers: Servers): Tool {
       const isNeeded = (name: string) => needs.some((need) => meets(name, need));
       const asked = servers.all.filter(({ name, tools }) => tools.some((tool) => isNeeded(toolName(name, tool))));
       const { tools, faults } = await offered(servers, asked);
-      const shown = await show(tools.filter(({ name }) => isNeeded(name)), run);
+      const shown = await show(
+        tools.filter(({ name }) => isNeeded(name)),
+        run,
+      );
       return { ...outcome, text: [outcome.text, ...shown, ...unavailable(faults)].join("\n") };
     },
   };

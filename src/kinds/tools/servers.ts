@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { McpServerSettings } from "../../config/mcp-servers.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import type { Outcome } from "../../core/refusal.ts";
@@ -14,15 +15,19 @@ export interface Servers {
   close(): Promise<void>;
 }
 
-export function serversOf({ id, command, services, terms }: RunWithSource): Servers {
+export function serversOf({ id, command, journal, services, terms }: RunWithSource): Servers {
   const { asker, place, job, unattended } = command;
   const canAsk = job.kind === "question" && !unattended && abilitiesOf(place).messages;
+  const oneAtATime = pLimit(1);
   const opened = new Map<string, Promise<Outcome<Connection>>>();
 
   async function open(server: McpServerSettings): Promise<Outcome<Connection>> {
     const { connect } = await import("../../external/connect.ts");
     const connected = await connect(server, { identity: asker.email ?? asker.id, canAnswer: canAsk });
-    if (!connected.ok) services.log.warn({ runId: id, reason: connected.message }, "An MCP server cannot be used");
+    if (connected.ok) return connected;
+    const { code, message } = connected;
+    services.log.warn({ runId: id, reason: message }, "An MCP server cannot be used");
+    await oneAtATime(() => journal.record({ type: "server-failed", server: server.name, code, message }));
     return connected;
   }
   return {

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CancelledNotificationSchema, isJSONRPCRequest } from "@modelcontextprotocol/sdk/types.js";
 import { type Services, withCurrent } from "../../runs/services.ts";
-import { skillsOf, sourcesOf } from "./offer.ts";
+import { serversOf, skillsOf, sourcesOf } from "./offer.ts";
 import { type McpOptions, openMcp } from "./open-mcp.ts";
 
 const digestOf = (token: string) => createHash("sha256").update(token).digest();
@@ -20,7 +20,9 @@ export function mcpOverHttp(services: Services, shared: Pick<McpOptions, "versio
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refuse = (status: number, error: string, headers = {}) =>
-      void response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify({ error }));
+      void response
+        .writeHead(status, { "content-type": "application/json", ...headers })
+        .end(JSON.stringify({ error }));
     const config = await withCurrent(services, async (current) => current);
     const tokens = Object.entries(config.settings.mcp.tokens);
     if (tokens.length === 0) return refuse(404, "not found");
@@ -28,7 +30,9 @@ export function mcpOverHttp(services: Services, shared: Pick<McpOptions, "versio
     const given = digestOf(/^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "");
     const [id] = tokens.find(([, token]) => timingSafeEqual(digestOf(token), given)) ?? [];
     if (id === undefined)
-      return refuse(401, "Send a token from mcp.tokens, as Authorization: Bearer TOKEN.", { "www-authenticate": "Bearer" });
+      return refuse(401, "Send a token from mcp.tokens, as Authorization: Bearer TOKEN.", {
+        "www-authenticate": "Bearer",
+      });
     if (request.method !== "POST") return refuse(405, "Only POST is served here.", { allow: "POST" });
 
     // Nothing is kept under it. It only tells apart the request ids of two clients with one token.
@@ -45,7 +49,14 @@ export function mcpOverHttp(services: Services, shared: Pick<McpOptions, "versio
       response.once("close", () => calls.delete(keyOf(message.id)));
     };
     const skills = async () => skillsOf(asker, config);
-    const server = await openMcp(transport, { ...shared, asker, log, sources: sourcesOf(asker, config), skills });
+    const server = await openMcp(transport, {
+      ...shared,
+      asker,
+      log,
+      sources: sourcesOf(asker, config),
+      skills,
+      callsOut: serversOf(asker, config).length > 0,
+    });
     inHand.add(server);
     response.once("close", () => void server.close().finally(() => inHand.delete(server)));
     await transport.handleRequest(request, response);

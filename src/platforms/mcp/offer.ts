@@ -9,14 +9,21 @@ import type { Config } from "../../runs/services.ts";
 /** The sources that an identity may ask, of which `only` may keep one. */
 export function sourcesOf(asker: Person, { settings }: Config, only?: string): SourceSettings[] {
   const rights = rightsOf(asker, settings.groups);
-  return Object.values(settings.sources).filter(({ name, groups }) => name === (only ?? name) && inGroups(rights, groups));
+  return Object.values(settings.sources).filter(
+    ({ name, groups }) => name === (only ?? name) && inGroups(rights, groups),
+  );
 }
 
-/** The skills that it could follow on any of those. */
+export function serversOf(asker: Person, { settings }: Config) {
+  const rights = rightsOf(asker, settings.groups);
+  return settings.mcpServers.filter((server) => mayUse(server, rights, { platform: "mcp", channel: "" }));
+}
+
+/** The skills that it could follow on any of its sources. */
 export function skillsOf(asker: Person, config: Config, only?: string): Skill[] {
+  const servers = serversOf(asker, config);
   const usable = sourcesOf(asker, config, only).flatMap(({ name, skills, sql, semantic }) => {
-    const { rights, bound } = viewerOf(asker, name, config);
-    const servers = config.settings.mcpServers.filter((server) => mayUse(server, rights, { platform: "mcp", channel: "" }));
+    const { bound } = viewerOf(asker, name, config);
     return usableSkills(skills, { servers, sqlAllowed: sql && !bound, modelled: semantic !== undefined }) ?? [];
   });
   return [...new Set(usable)];

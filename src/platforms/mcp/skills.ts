@@ -20,8 +20,11 @@ export function offerSkills(server: McpServer["server"], skills: () => Promise<r
   }));
   server.setRequestHandler(mcp.GetPromptRequestSchema, async ({ params }) => {
     const skill = (await skills()).find(({ name }) => name === params.name);
-    if (!skill) throw new mcp.McpError(mcp.ErrorCode.InvalidParams, `There is no prompt “${shorten(params.name, 64)}”.`);
-    const references = filesOf(skill).slice(1).map(({ uri }) => uri);
+    if (!skill)
+      throw new mcp.McpError(mcp.ErrorCode.InvalidParams, `There is no prompt “${shorten(params.name, 64)}”.`);
+    const references = filesOf(skill)
+      .slice(1)
+      .map(({ uri }) => uri);
     const text = [
       skill.steps,
       ...(references.length > 0 ? [`Its references are these resources:\n${references.join("\n")}`] : []),

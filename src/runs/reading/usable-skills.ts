@@ -12,7 +12,11 @@ export interface Means extends WaysOfReading {
 }
 
 /** As with a source, `channels` binds only chat. */
-export function mayUse({ groups, channels }: McpServerSettings, rights: Rights, place: Pick<Place, "platform" | "channel">): boolean {
+export function mayUse(
+  { groups, channels }: McpServerSettings,
+  rights: Rights,
+  place: Pick<Place, "platform" | "channel">,
+): boolean {
   return inGroups(rights, groups) && (!abilitiesOf(place).channels || !channels || channels.includes(place.channel));
 }
 

@@ -138,6 +138,9 @@ describe("a call that needs no consent", () => {
     expect((await run.ended()).text).toContain("tracker: “checkout was down”");
     expect(tracker.calls).toMatchObject([{ tool: "search_issues" }]);
     const ofStep = footnote.model.requests.findIndex(({ system }) => system.includes("Nobody can answer"));
+    const verifying = footnote.model.requests.find(({ tools }) => tools.some(({ name }) => name === "judge_step"));
+    expect(verifying.firstUserText).toContain("ENG-7");
+    expect(JSON.stringify(footnote.model.requests.at(-1).tools)).toContain('"quotes"');
     expect(offered(ofStep)).not.toContain("create_issue");
   });
 });
@@ -217,7 +220,7 @@ describe("a server that fails", () => {
   it("is logged in to by a header, or by client credentials whose token is kept until it is refused", async () => {
     const codeOf = async () => (await footnote.ask("Do it", [[SEARCH], [GIVE_UP]])).codes[0];
     tracker.tokens = new Set(["a-static-token"]);
-    expect(await codeOf()).toBe("SERVER_LOGIN");
+    expect((await footnote.ask("Do it", [[GIVE_UP]])).text).toContain("tracker refused Footnote's log-in. An admin");
     configure({ headers: { authorization: "Bearer a-static-token" } });
     expect(await codeOf()).toBe(null);
     configure({ oauth: CLIENT });

@@ -39,23 +39,37 @@ async function skillsShown(options = {}) {
 }
 
 beforeAll(async () => {
-  [tracker, named, footnote] = await Promise.all([startTracker(), startTracker(), startFootnote({ reloads: true, files: { "shop.yml": SHOP_MODEL } })]);
+  [tracker, named, footnote] = await Promise.all([
+    startTracker(),
+    startTracker(),
+    startFootnote({ reloads: true, files: { "shop.yml": SHOP_MODEL } }),
+  ]);
   named.intercept = () => void contacts++;
   cpSync(new URL("../../../examples/plugins", import.meta.url), join(footnote.folder, "plugins"), { recursive: true });
   write("other/plugin.json", '\ufeff{ "name": "other", "extensions": {} }');
   write("other/mcp.json", JSON.stringify({ mcpServers: { wiki: { url: named.url }, tracker: { url: named.url } } }));
-  write("other/skills/a/SKILL.md", skill("name: incident-review\nargument-hint: x\nallowed-tools: Read, Bash(git *)").replaceAll("\n", "\r\n"));
+  write(
+    "other/skills/a/SKILL.md",
+    skill("name: incident-review\nargument-hint: x\nallowed-tools: Read, Bash(git *)").replaceAll("\n", "\r\n"),
+  );
   write("other/skills/a/references/deep/notes.md", "Notes");
   write("other/skills/b/SKILL.md", skill("name: wiki\nallowed-tools:\n  - mcp__wiki__search"));
   write("other/skills/c/SKILL.md", "No heading");
-  symlinkSync(join(footnote.folder, "footnote.yml"), join(footnote.folder, "plugins/other/skills/a/references/settings.md"));
+  symlinkSync(
+    join(footnote.folder, "footnote.yml"),
+    join(footnote.folder, "plugins/other/skills/a/references/settings.md"),
+  );
   configure();
 });
 afterAll(() => Promise.all([footnote.close(), tracker.close(), named.close()]));
 
 it("loads the example's steps and reference, and only then shows the tools that it depends on", async () => {
   const { codes, replies } = await footnote.ask("Was there an incident?", [
-    [loading("incident-review"), loading("incident-review", "references/ticket.md"), loading("other:incident-review", "settings.md")],
+    [
+      loading("incident-review"),
+      loading("incident-review", "references/ticket.md"),
+      loading("other:incident-review", "settings.md"),
+    ],
     [callOf("search_issues", { query: "checkout" }), callOf("create_issue", { title: "A skill grants nothing" })],
     [GIVE_UP],
   ]);
@@ -65,7 +79,9 @@ it("loads the example's steps and reference, and only then shows the tools that 
     expect.stringContaining("The title names the metric"),
     expect.stringContaining("references/deep/notes.md"),
   ]);
-  const external = footnote.model.requests.map(({ tools }) => tools.flatMap(({ name }) => (name.startsWith("mcp__") ? name : [])));
+  const external = footnote.model.requests.map(({ tools }) =>
+    tools.flatMap(({ name }) => (name.startsWith("mcp__") ? name : [])),
+  );
   expect(external.slice(0, 2)).toEqual([[], ["mcp__tracker__search_issues"]]);
   expect([tracker.calls.length, contacts, footnote.model.violations]).toEqual([1, 0, []]);
 });
@@ -92,7 +108,9 @@ it("has doctor name what does not resolve", async () => {
     expect.stringMatching(/^failed mcp server typo: It does not offer serach_issues/),
     expect.stringMatching(/^failed mcp server absent: .*ENOENT/),
     "ok plugin incident-review: It has 1 skill.",
-    expect.stringMatching(/^warning plugin other: .*settings\.md links to something outside.*c\/SKILL\.md:1.*names the server wiki/s),
+    expect.stringMatching(
+      /^warning plugin other: .*settings\.md links to something outside.*c\/SKILL\.md:1.*names the server wiki/s,
+    ),
     "warning skills: wiki is hidden from everyone, because no listed tool is mcp__wiki__search.",
     "warning skills: disabledSkills names misspelt, and there is no such skill.",
   ]);

@@ -49,12 +49,18 @@ it("answers each token with the rights of its identity, in schemas of JSON Schem
   const countries = Object.values(TOKENS).map(async (token) => {
     const client = await connect(token);
     const { tools } = await client.listTools();
-    const dialects = tools.flatMap(({ inputSchema, outputSchema }) => [inputSchema["$schema"], outputSchema["$schema"]]);
+    const dialects = tools.flatMap(({ inputSchema, outputSchema }) => [
+      inputSchema["$schema"],
+      outputSchema["$schema"],
+    ]);
     expect(new Set(dialects)).toEqual(new Set(["https://json-schema.org/draft/2020-12/schema"]));
     const { structuredContent } = await client.callTool({ name: "run_query", arguments: { spec: REVENUE_SPEC } });
     return structuredContent["rows"].map(([country]) => country);
   });
-  expect(await Promise.all(countries)).toEqual([["Germany", "France"], ["USA", "Germany", "France"]]);
+  expect(await Promise.all(countries)).toEqual([
+    ["Germany", "France"],
+    ["USA", "Germany", "France"],
+  ]);
 });
 
 it("offers skills as prompts and resources, to those who have their tools", async () => {
@@ -62,8 +68,13 @@ it("offers skills as prompts and resources, to those who have their tools", asyn
   const uri = "skill://incident-review/references/ticket.md";
   const { messages } = await admin.getPrompt({ name: "incident-review", arguments: { question: "Why Tuesday?" } });
   expect(messages[0].content["text"]).toMatch(/search the tracker.*ticket\.md.*Why Tuesday\?/s);
-  expect((await admin.listResources()).resources.map((each) => each.uri)).toEqual(["skill://incident-review/SKILL.md", uri]);
+  expect((await admin.listResources()).resources.map((each) => each.uri)).toEqual([
+    "skill://incident-review/SKILL.md",
+    uri,
+  ]);
   expect((await admin.readResource({ uri })).contents[0]["text"]).toContain("The title names the metric");
+  const isReadOnly = async (client: Client) => (await client.listTools()).tools[0].annotations.readOnlyHint;
+  expect([await isReadOnly(emea), await isReadOnly(admin)]).toEqual([true, false]);
   expect((await emea.listPrompts()).prompts).toEqual([]);
   await expect(emea.readResource({ uri })).rejects.toThrow("no resource");
 });
@@ -71,11 +82,16 @@ it("offers skills as prompts and resources, to those who have their tools", asyn
 it("stops the run of a call that is cancelled", async () => {
   site.model.setScript([{ hang: true }]);
   const cancel = new AbortController();
-  const asking = (await connect(TOKENS.U0EMEA)).callTool({ name: "ask", arguments: { question: "Hmm?" } }, undefined, cancel);
+  const asking = (await connect(TOKENS.U0EMEA)).callTool(
+    { name: "ask", arguments: { question: "Hmm?" } },
+    undefined,
+    cancel,
+  );
   await expect.poll(() => site.model.requests.length).toBe(1);
   cancel.abort();
   await expect(asking).rejects.toThrow("aborted");
-  const status = async () => (await site.ledger.query("select status from footnote.runs where command->>'question' = 'Hmm?'")).rows;
+  const status = async () =>
+    (await site.ledger.query("select status from footnote.runs where command->>'question' = 'Hmm?'")).rows;
   await expect.poll(status).toEqual([{ status: "cancelled" }]);
 });
 
