@@ -49,8 +49,6 @@ describe("the environment", () => {
       worker: { concurrency: 200, leaseSeconds: 15, drainSeconds: 15 },
       sources: {},
       groups: {},
-      language: "en",
-      comments: true,
       mcpServers: [],
       mcp: { tokens: {} },
       packages: [],

@@ -5,6 +5,10 @@ import { consentReason } from "../../src/external/consent-rule.ts";
 import { formOf, readForm } from "../../src/external/form.ts";
 import { resultOf } from "../../src/external/result-table.ts";
 import { shownWhole } from "../../src/kinds/tools/make-call.ts";
+import { PROMPT_LIMITS } from "../../src/kinds/tools/prompts.ts";
+import { promptMessage } from "../../src/messages/prompt-message.ts";
+import { render as forSlack } from "../../src/platforms/slack/render.ts";
+import { render as forTeams } from "../../src/platforms/teams/render.ts";
 
 const HARMLESS = { destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
@@ -32,6 +36,21 @@ it("shows arguments with nothing hidden in them, as JSON that means the same", (
   "name": "Zoë 東京"
 }`);
   expect(JSON.parse(shownWhole(input))).toEqual(input);
+});
+
+it.for(["x", '"', "\n"])("has room for the longest arguments of %j in every form of message", (character) => {
+  const call = {
+    server: "s".repeat(25),
+    tool: "t".repeat(30),
+    arguments: "END".padStart(PROMPT_LIMITS.arguments, character),
+  };
+  const prompt = { about: "consent", reason: "data", number: 1, until: "2026-01-01", call };
+  const message = promptMessage(prompt, "run_0123456789abcdef", { asker: { id: "U1" }, timeZone: "UTC" });
+  const rendered = [
+    ...["rich", "classic", "simple"].map((form) => forSlack(message, form)),
+    ...["rich", "simple"].map((form) => forTeams(message, form)),
+  ];
+  for (const each of rendered) expect(JSON.stringify(each)).toMatch(/^(?!.*Shortened).*END.*Approve/);
 });
 
 it.for([

@@ -29,7 +29,7 @@ export function workspacePassage(held: readonly Read[]): string[] {
       read.kind === "file"
         ? []
         : [
-            `Read ${read.at.slice(0, 16)}Z by ${shorten(read.spec ? JSON.stringify(read.spec) : read.sql, LONGEST_QUERY)}`,
+            `Read ${read.at.slice(0, 16)}Z by ${shorten(read.spec ? JSON.stringify(read.spec) : read.sql || listOf(read.tables), LONGEST_QUERY)}`,
           ];
     return [describeHeld(read), ...query, ...read.warnings, ...read.notes].join("\n  ");
   });

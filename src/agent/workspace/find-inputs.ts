@@ -45,6 +45,7 @@ export async function findInputs(
       return refuse("RESULT_UNKNOWN", `The rows of ${name} are no longer stored. Read them again.`);
     if (!isDataRead(stored.read))
       return refuse("RESULT_UNKNOWN", `${name} is a ${stored.read.kind}, not rows of data. Read the rows first.`);
+    if (stored.read.columns.length === 0) return refuse("RESULT_UNKNOWN", `${name} is text, and no table.`);
     inputs.push({ written, read: stored.read, rows });
   }
 

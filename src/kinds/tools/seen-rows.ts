@@ -12,6 +12,7 @@ const FENCES = new Set([
   "example",
   "sql",
   "servers",
+  "sources",
   "step",
   "reading",
   "column",

@@ -93,7 +93,7 @@ export async function sendCall(request: Request, sending: Sending, run: RunWithS
     call,
     dialect: run.catalogue.dialect,
     sql: "",
-    tables: [],
+    tables: [callName(call)],
     columns: result.columns,
     types: result.types,
     rowCount: result.rows.length,

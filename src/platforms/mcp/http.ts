@@ -65,6 +65,8 @@ export function mcpOverHttp(services: Services, shared: Pick<McpOptions, "versio
   return {
     handle,
     /** Stops the runs that nobody will be left to read. */
-    close: async () => void (await Promise.all([...inHand].map((server) => server.close()))),
+    async close(): Promise<void> {
+      await Promise.all([...inHand].map((server) => server.close()));
+    },
   };
 }

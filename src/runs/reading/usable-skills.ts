@@ -1,13 +1,16 @@
 import { inGroups } from "../../access/admittance.ts";
 import type { Rights } from "../../access/rights.ts";
+import { AGENT_TOOLS } from "../../agent/tools/index.ts";
+import { waysOn } from "../../agent/tools/tool.ts";
 import { type McpServerSettings, toolName } from "../../config/mcp-servers.ts";
 import type { Skill } from "../../config/settings.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
-import { AGENT_TOOLS, isWithin, type WaysOfReading } from "../../agent/tools/index.ts";
 import type { Place } from "../place.ts";
 
 /** What one asker has on one source. */
-export interface Means extends WaysOfReading {
+export interface Means {
+  readonly sqlAllowed: boolean;
+  readonly modelled: boolean;
   readonly servers: readonly McpServerSettings[];
 }
 
@@ -29,7 +32,12 @@ export function meets(tool: string, need: string): boolean {
 
 /** Those of a skill's `allowed-tools` that are not among an asker's means. */
 export function unmetNeeds({ needs = [] }: Skill, means: Means): string[] {
-  const own = ["ask", "load_skill", ...AGENT_TOOLS.filter((tool) => isWithin(tool, means)).map(({ name }) => name)];
+  const ways = waysOn({ sqlAllowed: means.sqlAllowed, semantics: means.modelled });
+  const own = [
+    "ask",
+    "load_skill",
+    ...AGENT_TOOLS.filter((tool) => !tool.needs || ways[tool.needs]).map(({ name }) => name),
+  ];
   const tools = [{ name: "footnote", tools: own }, ...means.servers].flatMap((server) =>
     server.tools.map((tool) => toolName(server.name, tool)),
   );

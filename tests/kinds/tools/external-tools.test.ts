@@ -68,6 +68,12 @@ async function inSlack(script, { thread }: { thread?: string } = {}) {
   };
 }
 
+async function loseWorkerOf(id: string) {
+  const { ledger, enqueue } = footnote.services;
+  await ledger.query("update footnote.runs set epoch = epoch + 1, lease_until = '-infinity' where id = $1", [id]);
+  enqueue.run({ id, queue: "run" }, "lost");
+}
+
 describe("a call that needs no consent", () => {
   it("is offered with its own schema, and answers with facts and quotes that are marked as that system's", async () => {
     const fact = { kind: "value", result: "r1", column: "minutes_down", where: { service: "checkout" } };
@@ -83,7 +89,7 @@ describe("a call that needs no consent", () => {
     ]);
     expect([run.status, run.codes]).toEqual(["answered", [null, null, "FIGURE_NOT_IN_EVIDENCE", null, null]]);
     expect(run.text).toMatch(/14.*\[1\].*tracker: “checkout was down for 14 minutes” \[2\].*that system's word/s);
-    expect(run.text).toMatch(/checkout\W+12 Mar 2025\W+14\W+ci/);
+    expect(run.text).toMatch(/checkout\W+2025-03-12\W+14\W+ci/);
 
     expect(offered()).toEqual(TOOLS.filter((name) => name !== "create_issue"));
     const [{ tools, system }] = footnote.model.requests;
@@ -119,6 +125,19 @@ describe("a call that needs no consent", () => {
     expect((await followUp()).codes[0]).toBe(null);
     const across = await footnote.ask("Do it", [[SEARCH], [callOf("list_deploys", {}, "other")], [GIVE_UP]]);
     expect(across.codes).toEqual([null, "CONSENT_UNAVAILABLE", null]);
+  });
+
+  it("gives a table that can be combined with the database's rows, and stays marked", async () => {
+    const sql = "select service, sum(total) as revenue from r2 join r1 on placed_on = day group by service";
+    const combining = (statement: string) => ({ name: "combine", input: { sql: statement } });
+    const report = { name: "compose_report", input: { facts: [{ kind: "value", result: "r5", column: "revenue" }] } };
+    const run = await footnote.ask("Revenue on the days of deploys?", [
+      [read("select placed_on, total from orders"), callOf("list_deploys"), SEARCH],
+      [combining("select * from r3"), combining(sql)],
+      [present("r5"), report],
+    ]);
+    expect(run.codes).toEqual([null, null, null, "RESULT_UNKNOWN", null, null, null]);
+    expect(run.text).toMatch(/80\.06.*that system's word.*list_deploys on tracker/s);
   });
 
   it("may be sent beside a read, since the rows had not been seen", async () => {
@@ -324,11 +343,7 @@ describe("a call that needs consent", () => {
     const run = await inSlack([[CREATE], [CREATE], [GIVE_UP]]);
     await run.press("Approve");
     await expect.poll(() => tracker.calls.length).toBe(1);
-    await footnote.services.ledger.query(
-      "update footnote.runs set epoch = epoch + 1, lease_until = '-infinity' where id = $1",
-      [run.id],
-    );
-    footnote.services.enqueue.run({ id: run.id, queue: "run" }, "lost");
+    await loseWorkerOf(run.id);
     const { codes, text } = await run.ended();
     expect([codes, tracker.calls.length]).toEqual([["OUTCOME_UNKNOWN", "OUTCOME_UNKNOWN", null], 1]);
     expect(text).toContain("It may have taken effect, so I did not repeat it.");
@@ -392,6 +407,16 @@ describe("a request for input", () => {
     const { status, text } = await run.ended();
     expect([status, tracker.answers]).toEqual(["declined", [{ action: "cancel" }]]);
     expect(text).toContain("The form of assign on tracker lapsed unanswered, so the call ended.");
+  });
+
+  it("is given up, and its call reported, when its worker is lost", async () => {
+    const run = await inSlack([[callOf("assign")], [GIVE_UP]]);
+    await run.prompt("Submit");
+    await loseWorkerOf(run.id);
+    const { codes, text } = await run.ended();
+    expect([codes, tracker.calls.length]).toEqual([["OUTCOME_UNKNOWN", null], 1]);
+    expect(text).toContain("never learned how the call ended");
+    await expect.poll(() => tracker.answers).toEqual([{ action: "cancel" }]);
   });
 
   it("links to the server's own pages, and to no others", async () => {

@@ -44,7 +44,9 @@ beforeAll(async () => {
     startTracker(),
     startFootnote({ reloads: true, files: { "shop.yml": SHOP_MODEL } }),
   ]);
-  named.intercept = () => void contacts++;
+  named.intercept = () => {
+    contacts++;
+  };
   cpSync(new URL("../../../examples/plugins", import.meta.url), join(footnote.folder, "plugins"), { recursive: true });
   write("other/plugin.json", '\ufeff{ "name": "other", "extensions": {} }');
   write("other/mcp.json", JSON.stringify({ mcpServers: { wiki: { url: named.url }, tracker: { url: named.url } } }));
