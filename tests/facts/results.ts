@@ -46,6 +46,7 @@ export const RESULTS = {
   ages: evidenceOf("select date_trunc('month', joined_at at time zone 'UTC') as cohort, count(*) as accounts from accounts where joined_at + age * interval '1 month' < date '2026-12-01' group by 1",
     [["cohort", "accounts"], ["2026-01-01", 46]]),
   idle: evidenceOf("select count(*) as artists_with_no_albums from artists a where not exists (select 1 from albums b where b.artist_id = a.id)", [["artists_with_no_albums"], [71]]),
+  unsold: evidenceOf("select sum(copies) as tracks_never_sold from stock", [["tracks_never_sold"], [1_519]]),
   japan: evidenceOf("select id, total from invoices where country ilike '%japan%' or country in ('JP', 'JPN')", [["id", "total"]], { types: ["number", "number"] }),
   helena: evidenceOf("select first_name || ' ' || last_name as customer, city from customers where first_name = 'Helena' and last_name = 'Holý'", [["customer", "city"], ["Helena Holý", "Prague"]]),
   spend: evidenceOf("select sum(total) filter (where day >= '2025-01-01') as spend_in_2025 from invoices where day >= '2024-01-01' and day < '2026-01-01'", [["spend_in_2025"], [85.14]]),

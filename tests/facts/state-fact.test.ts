@@ -11,6 +11,8 @@ const circumstances = { isGiven: (value: Decimal) => value.gte(480_000) };
 const STATED: Case[] = [
   ["idle", { kind: "value" },
     "There are 71 artists with no albums."],
+  ["unsold", { kind: "value" },
+    "Tracks never sold come to 1,519."],
   ["japan", { kind: "none" },
     "There are no invoices with country containing “japan” or country JP or JPN."],
   ["helena", { kind: "record" },

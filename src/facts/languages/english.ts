@@ -36,7 +36,7 @@ const NUMBER_OF = /^(?:total )?(?:number|count) of /;
 /** By the words before any preposition: `orders per customer` is one figure, and `tickets opened` are many. */
 function isPlural(name: string): boolean {
   if (/^(?:average|median|mean|\d+th)\b|\bper\b/.test(name)) return false;
-  const words = name.split(/ (?:of|by|with|in|for|from|to|on|at|\()/)[0]?.split(" ") ?? [];
+  const words = name.split(/ (?:of|by|with|in|for|from|to|on|at|\()/)[0]?.split(/ (?:(?:never|not|ever) )?/) ?? [];
   const head = (/(?:ed|sold|sent|paid|won|lost)$/.test(words.at(-1) ?? "") ? words.at(-2) : null) ?? words.at(-1) ?? "";
   return /^\p{Ll}+$/u.test(head) && pluralize.isPlural(head) && !pluralize.isSingular(head);
 }
