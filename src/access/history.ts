@@ -22,7 +22,7 @@ export interface PastRun {
   readonly covered: boolean;
   /** The policies that it ran under. */
   readonly policies: string;
-  readonly otherSources?: readonly Pick<SourceUse, "source" | "covered" | "policies">[];
+  readonly otherSources?: readonly Pick<SourceUse, "source" | "covered" | "policies" | "cleared">[];
 }
 
 /**

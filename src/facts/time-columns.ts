@@ -31,7 +31,7 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
     if (!types.some((other, at) => at !== index && other === "number")) return [];
     const cells = rows.map((row) => row[index] ?? null);
     if (format?.style === "period")
-      return [{ index, format, starts: cells.map((cell) => (cell === null ? null : wallClock(String(cell)))) }];
+      return [{ index, format, starts: mapOnce(cells, (cell) => wallClock(String(cell))) }];
 
     const words = humanise(name);
     // Periods were cut on the session's clock, which an offset only names.
@@ -51,9 +51,15 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
           words,
           sql,
         );
-    const starts = times.positions.map((time) => (time === null ? null : clockAt(time)));
+    const starts = mapOnce(times.positions, clockAt);
     return grain ? [{ index, format: { style: "period", grain }, starts }] : [];
   });
+}
+
+/** A staged result has few periods among its many rows, and making a DateTime is slow. */
+function mapOnce<Key>(keys: readonly (Key | null)[], startOf: (key: Key) => DateTime): (DateTime | null)[] {
+  const starts = new Map([...new Set(keys)].map((key) => [key, key === null ? null : startOf(key)]));
+  return keys.map((key) => starts.get(key) ?? null);
 }
 
 /** A date, a timestamp or the start of a period such as `2025-Q3`, as a clock on the wall showed it, whatever its offset. */

@@ -33,6 +33,8 @@ export interface ThreadHistory {
   /** Those of them that the exchanges do not show: staged reads, and what an answer did not cite. */
   readonly held: readonly Read[];
   readonly usedPrivate: boolean;
+  /** Further sources that the exchanges drew on, and that are open in this channel only. */
+  readonly cleared?: readonly string[];
   /** The thread's latest answer, which a follow-up would build on. Its spec is null unless this asker may see it. */
   readonly latest: Latest | null;
   /** The fields that an answer since then has defined. */
@@ -92,6 +94,7 @@ export async function threadHistory(
       ),
     ),
     held: remembered.flatMap(({ held }) => held).slice(-MOST_HELD),
+    cleared: visible.flatMap(({ otherSources = [] }) => otherSources.flatMap((use) => (use.cleared ? use.source : []))),
     usedPrivate: visible.some(({ audience }) => audience === "asker"),
     nextResult: Math.max(1, ...past.map(({ state }) => state.nextResult)),
   };

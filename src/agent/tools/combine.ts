@@ -11,7 +11,7 @@ import { statementKey } from "../../sources/tokenize.ts";
 import { createTurns } from "../../sources/turns.ts";
 import { asEvidence, dayOf } from "../as-evidence.ts";
 import type { AgentContext } from "../context.ts";
-import { badSums } from "../workspace/doubts.ts";
+import { badSums } from "../workspace/bad-sums.ts";
 import { findInputs, type Input } from "../workspace/find-inputs.ts";
 import {
   lineageOf,
@@ -22,6 +22,7 @@ import {
   withInheritedScope,
 } from "../workspace/inherit.ts";
 import { tablesOf } from "../workspace/input-origins.ts";
+import { repeatedRows } from "../workspace/repeated-rows.ts";
 import { soundLabels, withLabels } from "./column-labels.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool, refused, refusedOverData } from "./tool.ts";
@@ -65,7 +66,9 @@ export const combine = defineTool({
         tables: tablesBehind(inputs),
         covered: lineage.some(({ covered, source }) => covered && !source),
         async fetch(options) {
-          const read = await withGiven(inputs, (given) => readGiven(sql, given, { ...options, signal: run.signal }));
+          const readInputs = (statement: string) =>
+            withGiven(inputs, (given) => readGiven(statement, given, { ...options, signal: run.signal }));
+          const read = await readInputs(sql);
           if (!read.ok) return read;
           const used = inputs.flatMap(({ read, rows }) =>
             "columns" in rows ? { read, result: rows, shape: asEvidence(read, rows, run.command).shape } : [],
@@ -84,7 +87,7 @@ export const combine = defineTool({
           const shape = withInheritedScope(statementShape(statement, today), used, used.length < inputs.length);
           const account = withInheritedAccount(statementReading(statement, today), inputs);
           const { warnings, notes, freshness } = remarksOf(inputs);
-          const doubts = badSums(sql, used);
+          const doubts = [...badSums(sql, used), ...(await repeatedRows(sql, inputs, readInputs))];
           return accept({
             result,
             warnings: [...warnings, ...doubts.map(({ warning }) => warning)],

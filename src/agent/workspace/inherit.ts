@@ -46,12 +46,16 @@ export function tablesBehind(inputs: readonly Input[]): string[] {
   );
 }
 
-/** How its own statement reads, in words that need no result's name, and which rows its inputs kept. */
-export function withInheritedAccount(own: Account, inputs: readonly Input[]): Account {
-  const inWords = (name: string) => {
+/** A reader does not know what `r1` is. */
+export function withoutResultNames(text: string, inputs: readonly Input[]): string {
+  return text.replace(/\br\d+\b/gi, (name) => {
     const tables = inputs.find(({ written }) => written.split(".").at(-1) === name.toLowerCase())?.read.tables ?? [];
     return tables.length > 0 ? `the result from ${listOf(tables.map(plainName))}` : name;
-  };
+  });
+}
+
+/** How its own statement reads, in words that need no result's name, and which rows its inputs kept. */
+export function withInheritedAccount(own: Account, inputs: readonly Input[]): Account {
   const lines = own.reading.flatMap(
     (text) => own.gist.find((line) => line.text === text) ?? (text.startsWith("Read from ") ? [] : text),
   );
@@ -60,7 +64,7 @@ export function withInheritedAccount(own: Account, inputs: readonly Input[]): Ac
       inputs.length > 1 && !uses && tables.length > 0 ? `From ${listOf(tables.map(plainName))}, only ` : "Only ";
     return gist.flatMap(({ text, column }) => (column === undefined ? inGist(text.replace(/^Only /, () => lead)) : []));
   });
-  return accountOf([...lines, ...inherited], (text) => text.replace(/\br\d+\b/gi, inWords));
+  return accountOf([...lines, ...inherited], (text) => withoutResultNames(text, inputs));
 }
 
 /** A column that is passed on as it was keeps its format, and a period that is not over is still marked. */

@@ -4,6 +4,7 @@ import { fewValues } from "../../agent/few-values.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { openingsFor } from "../../agent/opening.ts";
+import { recordUse } from "../../agent/other-sources.ts";
 import { type Prefix, prefixFor } from "../../agent/prefix.ts";
 import { commandNow } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
@@ -92,6 +93,8 @@ async function briefModel(
     run.semantics && tools.some(({ name }) => name === "run_query") ? fewValues(run.semantics) : undefined,
     hasWorkspace ? run.files() : [],
   ]);
+  // The model may repeat what it is shown, and that must then not be quoted elsewhere either.
+  for (const source of history.cleared ?? []) await recordUse(source, false, run);
   const { nextResult, results, switched, briefing } = journal.state();
   const firstResult = Math.max(history.nextResult, nextResult);
   const askerName = command.asker.name ?? null;

@@ -47,7 +47,7 @@ function inputParts({ uses, inputs = [] }: Read, zone: string): Part[] {
   const names = [uses, ...inputs.map((input) => input.uses)].flatMap((each) => Object.entries(each ?? {}));
   return inputs.toReversed().flatMap((input): Part[] => {
     const [written] = names.find(([, name]) => name === input.name) ?? [input.name];
-    const title = `${written} is ${describeRead(input).replace(/^No/, "no")}`;
+    const title = `${written} is ${describeRead(input).replace(/^(?:No|The) /, (word) => word.toLowerCase())}`;
     if (input.kind === "file")
       return [{ kind: "list", title, items: input.notes.length > 0 ? input.notes : ["Nothing was assumed."] }];
     return [

@@ -1,9 +1,11 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { saveAnswer } from "../../../src/kinds/board/save-answer.ts";
 import { workMessage } from "../../../src/kinds/question/work-message.ts";
 import { renderForTerminal } from "../../../src/platforms/terminal/render.ts";
+import { admit } from "../../../src/runs/admission/admit.ts";
 import { asked, deepScript, plan, RANK } from "../../kinds/deep/script.ts";
-import { startFootnote } from "../../support/in-process.ts";
+import { startFootnote, startInProcess } from "../../support/in-process.ts";
 import { GROUPS, POLICED_SHOP } from "../../support/policed-shop.ts";
 import { createShop } from "../../support/shop.ts";
 import { answering, combine, fields, GIVE_UP, monthOf, query, read } from "./script.ts";
@@ -172,7 +174,54 @@ describe("a combined result", () => {
   });
 });
 
+describe("an attached file", () => {
+  const attachments = [{ name: "Goals 2025.csv", data: Buffer.from("Country;Goal\nUSA;500,50\nGermany;400,00\nTotal;900,50\n") }];
+  const gap = (revenue: object) => [
+    query(revenue),
+    combine(`select "Country", sum("Revenue") - sum("Goal") as gap from r1 join goals_2025 using ("Country") group by 1 order by 1`),
+  ];
+
+  it("is joined to a result, and the answer says what was assumed and why it cannot be pinned", async () => {
+    const script = answering(gap(fields("Country", "Revenue")), { kind: "rank", column: "gap", end: "highest" });
+    const run = await footnote.ask("Against these goals?", script, { ...ADMIN, attachments, thread: "file" });
+    expect(footnote.model.requests[0].firstUserText).toMatch(/goals_2025 \(2 rows, from the file Goals 2025.csv\): "Country" string, "Goal" number/);
+    expect(run.answer.rows).toEqual([
+      ["Germany", "-96.04"],
+      ["USA", "22.56"],
+    ]);
+    expect(run.text).toMatch(/Goals 2025.csv: .*Total/);
+    expect(run.text).not.toContain("overstated");
+    expect(saveAnswer(run.stored, { id: "U0ADMIN" }, footnote.services).message).toContain("it uses Goals 2025.csv");
+
+    const others = await trying([combine("from goals_2025")], { as: "U0BOSS", thread: "file" });
+    expect(others.codes[0]).toBe("RESULT_UNKNOWN");
+    const own = await footnote.ask("The goals?", answering([combine("from goals_2025")]), { ...ADMIN, thread: "file" });
+    expect(own).toMatchObject({ status: "answered", audience: "asker" });
+  });
+
+  it("carries a warning where a join repeats its rows", async () => {
+    const run = await trying(gap(fields("Country", "Customer", "Revenue")), { ...ADMIN, attachments });
+    expect(run.replies[1]).toMatch(/The sum of goal may be overstated.* row of the result from orders/i);
+    expect(run.replies[1]).not.toMatch(/sum of revenue/i);
+  });
+});
+
 describe("the workspace", () => {
+  it("is rebuilt from the ledger by the worker that takes a run over", async () => {
+    const own = await startFootnote({ ...POLICED_SHOP, workers: false });
+    onTestFinished(() => own.close());
+    const first = await startInProcess(own);
+    const staged = [query(BY_MONTH, { stage: true })];
+    own.model.setScript([staged, { hang: true }]);
+    const { runId } = await admit(own.question("Total?", EMEA), own.services);
+    await expect.poll(() => own.model.requests).toHaveLength(2);
+    await first.stop();
+    await own.shop.query("delete from orders");
+    own.model.setScript([staged, [combine(`select sum("Revenue") from r1`)], GIVE_UP]);
+    own.work();
+    expect((await own.ended(runId)).replies[1]).toContain('["343.56"]');
+  });
+
   it("holds results alone, and says what to do instead", async () => {
     const run = await trying([
       query(BY_MONTH, { stage: true }),

@@ -128,6 +128,12 @@ describe("several sources in one question", () => {
     expect([run.audience, isQuotable(run.stored.state)]).toEqual([audience, quotable]);
   });
 
+  it("is not quoted elsewhere in a follow-up to an answer that was cleared for its channel", async () => {
+    const options = { as: "U0ADMIN", ...inChannel("cleared") };
+    await scene.ask("How many?", onlyGoals("secret"), options);
+    expect(isQuotable((await scene.ask("Why?", [GIVE_UP], options)).stored.state)).toBe(false);
+  });
+
   it("takes the audience of what a deep run's step read", async () => {
     const say = [{ name: "compose_report", input: { facts: [{ kind: "count", result: "s1.r1" }] } }];
     const script = deepScript({
