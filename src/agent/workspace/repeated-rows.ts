@@ -20,7 +20,8 @@ export async function repeatedRows(
   inputs: readonly Input[],
   read: (sql: string) => Promise<Outcome<ResultSet>>,
 ): Promise<FanOut[]> {
-  const findWith = (keys: readonly Key[]) => fanOutsIn({ dialect, tables: inputs.flatMap((input) => asTables(input, keys)) }, sql);
+  const findWith = (keys: readonly Key[]) =>
+    fanOutsIn({ dialect, tables: inputs.flatMap((input) => asTables(input, keys)) }, sql);
   if ((await findWith([])).length === 0) return [];
 
   const named = new Set(tokenize(dialect, sql).map(({ value }) => value.toLowerCase()));
@@ -32,7 +33,10 @@ export async function repeatedRows(
   );
   const tested = await read(`SELECT ${[...tests, "true"].join(", ")}`);
   const found = await findWith(candidates.filter((_, at) => tested.ok && tested.value.rows[0]?.[at] === true));
-  return found.map(({ warning, advice }) => ({ warning: withoutResultNames(warning, inputs), advice: tested.ok ? ADVICE : advice }));
+  return found.map(({ warning, advice }) => ({
+    warning: withoutResultNames(warning, inputs),
+    advice: tested.ok ? ADVICE : advice,
+  }));
 }
 
 interface Key {

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { saveAnswer } from "../../../src/kinds/board/save-answer.ts";
 import { workMessage } from "../../../src/kinds/question/work-message.ts";
+import { withoutQuotes } from "../../../src/oversight/audit-facts.ts";
 import { renderForTerminal } from "../../../src/platforms/terminal/render.ts";
 import { admit } from "../../../src/runs/admission/admit.ts";
 import { asked, deepScript, plan, RANK } from "../../kinds/deep/script.ts";
@@ -175,16 +176,22 @@ describe("a combined result", () => {
 });
 
 describe("an attached file", () => {
-  const attachments = [{ name: "Goals 2025.csv", data: Buffer.from("Country;Goal\nUSA;500,50\nGermany;400,00\nTotal;900,50\n") }];
+  const attachments = [
+    { name: "Goals 2025.csv", data: Buffer.from("Country;Goal\nUSA;500,50\nGermany;400,00\nTotal;900,50\n") },
+  ];
   const gap = (revenue: object) => [
     query(revenue),
-    combine(`select "Country", sum("Revenue") - sum("Goal") as gap from r1 join goals_2025 using ("Country") group by 1 order by 1`),
+    combine(
+      `select "Country", sum("Revenue") - sum("Goal") as gap from r1 join goals_2025 using ("Country") group by 1 order by 1`,
+    ),
   ];
 
   it("is joined to a result, and the answer says what was assumed and why it cannot be pinned", async () => {
     const script = answering(gap(fields("Country", "Revenue")), { kind: "rank", column: "gap", end: "highest" });
     const run = await footnote.ask("Against these goals?", script, { ...ADMIN, attachments, thread: "file" });
-    expect(footnote.model.requests[0].firstUserText).toMatch(/goals_2025 \(2 rows, from the file Goals 2025.csv\): "Country" string, "Goal" number/);
+    expect(footnote.model.requests[0].firstUserText).toMatch(
+      /goals_2025 \(2 rows, from the file Goals 2025.csv\): "Country" string, "Goal" number/,
+    );
     expect(run.answer.rows).toEqual([
       ["Germany", "-96.04"],
       ["USA", "22.56"],
@@ -311,4 +318,13 @@ describe("the workspace", () => {
     const second = footnote.model.requests.map(asked).find(({ step }) => step === "s2");
     expect(second.firstUserText).toMatch(/^r1 \(1 row\).*^s1\.r2 \(5 rows, staged\)/ms);
   });
+});
+
+it("loses what it repeats of its inputs when their run is erased", async () => {
+  const thread = "erased";
+  const german = { ...fields("Revenue"), filters: [{ field: "Customer", predicate: "equals", value: "Cedar GmbH" }] };
+  await footnote.ask("Revenue?", answering([query(german)]), { ...ADMIN, thread });
+  const { events } = (await trying([combine("from r1")], { ...ADMIN, thread })).stored.state;
+  expect(JSON.stringify(events.filter(({ type }) => type === "tool-replied"))).toContain("Cedar");
+  expect(JSON.stringify(events.map((event) => withoutQuotes(event, new Set(["r1"]))))).not.toContain("Cedar");
 });

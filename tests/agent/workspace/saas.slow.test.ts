@@ -17,14 +17,23 @@ const gold = (words: string) => saas.query(SAAS_QUESTIONS.find(({ question }) =>
 
 it("gives the gold for revenue against an attached file of targets", async () => {
   const data = readFileSync(new URL("../../support/saas/targets.csv", import.meta.url));
-  const revenue = { ...fields(monthOf("Invoice Date"), "Revenue"), filters: [between("Invoice Date", "2026-09-01", "2026-11-30")] };
+  const revenue = {
+    ...fields(monthOf("Invoice Date"), "Revenue"),
+    filters: [between("Invoice Date", "2026-09-01", "2026-11-30")],
+  };
   const sql = `select r1."Month", "Revenue", revenue_target_usd, "Revenue" / revenue_target_usd as attainment
     from r1 join targets on targets.month = r1."Month" order by 1`;
   const run = await footnote.ask(
     "Revenue against these targets, September to November 2026",
     answering(
       [query(revenue), combine(sql, [{ name: "attainment", format: "percent" }])],
-      { kind: "compare", column: "Revenue", where: { Month: "2026-11" }, against: { column: "revenue_target_usd" }, as: "percent" },
+      {
+        kind: "compare",
+        column: "Revenue",
+        where: { Month: "2026-11" },
+        against: { column: "revenue_target_usd" },
+        as: "percent",
+      },
       { kind: "count", column: "Revenue", test: "<", against: { column: "revenue_target_usd" } },
       { kind: "total", column: "Revenue" },
     ),
@@ -32,9 +41,9 @@ it("gives the gold for revenue against an attached file of targets", async () =>
   );
   const { rows } = await gold("Revenue against target");
   expect(rows).toHaveLength(3);
-  expect(run.answer.rows.map(([, usd, target, share]) => [Number(usd).toFixed(2), target, (share * 100).toFixed(1)])).toEqual(
-    rows.map((row) => [row.revenue_usd, row.target_usd, row.attainment_pct]),
-  );
+  expect(
+    run.answer.rows.map(([, usd, target, share]) => [Number(usd).toFixed(2), target, (share * 100).toFixed(1)]),
+  ).toEqual(rows.map((row) => [row.revenue_usd, row.target_usd, row.attainment_pct]));
   expect(run.claims).toHaveLength(3);
 });
 
