@@ -13,8 +13,8 @@ export const DEFAULT_STATEMENT_SECONDS = 10;
 export const DEFAULT_REPLICA_LAG_SECONDS = 300;
 export const DEFAULT_CONCURRENT_STATEMENTS = 4;
 
-const FORMS = DIALECTS.map((dialect) => ENGINES[dialect].url.form);
-export const SOURCE_URL_FORMS = `${FORMS.toReversed().join(", or ")}, or ${FILE_URL_FORM}. ${ENCODING_HINT}`;
+const FORMS = [...DIALECTS.map((dialect) => ENGINES[dialect].url.form), FILE_URL_FORM];
+export const SOURCE_URL_FORMS = ["one of these:", ...FORMS.map((form) => `  ${form}`), ENCODING_HINT].join("\n");
 
 export function locationOf(url: string, folder: string): SourceLocation | undefined {
   const ofFiles = parseFileUrl(url, folder);
@@ -32,7 +32,7 @@ export function sourceFromUrl(name: string, url: string, cwd: string): SourceSet
   const location = locationOf(url.trim(), cwd) ?? existingData(url, cwd) ?? existingFile(pathFrom(cwd, url));
   if (!location)
     throw new SetupError(
-      `--db must be the path of an existing SQLite file, spreadsheet or folder, ${SOURCE_URL_FORMS}`,
+      `--db must be the path of an existing SQLite file, spreadsheet or folder, or look like ${SOURCE_URL_FORMS}`,
     );
   return {
     name,

@@ -93,7 +93,7 @@ describe("the environment", () => {
       expect.stringMatching(/^FOOTNOTE_LEDGER_URL must look like postgres:.*Percent-encode/),
       expect.stringMatching(/^FOOTNOTE_MODEL must be anthropic:MODEL/),
       "PORT must be a number.",
-      expect.stringMatching(/^footnote.yml:3: sources.a.url must look like sqlite:/),
+      expect.stringMatching(/^footnote.yml:3: sources.a.url must look like one of these:\n +postgres:/),
       "footnote.yml:4: sources.a.urll is not a known key. Did you mean url?",
     ]);
     expect(message).not.toContain("hunter2");
