@@ -4,7 +4,7 @@ import { namesMeasure } from "./lexicon/find-terms.ts";
 import { keysOf, SMALL_WORDS, wordSet } from "./text/words.ts";
 
 const QUESTION_WORD = /^(?:(?:what|how)(?! about)|who|which|when|where|why|list|count)\b/;
-const POINTS_BACK = /\b(?:one|ones|that|those|it|them)\b/;
+const POINTS_BACK = /\b(?:one|ones|that|those|it|they|them)\b/;
 const FILLERS = wordSet(", one please yes mean meant use using thanks");
 const AGREES = /^(?:yes|yeah|yep|y|sure|ok|okay|right|correct)(?: ,)?(?: please)?$/;
 const ORDINALS = ["first", "second", "third", "fourth"];

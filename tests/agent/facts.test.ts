@@ -49,7 +49,10 @@ describe("a report", () => {
     const run = await footnote.ask("What do we mean by sales?", [[facts({ kind: "definition", name: "sales" })]]);
     expect(run).toMatchObject({
       status: "answered",
-      claims: [{ text: expect.stringMatching(/^Revenue is defined as: sum of total/) }, { text: expect.stringMatching(/by customer, country/) }],
+      claims: [
+        { text: expect.stringMatching(/^Revenue is defined as: sum of total/) },
+        { text: expect.stringMatching(/by customer, country/) },
+      ],
     });
   });
 

@@ -68,6 +68,7 @@ describe("an open question", () => {
     [["What's our biggest region?", "gross profit"], "Which region has the highest gross profit"],
     [["complaints last week", "why is revenue down?", "October"], "Why did revenue change in October 2026?"],
     [["revenue in Q3 2025", "what about Q2", "2025"], "Revenue in Q2 2025"],
+    [["What's our biggest region?", "hmm", "orders"], "Which region has the most orders"],
     [["revnue by region", "yes"], "Revenue by region"],
     [["What's our biggest region?", "orders by channel"], "Orders by channel"],
   ])("%j comes to %j", async (said, meant) => {

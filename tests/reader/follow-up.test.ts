@@ -87,6 +87,8 @@ describe("a follow-up", () => {
     ["revenue in 2024", "and the month before?", 0],
     ["revenue by channel", "all countries", 0],
     ["revenue in 2024", "compare with France", 2],
+    ["refunds by refund status", "and orders?", 2],
+    ["orders by country", "which country is the biggest?", 4],
     ["orders by channel", "by revenue", 0],
     ["late rate in Germany", "top 5 customers", 4],
     ["revenue in 2024", "and?", 0],

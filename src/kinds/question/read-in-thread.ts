@@ -102,6 +102,12 @@ export async function readInThread(run: RunWithSource, semantics: Semantics) {
     if (settled.read.ok) return settled;
   }
 
+  if (unsettled && !own.read.ok && own.read.options.length === 0 && !soundsWhole(question, semantics.model)) {
+    const again = await read(unsettled, thread);
+    if (!again.read.ok)
+      return { ...again, read: { ...again.read, message: `${own.read.message} ${again.read.message}` } };
+  }
+
   const wasWhole = isAskedByModel(open.state) || soundsWhole(unsettled ?? open.run.command.question, semantics.model);
   if (!own.read.ok || !own.read.value.follows || !wasWhole) return own;
   const options = [own.read.value.question];

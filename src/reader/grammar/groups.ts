@@ -82,7 +82,7 @@ export const groupRule: Parser<Clause[]> = either<Clause[]>(
     grouped(found, true),
   ]),
   map(adverb, (unit) => [grouped(timeBy(unit), false)]),
-  map(say("over time|trend|trends|trending|trended|[a|the] trend (of|in|for)", MOVING), () => [
+  map(say("over time|[the] trend|trends|trending|trended|[a|the] trend (of|in|for)", MOVING), () => [
     grouped(timeBy("any"), false),
   ]),
 );

@@ -97,6 +97,14 @@ export const rankingRule: Parser<Clause[]> = either<Clause[]>(
       { kind: "group", axis: found, each: false },
     ]),
   ),
+  map(
+    sequence(after("which|what", members), after("(is|was|are|were|did) [the]", adjective)),
+    ([{ found, number }, direction]) => [
+      { kind: "link" },
+      { kind: "ranked", axis: found, count: number, top: true },
+      towards(direction),
+    ],
+  ),
   // "Which region", "the 5 products", "rank regions": a criterion must follow.
   map(
     sequence(after("[[in] which|what|the|rank|rank the|rank our]", optional(count)), adjectives, members),

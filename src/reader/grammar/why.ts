@@ -27,7 +27,8 @@ const OPENING =
   /^(?:(?:hi|hey|so|ok|and|but|please|,|can you|could you|tell me|explain) )*(?:why|how come)(?: (?:did|do|does|has|have|is|are|was|were|'s))?(?: there)? /;
 const OPENING_OF_A_NOUN =
   /^(?:(?:please|can you|could you) )*(?:explain|what (?:drove|caused|explains|is behind|'s behind|is driving|'s driving)) (?=the )/;
-const BARE = /^(?:(?:and|but|ok|,) )*(?:why|how come)(?: (?:is|was|'s) that| did (?:that|this|it) happen)? (?:, )*$/;
+const BARE =
+  /^(?:(?:and|but|ok|,) )*(?:(?:why|how come)(?: (?:is|was|'s) that| did (?:that|this|it) happen)?|what (?:drove|caused|(?:is|'s) (?:driving|behind)) (?:that|this|it)) (?:, )*$/;
 const BEFORE_A_PARTICLE = wordSet("go goes going gone went");
 const ARTICLES = wordSet("the a an");
 const FILLERS = wordSet("so much sharply suddenly");

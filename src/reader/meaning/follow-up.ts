@@ -1,6 +1,9 @@
+import { ofItsKind } from "./choose-fields.ts";
 import { ownDate } from "./dates.ts";
 import { inYearOf, steppedBack } from "./move-period.ts";
+import { reachOf } from "./reach.ts";
 import {
+  dimensionsOf,
   doubtful,
   impossible,
   isObjection,
@@ -78,6 +81,22 @@ function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Set
   };
   const isUnchanged = sketch.clauses.every(({ kind }) => ["follows", "asks", "link", "list"].includes(kind));
   if (isUnchanged) return [impossible("I found no question in that.")];
+  // After refunds by reason, "and complaints?" is hardly for complaints by the reason of a refund.
+  const foreign = dimensionsOf(earlier).find((each) => reachOf(setting.model, measuresOf(said), each) === "events");
+  if (foreign) {
+    const own = ofItsKind(setting.model, foreign).filter(
+      (each) => reachOf(setting.model, measuresOf(said), each) === "one",
+    );
+    const filters = changed.filters.filter(({ dimension }) => dimension !== foreign);
+    const offers = [...own.map((each) => [each]), []].map((groups) => ({
+      ...changed,
+      groups,
+      filters,
+      ranking: null,
+      share: false,
+    }));
+    return [doubtful(`${foreign.name} belongs to the last measure, and not to this one.`, offers)];
+  }
   return withAxes(changed, said, adds, sketch)
     .flatMap((request) => withFilters(request, said, sketch))
     .map((request) =>
