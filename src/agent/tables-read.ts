@@ -1,3 +1,5 @@
+import { type Refusal, refuse } from "../core/refusal.ts";
+import { rowSecurityOn } from "../sources/row-security.ts";
 import type { Catalogue } from "../sources/source.ts";
 import { tokenize } from "../sources/tokenize.ts";
 
@@ -24,5 +26,16 @@ export function tablesRead(catalogue: Catalogue, sql: string): string[] {
 
 /** What the catalogue says that a reader of these tables' figures must be told. */
 export function tableNotes(catalogue: Catalogue, tables: readonly string[]): string[] {
-  return [...new Set(catalogue.tables.flatMap(({ name, notes = [] }) => (tables.includes(name) ? notes : [])))];
+  const read = catalogue.tables.filter(({ name }) => tables.includes(name));
+  const secured = rowSecurityOn(read);
+  return [...new Set(read.flatMap(({ notes = [] }) => notes)), ...(secured ? [secured.message] : [])];
+}
+
+/** Refuses tables that would only seem empty. Of namesakes in several schemas, it is not known which one is read. */
+export function hiddenTables(catalogue: Catalogue, tables: readonly string[]): Refusal<"SOURCE_UNAVAILABLE"> | null {
+  const namesakes = tables.map((name) => catalogue.tables.filter((table) => table.name === name));
+  const secured = rowSecurityOn(
+    namesakes.filter((all) => all.every(({ rowSecurity }) => rowSecurity?.hidesAll)).flat(),
+  );
+  return secured && refuse("SOURCE_UNAVAILABLE", secured.message);
 }

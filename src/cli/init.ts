@@ -14,6 +14,7 @@ import { probeTables } from "../semantic/draft/probe-tables.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { parseSemanticModel } from "../semantic/model/parse-model.ts";
 import { openSource } from "../sources/open-source.ts";
+import { rowSecurityOn } from "../sources/row-security.ts";
 import { AGENT_READ_LIMITS, type Catalogue, noTables, type Source } from "../sources/source.ts";
 import { checkDbt } from "./doctor/check-dbt.ts";
 import { unmatchedIn } from "./doctor/check-exclusion.ts";
@@ -94,6 +95,11 @@ export function draftFor(settings: SourceSettings, project?: DbtProject) {
         `None of the final models in ${settings.dbt} is in the database. Run \`dbt build\` against it, and let the role read its schemas.`,
       );
     }
+    const secured = rowSecurityOn(wanted.tables);
+    // A draft is made from the rows, and would take such tables for empty.
+    if (secured?.hidesAll)
+      throw new SetupError(`${secured.message}\nTo do without a table, pass --exclude with its name.`);
+    if (secured) process.stderr.write(`${secured.message}\n`);
     const { counts, unfinished } = await countTables(source, wanted);
     const draft = draftModel(wanted, counts);
     if (draft) return { draft, unfinished };

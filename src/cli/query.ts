@@ -1,6 +1,7 @@
 import { inGroups } from "../access/admittance.ts";
 import { rightsOf } from "../access/rights.ts";
 import { hintsFor, readPlanned } from "../agent/read-planned.ts";
+import { hiddenTables, tableNotes, tablesRead } from "../agent/tables-read.ts";
 import { withTimeliness } from "../agent/timeliness.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import type { Settings, SourceSettings } from "../config/settings.ts";
@@ -12,6 +13,7 @@ import { listOf, messageOf } from "../core/text.ts";
 import type { Part } from "../messages/message.ts";
 import { tableOf } from "../messages/result-parts.ts";
 import { inert, renderForTerminal } from "../platforms/terminal/render.ts";
+import { sourceFor } from "../runs/reading/bound-source.ts";
 import { type ConfiguredSource, openSources } from "../runs/reading/configured-sources.ts";
 import { agesFor } from "../runs/reading/data-ages.ts";
 import { exclusionStatus } from "../runs/reading/exclusion-status.ts";
@@ -101,6 +103,9 @@ async function run(
         : `${sql}\n`,
     );
   if (!catalogue.ok) return catalogue;
+  const tables = tablesRead(catalogue.value, sql);
+  const hidden = hiddenTables(catalogue.value, tables);
+  if (hidden) return hidden;
 
   const hints = await hintsFor(plan.value, semantics);
   const { extent } = plan.value;
@@ -109,7 +114,7 @@ async function run(
   const read = await readPlanned(plan.value, {
     semantics,
     hints,
-    read: (statement) => source.read(statement, { limits, timeZone }),
+    read: (statement) => sourceFor(configured, rights).read(statement, { limits, timeZone }),
   });
   if (!read.ok) return read;
   const timely = withTimeliness(read.value, {
@@ -121,7 +126,7 @@ async function run(
     timeZone,
   });
   const { result, warnings } = timely;
-  const notes = [...balanceNotes(result), ...timely.notes];
+  const notes = [...balanceNotes(result), ...timely.notes, ...tableNotes(catalogue.value, tables)];
   if (options.json) {
     const { columns, types, rows } = result;
     return accept(line({ sql, columns, types, rows, corrections, hints, warnings, notes, reading, freshness: ages }));

@@ -52,6 +52,8 @@ export interface CatalogueTable {
   readonly indexes?: readonly TableIndex[];
   /** What a reader of its figures is told, such as what was assumed of the file that it came from. */
   readonly notes?: readonly string[];
+  /** Present where the database's own policies keep rows from the role. The remedy is a statement that lets it read all. */
+  readonly rowSecurity?: { readonly hidesAll: boolean; readonly remedy: string };
 }
 
 /** What the source's role may read, in a stable order. */

@@ -15,7 +15,7 @@ import { metersOf } from "../meters.ts";
 import { recordUse } from "../other-sources.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf, isOwnQuery } from "../run-state.ts";
-import { tableNotes, tablesRead } from "../tables-read.ts";
+import { hiddenTables, tableNotes, tablesRead } from "../tables-read.ts";
 import { presentsRows } from "../workflows.ts";
 import { describeHeld } from "../workspace/describe-held.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
@@ -92,6 +92,11 @@ export async function runStatement(statement: Statement, run: AgentContext, call
 
   const tables = statement.tables ?? tablesRead(catalogue, expanded ?? sql);
   const intent = { name, kind, sql, expanded, spec, tables, covered, source, staged, uses };
+  const hidden = uses ? null : hiddenTables(catalogue, tables);
+  if (hidden) {
+    run.source.forgetCatalogue();
+    return failed(hidden, intent, run);
+  }
   const attempt = async () => {
     if (source) await recordUse(source, covered, run);
     await run.journal.record({ type: "read-started", ...intent });

@@ -7,6 +7,7 @@ import { type Definitions, loadDefinitions } from "../../runs/reading/load-defin
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { didYouMean } from "../../semantic/model/read-tables.ts";
 import { openSource } from "../../sources/open-source.ts";
+import { rowSecurityOn } from "../../sources/row-security.ts";
 import { noTables, type Source } from "../../sources/source.ts";
 import { checkDbt } from "./check-dbt.ts";
 import { checkExclusion, checkModelExclusion } from "./check-exclusion.ts";
@@ -22,7 +23,7 @@ export async function checkSource(settings: SourceSettings, { groups, timeZone }
     const database = await checkDatabase(source);
     const reach = [
       database,
-      ...(database.status === "ok" ? [await checkKnownAnswers(source)] : []),
+      ...(database.status === "ok" ? [await checkKnownAnswers(source), ...(await checkRowSecurity(source))] : []),
       ...(database.status === "ok" ? await checkExclusion(source, isModelled(settings)) : []),
     ];
     const about = findingsOn(`semantic model of ${source.name}`);
@@ -69,6 +70,14 @@ async function checkDatabase(source: Source): Promise<Finding> {
   return length === 0
     ? about.failed(noTables(source))
     : about.ok(`${name}, ${safety}, with ${countOf(length, "table")}.`);
+}
+
+async function checkRowSecurity(source: Source): Promise<Finding[]> {
+  const catalogue = await source.catalogue();
+  const secured = catalogue.ok && rowSecurityOn(catalogue.value.tables);
+  return secured
+    ? [findingsOn(`row security of ${source.name}`)[secured.hidesAll ? "failed" : "warning"](secured.message)]
+    : [];
 }
 
 /** A misspelt group or key leaks nothing, but it silently locks out the people whom it was meant to let in. */

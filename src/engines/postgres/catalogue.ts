@@ -12,6 +12,20 @@ const INDEX_KEY = namesOf("c.oid", "(i.indkey::int2[])[0:i.indnkeyatts - 1]");
 const isReadable = (table: string) => `
   has_schema_privilege(${table}.relnamespace, 'USAGE') AND has_any_column_privilege(${table}.oid, 'SELECT')`;
 
+/** `USING (true)` is known by its stored form, since pg_get_expr would wait for a lock on the table. */
+const ROW_SECURITY = `(
+  SELECT CASE WHEN bool_or(polpermissive AND is_open) AND bool_and(polpermissive OR is_open) THEN NULL
+    ELSE json_build_object(
+      'hidesAll', bool_or(polpermissive) IS NOT TRUE,
+      'remedy', CASE WHEN bool_or(NOT polpermissive AND NOT is_open) THEN format('ALTER ROLE %I BYPASSRLS;', current_user)
+        ELSE format('CREATE POLICY footnote_reads ON %I.%I FOR SELECT TO %I USING (true);', n.nspname, c.relname, current_user) END)
+    END
+  FROM (
+    SELECT polpermissive, polqual::text ~ '^[{]CONST .* :constvalue 1 [[] 1 ' AS is_open FROM pg_catalog.pg_policy
+    WHERE polrelid = c.oid AND polcmd IN ('r', '*') AND polqual IS NOT NULL
+      AND EXISTS (SELECT FROM unnest(polroles) AS role WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'USAGE') END)
+  ) AS policies)`;
+
 /**
  * One JSON document for each readable table. It reads pg_catalog, because information_schema hides foreign keys from
  * a role that may only select, and mispairs the columns of composite ones. It takes no lock on any table.
@@ -35,6 +49,7 @@ export const CATALOGUE_SQL = `
     'kind', CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END,
     'comment', obj_description(c.oid, 'pg_class'),
     'rowEstimate', CASE WHEN NOT row_security_active(c.oid) THEN sizes.estimate END,
+    'rowSecurity', CASE WHEN row_security_active(c.oid) THEN ${ROW_SECURITY} END,
     'columns', (
       SELECT json_agg(json_build_object(
         'name', a.attname,
@@ -97,6 +112,7 @@ interface Described extends Pick<CatalogueTable, "schema" | "name" | "reference"
   readonly keys: readonly { readonly isPrimary: boolean; readonly columns: readonly string[] }[] | null;
   readonly foreignKeys: readonly ForeignKey[] | null;
   readonly indexes: readonly TableIndex[] | null;
+  readonly rowSecurity: NonNullable<CatalogueTable["rowSecurity"]> | null;
 }
 
 interface DescribedColumn {
@@ -116,7 +132,7 @@ export function toTables(rows: readonly RawRow[]): CatalogueTable[] {
   const canRead = (table: Parameters<typeof idOf>[0], columns: readonly string[]) =>
     columns.every((column) => readable.get(idOf(table))?.has(column));
 
-  return described.map(({ columns, keys, foreignKeys, indexes, ...table }) => {
+  return described.map(({ columns, keys, foreignKeys, indexes, rowSecurity, ...table }) => {
     const isHidden = (column: string | null = null) => column !== null && !canRead(table, [column]);
     const readableIndexes = (indexes ?? [])
       .filter((index) => !isHidden(index.columns[0]))
@@ -130,6 +146,7 @@ export function toTables(rows: readonly RawRow[]): CatalogueTable[] {
         ...(labels && { labels }),
       })),
       ...(readableIndexes.length > 0 && { indexes: readableIndexes }),
+      ...(rowSecurity && { rowSecurity }),
       primaryKey: readableKeys.find((key) => key.isPrimary)?.columns ?? [],
       uniqueKeys: readableKeys.filter((key) => !key.isPrimary).map((key) => key.columns),
       foreignKeys: distinctKeys(foreignKeys ?? []).filter(

@@ -10,6 +10,7 @@ import type { PlanContext } from "../../semantic/plan-query.ts";
 import { isBound } from "../../semantic/plan/policies.ts";
 import { lookUpQueries, MOST_FOUND, MOST_VALUES, type Sought, valuesQuery } from "../../semantic/values.ts";
 import { AGENT_READ_LIMITS, type Catalogue, noTables } from "../../sources/source.ts";
+import { sourceFor } from "./bound-source.ts";
 import { exclusionStatus } from "./exclusion-status.ts";
 import { agesFor } from "./data-ages.ts";
 import type { ConfiguredSource } from "./configured-sources.ts";
@@ -44,7 +45,7 @@ export async function openAccess(configured: ConfiguredSource, options: AccessOp
   const status = await exclusionStatus(configured);
   if (!status.ok) return status;
   return accept({
-    source,
+    source: sourceFor(configured, options.rights),
     catalogue: catalogue.value,
     semantics: model && semanticsFor(configured, model, options, catalogue.value),
     sqlAllowed: settings.sql && status.value.sql && !(model && isBound(model, options.rights)),

@@ -1,0 +1,96 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { checkSource } from "../../src/cli/doctor/check-source.ts";
+import { draftFor } from "../../src/cli/init.ts";
+import { startScene } from "../kinds/hand-over/scene.ts";
+import { GROUPS } from "../support/policed-shop.ts";
+import { answerSpec, claim, query, report } from "../support/shop.ts";
+
+const GIVE_UP = [{ name: "decline", input: { reason: "not_in_data", message: "I cannot say." } }];
+const SECURED = ["closed", "own", "open", "fenced"];
+const MODEL = `
+tables:
+  parcels:
+    key: [id]
+    dimensions:
+      Country: { sql: country }
+      Shipped: { sql: "shipped::date", type: date }
+      Phone: { sql: phone }
+    measures:
+      Parcels: { agg: count }
+${SECURED.map((name) => `  ${name}: { measures: { ${name} rows: { agg: count } } }`).join("\n")}
+policies:
+  - { filter: Country, by: country }
+`;
+const SQL = `
+  create table parcels (id int primary key, country text, shipped text, phone text);
+  insert into parcels values (1, 'France', '2025-01-01', '1'), (2, 'USA', 'SECRET-CELL', '2');
+  create function slow_to_judge(text) returns text language plpgsql cost 100000 as 'begin return $1; end';
+  ${SECURED.map((name) => `create table ${name} as select generate_series(1, 5) as n; alter table ${name} enable row level security;`).join("\n")}
+  create policy others on closed to pg_monitor using (true);
+  create policy own on own using (n < 3);
+  create policy everyone on open for select using (true);
+  create policy everyone on fenced using (true);
+  create policy fence on fenced as restrictive using (n = 1);`;
+
+let scene;
+beforeAll(async () => {
+  scene = await startScene({
+    sql: SQL,
+    // The planner then tests the cheap condition first, as any engine is free to.
+    files: { "shop.model.yml": MODEL.replace("sql: country", 'sql: "slow_to_judge(country)"') },
+    shop: { semantic: "shop.model.yml", cleared: ["C0CLEARED"] },
+    settings: { plainQuestions: false, groups: GROUPS },
+  });
+});
+afterAll(() => scene.close());
+
+describe("a cell that a policy hides, and that the database fails on", () => {
+  const count = { projections: [{ field: "Parcels" }] };
+  const spec = { ...count, filters: [{ field: "Shipped", predicate: "is_not_null" }] };
+  const stored = async () =>
+    JSON.stringify((await scene.ledger.query("select facts, content from footnote.events")).rows);
+
+  it("is not quoted to a bound asker's model, nor after Run in full, but is to an admin", async () => {
+    const run = await scene.ask("Shipped?", [[query(spec)], GIVE_UP], { as: "U0EMEA" });
+    expect([run.codes[0], run.replies[0]]).toEqual(["DATABASE_ERROR", expect.stringContaining("withheld")]);
+
+    const offer = { name: "present_answer", input: { result: "r1", fullSpec: spec } };
+    const script = [[query(count)], [offer, report(claim("There is {Parcels}."))]];
+    const { message, messages } = await scene.asks("Export", script, { channel: "C0CLEARED" });
+    await scene.presses(message, "Run in full");
+    expect(messages().at(-1).reading).toContain("withheld");
+    expect(await stored()).not.toContain("SECRET-CELL");
+
+    expect((await scene.ask("Shipped?", [[query(spec)], GIVE_UP], { as: "U0ADMIN" })).replies[0]).toContain(
+      "SECRET-CELL",
+    );
+  });
+});
+
+describe("PostgreSQL's own row-level security", () => {
+  const ask = (table: string) =>
+    scene.ask("How many?", answerSpec({ projections: [{ field: `${table} rows`, alias: "n" }] }, "It has {n}."));
+
+  it.each([
+    ["own", /It has 2\..*may hide rows of own .*CREATE POLICY/s],
+    ["fenced", /It has 1\..*may hide rows of fenced .*BYPASSRLS/s],
+    ["open", /^(?!.*row-level).*It has 5\./s],
+  ])("on %s is told as far as it binds the role", async (table, text) => {
+    expect((await ask(table)).text).toMatch(text);
+  });
+
+  it("that hides every row stops the answer, init and doctor, until its remedy is run", async () => {
+    const { settings } = scene.services;
+    const { text, status } = await ask("closed");
+    const [remedy] = /CREATE POLICY[^;]*;/.exec(text);
+    expect([status, text]).toEqual(["failed", expect.stringContaining("hides every row of closed")]);
+    await expect(draftFor(settings.sources.shop)).rejects.toThrow(remedy);
+    const finding = async () =>
+      (await checkSource(settings.sources.shop, settings)).find(({ name }) => name === "row security of shop");
+    expect(await finding()).toMatchObject({ status: "failed", message: expect.stringContaining(remedy) });
+
+    await scene.shop.query(remedy);
+    expect((await ask("closed")).text).toContain("It has 5.");
+    expect(await finding()).toMatchObject({ status: "warning", message: expect.stringContaining("fenced and own") });
+  });
+});
