@@ -6,7 +6,7 @@ import type { Run } from "./command.ts";
 import { askerKey, workspaceKey } from "./place.ts";
 
 /** The calendar day around an instant, in a zone. */
-export function dayOf(instant: Date, zone: string): { from: Date; until: Date } {
+function dayOf(instant: Date, zone: string): { from: Date; until: Date } {
   const start = DateTime.fromJSDate(instant, { zone }).startOf("day");
   return { from: start.toJSDate(), until: start.plus({ days: 1 }).startOf("day").toJSDate() };
 }
