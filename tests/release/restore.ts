@@ -65,7 +65,11 @@ export async function restoreRelease() {
   for (const scope of recording.scopes) slack.scopes.add(scope);
   for (const file of recording.files) slack.uploads.set(file.id, { ...file, bytes: PNG_SIGNATURE, completedAt: 1 });
   /** As they were posted, whatever becomes of them. */
-  const posted = linesOf("slack-messages.jsonl").map((sent) => ({ ...readMessage(sent.text, sent.blocks), ...sent }));
+  const posted = linesOf("slack-messages.jsonl").map((sent) => ({
+    ...readMessage(sent.text, sent.blocks),
+    history: [],
+    ...sent,
+  }));
   for (const message of posted.filter(({ ephemeral }) => !ephemeral))
     slack.messages.push({ ...message, history: [readMessage(message.text, message.blocks)] });
 

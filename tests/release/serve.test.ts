@@ -292,9 +292,14 @@ const BUTTONS: Record<string, () => Promise<unknown>> = {
 
 /** A schedule takes its id from the run that proposed it. */
 const scheduleOf = async (name: string) =>
-  (await rows("select * from footnote.schedules where id = $1", RUNS[name].replace("run_", "sch_")))[0];
+  (
+    await rows(
+      "select * from footnote.schedules where id = $1 and deleted_at is null",
+      RUNS[name].replace("run_", "sch_"),
+    )
+  )[0];
 const noteOf = async (name: string) =>
-  (await rows("select confirmed_at from footnote.notes where run_id = $1", RUNS[name]))[0];
+  (await rows("select confirmed_at from footnote.notes where run_id = $1 and deleted_at is null", RUNS[name]))[0];
 const verifiedList = () => replyTo(() => say("verified", { user: ADMIN }));
 
 describe("a button that the release posted", () => {
