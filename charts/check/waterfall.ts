@@ -48,7 +48,10 @@ export function waterfallOf({
   const { start, steps, end } = bridge;
   // The rows of an explained change say what their members are members of.
   const [kind, another] = new Set(others.find(({ name }) => name === "dimension")?.cells);
-  const name = typeof kind === "string" && another === undefined ? humanise(kind) : x.label;
+  const name =
+    typeof kind === "string" && another === undefined
+      ? humanise(/^[\p{L} ]+$/u.test(kind) ? kind.replaceAll(" ", "_") : kind)
+      : x.label;
   const { language } = x;
   const say = wordsIn(language);
   const values = [start, ...steps, end].map((value) => value.toString());

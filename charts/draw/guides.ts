@@ -46,7 +46,7 @@ export function drawGuide(
     const stroke = rule(point(from, Number(value)), point(to, Number(value)), INK, THICKNESS);
     // The edge keeps it visible over a dark bar.
     return [
-      { ...stroke, colour: `${PAPER}cc`, thickness: THICKNESS + 4, dashed },
+      { ...stroke, colour: PAPER, thickness: THICKNESS + 6, dashed },
       { ...stroke, dashed },
     ];
   });

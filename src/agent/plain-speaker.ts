@@ -1,11 +1,13 @@
 import { Writer } from "../facts/writer.ts";
 import type { ToolCall } from "../models/model.ts";
+import { asksForecast } from "../reader/read-forecast.ts";
 import { asksWhy } from "../reader/read-why.ts";
 import type { Reading } from "../reader/reading.ts";
 import { whyFinding, writeFinding } from "../reader/write-finding.ts";
 import { asEvidence } from "./as-evidence.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
+import { forecastCalls } from "./plain-forecast.ts";
 import { eventsOf, since } from "./run-state.ts";
 import { findResult } from "./tools/evidence.ts";
 import { semanticsOf, type AgentContext } from "./context.ts";
@@ -59,6 +61,7 @@ function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<Too
     return { reason: "declined", message: REASONS[code] ?? otherwise };
   }
   if (turn >= MOST_TURNS) return { reason: "figures-refused" };
+  if (asksForecast(reading)) return forecastCalls(reading, { read: stored.read, result: stored.result }, run);
 
   const [evidence, w] = [asEvidence(stored.read, stored.result, run.command), new Writer(run.language)];
   const { chart, order, facts, assumptions, undrawn } = asksWhy(reading)

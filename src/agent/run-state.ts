@@ -197,8 +197,14 @@ export function isDataRead(read: Pick<Read, "kind">): boolean {
 }
 
 /** Whether its statement or spec is all there is to it, so that the run's source can give it again. */
-export function isOwnQuery({ source, uses, staged, call }: Pick<Read, "source" | "uses" | "staged" | "call">): boolean {
-  return !source && !uses && !staged && !call;
+export function isOwnQuery({
+  source,
+  uses,
+  staged,
+  call,
+  shape,
+}: Pick<Read, "source" | "uses" | "staged" | "call" | "shape">): boolean {
+  return !source && !uses && !staged && !call && !shape?.forecast;
 }
 
 /** When the first worker took it, in milliseconds since 1970. Its deadline counts from then. */

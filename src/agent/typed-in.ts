@@ -5,6 +5,6 @@ import { tablesOf } from "./workspace/input-origins.ts";
 
 /** The columns whose numbers the model wrote into its statement rather than read from the data. */
 export function typedColumnNames(read: Read, result: ResultSet): string[] {
-  if (read.kind !== "sql") return [];
+  if (read.kind !== "sql" || result.forecast) return [];
   return typedColumns(read.dialect, read.sql, result, tablesOf(read)).flatMap((index) => result.columns[index] ?? []);
 }

@@ -16,6 +16,7 @@ const FACT_KINDS = [
   "none",
   "definition",
   "explanation",
+  "forecast",
 ] as const;
 
 const name = z.string().max(200);

@@ -4,6 +4,7 @@ import { type Fact, type FactCode, type FactKind, orRefusal, reject } from "./fa
 import { list, none, record, value } from "./kinds/cells.ts";
 import { count } from "./kinds/count.ts";
 import { explanation, wholeChange } from "./kinds/explanation.ts";
+import { forecast } from "./kinds/forecast.ts";
 import type { Kind } from "./kinds/kind.ts";
 import { change, compare } from "./kinds/pairs.ts";
 import { rank } from "./kinds/rank.ts";
@@ -30,10 +31,12 @@ const KINDS: Record<ResultFact["kind"], Kind> = {
   record,
   none,
   explanation,
+  forecast,
 };
 
 /** An explained change has rows only for the members that stand out, and one for all the rest. */
 function kindFor({ kind, where, against }: ResultFact, { name, shape }: Evidence): Kind {
+  if (shape.forecast && kind !== "forecast") reject("FACT_MEANINGLESS", `${name} holds estimates. Use "forecast".`);
   if (shape.change && ["rank", "count", "average", "series"].includes(kind))
     reject("FACT_MEANINGLESS", `${name} has only the members that stand out. Use "explanation".`);
   return shape.change && kind === "change" && !where && !against ? wholeChange : KINDS[kind];

@@ -1,7 +1,7 @@
 import type { ForecastMethod } from "../facts/shape.ts";
 
 /** Gives the estimate for so many periods past the end of the history that it was fitted to. */
-type Estimator = (step: number) => number;
+export type Estimator = (step: number) => number;
 
 /** `season` is the number of periods after which a pattern may repeat. */
 type Method = (history: readonly number[], season: number) => Estimator;

@@ -1,5 +1,5 @@
 import type { ForecastMethod } from "../facts/shape.ts";
-import { mean, METHODS, sum } from "./methods.ts";
+import { type Estimator, mean, METHODS, sum } from "./methods.ts";
 
 export interface Estimate {
   readonly value: number;
@@ -43,8 +43,15 @@ export function historyNeeded(steps: number): number {
 /**
  * Replays the past with each method, each time from only what was known by then, and goes on with the one that missed by
  * least. Its intervals come from those same misses. `history` has no gaps, and is at least `historyNeeded` long.
+ * Calls for a history that only grows may share `fitted`.
  */
-export function predict(history: readonly number[], season: number, steps: number, { z }: { z: number }): Prediction {
+export function predict(
+  history: readonly number[],
+  season: number,
+  steps: number,
+  { z }: { z: number },
+  fitted = new Map<string, Estimator>(),
+): Prediction {
   const lastStart = history.length - steps - FEWEST_TRIALS + 1;
   const triedSeasons = season > 1 && season + 2 <= lastStart;
   const first = Math.max(
@@ -54,7 +61,9 @@ export function predict(history: readonly number[], season: number, steps: numbe
   );
   const floor = history.every((value) => value >= 0) ? 0 : -Infinity;
   const estimatesFrom = (method: ForecastMethod, known: number) => {
-    const estimator = METHODS[method].fit(history.slice(0, known), season);
+    const key = `${method} ${known}`;
+    const estimator = fitted.get(key) ?? METHODS[method].fit(history.slice(0, known), season);
+    fitted.set(key, estimator);
     return Array.from({ length: steps }, (_, at) => Math.max(floor, estimator(at + 1)));
   };
 

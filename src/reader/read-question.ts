@@ -10,6 +10,7 @@ import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Request, Setting } from "./meaning/request.ts";
 import type { Thread } from "./meaning/weigh.ts";
 import { afterWhy, readWhy } from "./read-why.ts";
+import { readForecast } from "./read-forecast.ts";
 import type { Reading } from "./reading.ts";
 import { measuresLike, respeltQuestion, spelling, standsAsValue } from "./unknown-words.ts";
 
@@ -72,7 +73,9 @@ function phrasings(request: Request): string[] {
 }
 
 function readOnce(text: string, setting: Setting, thread: Thread) {
-  return readWhy(text, setting, thread) ?? (thread.wasWhy ? afterWhy : attempt)(text, setting, thread);
+  const read = readWhy(text, setting, thread) ?? (thread.wasWhy ? afterWhy : attempt)(text, setting, thread);
+  // A field may itself be named Forecast or Project.
+  return read.ok ? read : (readForecast(text, setting) ?? read);
 }
 
 function offersOf(failure: Failure): string[] {

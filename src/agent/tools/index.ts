@@ -7,6 +7,7 @@ import { composeReport } from "./compose-report.ts";
 import { decline } from "./decline.ts";
 import { explainChangeTool } from "./explain-change.ts";
 import { draftStatement } from "./draft-statement.ts";
+import { forecastTool } from "./forecast.ts";
 import { inspectOperations } from "./inspect-operations.ts";
 import { inspectPlan } from "./inspect-plan.ts";
 import { inspectSchema } from "./inspect-schema.ts";
@@ -25,6 +26,7 @@ export const AGENT_TOOLS: readonly Tool[] = [
   searchFieldsTool,
   runQuery,
   explainChangeTool,
+  forecastTool,
   inspectSchema,
   profileTable,
   runReadQuery,

@@ -21,7 +21,12 @@ export async function stateFacts(facts: readonly Fact[], w: Writer, run: AgentCo
         : await ofResult(fact, earlier, w, run);
     if (!said.ok) stated.push(said);
     else {
-      const texts = "texts" in said.value ? said.value.texts : [said.value.text];
+      const texts =
+        "texts" in said.value
+          ? said.value.texts
+          : fact.kind === "forecast"
+            ? said.value.text.split("\n")
+            : [said.value.text];
       stated.push(accept(texts.map((text) => ({ text, evidence: said.value.evidence, checked: true, fact }))));
     }
   }

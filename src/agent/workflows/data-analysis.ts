@@ -39,6 +39,7 @@ export const DATA_ANALYSIS: Workflow = {
     "search_fields",
     "run_query",
     "explain_change",
+    "forecast",
     "inspect_schema",
     "profile_table",
     "run_read_query",

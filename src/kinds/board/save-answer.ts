@@ -24,7 +24,8 @@ export function isSaveable({ run, state }: StoredRun): boolean {
   const { shown } = answerOf(state);
   const { job, unattended } = run.command;
   const wasAsked = (job.kind === "question" || job.kind === "hand-over") && !unattended;
-  if (!shown || shown.unfinished || !wasAsked || eventsOf(state, "retracted").length > 0) return false;
+  if (!shown || shown.unfinished || shown.read.shape?.forecast || !wasAsked || eventsOf(state, "retracted").length > 0)
+    return false;
   return shown.read.kind === "sql" || querySpecSchema.safeParse(shown.read.spec).success;
 }
 

@@ -3,6 +3,7 @@ import type { Proposal } from "../../agent/job-events.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
+import { asksForecast } from "../../reader/read-forecast.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { loadRun } from "../../runs/stored-run.ts";
@@ -95,7 +96,7 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   const read = semantics && run.command.plain ? (await readPlainly(text, semantics)).read : null;
   const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
   const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
-  const spec = isPlain && !asksWhy(read.value) ? read.value.spec : null;
+  const spec = isPlain && !asksWhy(read.value) && !asksForecast(read.value) ? read.value.spec : null;
   const query = spec && {
     title: titleOf(spec, semantics?.model ?? null),
     spec,

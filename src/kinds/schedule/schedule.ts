@@ -54,8 +54,8 @@ export interface Timing {
 }
 
 export interface Condition {
-  /** The last three are against the period before, and their `amount` is a fraction. */
-  readonly test: "above" | "at-least" | "below" | "at-most" | "rises" | "drops" | "changes";
+  /** `rises`, `drops` and `changes` are against the period before, by a fraction. `unusual` has no use for an amount. */
+  readonly test: "above" | "at-least" | "below" | "at-most" | "rises" | "drops" | "changes" | "unusual";
   /** An exact decimal. */
   readonly amount: string;
 }

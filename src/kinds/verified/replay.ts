@@ -10,6 +10,7 @@ import { confirmedNotes } from "../../runs/reading/business-note.ts";
 import { readInThread } from "../question/read-in-thread.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
+import { asksForecast } from "../../reader/read-forecast.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { type Replayed, replaySpeaker } from "./replay-speaker.ts";
@@ -86,7 +87,7 @@ async function readingOf(run: RunWithSource): Promise<Reading | null> {
 }
 
 function isSameQuery(reading: Reading, answer: VerifiedAnswer, run: RunWithSource): boolean {
-  if (!answer.spec || asksWhy(reading)) return false;
+  if (!answer.spec || asksWhy(reading) || asksForecast(reading)) return false;
   const [read, verified] = [reading, answer].map(({ spec }) => statementFor({ spec }, run));
   return Boolean(read?.ok && verified?.ok && read.value.sql === verified.value.sql);
 }

@@ -6,6 +6,7 @@ const NAMED_VIEWS = {
   "(bar|column) (chart|graph)|bars": "bar",
   "line (chart|graph)": "line",
   "pie [chart]": "pie",
+  "heatmap|heat map": "heatmap",
   table: "table",
 } as const;
 

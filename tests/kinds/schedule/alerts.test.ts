@@ -40,6 +40,7 @@ it("is quiet until its condition starts to hold, explains it once, and says when
   expect(alert.reading).toMatch(
     /Alert: Daily refunds above 50.*Tue 3 Jun 2025: 140, up 191\.7% from 48.*Broken stands out/s,
   );
+  expect(JSON.stringify(alert.blocks)).toContain("Threshold: 50.");
   expect([alert.images.length, more, await checkOn("06-05")]).toEqual([1, [], []]);
   expect((await checkOn("06-06"))[0].reading).toMatch(/Recovered.*Thu 5 Jun 2025: 50/s);
   expect(scene.model.requests).toEqual([]);

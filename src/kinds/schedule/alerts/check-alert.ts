@@ -82,7 +82,7 @@ async function check(
 
 async function panelFor(
   { earlier, latest, hasGap }: Course,
-  { read, result }: Judgement,
+  { read, result, limits }: Judgement,
   watch: Watch,
   title: string,
   run: RunWithSource,
@@ -103,8 +103,13 @@ async function panelFor(
   const older = turns.slice(0, -MOST_TURNS).filter(({ news }) => news === "alert");
   const olderPeriods = older.map(({ verdict }) => periodLabel(verdict.period, w)).join("; ");
   const opening = older.length > 0 ? [claim(say.setOff(title, olderPeriods))] : [];
-  // Bars leave a gap where a period is missing, which a line would draw across.
-  const shape = { type: "bar" as const, x: result.columns[0] ?? "", y: result.columns.slice(1) };
+  const isRange = watch.test === "unusual";
+  const shape = {
+    type: isRange ? "line" : "bar",
+    x: result.columns[0] ?? "",
+    y: result.columns.slice(1),
+    limits: { as: isRange ? "usual" : "threshold", rows: limits },
+  } as const;
   return {
     title,
     result: read.name,
@@ -116,12 +121,14 @@ async function panelFor(
 }
 
 /** Where the change from the period before happened. The alert goes out without it, if it must. */
-async function explain({ spec, date }: Watch, { period }: Verdict, run: RunWithSource) {
+async function explain({ spec, date, test, grain }: Watch, { period }: Verdict, run: RunWithSource) {
   const without = (why: string) => ({ claims: [] as Claim[], notes: [`The change is not broken down. ${why}`] });
   const measure = spec.projections?.[1]?.field;
   if (!measure) return without("That needs a defined measure, and this is a ratio of two.");
   const days = `${period.from.toISODate()}..${period.to.minus({ day: 1 }).toISODate()}`;
-  const input = { measure, period: days, filters: spec.filters, date };
+  // An unusual Monday is set against a Monday, since the step from Sunday is no news.
+  const versus = test === "unusual" && grain === "day" ? period.from.minus({ week: 1 }).toISODate() : null;
+  const input = { measure, period: days, ...(versus && { versus }), filters: spec.filters, date };
   const { model, context } = semanticsOf(run);
   const plan = orRefusal(() => planChange(model, input, context));
   if (!plan.ok) return without(plan.message);
@@ -131,6 +138,12 @@ async function explain({ spec, date }: Watch, { period }: Verdict, run: RunWithS
   const fresh = await readWith(explainChangeTool, input, run);
   if (!fresh.ok) return without(fresh.message);
   const { name, notes } = fresh.value.read;
-  const stated = await stateFacts([{ kind: "explanation", result: name }], new Writer(run.language), run);
+  // No sentence before it has said what an unusual period is compared with.
+  const kinds = test === "unusual" ? (["change", "explanation"] as const) : (["explanation"] as const);
+  const stated = await stateFacts(
+    kinds.map((kind) => ({ kind, result: name })),
+    new Writer(run.language),
+    run,
+  );
   return { claims: stated.flatMap((claim) => (claim.ok ? claim.value : [])), notes };
 }

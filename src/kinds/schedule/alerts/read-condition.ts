@@ -11,6 +11,8 @@ export interface Written extends Condition {
   readonly unit: string;
 }
 
+type Limit = Exclude<Condition["test"], "unusual">;
+
 const EXAMPLES =
   "Say it as in “alert me when daily refunds go above 50” or “alert me when weekly revenue drops more than 20%”.";
 const GRAINS: Readonly<Record<string, Watch["grain"]>> = {
@@ -28,7 +30,7 @@ const DOWN = "drops?|falls?|decreases?|declines?|dips?|(?:(?:goes|go|is|are) )?d
 const BY = "(?: by)?(?: more than| over)?";
 /** A level may have no verb ("orders above 10"), but "drops more than 20%" is never one. */
 const IS = `(?<!\\b(?:${UP}|${DOWN}|changes?|moves?|by|not|never) )(?:(?:goes|go|is|are|gets?) )?`;
-const TESTS: Record<Condition["test"], string> = {
+const TESTS: Record<Limit, string> = {
   above: `(?:rises?|climbs?|jumps?) above|(?:rises?|climbs?) over|${IS}(?:above|over|(?:more|greater|higher) than)|exceeds?|tops?|pass(?:es)?|>`,
   "at-least": `${IS}at least|reach(?:es)?|hits?|>=`,
   below: `(?:drops?|falls?|dips?) (?:below|under)|${IS}(?:below|under|(?:less|fewer|lower) than)|<`,
@@ -39,6 +41,11 @@ const TESTS: Record<Condition["test"], string> = {
 };
 const AMOUNT = String.raw`(?<sign>-?)(?<currency>[$€£¥]?)(?<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,10})?) ?(?<scale>k|thousand|m|million|bn|billion)?(?<percent> ?%| ?percent)?`;
 const PER = "(?:per|a|in a|in one|(?:day|week|month)[ -](?:over|on))[ -](day|week|month)";
+const ODD = "unusual|abnormal|anomalous|odd|out of the ordinary|unusually high or low";
+const UNUSUAL = [
+  new RegExp(`^(?<subject>.+?) (?:is|are|looks?|seems?|gets?) (?:${ODD})$`, "i"),
+  new RegExp(`^(?:${ODD}|anomal(?:y|ies) in) (?<subject>.+)$`, "i"),
+];
 
 const WORDS: Record<Condition["test"], string> = {
   above: "above",
@@ -48,6 +55,7 @@ const WORDS: Record<Condition["test"], string> = {
   rises: "up more than",
   drops: "down more than",
   changes: "up or down more than",
+  unusual: "outside the usual range",
 };
 
 export function isRelative({ test }: Pick<Condition, "test">): boolean {
@@ -56,15 +64,17 @@ export function isRelative({ test }: Pick<Condition, "test">): boolean {
 
 /** Reads "daily refunds go above 50". Every word is accounted for, the metric's by whoever reads that. */
 export function readCondition(text: string): Outcome<Written> {
-  const [found] = (Object.keys(TESTS) as Condition["test"][]).flatMap((test) => {
+  const limits = (Object.keys(TESTS) as Limit[]).flatMap((test) => {
     const groups = new RegExp(`^(?<subject>.+?) (?:${TESTS[test]}) ?${AMOUNT}(?<per> ${PER})?$`, "i").exec(
       text,
     )?.groups;
     return groups ? [{ test, groups }] : [];
   });
+  const unusual = UNUSUAL.map((pattern) => pattern.exec(text)?.groups).find(Boolean);
+  const found = limits[0] ?? (unusual && { test: "unusual" as const, groups: unusual });
   if (!found) return refuse("CONDITION_UNREAD", `I could not read that as a figure and a limit. ${EXAMPLES}`);
   const { test } = found;
-  const { subject = "", sign = "", currency = "", digits = "", scale = "", percent, per = "" } = found.groups;
+  const { subject = "", sign = "", currency = "", digits = "0", scale = "", percent, per = "" } = found.groups;
 
   const grainWords = new RegExp(`\\b(daily|weekly|monthly) | ${PER}$`, "gi");
   const grains = [subject, per].flatMap((words) => [...words.matchAll(grainWords)]);
@@ -85,6 +95,7 @@ export function readCondition(text: string): Outcome<Written> {
 
 /** `above $50.00`, or `down more than 20% on the week before`. */
 export function conditionInWords({ test, amount, grain, format }: Omit<Watch, "spec" | "date" | "label">): string {
+  if (test === "unusual") return WORDS[test];
   const shownAs: ValueFormat | null = isRelative({ test }) ? { style: "percent" } : format;
   return `${WORDS[test]} ${formatNumber(new Exact(amount), shownAs)}${isRelative({ test }) ? ` on the ${grain} before` : ""}`;
 }

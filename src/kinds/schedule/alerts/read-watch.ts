@@ -54,7 +54,7 @@ export async function readWatch(
 
   const label = titleOf(whole.value.spec, semantics.model);
   const watch = { spec, date, grain, test, amount, label, format: figure.format };
-  const mismatch = isRelative(watch) ? null : unitMismatch(written.value, figure.format);
+  const mismatch = isRelative(watch) || test === "unusual" ? null : unitMismatch(written.value, figure.format);
   return mismatch ? refuse("UNIT_MISMATCH", `${label} ${mismatch}`) : accept({ watch, reading: overTime.value });
 }
 
