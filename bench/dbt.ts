@@ -5,20 +5,42 @@ import { join } from "node:path";
 import { describeModel } from "../src/semantic/catalogue/describe-model.ts";
 import { loadProject } from "../src/semantic/dbt/load-project.ts";
 import { planQuery } from "../src/semantic/plan-query.ts";
-import { category, dataTest, entity, node, relationship, semanticModel, simple, time, writeProject } from "../tests/semantic/dbt/project.ts";
+import {
+  category,
+  dataTest,
+  entity,
+  node,
+  relationship,
+  semanticModel,
+  simple,
+  time,
+  writeProject,
+} from "../tests/semantic/dbt/project.ts";
 
 const COLUMNS = 20;
-const CONTEXT = { dialect: "postgres", rights: { admin: true, groups: [], values: {} }, now: new Date(), timeZone: "UTC" } as const;
+const CONTEXT = {
+  dialect: "postgres",
+  rights: { admin: true, groups: [], values: {} },
+  now: new Date(),
+  timeZone: "UTC",
+} as const;
 
 const range = (count: number) => Array.from({ length: count }, (_, at) => at);
 
 /** Each model joins to the one whose number is a tenth of its own. */
 function projectOf(models: number, semantic: number) {
-  const columns = Object.fromEntries(range(COLUMNS).map((at) => [`c${at}`, { name: `c${at}`, description: `What column ${at} holds, in a sentence.` }]));
+  const columns = Object.fromEntries(
+    range(COLUMNS).map((at) => [`c${at}`, { name: `c${at}`, description: `What column ${at} holds, in a sentence.` }]),
+  );
   const parentOf = (at: number) => Math.floor(at / 10);
   return {
     nodes: range(models).flatMap((at) => [
-      node(`m${at}`, { columns, description: `Model ${at}.`, raw_code: "select 1\n".repeat(400), depends_on: { nodes: [`model.p.m${parentOf(at)}`] } }),
+      node(`m${at}`, {
+        columns,
+        description: `Model ${at}.`,
+        raw_code: "select 1\n".repeat(400),
+        depends_on: { nodes: [`model.p.m${parentOf(at)}`] },
+      }),
       dataTest(`m${at}`, "unique", "c0"),
       dataTest(`m${at}`, "not_null", "c0"),
       relationship(`m${at}`, "c1", `m${parentOf(at)}`, "c0"),
@@ -41,17 +63,26 @@ function timed<Value>(work: () => Value): [Value, string] {
   const [start, used] = [performance.now(), process.cpuUsage()];
   const value = work();
   const { user, system } = process.cpuUsage(used);
-  return [value, `${((performance.now() - start) / 1e3).toFixed(2)} s (${((user + system) / 1e6).toFixed(2)} s of processor)`];
+  return [
+    value,
+    `${((performance.now() - start) / 1e3).toFixed(2)} s (${((user + system) / 1e6).toFixed(2)} s of processor)`,
+  ];
 }
 
-for (const [models, semantic] of [[500, 500], [5_000, 500], [5_000, 5_000]] as const) {
+for (const [models, semantic] of [
+  [500, 500],
+  [5_000, 500],
+  [5_000, 5_000],
+] as const) {
   const target = writeProject(mkdtempSync(join(tmpdir(), "footnote-bench-")), projectOf(models, semantic));
   const megabytes = Math.round(statSync(join(target, "manifest.json")).size / 1e6);
-  const [{ model }, loading] = timed(() => loadProject(target));
+  const [{ model }, loading] = timed(() => loadProject(target, CONTEXT));
   rmSync(target, { recursive: true });
   if (!model) throw new Error("The project has no semantic models.");
   const [prompt, describing] = timed(() => describeModel(model));
-  const [planned, planning] = timed(() => planQuery(model, { projections: [{ field: "e4__c3" }, { field: "part499" }] }, CONTEXT));
+  const [planned, planning] = timed(() =>
+    planQuery(model, { projections: [{ field: "e4__c3" }, { field: "part499" }] }, CONTEXT),
+  );
   if (!planned.ok) throw new Error(planned.message);
   console.log(`${models} models, ${semantic} of them semantic, in a manifest of ${megabytes} MB`);
   console.log(`  load ${loading}, first plan ${planning}, catalogue of ${prompt.length} characters in ${describing}`);

@@ -6,8 +6,9 @@ import { sourceFromUrl } from "../config/source-url.ts";
 import { pathFrom } from "../core/path-from.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { countOf, messageOf } from "../core/text.ts";
+import { loadDefinitions } from "../runs/reading/load-definitions.ts";
 import { finalModels } from "../semantic/dbt/describe-catalogue.ts";
-import { type DbtProject, loadProject } from "../semantic/dbt/load-project.ts";
+import type { DbtProject } from "../semantic/dbt/load-project.ts";
 import { chooseTables } from "../semantic/draft/choose-tables.ts";
 import { draftModel } from "../semantic/draft/draft-model.ts";
 import { probeTables } from "../semantic/draft/probe-tables.ts";
@@ -42,7 +43,7 @@ export async function init(options: InitOptions): Promise<number> {
   const [settingsPath, modelPath] = [join(folder, "footnote.yml"), join(folder, `${named.name}.model.yml`)];
   const dbt = options.dbt === undefined ? undefined : pathFrom(cwd, options.dbt);
   const settings = { ...named, dbt, exclude: excludeListFor(named, options.exclude ?? [], settingsPath) };
-  const project = dbt === undefined ? undefined : loadProject(dbt);
+  const project = loadDefinitions(settings).project;
   const place = { source: settings, folder, settingsPath, keptSettings: exists(settingsPath) };
   if (project?.model) return initDefined({ ...place, modelPath: null }, project, project.model);
   if (exists(modelPath)) {

@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { checkSource } from "../../src/cli/doctor/check-source.ts";
 import { workMessage } from "../../src/kinds/question/work-message.ts";
 import { dataTest, derived, MODELS, node, relationship, ROWS, simple, writeProject } from "../semantic/dbt/project.ts";
 import { runCommand } from "../support/command.ts";
@@ -22,7 +23,10 @@ let installation: Installation;
 let footnote: Awaited<ReturnType<typeof startInProcess>>;
 
 beforeAll(async () => {
-  [database, installation] = await Promise.all([createDatabase(), createInstallation({ env: { FOOTNOTE_MODEL: "none" } })]);
+  [database, installation] = await Promise.all([
+    createDatabase(),
+    createInstallation({ env: { FOOTNOTE_MODEL: "none" } }),
+  ]);
   await database.query(ROWS);
   url = await database.readerUrl();
   target = writeProject(join(installation.folder, "target"), { models: MODELS, metrics: METRICS });
@@ -40,7 +44,9 @@ it("answers by a metric's label, and shows where it is defined", async () => {
   const { answer, text, stored } = await ask("gross sales by sales region");
   expect(answer?.rows.map(String)).toEqual(["North,190", "South,120"]);
   expect(text).toMatch(/Sales Region +Gross Sales/);
-  expect(JSON.stringify(workMessage(stored, "all"))).toContain("the metric amount (models/metrics.yml), on the model orders");
+  expect(JSON.stringify(workMessage(stored, "all"))).toContain(
+    "the metric amount (models/metrics.yml), on the model orders",
+  );
 });
 
 it("gives whoever asks for a metric that is left out the reason, and not a metric like it", async () => {
@@ -50,10 +56,15 @@ it("gives whoever asks for a metric that is left out the reason, and not a metri
 });
 
 it("names what is left out in doctor", async () => {
-  const { stdout } = await runCommand(["doctor"], { cwd: installation.folder, env: installation.env });
-  expect(stdout).toContain("3 metrics are in force");
-  expect(stdout).toContain("- orders_per_buyer: Its expression");
-  expect(stdout).toMatch(/ok +semantic model of shop/);
+  const { settings } = footnote.services;
+  const findings = await Promise.all(Object.values(settings.sources).map((source) => checkSource(source, settings)));
+  const said = findings
+    .flat()
+    .map(({ status, name, message }) => `${status} ${name}: ${message}`)
+    .join("\n");
+  expect(said).toContain("3 metrics are in force");
+  expect(said).toContain("- orders_per_buyer: Its expression");
+  expect(said).toMatch(/ok +semantic model of shop/);
 });
 
 it("keeps the last good artifacts while dbt writes, and then takes the new ones", async () => {
@@ -74,7 +85,8 @@ it("keeps the last good artifacts while dbt writes, and then takes the new ones"
 
 it("drafts only the final models of a project that has no semantic models", async () => {
   const cwd = mkdtempSync(join(installation.folder, "plain-"));
-  const built = (name: string, folder: string, more = {}) => node(name, { schema: "public", original_file_path: `models/${folder}/${name}.sql`, ...more });
+  const built = (name: string, folder: string, more = {}) =>
+    node(name, { schema: "public", original_file_path: `models/${folder}/${name}.sql`, ...more });
   const nodes = [
     built("visits", "staging"),
     built("users", "marts"),

@@ -30,6 +30,9 @@ const OCCURRENCES = /^(?:event|occur|happen|activit|log$|logged)/;
 export function ownDate(model: SemanticModel, measures: readonly Measure[]): OwnDate | null {
   const aggregates = aggregatesOf(measures);
   const times = aggregates.map((aggregate) => timeOfAggregate(model, aggregate));
+  // dbt says which time each metric goes by, and it need not be that of its table.
+  if (aggregates.some(({ rules }) => rules))
+    return times.includes(null) ? null : { date: METRIC_TIME, isStanding: false };
   const [shared, other] = new Set(measures.map(({ table }) => timeOf(model, table)));
   const follows = (aggregate: Aggregate, at: number) =>
     times[at] === shared || (!aggregate.balance && shared && belongsTo(model, aggregate.table, shared.table));

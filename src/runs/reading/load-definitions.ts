@@ -17,10 +17,10 @@ export interface Definitions {
 }
 
 /** Reads a source's model file and its dbt project. Throws a SetupError for one that does not load. */
-export function loadDefinitions({ semantic: path, dbt }: Pick<SourceSettings, "semantic" | "dbt">): Definitions {
+export function loadDefinitions({ semantic: path, dbt, location, exclude }: SourceSettings): Definitions {
   const file = path === undefined ? undefined : { path, text: textOf(path) };
   if (dbt !== undefined) {
-    const project = loadProject(dbt, file);
+    const project = loadProject(dbt, { dialect: location.dialect, exclude }, file);
     return { model: project.model, modelText: project.hash + (file?.text ?? ""), project };
   }
   if (!file) return { model: null };

@@ -8,6 +8,7 @@ import { DEFINED, physicalOf } from "../defined/relations.ts";
 import { definitionOf } from "../model/definitions.ts";
 import { soleColumn } from "../model/expression.ts";
 import type { Aggregate, Expression, Field, Join, Measure, SemanticModel, SqlName, Table } from "../model/model.ts";
+import { stepsFrom } from "../model/routes.ts";
 import { byName } from "./describe-model.ts";
 
 /** In characters. */
@@ -55,8 +56,8 @@ function headingOf(model: SemanticModel, catalogue: Catalogue, table: Table): st
     source.kind === "sql"
       ? `(${shorten(onOneLine(catalogue, source.sql), BUDGETS.sql)})`
       : [source.schema ?? [], source.name].flat().map(spelt).join(".");
-  const joins = model.joins
-    .filter((join) => join.from === table && !isDeclared(catalogue, join))
+  const joins = stepsFrom(model, table)
+    .flatMap(({ join, toMany }) => (toMany || isDeclared(catalogue, join) ? [] : join))
     .map(({ to, columns }) =>
       columns.map((pair) => `${spelt(pair.from)} -> ${to.name}.${spelt(pair.to)}`).join(" and "),
     );

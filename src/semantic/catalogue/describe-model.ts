@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { memoise } from "../../core/memoise.ts";
 import { definitionOf } from "../model/definitions.ts";
@@ -20,8 +21,9 @@ export const describeModel = memoise((model: SemanticModel): string => {
   const headings = fit(byConnections, (table) => [heading(model, table)], BUDGETS.headings);
   const tables = [...headings.keys()];
 
+  const byTable = groupBy(visible, ({ table }) => table);
   const fieldsOf = (table: Table, dimensions: boolean) =>
-    visible.filter((field) => field.table === table && (field.kind === "dimension") === dimensions);
+    (byTable.get(table) ?? []).filter((field) => (field.kind === "dimension") === dimensions);
   const inFull = (fields: readonly Field[]) => fields.map((field) => `  - ${fieldLine(field)}`);
   const inBrief = (fields: readonly Field[]) => fields.map(({ name }) => `  - ${name}`);
   const detailed = fit(tables, (table) => inFull(fieldsOf(table, false)), BUDGETS.measures);

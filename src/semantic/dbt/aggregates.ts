@@ -101,7 +101,7 @@ export function measured(
     time,
     aggregate: { agg, fraction: agg === "percentile" ? fraction : null, sql, type, balance },
     ...((isOfRows || kind === "count") && { counts: isOfRows ? null : input }),
-    isDiscrete: Boolean(params?.use_discrete_percentile),
+    isDiscrete: agg === "percentile" && Boolean(params?.use_discrete_percentile),
     isInteger: agg === "count_distinct" || ((agg === "sum" || picksOne) && holdsIntegers(owner, sql, picksOne)),
     words: `${what} in ${owner.table.name}${when}`,
   };

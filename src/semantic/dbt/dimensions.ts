@@ -58,7 +58,8 @@ export function readDimensions(tables: readonly DbtTable[], joins: readonly Join
 
   const twin = (entities: readonly string[], name: string, original: Dimension): Dimension => {
     const path = [...entities, name].join("__");
-    return { ...original, name: path, entities, original, hidden: true, synonyms: [], values: false };
+    const dbt = original.dbt && { ...original.dbt, label: null };
+    return { ...original, name: path, entities, original, dbt, hidden: true, synonyms: [], values: false };
   };
   const joinsFrom = groupBy(joins, ({ from }) => from);
   for (const { table, entities } of tables) {

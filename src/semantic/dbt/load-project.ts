@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { parseYamlFile } from "../../config/yaml-file.ts";
 import { SetupError } from "../../core/setup-error.ts";
+import type { Dialect } from "../../engines/dialects.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { buildModel, collectProblems, refuseModel } from "../model/parse-model.ts";
 import { additionsOf, additionsSchema, ownPartOf } from "./additions.ts";
@@ -8,6 +9,13 @@ import { readArtifacts } from "./artifacts.ts";
 import { filledFromDbt } from "./fill-entries.ts";
 import { readProject } from "./read-project.ts";
 import { type Relations, relationsOf } from "./relations.ts";
+import { withoutExcluded } from "./without-excluded.ts";
+
+/** The source that the project builds. */
+interface Setting {
+  readonly dialect: Dialect;
+  readonly exclude?: readonly string[] | undefined;
+}
 
 export interface DbtProject {
   /** Null where the project has no semantic models, and no model file stands beside it. */
@@ -19,7 +27,11 @@ export interface DbtProject {
 }
 
 /** Reads a dbt `target` folder, and the model file beside it. Throws a SetupError where either cannot be used. */
-export function loadProject(folder: string, beside?: { readonly path: string; readonly text: string }): DbtProject {
+export function loadProject(
+  folder: string,
+  setting: Setting,
+  beside?: { readonly path: string; readonly text: string },
+): DbtProject {
   const artifacts = readArtifacts(folder);
   const relations = relationsOf(artifacts);
   const { semantic } = artifacts;
@@ -35,7 +47,10 @@ export function loadProject(folder: string, beside?: { readonly path: string; re
   if (!file.ok) throw new SetupError(refuseModel(file.problems).message);
   const { report, located } = collectProblems(path, file.lineOf);
   const inherited = semantic?.semantic_models.length
-    ? readProject(semantic, artifacts, relations, additionsOf(file.value, report))
+    ? withoutExcluded(
+        readProject(semantic, artifacts, { relations, dialect: setting.dialect }, additionsOf(file.value, report)),
+        setting.exclude ?? [],
+      )
     : null;
   const own = filledFromDbt(ownPartOf(file.value, inherited, report), relations, inherited?.tables);
   const model = buildModel(own, path, report, inherited ? { ...inherited, cautioned: file.value } : undefined);

@@ -1,4 +1,5 @@
 import { checkAgainst } from "../../config/schema-problems.ts";
+import type { Engine } from "../../engines/engine.ts";
 import { isFiner, termsOf } from "../model/dbt-rules.ts";
 import { stretchInWords } from "../model/definitions.ts";
 import { MODEL_LIMITS } from "../model/file-schema.ts";
@@ -32,6 +33,7 @@ export interface Ingredients extends Joined {
   readonly models: ReadonlyMap<string, DbtTable | string>;
   readonly dimensions: Dimensions;
   readonly spine: Dimension | null;
+  readonly engine: Engine;
   /** The project's warehouse drops the fraction from a quotient of integers. */
   readonly truncates: boolean;
 }
@@ -269,6 +271,8 @@ function leafOf(name: string, input: Input, context: Context, rule: DbtRules["co
 function aggregateOf(name: string, input: Input, context: Context, rule: DbtRules["conversion"] = null): Aggregate {
   const { owner, time, aggregate, listsEveryPeriod, fill, isDiscrete } = input;
   const { offsets, from } = context;
+  if (isDiscrete && !from.engine.sql.discretePercentile)
+    unsupported(`It is a discrete percentile, which is not supported on ${from.engine.name}.`);
   const filters = [...new Set([...input.templates, ...context.templates])].map((each) =>
     filterOf(each, input, context),
   );

@@ -1,3 +1,5 @@
+import type { Dialect } from "../../engines/dialects.ts";
+import { ENGINES } from "../../engines/engines.ts";
 import { listOf } from "../../core/text.ts";
 import { parseExpression } from "../model/expression.ts";
 import { leavesOf } from "../model/formula.ts";
@@ -23,7 +25,7 @@ const TRUNCATING = /^(?:postgres|redshift|trino|athena|sqlserver|synapse|fabric|
 export function readProject(
   semantic: SemanticManifest,
   { manifest }: Artifacts,
-  relations: Relations,
+  { relations, dialect }: { readonly relations: Relations; readonly dialect: Dialect },
   additions: Additions,
 ): Inherited {
   const models = readTables(semantic.semantic_models, relations, additions);
@@ -42,6 +44,7 @@ export function readProject(
       ),
     ),
     spine: spineOf(semantic),
+    engine: ENGINES[dialect],
     truncates: TRUNCATING.test(manifest?.metadata.adapter_type ?? ""),
   };
 

@@ -21,10 +21,13 @@ const exactly = <Shape extends z.ZodRawShape>(shape: Shape) =>
     z.strictObject(shape),
   );
 
+const template = z.object({ where_sql_template: z.string() }).transform((each) => each.where_sql_template.trim());
+
+/** dbt 1.6 wrote one template, and later versions a list. */
 const filter = z
-  .object({ where_filters: list(z.object({ where_sql_template: z.string() })) })
+  .union([z.object({ where_filters: z.array(template) }), template])
   .nullish()
-  .transform((given) => given?.where_filters.map((each) => each.where_sql_template.trim()) ?? []);
+  .transform((given) => (typeof given === "string" ? [given] : (given?.where_filters ?? [])));
 
 const window = exactly({ count: z.number().int(), granularity: z.string() }).nullish();
 

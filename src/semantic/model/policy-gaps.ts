@@ -55,8 +55,8 @@ function reportFilterGaps(model: SemanticModel, policy: FilterPolicy, report: Re
   }
 }
 
-/** The parts of a dbt metric are no fields, so no mask of their own can cover them. */
-function expressionsOf(field: Field): (readonly [Table, Expression | null])[] {
+/** What a field reads, other than through another field. The parts of a dbt metric are no fields. */
+export function expressionsOf(field: Field): (readonly [Table, Expression | null])[] {
   if (field.kind === "derived") return field.dbt ? leavesOf(field.formula).flatMap(expressionsOf) : [];
   if (field.kind === "dimension")
     return [field, ...(field.ownIn?.values() ?? [])].map(({ table, sql }) => [table, sql]);

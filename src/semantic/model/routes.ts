@@ -90,6 +90,8 @@ export function timeOfAggregate(model: SemanticModel, measure: Aggregate): Dimen
  */
 export function timeOf(model: SemanticModel, table: Table): Dimension | null {
   if (table.span && table.time === null) return METRIC_TIME;
+  const own = table.time === null ? undefined : model.fields.get(table.time);
+  if (own?.kind === "dimension") return own;
   const dated = [...routeIndex(model)(table)].flatMap(([{ time }, routes]) =>
     routes.flatMap((route) => (time === null || fansOut(route) ? [] : { time, steps: route.length })),
   );

@@ -11,6 +11,7 @@ import {
   namedRoutes,
   type Route,
   routesBetween,
+  stepsFrom,
   timeOf,
   toOneRoutes,
 } from "../model/routes.ts";
@@ -207,8 +208,9 @@ function routesTo(model: SemanticModel, from: Table, dimension: Dimension): read
   const named = namedRoutes(model, from, dimension);
   if (named.length > 0) return named;
   const spelling = (route: Route) => route.map(({ join }) => join.entity).join();
+  const isFirstItself = stepsFrom(model, from).some(({ toMany, join }) => toMany && join.entity === entities[0]);
   return toOneRoutes(model, from, table).filter(
-    (route) => entities.length < 2 || spelling(route) === entities.slice(1).join(),
+    (route) => entities.length < 2 || (isFirstItself && spelling(route) === entities.slice(1).join()),
   );
 }
 

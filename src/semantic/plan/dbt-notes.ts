@@ -32,6 +32,8 @@ export function dbtNotes(aggregation: Aggregation, { model, calendar, addsPeriod
         `As dbt defines it, ${name} for a ${grain} is ${day[balance.takes]}${dbt.dates === "each" && !measure.rules?.listsEveryPeriod ? " with a value" : ""}.`,
       );
     }
+    if (grain === null && !addsPeriods && !balance?.accumulation && measure.rules?.offsets.length)
+      notes.push(`${name} is offset, so it is taken over the dates asked for, moved back.`);
     const byMonths = dbt.offsets.find(({ length }) => length?.unit === "month")?.length;
     if (byMonths && !balance) {
       notes.push(

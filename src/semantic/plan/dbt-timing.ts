@@ -1,3 +1,4 @@
+import type { Shift } from "../../engines/sql-writer.ts";
 import { DATE_GRAINS, isFiner } from "../model/dbt-rules.ts";
 import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Balance, DateGrain, Offset } from "../model/model.ts";
@@ -12,7 +13,13 @@ const OF_ONE_DAY: Balance = {
   accumulation: { kind: "trailing", length: { unit: "day", count: 1 } },
 };
 
-const MONTHS: Partial<Record<DateGrain, number>> = { month: 1, quarter: 3, year: 12 };
+const LENGTHS: Record<DateGrain, Shift> = {
+  day: { unit: "day", count: 1 },
+  week: { unit: "day", count: 7 },
+  month: { unit: "month", count: 1 },
+  quarter: { unit: "month", count: 3 },
+  year: { unit: "month", count: 12 },
+};
 
 /** The shortest period that a scan is grouped by, or null if it is not grouped by its date. */
 export function grainAsked(scan: Scan, groups: readonly Attribute[]): DateGrain | null {
@@ -36,7 +43,8 @@ export function timedAsDbt(scan: Scan, groups: readonly Attribute[]): Scan {
     if (grain === null) return length !== null && !accumulates;
     if (accumulates && !isOfTotals) return false;
     if (grain === own) return length !== null || !isFiscal;
-    return isOfTotals && length?.unit === "month" && length.count % (MONTHS[grain] ?? NaN) === 0;
+    const period = LENGTHS[grain];
+    return isOfTotals && length?.unit === period.unit && length.count % period.count === 0;
   };
   const isShift = (offset: Offset) => movesPeriods(offset) || (offset.length?.unit === "day" && !accumulates);
   const offsets = dbt.offsets.slice(0, dbt.offsets.findLastIndex((offset) => !isShift(offset)) + 1);
@@ -47,7 +55,10 @@ export function timedAsDbt(scan: Scan, groups: readonly Attribute[]): Scan {
     reject("InvalidSpec", `${name} is taken at a date, so it cannot go by a part of one. Use truncate.`);
   if (toStart && !accumulates && grain === null)
     reject("InvalidSpec", `${name} at the start of a period needs a date: project ${METRIC_TIME.name} with truncate.`);
-  if (offsets.some((offset) => offset.length?.unit !== "day" && movesPeriods(offset)))
+  // MetricFlow moves a derived metric's totals, which it cannot do by a part of their period.
+  const splitsTotals =
+    grain !== null && grain !== "day" && dbt.offsets.some((offset) => offset.isOfTotals && !movesPeriods(offset));
+  if (splitsTotals || offsets.some((offset) => offset.length?.unit !== "day" && movesPeriods(offset)))
     reject("Unresolvable", `By ${grain}, the offsets of ${name} have no one meaning. Ask for it by day.`);
   if (balance && !accumulates && offsets[0])
     reject(

@@ -30,7 +30,7 @@ export function resolveNames(model: SemanticModel, asked: QuerySpec): { spec: Qu
       : asked;
   const corrections = new Map<string, Correction>();
   const field = (name: string): string => {
-    const found = findField(model, name);
+    const found = findField(model, model.dbt && /^metric_time__day$/i.test(name) ? "metric_time" : name);
     if (found.corrected) corrections.set(name, { from: name, to: found.field.name });
     return found.field.name;
   };

@@ -48,7 +48,9 @@ export function merge(statement: Statement, aggregation: Aggregation, parts: rea
     );
   const found = parts.map(({ table }) => `SELECT ${[...names.values()].join(", ")} FROM ${table}`);
   const filled = parts.filter(({ scan }) => aggregation.filled && listsEmptyPeriods(scan));
-  const ranges = filled.map(({ scan }) => rangeTable(statement, scan, aggregation));
+  const ranges = filled.map(({ scan }) =>
+    rangeTable(statement, scan.dbt ? { ...scan, earlier: [] } : scan, aggregation),
+  );
   const others = groups.filter(({ dimension }) => dimension !== METRIC_TIME).map((group) => lookUp(names, group));
   const series =
     ranges.length > 0 && others.length > 0

@@ -21,7 +21,10 @@ export function scanRows(statement: Statement, scan: Scan, aggregation: Aggregat
     const name = `${term.name} by ${term.entity.name}`;
     const groups = groupsOf(statement, byEntity, `${name} `, (inner, own) => scanRows(statement, inner, own));
     const values = store(statement, name, groups, byEntity).as(statement.quote(`metric ${at + 1}`));
-    metrics.set(term, formulaSql(statement, term.formula, values.measure));
+    const value = formulaSql(statement, term.formula, values.measure);
+    // An entity with no rows has no value, even where the metric fills its nulls.
+    const isFound = byEntity.groups.map((entity) => `${values.attribute(entity)} IS NOT NULL`).join(" AND ");
+    metrics.set(term, term.formula.kind === "measure" ? value : `CASE WHEN ${isFound} THEN ${value} END`);
     const { attribute } = rowsOf(statement, asStored(scan), filterOf([]));
     return leftJoin(
       values.table,

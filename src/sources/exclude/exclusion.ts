@@ -87,7 +87,14 @@ export function resolveExclusion(dialect: Dialect, patterns: readonly string[], 
 }
 
 /** `a.b` is both a table of a schema and a column of a table: hiding too much is the safe mistake. Null is all of it. */
-function matchOf([first, second, third]: readonly Glob[], { schema, name, columns }: Relation): string[] | null {
+function matchOf(
+  [first, second, third]: readonly Glob[],
+  {
+    schema,
+    name,
+    columns,
+  }: Pick<Relation, "schema" | "name"> & { readonly columns: readonly { readonly name: string }[] },
+): string[] | null {
   if (!first) return [];
   if (!second) return first(name) ? null : [];
   const named = (glob: Glob) => columns.map((column) => column.name).filter(glob);
@@ -95,6 +102,13 @@ function matchOf([first, second, third]: readonly Glob[], { schema, name, column
   if (third) return isQualified ? named(third) : [];
   if (isQualified) return null;
   return first(name) ? named(second) : [];
+}
+
+/** Whether a pattern covers a column by its names alone, for a caller that has no survey. */
+export function excludesColumn(patterns: readonly string[]) {
+  const globs = patterns.map((pattern) => partsOf(pattern).map(globOf));
+  return (schema: string | null, name: string, column: string) =>
+    globs.some((each) => matchOf(each, { schema, name, columns: [{ name: column }] })?.length !== 0);
 }
 
 // Not a regular expression, which many stars could make very slow.

@@ -2,13 +2,27 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
+import { readQuestion } from "../../../src/reader/read-question.ts";
 import { suggestQuestions } from "../../../src/reader/suggest-questions.ts";
 import { searchFields } from "../../../src/semantic/catalogue/search-fields.ts";
 import { describedByDbt, finalModels } from "../../../src/semantic/dbt/describe-catalogue.ts";
 import { loadProject } from "../../../src/semantic/dbt/load-project.ts";
 import { planQuery } from "../../../src/semantic/plan-query.ts";
 import { CONTEXT, engineWith, valueOf } from "../support/engines.ts";
-import { cumulative, dataTest, derived, length, metric, MODELS, node, type Project, relationship, ROWS, simple, writeProject } from "./project.ts";
+import {
+  cumulative,
+  dataTest,
+  derived,
+  length,
+  metric,
+  MODELS,
+  node,
+  type Project,
+  relationship,
+  ROWS,
+  simple,
+  writeProject,
+} from "./project.ts";
 
 const root = mkdtempSync(join(tmpdir(), "footnote-dbt-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -16,8 +30,8 @@ afterAll(() => rmSync(root, { recursive: true }));
 const BASIC = [simple("amount", "amount"), simple("orders", "orders"), simple("buyers", "buyers")];
 const targetOf = (project: Project) => writeProject(mkdtempSync(join(root, "target-")), project);
 
-function modelOf(project: Project, text = "") {
-  const { model } = loadProject(targetOf(project), { path: "model.yml", text });
+function modelOf(project: Project, text = "", exclude: string[] = []) {
+  const { model } = loadProject(targetOf(project), { ...CONTEXT, exclude }, { path: "model.yml", text });
   if (!model) throw new Error("It has no model.");
   return model;
 }
@@ -31,7 +45,10 @@ describe("a metric that cannot be computed as dbt means it", () => {
     [derived("odd", "CASE WHEN amount > 0 THEN 1 END", "amount"), "goes beyond"],
     [derived("odd", "amount + other", "amount"), "names other"],
     [derived("odd", "odd", "odd"), "defined by itself"],
-    [derived("odd", "amount", { name: "amount", offset_window: length(1, "fiscal_week") }), "offset by the fiscal_week"],
+    [
+      derived("odd", "amount", { name: "amount", offset_window: length(1, "fiscal_week") }),
+      "offset by the fiscal_week",
+    ],
     [cumulative("odd", "amount", { window: length(3, "hour") }), "accumulates by the hour"],
     [cumulative("odd", "closing", {}), "non-additive"],
     [cumulative("odd", "amount", { period_agg: "median" }), "period_agg"],
@@ -43,13 +60,17 @@ describe("a metric that cannot be computed as dbt means it", () => {
     [filtered("{{ TimeDimension('metric_time', 'day', date_part_name='dow') }} = 1"), "uses Jinja"],
     [filtered("{{ Dimension('shop__kind') }} IN (SELECT kind FROM shops)"), "subquery"],
     [filtered("TRUE) OR (TRUE"), "brackets"],
+    [{ ...simple("odd", "amount"), filter: { any_of: ["TRUE"] } }, "Its filter is not something"],
     [filtered("amount > 5"), "names amount outside"],
     [filtered("{{ Dimension('visit__channel') }} = 'ad'"), "reaches by no join"],
   ])("is left out with its reason, as is one that uses it: %#", (odd, reason) => {
     const model = modelOf({ models: MODELS, metrics: [...BASIC, odd, derived("twice", "2 * odd", "odd")] });
     const refusalOf = (field: string) => planQuery(model, { projections: [{ field }] }, CONTEXT);
     expect(refusalOf("odd")).toMatchObject({ ok: false, message: expect.stringContaining(reason) });
-    expect(refusalOf("twice")).toMatchObject({ ok: false, message: expect.stringContaining("twice is left out. It uses odd.") });
+    expect(refusalOf("twice")).toMatchObject({
+      ok: false,
+      message: expect.stringContaining("twice is left out. It uses odd."),
+    });
     expect(searchFields(model, "odd").text).toContain(reason);
     expect(refusalOf("amount").ok).toBe(true);
   });
@@ -73,11 +94,17 @@ describe("a metric that cannot be computed as dbt means it", () => {
 it.each([
   ["tables:\n  orders:\n    measures:\n      amount: { agg: max }", "model.yml:4: dbt defines amount, so its `agg`"],
   ["tables:\n  orders:\n    measures:\n      Amount: { agg: count }", "model.yml:4: dbt already defines amount"],
-  ["tables:\n  orders:\n    dimensions:\n      sales region: { sql: id }", "model.yml:4: dbt already defines user__region"],
+  [
+    "tables:\n  orders:\n    dimensions:\n      sales region: { sql: id }",
+    "model.yml:4: dbt already defines user__region",
+  ],
   ["tables:\n  users:\n    measures:\n      amount: { hidden: true }", "put this at tables.orders.measures.amount"],
   ["tables:\n  orders:\n    measures:\n      amout: { hidden: true }", 'Did you mean "amount"'],
   ["tables:\n  orders:\n    where: paid", "model.yml:3: dbt defines orders, so its `where`"],
-  ["tables:\n  tills: { key: id, where: open }\njoins:\n  - { from: shops.id, to: tills.id }", "model.yml:4: The `where` of tills"],
+  [
+    "tables:\n  tills: { key: id, where: open }\njoins:\n  - { from: shops.id, to: tills.id }",
+    "model.yml:4: The `where` of tills",
+  ],
   ["policies:\n  - { mask: order__paid }", "paid reads what order__paid masks"],
 ])("refuses the model file %j", (text, problem) => {
   const metrics = [...BASIC, simple("paid", "amount", "{{ Dimension('order__paid') }}", { fill_nulls_with: 0 })];
@@ -96,12 +123,37 @@ it.each<[string, (text: string) => string | null, string]>([
   const text = change(readFileSync(join(target, file), "utf8"));
   if (text === null) rmSync(join(target, file));
   else writeFileSync(join(target, file), text);
-  expect(() => loadProject(target)).toThrow(problem);
+  expect(() => loadProject(target, CONTEXT)).toThrow(problem);
+});
+
+it("leaves out what reads an excluded column, and names no such dimension", () => {
+  const model = modelOf({ models: MODELS, metrics: BASIC }, "", ["users.phone", "orders.amount"]);
+  expect([...model.fields.keys()].filter((name) => /phone|^amount|^orders/.test(name))).toEqual(["orders"]);
+  expect(model.dbt?.leftOut).toMatchObject([
+    { name: "amount", reason: "It reads something that the settings exclude." },
+  ]);
+});
+
+it("reads a plain question by the metric's own time, and not its table's", () => {
+  const model = modelOf({ models: MODELS, metrics: [simple("billed", "monthly_amount")] });
+  const read = readQuestion("billed last year", {
+    model,
+    values: new Map(),
+    now: CONTEXT.now,
+    timeZone: "UTC",
+    previous: null,
+    inThread: false,
+  });
+  expect(read).toMatchObject({ value: { spec: { filters: [{ field: "Metric Time" }] } } });
 });
 
 it("suggests saved queries first", () => {
   const groups = ["TimeDimension('metric_time', 'week')", "Dimension('user__region')"];
-  const model = modelOf({ models: MODELS, metrics: BASIC, savedQueries: [{ query_params: { metrics: ["buyers"], group_by: groups } }] });
+  const model = modelOf({
+    models: MODELS,
+    metrics: BASIC,
+    savedQueries: [{ query_params: { metrics: ["buyers"], group_by: groups } }],
+  });
   const [first] = suggestQuestions({ model, values: new Map(), now: CONTEXT.now, timeZone: "UTC" }, 3);
   expect(first).toBe("Buyers by week and Sales Region");
 });
@@ -121,8 +173,15 @@ describe("a project without semantic models", () => {
     nodes: [
       node("visits", { original_file_path: "models/staging/visits.sql" }),
       node("reviews", from("source.p.raw.orders")),
-      node("shops", { original_file_path: "models/marts/shops.sql", columns: { kind: { name: "kind", description: "What it sells." } } }),
-      node("orders", { description: "One row for each sale.", columns: { day: { name: "day" } }, ...from("model.p.reviews", "model.p.shops") }),
+      node("shops", {
+        original_file_path: "models/marts/shops.sql",
+        columns: { kind: { name: "kind", description: "What it sells." } },
+      }),
+      node("orders", {
+        description: "One row for each sale.",
+        columns: { day: { name: "day" } },
+        ...from("model.p.reviews", "model.p.shops"),
+      }),
       dataTest("shops", "unique", "id"),
       dataTest("shops", "accepted_values", "kind", { values: ["cafe", "bar"] }),
       dataTest("orders", "unique", "buyer", {}, { config: { where: "paid" } }),
@@ -135,7 +194,10 @@ describe("a project without semantic models", () => {
   it("describes the catalogue, and knows its final models", async () => {
     const engine = await engineWith("sqlite", ROWS);
     onTestFinished(() => engine.close());
-    const [catalogue, { relations, model }] = [valueOf(await engine.source.catalogue()), loadProject(targetOf(PLAIN))];
+    const [catalogue, { relations, model }] = [
+      valueOf(await engine.source.catalogue()),
+      loadProject(targetOf(PLAIN), CONTEXT),
+    ];
     const tableOf = (wanted: string) => describedByDbt(catalogue, relations).tables.find(({ name }) => name === wanted);
     expect(tableOf("orders")).toMatchObject({
       comment: "One row for each sale.",
@@ -149,7 +211,10 @@ describe("a project without semantic models", () => {
   });
 
   it("fills in what a model file leaves unsaid", () => {
-    const model = modelOf(PLAIN, "tables: { orders: { measures: { Sales: { agg: count } } }, shops: { dimensions: { Kind: { sql: kind } } } }");
+    const model = modelOf(
+      PLAIN,
+      "tables: { orders: { measures: { Sales: { agg: count } } }, shops: { dimensions: { Kind: { sql: kind } } } }",
+    );
     expect(valueOf(planQuery(model, { projections: [{ field: "Kind" }, { field: "Sales" }] }, CONTEXT)).sql).toContain(
       'LEFT JOIN "shops" ON "shops"."id" = "orders"."shop"',
     );

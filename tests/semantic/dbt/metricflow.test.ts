@@ -13,7 +13,7 @@ import { casesIn, differences, valuesOf, withInserts } from "./metricflow.ts";
 const folderOf = (project: string) => join(DATA ?? "", "dbt", project);
 
 function modelIn(target: string): SemanticModel {
-  const { model } = loadProject(target);
+  const { model } = loadProject(target, CONTEXT);
   if (!model) throw new Error(`${target} has no semantic models.`);
   return model;
 }

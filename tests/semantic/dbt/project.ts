@@ -24,11 +24,19 @@ export const semanticModel = (name: string, parts: Entry) => ({
   ...parts,
 });
 
-export const metric = (name: string, type: string, params: Entry, more: Entry = {}) => ({ name, type, type_params: params, ...more });
+export const metric = (name: string, type: string, params: Entry, more: Entry = {}) => ({
+  name,
+  type,
+  type_params: params,
+  ...more,
+});
 export const simple = (name: string, measure: string, filter?: string, input: Entry = {}) =>
   metric(name, "simple", { measure: { name: measure, ...input } }, { filter: filter ? where(filter) : null });
 export const derived = (name: string, expr: string, ...inputs: (string | Entry)[]) =>
-  metric(name, "derived", { expr, metrics: inputs.map((input) => (typeof input === "string" ? { name: input } : input)) });
+  metric(name, "derived", {
+    expr,
+    metrics: inputs.map((input) => (typeof input === "string" ? { name: input } : input)),
+  });
 export const cumulative = (name: string, measure: string, params: Entry) =>
   metric(name, "cumulative", { measure: { name: measure }, cumulative_type_params: params });
 
@@ -37,7 +45,13 @@ export const node = (name: string, more: Entry = {}): [string, Entry] => [
   { resource_type: "model", name, alias: name, schema: "main", original_file_path: `models/${name}.sql`, ...more },
 ];
 
-export const dataTest = (model: string, name: string, column: string, kwargs: Entry = {}, more: Entry = {}): [string, Entry] => [
+export const dataTest = (
+  model: string,
+  name: string,
+  column: string,
+  kwargs: Entry = {},
+  more: Entry = {},
+): [string, Entry] => [
   `test.p.${name}_${model}_${column}`,
   {
     resource_type: "test",
@@ -51,7 +65,13 @@ export const dataTest = (model: string, name: string, column: string, kwargs: En
 ];
 
 export const relationship = (model: string, column: string, to: string, field: string) =>
-  dataTest(model, "relationships", column, { to: `ref('${to}')`, field }, { depends_on: { nodes: [`model.p.${to}`, `model.p.${model}`] } });
+  dataTest(
+    model,
+    "relationships",
+    column,
+    { to: `ref('${to}')`, field },
+    { depends_on: { nodes: [`model.p.${to}`, `model.p.${model}`] } },
+  );
 
 export interface Project {
   readonly models?: readonly Entry[];
@@ -74,7 +94,12 @@ export function writeProject(target: string, project: Project): string {
     semantic_models: defined(models),
   };
   const spine = { node_relation: { alias: "spine" }, primary_column: { name: "day", time_granularity: "day" } };
-  const semantic = { semantic_models: models, metrics, project_configuration: { time_spines: [spine] }, saved_queries: savedQueries };
+  const semantic = {
+    semantic_models: models,
+    metrics,
+    project_configuration: { time_spines: [spine] },
+    saved_queries: savedQueries,
+  };
   mkdirSync(target, { recursive: true });
   writeFileSync(join(target, "manifest.json"), JSON.stringify(manifest));
   writeFileSync(join(target, "semantic_manifest.json"), JSON.stringify(semantic));
@@ -83,9 +108,15 @@ export function writeProject(target: string, project: Project): string {
 
 /** An order has a buyer, and its shop an owner, so `user__region` can be reached in two ways. */
 export const MODELS = [
-  semanticModel("users", { entities: [entity("user", "primary", "id")], dimensions: [category("region", { label: "Sales Region" }), category("phone")] }),
+  semanticModel("users", {
+    entities: [entity("user", "primary", "id")],
+    dimensions: [category("region", { label: "Sales Region" }), category("phone")],
+  }),
   semanticModel("profiles", { entities: [entity("user", "primary", "lower(login)")], dimensions: [category("tier")] }),
-  semanticModel("shops", { entities: [entity("shop", "primary", "id"), entity("user", "foreign", "owner")], dimensions: [category("kind")] }),
+  semanticModel("shops", {
+    entities: [entity("shop", "primary", "id"), entity("user", "foreign", "owner")],
+    dimensions: [category("kind")],
+  }),
   semanticModel("orders", {
     entities: [entity("order", "primary", "id"), entity("user", "foreign", "buyer"), entity("shop", "foreign")],
     dimensions: [time("day"), time("month", "month", { expr: "day" }), category("paid")],
@@ -94,7 +125,12 @@ export const MODELS = [
       { name: "monthly_amount", agg: "sum", expr: "amount", agg_time_dimension: "month" },
       { name: "orders", agg: "sum", expr: "1" },
       { name: "buyers", agg: "count_distinct", expr: "buyer" },
-      { name: "p50", agg: "percentile", expr: "amount", agg_params: { percentile: 0.5, use_discrete_percentile: true } },
+      {
+        name: "p50",
+        agg: "percentile",
+        expr: "amount",
+        agg_params: { percentile: 0.5, use_discrete_percentile: true },
+      },
     ],
   }),
   semanticModel("reviews", {
