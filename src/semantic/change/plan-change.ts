@@ -152,8 +152,17 @@ function dimensionsFor(model: SemanticModel, roots: readonly Table[]): Dimension
   const namesGroups = ({ type, values, format }: Dimension) =>
     type === "string" || type === "boolean" || (type === "number" && (values || format?.style === "label"));
   const isListed = ({ type, values }: Dimension) => Number(values || type === "boolean");
+  // All are joined at once, so one doubtful join would spoil the totals. A dbt entity only identifies.
+  const isSound = ({ table, ownIn }: Dimension) =>
+    !ownIn &&
+    !roots.some((root) =>
+      toOneRoutes(model, root, table)
+        .flat()
+        .some(({ join }) => join.lacksPartition),
+    );
   return [...model.fields.values()]
     .filter((field) => field.kind === "dimension")
+    .filter(isSound)
     .filter((each) => !each.hidden && namesGroups(each) && !model.masks.some(({ field }) => field === each))
     .map((dimension) => ({ dimension, steps: stepsTo(model, roots, dimension.table) }))
     .filter(({ steps }) => steps < Infinity)

@@ -59,18 +59,39 @@ export function readTables(
 ): Map<string, DbtTable | string> {
   const databases = groupBy(entries, ({ node_relation: { database } }) => database?.toLowerCase());
   const [[main] = []] = [...databases].sort((a, b) => b[1].length - a[1].length);
+  const holders = groupBy(
+    entries.flatMap((entry) => entry.entities.map(({ name }) => ({ name, entry }))),
+    ({ name }) => name,
+  );
+  /** Where every join to it is on its partitions too, an entity need only be unique within each. */
+  const partitionsOf = (entry: SemanticModelEntry, entity: string) => {
+    const own = sharedPartitions(entry, entry) ?? [];
+    const isShared = (other: { entry: SemanticModelEntry }) =>
+      sharedPartitions(entry, other.entry)?.length === own.length;
+    return own.length > 0 && holders.get(entity)?.every(isShared) ? own.map(({ from }) => from) : [];
+  };
   const read = (entry: SemanticModelEntry) => {
     const { name, node_relation: node } = entry;
     if (node.database?.toLowerCase() !== main)
       unsupported(`The semantic model ${name} is in the database ${node.database}, and the others are in ${main}.`);
     if (Buffer.byteLength(name) > MODEL_LIMITS.tableNameBytes)
       unsupported(`The name of the semantic model ${name} is over ${MODEL_LIMITS.tableNameBytes} bytes.`);
-    return readTable(entry, relations.find(node.schema_name, node.alias), additions);
+    return readTable(
+      entry,
+      relations.find(node.schema_name, node.alias),
+      (entity) => partitionsOf(entry, entity),
+      additions,
+    );
   };
   return new Map(entries.map((entry) => [entry.name, orReason(() => read(entry))]));
 }
 
-function readTable(entry: SemanticModelEntry, relation: DbtRelation | undefined, additions: Additions): DbtTable {
+function readTable(
+  entry: SemanticModelEntry,
+  relation: DbtRelation | undefined,
+  partitionsOf: (entity: string) => SqlName[],
+  additions: Additions,
+): DbtTable {
   const { name, node_relation: node, dimensions } = entry;
   const entities = entry.entities.map((each): Entity => {
     const sql = expressionOf(each.expr ?? each.name);
@@ -80,8 +101,9 @@ function readTable(entry: SemanticModelEntry, relation: DbtRelation | undefined,
   const owner = primary ?? entities.find((each) => each.entry.type !== "foreign");
   const prefix = entry.primary_entity ?? owner?.entry.name ?? name;
   const isVersioned = dimensions.some(({ type_params: params }) => params?.validity_params);
-  const unique = isVersioned ? [] : entities.filter(isUnique).map(({ column }) => [column]);
-  const key = primary && !isVersioned ? [primary.column] : [];
+  const columnsOf = (entity: Entity) => [entity.column, ...partitionsOf(entity.entry.name)];
+  const unique = isVersioned ? [] : entities.filter(isUnique).map(columnsOf);
+  const key = primary && !isVersioned ? columnsOf(primary) : [];
   const time = dimensions.find((each) => each.name === entry.defaults?.agg_time_dimension && each.type === "time");
   const fresh = freshnessOf(relation);
   const delay = fresh && parseDelay(fresh.delay);
@@ -131,7 +153,8 @@ export function joinsOf(tables: readonly DbtTable[]): Join[] {
       const partitions = to.owner === from.owner ? null : sharedPartitions(from.owner.entry, to.owner.entry);
       if (!partitions) return [];
       const columns = [{ from: from.entity.column, to: to.entity.column }, ...partitions];
-      return { from: from.owner.table, to: to.owner.table, columns, entity: from.entity.entry.name };
+      const lacksPartition = to.owner.entry.dimensions.filter((each) => each.is_partition).length > partitions.length;
+      return { from: from.owner.table, to: to.owner.table, columns, entity: from.entity.entry.name, lacksPartition };
     }),
   );
 }

@@ -176,6 +176,8 @@ export interface Join {
   readonly columns: readonly { readonly from: SqlName; readonly to: SqlName; readonly byDay?: true }[];
   /** The dbt entity that it is made by. */
   readonly entity?: string;
+  /** `to` has a partition that `from` lacks. If it is a table of snapshots, the join repeats rows. */
+  readonly lacksPartition?: boolean;
 }
 
 /** Shows an asker only the rows whose `dimension` is among their groups' `values[by]`. */

@@ -5,14 +5,17 @@ import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { readQuestion } from "../../../src/reader/read-question.ts";
 import { suggestQuestions } from "../../../src/reader/suggest-questions.ts";
 import { searchFields } from "../../../src/semantic/catalogue/search-fields.ts";
+import { planChange } from "../../../src/semantic/change/plan-change.ts";
 import { describedByDbt, finalModels } from "../../../src/semantic/dbt/describe-catalogue.ts";
 import { loadProject } from "../../../src/semantic/dbt/load-project.ts";
 import { planQuery } from "../../../src/semantic/plan-query.ts";
 import { CONTEXT, engineWith, valueOf } from "../support/engines.ts";
 import {
+  category,
   cumulative,
   dataTest,
   derived,
+  entity,
   length,
   metric,
   MODELS,
@@ -20,7 +23,9 @@ import {
   type Project,
   relationship,
   ROWS,
+  semanticModel,
   simple,
+  time,
   writeProject,
 } from "./project.ts";
 
@@ -124,6 +129,32 @@ it.each<[string, (text: string) => string | null, string]>([
   if (text === null) rmSync(join(target, file));
   else writeFileSync(join(target, file), text);
   expect(() => loadProject(target, CONTEXT)).toThrow(problem);
+});
+
+it("joins on the partitions that two models share, within which a key is then unique", () => {
+  const partitioned = (name: string, type: string) =>
+    semanticModel(name, { entities: [entity("user", type)], dimensions: [time("day", "day", { is_partition: true })] });
+  const { joins, tables } = modelOf({
+    models: [partitioned("snapshots", "primary"), partitioned("events", "foreign")],
+  });
+  expect(joins).toMatchObject([{ columns: [{ to: { text: "user" } }, { to: { text: "day" }, byDay: true }] }]);
+  expect(tables.get("snapshots")?.key).toMatchObject([{ text: "user" }, { text: "day" }]);
+});
+
+it("explains a change by no dimension whose join might repeat rows", () => {
+  const snapshots = semanticModel("snapshots", {
+    entities: [entity("user", "primary")],
+    dimensions: [time("taken", "day", { is_partition: true }), category("plan")],
+  });
+  const model = modelOf({ models: [...MODELS, snapshots], metrics: BASIC });
+  const { aggregation } = planChange(model, { measure: "amount", period: "2024-03", versus: "2024-02" }, CONTEXT);
+  expect(aggregation.groups.map(({ name }) => name).sort()).toEqual([
+    "order__paid",
+    "shop__kind",
+    "user__phone",
+    "user__region",
+    "user__tier",
+  ]);
 });
 
 it("leaves out what reads an excluded column, and names no such dimension", () => {

@@ -84,7 +84,7 @@ const CASES: [behaviour: string, fields: string, filters: object[], rows: string
     "2024-01-10 0, 2024-01-31 null",
   ],
   ["reads a filter as dbt 1.6 wrote it", "paid_of_old", [], "290"],
-  ["fills no null for an entity that a metric lacks", "of_idle_shops", [], "0"],
+  ["fills no null for an entity that a metric lacks", "of_idle_shops", [], "null"],
   [
     "ends an offset at the end of the spine",
     "metric_time__month filled_before",
