@@ -73,16 +73,24 @@ export async function connect(server: McpServerSettings, caller: Caller): Promis
     await client.close();
   }
 
-  const tooSlow = setTimeout(() => void client.close(), OPENING_MS);
+  let isTooSlow = false;
+  const tooSlow = setTimeout(() => {
+    isTooSlow = true;
+    void client.close();
+  }, OPENING_MS);
   let tools: mcp.Tool[];
   try {
     await client.connect(transport);
     tools = await listTools(client);
   } catch (error) {
     await close();
-    return (
-      turnedAway(server, error) ?? refuse("SERVER_DOWN", `${server.name} could not be reached (${causeOf(error)}).`)
-    );
+    const hasExited = "command" in address && isClosed(error);
+    const cause = isTooSlow
+      ? `no reply in ${OPENING_MS / 1_000} s`
+      : hasExited
+        ? "its command exited; run it by hand to see why"
+        : causeOf(error);
+    return turnedAway(server, error) ?? refuse("SERVER_DOWN", `${server.name} could not be reached (${cause}).`);
   } finally {
     clearTimeout(tooSlow);
   }
@@ -165,9 +173,12 @@ function turnedAway({ name }: McpServerSettings, error: unknown): Refusal | null
   return status === 429 ? refuse("SERVER_BUSY", `${name} has had too many requests. Try again later.`) : null;
 }
 
+function isClosed(error: unknown): boolean {
+  return error instanceof mcp.McpError && error.code === Number(mcp.ErrorCode.ConnectionClosed);
+}
+
 function failureOf(server: McpServerSettings, error: unknown): Refusal {
-  const isLost = error instanceof mcp.McpError && error.code === Number(mcp.ErrorCode.ConnectionClosed);
-  if (error instanceof mcp.McpError && !isLost) return refuse("TOOL_FAILED", error.message);
+  if (error instanceof mcp.McpError && !isClosed(error)) return refuse("TOOL_FAILED", error.message);
   return (
     turnedAway(server, error) ??
     refuse("OUTCOME_UNKNOWN", `${server.name} did not say how the call ended (${causeOf(error)}).`)

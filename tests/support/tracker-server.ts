@@ -9,7 +9,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { UrlElicitationRequiredError } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 
-export const DEPLOYS = [
+const DEPLOYS = [
   { service: "checkout", day: "2025-03-12", minutes_down: 14, by: { name: "ci" } },
   { service: "search", day: "2025-03-13", minutes_down: 0, by: { name: "ci" } },
 ];

@@ -227,6 +227,14 @@ describe("a server that fails", () => {
     expect(replies[0]).toContain("over 4 MiB");
   });
 
+  it("has a call that outlasts its time reported as unknown", async () => {
+    configure({ timeoutSeconds: 0.05 });
+    tracker.intercept = (body) => body?.method === "tools/call";
+    expect((await footnote.ask("Do it", [[SEARCH], [GIVE_UP]])).replies[0]).toMatch(
+      /^OUTCOME_UNKNOWN.*no reply in 0\.05 s/s,
+    );
+  });
+
   it("costs its tools, and not the answer", async () => {
     tracker.intercept = (_body, request) => request.socket.destroy();
     expect((await footnote.ask("Revenue?", revenueScript())).status).toBe("answered");

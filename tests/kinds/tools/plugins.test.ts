@@ -102,6 +102,7 @@ it("has doctor name what does not resolve", async () => {
     tracker: { url: tracker.url, tools: ["list_deploys", "search_issues", "create_issue"], trusted: ["search_issues"] },
     typo: { url: tracker.url, tools: ["serach_issues"] },
     absent: { command: "./no-such-server", tools: ["a"] },
+    exits: { command: process.execPath, args: ["-e", "setTimeout(() => {}, 200)"], tools: ["a"] },
   };
   configure({ mcpServers, disabledSkills: ["misspelt"] });
   const findings = await checkTools(loadSettings({ env: footnote.env, cwd: footnote.folder }));
@@ -109,6 +110,7 @@ it("has doctor name what does not resolve", async () => {
     "ok mcp server tracker: Always asks first: create_issue.\nAsks once the model has seen rows: list_deploys.\nNever asks: search_issues.",
     expect.stringMatching(/^failed mcp server typo: It does not offer serach_issues/),
     expect.stringMatching(/^failed mcp server absent: .*ENOENT/),
+    expect.stringMatching(/^failed mcp server exits: .*its command exited/),
     "ok plugin incident-review: It has 1 skill.",
     expect.stringMatching(
       /^warning plugin other: .*settings\.md links to something outside.*c\/SKILL\.md:1.*names the server wiki/s,
