@@ -113,19 +113,27 @@ async function load(
     text,
   }: Record<"path" | "separator" | "lastHeaded" | "text", string> & { ids: readonly string[] },
 ): Promise<void> {
-  const cells = ids.map((id) => `nullif(trim(${id}), '') AS ${id}`);
+  // Either trimming every cell or a LIMIT would double the time.
+  const cells = ids.map((id) => `nullif(if(${id} LIKE ' %' OR ${id} LIKE '% ', trim(${id}), ${id}), '') AS ${id}`);
+  const limit = hasTooManyLines(text) ? `LIMIT ${MOST_ROWS + 2}` : "";
   const loadWith = (parallel: boolean) =>
     connection.run(`
       CREATE OR REPLACE TABLE ${STAGING} AS SELECT ${lastHeaded} IS NULL AS short, ${cells.join(", ")}
       FROM read_csv(${enquote(path, "'")}, auto_detect = false, header = false, delim = '${separator}', quote = '"',
         escape = '"', new_line = '\\n', null_padding = true, nullstr = '\u0001', parallel = ${parallel},
         columns = {${ids.map((id) => `${id}: 'VARCHAR'`).join(", ")}})
-      LIMIT ${MOST_ROWS + 2}`);
+      ${limit}`);
   // DuckDB cannot pad short rows in parallel once it meets a line break in a cell.
   await loadWith(true).catch((error: unknown) => {
     if (!text.includes('"')) throw error;
     return loadWith(false);
   });
+}
+
+function hasTooManyLines(text: string): boolean {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at >= 0 && lines <= MOST_ROWS; at = text.indexOf("\n", at + 1)) lines++;
+  return lines > MOST_ROWS;
 }
 
 const UNCLOSED = "A quotation mark in it is not closed, or has text after it. Export it again, or mend that row.";

@@ -67,11 +67,14 @@ export async function importFiles(request: ImportRequest): Promise<Imported> {
 
   async function keep(name: string, origin: string, { sql, assumptions }: TypedRows): Promise<void> {
     const described = await rowsOf(connection, `DESCRIBE ${sql}`);
-    const { rowsChanged: rowCount } = await connection.run(
+    // Three times as fast. Rows change places only in a table of over 100,000.
+    await connection.run("SET preserve_insertion_order = false");
+    const writing = connection.run(
       database
         ? `CREATE TABLE kept.${enquote(name, '"')} AS ${sql}`
         : `COPY (${sql}) TO ${enquote(join(folder, `${tables.length}.parquet`), "'")}`,
     );
+    const { rowsChanged: rowCount } = await writing.finally(() => connection.run("RESET preserve_insertion_order"));
     const columns = described.map(([column, type]) => ({ name: column ?? "", type: type ?? "" }));
     tables.push({ name, origin, columns, rowCount: rowCount || (await countIn(connection, `(${sql})`)), assumptions });
   }

@@ -19,9 +19,11 @@ export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
 
 /** With one kind of line end, one kind of space and one spelling of each character. */
 export function plainText(text: string): string {
-  return text
+  const lines = text.replace(/\r\n?/g, "\n");
+  // Most long files are ASCII, and normalising them is slow.
+  if (Buffer.byteLength(lines) === lines.length && !lines.includes("\0")) return lines;
+  return lines
     .normalize()
-    .replace(/\r\n?/g, "\n")
     .replace(/[\u00a0\u202f\u2009]/g, " ")
     .replace(/[\0\u200b\ufeff]/g, "");
 }
