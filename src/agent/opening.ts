@@ -11,7 +11,7 @@ import type { Openings, Read } from "./events.ts";
 import { type FewValues, NO_VALUES } from "./few-values.ts";
 import { otherSourcesPassage } from "./other-sources.ts";
 import { previewResult } from "./result-preview.ts";
-import { resultName, type StoredResult } from "./run-state.ts";
+import { eventsOf, resultName, type StoredResult } from "./run-state.ts";
 import type { AgentCommand } from "./command.ts";
 import type { AgentContext } from "./context.ts";
 import { othersIn, workflowOf } from "./workflows.ts";
@@ -86,6 +86,7 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
     ...inHand.flatMap(({ read, result }) =>
       result ? [IN_HAND, describeQuery(read), previewResult(read.name, result)] : [],
     ),
+    ...unreadFiles(run),
     ...(askerName ? [fence("asker", shorten(askerName, 100))] : []),
     `${naming}The question:\n${fence("question", command.question)}`,
     ...(circumstances.assignment ? [circumstances.assignment] : []),
@@ -102,6 +103,12 @@ export function openingsFor(run: AgentContext, circumstances: Circumstances): Op
     shortOpening: [...start, ...workspacePassage(files), ...end].join("\n\n"),
     ...(values.covered.length > 0 && { coveredValues: values.covered }),
   };
+}
+
+function unreadFiles({ journal }: AgentContext): string[] {
+  const unread = eventsOf(journal.state(), "attached").flatMap((event) => event.unread);
+  const lead = "You cannot see these attachments, and the reader is told so. Do not guess at what they hold:";
+  return unread.length > 0 ? [`${lead}\n${fence("unread", unread.join("\n"))}`] : [];
 }
 
 export function fiscalLines(now: DateTime, { fiscalYear, semantics }: AgentContext): string[] {

@@ -4,7 +4,7 @@ import { commandNow, type RunState } from "../agent/run-state.ts";
 import type { Pictures } from "../messages/draw-answer.ts";
 import { noticesOf } from "../messages/notices.ts";
 import { isPartial } from "../messages/step-parts.ts";
-import { answerOf, basisOf, publicClaims, type Shown } from "../runs/answer.ts";
+import { type Answer, answerOf, basisOf, publicClaims, type Shown } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 
 /** What `ask --json` prints. This is a released format: add to it, but keep what is here. */
@@ -27,7 +27,7 @@ export function runJson(stored: StoredRun, chartPath: string | null, morePicture
     options: ending?.choices?.map(({ label }) => label) ?? [],
     notices: noticesOf(stored, answer).map(({ text }) => text),
     source: run.command.source,
-    madeUp: run.command.madeUp,
+    madeUp: run.command.madeUp && !isOfFilesAlone(answer),
     basis: basisOf(answer),
     ...(speaker?.kind === "verified" && shown && { verified: { by: speaker.by, at: speaker.at } }),
     audience: ending?.audience ?? null,
@@ -100,4 +100,8 @@ export function usageJson({ run, state }: StoredRun) {
     outputTokens: usage.outputTokens,
     costUsd: priced ? Number(spent.usd.toFixed(8)) : null,
   };
+}
+
+function isOfFilesAlone({ cited }: Answer): boolean {
+  return cited.length > 0 && cited.every(({ inputs }) => inputs?.every(({ kind, uses }) => kind === "file" || uses));
 }

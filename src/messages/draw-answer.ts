@@ -5,7 +5,7 @@ import { answerOf, type Shown } from "../runs/answer.ts";
 import { panelsOf } from "../runs/job-steps.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import type { ChartPart } from "./message.ts";
-import { sourceLabel } from "./wording.ts";
+import { sourcesLabel } from "./sources-label.ts";
 
 /** A run's chart, once a platform has it. */
 export type Picture = Pick<ChartPart, "image" | "title" | "alt">;
@@ -47,7 +47,7 @@ export async function drawChart(
   try {
     const { renderChart } = await import("../../charts/render-chart.ts");
     const png = await renderChart(chart.value, {
-      footer: `${wordsIn(language).source}: ${sourceLabel(run.command)}`,
+      footer: `${wordsIn(language).source}: ${sourcesLabel(run.command, answerOf(state))}`,
       maxSize,
     });
     return { png, title: chart.value.title, alt: chart.value.alt };

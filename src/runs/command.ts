@@ -21,6 +21,8 @@ export interface Command extends AgentCommand {
   readonly cap?: Rights;
   /** Null only for a run that was refused. */
   readonly source: string | null;
+  /** The question began with “in SOURCE:”, and so is not about a file of its thread. */
+  readonly namesSource?: true;
   /** The source's data is invented. */
   readonly madeUp: boolean;
   /** Whether the plain-question reader is tried before the model. */

@@ -12,6 +12,8 @@ import { aboutIn, answerAbout } from "./answer-about.ts";
 import { declineOf } from "./decline.ts";
 import { readInThread } from "./read-in-thread.ts";
 
+const MOST_NOTES = 3;
+
 /** Answers with no model where the question is plain. Null leaves it to the model, and only where there is one. */
 export async function tryPlainQuestion(run: RunWithSource): Promise<Stop | null> {
   const speaker = run.journal.state().briefing?.speaker;
@@ -49,9 +51,12 @@ async function readFigures(run: RunWithSource, semantics: Semantics): Promise<Re
   if (read.ok) return read.value;
   if (run.command.model) return null;
   const { latest } = await run.history();
-  return latest?.isPrivate
+  const decline = latest?.isPrivate
     ? declineOf({ ...read, options: [] }, asked, { ...context, previous: null }, semantics)
     : declineOf(read, asked, context, semantics);
+  // The word may be missing because of how a file was read.
+  const notes = new Set(run.catalogue.tables.flatMap((table) => table.notes ?? []));
+  return { ...decline, message: [decline.message, ...[...notes].slice(0, MOST_NOTES)].join("\n") };
 }
 
 /** Only the view has changed, so the last answer's rows are shown again. */

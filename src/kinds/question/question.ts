@@ -26,14 +26,14 @@ import { replayVerified } from "../verified/replay.ts";
 import { sendSetAside, wouldLoseItsRows } from "../verified/send-set-aside.ts";
 import { answerMessage } from "./answer-message.ts";
 import { afterSwitch, answerQuestion } from "./answer-question.ts";
-import { forFiles } from "./about-files.ts";
+import { mindingFiles } from "./about-files.ts";
 
 /** Answers with a verified query, the plain-question reader or the model, and offers a full run where one is due. */
 export function workOnQuestion(run: RunContext): Promise<Stop | Wait> {
   return withSource(run, async (opened) => {
     const unreadable = await readAttachments(opened);
     if (unreadable) return unreadable;
-    const outcome = await answer(await forFiles(opened));
+    const outcome = await mindingFiles(opened, answer);
     if (!isWait(outcome)) await makeOffer(afterSwitch(opened), outcome);
     return outcome;
   });

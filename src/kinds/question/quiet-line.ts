@@ -13,7 +13,8 @@ import { admissionTime, type Command } from "../../runs/command.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { footnotesOf } from "../../messages/footnotes.ts";
 import type { Part } from "../../messages/message.ts";
-import { dollars, duration, sourceLabel } from "../../messages/wording.ts";
+import { sourcesLabel } from "../../messages/sources-label.ts";
+import { dollars, duration } from "../../messages/wording.ts";
 
 const BASES = { metrics: "defined metrics", sql: "ad-hoc SQL" };
 /** In characters, for how the question was read. */
@@ -71,15 +72,6 @@ function computations({ shown, claims }: Answer, gist: readonly GistLine[]): Gis
       each === undefined ? types[columns.indexOf(name)] === "number" : nameKey(each) === nameKey(name),
     );
   return gist.filter(({ column, text }) => column !== undefined && text.length <= ROOM / 2 && isCited(column));
-}
-
-/** The sources that the figures come from, which may not be the one that was asked. */
-function sourcesLabel(command: Command, { cited }: Answer): string {
-  const reads = cited.flatMap((read) => read.inputs ?? read).filter(({ kind, uses }) => kind !== "file" && !uses);
-  return (
-    listOf([...new Set(reads.map(({ source }) => source ?? sourceLabel(command)))]) ||
-    (cited.length > 0 ? "attached files" : sourceLabel(command))
-  );
 }
 
 function runFacts({ run: { command }, state }: StoredRun, answer: Answer): string[] {

@@ -134,6 +134,7 @@ function freeze(
     rights: cappedBy(question.cap, rightsOf(asker, settings.groups)),
     cap: question.cap,
     source: source?.name ?? null,
+    ...(source && question.text.toLowerCase().includes(`in ${source.name.toLowerCase()}:`) && { namesSource: true }),
     madeUp: source?.madeUp ?? false,
     plain: !profile || (settings.plainQuestions && !question.forModel),
     forModel: question.forModel || undefined,

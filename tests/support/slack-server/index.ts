@@ -56,6 +56,14 @@ export async function startSlackServer({ port = 0, ...options }: WorkspaceOption
       const result = await (to === "socket" ? socketMode.deliver(event, how) : deliverOverHttp(event, to, how));
       return { ...result, ms: performance.now() - start };
     },
+    /** A person's file, as it is listed under `files` in the event of their message. */
+    attach(name: string, content: string) {
+      const id = `F${String(workspace.attached.size).padStart(9, "A")}`;
+      const url = new URL(`/files-pri/${TEAM}-${id}/download/${name}`, apiUrl);
+      const file = { id, name, size: Buffer.byteLength(content), url_private_download: url.href };
+      workspace.attached.set(url.pathname, { content, file });
+      return file;
+    },
     connections: socketMode.connections,
     disconnect: socketMode.disconnect,
     deleteMessage: ({ channel, ts }: { channel: string; ts: string }) => {

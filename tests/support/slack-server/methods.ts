@@ -304,6 +304,16 @@ export const METHODS: Record<string, Method> = {
     },
   },
 
+  "files.info": {
+    scope: "files:read",
+    perMinute: 100,
+    run(workspace, args) {
+      const { file } = [...workspace.attached.values()].find((each) => each.file.id === args.file) ?? {};
+      if (!file) throw new SlackRefusal("file_not_found");
+      return { file };
+    },
+  },
+
   "files.delete": {
     scope: "files:write",
     perMinute: 50,

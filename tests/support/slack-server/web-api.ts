@@ -119,6 +119,14 @@ export function createWebApi(workspace: Workspace) {
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const body = await buffer(request);
+    const attached = workspace.attached.get(request.url);
+    if (attached) {
+      // Slack answers a token that will not do with its sign-in page.
+      const mayRead = request.headers.authorization === `Bearer ${SECRETS.botToken}` && workspace.scopes.has("files:read");
+      response.writeHead(200, { "content-type": mayRead ? "text/csv" : "text/html" });
+      response.end(mayRead ? attached.content : "<html>Sign in</html>");
+      return;
+    }
     const [, area, name] = /^\/(api|upload|actions)\/([\w.]+)$/.exec(request.url ?? "") ?? [];
     if (!area) {
       workspace.violations.push(`no such path: ${request.url}`);

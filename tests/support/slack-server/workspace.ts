@@ -149,6 +149,8 @@ export function createWorkspace(options: WorkspaceOptions) {
     origin: "",
     ephemerals: [] as SlackMessage[],
     files: new Map<string, SlackFile>(),
+    /** What people attached, by the path that serves it. */
+    attached: new Map<string, { content: string; file: { id: string } }>(),
     violations: [] as string[],
 
     nextTs() {

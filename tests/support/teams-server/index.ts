@@ -15,6 +15,7 @@ const ROUTES = {
   keys: "GET /v1/.well-known/keys",
   token: "POST /([^/]+)/oauth2/v2.0/token",
   upload: "PUT /drive/([^/]+)",
+  download: "GET /drive/([^/]+)",
   openChat: "POST /emea/v3/conversations",
   send: `POST ${CONVERSATION}/activities`,
   sendInChain: `POST ${CONVERSATION}/replyChains/([^/]+)`,
@@ -68,6 +69,7 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
     if (fault && --fault.times === 0) faults.delete(fault);
     if (fault?.status)
       return reply(response, fault.status, { error: { code: fault.code, message: fault.message } }, fault.headers);
+    if (operation === "download") return response.end(drive.download(match[1], request.headers));
     const answer = perform(operation, match.slice(1).map(decodeURIComponent), request, body);
     return fault ? response.destroy() : reply(response, answer.status, answer.body);
   }
@@ -91,6 +93,7 @@ export async function startTeamsServer({ rateLimits = false } = {}) {
     ...createActivities(tenant, drive, origin),
     login,
     files: drive.files,
+    attach: (name: string, text: string) => drive.attach(origin, name, text),
     /** The operations that were called, in order. */
     calls,
     settings: { appId: APP_ID, password: PASSWORD, tenantId: TENANT, standIn: origin },

@@ -7,7 +7,22 @@ const FRAGMENT_UNIT = 327_680;
 /** The upload sessions that Teams opens when someone accepts a file. */
 export function createOneDrive() {
   const sessions = new Map<string, { name: string; owner: string; bytes: Buffer; complete: boolean }>();
+  const attached = new Map<string, string>();
   return {
+    /** A person's file, as an attachment of their message in a personal chat. */
+    attach(origin: string, name: string, text: string) {
+      const uniqueId = randomUUID();
+      attached.set(uniqueId, text);
+      const content = { downloadUrl: `${origin}/drive/${uniqueId}?tempauth=x`, uniqueId };
+      return { contentType: "application/vnd.microsoft.teams.file.download.info", name, content };
+    },
+
+    download(id: string, headers: IncomingHttpHeaders) {
+      if (headers.authorization) throw new Refused(401, "unauthenticated", "a token was sent to OneDrive");
+      if (!attached.has(id)) throw new Refused(404, "itemNotFound");
+      return attached.get(id);
+    },
+
     files: () => [...sessions.values()].filter(({ complete }) => complete),
 
     open(origin: string, name: string, owner: string) {
