@@ -51,7 +51,7 @@ it("asks what a file in Slack leaves open, answers from it, and forgets it when 
   expect(prompt()).toContain("photo.png");
   expect((await inSlack(slack.mention("Again?", { thread: question.ts, user: "U0ADMIN" }))).reading).toContain("3,300");
 
-  await erase({ thread: question.ts }, { by: { id: "test" }, dryRun: false }, stage.services);
+  await erase({ thread: question.ts }, { by: { id: "test" }, dryRun: false, retract: false }, stage.services);
   expect([await stored("Goals.csv"), await stored("goals")]).toEqual([0, 0]);
   expect(slack.violations).toEqual([]);
 });
