@@ -43,7 +43,10 @@ export async function typeOf(connection: DuckDBConnection, rows: string, column:
     return asText(...(areLabels ? await nearTwins(connection, values, column) : []));
   }
 
-  const spellings = await spellingsOf(connection, values);
+  // Values that repeat are cheaper to look at once each.
+  const counted =
+    new Set(sample).size < sample.length ? `count(*) AS n FROM ${values} GROUP BY v` : `1 AS n FROM ${values}`;
+  const spellings = await spellingsOf(connection, `(SELECT v, ${counted})`);
   const missing = spellings.filter(({ kind }) => kind === "missing");
   const [main = [], ...others] = [...groupBy(spellings, ({ kind }) => kind).values()]
     .filter(([first]) => first?.kind !== "missing")
@@ -91,7 +94,7 @@ async function spellingsOf(connection: DuckDBConnection, values: string): Promis
   // Rewriting a value is slow, and the commonest spellings are told apart without it.
   const rows = await rowsOf(
     connection,
-    String.raw`SELECT min(v), max(v), count(*) FROM ${values}
+    String.raw`SELECT min(v), max(v), sum(n) FROM ${values}
       GROUP BY strlen(v), strpos(v, '.'), strpos(v, '-'),
         CASE WHEN regexp_full_match(v, '-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?') THEN ''
           ELSE regexp_replace(v, '\d', '9', 'g') || regexp_extract(v, '\d[eE]([+-]?\d+)', 1) END

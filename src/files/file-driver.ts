@@ -27,6 +27,8 @@ process.once("exit", () => {
   for (const { folder } of copies.values()) rmSync(folder, { recursive: true, force: true });
 });
 
+const WARM_UP = { limits: { rows: 1, bytes: 1, timeoutMs: 1_000 }, timeZone: "UTC" };
+
 const databaseOf = ({ folder }: Copy) => join(folder, "files.duckdb");
 
 /** DuckDB's driver, on a copy of the files that is made again whenever they change. */
@@ -35,6 +37,9 @@ export async function openFileDriver(location: FileLocation, settings: DriverSet
   const copy = copies.get(key) ?? { folder: mkdtempSync(join(tmpdir(), "footnote-files-")) };
   copies.set(key, copy);
   const driver = await ENGINES[location.dialect].openDriver({ path: databaseOf(copy) }, settings);
+
+  // Has a reader process start while the files are being read, though it will find nothing to open.
+  const started = copy.made ? null : driver.tables({ ...WARM_UP, signal: new AbortController().signal });
 
   async function whenCurrent<Value>(
     { signal }: DriverOptions,
@@ -64,7 +69,10 @@ export async function openFileDriver(location: FileLocation, settings: DriverSet
     read: (sql, options) => whenCurrent(options, () => driver.read(sql, options)),
     stream: (sql, options, sink) => whenCurrent(options, () => driver.stream(sql, options, sink)),
     plan: (sql, options) => whenCurrent(options, () => driver.plan(sql, options)),
-    close: () => driver.close(),
+    async close() {
+      await started;
+      await driver.close();
+    },
   };
 }
 

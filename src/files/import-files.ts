@@ -81,6 +81,8 @@ export async function importFiles(request: ImportRequest): Promise<Imported> {
 
   try {
     await connection.run("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'");
+    // Choosing among these takes longer than writing the rows.
+    await connection.run("SET disabled_compression_methods = 'fsst,dict_fsst,zstd,dictionary,rle,bitpacking'");
     if (database) await connection.run(`ATTACH ${enquote(database, "'")} AS kept`);
     for (const { name: file, path, conventions = {} } of files) {
       const reader = { connection, conventions, scratch: join(folder, "text") };

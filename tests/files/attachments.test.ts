@@ -47,7 +47,9 @@ it("asks what a file in Slack leaves open, answers from it, and forgets it when 
   expect(stage.model.requests).toEqual([]);
 
   await inSlack(slack.press(asked, "1200 (decimal comma)"));
-  expect(slack.answers(question.channel, question.ts).at(-1).reading).toMatch(/3,300[^]*did not read photo\.png[^]*as 1200/);
+  expect(slack.answers(question.channel, question.ts).at(-1).reading).toMatch(
+    /3,300[^]*did not read photo\.png[^]*as 1200/,
+  );
   expect(prompt()).toContain("photo.png");
   expect((await inSlack(slack.mention("Again?", { thread: question.ts, user: "U0ADMIN" }))).reading).toContain("3,300");
 
@@ -110,7 +112,9 @@ it("says what is in a file that comes to the console with no question", async ()
     body: JSON.stringify({ id: randomUUID(), thread, text: "", files }),
   });
   await settled();
-  const entries = await stage.services.ledger.query("select body from footnote.console_entries where thread = $1", [thread]);
+  const entries = await stage.services.ledger.query("select body from footnote.console_entries where thread = $1", [
+    thread,
+  ]);
   expect(JSON.stringify(entries)).toContain("I have read goals.csv: 2 rows, with Region and Goal.");
 });
 

@@ -2,6 +2,7 @@ import type { Stop } from "../../agent/next-step.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
+import type { Reading } from "../../reader/reading.ts";
 import { attachedTables } from "../../runs/attachments/attached-tables.ts";
 import { withFilesAsSource } from "../../runs/attachments/files-as-source.ts";
 import { isWait, type RunWithSource, type Wait } from "../../runs/context.ts";
@@ -32,7 +33,11 @@ export async function mindingFiles(
     return answer({ ...run, command: { ...command, plain: false, forModel: true } });
 
   const meant = isBrought ? tables.filter(({ runId }) => runId === run.id) : tables;
-  const ofFiles = await withFilesAsSource(isBrought ? withoutLatest(run) : run, meant, tryPlainQuestion);
+  const ofFiles = await withFilesAsSource(
+    isBrought ? withoutLatest(run) : withLatestSpec(run),
+    meant,
+    tryPlainQuestion,
+  );
   if (isBrought || journal.state().briefing) return ofFiles;
   const outcome = await answer(ofSource);
   return isWait(outcome) || journal.state().briefing ? outcome : ofFiles;
@@ -42,7 +47,9 @@ export async function mindingFiles(
 async function lastUsedFiles({ session, thread }: RunWithSource): Promise<boolean> {
   for (const { id } of await endedRunsIn(session, { thread, withEvent: "started", most: RUNS_LOOKED_AT })) {
     const state = await loadState(session, id, "facts");
-    const reads = [...state.results.values()].flatMap(({ read }) => (read.kind === "schema" ? [] : (read.inputs ?? read)));
+    const reads = [...state.results.values()].flatMap(({ read }) =>
+      read.kind === "schema" ? [] : (read.inputs ?? read),
+    );
     if (broughtTables(state) || reads.some(({ kind }) => kind === "file")) return true;
     if (reads.length > 0) return false;
   }
@@ -52,4 +59,14 @@ async function lastUsedFiles({ session, thread }: RunWithSource): Promise<boolea
 /** The last answer was about other tables, so no fragment builds on it. */
 function withoutLatest(run: RunWithSource): RunWithSource {
   return { ...run, history: async () => ({ ...(await run.history()), latest: null, defined: [] }) };
+}
+
+/** The history leaves out a spec that was not for the run's source. Here it is for the very same tables. */
+function withLatestSpec(run: RunWithSource): RunWithSource {
+  async function history() {
+    const { latest, ...rest } = await run.history();
+    const spec = (latest?.reading as Reading | undefined)?.spec;
+    return { ...rest, latest: latest && spec ? { ...latest, spec } : null };
+  }
+  return { ...run, history };
 }

@@ -21,7 +21,11 @@ import { type AttachedTable, withTablesOnDisk } from "./attached-tables.ts";
 type Work = (run: RunWithSource) => Promise<Stop | null>;
 
 /** Does `work` with the tables in place of the run's source, under a semantic model that is drafted for them. */
-export async function withFilesAsSource(run: RunWithSource, tables: readonly AttachedTable[], work: Work): Promise<Stop> {
+export async function withFilesAsSource(
+  run: RunWithSource,
+  tables: readonly AttachedTable[],
+  work: Work,
+): Promise<Stop> {
   const origins = listOf(tables.map(({ origin }) => origin));
   const stop = await withScratchFolder(async (folder) => {
     const path = join(folder, "attached.duckdb");
@@ -66,7 +70,10 @@ async function onDraft(
   const listed = await source.catalogue();
   if (!listed.ok) return null;
   const notesOf = (name: string) => tables.filter((table) => table.name === name).flatMap(notesOn);
-  const catalogue = { ...listed.value, tables: listed.value.tables.map((table) => ({ ...table, notes: notesOf(table.name) })) };
+  const catalogue = {
+    ...listed.value,
+    tables: listed.value.tables.map((table) => ({ ...table, notes: notesOf(table.name) })),
+  };
   const { counts } = await probeTables(catalogue, async (sql) => {
     const read = await source.read(sql, { limits: AGENT_READ_LIMITS, timeZone: "UTC", signal });
     return read.ok ? read.value.rows : null;
@@ -75,7 +82,12 @@ async function onDraft(
   const model = draft && parseSemanticModel(draft.text, source.name);
   if (!model?.ok) return null;
 
-  const options = { ...services.settings, rights: terms.rights, now: new Date(command.now), timeZone: command.timeZone };
+  const options = {
+    ...services.settings,
+    rights: terms.rights,
+    now: new Date(command.now),
+    timeZone: command.timeZone,
+  };
   return {
     ...run,
     command: { ...command, madeUp: false },

@@ -122,7 +122,8 @@ export function createWebApi(workspace: Workspace) {
     const attached = workspace.attached.get(request.url);
     if (attached) {
       // Slack answers a token that will not do with its sign-in page.
-      const mayRead = request.headers.authorization === `Bearer ${SECRETS.botToken}` && workspace.scopes.has("files:read");
+      const mayRead =
+        request.headers.authorization === `Bearer ${SECRETS.botToken}` && workspace.scopes.has("files:read");
       response.writeHead(200, { "content-type": mayRead ? "text/csv" : "text/html" });
       response.end(mayRead ? attached.content : "<html>Sign in</html>");
       return;
