@@ -23,8 +23,8 @@ async function ask(...args: string[]) {
 }
 
 it("answers from a file as the source, with no model", async () => {
-  const { result, notices } = await ask("--db", "Sales.csv?dates=day-first", "revenue by region");
-  expect(result.rows).toEqual([
+  const { answer, notices } = await ask("--db", "Sales.csv?dates=day-first", "revenue by region");
+  expect(answer.rows).toEqual([
     ["West", "7.00"],
     ["North", "0.30"],
   ]);
@@ -34,14 +34,16 @@ it("answers from a file as the source, with no model", async () => {
 it("answers from an attached file with no model, follows up on it, and leaves the source in reach", async () => {
   const inThread = (...args: string[]) => ask("--thread", "t", ...args);
   const byRegion = await inThread("--file", "Sales.csv?dates=day-first", "revenue by region");
-  expect(byRegion.result.rows).toHaveLength(2);
-  expect((await inThread("only North")).result.rows.flat()).toContain("0.30");
-  expect((await inThread("in shop: revenue by country")).result.rows.flat()).toContain("USA");
+  expect(byRegion.answer.rows).toHaveLength(2);
+  expect((await inThread("only North")).answer.rows.flat()).toContain("0.30");
+  expect((await inThread("in shop: revenue by country")).answer.rows.flat()).toContain("USA");
 });
 
 it.skipIf(!hasChromium)("attaches a file in the console, and asks how to read it", async () => {
   const [demo, browser] = await Promise.all([startDemo(env), launchChromium()]);
-  onTestFinished(async () => void (await Promise.all([demo.stop(), browser.close()])));
+  onTestFinished(async () => {
+    await Promise.all([demo.stop(), browser.close()]);
+  });
   const page = await browser.newPage();
   await page.goto(demo.url);
   const chooser = page.waitForEvent("filechooser");

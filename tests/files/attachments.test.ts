@@ -136,7 +136,7 @@ it("follows no redirect away from the file host, tries again after a fault, and 
     else response.writeHead(seen.length === 1 ? 503 : 200).end("rows");
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const host = { name: "The host", has: ({ pathname }: URL) => pathname.startsWith("/own/"), remedy: "" };
   const get = (path: string) =>
     downloadFile(`http://127.0.0.1:${server.address().port}/own/${path}`, host, new AbortController().signal);

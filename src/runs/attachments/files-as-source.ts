@@ -110,6 +110,7 @@ function namingFiles({ journal, command }: RunWithSource, tables: readonly Attac
   function amended(event: EventBody): EventBody {
     if (event.type === "briefed" && tables.some(({ audience }) => audience === "asker"))
       return { ...event, usedPrivateHistory: true };
+    if (event.type === "read-started") return { ...event, uses: {} };
     if (event.type !== "tool-replied" || event.effect?.kind !== "read") return event;
     const { read } = event.effect;
     const used = tables.filter(({ name }) => read.tables.includes(name) || read.tables.length === 0);
