@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { z } from "zod";
 import { listOf, shorten } from "../core/text.ts";
+import { MOST_INPUT_LEVELS } from "../models/turn.ts";
 import type { ToolCall } from "../models/model.ts";
 import { resultName } from "./run-state.ts";
 import { tidyInput } from "./tidy-input.ts";
@@ -14,7 +15,10 @@ const DEFECTS = {
     code: "INPUT_TRUNCATED",
     message: "Your output ran out before this call was complete, so it was not run. Send it again, shorter.",
   },
-  malformed: { code: "INPUT_INVALID", message: "The input was not a JSON object. Send it again as valid JSON." },
+  malformed: {
+    code: "INPUT_INVALID",
+    message: `The input was not a JSON object of at most ${MOST_INPUT_LEVELS} levels. Send it again as valid JSON.`,
+  },
 };
 
 /** Answers one call, whatever is wrong with it, and records the reply. */

@@ -164,10 +164,12 @@ async function readSpec(path: string): Promise<Outcome<unknown>> {
       ? invalid(text.message)
       : refuse("InvalidSpec", "The spec is over 1 MiB. Use fewer values.");
   }
+  // A spec that is copied from a chat or a page comes in a Markdown fence.
+  const json = /^\s*```\w*\s([^]*)```\s*$/.exec(text.value)?.[1] ?? text.value;
   try {
-    return accept(JSON.parse(text.value));
+    return accept(JSON.parse(json));
   } catch (error) {
-    return invalid(messageOf(error));
+    return invalid(/,\s*[\]}]/.test(json) ? "Remove the comma before a closing bracket." : messageOf(error));
   }
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../core/json.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import { nearest } from "../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf, messageOf } from "../core/text.ts";
@@ -39,6 +39,11 @@ export interface Case {
 
 /** Every line is checked before any is asked, since asking costs money. Keys of other tools are passed over. */
 export function parseCases(text: string): Outcome<Case[]> {
+  if (Array.isArray(parseJson(text.trim())))
+    return refuse(
+      "BAD_INPUT",
+      `It is one JSON list. Remove its brackets, and the commas between its questions. ${FORM}`,
+    );
   const parsed = text
     .split(/\r\n?|\n/)
     // Files that were joined end to end can have a byte order mark on any line, and trim() takes it for a space.

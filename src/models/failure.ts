@@ -28,7 +28,7 @@ const thrown = z.object({
 
 export function readFailure(error: unknown): Failure {
   const { status, headers, error: body } = thrown.safeParse(error).data ?? {};
-  const words = body || status ? readBody(body) : { message: rootCause(error), signs: "" };
+  const words = body || status ? readBody(body) : { message: rootCause(error), signs: rootCause(error) };
   return { status, retryAfterMs: headers && waitOf(headers), ...words };
 }
 

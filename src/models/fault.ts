@@ -23,7 +23,8 @@ const TELLING_WORDS: readonly (readonly [Cause, RegExp])[] = [
     "no-tools",
     /enable-auto-tool-choice|tool-call-parser|--jinja|does not support tools|function tools .*not supported/i,
   ],
-  ["request", /items are not persisted/i],
+  // Asked again, a server that writes without end would do the same.
+  ["request", /items are not persisted|response is larger than/i],
 ];
 
 const STATUSES: Readonly<Record<number, Cause>> = {

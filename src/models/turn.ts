@@ -1,6 +1,9 @@
-import { isRecord, parseJson } from "../core/json.ts";
+import { isDeeper, isRecord, parseJson } from "../core/json.ts";
 import type { Provider } from "./model-id.ts";
 import type { AssistantTurn, StopReason, ToolCall, TranscriptEntry } from "./model.ts";
+
+/** JSON that is nested far deeper overflows the stack of whatever writes it out again. */
+export const MOST_INPUT_LEVELS = 64;
 
 /** A call as it came off the wire. */
 export interface WireCall {
@@ -17,7 +20,8 @@ export function readCalls(calls: readonly WireCall[], stop: StopReason): ToolCal
   return calls.map(({ id, name, json }, index) => {
     if (stop === "truncated" && index === calls.length - 1) return { id, name, input: {}, defect: "truncated" };
     const input = json.trim() === "" ? {} : parseJson(json);
-    return isRecord(input) ? { id, name, input } : { id, name, input: {}, defect: "malformed" };
+    const isSound = isRecord(input) && !isDeeper(input, MOST_INPUT_LEVELS);
+    return isSound ? { id, name, input } : { id, name, input: {}, defect: "malformed" };
   });
 }
 

@@ -42,6 +42,7 @@ it("reads a file as PowerShell saves it, and prints a table or only the statemen
 
 it.each([
   ["{ not json", "InvalidSpec"],
+  ['```json\n{ "projections": [{ "field": "Profit" }] }\n```\n', "FieldNotFound"],
   [{ projections: [{ field: "Profit" }] }, "FieldNotFound"],
   [{ projections: [{ field: "Customers" }], filters: [{ field: "Phone", predicate: "is_null" }] }, "SecurityPolicy"],
 ])("gives %j the error class %s and status 1", async (spec, errorClass) => {

@@ -105,3 +105,13 @@ it.each([
 ])("does not take %s for a cut", async (_name, inputTokens, system) => {
   expect(await ask(open([{ ...DONE, usage: { inputTokens } }]), { system })).toMatchObject({ ok: true });
 });
+
+it("charges for what a broken stream had written", async () => {
+  const fault = await ask(open([{ text: "word ".repeat(8_000), midStream: "end" }]));
+  expect(fault["usage"].outputTokens).toBeGreaterThan(2_000);
+});
+
+it("does not ask again of a server that writes past the cap", async () => {
+  const events = Array.from({ length: 70 }, () => ({ padding: "x".repeat(1024 * 1024) }));
+  expect(await ask(open([{ events }]))).toMatchObject({ code: "MODEL_BAD_REQUEST" });
+});

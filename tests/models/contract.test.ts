@@ -74,6 +74,12 @@ describe.each(["anthropic", "openai", "compatible"] as const)("the %s driver", (
     expect(turn.calls).toEqual([{ id: expect.any(String), name: "read", input: {}, defect: "malformed" }]);
   });
 
+  it("marks an input that is nested 10,000 deep as malformed", async () => {
+    const json = `{"sql":${"[".repeat(10_000)}${"]".repeat(10_000)}}`;
+    const turn = await turnThatReplays(open([[{ name: "read", json }], DONE]));
+    expect(turn.calls).toMatchObject([{ input: {}, defect: "malformed" }]);
+  });
+
   it.each([
     ["is empty", {}, "complete"],
     ["is blank", { text: " \n" }, "complete"],

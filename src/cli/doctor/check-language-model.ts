@@ -1,3 +1,5 @@
+import { AGENT_TOOLS } from "../../agent/tools/index.ts";
+import { definitionOf } from "../../agent/tools/tool.ts";
 import { STANDARD_PROFILE } from "../../config/profile-schema.ts";
 import type { ModelSettings, Settings } from "../../config/settings.ts";
 import type { ModelRequest } from "../../models/model.ts";
@@ -5,10 +7,11 @@ import { openModel } from "../../models/open-model.ts";
 import { type ModelChoice, modelsOf, profileNames, resolveProfile } from "../../models/profiles.ts";
 import { type Finding, findingsOn, orFailure } from "./finding.ts";
 
-/** It offers a tool, since a model that cannot take one is of no use here. Nothing of the user's is in it. */
+/** It has the real tools too, since a provider may refuse their schemas. Nothing of the user's is in it. */
 const GREETING: Omit<ModelRequest, "maxOutputTokens"> = {
   system: "This is a test of the connection.",
   tools: [
+    ...AGENT_TOOLS.map(definitionOf),
     {
       name: "confirm",
       description: "Confirms that the message arrived.",

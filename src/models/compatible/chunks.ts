@@ -57,8 +57,13 @@ export interface Received extends Record<(typeof TEXT_FIELDS)[number], string> {
   usage?: Usage;
 }
 
-/** Joins a stream's chunks into one message. A whole response reads as a stream of one chunk. */
-export async function joinChunks(chunks: AsyncIterable<unknown> | Iterable<unknown>): Promise<Received> {
+type Chunks = AsyncIterable<unknown> | Iterable<unknown>;
+
+/**
+ * Joins a stream's chunks into one message. A whole response reads as a stream of one chunk. If it breaks, `onBreak` is
+ * given what was written before that.
+ */
+export async function joinChunks(chunks: Chunks, onBreak: (written: string) => void): Promise<Received> {
   const received: Received = {
     content: "",
     refusal: "",
@@ -67,6 +72,19 @@ export async function joinChunks(chunks: AsyncIterable<unknown> | Iterable<unkno
     calls: [],
     finishReason: "",
   };
+  try {
+    await fill(received, chunks);
+    return received;
+  } catch (error) {
+    const written = [...TEXT_FIELDS.map((field) => received[field]), ...received.calls.map(({ json }) => json)].join(
+      "",
+    );
+    if (written !== "") onBreak(written);
+    throw error;
+  }
+}
+
+async function fill(received: Received, chunks: Chunks): Promise<void> {
   for await (const chunk of chunks) {
     const { error, choices, usage } = chunkSchema.parse(chunk);
     if (error) throw new ProviderError(error);
@@ -86,7 +104,6 @@ export async function joinChunks(chunks: AsyncIterable<unknown> | Iterable<unkno
     }
   }
   if (["", "error", "abort"].includes(received.finishReason)) throw endedEarly();
-  return received;
 }
 
 function addFragment(calls: PartialCall[], fragment: z.infer<typeof fragmentSchema>): void {

@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { chartSpecSchema } from "../../../charts/spec.ts";
 import { tidyInput } from "../../agent/tidy-input.ts";
+import { isDeeper } from "../../core/json.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { problemWith } from "../../runs/admission/screen-question.ts";
@@ -131,9 +132,4 @@ function define<Input>(definition: Definition<Input>): McpTool {
       return problemWith(wish.text.trim()) ?? accept(wish);
     },
   };
-}
-
-function isDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1));
 }
