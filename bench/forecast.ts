@@ -2,7 +2,7 @@
 // `npx tsx bench/forecast.ts [SEED]`
 import { CALENDARS, MOVING, scoreAlerts, scoreForecasts, STEADY } from "../tests/forecast/simulated.ts";
 
-const seed = Number(process.argv[2] ?? 2_026);
+const seed = Number(process.argv[2] ?? 31);
 const makers = { ...STEADY, ...MOVING };
 const percent = (share: number, places = 0) => `${(share * 100).toFixed(places)}%`;
 const row = (...cells: string[]) => console.log(`| ${cells.join(" | ")} |`);

@@ -79,12 +79,12 @@ export function predict(
     });
   const { method, runs, missed } = backtests.reduce((best, each) => (each.missed < best.missed ? each : best));
 
-  const scale = floor === 0 ? scaleFor(runs.flat()) : PLAIN;
+  const scale = floor === 0 ? scaleFor(telling(runs.flat())) : PLAIN;
   const spreadOf = (trials: readonly Trial[]) =>
-    Math.sqrt(mean(trials.map(({ actual, estimate }) => (scale.to(actual) - scale.to(estimate)) ** 2)));
+    Math.sqrt(mean(telling(trials).map(({ actual, estimate }) => (scale.to(actual) - scale.to(estimate)) ** 2)));
   // Trials that reach far overlap, so they count for fewer than they are.
   const reachOf = (trials: readonly Trial[], step: number) =>
-    spreadOf(trials) * studentised(z, Math.max(2, trials.length / Math.sqrt(step)));
+    spreadOf(trials) * studentised(z, Math.max(2, telling(trials).length / Math.sqrt(step)));
   const around = (value: number, reach: number, times = 1): Estimate => ({
     value: value * times,
     low: Math.max(floor, scale.from(scale.to(value) - reach)) * times,
@@ -115,6 +115,12 @@ export function predict(
       return around(mean(estimates.slice(from)), reachOf(trials, steps ** 2), steps - from);
     },
   };
+}
+
+/** Without the days on which a shop is known to be closed, whose perfect record would narrow the interval of the others. */
+function telling(trials: readonly Trial[]): readonly Trial[] {
+  const open = trials.filter(({ actual, estimate }) => actual !== 0 || estimate !== 0);
+  return open.length > 0 ? open : trials;
 }
 
 const PLAIN = { to: (value: number) => value, from: (value: number) => value };

@@ -35,6 +35,8 @@ const NEXT = new RegExp(
   ` (?:(?:for|over|in) )?(?:the )?(?:next|coming) (?:(?<count>\\d{1,3}|${COUNTS.join("|")}) )?(?<unit>day|week|month|quarter|year)s?\\b(?:['’]s?)?`,
   "i",
 );
+/** “6 months ahead”, and the start of “6-month revenue forecast”. */
+const AHEAD = / (\w+) (day|week|month|quarter|year)s? (?:ahead|out)\b|^ (\d+)[ -](day|week|month|quarter|year)\b/i;
 const ALONE = { previous: null, inThread: false };
 const EXAMPLE = "as in “forecast revenue for the next 6 months”";
 
@@ -52,16 +54,19 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
     .replace(COURTESY, "");
   const frame = FRAMES.map((pattern) => pattern.exec(bare)?.groups).find(Boolean);
   if (!frame) return null;
-  const asked = ` ${frame.rest}${frame.when ?? ""}`;
+  const asked = ` ${frame.rest}${frame.when ?? ""}`.replace(AHEAD, " next $1$3 $2$4");
   const rest = asked.replace(NEXT, "").trim();
-  const read = attempt(rest, setting, ALONE);
+  const { count = "1", unit: word } = NEXT.exec(asked)?.groups ?? {};
+  const unit = word?.toLowerCase() as Grain | "year" | undefined;
+  const usual = unit === "day" || unit === "week" ? unit : "month";
+  // A rate such as churn cannot be read with no period at all.
+  const [whole, stepped] = [attempt(rest, setting, ALONE), attempt(`${rest} by ${usual}`, setting, ALONE)];
+  const read = whole.ok || !stepped.ok ? whole : stepped;
   if (!read.ok) return { ...read, instead: [] };
   const { figures, groups, ranking, shift, part, time, period } = read.value;
   if (figures.length !== 1 || groups.length + part.length > 0 || ranking || shift || figures[0]?.share || time?.cycle)
     return failure(`I can forecast one measure at a time, with a filter but no breakdown, ${EXAMPLE}.`);
 
-  const { count = "1", unit: word } = NEXT.exec(asked)?.groups ?? {};
-  const unit = word?.toLowerCase() as Grain | "year" | undefined;
   const { calendar } = setting;
   const named = period?.kind === "in" ? periodNamed(period.name, calendar) : null;
   const isDated = period !== null;
@@ -70,14 +75,14 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
     : isDated
       ? named
       : null;
-  const grain = time?.grain ?? (unit === "day" || unit === "week" ? unit : "month");
+  const grain = time?.grain ?? usual;
   if (grain === "hour" || grain === "year" || time?.fiscal)
     return failure("I can forecast by day, week, month or calendar quarter.");
   const ahead = horizonOf(span, grain, calendar);
   if (!ahead || (isDated && (unit || !named)))
     return failure(`A forecast is of up to ${MOST_AHEAD} whole periods that have not begun, ${EXAMPLE}.`);
 
-  const series = time ? read : attempt(`${rest} by ${grain}`, setting, ALONE);
+  const series = time ? read : stepped;
   if (!series.ok) return { ...series, instead: [] };
   const {
     spec,

@@ -14,8 +14,8 @@ it("covers 72% to 88% of outcomes with its 80% interval, and beats seasonal naiv
 }, 120_000);
 
 it("calls at most 1 steady day in 100 unusual, and most halved ones where the noise is small", () => {
-  const days = { count: 2, before: 28, days: 70, seed: 7 };
-  expect(scoreAlerts(Object.values(STEADY), days).falseAlarms).toBeLessThanOrEqual(0.01);
+  const days = { count: 8, before: 28, days: 100, seed: 7 };
+  for (const maker of Object.values(STEADY)) expect(scoreAlerts([maker], days).falseAlarms).toBeLessThanOrEqual(0.01);
   expect(scoreAlerts([STEADY["steady"]], days).caught).toBeGreaterThan(0.8);
 }, 120_000);
 

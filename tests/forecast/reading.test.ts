@@ -19,6 +19,8 @@ it.each([
   ["daily revenue forecast", "day", 14, undefined],
   ["what's the forecast for revenue in West next quarter", "month", 3, 1],
   ["project next quarter's revenue", "month", 3, 1],
+  ["3-month revenue forecast", "month", 3, 0],
+  ["forecast orders five days ahead", "day", 5, 0],
   ["What will revenue be in 2026?", "month", 12, 7],
   ["forecast daily orders for next week", "day", 7, 4],
   ["forecast revenue by quarter for the next 4 quarters", "quarter", 4, 0],
