@@ -33,10 +33,15 @@ it("finds the sample's trouble with no model, in three recorded statements under
   expect(run.text).toContain("Within West, ");
 });
 
-it("does not let a follow-up take the explanation for a query", async () => {
+it("asks why again for a follow-up, and shows a model the explanation as no query", async () => {
   await footnote.ask("why did orders drop last month", [], { thread: "follow" });
+  const narrowed = await footnote.ask("only East", [], { thread: "follow" });
+  expect(narrowed.stored.state.briefing.speaker.reading.why.input).toMatchObject({
+    measure: "Orders",
+    filters: [{ value: "East" }],
+  });
   const decline = { name: "decline", input: { reason: "not_in_data", message: "No." } };
-  const run = await footnote.ask("only East", [[decline]], { thread: "follow" });
+  const run = await footnote.ask("only the rainy days", [[decline]], { thread: "follow" });
   expect(run.usage).toMatchObject({ modelCalls: 1, statements: 0 });
   expect(footnote.model.requests[0].firstUserText).toContain('{"explain_change":{"measure":"Orders"');
 });
