@@ -305,7 +305,10 @@ describe("a call that needs consent", () => {
       stored.run,
       foldRun(events.slice(0, events.findIndex(({ type }) => type === "tool-replied") + 1)),
     );
-    expect(span.attributes).toMatchObject({ "gen_ai.tool.name": CREATE.name, "footnote.approved_by": "U0ASKER" });
+    expect(span).toMatchObject({
+      attributes: { "gen_ai.tool.name": CREATE.name, "footnote.approved": true },
+      content: { "footnote.approved_by": "U0ASKER" },
+    });
     const erased = JSON.stringify(events.map(eventFacts));
     expect([erased.includes('"approvedBy":{"id":"U0ASKER"}'), erased.includes("Revenue fell")]).toEqual([true, false]);
   });
