@@ -209,7 +209,9 @@ function routesTo(model: SemanticModel, from: Table, dimension: Dimension): read
   if (named.length > 0) return named;
   const spelling = (route: Route) => route.map(({ join }) => join.entity).join();
   const isFirstItself = stepsFrom(model, from).some(({ toMany, join }) => toMany && join.entity === entities[0]);
-  return toOneRoutes(model, from, table).filter(
+  const routes = toOneRoutes(model, from, table);
+  if (routes.flat().some(({ join }) => join.lacksPartition)) return [];
+  return routes.filter(
     (route) => entities.length < 2 || (isFirstItself && spelling(route) === entities.slice(1).join()),
   );
 }

@@ -17,7 +17,7 @@ export function dbtNotes(aggregation: Aggregation, { model, calendar, addsPeriod
     const { name, balance } = measure;
     const grain = grainAsked(scan, aggregation.groups);
     const { to } = daysAsked(scan, aggregation.filter);
-    const notes = routeNotes(model, scan, aggregation);
+    const notes = [...routeNotes(model, scan, aggregation), ...partitionNotes(scan)];
     if (balance?.accumulation && grain === null && !addsPeriods) {
       const day = to && to <= calendar.now ? "the last of the dates asked for" : "today";
       notes.push(`${name} accumulates, and is taken as of ${day}.`);
@@ -45,6 +45,15 @@ export function dbtNotes(aggregation: Aggregation, { model, calendar, addsPeriod
       notes.push(`${name} can still rise for the last ${lengthInWords(within)}.`);
     return notes;
   });
+}
+
+function partitionNotes({ joined }: Scan): string[] {
+  return joined
+    .filter(({ via }) => via?.step.join.lacksPartition)
+    .map(
+      ({ table }) =>
+        `As in dbt, this joins to every partition of ${table.name}. If those are snapshots, rows count once for each.`,
+    );
 }
 
 const tablesTo = ({ via, table }: Relation): string[] => (via ? [...tablesTo(via.from), table.name] : []);

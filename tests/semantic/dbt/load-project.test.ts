@@ -141,12 +141,15 @@ it("joins on the partitions that two models share, within which a key is then un
   expect(tables.get("snapshots")?.key).toMatchObject([{ text: "user" }, { text: "day" }]);
 });
 
-it("explains a change by no dimension whose join might repeat rows", () => {
+it("takes a join that might repeat rows only where dbt does, and says so", () => {
   const snapshots = semanticModel("snapshots", {
     entities: [entity("user", "primary")],
     dimensions: [time("taken", "day", { is_partition: true }), category("plan")],
   });
-  const model = modelOf({ models: [...MODELS, snapshots], metrics: BASIC });
+  const model = modelOf({ models: [...MODELS, snapshots], metrics: [...BASIC, simple("reviews", "reviews")] });
+  const byPlan = (field: string) => planQuery(model, { projections: [{ field: "user__plan" }, { field }] }, CONTEXT);
+  expect(valueOf(byPlan("amount")).notes).toEqual([expect.stringContaining("every partition of snapshots")]);
+  expect(byPlan("reviews")).toMatchObject({ code: "Unresolvable" });
   const { aggregation } = planChange(model, { measure: "amount", period: "2024-03", versus: "2024-02" }, CONTEXT);
   expect(aggregation.groups.map(({ name }) => name).sort()).toEqual([
     "order__paid",
