@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 type Entry = Record<string, unknown>;
 
-export const where = (...templates: string[]) => ({
+const where = (...templates: string[]) => ({
   where_filters: templates.map((template) => ({ where_sql_template: template })),
 });
 export const entity = (name: string, type: string, expr?: string) => ({ name, type, expr });
