@@ -62,8 +62,8 @@ const HEAT = {
     [128, 42, 4],
   ],
 } as const;
-/** Deeper than this, white text has more contrast than black. */
-const LIGHT_TEXT_FROM = { positive: 0.705, negative: 0.755 };
+/** Deeper than this, white text is easier to read than black, though WCAG's formula says so only later. */
+const LIGHT_TEXT_FROM = { positive: 0.6, negative: 0.65 };
 
 /** A heatmap's colour, for a depth from 0 to 1. */
 export function heatAt(depth: number, isNegative: boolean): Pick<Colour, "mark" | "over"> {

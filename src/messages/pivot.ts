@@ -1,5 +1,6 @@
 import { labelFor } from "../../charts/labels.ts";
 import { LIMITS } from "../../charts/limits.ts";
+import type { ChartSpec } from "../../charts/spec.ts";
 import type { Cell, ResultSet } from "../core/result-set.ts";
 import type { TablePart } from "./message.ts";
 import { tableOf } from "./result-parts.ts";
@@ -40,6 +41,22 @@ export function pivotOf(result: ResultSet, language: string, across?: string): T
     ]),
   };
   return tableOf(wide, language);
+}
+
+/** The cells of a heatmap, whatever other columns its result has. */
+export function heatmapTable(result: ResultSet, { x, y: [y], series }: ChartSpec, language: string): TablePart | null {
+  const names = result.columns.map((name) => name.toLowerCase());
+  const indexes = [series, x, y].map((name) => names.indexOf(name?.toLowerCase() ?? ""));
+  const pick = <Item>(all: readonly Item[] | undefined, absent: Item) => indexes.map((index) => all?.[index] ?? absent);
+  const drawn = {
+    columns: pick(result.columns, ""),
+    types: pick(result.types, "string"),
+    formats: pick(result.formats, null),
+    labels: pick(result.labels, null),
+    traits: pick(result.traits, null),
+    rows: result.rows.map((row) => pick(row, null)),
+  };
+  return pivotOf(drawn, language, drawn.columns[1]);
 }
 
 /** The members of one dimension. Times and numbers ascend, and names keep the order of the rows. */

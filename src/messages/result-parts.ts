@@ -49,8 +49,11 @@ export function tableOf(result: ResultSet, language = "en"): TablePart {
         : type === "number" && !format
           ? aligned(cells, texts, language)
           : texts;
+    // Cents would make a rounded estimate look exact.
+    const isRounded = result.forecast && cells.every((cell) => exactOf(cell)?.isInteger());
+    const shown = isRounded ? tidied.map((text) => text.replace(/[.,]00(?!\d)/, "")) : tidied;
     const align = type === "number" && format?.style !== "label" ? "right" : "left";
-    return { label, align, ...sortKeysOf(cells, type), texts: tidied } as const;
+    return { label, align, ...sortKeysOf(cells, type), texts: shown } as const;
   });
   return {
     kind: "table",

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { pivotOf } from "../../src/messages/pivot.ts";
+import { heatmapTable, pivotOf } from "../../src/messages/pivot.ts";
+import { tableOf } from "../../src/messages/result-parts.ts";
 import { table } from "../charts/awkward-charts.ts";
 
 const cohorts = table(
@@ -19,6 +20,19 @@ it("lays two dimensions out as a grid, in order, and tells an absent pair from a
     ["Feb 2025", "75%", "–", "25%"],
   ]);
   expect(gridOf(pivotOf(cohorts, "en"))[0]).toEqual(["Kept: Age ↓ Cohort →", "Jan 2025", "Feb 2025"]);
+});
+
+it("pivots the columns that a heatmap draws, and leaves out the rest", () => {
+  const rows = cohorts.rows.map((row) => [7, ...row]);
+  const wider = { columns: ["size", ...cohorts.columns], types: ["number", ...cohorts.types], formats: [null, ...cohorts.formats], rows };
+  const spec = { type: "heatmap" as const, x: "Age", y: ["kept"], series: "cohort", caption: "Kept" };
+  expect(heatmapTable(wider, spec, "en")).toEqual(pivotOf(cohorts, "en", "age"));
+});
+
+it("shows a forecast's rounded amounts without cents", () => {
+  const result = table({ forecast: ["486000", 1_000] }, [{ style: "currency", currency: "USD" }]);
+  const forecast = { measure: "Revenue", level: 0.8, actuals: [] };
+  expect(tableOf({ ...result, forecast }, "de").rows.flat().join()).toMatch(/^486\.000\s\$,1\.000\s\$$/);
 });
 
 it.each([

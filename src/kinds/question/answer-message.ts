@@ -5,7 +5,7 @@ import { shorten } from "../../core/text.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { CitedClaim, Message, Part } from "../../messages/message.ts";
 import { noticesOf } from "../../messages/notices.ts";
-import { pivotOf } from "../../messages/pivot.ts";
+import { heatmapTable, pivotOf } from "../../messages/pivot.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { productParts } from "../../messages/work-product.ts";
 import { type Answer, answerOf, type Shown } from "../../runs/answer.ts";
@@ -101,9 +101,14 @@ function shownParts(
   const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));
   // In a list that a limit cut, an empty cell would read as nothing.
   const { grouped, cut, columns } = asEvidence(shown.read, shown.result, run.command).shape;
-  const across = shown.chart?.type === "heatmap" ? shown.chart.x : undefined;
   const hasTwoDimensions = grouped && columns.slice(0, 2).every(({ role }) => role === "label");
-  const pivot = (hasTwoDimensions || across) && !cut ? pivotOf(shown.result, language, across) : null;
+  const grid =
+    shown.chart?.type === "heatmap"
+      ? heatmapTable(shown.result, shown.chart, language)
+      : hasTwoDimensions
+        ? pivotOf(shown.result, language)
+        : null;
+  const pivot = cut ? null : grid;
   const rows: Part[] = picture
     ? [{ kind: "chart", ...picture, fallback: pivot ?? tableOf(shown.result, language) }]
     : pivot
