@@ -39,6 +39,13 @@ it.each(Object.entries(EYES))(
 it("gives text a contrast of 4.5 beside a mark and on it, and of 3 in a heatmap's cell", () => {
   const cells = [false, true].flatMap((isNegative) => times(101, (depth) => heatAt(depth / 100, isNegative)));
   const least = (pairs) => Math.min(...pairs.map(([text, ground]) => culori.wcagContrast(text, ground)));
-  expect(least(COLOURS.flatMap(({ text, mark, over }) => [[text, PAPER], [over, mark]]))).toBeGreaterThanOrEqual(4.5);
+  expect(
+    least(
+      COLOURS.flatMap(({ text, mark, over }) => [
+        [text, PAPER],
+        [over, mark],
+      ]),
+    ),
+  ).toBeGreaterThanOrEqual(4.5);
   expect(least(cells.map(({ mark, over }) => [over, mark]))).toBeGreaterThanOrEqual(3);
 });

@@ -38,7 +38,8 @@ it("leaves out a last month in which the data may stop, and estimates it instead
 });
 
 it("starts where old data ends, and says so", () => {
-  const { result, warnings } = forecastOf(history(steady, "2026-01-10"))["value"];
+  const old = history(steady, "2026-01-10");
+  const { result, warnings } = forecastOf({ ...old, shape: { ...old.shape, reaches: "2024-04-30" } })["value"];
   expect([result.rows.map(([month]) => month), warnings]).toEqual([
     ["2024-05-01", "2024-06-01"],
     [expect.stringContaining("Apr 2024")],

@@ -24,7 +24,12 @@ it("lays two dimensions out as a grid, in order, and tells an absent pair from a
 
 it("pivots the columns that a heatmap draws, and leaves out the rest", () => {
   const rows = cohorts.rows.map((row) => [7, ...row]);
-  const wider = { columns: ["size", ...cohorts.columns], types: ["number", ...cohorts.types], formats: [null, ...cohorts.formats], rows };
+  const wider = {
+    columns: ["size", ...cohorts.columns],
+    types: ["number", ...cohorts.types],
+    formats: [null, ...cohorts.formats],
+    rows,
+  };
   const spec = { type: "heatmap" as const, x: "Age", y: ["kept"], series: "cohort", caption: "Kept" };
   expect(heatmapTable(wider, spec, "en")).toEqual(pivotOf(cohorts, "en", "age"));
 });
@@ -32,7 +37,11 @@ it("pivots the columns that a heatmap draws, and leaves out the rest", () => {
 it("shows a forecast's rounded amounts without cents", () => {
   const result = table({ forecast: ["486000", 1_000] }, [{ style: "currency", currency: "USD" }]);
   const forecast = { measure: "Revenue", level: 0.8, actuals: [] };
-  expect(tableOf({ ...result, forecast }, "de").rows.flat().join()).toMatch(/^486\.000\s\$,1\.000\s\$$/);
+  expect(
+    tableOf({ ...result, forecast }, "de")
+      .rows.flat()
+      .join(),
+  ).toMatch(/^486\.000\s\$,1\.000\s\$$/);
 });
 
 it.each([
