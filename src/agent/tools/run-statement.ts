@@ -16,7 +16,7 @@ import { recordUse } from "../other-sources.ts";
 import { previewResult } from "../result-preview.ts";
 import { eventsOf, isOwnQuery } from "../run-state.ts";
 import { hiddenTables, tableNotes, tablesRead } from "../tables-read.ts";
-import { presentsRows } from "../workflows.ts";
+import { presentsRows, workflowOf } from "../workflows.ts";
 import { describeHeld } from "../workspace/describe-held.ts";
 import { type CallFacts, refused, type ToolOutcome } from "./tool.ts";
 
@@ -27,6 +27,7 @@ const IF_STILL_SLOW =
 const IF_STILL_COSTLY =
   "If it cannot be made cheaper, decline with not_in_data and say that it costs too much: the reader may then be able to " +
   "approve the last query that was refused.";
+const IF_ONLY_A_STEP = "If the rows are only a step to the answer, read them with stage: true and use combine.";
 
 /** The codes of a statement that reached the database and would only fail again. */
 const SETTLED_FAILURES: ReadonlySet<string | null> = new Set<ReadCode>([
@@ -184,6 +185,8 @@ function failed(
   read: Pick<Read, "source" | "uses" | "staged">,
   { command, sourceSettings }: AgentContext,
 ): ToolOutcome {
+  const mayStage = workflowOf(command).tools.includes("combine") && sourceSettings.approvers === undefined;
+  const hint = code === "TOO_MANY_ROWS" && mayStage && !read.staged && !read.uses ? ` ${IF_ONLY_A_STEP}` : "";
   if (code === "TOO_MANY_ROWS" && read.staged && sourceSettings.approvers !== undefined)
     return refused({ code, message: `${message} This source has approvers, so staging allows no more.` });
   if (read.uses && code === "SOURCE_UNAVAILABLE")
@@ -194,7 +197,7 @@ function failed(
   const wayOut = code === "STATEMENT_TIMEOUT" ? IF_STILL_SLOW : code === "TOO_COSTLY" ? IF_STILL_COSTLY : null;
   if (wayOut && isOwnQuery(read) && presentsRows(command.workflow) && !command.job.stepId)
     return refused({ code, message: `${message} ${wayOut}` });
-  if (code !== "DATABASE_ERROR") return refused({ code, message });
+  if (code !== "DATABASE_ERROR") return refused({ code, message: message + hint });
   const words = fence("error", shorten(message, LONGEST_ENGINE_ERROR));
   return refused({
     code,
