@@ -23,6 +23,7 @@ import {
 } from "../workspace/inherit.ts";
 import { tablesOf } from "../workspace/input-origins.ts";
 import { repeatedRows } from "../workspace/repeated-rows.ts";
+import { withUnfinished } from "../workspace/unfinished.ts";
 import { soundLabels, withLabels } from "./column-labels.ts";
 import { runStatement } from "./run-statement.ts";
 import { defineTool, refused, refusedOverData } from "./tool.ts";
@@ -82,16 +83,17 @@ export const combine = defineTool({
             tables: tablesOf({ uses, inputs: lineage }),
           } as const;
           const { labelled, dropped } = soundLabels(columns, raw, run);
-          const result = withLabels({ ...raw, result: withInherited(read.value, used) }, today, labelled);
+          const { warnings, notes, freshness } = remarksOf(inputs);
+          const rows = withLabels({ ...raw, result: withInherited(read.value, used) }, today, labelled);
+          const { result, periodNotes } = withUnfinished({ sql, result: rows }, used, run.command);
           const statement = { ...raw, result };
           const shape = withInheritedScope(statementShape(statement, today), used, used.length < inputs.length);
           const account = withInheritedAccount(statementReading(statement, today), inputs);
-          const { warnings, notes, freshness } = remarksOf(inputs);
           const doubts = [...badSums(sql, used), ...(await repeatedRows(sql, inputs, readInputs))];
           return accept({
             result,
             warnings: [...warnings, ...doubts.map(({ warning }) => warning)],
-            notes,
+            notes: [...new Set([...notes, ...periodNotes])],
             advice: [...doubts.map(({ advice }) => advice), ...dropped],
             facts: { inputs: lineage, shape, ...account, freshness },
           });

@@ -1,6 +1,6 @@
 // What a combined result takes on from its inputs. Its own statement says nothing of how they were read.
 import { type Account, accountOf, inGist } from "../../core/account.ts";
-import type { ResultSet, UnfinishedPeriod } from "../../core/result-set.ts";
+import type { ResultSet } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
 import { nameKey } from "../../facts/names.ts";
 import type { Filter, Shape } from "../../facts/shape.ts";
@@ -67,7 +67,7 @@ export function withInheritedAccount(own: Account, inputs: readonly Input[]): Ac
   return accountOf([...lines, ...inherited], (text) => withoutResultNames(text, inputs));
 }
 
-/** A column that is passed on as it was keeps its format, and a period that is not over is still marked. */
+/** A column that is passed on as it was keeps its format, and what limits its arithmetic. */
 export function withInherited(result: ResultSet, used: readonly Used[]): ResultSet {
   const origins = result.columns.map((_, at) => sourceColumn(result, at, used));
   const formats = origins.map((from, at) => {
@@ -86,12 +86,10 @@ export function withInherited(result: ResultSet, used: readonly Used[]): ResultS
     };
     return result.traits?.[at] ?? (Object.keys(kept).length > 0 ? kept : null);
   });
-  const unfinished = unfinishedIn(result, used);
   return {
     ...result,
     ...(formats.some(Boolean) && { formats }),
     ...(traits.some(Boolean) && { traits }),
-    ...(unfinished.length > 0 && { unfinished }),
   };
 }
 
@@ -105,21 +103,6 @@ function sourceColumn({ columns, types, rows }: ResultSet, column: number, used:
     if (rows.every((row) => values.has(key(row[column])))) return { ...input, at };
   }
   return null;
-}
-
-function unfinishedIn({ types, rows }: ResultSet, used: readonly Used[]): UnfinishedPeriod[] {
-  const start = (cell: unknown) => String(cell).replace(/T00:00:00.*$/, "");
-  const marks = used.flatMap(({ result }) => result.unfinished ?? []);
-  return distinct(
-    types.flatMap((type, column) =>
-      type !== "date" && type !== "timestamp"
-        ? []
-        : marks.flatMap((mark) => {
-            const cell = rows.find((row) => start(row[column]) === start(mark.cell))?.[column];
-            return cell === undefined ? [] : { ...mark, column, cell };
-          }),
-    ),
-  );
 }
 
 /** Facts name the scope that all inputs share, and call the rest "filtered". An input that was cut leaves it cut. */

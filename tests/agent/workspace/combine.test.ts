@@ -117,6 +117,17 @@ describe("a combined result", () => {
     expect(work("message")).not.toMatch(/select/i);
   });
 
+  it.each([
+    ["an input's", BY_MONTH, `"Month"`],
+    ["one that it makes", fields("Order Date", "Revenue"), `date_trunc('month', "Order Date")`],
+  ])("marks a month that is not over: %s", async (_name, spec, month) => {
+    footnote.clock.aheadMs = Date.parse("2025-03-16T10:00:00Z") - Date.now();
+    onTestFinished(() => void (footnote.clock.aheadMs = 0));
+    const calls = [query(spec, { stage: true }), combine(`select ${month} as month, sum("Revenue") as total from r1 group by 1`)];
+    const run = await footnote.ask("Trend?", answering(calls, { kind: "series", column: "total" }), ADMIN);
+    expect(run.claims[0].text).toMatch(/Feb 2025 \(the latest full month\).* Mar 2025 is not over/);
+  });
+
   it("passes every kind of cell through unchanged", async () => {
     const sql = `select * from (values
       (9007199254740993, 12345678901234567890.12, 0.1::float8, 'it''s "é" 😀', true, date '2025-03-30', timestamp '2025-03-30 02:30:00.5', timestamptz '2025-03-30 02:30:00Z', null::int),
