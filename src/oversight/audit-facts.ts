@@ -123,15 +123,8 @@ export function withoutQuotes(event: RunEvent, erased: ReadonlySet<string>): Run
 /** A combined result repeats what its inputs say of themselves. */
 function withoutErasedInputs(read: Read, erased: ReadonlySet<string>): Read {
   if (!read.inputs?.some(({ name }) => erased.has(name))) return read;
-  return {
-    ...read,
-    inputs: read.inputs.map(blanked),
-    shape: undefined,
-    reading: [],
-    gist: [],
-    warnings: [],
-    notes: [],
-  };
+  const { sql, columns, types, uses } = read;
+  return { ...blanked(read), sql, columns, types, uses, inputs: read.inputs.map(blanked) };
 }
 
 function blanked({ name, kind, dialect, source, tables, rowCount, ms, at, covered }: Read): Read {
