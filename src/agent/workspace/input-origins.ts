@@ -20,13 +20,15 @@ export function tablesOf({ uses, inputs = [] }: Pick<Read, "uses" | "inputs">): 
     );
   for (const input of inputs) {
     const relation =
-      input.kind === "sql" ? asRelation({ ...input, tables: bound(input.uses) }, input.columns) : asRead(input);
+      input.kind === "sql" && !input.shape?.forecast
+        ? asRelation({ ...input, tables: bound(input.uses) }, input.columns)
+        : asRead(input);
     relations.set(input.name, relation);
   }
   return bound(uses);
 }
 
-/** The rows of a spec, a file or a tool. */
+/** The rows of a spec, a forecast, a file or a tool. */
 function asRead({ columns, shape }: Read): Relation {
   const outputs = columns.map((name, at) => {
     const column = shape?.columns[at];

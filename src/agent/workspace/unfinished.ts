@@ -19,7 +19,10 @@ export function withUnfinished(
     (mark) => !own.some(({ column, cell }) => column === mark.column && cell === mark.cell),
   );
   const unfinished = [...passedOn, ...own];
-  return { result: unfinished.length > 0 ? { ...result, unfinished } : result, periodNotes: unfinishedNotes(own, then, ages) };
+  return {
+    result: unfinished.length > 0 ? { ...result, unfinished } : result,
+    periodNotes: unfinishedNotes(own, then, ages),
+  };
 }
 
 function marksIn({ types, rows }: ResultSet, used: readonly Used[]): UnfinishedPeriod[] {

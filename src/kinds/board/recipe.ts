@@ -29,6 +29,7 @@ export function recipeOf(read: Read, result: ResultSet | null): Outcome<RecipeSt
   for (const { kind, dialect, sql, source, staged, uses, labels, tables, columns, ...rest } of reads) {
     const spec = querySpecSchema.safeParse(rest.spec).data;
     if (columns.length === 0) return cannot("one of the queries behind it was erased.");
+    if (rest.shape?.forecast) return cannot("it uses a forecast, which is not a query.");
     if (!spec && kind !== "sql") {
       const what = kind === "spec" ? "an account of a change" : `what ${listOf(tables)} gave`;
       return cannot(`it uses ${what}, which is not a query.`);

@@ -123,7 +123,10 @@ describe("a combined result", () => {
   ])("marks a month that is not over: %s", async (_name, spec, month) => {
     footnote.clock.aheadMs = Date.parse("2025-03-16T10:00:00Z") - Date.now();
     onTestFinished(() => void (footnote.clock.aheadMs = 0));
-    const calls = [query(spec, { stage: true }), combine(`select ${month} as month, sum("Revenue") as total from r1 group by 1`)];
+    const calls = [
+      query(spec, { stage: true }),
+      combine(`select ${month} as month, sum("Revenue") as total from r1 group by 1`),
+    ];
     const run = await footnote.ask("Trend?", answering(calls, { kind: "series", column: "total" }), ADMIN);
     expect(run.claims[0].text).toMatch(/Feb 2025 \(the latest full month\).* Mar 2025 is not over/);
   });
