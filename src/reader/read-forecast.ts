@@ -3,6 +3,7 @@ import type { ForecastRequest } from "../forecast/forecast-result.ts";
 import { type Calendar, type Period, periodNamed, startOf } from "../semantic/spec/periods.ts";
 import { filterList } from "../semantic/spec/resolve-names.ts";
 import { attempt, type Failure } from "./attempt.ts";
+import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Setting } from "./meaning/request.ts";
 import type { Reading } from "./reading.ts";
 
@@ -62,7 +63,10 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
   // A rate such as churn cannot be read with no period at all.
   const [whole, stepped] = [attempt(rest, setting, ALONE), attempt(`${rest} by ${usual}`, setting, ALONE)];
   const read = whole.ok || !stepped.ok ? whole : stepped;
-  if (!read.ok) return { ...read, instead: [] };
+  if (!read.ok) {
+    const horizon = NEXT.exec(asked)?.[0] ?? "";
+    return { ...read, options: read.instead.map((request) => `forecast ${phraseRequest(request)}${horizon}`) };
+  }
   const { figures, groups, ranking, shift, part, time, period } = read.value;
   if (figures.length !== 1 || groups.length + part.length > 0 || ranking || shift || figures[0]?.share || time?.cycle)
     return failure(`I can forecast one measure at a time, with a filter but no breakdown, ${EXAMPLE}.`);
