@@ -39,3 +39,9 @@ export function completions(question: string, reply: string): string[] {
   const stem = question.replace(/[\s?!.]+$/, "");
   return [`${stem} ${reply}`, `${stem} by ${reply}`];
 }
+
+/** Whether no figure rests on what was declined: it was a view, or is said again, as "only Germany" is by "only West". */
+export function isSuperseded(declined: string, text: string): boolean {
+  const [opening = ""] = keysOf(declined);
+  return opening === "as" || (opening === keysOf(text)[0] && /^(?:only|just|without|by)$/.test(opening));
+}

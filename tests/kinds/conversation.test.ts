@@ -49,6 +49,7 @@ describe("a whole question", () => {
     ["How much did we refund last month?", "Refunded amount last month"],
     ["Which channel brings in the most money?", "Which channel has the highest revenue"],
     ["What are the most common complaint reasons?", "Top 10 complaint reasons by complaints"],
+    ["which region sold the most?", "Which region has the highest revenue"],
     ["Are complaints going up?", "Complaints by month"],
     ["what happened to revenue last month?", "Revenue last month vs a month earlier"],
     ["revenue for Account 13425", "Revenue where customer is Account 13425"],
@@ -85,6 +86,17 @@ describe("an open question", () => {
     expect(await last("complaints by region", "median revenue", "last month")).toMatchObject({
       status: "declined",
       options: ["Complaints by region last month"],
+    });
+  });
+
+  it.each([
+    ["orders by channel", "just web", "and last month?"],
+    ["orders by channel", "just web", "Website only", "and last month?"],
+    ["How did the East fare on sales last quarter?", "and West?", "what about refunds"],
+  ])("only offers a fragment that follows one that was declined: %j, %j, %j", async (...said) => {
+    expect(await last(...said)).toMatchObject({
+      status: "declined",
+      message: expect.stringContaining("nothing of it is carried over"),
     });
   });
 
@@ -164,9 +176,10 @@ describe("a view", () => {
   });
 
   it("undoes a filter, and lists the values that there are", async () => {
-    const [, unknown, all, before] = await talk(
+    const [, unknown, , all, before] = await talk(
       "sales in the West last month",
       "only Germany",
+      "only East",
       "all regions",
       "and the month before?",
     );

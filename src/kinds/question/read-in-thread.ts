@@ -5,17 +5,17 @@ import { ALONE, type Thread } from "../../reader/meaning/weigh.ts";
 import { type Pass, type QuestionContext, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
-import { completions, optionNamed, soundsWhole } from "../../reader/replies.ts";
+import { completions, isSuperseded, optionNamed, soundsWhole } from "../../reader/replies.ts";
 import { soughtIn } from "../../reader/unknown-words.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import { declineAwaiting, isAskedByModel } from "../../runs/open-question.ts";
+import { declineAwaiting } from "../../runs/open-question.ts";
 import { runsFrom } from "../../runs/stored-command.ts";
 import type { ThreadHistory } from "../../runs/thread-history.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { listedDimensions } from "../../semantic/values.ts";
 
-const AFTER_A_DECLINE = "I could not answer your last question. Do you mean the one before it, like this?";
+const AFTER_A_DECLINE = "I could not answer your last message, so nothing of it is carried over.";
 
 /** A capital or a long number within the sentence. Each look-up may scan a table, so most unknown words get none. */
 const LOOKS_LIKE_A_NAME = /\s(?:\p{Lu}\p{L}|(?!(?:19|20)\d\d\b)\d{3})/u;
@@ -108,16 +108,20 @@ export async function readInThread(run: RunWithSource, semantics: Semantics) {
       return { ...again, read: { ...again.read, message: `${own.read.message} ${again.read.message}` } };
   }
 
-  const wasWhole = isAskedByModel(open.state) || soundsWhole(unsettled ?? open.run.command.question, semantics.model);
-  if (!own.read.ok || !own.read.value.follows || !wasWhole) return own;
-  const options = [own.read.value.question];
+  // The asker may take it that what was declined still counts, so a fragment is only offered, in full words.
+  const isFragment = (own.read.ok && own.read.value.follows) || (whole.read.code === "NEEDS_CONTEXT" && whole.read.options.length === 0);
+  if (!isFragment || isSuperseded(open.run.command.question, question)) return own;
+  if (!own.read.ok)
+    return own.read.options.length > 0
+      ? { ...own, read: { ...own.read, message: `${AFTER_A_DECLINE} ${own.read.message}` } }
+      : own;
   const pass: Pass = {
     ok: false,
     code: "NEEDS_CONTEXT",
-    message: AFTER_A_DECLINE,
+    message: `${AFTER_A_DECLINE} Do you mean this?`,
     unknown: [],
     mentioned: [],
-    options,
+    options: [own.read.value.question],
   };
   return { ...own, read: pass };
 }

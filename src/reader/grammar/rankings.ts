@@ -114,5 +114,7 @@ export const rankingRule: Parser<Clause[]> = either<Clause[]>(
     ],
   ),
   map(sequence(after("[with]", superlative), criterion), ([direction, clauses]) => [towards(direction), ...clauses]),
+  // "Which region sold the most?"
+  last(map(sequence(criterion, superlative), ([clauses, direction]) => [towards(direction), ...clauses])),
   after("[ranked|sorted|rank them|rank that] by|in terms of|based on|for", criterion),
 );
