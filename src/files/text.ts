@@ -1,12 +1,12 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { chardet } from "jschardet";
+import { MOST_FILE_BYTES } from "./limits.ts";
 
-const UNMARKED = { includeEncodings: ["utf-8", "windows-1252"] };
+/** A long file may have its first accent far down, so the whole of it is looked at. */
+const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"], maxBytes: MOST_FILE_BYTES };
 
 export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
-  // The detector looks at a sample, and a long file may have its first accent far down.
-  const sample = bytes.subarray(bytes.toString("latin1").search(/[\x80-\xff]|$/));
-  const { encoding } = chardet.detect(sample, UNMARKED);
+  const { encoding } = chardet.detect(bytes, UNMARKED);
   const text = legacyHookDecode(bytes, encoding ?? undefined);
   return {
     text: plainText(text),

@@ -84,7 +84,7 @@ describe("what it passes", () => {
       "unique",
       "repeat",
       "net",
-      "forecast",
+      "budgeted",
       "never",
       "weekend",
       "Narnia",

@@ -19,8 +19,6 @@ const KILL_PATIENCE_MS = 2_000;
 /** The longest that a timer can wait. Each call has a deadline of its own. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
-type Session = ReturnType<typeof openSession>;
-
 /** Runs statements as a checked account, read-only, under the pinned settings. */
 export function openSession(url: string, { name, concurrency, connectTimeoutMs }: DriverSettings) {
   let client: ClickHouseClient | undefined;

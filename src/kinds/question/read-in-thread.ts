@@ -109,7 +109,8 @@ export async function readInThread(run: RunWithSource, semantics: Semantics) {
   }
 
   // The asker may take it that what was declined still counts, so a fragment is only offered, in full words.
-  const isFragment = (own.read.ok && own.read.value.follows) || (whole.read.code === "NEEDS_CONTEXT" && whole.read.options.length === 0);
+  const isFragment =
+    (own.read.ok && own.read.value.follows) || (whole.read.code === "NEEDS_CONTEXT" && whole.read.options.length === 0);
   if (!isFragment || isSuperseded(open.run.command.question, question)) return own;
   if (!own.read.ok)
     return own.read.options.length > 0

@@ -92,17 +92,20 @@ function metricsAs(criterion: boolean): Parser<Clause[]> {
 export const criterion = metricsAs(true);
 const subject = metricsAs(false);
 
-/** "How much did we sell": the model gives the verb as a synonym, `to sell`. */
-const byVerb = interpret(
-  sequence(
-    meanings({ "how much (did|do|have) we": "amount", "how many (did|do|have) we": "count" }),
+/** The model gives a verb as a synonym, `to sell`. */
+export const verbFor = (as: "amount" | "count", ranks: boolean): Parser<Clause[]> =>
+  interpret(
     word((key) => key),
-  ),
-  ([as, text], { model }): Clause[][] => {
-    const fields = fieldPhrases(model).verbs.get(root(text));
-    const metric = fields && { measure: { text, fields, fit: "named" } as const, as, per: null, isListable: false };
-    return metric ? [[{ kind: "link" }, { kind: "metrics", metrics: [metric], criterion: false }]] : [];
-  },
+    (text, { model }): Clause[][] => {
+      const fields = fieldPhrases(model).verbs.get(root(text));
+      const metric = fields && { measure: { text, fields, fit: "named" } as const, as, per: null, isListable: false };
+      return metric ? [[{ kind: "link" }, { kind: "metrics", metrics: [metric], criterion: ranks }]] : [];
+    },
+  );
+
+const byVerb = either(
+  after("how much (did|do|have) we", verbFor("amount", false)),
+  after("how many (did|do|have) we", verbFor("count", false)),
 );
 
 const SHARE = "share|shares|percentage|percent|%|proportion|fraction";

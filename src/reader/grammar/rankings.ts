@@ -5,7 +5,7 @@ import { after, either, interpret, last, map, meanings, optional, type Parser, s
 import { adjectives } from "./filters.ts";
 import { axis } from "./groups.ts";
 import { count } from "./mentions.ts";
-import { criterion } from "./metrics.ts";
+import { criterion, verbFor } from "./metrics.ts";
 
 const adjective = meanings<Direction>({
   "top|highest|biggest|largest|leading|main|most popular": "highest",
@@ -115,6 +115,6 @@ export const rankingRule: Parser<Clause[]> = either<Clause[]>(
   ),
   map(sequence(after("[with]", superlative), criterion), ([direction, clauses]) => [towards(direction), ...clauses]),
   // "Which region sold the most?"
-  last(map(sequence(criterion, superlative), ([clauses, direction]) => [towards(direction), ...clauses])),
+  map(sequence(verbFor("amount", true), superlative), ([clauses, direction]) => [towards(direction), ...clauses]),
   after("[ranked|sorted|rank them|rank that] by|in terms of|based on|for", criterion),
 );
