@@ -1,6 +1,7 @@
 // What is typed after Footnote has asked which.
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { namesMeasure } from "./lexicon/find-terms.ts";
+import { singular } from "./text/inflect.ts";
 import { keysOf, SMALL_WORDS, wordSet } from "./text/words.ts";
 
 const QUESTION_WORD = /^(?:(?:what|how)(?! about)|who|which|when|where|why|list|count)\b/;
@@ -25,7 +26,7 @@ export function optionNamed<Option extends { readonly label: string }>(
   const words = tellingIn(reply);
   if (options.length === 1 && AGREES.test(keysOf(reply).join(" "))) return options[0];
   if (words.length === 0) return undefined;
-  const holding = options.filter(({ label }) => words.every((word) => keysOf(label).includes(word)));
+  const holding = options.filter(({ label }) => words.every((word) => keysOf(label).map(singular).includes(singular(word))));
   if (holding.length === 0 && words.length === 1) return options[ORDINALS.indexOf(words[0] ?? "")];
   if (holding.length === options.length) return undefined;
   // "Revenue" is not "net revenue" where both are offered.

@@ -58,6 +58,9 @@ const TIMING_BEGAN = new RegExp(
   "i",
 );
 
+/** "No, make it Fridays", said of a proposal. */
+const OTHER_DAY = new RegExp(String.raw`^(?:no,? )?(?:(?:make|change) (?:it|that)(?: to)? |on )?${DAY}s?\b(?: at .*| instead)?\W*$`, "i");
+
 /** Null for anything that is more likely a question, such as "daily revenue last week". */
 export function readRequest(said: string): ScheduleRequest | null {
   if (said.length > LONGEST_REQUEST) return null;
@@ -76,6 +79,7 @@ export function readRequest(said: string): ScheduleRequest | null {
 /** Whether words that were not read as a request, nor as a question, were likely meant as a request. */
 export function soundsLikeRequest(text: string): boolean {
   return (
+    OTHER_DAY.test(text) ||
     new RegExp(String.raw`\b(?:every|each) (?:other )?(?:${DAY}|week ?day|morning|evening|hour)s?\b`, "i").test(text) ||
     /\b(?:(?:remind|alert|notify|warn) (?:me|us)|let (?:me|us) know|an alert|digest|subscribe)\b|^schedule\b|^(?:send|e?-?mail) .*\b(?:daily|weekly|monthly)\W*$/i.test(
       text,
