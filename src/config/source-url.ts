@@ -14,7 +14,7 @@ export const DEFAULT_REPLICA_LAG_SECONDS = 300;
 export const DEFAULT_CONCURRENT_STATEMENTS = 4;
 
 const FORMS = [...DIALECTS.map((dialect) => ENGINES[dialect].url.form), FILE_URL_FORM];
-export const SOURCE_URL_FORMS = ["one of these:", ...FORMS.map((form) => `  ${form}`), ENCODING_HINT].join("\n");
+export const SOURCE_URL_FORMS = ["one of these:", ...FORMS, ENCODING_HINT].join("\n  ");
 
 export function locationOf(url: string, folder: string): SourceLocation | undefined {
   const ofFiles = parseFileUrl(url, folder);

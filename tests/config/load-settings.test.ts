@@ -89,7 +89,7 @@ describe("the environment", () => {
   it("lists its problems together with the file's, quoting no value", () => {
     const env = { PORT: "http", FOOTNOTE_LEDGER_URL: "postgres://u:12#hunter2@h/d", FOOTNOTE_MODEL: "hunter2" };
     const message = complaint(env, "sources:\n  a:\n    url: oracle://u:hunter2@h/d\n    urll: x\n");
-    expect(message.split("\n")).toEqual([
+    expect(message.split(/\n(?! )/)).toEqual([
       expect.stringMatching(/^FOOTNOTE_LEDGER_URL must look like postgres:.*Percent-encode/),
       expect.stringMatching(/^FOOTNOTE_MODEL must be anthropic:MODEL/),
       "PORT must be a number.",

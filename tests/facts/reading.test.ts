@@ -114,12 +114,12 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
 
   it("marks a filter that takes too many words, and labels that were typed in", async () => {
     const sql = `select case when total > 60 then 'large' else 'small' end as size, count(*) as orders
-      from orders where total > 90 or status = 'paid' or id = 3 group by 1`;
+      from orders where total > 90 or status = 'paid' or id = 3 or id < 0 group by 1`;
     expect((await read(sql, { kind: "rank" })).slice(0, 4)).toEqual([
       "“small” had the most orders (filtered), at 2, or 66.7% of the total of 3.",
       "Size: typed into the query: “large” if total is above 60, otherwise “small”.",
       "Orders: count of rows of orders.",
-      "Only where total is above 90 or order status is “paid” or order ID is 3.",
+      "Only where total is above 90 or order status is “paid” or order ID is 3 or order ID is below 0.",
     ]);
   });
 });

@@ -24,7 +24,7 @@ const answerSql = (sql: string) => (request) => {
 
 describe("ad-hoc SQL on a modelled source", () => {
   let scene;
-  beforeAll(async () => void (scene = await startScene(MODELLED)));
+  beforeAll(async () => void (scene = await startScene({ ...MODELLED, sql: "analyze orders, customers;" })));
   afterAll(() => scene.close());
 
   it("warns the model and the reader of a where that it lacks", async () => {

@@ -11,7 +11,7 @@ import { type Finding, findingsOn, orFailure } from "./finding.ts";
 const GREETING: Omit<ModelRequest, "maxOutputTokens"> = {
   system: "This is a test of the connection.",
   tools: [
-    ...AGENT_TOOLS.map(definitionOf),
+    ...distinct(AGENT_TOOLS, ({ name }) => name).map(definitionOf),
     {
       name: "confirm",
       description: "Confirms that the message arrived.",
