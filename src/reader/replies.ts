@@ -26,7 +26,9 @@ export function optionNamed<Option extends { readonly label: string }>(
   const words = tellingIn(reply);
   if (options.length === 1 && AGREES.test(keysOf(reply).join(" "))) return options[0];
   if (words.length === 0) return undefined;
-  const holding = options.filter(({ label }) => words.every((word) => keysOf(label).map(singular).includes(singular(word))));
+  const holding = options.filter(({ label }) =>
+    words.every((word) => keysOf(label).map(singular).includes(singular(word))),
+  );
   if (holding.length === 0 && words.length === 1) return options[ORDINALS.indexOf(words[0] ?? "")];
   if (holding.length === options.length) return undefined;
   // "Revenue" is not "net revenue" where both are offered.

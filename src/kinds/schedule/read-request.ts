@@ -59,7 +59,10 @@ const TIMING_BEGAN = new RegExp(
 );
 
 /** "No, make it Fridays", said of a proposal. */
-const OTHER_DAY = new RegExp(String.raw`^(?:no,? )?(?:(?:make|change) (?:it|that)(?: to)? |on )?${DAY}s?\b(?: at .*| instead)?\W*$`, "i");
+const OTHER_DAY = new RegExp(
+  String.raw`^(?:no,? )?(?:(?:make|change) (?:it|that)(?: to)? |on )?${DAY}s?\b(?: at .*| instead)?\W*$`,
+  "i",
+);
 
 /** Null for anything that is more likely a question, such as "daily revenue last week". */
 export function readRequest(said: string): ScheduleRequest | null {
