@@ -97,12 +97,12 @@ export function draftFor(settings: SourceSettings, project?: DbtProject) {
       );
     }
     const secured = rowSecurityOn(wanted.tables);
-    // A draft is made from the rows, and would take such tables for empty.
-    if (secured?.hidesAll)
-      throw new SetupError(`${secured.message}\nTo do without a table, pass --exclude with its name.`);
+    // A draft is made from the rows, and would take tables that show none for empty.
+    const seen = { ...wanted, tables: wanted.tables.filter(({ rowSecurity }) => !rowSecurity?.hidesAll) };
+    if (secured && seen.tables.length === 0) throw new SetupError(secured.message);
     if (secured) process.stderr.write(`${secured.message}\n`);
-    const { counts, unfinished } = await countTables(source, wanted);
-    const draft = draftModel(wanted, counts);
+    const { counts, unfinished } = await countTables(source, seen);
+    const draft = draftModel(seen, counts);
     if (draft) return { draft, unfinished };
     throw new Error(
       `Every table of "${settings.name}" looks like bookkeeping or secrets. Write a model by hand, or use --db without one.`,

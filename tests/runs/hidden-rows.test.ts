@@ -79,18 +79,23 @@ describe("PostgreSQL's own row-level security", () => {
     expect((await ask(table)).text).toMatch(text);
   });
 
-  it("that hides every row stops the answer, init and doctor, until its remedy is run", async () => {
+  it("that hides every row stops the answer, and is told by init and doctor, until its remedy is run", async () => {
     const { settings } = scene.services;
     const { text, status } = await ask("closed");
     const [remedy] = /CREATE POLICY[^;]*;/.exec(text);
     expect([status, text]).toEqual(["failed", expect.stringContaining("hides every row of closed")]);
-    await expect(draftFor(settings.sources.shop)).rejects.toThrow(remedy);
-    const finding = async () =>
-      (await checkSource(settings.sources.shop, settings)).find(({ name }) => name === "row security of shop");
-    expect(await finding()).toMatchObject({ status: "failed", message: expect.stringContaining(remedy) });
+    const { shop } = settings.sources;
+    const finding = async (source) => (await checkSource(source, settings)).find(({ name }) => name === "row security of shop");
+    expect((await draftFor(shop)).draft.text).not.toContain("closed");
+    expect(await finding(shop)).toMatchObject({ status: "warning", message: expect.stringContaining(remedy) });
+
+    const { rows } = await scene.shop.query("select tablename from pg_tables where schemaname = 'public' and tablename <> 'closed'");
+    const alone = { ...shop, semantic: undefined, exclude: rows.map(({ tablename }) => tablename) };
+    await expect(draftFor(alone)).rejects.toThrow(remedy);
+    expect(await finding(alone)).toMatchObject({ status: "failed" });
 
     await scene.shop.query(remedy);
     expect((await ask("closed")).text).toContain("It has 5.");
-    expect(await finding()).toMatchObject({ status: "warning", message: expect.stringContaining("fenced and own") });
+    expect(await finding(shop)).toMatchObject({ message: expect.stringContaining("fenced and own") });
   });
 });

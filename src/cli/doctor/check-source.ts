@@ -74,10 +74,10 @@ async function checkDatabase(source: Source): Promise<Finding> {
 
 async function checkRowSecurity(source: Source): Promise<Finding[]> {
   const catalogue = await source.catalogue();
-  const secured = catalogue.ok && rowSecurityOn(catalogue.value.tables);
-  return secured
-    ? [findingsOn(`row security of ${source.name}`)[secured.hidesAll ? "failed" : "warning"](secured.message)]
-    : [];
+  const tables = catalogue.ok ? catalogue.value.tables : [];
+  const secured = rowSecurityOn(tables);
+  const status = tables.every(({ rowSecurity }) => rowSecurity?.hidesAll) ? "failed" : "warning";
+  return secured ? [findingsOn(`row security of ${source.name}`)[status](secured.message)] : [];
 }
 
 /** A misspelt group or key leaks nothing, but it silently locks out the people whom it was meant to let in. */
