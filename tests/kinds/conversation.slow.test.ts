@@ -91,12 +91,20 @@ describe("an open question", () => {
 
   it.each([
     ["orders by channel", "just web", "and last month?"],
+    ["hello there?", "how is the West doing this quarter?", "sales"],
     ["orders by channel", "just web", "Website only", "and last month?"],
     ["How did the East fare on sales last quarter?", "and West?", "what about refunds"],
   ])("only offers a fragment that follows one that was declined: %j, %j, %j", async (...said) => {
     expect(await last(...said)).toMatchObject({
       status: "declined",
       message: expect.stringContaining("nothing of it is carried over"),
+    });
+  });
+
+  it("is asked where a period is added to another", async () => {
+    expect(await last("revenue last month", "September too")).toMatchObject({
+      status: "declined",
+      options: ["Revenue in September 2026"],
     });
   });
 

@@ -85,11 +85,14 @@ describe("PostgreSQL's own row-level security", () => {
     const [remedy] = /CREATE POLICY[^;]*;/.exec(text);
     expect([status, text]).toEqual(["failed", expect.stringContaining("hides every row of closed")]);
     const { shop } = settings.sources;
-    const finding = async (source) => (await checkSource(source, settings)).find(({ name }) => name === "row security of shop");
+    const finding = async (source) =>
+      (await checkSource(source, settings)).find(({ name }) => name === "row security of shop");
     expect((await draftFor(shop)).draft.text).not.toContain("closed");
     expect(await finding(shop)).toMatchObject({ status: "warning", message: expect.stringContaining(remedy) });
 
-    const { rows } = await scene.shop.query("select tablename from pg_tables where schemaname = 'public' and tablename <> 'closed'");
+    const { rows } = await scene.shop.query(
+      "select tablename from pg_tables where schemaname = 'public' and tablename <> 'closed'",
+    );
     const alone = { ...shop, semantic: undefined, exclude: rows.map(({ tablename }) => tablename) };
     await expect(draftFor(alone)).rejects.toThrow(remedy);
     expect(await finding(alone)).toMatchObject({ status: "failed" });

@@ -6,6 +6,7 @@ import { type Pass, type QuestionContext, type ReaderContext, readQuestion } fro
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import { completions, isSuperseded, optionNamed, soundsWhole } from "../../reader/replies.ts";
+import { keysOf } from "../../reader/text/words.ts";
 import { soughtIn } from "../../reader/unknown-words.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { declineAwaiting } from "../../runs/open-question.ts";
@@ -16,6 +17,9 @@ import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { listedDimensions } from "../../semantic/values.ts";
 
 const AFTER_A_DECLINE = "I could not answer your last message, so nothing of it is carried over.";
+
+/** In words. So few, after a decline, are more likely meant to complete it than to stand alone. */
+const LONGEST_BARE = 2;
 
 /** A capital or a long number within the sentence. Each look-up may scan a table, so most unknown words get none. */
 const LOOKS_LIKE_A_NAME = /\s(?:\p{Lu}\p{L}|(?!(?:19|20)\d\d\b)\d{3})/u;
@@ -109,8 +113,9 @@ export async function readInThread(run: RunWithSource, semantics: Semantics) {
   }
 
   // The asker may take it that what was declined still counts, so a fragment is only offered, in full words.
-  const isFragment =
-    (own.read.ok && own.read.value.follows) || (whole.read.code === "NEEDS_CONTEXT" && whole.read.options.length === 0);
+  const leans = whole.read.code === "NEEDS_CONTEXT";
+  const isBare = whole.read.options.length === 0 || keysOf(question).length <= LONGEST_BARE;
+  const isFragment = (own.read.ok && own.read.value.follows) || (leans && isBare);
   if (!isFragment || isSuperseded(open.run.command.question, question)) return own;
   if (!own.read.ok)
     return own.read.options.length > 0

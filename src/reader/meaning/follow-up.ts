@@ -81,6 +81,8 @@ function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Set
   };
   const isUnchanged = sketch.clauses.every(({ kind }) => ["follows", "asks", "link", "list"].includes(kind));
   if (isUnchanged) return [impossible("I found no question in that.")];
+  if (adds && said.period && earlier.period)
+    return [doubtful("I cannot add one period to another. Name the whole span, or take this one alone.", [changed])];
   // After refunds by reason, "and complaints?" is hardly for complaints by the reason of a refund.
   const foreign = dimensionsOf(earlier).find((each) => reachOf(setting.model, measuresOf(said), each) === "events");
   if (foreign) {
