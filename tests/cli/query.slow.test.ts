@@ -64,5 +64,5 @@ it("asks the made-up sample shop, and says so, when nothing at all is set up", a
   const env = { FOOTNOTE_HOME: installation.env.FOOTNOTE_HOME, FOOTNOTE_LEDGER_URL: installation.ledger.url };
   const { status, stdout } = await runCommand(["ask", "revenue by region last month"], { env });
   expect(status).toBe(0);
-  expect(stdout).toMatch(/had the highest revenue last month.*Chart: .*shop \(made-up sample data\)/s);
+  expect(stdout).toMatch(/had the highest revenue in \w+ \d{4}.*Chart: .*shop \(made-up sample data\)/s);
 });
