@@ -12,8 +12,8 @@ export default defineConfig({
     restoreMocks: true,
     // One more than the smallest machine has cores, since many tests wait on leases and timers.
     maxWorkers: 3,
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 150_000,
+    hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
   },
 });

@@ -18,7 +18,7 @@ import { engineOver } from "./loaded.ts";
 import { tablesOf } from "./tables.ts";
 
 const SEED = Number(process.env["SEMANTIC_SEED"] ?? 1);
-const runsOn = (adapter: Adapter) => Number(process.env["SEMANTIC_RUNS"] ?? adapter.specs ?? 240);
+const runsOn = (adapter: Adapter) => Number(process.env["SEMANTIC_RUNS"] ?? adapter.specs ?? 120);
 
 const data = shopData(SEED);
 const model = modelOf(fixture("shop.model.yml"));

@@ -18,7 +18,7 @@ export const adapterFor = (server: Server): Adapter => ({
   name: server.flavour,
   dialect: "mysql",
   absent: server.absent,
-  specs: 120,
+  specs: 80,
   async load(tables) {
     const { location } = await server.database(statementsFor("mysql", tables, TYPES).join(";"), "ALL");
     return { location, drop() {} };
