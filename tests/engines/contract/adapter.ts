@@ -16,7 +16,7 @@ export interface Adapter {
   readonly absent?: string | false;
   /** It is not the real engine: writes are tried with the guard on, and Chinook is left out. */
   readonly standIn?: boolean;
-  /** How many random specs to ask, in place of 240. */
+  /** How many random specs to ask, in place of 120. */
   readonly specs?: number;
   /** A database of its own with just these tables. Several are open at once. */
   load(tables: readonly Table[]): Promise<Loaded>;
