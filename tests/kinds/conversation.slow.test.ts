@@ -101,6 +101,12 @@ describe("an open question", () => {
     });
   });
 
+  it("is asked where “overall” may lift a filter", async () => {
+    const { status, options } = await last("orders by channel in the West last month", "How about revenue overall?");
+    expect([status, options]).toEqual(["declined", expect.arrayContaining(["Revenue last month"])]);
+    expect(options.join()).not.toContain("by channel");
+  });
+
   it("is asked where a period is added to another", async () => {
     expect(await last("revenue last month", "September too")).toMatchObject({
       status: "declined",

@@ -112,6 +112,8 @@ export type Clause =
   | { readonly kind: "verb"; readonly text: string; readonly event: string }
   /** A verb with none: "did we have". It marks a whole sentence. */
   | { readonly kind: "link" }
+  /** "Overall", which in a follow-up may lift what narrowed the last answer. */
+  | { readonly kind: "overall" }
   /** "What is", "show me": it opens a whole sentence. */
   | { readonly kind: "asks" }
   /** "Compare", "breakdown", "plot": one number would be no answer. */

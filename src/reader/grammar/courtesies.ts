@@ -6,7 +6,7 @@ import { after, either, interpret, map, optional, type Parser, say, sequence, wo
 import { namedView } from "./views.ts";
 
 const nothing = (...patterns: string[]): Parser<Clause[]> => map(say(...patterns), () => []);
-const marks = (kind: "list" | "spread" | "link" | "asks", ...patterns: string[]): Parser<Clause[]> =>
+const marks = (kind: "list" | "spread" | "link" | "asks" | "overall", ...patterns: string[]): Parser<Clause[]> =>
   map(say(...patterns), () => [{ kind }]);
 const follows = (how: "change" | "add", ...patterns: string[]): Parser<Clause[]> =>
   map(say(...patterns), () => [{ kind: "follows", how }]);
@@ -75,7 +75,8 @@ function verb(isForm: (key: string) => boolean): Parser<Clause[]> {
 
 /** Words within the question that ask for no data. */
 export const linkRule: Parser<Clause[]> = either<Clause[]>(
-  nothing(",|in total|overall|altogether|'s"),
+  nothing(",|'s"),
+  marks("overall", "in total|overall|altogether"),
   marks("spread", "breakdown"),
   light,
   after("[have we|we]", verb(isPast)),

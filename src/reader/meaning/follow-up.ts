@@ -79,7 +79,17 @@ function changedBy(earlier: Request, said: Request, sketch: Sketch, setting: Set
     shown: said.shown ?? earlier.shown,
     order: said.order ?? (said.ranking || said.grain ? null : earlier.order),
   };
-  const isUnchanged = sketch.clauses.every(({ kind }) => ["follows", "asks", "link", "list"].includes(kind));
+  if (sketch.one("overall") && dimensionsOf(earlier).length > 0) {
+    const whole = { ...changed, groups: said.groups, ranking: said.ranking, share: said.share };
+    const offers = [said.filters, ...(said.filters.length === 0 ? [earlier.filters] : [])];
+    return [
+      doubtful(
+        "I cannot tell how much of the last answer that keeps.",
+        offers.map((filters) => ({ ...whole, filters })),
+      ),
+    ];
+  }
+  const isUnchanged = sketch.clauses.every(({ kind }) => ["follows", "asks", "link", "list", "overall"].includes(kind));
   if (isUnchanged) return [impossible("I found no question in that.")];
   if (adds && said.period && earlier.period)
     return [doubtful("I cannot add one period to another. Name the whole span, or take this one alone.", [changed])];
