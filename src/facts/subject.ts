@@ -3,7 +3,7 @@ import { MOST_NAMED, placeOf, takenAt, whenOf } from "./members.ts";
 import type { Subject } from "./phrases.ts";
 import { type Picked, varying } from "./select.ts";
 import type { Filter } from "./shape.ts";
-import { amountOf, cellOf, type Column, inTimeOrder, type Row, spanOf, type Table } from "./table.ts";
+import { amountOf, cellOf, type Column, inTimeOrder, spanOf, type Table } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
 import type { Writer } from "./writer.ts";
 
@@ -37,8 +37,9 @@ export function subjectOf(w: Writer, picked: Picked, column: Column, framing: Fr
 
 /** A column with amounts in periods that have not begun, such as a target or a forecast, does not build up as time passes. */
 function looksAhead({ rows, axis, today }: Table, column: Column): boolean {
-  const isAhead = (row: Row) => axis !== null && (row.starts[axis.index] ?? 0) > wallClock(today).endOf("day");
-  return rows.some((row) => isAhead(row) && amountOf(row, column)?.isZero() === false);
+  if (!axis) return false;
+  const tonight = wallClock(today).endOf("day");
+  return rows.some((row) => (row.starts[axis.index] ?? 0) > tonight && amountOf(row, column)?.isZero() === false);
 }
 
 function tenseOf({ table, rows, source }: Picked, column: Column): Subject["tense"] {

@@ -6,7 +6,7 @@ import { faultOf } from "./fault.ts";
 import { openTransport } from "./transport.ts";
 import { parseModelId, type Provider } from "./model-id.ts";
 import type { Model, ModelFault } from "./model.ts";
-import { estimateInputTokens } from "./tokens.ts";
+import { usageWith } from "./tokens.ts";
 
 interface Endpoint {
   readonly apiKey?: string | undefined;
@@ -79,13 +79,7 @@ export function openModel(id: string, options: ModelOptions): Model {
       } catch (error) {
         const fault = explain(error);
         const brokeOff = transport.wasAccepted() && fault.code === "MODEL_UNAVAILABLE";
-        const inputOnly = {
-          inputTokens: estimateInputTokens(request),
-          cachedTokens: 0,
-          cacheWriteTokens: 0,
-          outputTokens: 0,
-        };
-        const usage = transport.usage() ?? (brokeOff ? inputOnly : undefined);
+        const usage = transport.usage() ?? (brokeOff ? usageWith(request, 0) : undefined);
         return { ...fault, ...(usage && { usage }) };
       } finally {
         transport.close();

@@ -20,7 +20,11 @@ export function estimateInputTokens(request: Omit<ModelRequest, "maxOutputTokens
 
 /** For a server that reports no usage, so that a run on it is still bounded. */
 export function estimateUsage(request: ModelRequest, turn: AssistantTurn): Usage {
-  const outputTokens = estimateTokens(visibleText(turn)) + hiddenTokens(turn);
+  return usageWith(request, estimateTokens(visibleText(turn)) + hiddenTokens(turn));
+}
+
+/** The input is estimated, and none of it is taken to be cached. */
+export function usageWith(request: ModelRequest, outputTokens: number): Usage {
   return { inputTokens: estimateInputTokens(request), cachedTokens: 0, cacheWriteTokens: 0, outputTokens };
 }
 

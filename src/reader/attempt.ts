@@ -33,6 +33,11 @@ export interface Failure {
   readonly terms: readonly Term[];
 }
 
+/** One that blames no word of the question. */
+export function failure(message: string, code: PassCode = "NOT_PLAIN", options: string[] = []): Failure {
+  return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options };
+}
+
 const MOST_CHARACTERS = 400;
 const MOST_WORDS = 50;
 const MOST_NAMED = 6;

@@ -2,7 +2,7 @@ import { accept, type Accepted } from "../core/refusal.ts";
 import type { ForecastRequest } from "../forecast/forecast-result.ts";
 import { type Calendar, type Period, periodNamed, startOf } from "../semantic/spec/periods.ts";
 import { filterList } from "../semantic/spec/resolve-names.ts";
-import { attempt, type Failure } from "./attempt.ts";
+import { attempt, type Failure, failure } from "./attempt.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Setting } from "./meaning/request.ts";
 import type { Reading } from "./reading.ts";
@@ -40,10 +40,6 @@ const NEXT = new RegExp(
 const AHEAD = / (\w+) (day|week|month|quarter|year)s? (?:ahead|out)\b|^ (\d+)[ -](day|week|month|quarter|year)\b/i;
 const ALONE = { previous: null, inThread: false };
 const EXAMPLE = "as in “forecast revenue for the next 6 months”";
-
-function failure(message: string): Failure {
-  return { ok: false, code: "NOT_PLAIN", message, unknownRuns: [], instead: [], terms: [] };
-}
 
 /** Null unless the question asks for a forecast. What it is of is read as any other question is. */
 export function readForecast(text: string, setting: Setting): Accepted<ForecastReading> | Failure | null {

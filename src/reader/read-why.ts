@@ -6,7 +6,7 @@ import { planChange } from "../semantic/change/plan-change.ts";
 import { instantOf, periodNamed, startOf } from "../semantic/spec/periods.ts";
 import { orRefusal } from "../semantic/spec/rejection.ts";
 import { filterList } from "../semantic/spec/resolve-names.ts";
-import { attempt, type Failure } from "./attempt.ts";
+import { attempt, type Failure, failure } from "./attempt.ts";
 import { type Premise, type WhyFrame, whyFrames } from "./grammar/why.ts";
 import { namesMeasure } from "./lexicon/find-terms.ts";
 import { ownDate, spanOf } from "./meaning/dates.ts";
@@ -33,10 +33,6 @@ const REFERS_BACK = /^(?:it|that|they|this(?! (?:week|month|quarter|year)))\b/i;
 const LIKELY_PERIODS = ["last_month", "this_month", "last_week"];
 const NO_PERIOD = "In which period? I compare it with the one before.";
 const ONE_MEASURE = "I can say where one measure changed between two periods. Name the measure and the period.";
-
-function failure(message: string, code: Failure["code"] = "NOT_PLAIN", options: string[] = []): Failure {
-  return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options };
-}
 
 /** Null unless the question asks why. What it is about is read as any other question is, with the same care. */
 export function readWhy(text: string, setting: Setting, thread: Thread): Attempt | null {

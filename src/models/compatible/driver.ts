@@ -4,7 +4,7 @@ import { countOf } from "../../core/text.ts";
 import { clientOptions, type Driver, type DriverSettings, isWhole, ProviderError, type Transport } from "../driver.ts";
 import { readFailure } from "../failure.ts";
 import type { AssistantTurn, ModelRequest } from "../model.ts";
-import { estimateInputTokens, estimateTokens, estimateUsage, visibleTexts } from "../tokens.ts";
+import { estimateTokens, estimateUsage, usageWith, visibleTexts } from "../tokens.ts";
 import { keepRaw, readCalls, voidTurn } from "../turn.ts";
 import { joinChunks, type Received } from "./chunks.ts";
 import { chatBody, type Dialect, type Kept, keptOf, rebuild } from "./request.ts";
@@ -25,12 +25,7 @@ export function compatibleDriver(settings: DriverSettings): Driver {
         .withResponse();
       learned = dialect;
       return await joinChunks(isWhole(response) ? [await response.json()] : chunks, (written) =>
-        transport.noteUsage({
-          inputTokens: estimateInputTokens(request),
-          cachedTokens: 0,
-          cacheWriteTokens: 0,
-          outputTokens: estimateTokens(written),
-        }),
+        transport.noteUsage(usageWith(request, estimateTokens(written))),
       );
     } catch (error) {
       const other = adapt(dialect, error);
