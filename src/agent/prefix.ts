@@ -44,7 +44,7 @@ export function prefixFor(workflow: Workflow, run: AgentContext, tools: readonly
 
 function metricsSection({ model }: Semantics, sqlAllowed: boolean): string {
   const when = sqlAllowed
-    ? "Prefer run_query to SQL: these definitions are the team's own, and the server gets their joins right. Write SQL only for what no spec can express."
+    ? "These definitions are the team's own, so write SQL only for what run_query cannot express."
     : "run_query is the only way to read this source. Where no one spec answers the question, combine several.";
   return ["# Defined metrics", when, SPEC_GUIDE, fence("fields", describeModel(model))].join("\n");
 }

@@ -42,12 +42,12 @@ it.each([...suggested, `Revenue ${year - 1} vs ${year - 2}`])("answers %j in ful
   expect(run.text).not.toMatch(/was cut|same name|comparable/);
 });
 
-it("keeps the fixed prompt and tools within 7,000 tokens", async () => {
+it("keeps the fixed prompt and tools within 6,400 tokens", async () => {
   await footnote.ask("Is the shop in good shape?", [
     [{ name: "decline", input: { reason: "not_in_data", message: "I cannot tell." } }],
   ]);
   const [{ system, tools }] = footnote.model.requests;
-  expect(tokensOf([system, tools])).toBeLessThanOrEqual(7000);
+  expect(tokensOf([system, tools])).toBeLessThanOrEqual(6400);
 });
 
 it("says that a model's limit cut the result", async () => {

@@ -13,7 +13,7 @@ export interface DefogCase {
 }
 
 /** The same seed draws the same questions, and a larger draw holds a smaller one. They come grouped by database. */
-export function drawDefog(data: string, count: number, seed: string): DefogCase[] {
+export function drawDefog(data: string, count: number, seed: string, skip = 0): DefogCase[] {
   const lot = ({ id }: DefogCase) => createHash("sha256").update(`${seed} ${id}`).digest("hex");
   return readFileSync(join(data, "defog/questions.jsonl"), "utf8")
     .trim()
@@ -21,7 +21,7 @@ export function drawDefog(data: string, count: number, seed: string): DefogCase[
     .map((line) => JSON.parse(line) as DefogCase & { db: string })
     .map(({ id, db, question, instructions, sql }) => ({ id, source: db, question, instructions, sql }))
     .sort((a, b) => lot(a).localeCompare(lot(b)))
-    .slice(0, count)
+    .slice(skip, skip + count)
     .sort((a, b) => a.source.localeCompare(b.source));
 }
 

@@ -59,7 +59,7 @@ export const composeReport = defineTool({
   shownAs: offered,
   example: {
     facts: [
-      { kind: "rank" as const, result: "r1", column: "revenue", end: "highest" as const, where: { month: "2025-10" } },
+      { kind: "rank" as const, result: "r1", column: "revenue", end: "highest" as const },
       {
         kind: "change" as const,
         result: "r1",

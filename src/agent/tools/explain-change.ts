@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import { fence } from "../../core/fence.ts";
 import { accept, refuse } from "../../core/refusal.ts";
@@ -27,6 +28,9 @@ export const explainChangeTool = defineTool({
     "For why a measure rose, fell or changed. Compares a period with an earlier one across every dimension, and stores " +
     "the members that stand out beyond chance under the next name. It finds where a change happened, never its cause.",
   input: changeInputSchema,
+  shownAs: changeInputSchema.extend({
+    filters: z.array(z.record(z.string(), z.unknown())).optional().describe("As in a spec"),
+  }),
   needs: "semantics",
   example: { measure: "Revenue", period: "last_month" },
   reads: true,

@@ -59,9 +59,7 @@ export function toolsFor(
     if (workflow.openTo !== "everyone" || !(tool.reads || LOOKING.has(tool))) return waysOn(run)[needs] ? tool : [];
     return [waysOn(run), ...elsewhere].some((ways) => ways[needs]) ? onAnySource(tool, { others }) : [];
   });
-  return [...own, ...(skills.length > 0 ? [loadSkill(skills)] : [])].map((tool) =>
-    tool === composeReport ? { ...tool, description: `${tool.description} ${workflow.verdict.rule}` } : tool,
-  );
+  return [...own, ...(skills.length > 0 ? [loadSkill(skills)] : [])];
 }
 
 /** Those of the workflow or stage that a run is in. */

@@ -12,8 +12,8 @@ const REPLY_BYTES = 7_500;
 export const inspectSchema = defineTool({
   name: "inspect_schema",
   description:
-    "Looks up tables: give search to find them by words in their names, columns and comments, or table for all the " +
-    "detail of one. It reads no rows, and is needed only for what the catalogue in the prompt leaves out.",
+    "Gives what the catalogue in the prompt leaves out: search finds tables by their words, and table gives all the " +
+    "detail of one. It reads no rows.",
   input: z.strictObject({ search: z.string().max(300).optional(), table: z.string().max(300).optional() }),
   needs: "sql",
   example: { search: "refund reason" },

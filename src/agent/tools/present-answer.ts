@@ -20,22 +20,17 @@ import { defineTool, done, refused, refusedOverData, type ToolOutcome } from "./
 const YEAR = /^(?:19|20)\d\d$/;
 const MOST_SHOWN = 3;
 const MEND = "Nothing was presented. Mend this and call present_answer again.";
-const WIDER = "Only where the reader wants more rows than the result shows (an export, or all of a top N): ";
+const WIDER = "Only for an export, or all of a top N: ";
 
 const shown = z.strictObject({ result: z.string().max(40), chart: chartSpecSchema.optional() });
 const withSql = shown.extend({
   fullSql: z
     .string()
     .optional()
-    .describe(
-      `${WIDER}the statement for all of them, at best this result's own without its LIMIT. They can then run it in full.`,
-    ),
+    .describe(`${WIDER}the statement for every row, at best the result's own without its LIMIT.`),
 });
 const withSpec = shown.extend({
-  fullSpec: z
-    .record(z.string(), z.unknown())
-    .optional()
-    .describe(`${WIDER}the spec for all of them. They can then run it in full.`),
+  fullSpec: z.record(z.string(), z.unknown()).optional().describe(`${WIDER}the spec for every row.`),
 });
 
 const COMMON = {

@@ -10,9 +10,7 @@ import { defineTool, refusedOverData } from "./tool.ts";
 
 export const runQuery = defineTool({
   name: "run_query",
-  description:
-    "Runs a query spec over the defined metrics, and stores its result under the next name (r1, r2, …). The server " +
-    "picks the tables and joins, so totals are never inflated.",
+  description: "Runs a query spec over the defined metrics, and stores its result under the next name.",
   input: z.strictObject({ spec: z.unknown(), stage: z.boolean().optional() }),
   shownAs: z.strictObject({ spec: querySpecSchema, stage: z.boolean().optional() }),
   needs: "semantics",

@@ -18,7 +18,7 @@ const LOOK_UP_MS = 2_000;
 export const runReadQuery = defineTool({
   name: "run_read_query",
   description:
-    "Runs one read-only statement and stores its result under the next name (r1, r2, …). A result of more than " +
+    "Runs one SELECT statement and stores its result under the next name. A result of more than " +
     `${AGENT_READ_LIMITS.rows.toLocaleString("en-US")} rows is refused rather than cut, so aggregate in SQL. ` +
     "Joining a table to its many side repeats its rows: aggregate before you join, or count distinct keys.",
   input: sqlInput.extend({ columns: columnLabels, stage: z.boolean().optional() }),

@@ -7,8 +7,8 @@ import { defineTool, done } from "./tool.ts";
 export const searchFieldsTool = defineTool({
   name: "search_fields",
   description:
-    "Finds measures and dimensions of the defined metrics by words in their names, synonyms and descriptions. It is " +
-    "needed only for fields that the prompt leaves out. To see more values of a dimension, project it with run_query.",
+    "Finds, by their words, defined measures and dimensions that the prompt leaves out. For a dimension's values, " +
+    "project it with run_query.",
   input: z.strictObject({ query: z.string().min(1).max(300), kind: z.enum(["dimension", "measure"]).optional() }),
   needs: "semantics",
   example: { query: "refund reason", kind: "dimension" },

@@ -19,7 +19,7 @@ const ONE_WAY =
 export const SWITCH_WORKFLOW_FORMS = [
   defineTool({
     name: "switch_workflow",
-    description: `Only for a question about the database itself, or one too broad for a few queries: ${ONE_WAY} ${purposesOf(TARGETS)}`,
+    description: `For a question about the database itself, a wish for SQL that is not run, or a question too broad for a few queries: ${ONE_WAY} ${purposesOf(TARGETS)}`,
     input: z.strictObject({ workflow: z.enum(TARGETS) }),
     needs: "sql",
     example: { workflow: "investigation" as const },

@@ -68,6 +68,8 @@ const jsonSchemaOf = memoise((schema: z.ZodType) =>
       if (rules.minLength === 1) delete rules.minLength;
       if (rules.minItems === 1) delete rules.minItems;
       if ((rules.maxLength ?? 0) >= 200) delete rules.maxLength;
+      if ((rules.maxItems ?? 0) >= 10) delete rules.maxItems;
+      if ((rules.maximum ?? 0) >= 1_000) delete rules.maximum;
       if (rules.additionalProperties === false) delete rules.additionalProperties;
     },
   }),

@@ -14,8 +14,8 @@ const VERDICT: Verdict = {
 };
 
 const RULES = `# How to answer
-1. Read the data. The catalogue is below, so most questions need one query and no exploring. Let the database do the work: filter, aggregate and sort, so that the result is the very table that a reader wants, with readable column names.
-2. Call present_answer and compose_report together. With run_query, send all three in your first turn: facts need no sight of the rows, and you get the turn back if they hold a surprise.
+1. Read the data. The catalogue is below, so most questions need one query and no exploring. Let the database do the work: filter, aggregate and sort, so that the result is the very table that a reader wants.
+2. Call present_answer and compose_report together. After a query spec, send them in the same turn as the read: facts need no sight of the rows, and you get the turn back if they hold a surprise.
 
 ${VERDICT.rule}
 
@@ -23,9 +23,8 @@ ${RESULT_RULES}
 - The first fact answers the question. Add up to three more only if they matter (a trend, an outlier), and none that repeats another.
 - The reader is shown how the query filters and adds up. In assumptions, give only the choices that you made for them, briefly and without SQL.
 - Chart a comparison as bar, a trend as line, parts over time as stacked-bar, cohorts as heatmap, and two measures as scatter. Give one number or records no chart.
-- Asked for an export or for every row, present the first rows or a summary, and give the wider query to present_answer beside it.
+- Asked for an export or for every row, present the first rows or a summary, with the wider query.
 - If a query finds nothing and no note doubts its filter values, that is the answer: use the fact none.
-- A question about the database itself (its structure, a slow statement, data quality, its health), or a wish for SQL that is not run, is for switch_workflow, if it offers a workflow for that. So is one that asks to look into several things, each in its own way.
 - If the data serves only part of the question, answer that part and name the rest in notAnswered. If it serves none, decline with not_in_data and say what the data does have. Never pass off a stand-in as the thing that was asked for.
 - If the question has readings that give different answers and none is the evident one, decline with ambiguous and offer them as options. Where one is evident, take it and state it in assumptions.
 - Bring in no name (of a product, person, place, metric or table) that the question, the catalogue or a result did not give you. Claim no cause that the data does not show.`;

@@ -14,7 +14,7 @@ const FISCAL_UNITS = ["fiscal_quarter", "fiscal_year"] as const;
 const name = z.string().min(1).max(200);
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const direction = z.enum(["asc", "desc"]);
-const partition = z.array(name).max(12).describe("Projected dimensions (name or alias) within which to compute it");
+const partition = z.array(name).max(12).describe("Projected dimensions to compute it within");
 
 const decorator = z.discriminatedUnion(
   "type",
@@ -112,7 +112,7 @@ const segment = z.strictObject({
 
 /** What a model or a person may ask for. It checks the shape; `planQuery` checks the meaning. */
 export const querySpecSchema = z.strictObject({
-  projections: z.array(projection).max(30).optional().describe("Dimensions to group by, and measures"),
+  projections: z.array(projection).max(30).optional(),
   calculations: z.array(calculation).max(10).optional(),
   filters: filters.optional().describe("All must hold"),
   segments: z.array(segment).max(5).optional().describe("Populations to keep or leave out"),

@@ -64,10 +64,9 @@ describe.each(WORKFLOW_NAMES)("%s", (name) => {
     expect(workflow.tools).toEqual(expect.arrayContaining(toolsIn(told.join(" "))));
   });
 
-  it("states its versioned verdict in its rules and in compose_report", () => {
+  it("states its versioned verdict in its rules", () => {
     expect(verdict.id).toMatch(new RegExp(`^${name}/\\d+$`));
     expect(rules).toContain(verdict.rule);
-    expect(tools.find((tool) => tool.name === "compose_report").description).toContain(verdict.rule);
     expect(rules.includes('"schema"')).toBe(workflow.citesSchema);
   });
 
