@@ -14,7 +14,7 @@ export interface Login {
 
 const SERVICE = "Microsoft's login service";
 const RENEW_EARLY_MS = 300_000;
-const GRANT = z.object({ askertoken: z.string().regex(/^[!-~]+$/), expires_in: z.coerce.number() });
+const GRANT = z.object({ access_token: z.string().regex(/^[!-~]+$/), expires_in: z.coerce.number() });
 
 const NO_SUCH_TENANT = "There is no such tenant. Set TEAMS_TENANT_ID to the app's Directory (tenant) ID.";
 /** By Entra's AADSTS number. */
@@ -34,7 +34,7 @@ export function createLogin(settings: TeamsSettings): Login {
     renewAt = Infinity;
     const granted = await requestToken(settings);
     renewAt = granted.ok ? Date.now() + granted.value.expires_in * 1_000 - RENEW_EARLY_MS : 0;
-    return granted.ok ? accept(granted.value.askertoken) : granted;
+    return granted.ok ? accept(granted.value.access_token) : granted;
   }
 
   return {

@@ -2,7 +2,7 @@
 import { vocabulary } from "./words.ts";
 
 export const SECRET = vocabulary(`
-  password passwd pwd pass_hash password_hash pass_phrase secret api_key private_key askerkey license_key salt hash
+  password passwd pwd pass_hash password_hash pass_phrase secret api_key private_key access_key license_key salt hash
   digest credential otp totp mfa encrypted cvv cvc pin signature cookie session_key recovery_code reset_code
   verification_code security_answer`);
 

@@ -39,7 +39,7 @@ export function createLogin() {
       if (form.get("scope") !== `${ISSUER}/.default`) return entraError(400, "invalid_scope", 70_011);
       const token = `bot-token-${randomUUID()}`;
       granted.add(token);
-      return { status: 200, body: { token_type: "Bearer", expires_in: settings.lifetimeSeconds, askertoken: token } };
+      return { status: 200, body: { token_type: "Bearer", expires_in: settings.lifetimeSeconds, access_token: token } };
     },
 
     token(serviceurl: string, { claims, header, wrongKey }: TokenOptions = {}) {
