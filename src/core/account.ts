@@ -1,3 +1,5 @@
+import { distinctBy } from "./group-by.ts";
+
 /** A line that an answer shows without being asked: which rows count or, with `column`, how that one was computed. */
 export interface GistLine {
   readonly text: string;
@@ -18,6 +20,6 @@ export function accountOf(lines: readonly (string | GistLine)[], finish = (text:
   const gist = all.filter((line) => typeof line !== "string");
   return {
     reading: [...new Set(all.map((line) => (typeof line === "string" ? line : line.text)))],
-    gist: [...new Map(gist.map((line) => [line.text, line])).values()],
+    gist: distinctBy(gist, ({ text }) => text),
   };
 }

@@ -7,3 +7,9 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return groups;
 }
+
+/** The first item with each key, in their order. */
+export function distinctBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
+  const seen = new Set<unknown>();
+  return [...items].filter((item) => seen.size < seen.add(keyOf(item)).size);
+}

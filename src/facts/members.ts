@@ -1,5 +1,6 @@
 import type { Decimal } from "decimal.js";
 import { exactOf, formatCell } from "../core/format-value.ts";
+import { distinctBy } from "../core/group-by.ts";
 import type { Amount } from "./arithmetic.ts";
 import { capitalised } from "./names.ts";
 import { cellOf, type Column, formatOf, inTimeOrder, isBlank, keyOf, type Row, spanOf, type Table } from "./table.ts";
@@ -69,7 +70,7 @@ export function placeOf(w: Writer, rows: readonly Row[], columns: readonly Colum
   const time = columns.find((column) => column.period && rows.every((row) => row.starts[column.index]));
   const labels = columns.filter((column) => column !== time);
   const others = labels.length > 1 ? labels.filter(({ index }) => index !== measure?.currency) : labels;
-  const members = [...new Map(rows.map((row) => [keyOf(row, others), row])).values()];
+  const members = distinctBy(rows, (row) => keyOf(row, others));
   const names = members.map((row) => memberOf(w, row, others));
   const whose = others.length > 0 ? [w.say.for(w.list(names, MOST_NAMED))] : [];
   return time ? [...whose, takenAt(w, rows, measure) ?? whenOf(w, rows, time)] : whose;
@@ -82,7 +83,7 @@ export function takenAt(w: Writer, rows: readonly Row[], measure: Column | undef
 
 /** Many periods are named by their span, unless it `skips` some that the result has. */
 export function whenOf(w: Writer, rows: readonly Row[], time: Column, skips = false): string {
-  const periods = [...new Map(inTimeOrder(rows, time).map((row) => [cellOf(row, time), row])).values()];
+  const periods = distinctBy(inTimeOrder(rows, time), (row) => cellOf(row, time));
   const spans = periods.flatMap((row) => spanOf(row, time) ?? []);
   const format = time.period ?? { style: "period", grain: "day" };
   const hasGaps = spans.some(({ from }, at) => at > 0 && !spans[at - 1]?.to.equals(from));

@@ -1,6 +1,7 @@
 import type { DateTime } from "luxon";
 import { labelFor } from "../../charts/labels.ts";
 import { exactOf, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
+import { distinctBy } from "../core/group-by.ts";
 import { memoise } from "../core/memoise.ts";
 import type { Evidence } from "./shape.ts";
 import { cellOf, type Column, type Row, tableOf } from "./table.ts";
@@ -57,7 +58,7 @@ function allSpellings(evidence: Evidence, language: string): string[] {
   const bounds = [shape.period?.from, shape.period?.to].flatMap((bound) => (bound ? wallClock(bound) : []));
   const days = [...bounds, ...(shape.period?.to ? [wallClock(shape.period.to).minus({ second: 1 })] : [])];
   const balances = new Set(rows.flatMap(({ dates }) => dates.flatMap((date) => date ?? [])));
-  const distinct = (column: Column) => [...new Map(rows.map((row) => [cellOf(row, column), row])).values()];
+  const distinct = (column: Column) => distinctBy(rows, (row) => cellOf(row, column));
   return [
     ...[...days, ...[...balances].map(wallClock)].flatMap((day) => dateSpellings(day, language)),
     ...(shape.period?.name?.split(" ") ?? []),

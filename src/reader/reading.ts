@@ -1,4 +1,5 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
+import { distinctBy } from "../core/group-by.ts";
 import type { Grain } from "../core/result-set.ts";
 import { addsUpAcrossGroups, formulaOf, isAdditive, isZeroWhenEmpty } from "../semantic/model/formula.ts";
 import type { Weekday } from "../semantic/spec/periods.ts";
@@ -119,7 +120,7 @@ export function readingOf(
   const terms = [...fields.flatMap(({ name, synonyms }) => [name, ...synonyms]), ...values, ...words];
   return {
     spec,
-    terms: terms.filter((term, at) => terms.findIndex((other) => other.toLowerCase() === term.toLowerCase()) === at),
+    terms: distinctBy(terms, (term) => term.toLowerCase()),
     question: phraseRequest({ ...settled, date: request.date ? date : null }),
     follows,
     ...(isYearless && { isYearless }),

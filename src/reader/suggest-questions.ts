@@ -1,3 +1,4 @@
+import { distinctBy } from "../core/group-by.ts";
 import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
 import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
@@ -126,9 +127,7 @@ function interestOf(measure: Measure, { model }: Setting): number {
 function spread(measures: readonly Measure[], favoured: (field: Field) => number, { model }: Setting): Measure[] {
   const isJoined = ({ table }: Measure) => stepsFrom(model, table).some(({ toMany }) => !toMany);
   if (measures.some(favoured)) return measures.filter(favoured);
-  const firsts = measures.filter(
-    (measure, at) => measures.findIndex(({ table }) => table === measure.table) === at && isJoined(measure),
-  );
+  const firsts = distinctBy(measures, ({ table }) => table).filter(isJoined);
   return [...new Set([...firsts.slice(0, MOST_MEASURES / 2), ...measures])].slice(0, MOST_MEASURES);
 }
 

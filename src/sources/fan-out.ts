@@ -1,3 +1,4 @@
+import { distinctBy } from "../core/group-by.ts";
 import { shorten } from "../core/text.ts";
 import { ENGINES } from "../engines/engines.ts";
 import { foldCase } from "../engines/token.ts";
@@ -30,7 +31,7 @@ export async function fanOutsIn(catalogue: Catalogue, sql: string): Promise<FanO
   const doubted =
     found.length === 0 && lacks?.includes("enforced keys") ? await findIn(withKeysInDoubt(catalogue)) : [];
   const fanOuts = [...found.map(describe), ...doubted.map((finding) => describeDoubt(finding, engine))];
-  return [...new Map(fanOuts.map((fanOut) => [fanOut.warning, fanOut])).values()].slice(0, MOST_WARNINGS);
+  return distinctBy(fanOuts, ({ warning }) => warning).slice(0, MOST_WARNINGS);
 }
 
 /** Each key gains a column that no statement can name, so that its own columns may repeat. */

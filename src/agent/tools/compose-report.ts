@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { languageTag } from "../../config/fields.ts";
+import { distinctBy } from "../../core/group-by.ts";
 import { accept, type Outcome, type Refusal } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
 import { factSchema, offeredFactSchema } from "../../facts/fact.ts";
@@ -138,7 +139,7 @@ async function checkDraft(
 
   const stated = await stateFacts(draft.facts ?? [], new Writer(language), run);
   const facts = stated.flatMap((each, index) => passed(each, `Fact ${index + 1}`).flat());
-  const claims: Claim[] = facts.filter(({ text }, at) => facts.findIndex((other) => other.text === text) === at);
+  const claims: Claim[] = distinctBy(facts, ({ text }) => text);
   for (const [index, claim] of (draft.claims ?? []).entries()) {
     const evidence = [...new Set(claim.evidence.map((name) => inFull(name, run)))];
     const texts = passed(await checkCited(claim.text, evidence, run), `Claim ${index + 1}`);

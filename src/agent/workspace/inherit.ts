@@ -1,5 +1,6 @@
 // What a combined result takes on from its inputs. Its own statement says nothing of how they were read.
 import { type Account, accountOf, inGist } from "../../core/account.ts";
+import { distinctBy } from "../../core/group-by.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
 import { nameKey } from "../../facts/names.ts";
@@ -16,9 +17,7 @@ export interface Used {
   readonly shape: Shape;
 }
 
-const distinct = <Value>(values: readonly Value[]) => [
-  ...new Map(values.map((each) => [JSON.stringify(each), each])).values(),
-];
+const distinct = <Value>(values: readonly Value[]) => distinctBy(values, (each) => JSON.stringify(each));
 
 /** Every read and file behind these, each once and after its own inputs. */
 export function lineageOf(inputs: readonly Input[]): Read[] {
@@ -26,7 +25,7 @@ export function lineageOf(inputs: readonly Input[]): Read[] {
     const labels = read.kind === "sql" && "columns" in rows ? labelsOf(rows) : [];
     return [...earlier, { ...read, ...(labels?.length && { labels }) }];
   });
-  return [...new Map(all.map((read) => [read.name, read])).values()];
+  return distinctBy(all, ({ name }) => name);
 }
 
 export function remarksOf(inputs: readonly Input[]) {

@@ -2,6 +2,7 @@ import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { definitionOf } from "../../agent/tools/tool.ts";
 import { STANDARD_PROFILE } from "../../config/profile-schema.ts";
 import type { ModelSettings, Settings } from "../../config/settings.ts";
+import { distinctBy } from "../../core/group-by.ts";
 import type { ModelRequest } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
 import { type ModelChoice, modelsOf, profileNames, resolveProfile } from "../../models/profiles.ts";
@@ -11,7 +12,7 @@ import { type Finding, findingsOn, orFailure } from "./finding.ts";
 const GREETING: Omit<ModelRequest, "maxOutputTokens"> = {
   system: "This is a test of the connection.",
   tools: [
-    ...distinct(AGENT_TOOLS, ({ name }) => name).map(definitionOf),
+    ...distinctBy(AGENT_TOOLS, ({ name }) => name).map(definitionOf),
     {
       name: "confirm",
       description: "Confirms that the message arrived.",
@@ -43,10 +44,10 @@ export async function checkLanguageModel(settings: Settings): Promise<Finding[]>
     const subject = name === STANDARD_PROFILE ? "model" : `profile ${name}`;
     return orFailure(subject, async () => {
       const models = modelsOf(await resolveProfile(name, settings));
-      const answers = await Promise.all(distinct(models, keyOf).map(callOnce));
-      const prices = distinct(models, ({ id }) => id).map((choice) => checkPrice(choice, subject));
+      const answers = await Promise.all(distinctBy(models, keyOf).map(callOnce));
+      const prices = distinctBy(models, ({ id }) => id).map((choice) => checkPrice(choice, subject));
       return [
-        ...distinct(answers.flat(), ({ message }) => message).map((found) => ({ ...found, name: subject })),
+        ...distinctBy(answers.flat(), ({ message }) => message).map((found) => ({ ...found, name: subject })),
         ...prices,
       ];
     });
@@ -56,10 +57,6 @@ export async function checkLanguageModel(settings: Settings): Promise<Finding[]>
 
 function keyOf({ id, effort }: ModelChoice): string {
   return `${id} ${effort}`;
-}
-
-function distinct<Item>(items: readonly Item[], key: (item: Item) => string): Item[] {
-  return [...new Map(items.map((item) => [key(item), item])).values()];
 }
 
 async function call({ id, effort, maxOutputTokens }: ModelChoice, settings: ModelSettings): Promise<Finding> {

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../core/group-by.ts";
 import { added, comparable, hasBothSigns, rowsFor, sumOf, whyNoSum } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, narrow, type Picked, varying } from "../select.ts";
@@ -79,7 +80,7 @@ export const share: Kind = ({ fact, table, w }) => {
   const named = isOne
     ? table.naming.filter((each) => part.by.includes(each) || varying(whole).includes(each))
     : part.by;
-  const members = [...new Map(part.rows.map((row) => [keyOf(row, named), row])).values()];
+  const members = distinctBy(part.rows, (row) => keyOf(row, named));
   const member = w.list(
     members.map((row, at) => (at === 0 ? opening : memberOf)(w, row, named)),
     MOST_NAMED,

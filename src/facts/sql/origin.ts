@@ -1,5 +1,6 @@
 import type { Decimal } from "decimal.js";
 import { Exact, exactOf } from "../../core/format-value.ts";
+import { distinctBy } from "../../core/group-by.ts";
 
 /** Something that was done to a value on its way into a result. */
 export type Trait =
@@ -66,7 +67,7 @@ export function withTraits(origin: Origin, ...traits: readonly Trait[]): Origin 
 /** A value that is any one of these. */
 export function anyOf(origins: readonly Origin[]): Origin {
   const all = origins.flatMap((origin) => origin.literals);
-  const literals = [...new Map(all.map((each) => [`${each.value.toString()} ${each.isFlag}`, each])).values()];
+  const literals = distinctBy(all, ({ value, isFlag }) => `${value.toString()} ${isFlag}`);
   const texts = [...new Set(origins.flatMap((origin) => origin.texts))];
   return {
     read: origins.some((origin) => origin.read),

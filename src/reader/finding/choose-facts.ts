@@ -1,3 +1,4 @@
+import { distinctBy } from "../../core/group-by.ts";
 import { hasBothSigns } from "../../facts/arithmetic.ts";
 import type { Selector } from "../../facts/fact.ts";
 import { withOpenEnd } from "../../facts/kinds/series.ts";
@@ -90,7 +91,7 @@ function breakdown(sheet: Sheet, { column, earlier, share }: ReadFigure, where?:
 export function periodsOf({ table }: Sheet): Row[] {
   const { axis, rows } = table;
   if (!axis) return [];
-  const periods = [...new Map(inTimeOrder(rows, axis).map((row) => [cellOf(row, axis), row])).values()];
+  const periods = distinctBy(inTimeOrder(rows, axis), (row) => cellOf(row, axis));
   const points = periods.map((row) => ({ row, value: new Exact(0) }));
   return withOpenEnd(table, axis, points).map(({ row }) => row);
 }
@@ -105,7 +106,7 @@ function trend(sheet: Sheet, { column }: ReadFigure, where?: Selector): ResultFa
   const amounts = columnOf(sheet, column);
   const rows = sheet.table.axis ? inTimeOrder(sheet.table.rows, sheet.table.axis) : [];
   if (period?.kind === "each" && rows.length > 1) {
-    const [from, to] = [...new Map(rows.map((row) => [JSON.stringify(during(sheet, row)), row])).values()].slice(-2);
+    const [from, to] = distinctBy(rows, (row) => JSON.stringify(during(sheet, row))).slice(-2);
     const change = { kind: "change", column, where, from: during(sheet, from), to: during(sheet, to) } as const;
     return rows.length > 2 ? [change, { kind: "rank", column, where }] : [change];
   }

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../core/group-by.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { isPlural, phraseKey } from "../text/inflect.ts";
 import { keysOf, tidy, type Word, wordsOf } from "../text/words.ts";
@@ -73,7 +74,7 @@ export function isName({ senses }: Term): boolean {
 
 /** Of values that differ only in accents, punctuation or number, the one that was typed. Case never matters. */
 function closest(values: readonly string[], typed: string): string[] {
-  const distinct = [...new Map(values.map((value) => [value.toLowerCase(), value])).values()];
+  const distinct = distinctBy(values, (value) => value.toLowerCase());
   const exact = distinct.filter((value) => tidy(value).toLowerCase() === typed.toLowerCase());
   return exact.length > 0 ? exact : distinct;
 }
@@ -85,7 +86,7 @@ function bestFits(senses: readonly Sense[], keys: readonly string[]): Sense[] {
     const exact = spelt(ofKind, keys);
     const fit = FITS.find((each) => ofKind.some((sense) => sense.fit === each));
     const fitting = (exact.length > 0 ? exact : ofKind).filter((sense) => sense.fit === fit);
-    return [...new Map(fitting.map((sense) => [fieldOf(sense), sense])).values()];
+    return distinctBy(fitting, fieldOf);
   });
   return [...best, ...senses.filter((sense) => !("fit" in sense))];
 }

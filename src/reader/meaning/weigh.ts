@@ -73,6 +73,7 @@ export function weigh(
   const meanings = outcomes.filter((outcome): outcome is Meaning => !isObjection(outcome));
   const keyOf = ({ spec, settled }: Meaning) => JSON.stringify([spec, settled.part?.values]);
   return {
+    // Of two alike the last is kept, so that a question that stands alone is not said to follow.
     meanings: [...new Map(meanings.map((meaning) => [keyOf(meaning), meaning])).values()],
     objections: outcomes.filter(isObjection),
   };

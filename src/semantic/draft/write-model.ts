@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { distinctBy } from "../../core/group-by.ts";
 import { countOf, listOf, shorten } from "../../core/text.ts";
 import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { requoted } from "../../sources/tokenize.ts";
@@ -120,7 +121,7 @@ function entryLines(entry: Entry, keys: ReadonlyMap<Entry, string>, drafted: Dra
   const others = targets.filter(
     (columns) => keyColumns.length === 0 || !keyColumns.every((column) => columns.includes(column)),
   );
-  const unique = [...new Map(others.map((columns) => [references(columns).join(), references(columns)])).values()];
+  const unique = distinctBy(others.map(references), String);
   const setting = (name: string, value: unknown) => (value ? [`    ${name}: ${inline(value)}`] : []);
   const section = (name: DraftField["section"]) => {
     const fields = drafted.fields.filter((field) => field.entry === entry && field.section === name);

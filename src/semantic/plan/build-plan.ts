@@ -1,4 +1,5 @@
 import { moneyIn } from "../../core/column-traits.ts";
+import { distinctBy } from "../../core/group-by.ts";
 import { listOf } from "../../core/text.ts";
 import { currenciesOf, isMadeOfTotals, leavesOf } from "../model/formula.ts";
 import type { QuerySpec } from "../spec/query-spec.ts";
@@ -58,7 +59,7 @@ function withinCurrencies(planning: Planning, order: readonly Ordering[], { grou
   if (!currency) return { order, limitWithin: null };
   const all = order.toSpliced(place, 0, { column: currency, direction: "asc" });
   return {
-    order: all.filter(({ column }, at) => all.findIndex((other) => other.column === column) === at),
+    order: distinctBy(all, ({ column }) => column),
     limitWithin: place === 0 ? currency : null,
   };
 }
@@ -87,7 +88,7 @@ function orderOf(columns: readonly Column[], directions: readonly (Ordering["dir
   const largest = visible.filter((column) => isFigure(column) && !column.decorator).slice(0, 1);
   const usual = dates.length > 0 ? dates : largest.map((column): Ordering => ({ column, direction: "desc" }));
   const order = [...(asked.length > 0 ? asked : usual), ...dates, ...groups.map(ascending)];
-  return order.filter(({ column }, at) => order.findIndex((other) => other.column === column) === at);
+  return distinctBy(order, ({ column }) => column);
 }
 
 function derivationOf(planning: Planning, figure: Figure, main: Aggregation): Derivation | null {
