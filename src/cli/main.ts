@@ -67,9 +67,10 @@ program
   .option("--profile <name>", "the model profile to use, which the thread then keeps")
   .option("--out <dir>", "where to save chart.png (default: a temporary folder)")
   .option("--json", "print one JSON object")
-  .action(async (words: string[], options: OptionsOf<typeof import("./ask.ts").ask>) =>
-    exitWith((await import("./ask.ts")).ask(words.join(" "), options)),
-  );
+  .action(async (words: string[], options: OptionsOf<typeof import("./ask.ts").ask>) => {
+    if (options.db !== undefined) (await import("./read-ahead.ts")).readAhead(options.db).catch(() => {});
+    await exitWith((await import("./ask.ts")).ask(words.join(" "), options));
+  });
 
 program
   .command("init")

@@ -1,4 +1,5 @@
 import { groupBy } from "../core/group-by.ts";
+import type { ValueFormat } from "../core/result-set.ts";
 import type { Dialect } from "./dialects.ts";
 
 export interface CatalogueColumn {
@@ -9,6 +10,8 @@ export interface CatalogueColumn {
   readonly type: string;
   /** The labels of an enumerated type, in order. */
   readonly labels?: readonly string[];
+  /** Where a file shows its values as money or as percentages. */
+  readonly format?: Extract<ValueFormat, { style: "currency" | "percent" }>;
   readonly nullable: boolean;
   readonly comment: string | null;
 }
@@ -50,6 +53,8 @@ export interface CatalogueTable {
   readonly foreignKeys: readonly ForeignKey[];
   /** The usable ones, those of keys included. Absent where there is none. */
   readonly indexes?: readonly TableIndex[];
+  /** It was read from a file, so people know its columns by their headings. */
+  readonly isFile?: true;
   /** What a reader of its figures is told, such as what was assumed of the file that it came from. */
   readonly notes?: readonly string[];
   /** Present where the database's own policies keep rows from the role. The remedy is a statement that lets it read all. */

@@ -1,9 +1,11 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { groupBy } from "../core/group-by.ts";
 import { countOf, listOf } from "../core/text.ts";
+import type { CatalogueColumn } from "../engines/catalogue.ts";
 import { enquote } from "../engines/token.ts";
 import { type Kind, kindOf } from "./cells.ts";
 import type { Topic } from "./conventions.ts";
+import { currencyInHeading, currencyOf } from "./currencies.ts";
 import { dateReadings, hasOpenOrder, parseDate } from "./dates.ts";
 import { quoted } from "./file-fault.ts";
 import { numberReadings, parseNumber, type Reading } from "./numbers.ts";
@@ -18,6 +20,7 @@ export interface ColumnType {
   readonly kind: Exclude<Kind, "missing">;
   /** Two where both conventions fit. None for text. */
   readonly readings: readonly Reading[];
+  readonly format?: CatalogueColumn["format"];
   /** A value whose meaning hangs on a convention. */
   readonly telling?: { readonly topic: Topic; readonly text: string };
   readonly assumptions: readonly string[];
@@ -123,9 +126,11 @@ function numbersIn(texts: readonly string[], column: StagedColumn): ColumnType {
   const heading = quoted(column.heading);
   const areDayNumbers =
     /date|datum|fecha|\bat$/i.test(column.heading) && texts.every((text) => /^[34]\d{4}(?:\.|$)/.test(text));
+  const currency = units[0] ? currencyOf(units[0]) : currencyInHeading(column.heading);
   return {
     kind: "number",
     readings,
+    format: currency ? { style: "currency", currency } : units[0] === "%" ? { style: "percent" } : undefined,
     telling: telling && { topic: "decimals", text: telling.digits },
     assumptions: [
       ...units.map((unit) => (unit === "%" ? `${heading} is a fraction: 25% is 0.25.` : `${heading} is in ${unit}.`)),

@@ -32,16 +32,18 @@ export async function stageDelimited(
 ): Promise<Staged> {
   const [hint = "", hinted = given] = /^"?sep=([\t;|,])"?\n/i.exec(whole) ?? [];
   const text = whole.slice(hint.length);
-  const { separator, rows, ends } = bestHead(text.slice(0, HEAD_LENGTH), hinted ? [hinted] : SEPARATORS);
+  const head = text.slice(0, HEAD_LENGTH);
+  const { separator, rows, ends } = bestHead(head, hinted ? [hinted] : SEPARATORS);
   const { names, start, assumptions } = findHeadings(rows);
   const width = Math.max(...rows.slice(Math.max(0, start - 1)).map(({ length }) => length));
   if (width > MOST_COLUMNS) throw new FileFault(TOO_WIDE);
 
-  await writeFile(path, [Buffer.from(text).subarray(ends[start - 1] ?? 0), `\n${END}\n`]);
+  const body = text.slice(Buffer.from(head).toString("utf8", 0, ends[start - 1] ?? 0).length);
+  await writeFile(path, [body, `\n${END}\n`]);
   // One more than there should be, which catches a row that has too many.
   const ids = Array.from({ length: width + 1 }, (_, at) => `c${at}`);
   const lastHeaded = `c${Math.max(0, names.findLastIndex(Boolean))}`;
-  await load(connection, { path, separator, ids, lastHeaded, text }).catch((error: unknown) => {
+  await load(connection, { path, separator, ids, lastHeaded, text: body }).catch((error: unknown) => {
     throw faultOf(error);
   });
   const count = await countIn(connection, STAGING);
@@ -60,7 +62,7 @@ export async function stageDelimited(
     assumptions,
     // Where the decimal mark is a comma, spreadsheets separate with semicolons.
     usual: separator === "," && !given ? { decimals: "point" } : {},
-    laidOut: { mentionsTotals: MENTIONS_TOTALS.test(text) },
+    laidOut: { mentionsTotals: MENTIONS_TOTALS.test(body) },
   };
 }
 
@@ -114,7 +116,11 @@ async function load(
   }: Record<"path" | "separator" | "lastHeaded" | "text", string> & { ids: readonly string[] },
 ): Promise<void> {
   // Either trimming every cell or a LIMIT would double the time.
-  const cells = ids.map((id) => `nullif(if(${id} LIKE ' %' OR ${id} LIKE '% ', trim(${id}), ${id}), '') AS ${id}`);
+  const isPadded = new RegExp(`^ | $|[${separator}"\\n] | [${separator}"\\n]`).test(text);
+  const cells = ids.map((id) => {
+    const trimmed = isPadded ? `WHEN ${id} LIKE ' %' OR ${id} LIKE '% ' THEN nullif(trim(${id}), '')` : "";
+    return `CASE ${trimmed} WHEN ${id} <> '' THEN ${id} END AS ${id}`;
+  });
   const limit = hasTooManyLines(text) ? `LIMIT ${MOST_ROWS + 2}` : "";
   const loadWith = (parallel: boolean) =>
     connection.run(`

@@ -65,7 +65,7 @@ export async function importFiles(request: ImportRequest): Promise<Imported> {
   const unread: Unread[] = [];
   const taken = new Set<string>();
 
-  async function keep(name: string, origin: string, { sql, assumptions }: TypedRows): Promise<void> {
+  async function keep(name: string, origin: string, { sql, formats, assumptions }: TypedRows): Promise<void> {
     const described = await rowsOf(connection, `DESCRIBE ${sql}`);
     // Three times as fast. Rows change places only in a table of over 100,000.
     await connection.run("SET preserve_insertion_order = false");
@@ -75,7 +75,11 @@ export async function importFiles(request: ImportRequest): Promise<Imported> {
         : `COPY (${sql}) TO ${enquote(join(folder, `${tables.length}.parquet`), "'")}`,
     );
     const { rowsChanged: rowCount } = await writing.finally(() => connection.run("RESET preserve_insertion_order"));
-    const columns = described.map(([column, type]) => ({ name: column ?? "", type: type ?? "" }));
+    const columns = described.map(([column, type], at) => ({
+      name: column ?? "",
+      type: type ?? "",
+      format: formats?.[at],
+    }));
     tables.push({ name, origin, columns, rowCount: rowCount || (await countIn(connection, `(${sql})`)), assumptions });
   }
 

@@ -13,6 +13,7 @@ const inTurn = pLimit(2);
 
 /** Reads files in a child process, which is killed past the limits on time and memory. Throws only if `signal` aborts. */
 export async function runImport(request: ImportRequest, signal?: AbortSignal): Promise<Imported> {
+  if (request.files.length === 0) return { tables: [], unread: [] };
   const imported = await inTurn(() => inChild(request, signal));
   signal?.throwIfAborted();
   return imported;

@@ -5,11 +5,9 @@ import { FileFault, quoted } from "./file-fault.ts";
 import { numberMeaning } from "./numbers.ts";
 import type { StagedColumn } from "./staging.ts";
 
-export interface SettledColumn extends StagedColumn {
-  readonly kind: ColumnType["kind"];
+export interface SettledColumn extends StagedColumn, Pick<ColumnType, "kind" | "format" | "assumptions"> {
   /** Its typed value, from the staged text. */
   readonly sql: string;
-  readonly assumptions: readonly string[];
 }
 
 const MEANINGS = { dates: dateMeaning, decimals: numberMeaning };

@@ -5,12 +5,12 @@ import { enquote } from "../engines/token.ts";
 import { isFigure } from "./cells.ts";
 import { quoted } from "./file-fault.ts";
 import type { SettledColumn } from "./settle.ts";
-import { rowsOf, STAGING, type StagedColumn } from "./staging.ts";
+import { countIn, rowsOf, STAGING, type StagedColumn } from "./staging.ts";
 
 const TOTAL = "total(?:s|e|es|i)?|totaal|sum|summe|summa|somme|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme";
 const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| general| geral)?:?`;
 const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?::| .{1,40})?`;
-export const MENTIONS_TOTALS = /tota|sum|somme|gesamt/i;
+export const MENTIONS_TOTALS = new RegExp(String.raw`(?:${TOTAL})\b`, "i");
 
 const SUMMARIES = [
   { label: /^$|^(?:all|overall|combined|company|alle)\b/i, of: "sum", noun: "sum" },
@@ -19,6 +19,7 @@ const SUMMARIES = [
 
 const FOOTNOTE = /^(?:[*†©#`]|\(\d+ rows?\)$|[^:]+: |(?:\S+ ){4})/;
 const LAST_ROWS = 12;
+const LABELLED = "memory.labelled";
 
 const listed = (columns: readonly StagedColumn[]) => columns.map(({ id }) => id).join(", ");
 
@@ -56,9 +57,21 @@ export async function dropLayout(connection: DuckDBConnection, columns: readonly
   ];
 }
 
-/** SQL for the cell that calls a row a total, or NULL. */
-export function totalLabelIn(columns: readonly StagedColumn[]): string {
-  return `CASE ${columns.map(({ id }) => `WHEN regexp_full_match(${id}, '${TOTAL_LABEL}') THEN ${id}`).join(" ")} END`;
+/** The staged rows apart from those that `findLabelled` found. */
+export const UNLABELLED = `(FROM ${STAGING} WHERE rowid NOT IN (SELECT id FROM ${LABELLED}))`;
+
+/** Finds the rows in which a cell speaks of a total, and says whether there are any. */
+export async function findLabelled(connection: DuckDBConnection, columns: readonly StagedColumn[]): Promise<boolean> {
+  const labels = columns.map(({ id }) => `WHEN regexp_full_match(${id}, '${TOTAL_LABEL}') THEN ${id}`);
+  // One loose test of each row is several times as fast as the exact one of each cell.
+  await connection.run(`
+    CREATE OR REPLACE TABLE ${LABELLED} AS
+    WITH likely AS MATERIALIZED (
+      SELECT rowid AS id, * FROM ${STAGING} WHERE regexp_matches(concat(${listed(columns)}), '(?i)${TOTAL}')
+    )
+    SELECT id, CASE ${labels.join(" ")} END AS label, row_number() OVER (ORDER BY id) AS block
+    FROM likely WHERE label IS NOT NULL`);
+  return (await countIn(connection, LABELLED)) > 0;
 }
 
 /**
@@ -68,7 +81,6 @@ export function totalLabelIn(columns: readonly StagedColumn[]): string {
 export async function dropTotals(
   connection: DuckDBConnection,
   columns: readonly SettledColumn[],
-  label: string,
 ): Promise<{ assumptions: string[]; areKept: boolean }> {
   const amounts = columns.filter(({ kind }) => kind === "number");
   const others = columns.filter(({ kind }) => kind !== "number");
@@ -82,18 +94,21 @@ export async function dropTotals(
   const sums = amounts.map((_, at) => `sum(a${at}) AS a${at}`).join(", ");
   const found = await rowsOf(
     connection,
-    `WITH rows AS MATERIALIZED (
-       SELECT rowid AS id, ${label} AS label, count(label) OVER (ORDER BY rowid) AS block,
+    `WITH rows AS NOT MATERIALIZED (
+       SELECT rowid AS id,
          ${["0", ...others.map(({ id }) => `(${id} IS NOT NULL)::INTEGER`)].join(" + ")} AS words,
          ${amounts.map(({ sql }, at) => `TRY(${sql})::DOUBLE AS a${at}`).join(", ")}
        FROM ${STAGING}
-     ), blocks AS (SELECT block, ${sums} FROM rows WHERE label IS NULL GROUP BY block),
-     whole AS (SELECT max(id) AS last, min(words) AS words, ${sums} FROM rows WHERE label IS NULL)
+     ), blocks AS MATERIALIZED (
+       SELECT coalesce(block, 0) AS block, max(rows.id) AS last, min(words) AS words, ${sums}
+       FROM rows ASOF LEFT JOIN ${LABELLED} AS above ON rows.id >= above.id
+       WHERE rows.id IS DISTINCT FROM above.id GROUP BY 1
+     ), whole AS (SELECT max(last) AS last, min(words) AS words, ${sums} FROM blocks)
      SELECT row.id, row.label, coalesce(${addsUp.join(" OR ")}, false), regexp_full_match(row.label, '${TOTAL_ALONE}'),
        row.id > whole.last, row.words < whole.words, row.words <= 1
-     FROM rows AS row CROSS JOIN whole
+     FROM (FROM rows JOIN ${LABELLED} USING (id)) AS row CROSS JOIN whole
        LEFT JOIN blocks AS before ON before.block = row.block - 1 LEFT JOIN blocks AS after ON after.block = row.block
-     WHERE row.label IS NOT NULL ORDER BY row.id`,
+     ORDER BY row.id`,
   );
   const rows = found.map(([id, text, ...flags]) => {
     const [adds, isAlone, isBelow, isSparse, isBare] = flags.map((flag) => flag === "true");

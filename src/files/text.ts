@@ -1,17 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { chardet } from "jschardet";
-import { MOST_FILE_BYTES } from "./limits.ts";
-
-/** A long file may have its first accent far down, so the whole of it is looked at. */
-const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"], maxBytes: MOST_FILE_BYTES };
 
 export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
-  const { encoding } = chardet.detect(bytes, UNMARKED);
-  const text = legacyHookDecode(bytes, encoding ?? undefined);
+  // Excel on Windows saves Windows-1252 with no mark. Detectors take short files of it for Greek or Czech.
+  const unmarked = isUtf8(bytes) ? "UTF-8" : "Windows-1252";
+  const text = legacyHookDecode(bytes, unmarked);
   return {
     text: plainText(text),
     assumptions: [
-      ...(encoding === "Windows-1252" ? ["Read its text as Windows-1252."] : []),
+      ...(unmarked !== "UTF-8" && text.length === bytes.length ? [`Read its text as ${unmarked}.`] : []),
       ...(text.includes("\ufffd") ? ["Some of its characters are damaged, and show as “\ufffd”."] : []),
     ],
   };
@@ -20,8 +17,8 @@ export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
 /** With one kind of line end, one kind of space and one spelling of each character. */
 export function plainText(text: string): string {
   const lines = text.replace(/\r\n?/g, "\n");
-  // Most long files are ASCII, and normalising them is slow.
-  if (Buffer.byteLength(lines) === lines.length && !lines.includes("\0")) return lines;
+  // Normalising is slow, and changes nothing in the Latin letters of most long files.
+  if (!/[\0\u00a0\u02ff-\uffff]/.test(lines)) return lines;
   return lines
     .normalize()
     .replace(/[\u00a0\u202f\u2009]/g, " ")

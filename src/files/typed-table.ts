@@ -7,11 +7,12 @@ import { FileFault, quoted } from "./file-fault.ts";
 import { claimName } from "./formats.ts";
 import { settle, type SettledColumn } from "./settle.ts";
 import { countIn, type Staged, type StagedColumn, STAGING } from "./staging.ts";
-import { dropLayout, dropSummary, dropTotals, totalLabelIn } from "./stray-rows.ts";
+import { dropLayout, dropSummary, dropTotals, findLabelled, UNLABELLED } from "./stray-rows.ts";
 
 /** A query for a file's records, each column under its name and in its type. */
 export interface TypedRows {
   readonly sql: string;
+  readonly formats?: readonly SettledColumn["format"][];
   readonly assumptions: readonly string[];
 }
 
@@ -33,11 +34,10 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
     return settle(columns, { given, usual });
   }
 
-  const label = totalLabelIn(named);
   let columns: SettledColumn[] | undefined;
-  if (laidOut?.mentionsTotals && (await countIn(connection, `${STAGING} WHERE ${label} IS NOT NULL`)) > 0) {
-    const records = await typed(`(FROM ${STAGING} WHERE ${label} IS NULL)`);
-    const totals = await dropTotals(connection, records, label);
+  if (laidOut?.mentionsTotals && (await findLabelled(connection, named))) {
+    const records = await typed(UNLABELLED);
+    const totals = await dropTotals(connection, records);
     assumptions.push(...totals.assumptions);
     if (!totals.areKept) columns = records;
   }
@@ -45,6 +45,7 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
   if (laidOut) assumptions.push(...(await dropSummary(connection, columns)), ...(await shortRows(connection)));
   return {
     sql: `SELECT ${columns.map(({ sql, heading }) => `${sql} AS ${enquote(heading, '"')}`).join(", ")} FROM ${STAGING}`,
+    formats: columns.map(({ format }) => format),
     assumptions: [...assumptions, ...renamed, ...columns.flatMap((column) => column.assumptions)],
   };
 }

@@ -1,3 +1,6 @@
+import { currencyOf } from "./currencies.ts";
+import { IS_UNIT } from "./numbers.ts";
+
 const idsFrom = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, at) => first + at);
 
 /** Of the formats that a workbook need not spell out, those for dates and times. Only their kind matters here. */
@@ -15,15 +18,29 @@ function kindOf(format: string) {
   return /[hs]/i.test(codes) ? "time" : /^0{2,}$/.test(format) ? "code" : "number";
 }
 
+/** The sign in `[$€-407]`, `"$"#,##0` or `0.00\ "€"`. In `[$-409]` there is none. */
+function currencyIn(format: string): string {
+  const [first = ""] = format.split(";");
+  const sign = /\[\$([^\]-]+)/.exec(first)?.[1] ?? first.replace(/\[[^\]]*\]|[_*].|[\d#?,.()"\\\s-]/g, "");
+  return currencyOf(sign) && IS_UNIT.test(sign) ? sign : "";
+}
+
+export type NumberFormat = ReturnType<typeof parseFormat>;
+
+export const parseFormat = (format: string) => ({
+  kind: kindOf(format),
+  width: format.length,
+  currency: currencyIn(format),
+});
+
 /** What a cell's stored number means under its format, with all its digits whatever the format shows of them. */
-export function numberText(stored: string, format: string, from1904: boolean): string {
+export function numberText(stored: string, { kind, width, currency }: NumberFormat, from1904: boolean): string {
   const number = Number(stored);
-  const kind = kindOf(format);
   if (!Number.isFinite(number)) return stored;
   // Excel keeps 15 digits, and stores 0.1 + 0.2 as 0.30000000000000004.
   const digits = /^-?\d+$/.test(stored) ? stored : String(Number(number.toPrecision(15)));
-  if (kind === "code" && /^\d+$/.test(digits)) return digits.padStart(format.length, "0");
-  if (kind === "code" || kind === "number" || number < 0 || number > 2_958_465) return digits;
+  if (kind === "code" && /^\d+$/.test(digits)) return digits.padStart(width, "0");
+  if (kind === "code" || kind === "number" || number < 0 || number > 2_958_465) return currency + digits;
 
   const seconds = Math.round(number * DAY_SECONDS);
   const iso = new Date((seconds - DAYS_TO_1970[from1904 ? 1904 : 1900] * DAY_SECONDS) * 1000).toISOString();

@@ -13,9 +13,11 @@ import {
   TOO_LONG,
   TOO_WIDE,
 } from "./limits.ts";
-import { BUILT_IN_FORMATS, numberText } from "./workbook-numbers.ts";
+import { parseNumber } from "./numbers.ts";
+import { BUILT_IN_FORMATS, type NumberFormat, numberText, parseFormat } from "./workbook-numbers.ts";
 
 const CHUNK_BYTES = 1 << 20;
+const GENERAL = parseFormat("General");
 
 export interface Sheet {
   readonly name: string;
@@ -36,7 +38,7 @@ type Attributes = Readonly<Record<string, string | undefined>>;
 interface Book {
   readonly strings: readonly string[];
   /** The number format of each style. */
-  readonly formats: readonly string[];
+  readonly formats: readonly NumberFormat[];
   readonly from1904: boolean;
 }
 
@@ -136,16 +138,16 @@ function sharedStrings(xml: Uint8Array | undefined): string[] {
   return strings;
 }
 
-function formatsOf(xml: Uint8Array | undefined): string[] {
+function formatsOf(xml: Uint8Array | undefined): NumberFormat[] {
   const codes = new Map(BUILT_IN_FORMATS);
-  const formats: string[] = [];
+  const formats: NumberFormat[] = [];
   let isOfCells = false;
   walk(
     xml,
     (tag, { numFmtId = "0", formatCode = "" }) => {
       if (tag === "numFmt") codes.set(Number(numFmtId), formatCode);
       if (tag === "cellXfs") isOfCells = true;
-      if (tag === "xf" && isOfCells) formats.push(codes.get(Number(numFmtId)) ?? "");
+      if (tag === "xf" && isOfCells) formats.push(parseFormat(codes.get(Number(numFmtId)) ?? ""));
     },
     (tag) => (isOfCells &&= tag !== "cellXfs"),
   );
@@ -174,7 +176,7 @@ function cellsOf(xml: Uint8Array | undefined, book: Book): SheetCells {
     if (type === "b") return String(isOn(value));
     if (type === "d") return value.replace(/(?:T00:00:00(?:\.0+)?)?Z?$/, "");
     if (type !== "n") return unescaped(value);
-    const text = numberText(value, book.formats[Number(style)] ?? "", book.from1904);
+    const text = numberText(value, book.formats[Number(style)] ?? GENERAL, book.from1904);
     if (text.includes(".")) fractional.add(column);
     return text;
   }
@@ -218,7 +220,7 @@ function fillDown(rows: readonly (string | undefined)[][], range: string): boole
   const label = from && rows[from.row]?.[from.column];
   if (!from || !to || !label || to.row === from.row) return false;
   const isLeading = !rows[from.row]?.slice(0, from.column).some(Boolean);
-  if (Number.isFinite(Number(label)) && !(isLeading && /^(?:19|20)\d\d$/.test(label))) return false;
+  if (parseNumber(label) && !(isLeading && /^(?:19|20)\d\d$/.test(label))) return false;
   for (const row of rows.slice(from.row, to.row + 1)) if (row) row[from.column] = label;
   return true;
 }

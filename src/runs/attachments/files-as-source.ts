@@ -5,7 +5,7 @@ import type { Stop } from "../../agent/next-step.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { listOf } from "../../core/text.ts";
 import { FILE_DIALECT } from "../../engines/dialects.ts";
-import { notesOn } from "../../files/file-table.ts";
+import { asReadFrom } from "../../files/file-table.ts";
 import { runImport } from "../../files/run-import.ts";
 import { withScratchFolder } from "../../files/scratch-folder.ts";
 import { draftModel } from "../../semantic/draft/draft-model.ts";
@@ -69,10 +69,9 @@ async function onDraft(
   const { command, signal, services, terms } = run;
   const listed = await source.catalogue();
   if (!listed.ok) return null;
-  const notesOf = (name: string) => tables.filter((table) => table.name === name).flatMap(notesOn);
   const catalogue = {
     ...listed.value,
-    tables: listed.value.tables.map((table) => ({ ...table, notes: notesOf(table.name) })),
+    tables: listed.value.tables.map((table) => asReadFrom(tables, table)),
   };
   const { counts } = await probeTables(catalogue, async (sql) => {
     const read = await source.read(sql, { limits: AGENT_READ_LIMITS, timeZone: "UTC", signal });

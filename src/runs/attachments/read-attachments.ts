@@ -12,7 +12,7 @@ import type { GivenFile } from "../../files/import-files.ts";
 import { MOST_FILE_BYTES, MOST_FILES_IN_A_MESSAGE, TOO_LARGE } from "../../files/limits.ts";
 import { runImport } from "../../files/run-import.ts";
 import { withScratchFolder } from "../../files/scratch-folder.ts";
-import { findFile, type StoredFile } from "../../ledger/files.ts";
+import { findFile } from "../../ledger/files.ts";
 import type { RunContext } from "../context.ts";
 import { tableFileId } from "./attached-tables.ts";
 import { type Attachment, attachmentFileId, hasDataFile, storeBytes } from "./attachment.ts";
@@ -46,16 +46,20 @@ function describe(table: FileTable): string[] {
 async function makeTables(run: RunContext, attachments: readonly Attachment[], folder: string): Promise<Stop | null> {
   const files: (GivenFile & { readonly index: number })[] = [];
   const unread: string[] = [];
+  const fetched: { readonly id: string; readonly runId: string; readonly name: string; readonly path: string }[] = [];
   for (const [index, attachment] of attachments.entries()) {
-    const { name, conventions } = attachment;
-    const stored = await onLedger(run, attachment, index);
-    const path = join(folder, `attachment-${index}`);
-    if (stored.ok) await writeFile(path, stored.value.read());
-    if (stored.ok) files.push({ name, path, conventions, index });
-    else unread.push(notRead(name, stored.message));
+    const { name, conventions, firstRun: runId = run.id } = attachment;
+    const [id, path] = [attachmentFileId(runId, index), join(folder, `attachment-${index}`)];
+    const put = await putOnDisk(run, attachment, { index, id, path });
+    if (!put.ok) unread.push(notRead(name, put.message));
+    else files.push({ name, path, conventions, index });
+    if (put.ok && put.value === "fetched") fetched.push({ id, runId, name, path });
   }
 
-  const imported = files.length > 0 ? await runImport({ files, folder }, run.signal) : { tables: [], unread: [] };
+  async function storeFetched(): Promise<void> {
+    for (const file of fetched) await storeBytes(run.session, file, await readFile(file.path));
+  }
+  const [imported] = await Promise.all([runImport({ files, folder }, run.signal), storeFetched()]);
   const { ambiguity, message, path } = imported.unread.find((each) => each.ambiguity) ?? {};
   const open = files.find((file) => file.path === path);
   if (ambiguity && open) {
@@ -80,19 +84,21 @@ async function makeTables(run: RunContext, attachments: readonly Attachment[], f
   return null;
 }
 
-/** The file as it came, fetched from its platform if that has not been done. */
-async function onLedger(run: RunContext, attachment: Attachment, index: number): Promise<Outcome<StoredFile>> {
-  const { name, bytes = 0, handle, cause, firstRun: runId = run.id } = attachment;
+/** Writes the file as it came to `path`: from the ledger, or else from its platform. */
+async function putOnDisk(
+  run: RunContext,
+  { name, bytes = 0, handle, cause }: Attachment,
+  { index, id, path }: { readonly index: number; readonly id: string; readonly path: string },
+): Promise<Outcome<"stored" | "fetched">> {
   const no = (why: string) => refuse("NOT_READ", why);
   if (cause) return no(cause);
   if (!formatOf(name)) return no(unknownFormat(name));
   if (bytes > MOST_FILE_BYTES) return no(TOO_LARGE);
   if (index >= MOST_FILES_IN_A_MESSAGE) return no(`I read at most ${MOST_FILES_IN_A_MESSAGE} files of one message.`);
 
-  const id = attachmentFileId(runId, index);
   const stored = await findFile(run.session, id);
-  if (stored) return accept(stored);
+  if (stored) return writeFile(path, stored.read()).then(() => accept("stored"));
   if (handle === undefined) return no("It is no longer stored. Attach it again.");
   const downloaded = await run.download(handle);
-  return downloaded.ok ? accept(await storeBytes(run.session, { id, runId, name }, downloaded.value)) : downloaded;
+  return downloaded.ok ? writeFile(path, downloaded.value).then(() => accept("fetched")) : downloaded;
 }

@@ -45,7 +45,7 @@ function placeOf(entry: Entry, amount: Words, layout: Layout): DraftMeasure["cur
 export function inItsCurrency(measure: DraftMeasure, layout: Layout): DraftMeasure {
   const { entry, column: amount, body, doubts = [] } = measure;
   if (!amount || body.format !== "currency") return measure;
-  const fixed = currencyNamedIn(amount.words);
+  const fixed = (amount.format?.style === "currency" && amount.format.currency) || currencyNamedIn(amount.words);
   if (fixed) return { ...measure, body: { ...body, currency: fixed } };
 
   const place = placeOf(entry, amount.words, layout);

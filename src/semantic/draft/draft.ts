@@ -81,7 +81,7 @@ export interface Doubt {
 /** Why a column is in no field. */
 export type Omission = "secret" | "personal" | "bookkeeping" | "free text" | "unsupported";
 
-export interface Column extends Pick<CatalogueColumn, "name" | "nullable" | "comment" | "labels"> {
+export interface Column extends Pick<CatalogueColumn, "name" | "nullable" | "comment" | "labels" | "format"> {
   readonly words: Words;
   /** How a model file names it. */
   readonly reference: string;

@@ -101,11 +101,13 @@ export function liveCounts(entry: Entry, { from, doubts }: Span, { joins }: Layo
   return [rows, customers];
 }
 
-const isMoney = ({ words }: Column) =>
+const soundsLikeMoney = (words: Words) =>
   (MONEY.isIn(words) || currencyNamedIn(words) !== undefined) &&
   !COUNTED.isIn(words) &&
   !PEOPLE.ends(words) &&
   !/\b(?:rate|ratio|percent|days|weight)\b/.test(phraseOf(words));
+
+const isMoney = ({ words, format }: Column) => (format ? format.style === "currency" : soundsLikeMoney(words));
 
 /** Whether an amount is taken at a date, and what is in doubt about that. */
 function timingOf({ subject }: Entry, { words, name }: Column): Pick<DraftMeasure, "doubts"> & { isBalance: boolean } {
@@ -139,7 +141,7 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
       !taken.includes(column) &&
       !(CATEGORIES.ends(column.words) && !/rating|size/.test(column.name.toLowerCase()) && !STOCKS.isIn(column.words)),
   );
-  return amounts.map((column, at): DraftMeasure => {
+  return amounts.flatMap((column, at): DraftMeasure | DraftMeasure[] => {
     const words = withoutCents(column.words);
     const { isBalance, doubts = [] } = timingOf(entry, column);
     const isOutlay =
@@ -148,12 +150,15 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
       !subject.columns.some((each) => QUANTITY.isAllOf(each.words));
     const isLevel = isBalance && (STOCKS.isIn(words) || RECURRING.isIn(words) || PLAIN_AMOUNTS.ends(words));
     const isTotal = ADDITIVE.isIn(words) || isOutlay || isLevel || words[0] === "num" || words[0] === "number";
-    const adds = isTotal && !NOT_ADDITIVE.isIn(isBalance ? words.filter((word) => word !== "balance") : words);
+    const isPercent = column.format?.style === "percent";
+    const adds =
+      isTotal && !isPercent && !NOT_ADDITIVE.isIn(isBalance ? words.filter((word) => word !== "balance") : words);
     const body = {
       agg: adds ? "sum" : "avg",
       sql: column.sql,
       ...scaleOf(column),
       ...(isMoney(column) && { format: "currency" as const }),
+      ...(isPercent && { format: "percent" as const }),
       ...(isBalance && { balance: "closing" as const }),
       ...describedBy(column.comment),
       draft: true,
@@ -171,13 +176,18 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
     }
 
     const bare = words.length > 1 && /^(?:avg|average|mean)$/.test(words[0] ?? "") ? words.slice(1) : words;
-    const isUnderstood = NOT_ADDITIVE.isIn(words) || PLAINLY_AVERAGED.isIn(words);
-    return {
+    const isUnderstood = isPercent || NOT_ADDITIVE.isIn(words) || PLAINLY_AVERAGED.isIn(words);
+    const average = {
       ...common,
       words: ["average", ...qualify(entry.words, bare)],
       short: ["average", ...bare],
       ...(isBalance && { doubts }),
-      ...(!isUnderstood && { note: `DECIDE: if ${column.name} adds up, add a measure with \`agg: sum\`.` }),
     };
+    if (isUnderstood) return average;
+    if (!subject.table.isFile || column.counts?.fractions === column.counts?.filled)
+      return { ...average, note: `DECIDE: if ${column.name} adds up, add a measure with \`agg: sum\`.` };
+    // Nobody edits the draft of an attached file, whose headings may be in any language. The name says that it is a sum.
+    const total = { words: ["total", ...qualify(entry.words, words)], short: ["total", ...words], doubts };
+    return [{ ...common, ...total, body: { ...body, agg: "sum" } }, average];
   });
 }

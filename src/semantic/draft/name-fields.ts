@@ -1,7 +1,7 @@
 import { listOf } from "../../core/text.ts";
 import type { DraftField, Naming } from "./draft.ts";
 import { CUSTOMERS, PLACES, SAME_THINGS, VAGUE } from "./vocabulary.ts";
-import { phraseOf, plural, titleOf, type Words } from "./words.ts";
+import { phraseOf, plural, titleOf, type Words, wordsOf } from "./words.ts";
 
 const MOST_NAME_LENGTH = 80;
 
@@ -24,6 +24,7 @@ export function nameFields(fields: readonly DraftField[]): Map<DraftField, Namin
     const { short, words, entry } = field;
     const [only, other] = (short && byShortName.get(phraseOf(short))) ?? [];
     if (!short || only !== field || other || entry.standing === "role" || fullNames.has(phraseOf(short))) return words;
+    if (entry.subject.table.isFile) return short;
     return VAGUE.isAllOf(short[0] === "average" ? short.slice(1) : short) ? words : short;
   }
 
@@ -43,7 +44,9 @@ export function nameFields(fields: readonly DraftField[]): Map<DraftField, Namin
   }
 
   const claims = groupBy(contenders, (field) =>
-    wishesOf(field).filter((wish) => !taken.has(wish) && wish.length <= MOST_NAME_LENGTH),
+    [...new Set([...wishesOf(field), ...headingOf(field, fields)])].filter(
+      (wish) => !taken.has(wish) && wish.length <= MOST_NAME_LENGTH,
+    ),
   );
   const namings = new Map([...names].map(([field, name]): [DraftField, Naming] => [field, { name, synonyms: [] }]));
   for (const [synonym, claimants] of claims) {
@@ -68,6 +71,14 @@ function wishesOf({ words, short, synonyms = [], leads, section, entry }: DraftF
       : [];
   const forms = short && (!VAGUE.isAllOf(short) || PLACES.isAllOf(short)) ? [short] : [];
   return [...new Set([...synonyms, ...forms, ...same].map(phraseOf))];
+}
+
+/** A file's heading means the first field that is simply its column. */
+function headingOf(field: DraftField, fields: readonly DraftField[]): string[] {
+  const { entry, column } = field;
+  if (!column || !entry.subject.table.isFile) return [];
+  const first = fields.find((other) => other.column === column && other.body.sql === column.sql);
+  return first === field ? [phraseOf(wordsOf(column.name))] : [];
 }
 
 /** "By country", said of a business, is about where its customers are. */

@@ -22,7 +22,7 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
   );
   const names = withoutSharedStart(columns.map(({ name }) => wordsOf(name)));
   const own = columns.map((column, at): Column => {
-    const { name, nullable, comment, labels } = column;
+    const { name, nullable, comment, labels, format } = column;
     const words = names[at] ?? [];
     const counted = counts?.columns.get(name) ?? null;
     const reference = referenceTo(column);
@@ -37,6 +37,7 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
       nullable,
       comment,
       labels,
+      format,
       words,
       reference,
       ...(value ?? { sql: reference, type: "string", doubts: [] }),
