@@ -93,6 +93,8 @@ export interface Claim {
   readonly checked?: boolean;
   /** What was asked for. */
   readonly fact?: Fact;
+  /** It says that the last period of its result is not over. */
+  readonly saysRunning?: true;
 }
 
 export interface Report {

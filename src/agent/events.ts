@@ -1,7 +1,7 @@
 import type { ChartSpec } from "../../charts/spec.ts";
 import type { Audience, SourceUse } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
-import type { ResultSet } from "../core/result-set.ts";
+import { type ResultSet, type RowOrder } from "../core/result-set.ts";
 import type { Conventions } from "../files/conventions.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
 import type { AttachedEvent } from "./attachment-events.ts";
@@ -154,8 +154,7 @@ export type Effect =
 export interface Presentation {
   readonly result: string;
   readonly chart: ChartSpec | null;
-  /** The order that the rows were asked for in, where that is not their own. */
-  readonly order?: { readonly column: string; readonly descending: boolean };
+  readonly order?: RowOrder;
   /** What "Run in full" would run, where the result is only a summary. */
   readonly fullSql?: string;
   readonly fullSpec?: unknown;

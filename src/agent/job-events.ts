@@ -1,4 +1,5 @@
 import type { ChartSpec } from "../../charts/spec.ts";
+import type { RowOrder } from "../core/result-set.ts";
 import type { AlertMemory, Schedule, ScheduleRequest, Tile } from "../kinds/schedule/schedule.ts";
 import type { Claim } from "./event-parts.ts";
 import type { Decider } from "./hand-over-events.ts";
@@ -8,6 +9,7 @@ export interface Panel {
   readonly title: string;
   /** The name of its result. Null where it has none, and then a warning says why. */
   readonly result: string | null;
+  readonly order?: RowOrder;
   /** The same query for the period before, with the columns that identify a row and those that are compared. */
   readonly previous?: {
     readonly result: string;

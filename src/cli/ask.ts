@@ -123,12 +123,12 @@ function asText(stored: StoredRun, pictures: Pictures): string {
   const unfolded = parts.flatMap((part): Part[] => {
     if (part.kind === "buttons" && items.length > 0) return [{ kind: "list", title: "Options:", items }];
     if (part.kind !== "footer") return [part];
+    const work = footnoteWork(stored, "all");
+    // A footnote with no statement is one line, which the footer has where it is the only one.
+    const isInFooter = work.filter(({ kind }) => kind === "footnotes" || kind === "code").length === 1;
     return [
-      ...footnoteWork(stored, "all"),
-      {
-        kind: "footer",
-        text: `${part.text.replaceAll("in Show work", "above")} · ${stored.run.id}`,
-      },
+      ...work.filter(({ kind }) => kind !== "footnotes" || !isInFooter),
+      { kind: "footer", text: `${part.text.replaceAll("in Show work", "above")} · ${stored.run.id}` },
     ];
   });
   return renderForTerminal({ summary, parts: unfolded });

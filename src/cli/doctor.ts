@@ -46,10 +46,10 @@ export async function doctor({ json, ...sample }: Options): Promise<number> {
   return ok ? 0 : 1;
 }
 
-/** Every check that posts nothing, with secrets taken out of what it found. */
+/** Every check that posts nothing and calls no model, with secrets taken out of what it found. */
 export async function checkAll(settings: Settings): Promise<Finding[]> {
   const scrub = createScrubber(settings.secrets);
-  const findings = (await Promise.all(startChecks(settings, {}))).flat();
+  const findings = (await Promise.all(startChecks(settings, { free: true }))).flat();
   return findings.map((finding) => ({ ...finding, message: scrub(finding.message) }));
 }
 
@@ -62,7 +62,10 @@ function readSettings(): Settings | SetupError {
   }
 }
 
-function startChecks(settings: Settings | SetupError, { channel, removeSample }: Options): Promise<Finding[]>[] {
+function startChecks(
+  settings: Settings | SetupError,
+  { channel, removeSample, free }: Options & { readonly free?: boolean },
+): Promise<Finding[]>[] {
   const about = findingsOn("settings");
   if (settings instanceof SetupError) {
     return [Promise.resolve([about.failed(`Nothing else can be checked until this is mended.\n${settings.message}`)])];
@@ -80,7 +83,7 @@ function startChecks(settings: Settings | SetupError, { channel, removeSample }:
     checkStores(settings, log),
     ...(sources.length === 0 ? [Promise.resolve([noSource])] : []),
     ...sources.map((source) => orFailure(`source ${source.name}`, () => checkSource(source, settings))),
-    orFailure("model", () => checkLanguageModel(settings)),
+    orFailure("model", () => checkLanguageModel(settings, { free })),
     orFailure("slack", () => checkSlack(settings, log)),
     orFailure("slack user groups", () => checkUserGroups(settings, log)),
     orFailure("teams", () => checkTeams(settings.teams)),

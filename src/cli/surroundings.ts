@@ -4,7 +4,7 @@ import type { Outboxes } from "../messages/platform.ts";
 import { within } from "../queue/within.ts";
 import type { CheckUp, Surroundings } from "../runs/services.ts";
 
-/** The checks call the model and query every source, so opening a home must not run them each time. */
+/** The checks query every source, so opening a home must not run them each time. */
 const CHECK_UP_STANDS_MS = 15 * 60_000;
 const LOCATE_WAIT_MS = 1_500;
 

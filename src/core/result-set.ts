@@ -55,6 +55,12 @@ export interface ColumnTraits {
   readonly currency?: number;
 }
 
+/** The order that rows are shown in, where that is not their own. */
+export interface RowOrder {
+  readonly column: string;
+  readonly descending: boolean;
+}
+
 /** A complete result. Columns are positional, so two with one name both survive. */
 export interface ResultSet {
   readonly columns: readonly string[];
@@ -78,4 +84,18 @@ export interface ResultSet {
     /** The latest of the periods and amounts that it was made from. */
     readonly actuals: readonly (readonly [Cell, Cell])[];
   };
+}
+
+/** Empty cells come last either way. */
+export function sortedBy(result: ResultSet, order: RowOrder | undefined): ResultSet {
+  if (!order) return result;
+  const { column, descending } = order;
+  const at = result.columns.indexOf(column);
+  const compare = (a: Cell, b: Cell) =>
+    result.types[at] === "number" ? Number(a) - Number(b) : String(a).localeCompare(String(b), "en", { numeric: true });
+  const rows = result.rows.toSorted((first, second) => {
+    const [a, b] = [first[at] ?? null, second[at] ?? null];
+    return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b) * (descending ? -1 : 1);
+  });
+  return { ...result, rows };
 }

@@ -4,6 +4,11 @@ export function shorten(text: string, length: number): string {
   return `${text.slice(0, Math.max(0, length - 1)).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }
 
+/** With a capital first, unless it opens with a name such as `iPhone`. */
+export function capitalised(text: string): string {
+  return text.replace(/^\p{Ll}(?!\p{Lu})/u, (first) => first.toUpperCase());
+}
+
 /** `1 row`, `2,500 rows`. */
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;

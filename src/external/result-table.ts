@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { isRecord, parseJson } from "../core/json.ts";
 import type { Cell, ColumnType, ResultSet } from "../core/result-set.ts";
-import { shorten } from "../core/text.ts";
+import { countOf, shorten } from "../core/text.ts";
 
 const TABLE_LIMITS = { rows: 5_000, columns: 50, cell: 2_000, text: 100_000 };
 
@@ -36,6 +36,13 @@ export function resultOf(reply: CallToolResult): ResultSet & { readonly said: st
   const types = columns.map((column) => typeOf(items.map((item) => item.get(column) ?? null)));
   const rows = items.map((item) => columns.map((column, at) => cellOf(item.get(column) ?? null, types[at])));
   return { columns, types, rows, said };
+}
+
+/** The fields beside a reply's table, which may say that it is one page of many. Lists are only counted. */
+export function besideTable(reply: CallToolResult): string | null {
+  const json = reply.structuredContent ?? parseJson(textOf(reply));
+  if (!isRecord(json) || itemsIn(json)?.[0] === json) return null;
+  return JSON.stringify(json, (_, value: unknown) => (Array.isArray(value) ? countOf(value.length, "item") : value));
 }
 
 function itemsIn(json: unknown): Item[] | undefined {

@@ -1,8 +1,8 @@
 import type { Decimal } from "decimal.js";
 import { exactOf, formatCell } from "../core/format-value.ts";
 import { distinctBy } from "../core/group-by.ts";
+import { capitalised } from "../core/text.ts";
 import type { Amount } from "./arithmetic.ts";
-import { capitalised } from "./names.ts";
 import { cellOf, type Column, formatOf, inTimeOrder, isBlank, keyOf, type Row, spanOf, type Table } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
 import type { Writer } from "./writer.ts";

@@ -15,3 +15,19 @@ export function withPeriodsNamed(result: ResultSet, { change }: Shape, w: Writer
   );
   return { ...result, labels };
 }
+
+/** The rows of a waterfall from a figure's earlier value to the figure, with its two ends named by their periods. */
+export function withEndsNamed(
+  result: ResultSet,
+  { columns, period }: Shape,
+  y: readonly string[],
+  w: Writer,
+): ResultSet {
+  const [before, after = -1] = y.map((name) => result.columns.indexOf(name));
+  const earlier = columns[after]?.earlier;
+  if (!earlier || earlier.column !== before || !period?.from || !period.to || period.column !== undefined)
+    return result;
+  const [from, to, back] = [wallClock(period.from), wallClock(period.to), { [earlier.unit]: 1 }];
+  const names = { [before]: w.stretch(from.minus(back), to.minus(back)), [after]: w.stretch(from, to) };
+  return { ...result, labels: result.columns.map((_, at) => names[at] ?? result.labels?.[at] ?? null) };
+}

@@ -1,7 +1,3 @@
-export function capitalised(text: string): string {
-  return text.replace(/^\p{Ll}(?!\p{Lu})/u, (first) => first.toUpperCase());
-}
-
 /** Equal for spellings of one name: `Net Revenue`, `net_revenue`. */
 export function nameKey(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "") || name;

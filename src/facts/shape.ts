@@ -66,6 +66,8 @@ export interface ColumnShape {
   readonly role: "label" | "key" | "measure" | "detail";
   /** Where the column's name will not do. */
   readonly label?: string;
+  /** The fields that its cells are made of, as a filter names them. Without it, its own name is the field's. */
+  readonly of?: readonly string[];
   /** Where the result gives none. */
   readonly format?: ValueFormat;
   /** A `count` or a `total` grows with the rows behind it. An `average` has no mean. A `level` is any other amount. */

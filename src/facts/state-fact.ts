@@ -5,7 +5,7 @@ import { list, none, record, value } from "./kinds/cells.ts";
 import { count } from "./kinds/count.ts";
 import { explanation, wholeChange } from "./kinds/explanation.ts";
 import { forecast } from "./kinds/forecast.ts";
-import type { Kind } from "./kinds/kind.ts";
+import { type Asked, type Kind } from "./kinds/kind.ts";
 import { change, compare } from "./kinds/pairs.ts";
 import { rank } from "./kinds/rank.ts";
 import { series } from "./kinds/series.ts";
@@ -42,7 +42,7 @@ function kindFor({ kind, where, against }: ResultFact, { name, shape }: Evidence
   return shape.change && kind === "change" && !where && !against ? wholeChange : KINDS[kind];
 }
 
-export interface Circumstances {
+export interface Circumstances extends Partial<Pick<Asked, "onRunning">> {
   /** The result that the fact's `against` names, where that is another. */
   readonly against?: Evidence | undefined;
   /** Whether a person gave this number. By default nobody did. */
@@ -54,9 +54,9 @@ export function stateFact(
   fact: ResultFact,
   evidence: Evidence,
   w: Writer,
-  { against = evidence, isGiven = () => false }: Circumstances = {},
+  { against = evidence, isGiven = () => false, onRunning = () => {} }: Circumstances = {},
 ): Outcome<string, FactCode> {
   return orRefusal(() =>
-    kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven }),
+    kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven, onRunning }),
   );
 }

@@ -1,5 +1,6 @@
 import { Exact, exactOf } from "../core/format-value.ts";
 import { MOST_NAMED, placeOf, takenAt, whenOf } from "./members.ts";
+import { nameKey } from "./names.ts";
 import type { Subject } from "./phrases.ts";
 import { type Picked, varying } from "./select.ts";
 import type { Filter } from "./shape.ts";
@@ -113,28 +114,32 @@ function periodOf(w: Writer, { shape: { period }, today }: Table): string[] {
   ];
 }
 
-/** The column whose cells are just the values that a filter lets through. */
+function holdsField({ of, name, label }: Column, { field }: Worded): boolean {
+  return (of ?? [name, label]).some((each) => nameKey(each) === nameKey(field));
+}
+
+/** The column of a filter's own field, where its cells are just the values that the filter lets through. */
 export function shownIn({ columns, rows }: Table, filter: Filter): Column | undefined {
   if (filter.test !== "is" || filter.negated || rows.length === 0) return undefined;
   const values = new Set(filter.values.map((value) => String(value).toLowerCase()));
   const isShown = (column: Column) =>
     rows.every((row) => row.isTotal || values.has(String(cellOf(row, column)).toLowerCase()));
-  return columns.find((column) => column.role !== "measure" && isShown(column));
+  return columns.find((column) => column.role !== "measure" && holdsField(column, filter) && isShown(column));
 }
 
 /** Whether a column's cells spell out the one value that a filter lets through, as `Helena Holý` does `Holý`. */
-function isSpelledBy(column: Column, { rows }: Table, filter: Filter): boolean {
-  if (filter.test !== "is" || filter.negated || rows.length === 0 || !speaksForItself(filter)) return false;
+function isSpelledBy(column: Column, { rows }: Table, filter: Worded): boolean {
+  if (filter.negated || rows.length === 0 || !speaksForItself(filter)) return false;
   return filter.values.every((value) => rows.every((row) => ` ${cellOf(row, column)} `.includes(` ${value} `)));
 }
 
-/** A filter on a column that the sentence names anyway is left out. */
+/** A filter on a field that the sentence names anyway is left out. */
 function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: Column): string[] {
+  const spelling = (filter: Worded) =>
+    said.filter((column) => table.naming.includes(column) && isSpelledBy(column, table, filter));
   const isSaid = (filter: Filter) =>
-    said.some(
-      (column) =>
-        column === shownIn(table, filter) || (table.naming.includes(column) && isSpelledBy(column, table, filter)),
-    );
+    said.some((column) => column === shownIn(table, filter)) ||
+    (filter.test === "is" && spelling(filter).some((column) => holdsField(column, filter)));
   const filters = table.shape.filters.filter((filter) => !isSaid(filter));
   const worded = filters
     .map(alternativesOf)
@@ -148,7 +153,8 @@ function filtersOf(w: Writer, table: Table, said: readonly Column[], measure?: C
   const [kept, dropped, conditions]: [string[], string[], string[]] = [[], [], []];
   for (const alternatives of worded) {
     const [filter, other] = alternatives;
-    if (filter && !other && speaksForItself(filter))
+    // Beside the brand North Face, the region North needs its field.
+    if (filter && !other && speaksForItself(filter) && spelling(filter).length === 0)
       (filter.negated ? dropped : kept).push(w.list(valuesOf(filter), MOST_NAMED));
     else {
       const text = w.list(alternatives.map(conditionOf), MOST_CONDITIONS, "disjunction");

@@ -39,6 +39,8 @@ export function historyOf(evidence: Evidence, name?: string): Outcome<History> {
   if (!axis || !period || period.grain === "hour" || shape.forecast)
     return unfit("A forecast needs one row for each day, week, month, quarter or year that has passed.");
   if (shape.cut) return unfit("A limit left periods out of the history. Read it again without one.");
+  if (shape.filters.some(({ ofGroups }) => ofGroups))
+    return unfit("A filter on the amounts left periods out of the history. Read it again without that.");
   const measure = orRefusal(() => findMeasure(table, name));
   if (!measure.ok) return measure;
   const rows = inTimeOrder(table.rows, axis).filter(({ isTotal }) => !isTotal);

@@ -12,6 +12,7 @@ import { adminParts } from "../oversight/admin-home.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import { type Person, type Place, workspaceKey } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
+import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, leavesOf } from "../semantic/model/formula.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import { isMasked } from "../semantic/plan/policies.ts";
@@ -79,12 +80,12 @@ function metricLines(model: SemanticModel, rights: Rights, mostDescribed: number
       ![field, ...leavesOf(formulaOf(field))].some((part) => isMasked({ model, rights }, part)),
   );
   const described = metrics.filter(({ description }) => description).slice(0, mostDescribed);
-  const others = metrics.filter((metric) => !described.includes(metric)).map(({ name }) => name);
+  const others = metrics.filter((metric) => !described.includes(metric)).map(shownName);
   const unnamed = others.length > MOST.named ? `, and ${others.length - MOST.named} more` : "";
   return [
     ...described.map(
-      ({ name, description }) =>
-        `${name}: ${shorten(description?.replace(/\s+/g, " ") ?? "", MOST.descriptionCharacters)}`,
+      (metric) =>
+        `${shownName(metric)}: ${shorten(metric.description?.replace(/\s+/g, " ") ?? "", MOST.descriptionCharacters)}`,
     ),
     ...(others.length > 0
       ? [`${described.length > 0 ? "Also " : ""}${others.slice(0, MOST.named).join(", ")}${unnamed}`]

@@ -106,3 +106,14 @@ export async function runsOffering(session: Session, workspace: string, since: D
   );
   return rows.map(({ id }) => id);
 }
+
+/** Those that have not ended, and have asked their asker for consent or input at some point. */
+export async function runsPrompting(session: Session, workspace: string): Promise<string[]> {
+  const rows = await session.query<{ id: string }>(
+    `select id from footnote.runs where workspace = $1 and state <> 'ended' and withdrawn is null and exists (
+       select from footnote.events where run_id = id and type = 'prompted'
+     ) order by number`,
+    [workspace],
+  );
+  return rows.map(({ id }) => id);
+}

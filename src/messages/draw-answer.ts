@@ -2,7 +2,7 @@ import { checkChart } from "../../charts/check-chart.ts";
 import { wordsIn } from "../../charts/words.ts";
 import type { Log } from "../config/log.ts";
 import { answerOf, type Shown } from "../runs/answer.ts";
-import { panelsOf } from "../runs/job-steps.ts";
+import { panelsOf, rowsOf } from "../runs/job-steps.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import type { ChartPart } from "./message.ts";
 import { sourcesLabel } from "./sources-label.ts";
@@ -29,8 +29,8 @@ export function chartsOf({ state }: StoredRun): [string, Charted][] {
   const { shown, more } = answerOf(state);
   const further = more.map((each): [string, Charted] => [each.read.name, each]);
   if (panels.length === 0) return shown ? [[ANSWER_PICTURE, shown], ...further] : [];
-  return panels.flatMap(({ result: name, chart }): [string, Charted][] =>
-    name ? [[name, { chart, result: state.results.get(name)?.result ?? null }]] : [],
+  return panels.flatMap((panel): [string, Charted][] =>
+    panel.result ? [[panel.result, { chart: panel.chart, result: rowsOf(panel, state) }]] : [],
   );
 }
 

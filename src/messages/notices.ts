@@ -1,6 +1,6 @@
 import type { Read } from "../agent/events.ts";
 import { reasonFor } from "../agent/limit-words.ts";
-import { eventsOf, ownReads, commandNow } from "../agent/run-state.ts";
+import { commandNow, eventsOf, ownReads, type RunState } from "../agent/run-state.ts";
 import { ageWarningsOf } from "../agent/timeliness.ts";
 import { typedColumnNames } from "../agent/typed-in.ts";
 import { SHORTFALLS } from "../agent/verdict.ts";
@@ -8,6 +8,7 @@ import { presentsRows, WORKFLOWS } from "../agent/workflows.ts";
 import { countOf, listOf } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
+import { runningNotes } from "../semantic/freshness/unfinished.ts";
 import type { Part } from "./message.ts";
 import { callNotices } from "./prompt-message.ts";
 import { gapsOf } from "./step-parts.ts";
@@ -47,6 +48,7 @@ function noticesOnWork({ run, state }: StoredRun, { claims, shown, more, cited, 
   const unapplied = state.briefing?.speaker.kind === "reader" ? state.briefing.speaker.notes : [];
   // What a reading could not show is told whether or not the model cites it.
   const caveats = [...cited, ...ownReads(state, "reading"), ...(draft ? [draft] : [])];
+  const repeated = notesSaidIn(claims, state);
   const typed = [shown, ...more].flatMap((each) => (each?.result ? typedColumnNames(each.read, each.result) : []));
   return [
     ...(ending.message ? [warning(ending.message)] : []),
@@ -78,7 +80,7 @@ function noticesOnWork({ run, state }: StoredRun, { claims, shown, more, cited, 
       warning(`I cannot apply the team's notes without a language model, and one says: ${text}`),
     ),
     ...remarksOn(cited, ({ notes }) => notes)
-      .filter((note) => !isSaidIn(claims, note))
+      .filter((note) => !repeated.includes(note))
       .map(info),
     ...(run.command.autoRun && !presentsRows(workflow)
       ? [info(`Auto-run does not apply to the ${WORKFLOWS[workflow].title} workflow, so it sent no file.`)]
@@ -86,10 +88,11 @@ function noticesOnWork({ run, state }: StoredRun, { claims, shown, more, cited, 
   ];
 }
 
-/** A claim may itself say that a period is not over. */
-function isSaidIn(claims: Answer["claims"], note: string): boolean {
-  const [lead] = /^.+ is not over(?=, so its)/.exec(note) ?? [];
-  return lead !== undefined && claims.some(({ text }) => text.includes(lead));
+/** The notes that would only repeat a claim, which has said that its last period is not over. */
+function notesSaidIn(claims: Answer["claims"], { results }: RunState): string[] {
+  return claims.flatMap(({ saysRunning, evidence: [name = ""] }) =>
+    saysRunning ? runningNotes(results.get(name)?.result?.unfinished ?? []) : [],
+  );
 }
 
 /** Each remark once. One that holds for only some of a deep run's items says for which. */

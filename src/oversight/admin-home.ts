@@ -1,14 +1,17 @@
 import { isOpenQuestion, type Publication } from "../access/audience.ts";
+import { callName, openPromptOf } from "../agent/calls.ts";
+import type { RunState } from "../agent/run-state.ts";
 import { groupBy } from "../core/group-by.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import { noteParts } from "../kinds/note/note-messages.ts";
-import { questionsGoneWrong, runsOffering } from "../ledger/activity.ts";
+import { questionsGoneWrong, runsOffering, runsPrompting } from "../ledger/activity.ts";
 import { notesOn } from "../ledger/notes.ts";
 import { LISTINGS } from "../messages/buttons.ts";
 import type { Part } from "../messages/message.ts";
 import { heading } from "../messages/plain-message.ts";
 import type { Visit } from "../messages/platform.ts";
 import { moment, nameOf } from "../messages/wording.ts";
+import type { Run } from "../runs/command.ts";
 import { grantOf } from "../runs/grant-state.ts";
 import { type Place, workspaceKey } from "../runs/place.ts";
 import { keepsKnowledge } from "../runs/reading/business-note.ts";
@@ -119,27 +122,48 @@ async function waitingNoteParts(visit: Visit, { ledger, settings }: Services): P
   ];
 }
 
+interface Pending {
+  readonly title: string;
+  /** The ISO instant at which it lapses. */
+  readonly until: string;
+}
+
+/** The full run or the call to another system that a run wants someone to allow. A call's arguments may hold rows. */
+function awaitedBy({ command }: Run, state: RunState): Pending | null {
+  const [grant, prompt, asker] = [grantOf(state), openPromptOf(state), nameOf(command.asker)];
+  if (prompt && !state.ending)
+    return {
+      title: `Waiting for ${asker}'s ${prompt.about === "consent" ? "consent" : "input"}: a call of ${callName(prompt.call)}`,
+      until: prompt.until,
+    };
+  if (grant?.status.is !== "open") return null;
+  return {
+    title: `Waiting for a member of ${grant.offer.approvers}: a full run on ${command.source}, for ${asker}`,
+    until: new Date(grant.expiresAt).toISOString(),
+  };
+}
+
 /** Their buttons work only where they were asked for, so these link there. */
 async function approvalParts({ place }: Visit, services: Services, mayQuote: MayQuote): Promise<Part[]> {
   const { ledger, surroundings, settings } = services;
+  const ids = await Promise.all([
+    runsOffering(ledger, workspaceKey(place), lastDays(OFFER_DAYS, services).from),
+    runsPrompting(ledger, workspaceKey(place)),
+  ]);
   const waiting = [];
-  for (const id of await runsOffering(ledger, workspaceKey(place), lastDays(OFFER_DAYS, services).from)) {
+  for (const id of new Set(ids.flat())) {
     const [run, state] = await Promise.all([readRun(ledger, id), loadState(ledger, id, "facts")]);
-    const grant = grantOf(state);
-    if (run && grant?.status.is === "open" && grant.expiresAt > services.now()) waiting.push({ run, state, grant });
+    const awaited = run && awaitedBy(run, state);
+    if (awaited && Date.parse(awaited.until) > services.now()) waiting.push({ run, state, ...awaited });
   }
   const shown = waiting
     .slice(0, MOST.approvals)
-    .map(async ({ run: { id, command }, state, grant }): Promise<Part[]> => {
+    .map(async ({ run: { id, command }, state, title, until }): Promise<Part[]> => {
       const isQuotable = await mayQuote({ ...state, command });
       const url = isQuotable && (await surroundings?.locate(command.place, command.place.thread))?.url;
-      const until = moment(new Date(grant.expiresAt).toISOString(), settings.timeZone);
+      const question = isQuotable ? quoted(command.question) : `A private question, ${id}`;
       return [
-        {
-          kind: "list",
-          title: `Waiting for a member of ${grant.offer.approvers}: a full run on ${command.source}, for ${nameOf(command.asker)}`,
-          items: [`${isQuotable ? quoted(command.question) : `A private question, ${id}`}. Open until ${until}.`],
-        },
+        { kind: "list", title, items: [`${question}. Open until ${moment(until, settings.timeZone)}.`] },
         ...(url ? [{ kind: "link", label: "Open the thread", url } as const] : []),
       ];
     });
@@ -172,6 +196,6 @@ function checkUpPart(checkUp: CheckUp | null, zone: string): Part {
   return {
     kind: "list",
     title: `Checks at ${moment(at, zone)}`,
-    items: items.length > 0 ? items : ["Nothing is broken."],
+    items: items.length > 0 ? items : ["Nothing is broken. Only “footnote doctor” tries the language model."],
   };
 }

@@ -1,11 +1,12 @@
-import { listOf, shorten } from "../core/text.ts";
+import { capitalised, listOf, shorten } from "../core/text.ts";
+import { shownName } from "../semantic/model/dbt-rules.ts";
 import { alwaysInWords, fieldInWords, inWords } from "../semantic/model/definitions.ts";
 import type { Dimension, Field, Measure, SemanticModel } from "../semantic/model/model.ts";
 import { toOneRoutes } from "../semantic/model/routes.ts";
 import { isDate } from "./lexicon/things.ts";
 import { ownDate } from "./meaning/dates.ts";
 import { aggregatesOf, reachOf } from "./meaning/reach.ts";
-import { capitalised, inSentence } from "./text/words.ts";
+import { inSentence } from "./text/words.ts";
 
 const MOST_NAMED = 15;
 const MOST_TABLES = 12;
@@ -16,7 +17,7 @@ function some(names: readonly string[], joint?: "or"): string {
   return listOf(names.length > MOST_NAMED ? [...shown, `${names.length - MOST_NAMED} more`] : shown, joint);
 }
 
-const namesOf = (fields: readonly Field[]) => fields.map(({ name }) => inSentence(name));
+const namesOf = (fields: readonly Field[]) => fields.map((field) => inSentence(shownName(field)));
 const visibleIn = ({ fields }: SemanticModel) => [...fields.values()].filter(({ hidden }) => !hidden);
 const measuresIn = (model: SemanticModel) => visibleIn(model).filter((field) => field.kind !== "dimension");
 const groupsIn = (model: SemanticModel) =>

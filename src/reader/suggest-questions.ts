@@ -1,4 +1,5 @@
 import { distinctBy } from "../core/group-by.ts";
+import { capitalised } from "../core/text.ts";
 import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
 import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
@@ -10,7 +11,7 @@ import type { Setting } from "./meaning/request.ts";
 import { type ReaderContext, settingOf } from "./read-question.ts";
 import { readWhy } from "./read-why.ts";
 import { isPlural, plural } from "./text/inflect.ts";
-import { capitalised, inSentence } from "./text/words.ts";
+import { inSentence } from "./text/words.ts";
 
 export interface SuggestionContext extends ReaderContext {
   /** Whether the data runs up to today, so that "last month" has some. */

@@ -1,8 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import { distinctBy } from "../core/group-by.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import type { Sought } from "../semantic/values.ts";
 import { KEYWORDS } from "./grammar/combinators.ts";
-import { fieldPhrases } from "./lexicon/field-phrases.ts";
+import { fieldOf, fieldPhrases } from "./lexicon/field-phrases.ts";
 import { findTerms, type Term } from "./lexicon/find-terms.ts";
 import { eventKey } from "./lexicon/things.ts";
 import { type KnownValues, sampledDimensions } from "./lexicon/value-phrases.ts";
@@ -66,11 +67,8 @@ export function respeltQuestion(text: string, unknownRuns: readonly Run[], setti
 
 function respelt(typed: string, { model, values }: Setting): string {
   const wanted = typed.toLowerCase();
-  const known = [
-    ...fieldPhrases(model).senses.keys(),
-    ...sampledDimensions(model, values).flatMap(([, each]) => each),
-    ...KEYWORDS,
-  ];
+  const { senses } = fieldPhrases(model);
+  const known = [...senses.keys(), ...sampledDimensions(model, values).flatMap(([, each]) => each), ...KEYWORDS];
   // A short word is one letter from many others, and "net" is no slip for "get".
   const tolerance = wanted.length < 4 ? 0 : wanted.length < 8 ? 1 : 2;
   const [closest] = known
@@ -78,7 +76,9 @@ function respelt(typed: string, { model, values }: Setting): string {
     .map((candidate) => ({ candidate, edits: slipsBetween(wanted, candidate.toLowerCase()) }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits);
-  const [longer, rival] = known.filter((candidate) => `${candidate.toLowerCase()} `.startsWith(`${wanted} `));
+  const meaningOf = (candidate: string) => senses.get(candidate)?.map(fieldOf).find(Boolean) ?? candidate;
+  const completed = known.filter((candidate) => `${candidate.toLowerCase()} `.startsWith(`${wanted} `));
+  const [longer, rival] = distinctBy(completed, meaningOf);
   return closest?.candidate ?? (rival === undefined ? longer : undefined) ?? typed;
 }
 

@@ -1,4 +1,5 @@
 import type { ChartSpec } from "../../charts/spec.ts";
+import type { RowOrder } from "../core/result-set.ts";
 import type { Evidence } from "../facts/shape.ts";
 import { type ResultFact, stateFact } from "../facts/state-fact.ts";
 import { tableOf } from "../facts/table.ts";
@@ -17,7 +18,7 @@ const MOST_ASSUMPTIONS = 8;
 /** What `present_answer` and `compose_report` take. */
 export interface Finding {
   readonly chart: ChartSpec | null;
-  readonly order?: { readonly column: string; readonly descending: boolean };
+  readonly order?: RowOrder;
   /** Why the chart that was asked for is not the one given. It is among the assumptions too. */
   readonly undrawn?: string;
   /** At least one, and each of them stands. */
@@ -28,14 +29,14 @@ export interface Finding {
 /** The chart and the facts for the result of a reading's spec. */
 export function writeFinding(reading: Reading, evidence: Evidence, context: FindingContext): Finding {
   const sheet = { ...context, reading, evidence, table: tableOf(evidence) };
-  const { figures, groups, time, order, shown } = reading;
-  const column = (order?.by === "label" ? (groups[0] ?? time) : figures[0])?.column;
+  const { time, shown } = reading;
+  const order = orderOf(reading);
   // A chart keeps its periods in order, so a trend that is sorted is listed.
   const chart = order && time?.grain && !shown ? null : chooseChart(sheet);
   const undrawn = whyUndrawn(sheet, chart);
   return {
     chart,
-    ...(order && column && { order: { column, descending: order.descending } }),
+    ...(order && { order }),
     ...(undrawn && { undrawn }),
     facts: chooseFacts(sheet).map((fact) => ({ ...fact, result: evidence.name })),
     assumptions: [...restated(reading, context.w), ...(undrawn ? [undrawn] : []), ...assumptionsOf(sheet)].slice(
@@ -43,6 +44,11 @@ export function writeFinding(reading: Reading, evidence: Evidence, context: Find
       MOST_ASSUMPTIONS,
     ),
   };
+}
+
+export function orderOf({ figures, groups, time, order }: Reading): RowOrder | undefined {
+  const column = (order?.by === "label" ? (groups[0] ?? time) : figures[0])?.column;
+  return order && column ? { column, descending: order.descending } : undefined;
 }
 
 /** The same for a question why. A change is drawn in one way only. */

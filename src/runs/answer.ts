@@ -2,8 +2,8 @@ import type { ChartSpec } from "../../charts/spec.ts";
 import type { Claim, Presentation, Read } from "../agent/events.ts";
 import { eventsOf, isDataRead, ownReads, type RunState } from "../agent/run-state.ts";
 import type { Draft, Finding, Recommendation } from "../agent/workflow-effects.ts";
-import type { Cell, ResultSet } from "../core/result-set.ts";
-import { withPeriodsNamed } from "../facts/name-periods.ts";
+import { type ResultSet, sortedBy } from "../core/result-set.ts";
+import { withEndsNamed, withPeriodsNamed } from "../facts/name-periods.ts";
 import { Writer } from "../facts/writer.ts";
 
 /** What an ended run has to show, on any platform. */
@@ -101,22 +101,13 @@ function presented(presentation: Presentation | null, { results, report }: RunSt
   if (!stored) return null;
   const { chart, order } = presentation;
   const { read } = stored;
-  const sorted = stored.result && order ? sortedBy(stored.result, order) : stored.result;
-  const result =
-    sorted && read.shape?.change ? withPeriodsNamed(sorted, read.shape, new Writer(report?.language)) : sorted;
+  const sorted = stored.result && sortedBy(stored.result, order);
+  const { shape } = read;
+  if (!sorted || !shape || !(shape.change || chart?.type === "waterfall"))
+    return { read, result: sorted, chart, unfinished: false };
+  const w = new Writer(report?.language);
+  const result = shape.change ? withPeriodsNamed(sorted, shape, w) : withEndsNamed(sorted, shape, chart?.y ?? [], w);
   return { read, result, chart, unfinished: false };
-}
-
-/** Empty cells come last either way. */
-function sortedBy(result: ResultSet, { column, descending }: NonNullable<Presentation["order"]>): ResultSet {
-  const at = result.columns.indexOf(column);
-  const compare = (a: Cell, b: Cell) =>
-    result.types[at] === "number" ? Number(a) - Number(b) : String(a).localeCompare(String(b), "en", { numeric: true });
-  const rows = result.rows.toSorted((first, second) => {
-    const [a, b] = [first[at] ?? null, second[at] ?? null];
-    return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b) * (descending ? -1 : 1);
-  });
-  return { ...result, rows };
 }
 
 function lastRead({ results }: RunState): Shown | null {

@@ -9,8 +9,14 @@ const DARK_PAPER = "#17191d";
 const distance = culori.differenceCiede2000();
 
 /** What the console's style sheet does to a picture in dark mode. */
+const FILTERS = [
+  culori.filterInvert(1),
+  culori.filterHueRotate(180),
+  culori.filterSaturate(1.15),
+  culori.filterBrightness(1.1),
+];
 const darkened = (colour) =>
-  culori.blend([DARK_PAPER, culori.clampRgb(culori.filterHueRotate(180)(culori.filterInvert(1)(colour)))], "screen");
+  culori.blend([DARK_PAPER, FILTERS.reduce((each, filter) => culori.clampRgb(filter(each)), colour)], "screen");
 
 /** Machado's matrices are for linear light, and culori applies them to whatever it is given. */
 const seenWith = (filter) => (colour) => ({
@@ -35,6 +41,10 @@ it.each(Object.entries(EYES))(
     }
   },
 );
+
+it("gives every series more than the contrast of 3 that a mark needs, in dark mode", () => {
+  expect(Math.min(...COLOURS.map(({ mark }) => culori.wcagContrast(darkened(mark), DARK_PAPER)))).toBeGreaterThan(3.3);
+});
 
 it("gives text a contrast of 4.5 beside a mark and on it, and of 3 in a heatmap's cell", () => {
   const cells = [false, true].flatMap((isNegative) => times(101, (depth) => heatAt(depth / 100, isNegative)));

@@ -1,5 +1,8 @@
 import { expect, it } from "vitest";
 import { layOut } from "../../charts/draw/lay-out.ts";
+import { withEndsNamed } from "../../src/facts/name-periods.ts";
+import type { Shape } from "../../src/facts/shape.ts";
+import { Writer } from "../../src/facts/writer.ts";
 import { chartOf, check, table, times } from "./awkward-charts.ts";
 
 const PERCENT = { style: "percent" };
@@ -40,4 +43,18 @@ it.each([
   ],
 ])("refuses %s", (_, result, words) => {
   expect(check("waterfall", result)).toMatchObject({ ok: false, message: expect.stringContaining(words) });
+});
+
+it("names its ends by their periods, where it leads from a figure's earlier value to the figure", () => {
+  const measure = { role: "measure" } as const;
+  const shape: Shape = {
+    columns: [{ role: "label" }, measure, { ...measure, earlier: { column: 1, unit: "month" } }],
+    period: { from: "2025-03-01T00:00:00", to: "2025-04-01T00:00:00" },
+    filters: [],
+    cut: null,
+    grouped: true,
+  };
+  const ends = (y) => chartOf("waterfall", withEndsNamed(parts([1, 2], [4, 1]), shape, y, new Writer())).x;
+  expect(ends(["before", "after"])).toMatchObject({ labels: ["Feb 2025", "West", "All others", "Mar 2025"] });
+  expect(ends(["after", "before"])).toMatchObject({ labels: ["Before", "West", "All others", "After"] });
 });

@@ -3,7 +3,7 @@ import { isPassageOf } from "../../src/agent/tools/quotes.ts";
 import { mcpServers } from "../../src/config/mcp-servers.ts";
 import { consentReason } from "../../src/external/consent-rule.ts";
 import { formOf, readForm } from "../../src/external/form.ts";
-import { resultOf } from "../../src/external/result-table.ts";
+import { besideTable, resultOf } from "../../src/external/result-table.ts";
 import { shownWhole } from "../../src/kinds/tools/make-call.ts";
 import { PROMPT_LIMITS } from "../../src/kinds/tools/prompts.ts";
 import { promptMessage } from "../../src/messages/prompt-message.ts";
@@ -122,4 +122,12 @@ it.for([
   [{ command: "server", tools: ["a"], headers: { a: "b" } }, "headers"],
 ] as const)("refuses the server %j at its key %s", ([written, key]) => {
   expect(mcpServers("/").safeParse({ tracker: written }).error?.issues).toMatchObject([{ path: ["tracker", key] }]);
+});
+
+it.each([
+  [{ total: 250, issues: [{ id: 1 }, { id: 2 }] }, '{"total":250,"issues":"2 items"}'],
+  [{ id: 1, labels: [] }, null],
+  [[{ id: 1 }], null],
+])("tells what stands beside the table in %j", (json, beside) => {
+  expect(besideTable({ content: [{ type: "text", text: JSON.stringify(json) }] })).toBe(beside);
 });

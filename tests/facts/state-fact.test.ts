@@ -1,6 +1,6 @@
 import type { Decimal } from "decimal.js";
 import { describe, expect, it } from "vitest";
-import { RESULTS, said } from "./results.ts";
+import { evidenceOf, RESULTS, said } from "./results.ts";
 
 type Case = [result: keyof typeof RESULTS, fact: object, text: string];
 
@@ -210,4 +210,19 @@ describe("a fact", () => {
     };
     expect(said(RESULTS.regions, fact, language).replace(/\s/g, " ")).toBe(text);
   });
+});
+
+it.each([
+  ["brand", "region = 'North'", "North Face", "Revenue for North Face with region North comes to 5."],
+  ["billing_country", "ship_country = 'Peru'", "Peru", "Revenue for Peru with ship country Peru comes to 5."],
+  ["brand", "brand = 'North Face'", "North Face", "Revenue for North Face comes to 5."],
+  ["brand", "lower(brand) = 'north face'", "North Face", "Revenue for North Face comes to 5."],
+  ["concat(given, ' ', surname)", "surname = 'Holý'", "Helena Holý", "Revenue for Helena Holý comes to 5."],
+])("by %s, says the filter %s unless the label is of that field", (label, filter, cell, text) => {
+  const sql = `select ${label} as label, sum(total) as revenue from orders where ${filter} group by 1`;
+  const rows = [
+    ["label", "revenue"],
+    [cell, 5],
+  ];
+  expect(said(evidenceOf(sql, rows), { kind: "value", column: "revenue" })).toBe(text);
 });

@@ -74,3 +74,9 @@ it.each([
   const stated = stateFact({ kind: "forecast" }, { ...evidence, ...forecastOf(evidence, w)["value"] }, w);
   expect(stated["value"]).toContain(words);
 });
+
+it("does not take for zero the months that a filter on the amounts left out", () => {
+  const sifted = history([...steady, undefined, 100], "2024-07-03");
+  const filters = [{ field: "sales", test: ">", negated: false, values: [50], ofGroups: true }] as const;
+  expect(forecastOf({ ...sifted, shape: { ...sifted.shape, filters } })).toMatchObject({ code: "NOT_A_TIME_SERIES" });
+});

@@ -225,3 +225,23 @@ it("offers nothing that drops a word", async () => {
     "What can I ask?",
   ]);
 });
+
+describe("a ranking in the past tense, with no period", () => {
+  it("takes the last answer's, and its measure where it ranks those very things", async () => {
+    expect(readAs(await last("complaints in the West last month", "what were the main reasons?"))).toBe(
+      "Top 10 complaint reasons by complaints where region is West last month",
+    );
+  });
+
+  it("keeps it in every option where the measure is open", async () => {
+    const { message, options } = await last("complaints last month", "who were the top 5 customers?");
+    expect(message).toBe("By which measure?");
+    expect(options.join()).toMatch(/by complaints.*by revenue/);
+    expect(options.filter((option) => !option.endsWith("last month"))).toEqual([]);
+  });
+
+  it("is not answered for all time", async () => {
+    const { options } = await last("complaints last month", "what were the most common complaint reasons?");
+    expect(options).toContain("Top 10 complaint reasons by complaints last month");
+  });
+});

@@ -103,9 +103,10 @@ describe("Slack's Home tab", () => {
     expect(home).toMatch(/Metrics of shop.*Payroll.*Metrics of merger.*Asker: .*on 8 questions.*Colleague: /s);
   });
 
-  it("shows an admin what doctor finds", async () => {
+  it("shows an admin what doctor finds, without a call to the model", async () => {
     await homeTab(ADMIN);
     await expect.poll(() => stage.slack.homes.get(ADMIN).reading).toMatch(/Broken, policies of shop: .*"support"/);
+    expect(JSON.stringify(stage.model.requests)).not.toContain("a test of the connection");
   });
 
   it("has an admin confirm a waiting note there", async () => {

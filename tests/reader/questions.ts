@@ -340,7 +340,6 @@ export const PASSED: Readonly<Record<string, readonly string[]>> = {
     "revenue for the last month",
     "revenue on 30 February 2025",
     "revenue from 2024 to 2022",
-    "revenue from November to February 2025",
     "revenue in 2024 last month",
     "revenue not in 2024",
     "orders by hour",

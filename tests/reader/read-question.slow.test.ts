@@ -56,10 +56,15 @@ describe("what it reads", () => {
     ["revenue in June", "Order Date @ 2024-06"],
     ["Q3 revenue", "Order Date @ 2024-Q3"],
     ["revenue from November to February", "Order Date between 2024-11 2025-02"],
+    ["revenue from Q1 to March", "Order Date between 2025-Q1 2025-03"],
     ["revenue from January to June", "Order Date between 2025-01 2025-06"],
   ])("takes %j for the latest that has begun, and notes that", (question, period) => {
     expect(outcomeOf(question)).toBe(`Revenue | ${period}`);
     expect(readQuestion(question, STORE)).toMatchObject({ value: { isYearless: true } });
+  });
+
+  it("begins a range that crosses New Year in the year before the one that ends it", () => {
+    expect(outcomeOf("revenue from November to February 2025")).toBe("Revenue | Order Date between 2024-11 2025-02");
   });
 
   it("finds one field among 500, and one value among 50,000", () => {

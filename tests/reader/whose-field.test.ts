@@ -122,3 +122,22 @@ joins:
     expect(JSON.stringify(valueOf(read(question)).spec)).toContain(`"${field}"`);
   });
 });
+
+describe("a name with a bracket", () => {
+  const reading = (question: string, ...measures: string[]) => {
+    const defined = measures.map((name) => `"${name}": { agg: sum, sql: amount }`).join(", ");
+    const model = modelOf(`tables: { deals: { key: [id], measures: { ${defined} } } }`);
+    const read = readQuestion(question, { ...STORE, model, values: new Map() });
+    return read.ok ? read.value.figures[0].column : read.code;
+  };
+
+  it.each([
+    ["umsatz", ["Umsatz (€)"], "Umsatz (€)"],
+    ["revenue", ["Revenue (USD)"], "Revenue (USD)"],
+    ["revenue", ["Revenue (USD)", "Revenue"], "Revenue"],
+    ["revenue", ["Revenue (USD)", "Revenue (EUR)"], "AMBIGUOUS"],
+    ["revenue", ["Revenue (NET)"], "UNKNOWN_WORDS"],
+  ])("reads %j among %j as %s", (question, measures, meant) => {
+    expect(reading(question, ...measures)).toBe(meant);
+  });
+});

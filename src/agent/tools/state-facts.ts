@@ -27,7 +27,9 @@ export async function stateFacts(facts: readonly Fact[], w: Writer, run: AgentCo
           : fact.kind === "forecast"
             ? said.value.text.split("\n")
             : [said.value.text];
-      stated.push(accept(texts.map((text) => ({ text, evidence: said.value.evidence, checked: true, fact }))));
+      const { evidence } = said.value;
+      const running = "saysRunning" in said.value && { saysRunning: said.value.saysRunning };
+      stated.push(accept(texts.map((text) => ({ text, evidence, checked: true, fact, ...running }))));
     }
   }
   return stated;
@@ -38,7 +40,7 @@ async function ofResult(
   earlier: readonly string[],
   w: Writer,
   run: AgentContext,
-): Promise<Outcome<Pick<Claim, "text" | "evidence">>> {
+): Promise<Outcome<Pick<Claim, "text" | "evidence" | "saysRunning">>> {
   const { presentation, results } = run.journal.state();
   const name = fact.result ?? presentation?.result ?? (results.size === 1 ? [...results.keys()][0] : undefined);
   if (name === undefined || fact.kind === "definition")
@@ -63,6 +65,7 @@ async function ofResult(
     });
   const evidenceOf = ({ read, result }: Found) => asEvidence(read, result, run.command);
   const given = valuesIn(run.command.question, run.note);
+  const marks: { saysRunning?: true } = {};
   const text = stateFact(
     { ...fact, kind: fact.kind },
     { ...evidenceOf(own), isScopeSaid: earlier.includes(own.read.name) },
@@ -70,7 +73,8 @@ async function ofResult(
     {
       against: other && evidenceOf(other),
       isGiven: (value) => given.some((each) => each.eq(value)),
+      onRunning: () => (marks.saysRunning = true),
     },
   );
-  return text.ok ? accept({ text: text.value, evidence: names }) : text;
+  return text.ok ? accept({ text: text.value, evidence: names, ...marks }) : text;
 }

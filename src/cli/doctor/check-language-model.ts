@@ -27,8 +27,8 @@ const GREETING: Omit<ModelRequest, "maxOutputTokens"> = {
   transcript: [{ role: "user", text: 'Call confirm with the word "ready".' }],
 };
 
-/** One call for each model and effort, however many profiles and stages use it. */
-export async function checkLanguageModel(settings: Settings): Promise<Finding[]> {
+/** One call for each model and effort, however many profiles and stages use it. Where it must be `free`, none. */
+export async function checkLanguageModel(settings: Settings, { free = false } = {}): Promise<Finding[]> {
   const names = profileNames(settings);
   if (names.length === 0) {
     const remedy = "For other questions, set ANTHROPIC_API_KEY, OPENAI_API_KEY or FOOTNOTE_MODEL.";
@@ -44,7 +44,7 @@ export async function checkLanguageModel(settings: Settings): Promise<Finding[]>
     const subject = name === STANDARD_PROFILE ? "model" : `profile ${name}`;
     return orFailure(subject, async () => {
       const models = modelsOf(await resolveProfile(name, settings));
-      const answers = await Promise.all(distinctBy(models, keyOf).map(callOnce));
+      const answers = free ? [] : await Promise.all(distinctBy(models, keyOf).map(callOnce));
       const prices = distinctBy(models, ({ id }) => id).map((choice) => checkPrice(choice, subject));
       return [
         ...distinctBy(answers.flat(), ({ message }) => message).map((found) => ({ ...found, name: subject })),

@@ -1,5 +1,4 @@
 import { isModelled, type Settings, type SourceSettings } from "../../config/settings.ts";
-import { readYamlText } from "../../config/yaml-file.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { countOf } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
@@ -27,8 +26,6 @@ export async function checkSource(settings: SourceSettings, { groups, timeZone }
       ...(database.status === "ok" ? await checkExclusion(source, isModelled(settings)) : []),
     ];
     const about = findingsOn(`semantic model of ${source.name}`);
-    const text = settings.semantic === undefined ? null : readYamlText(settings.semantic);
-    if (text && !text.ok) return [...reach, about.failed(`${text.message} Check \`semantic\` in the settings.`)];
     const definitions = definitionsOf(settings);
     if (typeof definitions === "string") return [...reach, about.failed(`It does not load.\n${definitions}`)];
     const { model, project } = definitions;

@@ -1,6 +1,6 @@
+import { capitalised } from "../../core/text.ts";
 import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
-import { capitalised } from "../names.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
 import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
 import { scopeOf, subjectOf } from "../subject.ts";

@@ -12,6 +12,8 @@ export interface Asked {
   readonly w: Writer;
   /** Whether a person gave this number, as a target is given in a question. */
   readonly isGiven: (value: Decimal) => boolean;
+  /** Called where the sentences say that the last period is not over. */
+  readonly onRunning: () => void;
 }
 
 /** Selects, computes and words one kind of fact, or rejects it. */

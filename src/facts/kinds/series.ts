@@ -21,7 +21,7 @@ interface Line {
 }
 
 /** Where a line stands, where it peaked and what its end lacks; or `as` a range or a streak. */
-export const series: Kind = ({ fact, table, w }) => {
+export const series: Kind = ({ fact, table, w, onRunning }) => {
   const [picked, column] = [rowsFor(table, fact), findMeasure(table, fact.column)];
   const amounts = comparable(picked, column);
   if (picked.rows.length === 1) return w.paragraph(valueSentence(w, picked, column));
@@ -53,7 +53,7 @@ export const series: Kind = ({ fact, table, w }) => {
     points,
     whole: column.balance ? points : points.filter(({ row }) => !row.partial),
   };
-  return fact.as === "streak" ? w.paragraph(streak(w, line)) : latest(w, line);
+  return fact.as === "streak" ? w.paragraph(streak(w, line)) : latest(w, line, onRunning);
 };
 
 /** Data that stops well before the dates asked for do may stop in the middle of its last period. */
@@ -80,7 +80,7 @@ function follows(axis: Column, before: Amount | undefined, after: Amount): befor
   return Boolean(before && spanOf(before.row, axis)?.to.equals(spanOf(after.row, axis)?.from ?? wallClock("")));
 }
 
-function latest(w: Writer, { picked, column, axis, points, whole }: Line): string {
+function latest(w: Writer, { picked, column, axis, points, whole }: Line, onRunning: () => void): string {
   const [now, before, last] = [whole.at(-1), whole.at(-2), points.at(-1)];
   const grain = axis.period?.grain ?? "day";
   const at = (amount: Amount, shown = figureOf(w, amount, column)) =>
@@ -117,6 +117,7 @@ function latest(w: Writer, { picked, column, axis, points, whole }: Line): strin
     !peak.row.partial &&
     !picked.table.shape.cut;
   const cause = last !== now && last?.row.partial;
+  if (cause === "clock") onRunning();
   return w.paragraph(
     w.say.value(subject, shown) + clause,
     hasPeak && (peak === now ? w.say.isPeak : w.say.peakWas(at(peak))),

@@ -1,5 +1,5 @@
 import pluralize from "pluralize";
-import { capitalised as cap } from "../names.ts";
+import { capitalised as cap } from "../../core/text.ts";
 import { type Extreme, type Phrases, type Subject, type Things, withScope } from "../phrases.ts";
 import type { FilterTest } from "../shape.ts";
 

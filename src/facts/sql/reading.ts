@@ -1,7 +1,6 @@
 import { labelFor } from "../../../charts/labels.ts";
 import { type Account, accountOf, type GistLine, inGist } from "../../core/account.ts";
-import { listOf, shorten } from "../../core/text.ts";
-import { capitalised } from "../names.ts";
+import { capitalised, listOf, shorten } from "../../core/text.ts";
 import { clauseOf } from "./conditions.ts";
 import { selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";

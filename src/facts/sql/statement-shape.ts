@@ -2,8 +2,8 @@ import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
 import type { PeriodFormat } from "../../core/format-value.ts";
 import type { Cell } from "../../core/result-set.ts";
+import { capitalised } from "../../core/text.ts";
 import { tokenize } from "../../sources/tokenize.ts";
-import { capitalised } from "../names.ts";
 import type { ColumnShape, Cut, Shape } from "../shape.ts";
 import { timeColumnsOf } from "../time-columns.ts";
 import { columnShape, isAggregate } from "./column-shape.ts";
@@ -25,7 +25,7 @@ import {
   tableOfColumn,
 } from "./select.ts";
 import type { Statement } from "./statement.ts";
-import { is, spellingOf, treeOf } from "./tree.ts";
+import { is, spellingOf, splitAt, treeOf } from "./tree.ts";
 import { plainName, UNNAMED, Words } from "./words.ts";
 
 const TOTAL = /^\(?(?:(?:grand |sub ?)?totals?|overall|all(?: \w+s)?)\)?$/i;
@@ -52,7 +52,8 @@ export function statementShape(statement: Statement, today: string): Shape {
         ? (times.find(({ index }) => index === at)?.format ?? periodOf(output, outputs))
         : undefined;
     const label = output && UNNAMED.test(name) ? words.label(output) : (column.label ?? vagueName(words, output, name));
-    return { ...column, ...(format && { format }), ...(label && { label }) };
+    const of = output && column.role !== "measure" && fieldsIn(output, name, today);
+    return { ...column, ...(format && { format }), ...(label && { label }), ...(of && { of }) };
   });
   const labels = columns.flatMap(({ role }, at) => (role === "label" ? at : []));
   const isTotal = (row: readonly Cell[]) =>
@@ -79,6 +80,16 @@ export function statementShape(statement: Statement, today: string): Shape {
     ...(things && { things }),
     totals: result.rows.flatMap((row, at) => (isTotal(row) ? at : [])),
   };
+}
+
+/** The columns that an output is made of and, where it is computed, its own name, which a filter on it takes. */
+function fieldsIn({ select, expression }: Located, name: string, today: string): string[] {
+  const words = new Words(today);
+  const within = (nodes: Expression): string[] =>
+    splitAt(bare(nodes), "||", "+").flatMap((part) =>
+      referenceOf(part.nodes) ? words.value(select, part.nodes) : (callOf(part.nodes)?.args.flatMap(within) ?? []),
+    );
+  return [...within(expression), ...(referenceOf(expression) ? [] : [name])];
 }
 
 /** A date that was cut down to a period, whatever it is called, unless another column has a further part of it. */

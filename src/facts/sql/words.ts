@@ -1,9 +1,8 @@
 import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
 import { formatPeriod } from "../../core/format-value.ts";
-import { listOf, shorten } from "../../core/text.ts";
+import { capitalised, listOf, shorten } from "../../core/text.ts";
 import { ENGLISH } from "../languages/english.ts";
-import { capitalised } from "../names.ts";
 import { Writer } from "../writer.ts";
 import { clauseOf, type Condition, partsOf } from "./conditions.ts";
 import { momentOf, truncationOf } from "./dates.ts";

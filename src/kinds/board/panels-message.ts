@@ -7,7 +7,7 @@ import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import type { Message, Part, TablePart } from "../../messages/message.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { answerOf } from "../../runs/answer.ts";
-import { panelsOf, stepsOf } from "../../runs/job-steps.ts";
+import { panelsOf, rowsOf, stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { controlsOf } from "../question/controls.ts";
 import { questionMessage } from "../question/question.ts";
@@ -47,13 +47,10 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
 }
 
 /** A panel in words. One whose only claim is its title is told by its first rows. */
-function findingOf(
-  { title, result: name, claims, saidInFull }: Panel,
-  { results }: RunState,
-  language: string,
-): string {
-  if (!name) return `${title}: not shown.`;
-  const result = results.get(name)?.result;
+function findingOf(panel: Panel, state: RunState, language: string): string {
+  const { title, claims, saidInFull } = panel;
+  if (!panel.result) return `${title}: not shown.`;
+  const result = rowsOf(panel, state);
   if (saidInFull || claims.length > 1 || !result?.rows.length)
     return claims.map(({ text }) => (/[.!?]$/.test(text) ? text : `${text}:`)).join(" ");
   const { rows, totalRows } = tableOf(result, language);
@@ -62,11 +59,11 @@ function findingOf(
   return `${title}: ${[...first, ...rest].join("; ")}.`;
 }
 
-function rowParts(panel: Panel, { results }: RunState, picture: Picture | null, language: string): Part[] {
-  const result = results.get(panel.result ?? "")?.result;
+function rowParts(panel: Panel, state: RunState, picture: Picture | null, language: string): Part[] {
+  const result = rowsOf(panel, state);
   if (!result || panel.saidInFull) return [];
   const chart: Part[] = picture ? [{ kind: "chart", ...picture, fallback: tableOf(result, language) }] : [];
-  const before = panel.previous && results.get(panel.previous.result)?.result;
+  const before = panel.previous && state.results.get(panel.previous.result)?.result;
   if (!panel.previous || !before) return picture ? chart : resultParts(result, "", language);
   const compared: TablePart = tableOf(besidePrevious(result, before, panel.previous, new Writer(language)), language);
   return [...chart, compared];

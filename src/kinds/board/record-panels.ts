@@ -22,7 +22,7 @@ export async function reportPanels({ journal, language }: AgentContext, panels: 
     journal.record({ type: "tool-replied", tool: "board", code: null, fingerprint: effect.kind, effect });
   const [first, second] = panels;
   if (first?.result && !second)
-    await record({ kind: "presented", presentation: { result: first.result, chart: first.chart } });
+    await record({ kind: "presented", presentation: { result: first.result, chart: first.chart, order: first.order } });
   const claims = panels.flatMap((panel) => panel.claims).map((claim) => ({ ...claim, checked: true }));
   await record({
     kind: "reported",

@@ -58,6 +58,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
         evidence: [read.name],
       },
     ],
+    order: query.order,
     chart: panelChart(query.chart, result, { caption: title, keys }),
     warnings: read.warnings,
     notes,

@@ -5,7 +5,7 @@ import { visibilityOf } from "../../access/history.ts";
 import { eventsOf, isOwnQuery } from "../../agent/run-state.ts";
 import { labelsOf } from "../../agent/tools/column-labels.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { listOf, shorten } from "../../core/text.ts";
+import { capitalised, listOf, shorten } from "../../core/text.ts";
 import { answerOf } from "../../runs/answer.ts";
 import type { Person } from "../../runs/place.ts";
 import type { Config } from "../../runs/services.ts";
@@ -54,26 +54,19 @@ export function saveAnswer(
   const { type, x, y, series, target } = shown.chart ?? {};
   const chart = type && y ? { type, x, y, series, target } : null;
   const title = shorten(command.question.replace(/\s+/g, " "), LIMITS.title);
+  const order = stored.state.presentation?.order;
+  const saved = { title, chart, ...(order && { order }), personal: isPrivate, from: stored.run.id };
   if (isRecipe) {
     const recipe = recipeOf(shown.read, shown.result);
-    return recipe.ok
-      ? accept({ title, recipe: recipe.value, chart, personal: isPrivate, from: stored.run.id })
-      : recipe;
+    return recipe.ok ? accept({ ...saved, recipe: recipe.value }) : recipe;
   }
   if (!spec) {
     const columns = shown.result ? labelsOf(shown.result) : [];
-    return accept({
-      title,
-      sql: shown.read.sql,
-      ...(columns?.length && { columns }),
-      chart,
-      personal: isPrivate,
-      from: stored.run.id,
-    });
+    return accept({ ...saved, sql: shown.read.sql, ...(columns?.length && { columns }) });
   }
   const byReader = stored.state.briefing?.speaker.kind === "reader";
   const personal = isPrivate && (!configured.model || mayQuote(spec, configured.model, byReader));
-  return accept({ title: titleOf(spec, configured.model), spec, chart, personal, from: stored.run.id });
+  return accept({ ...saved, title: titleOf(spec, configured.model), spec, personal });
 }
 
 /** Whether a spec holds anything but the names of fields and periods. A model may have copied it from the rows. */
@@ -123,5 +116,5 @@ export function titleOf(spec: QuerySpec, model: SemanticModel | null): string {
     ...(spec.limit && !ranked ? [`first ${spec.limit}`] : []),
   ];
   const title = [ranked ?? what, ...new Set(rest)].join(", ");
-  return shorten(title.charAt(0).toUpperCase() + title.slice(1), LIMITS.title);
+  return shorten(capitalised(title), LIMITS.title);
 }

@@ -3,13 +3,16 @@ import type { Choice } from "../../agent/events.ts";
 import type { Proposal } from "../../agent/job-events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { hasOtherReaders } from "../../core/abilities.ts";
-import type { Refusal } from "../../core/refusal.ts";
+import { accept, type Refusal } from "../../core/refusal.ts";
+import { capitalised } from "../../core/text.ts";
 import { schedulesIn } from "../../ledger/schedules.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import type { ProposalJob } from "../../runs/job.ts";
 import { workspaceKey } from "../../runs/place.ts";
-import { readCondition } from "./alerts/read-condition.ts";
+import { withFigureNamed } from "./alerts/name-figure.ts";
+import { ADJECTIVES } from "./alerts/read-condition.ts";
+import { readWatch } from "./alerts/read-watch.ts";
 import { LIMITS } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
@@ -58,20 +61,18 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
     return { ...declined(timing.message), choices };
   }
   if (request.subject === "") return declined(`What should I send? ${HOW}`);
-  const [, named = ""] = /^in\s+(\S+?)\s*:/i.exec(request.subject) ?? [];
-  if (services.sources.get(named)) return declined(`Put “in ${named}:” at the very start, before the timing.`);
+  const [, prefix = ""] = /^in\s+(\S+?)\s*:/i.exec(request.subject) ?? [];
+  if (services.sources.get(prefix)) return declined(`Put “in ${prefix}:” at the very start, before the timing.`);
   if ((await schedulesIn(session, workspaceKey(place), asker.id)).length >= LIMITS.schedulesOfPerson)
     return declined(TOO_MANY_SCHEDULES);
 
-  const understood = await readContent(request, job.of, run);
-  if (!understood.ok && isForModel(understood)) return null;
+  const subject = request.kind === "alert" ? await withFigureNamed(request.subject, run) : accept(request.subject);
+  if (!subject.ok) return isForModel(subject) ? null : declined(subject.message);
+  const named = { ...request, subject: subject.value };
+  const understood = await readContent(named, job.of, run);
   if (!understood.ok) {
-    const grains = understood.code === "CONDITION_UNCLEAR" ? ["daily", "weekly", "monthly"] : [];
-    const choices = grains.flatMap((grain) => {
-      const subject = `${grain} ${request.subject.replace(/^(?:the|our|my) /i, "")}`;
-      return readCondition(subject).ok ? [choiceOf(grain, { ...request, subject })] : [];
-    });
-    return { ...declined(understood.message), choices };
+    const { refusal, choices } = await waysOn(understood, named, run);
+    return isForModel(refusal) ? null : { ...declined(refusal.message), choices };
   }
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
   const days =
@@ -105,10 +106,23 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
   return { reason: "errand-done" };
 }
 
+/** Offers each period with which an alert could be set up. Where none would do, what stands in the way is said instead. */
+async function waysOn(refusal: Refusal, request: ScheduleRequest, { semantics }: RunWithSource) {
+  const choices: Choice[] = [];
+  let obstacle = refusal;
+  for (const often of refusal.code === "CONDITION_UNCLEAR" ? Object.values(ADJECTIVES) : []) {
+    const subject = `${often} ${request.subject.replace(/^(?:the|our|my) /i, "")}`;
+    const read = await readWatch(subject, semantics);
+    if (read.ok) choices.push(choiceOf(often, { ...request, subject }));
+    else obstacle = read;
+  }
+  return { refusal: choices.length > 0 ? refusal : obstacle, choices };
+}
+
 function choiceOf(label: string, { kind, subject, timing }: ScheduleRequest): Choice {
   const checked = timing === null ? "" : `, checked ${timing}`;
   return {
-    label: label.charAt(0).toUpperCase() + label.slice(1),
+    label: capitalised(label),
     question: kind === "alert" ? `alert me when ${subject}${checked}` : `${timing}: ${subject}`,
   };
 }

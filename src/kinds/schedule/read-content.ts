@@ -1,3 +1,4 @@
+import { asEvidence } from "../../agent/as-evidence.ts";
 import { hasPolicies } from "../../agent/context.ts";
 import type { Proposal } from "../../agent/job-events.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
@@ -5,8 +6,11 @@ import { countOf, shorten } from "../../core/text.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksForecast } from "../../reader/read-forecast.ts";
 import { asksWhy } from "../../reader/read-why.ts";
+import type { Reading } from "../../reader/reading.ts";
+import { orderOf } from "../../reader/write-finding.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { loadRun } from "../../runs/stored-run.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
 import { answerMeant } from "../board/answer-meant.ts";
 import { EMPTY_BOARD } from "../board/board.ts";
 import { readSaved } from "../board/read-saved.ts";
@@ -14,7 +18,7 @@ import { otherSourcesIn } from "../board/recipe.ts";
 import { briefWithoutModel } from "../board/record-panels.ts";
 import { isRestricted, tilesFor } from "../board/run-board.ts";
 import { saveAnswer, titleOf } from "../board/save-answer.ts";
-import { fixedDateWarnings } from "../board/spec-dates.ts";
+import { conditionsIn, fixedDateWarnings, isDate, periodInWords } from "../board/spec-dates.ts";
 import { readPlainly } from "../question/read-in-thread.ts";
 import { verifiedQueryFor } from "../verified/verified-query.ts";
 import { judge } from "./alerts/judge.ts";
@@ -96,13 +100,8 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   const read = semantics && run.command.plain ? (await readPlainly(text, semantics)).read : null;
   const notes = read?.ok && note ? notesMentioning(note, read.value) : [];
   const isPlain = read?.ok === true && !(notes.length > 0 && command.model);
-  const spec = isPlain && !asksWhy(read.value) && !asksForecast(read.value) ? read.value.spec : null;
-  const query = spec && {
-    title: titleOf(spec, semantics?.model ?? null),
-    spec,
-    chart: "auto" as const,
-    personal: false,
-  };
+  const isQuery = isPlain && !asksWhy(read.value) && !asksForecast(read.value);
+  const query = isQuery ? queryOf(read.value, semantics?.model ?? null) : null;
   const asked: Content = query ? { kind: "query", query, words: text } : { kind: "question", text, plain: isPlain };
   const timeless = read?.ok && !read.value.period && !read.value.time ? [NO_PERIOD] : [];
   const verified = await verifiedQueryFor(text, run);
@@ -139,6 +138,14 @@ async function readAsked(text: string, run: RunWithSource): Promise<Outcome<Unde
   });
 }
 
+function queryOf(reading: Reading, model: SemanticModel | null): SavedQuery {
+  const { spec, shown, time } = reading;
+  const order = orderOf(reading);
+  // A chart keeps its periods in order, so a trend that is sorted is listed.
+  const isListed = shown === "table" || (order && time?.grain && !shown);
+  return { title: titleOf(spec, model), spec, chart: isListed ? null : "auto", order, personal: false };
+}
+
 function unapplied(note: string): string {
   return `The team's notes are not applied to it, and one says: ${note}`;
 }
@@ -151,22 +158,33 @@ async function tryQuery(
   await briefWithoutModel(run, query.personal);
   const tried = await readSaved(query, run);
   if (!tried.ok) return refuse(tried.code, `That cannot be scheduled. ${tried.message}`);
-  const { reading, warnings } = tried.value.read;
+  const { read, result } = tried.value;
+  const model = run.semantics?.model ?? null;
+  const fixed = fixedDateWarnings(query, model);
+  const moves = fixed.length === 0 && asEvidence(read, result, run.command).shape.period !== null;
   return accept({
     title: query.title,
     content: { kind: "query", query },
     reading: [
-      ...reading,
+      ...(moves ? [periodMoves(query, model)] : []),
+      ...read.reading,
       query.spec
         ? "It is planned again each time, with no model."
         : query.recipe
           ? "Each query behind it is run again each time, with no model."
           : "Its statement is run again each time, with no model.",
     ],
-    warnings: [...fixedDateWarnings(query, run.semantics?.model ?? null), ...warnings, ...more],
+    warnings: [...fixed, ...read.warnings, ...more],
     restricted: isRestricted(query, run),
     otherSources: otherSourcesIn(query),
   });
+}
+
+/** A reading has the dates of one run, which would pass for those of every run. */
+function periodMoves({ spec = {} }: SavedQuery, model: SemanticModel | null): string {
+  const [only, other] = conditionsIn(spec).filter(({ field }) => model && isDate(model, field));
+  const name = only?.predicate === "in_period" && !other ? `, ${periodInWords(String(only.value))},` : "";
+  return `Its period${name} moves with each run. The dates below are what it would read today.`;
 }
 
 async function readAlert(text: string, run: RunWithSource): Promise<Outcome<Understood>> {

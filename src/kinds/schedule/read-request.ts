@@ -103,7 +103,11 @@ function readAlert(said: string): ScheduleRequest | null {
   const [subject = "", timing = null] = text
     .slice(opening.length)
     .split(/[,;.]? (?:and )?check(?:ed|ing)? (?=every |each |daily |on )/i);
-  return ALERT.test(text) || readCondition(subject).ok ? { kind: "alert", subject, timing } : null;
+  const read = readCondition(subject);
+  // Without its period, "tell me if it drops below 100" is still a request, where "if it is below 100" asks.
+  const awaitsMove =
+    !read.ok && read.code === "CONDITION_UNCLEAR" && /\d/.test(subject) && !/^when|\b(?:is|are)\b/i.test(text);
+  return ALERT.test(text) || read.ok || awaitsMove ? { kind: "alert", subject, timing } : null;
 }
 
 /** "every weekday at 9am: revenue by region yesterday". */

@@ -1,6 +1,6 @@
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { Rights } from "../../access/rights.ts";
-import type { ValueFormat } from "../../core/result-set.ts";
+import { type RowOrder, type ValueFormat } from "../../core/result-set.ts";
 import type { ScheduleRow } from "../../ledger/schedules.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
@@ -24,6 +24,7 @@ export interface SavedQuery {
   }[];
   /** Without its caption, which may name a period or a figure. `auto` is chosen from each result. */
   readonly chart: Omit<ChartSpec, "caption"> | "auto" | null;
+  readonly order?: RowOrder;
   /** It came from a private answer and may quote it, so it is shown to whoever saved it alone. */
   readonly personal: boolean;
   /** The run that it was saved from, with which it is erased. */

@@ -1,3 +1,4 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import pLimit from "p-limit";
 import { callName } from "../../agent/calls.ts";
 import type { ExternalCall, Read } from "../../agent/event-parts.ts";
@@ -9,11 +10,12 @@ import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.t
 import { countOf, listOf, shorten } from "../../core/text.ts";
 import type { Connection, InputAnswer, InputRequest } from "../../external/connect.ts";
 import { formOf } from "../../external/form.ts";
-import { resultOf, textOf } from "../../external/result-table.ts";
+import { besideTable, resultOf, textOf } from "../../external/result-table.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { hasRoomForPrompt, prompt, waitForForm } from "./prompts.ts";
 
 const LONGEST_REPLY = 7_000;
+const LONGEST_BESIDE = 1_000;
 const LONGEST_ERROR = 1_000;
 /** How long a server has to end its call, once its request for input has been turned down. */
 const WIND_DOWN_MS = 2_000;
@@ -104,7 +106,7 @@ export async function sendCall(request: Request, sending: Sending, run: RunWithS
     warnings: [],
     notes: [`What comes from ${call.server} is that system's word, which I cannot check.`],
   };
-  return { code: null, text: describe(read, result, call), effect: { kind: "read", read }, result };
+  return { code: null, text: describe(read, result, reply.value, call), effect: { kind: "read", read }, result };
 }
 
 /** A refusal ends the sentence "The server …". */
@@ -127,9 +129,18 @@ async function inputFor(
     : refuse("INPUT_LAPSED", "asked for input, and none came");
 }
 
-function describe({ name, columns, rowCount }: Read, result: ReturnType<typeof resultOf>, call: ExternalCall): string {
+function describe(
+  { name, columns, rowCount }: Read,
+  result: ReturnType<typeof resultOf>,
+  reply: CallToolResult,
+  call: ExternalCall,
+): string {
   const isWhole = result.said.length <= LONGEST_REPLY;
-  if (columns.length > 0 && !isWhole) return previewResult(name, result);
+  if (columns.length > 0 && !isWhole) {
+    const beside = besideTable(reply);
+    const around = beside ? `\nIt is the longest list in:\n${fence("reply", shorten(beside, LONGEST_BESIDE))}` : "";
+    return previewResult(name, result) + around;
+  }
   const table =
     columns.length > 0 ? `As a table, ${countOf(rowCount, "row")} of: ${shorten(listOf(columns), 1_000)}\n\n` : "";
   return `${name}: the reply of ${callName(call)}${isWhole ? "" : ", cut short"}.\n${fence("reply", table + shorten(result.said, LONGEST_REPLY))}`;

@@ -4,8 +4,8 @@ import type { Speaker } from "../../agent/loop.ts";
 import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { stateFacts } from "../../agent/tools/state-facts.ts";
+import { capitalised } from "../../core/text.ts";
 import type { Fact } from "../../facts/fact.ts";
-import { capitalised } from "../../facts/names.ts";
 import { tableOf } from "../../facts/table.ts";
 import { Writer } from "../../facts/writer.ts";
 import { FINDING_PHRASES } from "../../reader/finding/phrases.ts";
@@ -15,7 +15,10 @@ import { factsAbout } from "./facts.ts";
 import type { Verification } from "./verified-answer.ts";
 
 /** What a replay's briefing keeps, so that it resumes with the same query. */
-export type Replayed = Pick<Verification, "spec" | "sql" | "recipe" | "columns" | "chart" | "facts" | "language">;
+export type Replayed = Pick<
+  Verification,
+  "spec" | "sql" | "recipe" | "columns" | "chart" | "order" | "facts" | "language"
+>;
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;
@@ -43,7 +46,9 @@ export function replaySpeaker(query: Replayed): Speaker {
     const chart = panelChart(shape, result, { caption, keys: [] });
     const facts = await standingFacts({ read, result }, query, w, run);
     if (facts.length === 0) return { reason: "declined" };
-    const present = state.presentation ? [] : [{ name: "present_answer", input: { result: read.name, chart } }];
+    const present = state.presentation
+      ? []
+      : [{ name: "present_answer", input: { result: read.name, chart, order: query.order } }];
     return sayCalls([...present, { name: "compose_report", input: { facts, language } }], run);
   };
 }

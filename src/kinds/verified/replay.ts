@@ -51,7 +51,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   const answer = await verifiedFor(command.question, run);
   if (!answer) return null;
 
-  const { id, runId, by, at, spec, sql, recipe, columns, chart, facts, language } = answer;
+  const { id, runId, by, at, spec, sql, recipe, columns, chart, order, facts, language } = answer;
   if (!(await mayReplay(answer, run))) {
     if (spec) await setAsideIfBroken(answer, run);
     return null;
@@ -65,7 +65,7 @@ async function briefReplay(run: RunWithSource): Promise<Replay | null> {
   const reading = await readingOf(run);
   if (reading?.follows || (inThread && soundsLikeFollowUp(command.question))) return null;
 
-  const query: Replayed = { spec, sql, recipe, columns, chart, facts, language };
+  const query: Replayed = { spec, sql, recipe, columns, chart, order, facts, language };
   const agreed = reading && isSameQuery(reading, answer, run) ? reading : undefined;
   const speaker: Replay = { kind: "verified", id, runId, by, at, query, reading: agreed, notes, inThread };
   await run.journal.record({

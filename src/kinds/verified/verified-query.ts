@@ -27,7 +27,7 @@ export function mayQuoteHidden(answer: VerifiedAnswer, run: RunWithSource): bool
 export async function verifiedQueryFor(words: string, run: RunWithSource): Promise<SavedQuery | null> {
   const answer = await verifiedFor(words, run);
   if (!answer || !(await mayReplay(answer, run))) return null;
-  const { title, spec, sql, recipe, columns, chart, runId } = answer;
+  const { title, spec, sql, recipe, columns, chart, order, runId } = answer;
   return {
     title: spec ? title : words,
     spec,
@@ -35,6 +35,7 @@ export async function verifiedQueryFor(words: string, run: RunWithSource): Promi
     recipe,
     columns,
     chart,
+    order,
     personal: mayQuoteHidden(answer, run),
     from: runId,
   };

@@ -1,4 +1,4 @@
-import { capitalised } from "../../facts/names.ts";
+import { capitalised } from "../../core/text.ts";
 import { memberOf } from "../../facts/members.ts";
 import { sumsBeside } from "../../semantic/model/sums-beside.ts";
 import type { Writer } from "../../facts/writer.ts";

@@ -1,7 +1,7 @@
 import { checkChart } from "../../../charts/check-chart.ts";
 import { LIMITS } from "../../../charts/limits.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
-import { capitalised } from "../../facts/names.ts";
+import { capitalised } from "../../core/text.ts";
 import { scopeOf } from "../../facts/subject.ts";
 import { hasNoShares } from "./choose-facts.ts";
 import { FINDING_PHRASES } from "./phrases.ts";

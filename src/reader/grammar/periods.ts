@@ -137,6 +137,12 @@ export const periodName = shared(either(relative, after("[the]", absolute)));
 
 const between = (name: string, last: string): Period => ({ kind: "between", name, last });
 
+/** One where a range crosses New Year, as "November to February" does. A leap year has every day that may be named. */
+function yearsApart(first: string, last: string, { calendar }: Input): number {
+  const [start, end] = [first, last].map((part) => periodNamed(`2024-${part}`, calendar));
+  return Number(start && end && end.to <= start.from);
+}
+
 function range(opening: string, joint: string): Parser<Period> {
   return after(
     opening,
@@ -148,10 +154,10 @@ function range(opening: string, joint: string): Parser<Period> {
           : map(sequence(periodName, after(joint, periodName)), ([first, last]) => between(first, last))(input, at),
       map(sequence(partOfYear, after(joint, partOfYear)), ([first, last], input) => {
         const start = latestYear(first, input);
-        return between(`${start}-${first}`, `${last < first ? start + 1 : start}-${last}`);
+        return between(`${start}-${first}`, `${start + yearsApart(first, last, input)}-${last}`);
       }),
-      map(sequence(partOfYear, after(joint, partOfYear), ofYear), ([first, last, inYear]) =>
-        between(`${inYear}-${first}`, `${inYear}-${last}`),
+      map(sequence(partOfYear, after(joint, partOfYear), ofYear), ([first, last, inYear], input) =>
+        between(`${Number(inYear) - yearsApart(first, last, input)}-${first}`, `${inYear}-${last}`),
       ),
     ),
   );

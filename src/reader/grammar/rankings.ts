@@ -62,16 +62,23 @@ const commonest = interpret(
     }),
 );
 
+/** "Top 5 customers", "the three biggest regions", without the article. */
+const leaders = map(sequence(top, adjectives, members), ([[direction, size], filters, { found, number }]): Clause[] => [
+  { kind: "ranked", axis: found, count: size ?? number, top: true },
+  towards(direction),
+  ...filters,
+]);
+
 export const rankingRule: Parser<Clause[]> = either<Clause[]>(
   commonest,
-  // "Top 5 customers", "for the three biggest regions".
-  map(
-    sequence(after("[for|of|from] [the|our]", top), adjectives, members),
-    ([[direction, size], filters, { found, number }]) => [
-      { kind: "ranked", axis: found, count: size ?? number, top: true },
-      towards(direction),
-      ...filters,
-    ],
+  after("[for|of|from] [the|our]", leaders),
+  // "What were the main reasons?" speaks of a time, and names none.
+  last(
+    map(after("(what|who|which) (was|were) the", either(leaders, commonest)), (clauses): Clause[] => [
+      { kind: "follows", how: "change" },
+      { kind: "asks" },
+      ...clauses,
+    ]),
   ),
   // "The lowest margin products".
   map(sequence(after("[the|our]", top), criterion, members), ([[direction, size], clauses, { found, number }]) => [

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Dimension, Field, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { phraseKey, root } from "../text/inflect.ts";
@@ -32,6 +33,11 @@ interface FieldPhrases {
 type Phrase = readonly [keys: readonly string[], sense: Sense];
 
 const PART_OF_A_NAME = wordSet("first last middle full given family");
+/** What ends "Revenue (USD)" or "Weight [kg]". In "Revenue (net)" the bracket changes the meaning, and must be said. */
+const UNIT = new RegExp(
+  String.raw`(?<=\S)\s*[([](?:in )?(?:${Intl.supportedValuesOf("currency").join("|")}|\p{Sc}|%|k?g|[kcm]m|m?s|sec(?:ond)?s|min(?:ute)?s|h|hours|days)[)\]]$`,
+  "u",
+);
 const FLAG_WORDS = wordSet("is was flag");
 
 /** Everything that a model's visible fields and tables may be called. */
@@ -68,13 +74,7 @@ export function rootsOf(measure: Measure): string[] {
 }
 
 export function collect<Item>(entries: readonly (readonly [string, Item])[]): Map<string, Item[]> {
-  const index = new Map<string, Item[]>();
-  for (const [key, item] of entries) {
-    const items = index.get(key) ?? [];
-    items.push(item);
-    index.set(key, items);
-  }
-  return index;
+  return new Map([...groupBy(entries, ([key]) => key)].map(([key, group]) => [key, group.map(([, item]) => item)]));
 }
 
 export function fieldOf(sense: Sense): Field | null {
@@ -96,7 +96,8 @@ function phrasesOf(model: SemanticModel, field: Field): Phrase[] {
     [...noun.split(" "), "'s", ...own],
   ]);
   const all = (phrases: readonly (readonly string[])[], sense: Sense) => phrases.map((keys): Phrase => [keys, sense]);
-  const named = all(names, senseOf(field, "named"));
+  const unitless = [field.name, ...field.synonyms].flatMap((each) => (UNIT.test(each) ? each.replace(UNIT, "") : []));
+  const named = [...all(names, senseOf(field, "named")), ...all(unitless.map(keysOfName), senseOf(field, "implied"))];
   if (field.kind !== "dimension") {
     const isTotal = field.kind === "aggregate" && field.agg === "sum" && name[0] === "total" && name.length > 1;
     return [...named, ...all([...owned, ...(isTotal ? [name.slice(1)] : [])], senseOf(field, "implied"))];

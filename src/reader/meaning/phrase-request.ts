@@ -1,11 +1,11 @@
 import { DateTime } from "luxon";
-import { listOf } from "../../core/text.ts";
+import { capitalised, listOf } from "../../core/text.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Baseline, Period } from "../grammar/clause.ts";
 import type { Premise } from "../grammar/why.ts";
 import { counts } from "../lexicon/things.ts";
 import { isPlural, plural, singularName } from "../text/inflect.ts";
-import { capitalised, inSentence } from "../text/words.ts";
+import { inSentence } from "../text/words.ts";
 import { aggregatesOf, areClosing } from "./reach.ts";
 import { grainName, measuresOf, type Request, type ValueFilter } from "./request.ts";
 
@@ -54,8 +54,15 @@ function filterText({ dimension, values, negated }: ValueFilter): string {
   return `${inSentence(dimension.name)} is ${negated ? "not " : ""}${listOf(values.map(String), "or")}`;
 }
 
-/** A request as a question that names every field in full, so that it reads in one way only. With `why`, it asks that. */
-export function phraseRequest(request: Request, { why }: { readonly why?: Premise } = {}): string {
+interface Phrasing {
+  /** It asks why the figure moved. */
+  readonly why?: Premise;
+  /** Its periods are for the caller to add, so it does not say "for all time". */
+  readonly isUndated?: boolean;
+}
+
+/** A request as a question that names every field in full, so that it reads in one way only. */
+export function phraseRequest(request: Request, { why, isUndated = false }: Phrasing = {}): string {
   const { groups, grain, cycle, ranking, date, period, baseline, part } = request;
   const metrics = listOf(
     request.metrics.map(({ measure, per }) =>
@@ -69,7 +76,8 @@ export function phraseRequest(request: Request, { why }: { readonly why?: Premis
     time,
   ].filter((axis) => axis && axis !== ranked);
   const filters = request.filters.toSorted((a, b) => Number(a.negated) - Number(b.negated));
-  const isBare = axes.length === 0 && !ranking && filters.length === 0 && !period && !grain && !baseline && !part;
+  const isBare =
+    !isUndated && axes.length === 0 && !ranking && filters.length === 0 && !period && !grain && !baseline && !part;
   const isAllTime = isBare && aggregatesOf(measuresOf(request)).every(({ balance }) => !balance);
 
   const [first] = request.metrics;

@@ -10,6 +10,7 @@ import {
   doubtful,
   impossible,
   isObjection,
+  NOTHING,
   type Objection,
   type Request,
   type Setting,
@@ -64,11 +65,9 @@ export function weigh(
     const followed = following(sketch, earlier, setting);
     if (stance === "follows") return followed;
     // "Top 5 customers" must not be ranked by the last measure merely because it names none itself.
-    const isOpen = !sketch.one("metrics") && !isRankedAgain(earlier, followed);
-    return [
-      ...followed,
-      ...alone().map((each) => (isOpen && isObjection(each) ? doubtful(each.message, each.instead) : each)),
-    ];
+    const leansOn = sketch.one("follows") ? earlier : null;
+    const isOpen = !sketch.one("metrics") && !isRankedAgain(earlier, followed) && !(leansOn && ranksItsOwn(followed));
+    return [...followed, ...alone().map((each) => (isOpen && isObjection(each) ? whichMeasure(each, leansOn) : each))];
   });
   const meanings = outcomes.filter((outcome): outcome is Meaning => !isObjection(outcome));
   const keyOf = ({ spec, settled }: Meaning) => JSON.stringify([spec, settled.part?.values]);
@@ -77,6 +76,24 @@ export function weigh(
     meanings: [...new Map(meanings.map((meaning) => [keyOf(meaning), meaning])).values()],
     objections: outcomes.filter(isObjection),
   };
+}
+
+/** Words that lean on the last answer keep its period and its filters, whichever measure is meant. */
+function whichMeasure({ message, instead }: Objection, earlier: Request | null): Objection {
+  const carried = (offer: Request): Request => ({
+    ...offer,
+    period: offer.period ?? earlier?.period ?? null,
+    filters: offer.filters.length > 0 ? offer.filters : (earlier?.filters ?? []),
+  });
+  return doubtful(message, instead.map(carried));
+}
+
+/** After complaints, "the main reasons" are those of the complaints. */
+function ranksItsOwn(followed: readonly (Meaning | Objection)[]): boolean {
+  return followed.some((each) => {
+    const { ranking, metrics } = isObjection(each) ? NOTHING : each.request;
+    return metrics.some(({ measure }) => typeof ranking?.of === "object" && ranking.of.table === measure.table);
+  });
 }
 
 function needsAnAnswer({ one }: Sketch): boolean {

@@ -1,10 +1,11 @@
+import { capitalised } from "../../core/text.ts";
 import type { Dimension, SemanticModel } from "../../semantic/model/model.ts";
 import { splitByCurrency } from "../../semantic/plan/currencies.ts";
 import type { Calculation, Decorator, FilterCondition, Projection, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { Period } from "../grammar/clause.ts";
 import { identityOf } from "../lexicon/things.ts";
 import { singularName } from "../text/inflect.ts";
-import { capitalised, inSentence } from "../text/words.ts";
+import { inSentence } from "../text/words.ts";
 import { grainName, type Metric, type Settled, type ValueFilter } from "./request.ts";
 
 /** A question about the first is answered with the first ten, in which a tie or a close second shows. */

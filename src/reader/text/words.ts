@@ -82,7 +82,3 @@ export const SMALL_WORDS = wordSet(`
 export function inSentence(name: string): string {
   return name.replace(/(?<![\p{L}\d])\p{Lu}\p{Ll}+(?![\p{L}\d])/gu, (word) => word.toLowerCase());
 }
-
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}

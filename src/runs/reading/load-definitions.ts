@@ -31,7 +31,7 @@ export function loadDefinitions({ semantic: path, dbt, location, exclude }: Sour
 
 function textOf(path: string): string {
   const text = readYamlText(path);
-  if (!text.ok) throw new SetupError(text.message);
+  if (!text.ok) throw new SetupError(`${text.message} Check \`semantic\` in the settings.`);
   return text.value;
 }
 

@@ -1,10 +1,9 @@
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { type Account, inGist } from "../../core/account.ts";
-import { listOf, shorten } from "../../core/text.ts";
+import { capitalised, listOf, shorten } from "../../core/text.ts";
 import { CHANGE_PHRASES } from "../../facts/change-phrases.ts";
 import { endsOf, headingOf, LONGEST_MEMBER, OVERALL, partsOf } from "../../facts/kinds/explanation.ts";
-import { capitalised } from "../../facts/names.ts";
 import type { ColumnShape, Compared, Evidence, Shape } from "../../facts/shape.ts";
 import { tableOf } from "../../facts/table.ts";
 import { wallClock } from "../../facts/time-columns.ts";

@@ -49,20 +49,27 @@ export function unfinishedNotes(
   now: WallTime,
   ages: readonly DataAge[],
 ): string[] {
-  const named = (cause: UnfinishedPeriod["cause"]) => {
-    const labels = [
-      ...new Set(periods.filter((each) => each.cause === cause).map(({ label }) => label.replace(/^week/, "the week"))),
-    ];
-    const text = listOf(labels.length > MOST_NAMED ? [...labels.slice(0, MOST_NAMED - 1), "others"] : labels);
-    return labels.length > 0 ? { text: text.replace(/^t/, "T"), isOne: labels.length === 1 } : null;
-  };
-  const [running, cut, age] = [named("clock"), named("data"), shortOf(now, ages)];
+  const [cut, age] = [namedWith("data", periods), shortOf(now, ages)];
   return [
     ...(cut && age ? [`${cut.text} may be incomplete: the data reaches only to ${latestInWords(age)}.`] : []),
-    ...(running
-      ? [`${running.text} ${running.isOne ? "is not over, so its" : "are not over, so their"} figures are incomplete.`]
-      : []),
+    ...runningNotes(periods),
   ];
+}
+
+/** The sentence for those that the clock has not seen to their end, if there are any. */
+export function runningNotes(periods: readonly UnfinishedPeriod[]): string[] {
+  const running = namedWith("clock", periods);
+  return running
+    ? [`${running.text} ${running.isOne ? "is not over, so its" : "are not over, so their"} figures are incomplete.`]
+    : [];
+}
+
+function namedWith(cause: UnfinishedPeriod["cause"], periods: readonly UnfinishedPeriod[]) {
+  const labels = [
+    ...new Set(periods.filter((each) => each.cause === cause).map(({ label }) => label.replace(/^week/, "the week"))),
+  ];
+  const text = listOf(labels.length > MOST_NAMED ? [...labels.slice(0, MOST_NAMED - 1), "others"] : labels);
+  return labels.length > 0 ? { text: text.replace(/^t/, "T"), isOne: labels.length === 1 } : null;
 }
 
 /** The same, of figures that are for one stretch of time and have no row for each period. */

@@ -56,6 +56,7 @@ function attributeShape({ name, dimension, grain, part, fiscal }: Attribute): Co
   return {
     role: !grain && !part && /\b(?:id|key)$/i.test(dimension.name) ? "key" : "label",
     label,
+    of: [part ? spaced(part) : dimension.name],
     ...(cycle && { cycle }),
   };
 }

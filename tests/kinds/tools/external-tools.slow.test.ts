@@ -1,7 +1,9 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { finishedBy } from "../../../src/cli/tracing/spans.ts";
 import { foldRun } from "../../../src/agent/run-state.ts";
+import { adminParts } from "../../../src/oversight/admin-home.ts";
 import { eventFacts } from "../../../src/oversight/audit-facts.ts";
+import { readRun } from "../../../src/runs/stored-command.ts";
 import { startFootnote } from "../../support/in-process.ts";
 import { firstResultOf, present, read, REVENUE_SQL, revenueScript } from "../../support/shop.ts";
 import { callOf, CLIENT, GIVE_UP, quoting, startTracker, type Tracker } from "../../support/tracker-server.ts";
@@ -293,6 +295,10 @@ describe("a call that needs consent", () => {
       required: ["title"],
     });
     await expect.poll(() => isParked(run.id)).toBe(true);
+    const visit = { place: (await readRun(footnote.services.ledger, run.id)).command.place, person: { id: "U0ADMIN" } };
+    const home = JSON.stringify(await adminParts(visit, footnote.services));
+    expect(home).toContain("Waiting for Asker's consent: a call of create_issue on tracker");
+    expect(home).not.toContain("Revenue fell");
     await workers.close();
     footnote.clock.aheadMs = DAY_MS - 60_000;
     await footnote.send(footnote.slack.press(prompt, "Approve"));

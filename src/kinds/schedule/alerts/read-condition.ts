@@ -15,6 +15,7 @@ type Limit = Exclude<Condition["test"], "unusual">;
 
 const EXAMPLES =
   "Say it as in “alert me when daily refunds go above 50” or “alert me when weekly revenue drops more than 20%”.";
+export const ADJECTIVES = { day: "daily", week: "weekly", month: "monthly" };
 const GRAINS: Readonly<Record<string, Watch["grain"]>> = {
   daily: "day",
   weekly: "week",

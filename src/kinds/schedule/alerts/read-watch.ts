@@ -3,6 +3,7 @@ import type { Semantics } from "../../../agent/context.ts";
 import { Exact, formatNumber } from "../../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import type { ValueFormat } from "../../../core/result-set.ts";
+import { capitalised } from "../../../core/text.ts";
 import { readPlainly } from "../../question/read-in-thread.ts";
 import { planQuery } from "../../../semantic/plan-query.ts";
 import { readQuestion } from "../../../reader/read-question.ts";
@@ -10,9 +11,7 @@ import type { Reading } from "../../../reader/reading.ts";
 import { filterList } from "../../../semantic/spec/resolve-names.ts";
 import type { Watch } from "../schedule.ts";
 import { titleOf } from "../../board/save-answer.ts";
-import { conditionInWords, isRelative, readCondition, type Written } from "./read-condition.ts";
-
-const ADJECTIVES = { day: "Daily", week: "Weekly", month: "Monthly" };
+import { ADJECTIVES, conditionInWords, isRelative, readCondition, type Written } from "./read-condition.ts";
 
 /** Reads an alert's condition against the defined metrics, with no model. */
 export async function readWatch(
@@ -69,5 +68,5 @@ function unitMismatch({ unit }: Written, format: ValueFormat | null): string | n
 
 /** `Daily refunds above 50`. */
 export function watchTitle(watch: Watch): string {
-  return `${ADJECTIVES[watch.grain]} ${inSentence(watch.label)}${watch.label.includes(",") ? "," : ""} ${conditionInWords(watch)}`;
+  return `${capitalised(ADJECTIVES[watch.grain])} ${inSentence(watch.label)}${watch.label.includes(",") ? "," : ""} ${conditionInWords(watch)}`;
 }
