@@ -1,4 +1,4 @@
-# Put footnote.yml and its model files in ./config, and the secrets in ./.env. See docs/install.md.
+# Put footnote.yml and its model files in ./config, and the secrets in ./.env. See docs/operations.md.
 name: footnote
 
 x-footnote: &footnote

@@ -1,4 +1,4 @@
-// Scores forecasts and "unusual" alerts on seeded series, and prints the tables of docs/forecasts.md.
+// Scores forecasts and "unusual" alerts on seeded series, and prints the tables of docs/measurements.md.
 // `npx tsx bench/forecast.ts [SEED]`
 import { CALENDARS, MOVING, scoreAlerts, scoreForecasts, STEADY } from "../tests/forecast/simulated.ts";
 

@@ -1,4 +1,4 @@
-// Measures Footnote against its targets, and prints the table of docs/performance.md.
+// Measures Footnote against its targets, and prints the table of docs/measurements.md.
 // `npm run bench -- throughput redis` runs only what is named.
 import { cpus, loadavg, totalmem } from "node:os";
 import { withLifetime } from "../src/cli/lifetime.ts";

@@ -1,4 +1,4 @@
-/** Past these a chart cannot be read on a phone, so it is refused. docs/charts.md states them too. */
+/** Past these a chart cannot be read on a phone, so it is refused. docs/figures.md states them too. */
 export const LIMITS = {
   /** Also the number of colours in the palette. */
   series: 8,

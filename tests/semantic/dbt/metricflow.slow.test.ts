@@ -64,7 +64,7 @@ describe.skipIf(!DATA)("MetricFlow's own answers", () => {
         "bookings_yoy",
         "bookings_alien_day_over_alien_day",
       ]);
-      const docs = readFileSync(new URL("../../../docs/dbt.md", import.meta.url), "utf8");
+      const docs = readFileSync(new URL("../../../docs/measurements.md", import.meta.url), "utf8");
       expect(docs).toContain(`| ${name} | ${answers} | ${answers - refused.length} | ${refused.length} | 0 |`);
     },
     300_000,
