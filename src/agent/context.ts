@@ -18,14 +18,19 @@ export interface Journal {
   record(event: EventBody): Promise<void>;
 }
 
+/** Which lists of values to wait for: those that have expired too, only those that were never loaded, or none. */
+export type ListWait = "fresh" | "loaded" | "never";
+
 /** A source's semantic model, as one asker may use it. */
 export interface Semantics {
   readonly model: SemanticModel;
   readonly context: PlanContext;
   /** The values of those dimensions that allow it, under the asker's policies. One that cannot be read is left out. */
-  values(dimensions: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
+  values(dimensions: readonly string[], wait?: ListWait): Promise<ReadonlyMap<string, readonly string[]>>;
   /** For dimensions that `values` leaves out: those of their values that are like the sought ones, if there are any. */
   lookUp(dimensions: readonly string[], sought: Sought): Promise<ReadonlyMap<string, readonly string[]>>;
+  /** Those that `values` left out because their lists failed, or have yet to arrive. */
+  unread(dimensions: readonly string[]): { readonly dimension: string; readonly isLoading: boolean }[];
 }
 
 /** What the tighter of the daily caps leaves for this run, its own spending aside. */

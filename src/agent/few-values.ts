@@ -1,5 +1,7 @@
 import { fence } from "../core/fence.ts";
+import { relatedTables } from "../reader/related-tables.ts";
 import { byName } from "../semantic/catalogue/describe-model.ts";
+import type { Dimension } from "../semantic/model/model.ts";
 import { listedDimensions, valuesQuery } from "../semantic/values.ts";
 import type { Semantics } from "./context.ts";
 
@@ -17,14 +19,18 @@ export interface FewValues {
 
 export const NO_VALUES: FewValues = { passages: [], covered: [] };
 
-/** The whole lists that are short enough to show, under the asker's policies. Where not all fit, the shortest do. */
-export async function fewValues(semantics: Semantics): Promise<FewValues> {
+/**
+ * The whole lists that are short enough to show, under the asker's policies. Where not all fit, the shortest do. Only
+ * the lists of the tables that the question is about are waited for.
+ */
+export async function fewValues(semantics: Semantics, question: string): Promise<FewValues> {
   const { model, context } = semantics;
-  const names = listedDimensions(model)
-    .slice(0, MOST_DIMENSIONS)
-    .sort(byName)
-    .map(({ name }) => name);
-  const lists = [...(await semantics.values(names))]
+  const near = listedDimensions(model, relatedTables(question, model, [])?.near).slice(0, MOST_DIMENSIONS);
+  const others = listedDimensions(model).filter((dimension) => !near.includes(dimension));
+  const namesOf = (dimensions: readonly Dimension[]) => dimensions.toSorted(byName).map(({ name }) => name);
+  const awaited = await semantics.values(namesOf(near));
+  const atHand = await semantics.values(namesOf(others.slice(0, MOST_DIMENSIONS - near.length)), "never");
+  const lists = [...awaited, ...atHand]
     .filter(([, { length }]) => length > 0 && length <= MOST_IN_A_LIST)
     .map(([name, values]) => ({ name, values, line: `${name}: ${values.map(spelt).join(", ")}` }))
     .sort((a, b) => a.line.length - b.line.length);

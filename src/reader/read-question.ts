@@ -51,13 +51,17 @@ export function readQuestion(text: string, context: QuestionContext): Accepted<R
   const setting = settingOf(context);
   const read = readOnce(text, setting, context);
   if (read.ok) return read;
+  let options: string[] | undefined;
   const mentioned = read.terms.flatMap(({ senses }) => senses.flatMap((sense) => fieldOf(sense)?.name ?? []));
   return {
     ok: false,
     code: read.code,
     message: !context.fiscalYear && SAYS_FISCAL.test(text) ? NO_FISCAL_YEAR : read.message,
     unknown: read.unknownRuns.map(spelling),
-    options: optionsFor(text, read, setting, context),
+    // Each is a further reading, and a question that goes on to a model needs none.
+    get options() {
+      return (options ??= optionsFor(text, read, setting, context));
+    },
     mentioned: [...new Set([...measuresLike(read.unknownRuns, setting.model), ...mentioned])],
     ...(read.unknownRuns.some((run) => standsAsValue(run, text)) && { lacksValue: true }),
   };

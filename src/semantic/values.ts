@@ -1,7 +1,7 @@
 import { nearest } from "../core/nearest.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { listOf, shorten } from "../core/text.ts";
-import type { Dimension, SemanticModel } from "./model/model.ts";
+import type { Dimension, SemanticModel, Table } from "./model/model.ts";
 import { type PlanContext, type PlannedQuery, planQuery, type TextFilter } from "./plan-query.ts";
 import { fieldNamed } from "./spec/find-field.ts";
 import type { Filter } from "./spec/query-spec.ts";
@@ -25,11 +25,11 @@ export interface Sought {
 
 type ValuesQuery = Outcome<{ readonly sql: string; readonly covered: boolean }, ErrorClass>;
 
-/** The dimensions whose values may be read and offered. */
-export function listedDimensions(model: SemanticModel): Dimension[] {
+/** The dimensions whose values may be read and offered. With `tables`, only theirs. */
+export function listedDimensions(model: SemanticModel, tables?: ReadonlySet<Table>): Dimension[] {
   return [...model.fields.values()]
     .filter((field) => field.kind === "dimension")
-    .filter(({ values, hidden }) => values && !hidden);
+    .filter(({ values, hidden, table }) => values && !hidden && (tables?.has(table) ?? true));
 }
 
 /** From the widest net, which also catches near misses, to the narrowest. Each gives at most `MOST_FOUND` + 1 values. */

@@ -18,12 +18,13 @@ export const asChoice = (question: string): Choice => ({ label: question, questi
  * Says what stood in the way, and offers only the question's own readings, or else what its measures mean. A decline is
  * posted to the thread, so it shows no value that a policy covers, unless the asker named it first.
  */
-export function declineOf(pass: Pass, asked: string, context: QuestionContext, semantics: Semantics): Stop {
+export function declineOf(pass: Pass, asked: string, context: QuestionContext & { readonly unlisted?: readonly string[] }, semantics: Semantics): Stop {
   const { model, values } = context;
-  const open = new Map([...values].filter(([name]) => isOpenToAll(model, name, semantics.context)));
-  const hidden = [...values].flatMap(([dimension, list]) => (open.has(dimension) ? [] : list));
+  const isOpen = (dimension: string) => isOpenToAll(model, dimension, semantics.context);
+  const isNamedIn = (option: string, value: string) =>
+    option.includes(value) && !asked.toLowerCase().includes(value.toLowerCase());
   const isSafe = (option: string) =>
-    hidden.every((value) => !option.includes(value) || asked.toLowerCase().includes(value.toLowerCase()));
+    [...values].every(([dimension, list]) => !list.some((value) => isNamedIn(option, value)) || isOpen(dimension));
   const options = pass.options.filter(isSafe);
   if (options.length > 0) {
     const message = pass.code === "UNKNOWN_WORDS" ? `${pass.message} Did you mean this?` : pass.message;
@@ -31,7 +32,10 @@ export function declineOf(pass: Pass, asked: string, context: QuestionContext, s
   }
   const measures = pass.mentioned.filter((name) => model.fields.get(name)?.kind !== "dimension");
   const definitions = measures.slice(0, MOST_DEFINITIONS).map((name) => `Define ${inSentence(name)}`);
-  const lists = pass.lacksValue ? valueLists(pass, { ...context, values: open }) : [];
+  const lists = [
+    ...(pass.lacksValue ? valueLists(pass, context, isOpen) : []),
+    ...unreadLists(semantics.unread(context.unlisted ?? [])),
+  ];
   const limit =
     pass.code === "UNKNOWN_WORDS" && lists.length === 0 ? ["With no language model I read only plain questions."] : [];
   return {
@@ -42,14 +46,28 @@ export function declineOf(pass: Pass, asked: string, context: QuestionContext, s
 }
 
 /** What an unknown value might have been: one of a dimension that was named or is in use, or else a place. */
-function valueLists({ mentioned }: Pass, { model, values, previous }: QuestionContext): string[] {
+function valueLists({ mentioned }: Pass, { model, values, previous }: QuestionContext, isOpen: (dimension: string) => boolean): string[] {
   const listed = listedDimensions(model).filter(({ name }) => values.get(name)?.length);
   const used = [...(previous?.projections ?? []), ...[previous?.filters ?? []].flat()];
   const inUse = [...mentioned, ...used.flatMap((each) => ("field" in each ? each.field : []))];
   return [...new Set([...listed.filter(({ name }) => inUse.includes(name)), ...listed.filter(isPlace)])]
     .flatMap(({ name }) => {
       const all = (values.get(name) ?? []).map((value) => shorten(value, LONGEST_VALUE));
-      return all.length <= MOST_VALUES ? `${name} is one of ${listOf(all, "or")}.` : [];
+      return all.length <= MOST_VALUES && isOpen(name) ? `${name} is one of ${listOf(all, "or")}.` : [];
     })
     .slice(0, MOST_LISTS);
+}
+
+/** The unknown word may be in one of these. */
+function unreadLists(unread: ReturnType<Semantics["unread"]>): string[] {
+  const namesOf = (loading: boolean) => {
+    const names = unread.filter(({ isLoading }) => isLoading === loading).map(({ dimension }) => dimension);
+    const more = names.length > MOST_LISTS ? [`${names.length - MOST_LISTS} more`] : [];
+    return listOf([...names.slice(0, MOST_LISTS), ...more]);
+  };
+  const [loading, failed] = [namesOf(true), namesOf(false)];
+  return [
+    ...(loading ? [`I am still reading the values of ${loading}, so ask again in a few minutes if it is one of them.`] : []),
+    ...(failed ? [`I could not read the values of ${failed}. An admin can see why by listing them with “footnote query”.`] : []),
+  ];
 }

@@ -1,10 +1,11 @@
-import type { Semantics } from "../../agent/context.ts";
+import type { ListWait, Semantics } from "../../agent/context.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
 import { thingOf } from "../../reader/lexicon/things.ts";
 import { ALONE, type Thread } from "../../reader/meaning/weigh.ts";
 import { type Pass, type QuestionContext, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
+import { relatedTables } from "../../reader/related-tables.ts";
 import { completions, isSuperseded, optionNamed, soundsWhole } from "../../reader/replies.ts";
 import { keysOf } from "../../reader/text/words.ts";
 import { soughtIn } from "../../reader/unknown-words.ts";
@@ -12,7 +13,7 @@ import type { RunWithSource } from "../../runs/context.ts";
 import { declineAwaiting } from "../../runs/open-question.ts";
 import { runsFrom } from "../../runs/stored-command.ts";
 import type { ThreadHistory } from "../../runs/thread-history.ts";
-import type { SemanticModel } from "../../semantic/model/model.ts";
+import type { SemanticModel, Table } from "../../semantic/model/model.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { listedDimensions } from "../../semantic/values.ts";
 
@@ -24,43 +25,57 @@ const LONGEST_BARE = 2;
 /** A capital or a long number within the sentence. Each look-up may scan a table, so most unknown words get none. */
 const LOOKS_LIKE_A_NAME = /\s(?:\p{Lu}\p{L}|(?!(?:19|20)\d\d\b)\d{3})/u;
 
-/** Reads a question, and again if its unknown words turn out to be values that are not listed. */
-export async function readPlainly(text: string, semantics: Semantics, thread = ALONE) {
-  return readIn(text, semantics, { ...(await readerContext(semantics)), ...thread });
-}
+/** Keywords that are often values too, as where a plan is called Annual. */
+const MAY_BE_A_VALUE = /\b(?:annual|(?:dai|week|month|quarter|year)ly)\b/i;
 
-async function readIn(text: string, semantics: Semantics, listed: QuestionContext) {
-  const first = readQuestion(text, listed);
-  const sought = first.ok ? null : soughtIn(text, first.unknown);
-  const unlisted = listedDimensions(semantics.model).flatMap(({ name, type }) =>
-    type === "string" && !listed.values.has(name) ? name : [],
+/**
+ * Reads a question with the values of the tables that it is about. Unless that settles it, it is read again with those
+ * of every table that joins to them, and then with a look-up of its unknown words. No other list has a part in it, so
+ * the reading is the same whichever lists earlier questions have loaded.
+ */
+export async function readPlainly(text: string, semantics: Semantics, thread = ALONE, builtOn = thread.previous) {
+  const { model } = semantics;
+  const related = relatedTables(text, model, builtOn?.projections?.map(({ field }) => field) ?? []);
+  const readWith = (context: QuestionContext) => ({ read: readQuestion(text, context), context });
+  const readAmong = async (tables: ReadonlySet<Table> | undefined, wait: ListWait) =>
+    readWith({ ...(await readerContext(semantics, tables, wait)), ...thread });
+  const soughtAfter = ({ read }: ReturnType<typeof readWith>) => (read.ok ? null : soughtIn(text, read.unknown));
+
+  const near = await readAmong(related?.near, "loaded");
+  if (near.read.ok && near.read.value.filters.length + near.read.value.part.length === 0 && !MAY_BE_A_VALUE.test(text))
+    return near;
+  // An unknown word may be a value that is newer than its list.
+  const joined = await readAmong(related?.joined, soughtAfter(near) ? "fresh" : "loaded");
+  const sought = soughtAfter(joined);
+  if (!sought) return joined;
+
+  const { values } = joined.context;
+  const unlisted = listedDimensions(model, related?.joined).flatMap(({ name, type }) =>
+    type === "string" && !values.has(name) ? name : [],
   );
-  const dimensions = [...unlisted, ...(LOOKS_LIKE_A_NAME.test(text) ? namesIn(semantics.model) : [])];
-  const found = sought ? [...(await semantics.lookUp(dimensions, sought))] : [];
-  if (found.length === 0) return { read: first, context: listed };
-  const context = { ...listed, values: new Map([...listed.values, ...found]) };
-  return { read: readQuestion(text, context), context };
+  const names = LOOKS_LIKE_A_NAME.test(text) ? namesIn(model, related?.joined ?? model.tables.values()) : [];
+  const found = await semantics.lookUp([...unlisted, ...names], sought);
+  if (found.size > 0) return readWith({ ...joined.context, values: new Map([...values, ...found]) });
+  return { ...joined, context: { ...joined.context, unlisted } };
 }
 
 /** The dimensions that name a table's rows and are never listed, as customers' names are. */
-function namesIn(model: SemanticModel): string[] {
-  return [...model.tables.values()].flatMap((table) => {
+function namesIn(model: SemanticModel, tables: Iterable<Table>): string[] {
+  return [...tables].flatMap((table) => {
     const { label } = thingOf(model, table);
     return label && !label.values ? label.name : [];
   });
 }
 
-export async function readerContext(semantics: Semantics): Promise<ReaderContext> {
+export async function readerContext(
+  semantics: Semantics,
+  tables?: ReadonlySet<Table>,
+  wait?: ListWait,
+): Promise<ReaderContext> {
   const { model, context } = semantics;
   const { now, timeZone, weekStart, fiscalYear } = context;
-  return {
-    model,
-    now,
-    timeZone,
-    weekStart,
-    fiscalYear,
-    values: await semantics.values(listedDimensions(model).map(({ name }) => name)),
-  };
+  const names = listedDimensions(model, tables).map(({ name }) => name);
+  return { model, now, timeZone, weekStart, fiscalYear, values: await semantics.values(names, wait) };
 }
 
 export function isMeasure({ fields }: SemanticModel, name: string): boolean {
@@ -85,16 +100,15 @@ export function threadOf({ latest, defined }: ThreadHistory, model: SemanticMode
  */
 export async function readInThread(run: RunWithSource, semantics: Semantics) {
   const { question, asker } = run.command;
-  const known = await readerContext(semantics);
-  const read = async (asked: string, thread: Thread) => ({
-    ...(await readIn(asked, semantics, { ...known, ...thread })),
+  const thread = threadOf(await run.history(), semantics.model);
+  const read = async (asked: string, within: Thread) => ({
+    ...(await readPlainly(asked, semantics, within, thread.previous)),
     asked,
   });
   // After an answer that cannot be built on, only a whole question can be read.
   const whole = await read(question, { previous: null, inThread: true });
   if (whole.read.ok) return whole;
 
-  const thread = threadOf(await run.history(), semantics.model);
   const own = await read(question, thread);
   const [last] = await runsFrom(endedRunsIn(run.session, { thread: run.thread, withEvent: "ended", most: 1 }));
   const open = await declineAwaiting(run.session, last, asker.id);

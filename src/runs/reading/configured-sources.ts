@@ -6,11 +6,12 @@ import type { Source } from "../../sources/source.ts";
 import { loadDefinitions, withDbt } from "./load-definitions.ts";
 import { type ReadCache, readCache } from "./read-cache.ts";
 import { statementGate, type StatementGate } from "./statement-gate.ts";
+import { keepValueLists, type ValueLists } from "./value-lists.ts";
 
 /** On one source, across all workers. */
 const HAND_OVERS_ON_A_SOURCE = 2;
-const VALUES_KEPT_MS = 600_000;
-const FAILED_VALUES_KEPT_MS = 60_000;
+const LOOK_UPS_KEPT_MS = 600_000;
+const FAILED_LOOK_UPS_KEPT_MS = 60_000;
 const PROBES_KEPT_MS = 30_000;
 
 /** These have no bearing on an open source. A change to any other setting opens it anew. */
@@ -39,8 +40,11 @@ export interface ConfiguredSource {
   readonly gate: StatementGate;
   /** Apart from `gate`, so that long reads never keep a question waiting. */
   readonly handOvers: StatementGate;
-  /** Lists of dimension values, and probes of how far the data reaches. */
-  readonly values: ReadCache<readonly string[]>;
+  /** The one slot, across all workers, on which lists of values are read in the background. */
+  readonly listGate: StatementGate;
+  readonly lists: ValueLists;
+  /** Look-ups of dimension values, and probes of how far the data reaches. */
+  readonly lookUps: ReadCache<readonly string[]>;
   readonly probes: ReadCache<Cell>;
 }
 
@@ -50,7 +54,7 @@ export interface ConfiguredSources {
   close(): Promise<void>;
 }
 
-type Connection = Pick<ConfiguredSource, "source" | "gate" | "handOvers">;
+type Connection = Pick<ConfiguredSource, "source" | "gate" | "handOvers" | "listGate">;
 
 /** Settings that describe the same source share one connection, across reloads. The last to release it closes it. */
 export function openConnections() {
@@ -74,6 +78,7 @@ function connectionTo(settings: SourceSettings): Connection {
     source: openSource(settings),
     gate: statementGate(settings),
     handOvers: statementGate({ name: `${settings.name} hand-overs`, concurrentStatements: HAND_OVERS_ON_A_SOURCE }),
+    listGate: statementGate({ name: `${settings.name} value lists`, concurrentStatements: 1 }),
   };
 }
 
@@ -82,7 +87,8 @@ export function openSources(sources: readonly SourceSettings[], connect = openCo
   const loaded = sources.map((settings) => ({
     settings,
     ...loadDefinitions(settings),
-    values: readCache<readonly string[]>(VALUES_KEPT_MS, FAILED_VALUES_KEPT_MS),
+    lists: keepValueLists(settings.concurrentStatements),
+    lookUps: readCache<readonly string[]>(LOOK_UPS_KEPT_MS, FAILED_LOOK_UPS_KEPT_MS),
     probes: readCache<Cell>(PROBES_KEPT_MS),
   }));
   const shares = loaded.map((entry) => ({ entry, share: connect(entry.settings) }));
@@ -96,6 +102,7 @@ export function openSources(sources: readonly SourceSettings[], connect = openCo
   return {
     get: (name) => configured.get(name) ?? null,
     async close() {
+      for (const { lists } of loaded) lists.close();
       await (closing ??= Promise.all(shares.map(({ share }) => share.release())));
     },
   };

@@ -64,9 +64,9 @@ export async function withSource<Result>(
   const barred = workflowRefusal(command.workflow, permissions);
   if (barred) return { reason: "rights-changed", message: barred.message };
 
-  const { ledger, settings } = services;
+  const { ledger, settings, log } = services;
   const times = { now: new Date(command.now), timeZone: command.timeZone, clock: () => services.now() };
-  const options = { ...settings, ...times, rights, ledger };
+  const options = { ...settings, ...times, rights, ledger, log };
   const others = otherSourcesFor(run, options);
   const elsewhere = (source: string) => {
     const other = others.find(({ terms }) => terms.source === source);

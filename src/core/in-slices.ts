@@ -1,0 +1,16 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+const SLICE_MS = 20;
+
+/** As `map`, but acknowledgements and heartbeats get their turn while it goes on. */
+export async function mapInSlices<Item, Value>(items: Iterable<Item>, map: (item: Item) => Value): Promise<Value[]> {
+  const values: Value[] = [];
+  let since = performance.now();
+  for (const item of items) {
+    values.push(map(item));
+    if (performance.now() - since < SLICE_MS) continue;
+    await nextTurn();
+    since = performance.now();
+  }
+  return values;
+}
