@@ -5,59 +5,15 @@ import { join } from "node:path";
 import { describeModel } from "../src/semantic/catalogue/describe-model.ts";
 import { loadProject } from "../src/semantic/dbt/load-project.ts";
 import { planQuery } from "../src/semantic/plan-query.ts";
-import {
-  category,
-  dataTest,
-  entity,
-  node,
-  relationship,
-  semanticModel,
-  simple,
-  time,
-  writeProject,
-} from "../tests/semantic/dbt/project.ts";
+import { writeProject } from "../tests/semantic/dbt/project.ts";
+import { projectOf } from "./targets/dbt-project.ts";
 
-const COLUMNS = 20;
 const CONTEXT = {
   dialect: "postgres",
   rights: { admin: true, groups: [], values: {} },
   now: new Date(),
   timeZone: "UTC",
 } as const;
-
-const range = (count: number) => Array.from({ length: count }, (_, at) => at);
-
-/** Each model joins to the one whose number is a tenth of its own. */
-function projectOf(models: number, semantic: number) {
-  const columns = Object.fromEntries(
-    range(COLUMNS).map((at) => [`c${at}`, { name: `c${at}`, description: `What column ${at} holds, in a sentence.` }]),
-  );
-  const parentOf = (at: number) => Math.floor(at / 10);
-  return {
-    nodes: range(models).flatMap((at) => [
-      node(`m${at}`, {
-        columns,
-        description: `Model ${at}.`,
-        raw_code: "select 1\n".repeat(400),
-        depends_on: { nodes: [`model.p.m${parentOf(at)}`] },
-      }),
-      dataTest(`m${at}`, "unique", "c0"),
-      dataTest(`m${at}`, "not_null", "c0"),
-      relationship(`m${at}`, "c1", `m${parentOf(at)}`, "c0"),
-    ]),
-    models: range(semantic).map((at) =>
-      semanticModel(`m${at}`, {
-        entities: [entity(`e${at}`, "primary", "c0"), ...(at > 0 ? [entity(`e${parentOf(at)}`, "foreign", "c1")] : [])],
-        dimensions: [time("day"), ...range(8).map((each) => category(`c${each + 2}`))],
-        measures: [{ name: `total${at}`, agg: "sum", expr: "c19" }],
-      }),
-    ),
-    metrics: range(semantic).flatMap((at) => [
-      simple(`total${at}`, `total${at}`),
-      simple(`part${at}`, `total${at}`, `{{ Dimension('e${parentOf(at)}__c2') }} = 'x'`),
-    ]),
-  };
-}
 
 function timed<Value>(work: () => Value): [Value, string] {
   const [start, used] = [performance.now(), process.cpuUsage()];

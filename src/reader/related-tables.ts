@@ -23,7 +23,9 @@ export function relatedTables(text: string, model: SemanticModel, inUse: readonl
   const fields = [...senses.map(fieldOf), ...inUse.map((name) => model.fields.get(name))].flatMap((each) => each ?? []);
   const named = new Set([
     ...senses.flatMap((sense) => (sense.kind === "thing" ? sense.table : [])),
-    ...fields.flatMap((field) => (field.kind === "dimension" ? [field] : aggregatesOf([field])).map(({ table }) => table)),
+    ...fields.flatMap((field) =>
+      (field.kind === "dimension" ? [field] : aggregatesOf([field])).map(({ table }) => table),
+    ),
   ]);
   if (named.size === 0 || named.size > MOST_NAMED) return null;
   const routes = [...named].flatMap((from) =>

@@ -89,7 +89,12 @@ describe("lists of values", () => {
   it("waits only once for a list that outlasts a question's patience", async () => {
     const lists = keepValueLists(4, { ...LIST_TIMES, patienceMs: 1 });
     let reads = 0;
-    const stuck = ["a", "b"].map((key) => ({ key, table: "t", onFailure() {}, read: () => new Promise(() => reads++) }));
+    const stuck = ["a", "b"].map((key) => ({
+      key,
+      table: "t",
+      onFailure() {},
+      read: () => new Promise(() => reads++),
+    }));
     await lists.get(stuck, "fresh");
     const again = lists.get(stuck, "fresh");
     expect(await Promise.race([again, new Promise(setImmediate)])).toEqual([undefined, undefined]);
@@ -116,7 +121,12 @@ describe("beside a table that is slow to scan and has 20 listed dimensions", () 
   let footnote;
   beforeAll(async () => {
     const shop = { semantic: "shop.model.yml" };
-    footnote = await startFootnote({ sql: SQL, files: { [shop.semantic]: MODEL }, shop, env: { FOOTNOTE_MODEL: "none" } });
+    footnote = await startFootnote({
+      sql: SQL,
+      files: { [shop.semantic]: MODEL },
+      shop,
+      env: { FOOTNOTE_MODEL: "none" },
+    });
   });
   afterAll(() => footnote.close());
   const running = "select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";

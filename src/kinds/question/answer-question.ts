@@ -90,7 +90,9 @@ async function briefModel(
     run.history(),
     run.remarks(),
     options.examples?.(run),
-    run.semantics && tools.some(({ name }) => name === "run_query") ? fewValues(run.semantics, command.question) : undefined,
+    run.semantics && tools.some(({ name }) => name === "run_query")
+      ? fewValues(run.semantics, command.question)
+      : undefined,
     hasWorkspace ? run.files() : [],
   ]);
   // The model may repeat what it is shown, and that must then not be quoted elsewhere either.

@@ -18,7 +18,12 @@ export const asChoice = (question: string): Choice => ({ label: question, questi
  * Says what stood in the way, and offers only the question's own readings, or else what its measures mean. A decline is
  * posted to the thread, so it shows no value that a policy covers, unless the asker named it first.
  */
-export function declineOf(pass: Pass, asked: string, context: QuestionContext & { readonly unlisted?: readonly string[] }, semantics: Semantics): Stop {
+export function declineOf(
+  pass: Pass,
+  asked: string,
+  context: QuestionContext & { readonly unlisted?: readonly string[] },
+  semantics: Semantics,
+): Stop {
   const { model, values } = context;
   const isOpen = (dimension: string) => isOpenToAll(model, dimension, semantics.context);
   const isNamedIn = (option: string, value: string) =>
@@ -46,7 +51,11 @@ export function declineOf(pass: Pass, asked: string, context: QuestionContext & 
 }
 
 /** What an unknown value might have been: one of a dimension that was named or is in use, or else a place. */
-function valueLists({ mentioned }: Pass, { model, values, previous }: QuestionContext, isOpen: (dimension: string) => boolean): string[] {
+function valueLists(
+  { mentioned }: Pass,
+  { model, values, previous }: QuestionContext,
+  isOpen: (dimension: string) => boolean,
+): string[] {
   const listed = listedDimensions(model).filter(({ name }) => values.get(name)?.length);
   const used = [...(previous?.projections ?? []), ...[previous?.filters ?? []].flat()];
   const inUse = [...mentioned, ...used.flatMap((each) => ("field" in each ? each.field : []))];
@@ -67,7 +76,11 @@ function unreadLists(unread: ReturnType<Semantics["unread"]>): string[] {
   };
   const [loading, failed] = [namesOf(true), namesOf(false)];
   return [
-    ...(loading ? [`I am still reading the values of ${loading}, so ask again in a few minutes if it is one of them.`] : []),
-    ...(failed ? [`I could not read the values of ${failed}. An admin can see why by listing them with “footnote query”.`] : []),
+    ...(loading
+      ? [`I am still reading the values of ${loading}, so ask again in a few minutes if it is one of them.`]
+      : []),
+    ...(failed
+      ? [`I could not read the values of ${failed}. An admin can see why by listing them with “footnote query”.`]
+      : []),
   ];
 }

@@ -93,7 +93,10 @@ export function valuesFor(
     async lookUp(dimensions, sought) {
       const wanted = dimensions.slice(0, MOST_LOOKED_UP).map((dimension) => ({ dimension, table: tableOf(dimension) }));
       const found = new Map<string, readonly string[] | null>(wanted.map(({ dimension }) => [dimension, null]));
-      await lists.byTable(wanted, async ({ dimension }) => void found.set(dimension, await likeThese(dimension, sought)));
+      await lists.byTable(
+        wanted,
+        async ({ dimension }) => void found.set(dimension, await likeThese(dimension, sought)),
+      );
       return new Map([...found].flatMap(([dimension, list]) => (list ? [[dimension, list]] : [])));
     },
     unread(dimensions) {
