@@ -19,9 +19,12 @@ export const TESTS: Record<Test, (order: number) => boolean> = {
   "=": (order) => order === 0,
 };
 
+export const READ_THEM =
+  'Read them from the data. To use a number of the question, give it a column of its own and "compare" against that.';
+
 export function assertRead(rows: readonly Row[], column: Column): void {
   if (rows.some((row) => row.typed.includes(column.index) && amountOf(row, column)))
-    reject("FIGURE_NOT_IN_EVIDENCE", `${column.name} holds numbers typed into the statement. Read them from the data.`);
+    reject("FIGURE_NOT_IN_EVIDENCE", `${column.name} holds numbers typed into the statement. ${READ_THEM}`);
 }
 
 /** The cells that are not null. One that is no finite number could be anything, so nothing is computed around it. */

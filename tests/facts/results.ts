@@ -60,5 +60,11 @@ export const RESULTS = {
   states: evidenceOf("select state, count(*) as votes from votes group by 1", [["state", "votes"], [null, 70], ["CA", 20], ["OR", 10]]),
   payments: evidenceOf("select country, currency, sum(amount) as amount from payments group by 1, 2", [["country", "currency", "amount"], ["US", "USD", 100], ["Ecuador", "USD", 200], ["Japan", "JPY", 15_000]]),
   account: evidenceOf("select a.name as account, segment, seats, created_at::date as customer_since from accounts a where a.name = 'Acme Corp'", [["account", "segment", "seats", "customer_since"], ["Acme Corp", "Enterprise", 40, "2024-03-05"]]),
+  firsts: evidenceOf("with c as (select customer_id, date_trunc('month', min(day)) as cohort from orders group by 1) select cohort, count(*) as customers from c group by cohort",
+    [["cohort", "customers"], ["2026-08-01", 12], ["2026-09-01", 30], ["2026-10-01", 21]]),
+  spine: evidenceOf("with p as (select date_trunc('month', day) as month, sum(amount) as paid from payments group by 1), m as (select generate_series(min(month), max(month), interval '1 month') as month from p) select m.month, coalesce(paid, 0) as paid from m left join p using (month)",
+    [["month", "paid"], ["2026-08-01", 120], ["2026-09-01", 0], ["2026-10-01", 90]]),
+  histogram: evidenceOf("select n as visits, count(*) as customers from (select count(*) as n from visits group by customer_id) s group by 1", [["visits", "customers"], [1, 30], [2, 12], [3, 4]]),
+  carried: evidenceOf("with v as (select shop, count(*) as visits from visits group by 1) select shop, visits, count(*) as orders from v join orders using (shop) group by 1, 2", [["shop", "visits", "orders"], ["Hull", 30, 7], ["York", 12, 9]]),
   typed: evidenceOf("select case when total > 100 then 'large' else 'small' end as size, count(*) as orders, 999 as goal from orders group by 1", [["size", "orders", "goal"], ["large", 3, 999], ["small", 9, 999]]),
 };

@@ -9,6 +9,14 @@ const circumstances = { isGiven: (value: Decimal) => value.gte(480_000) };
 
 // oxfmt-ignore
 const STATED: Case[] = [
+  ["firsts", { kind: "series" },
+    "There were 30 customers in Sep 2026 (the latest full month), up 150% from 12 in Aug 2026. The data ends in Oct 2026, which may be incomplete: it stands at 21."],
+  ["spine", { kind: "series" },
+    "Paid in Sep 2026 (the latest full month) came to 0, down 100% from 120 in Aug 2026. The data ends in Oct 2026, which may be incomplete: it stands at 90."],
+  ["histogram", { kind: "rank" },
+    "Visits 1 had the most customers, at 30, or 65.2% of the total of 46."],
+  ["carried", { kind: "total", column: "visits" },
+    "There are 42 visits in total."],
   ["idle", { kind: "value" },
     "There are 71 artists with no albums."],
   ["unsold", { kind: "value" },
@@ -170,9 +178,9 @@ const REFUSED: Case[] = [
   ["payments", { kind: "rank" },
     "FACT_MEANINGLESS: amount is in several currencies. Pick one by currency in \"where\", or use \"list\"."],
   ["typed", { kind: "value", column: "goal", where: { size: "large" } },
-    "FIGURE_NOT_IN_EVIDENCE: goal holds numbers typed into the statement. Read them from the data."],
+    "FIGURE_NOT_IN_EVIDENCE: goal holds numbers typed into the statement. Read them from the data. To use a number of the question, give it a column of its own and \"compare\" against that."],
   ["typed", { kind: "compare", column: "orders", where: { size: "large" }, against: { column: "goal" } },
-    "FIGURE_NOT_IN_EVIDENCE: goal holds numbers typed into the statement. Read them from the data."],
+    "FIGURE_NOT_IN_EVIDENCE: goal holds numbers typed into the statement. Read them from the data. To use a number of the question, give it a column of its own and \"compare\" against that."],
   ["countries", { kind: "none" },
     "FACT_INVALID: r1 is not empty. State what it holds."],
   ["orchestras", { kind: "rank" },

@@ -108,7 +108,8 @@ export const HANDED_BACK = "RESULT_UNSEEN";
 /** Such a turn is no failed report, so it does not count towards the refusals that end a run. */
 function whyHandBack(unseen: readonly string[], hasProblems: boolean, state: RunState): string | null {
   const surprises = unseen.filter((name) => isSurprise(name, state));
-  if (surprises.length > 0) return `${listOf(surprises)} came back empty, or with a warning or a correction.`;
+  if (surprises.length > 0)
+    return `${listOf(surprises)} came back empty, or with a warning or a correction: see its reply.`;
   if (!hasProblems || state.briefing?.speaker.kind !== "model") return null;
   const hasFailed = eventsOf(since(state, "model-replied"), "tool-replied").some(
     ({ name, code }) => name && code !== null,

@@ -22,8 +22,8 @@ const offered = z.strictObject({
 export const forecastTool = defineTool({
   name: "forecast",
   description:
-    "The only way to predict. From a result with years of one amount by period, it stores the periods after the current " +
-    "one under the next name. Present that as a line, with the fact forecast.",
+    "The only way to predict. From a result with years of one amount by period, it stores estimates, to so many periods " +
+    "past the current one, under the next name. Present that as a line, with the fact forecast.",
   input: offered.extend({ after: z.int().min(0).max(MOST_PERIODS).optional() }),
   shownAs: offered,
   example: { result: "r1", periods: 6 },

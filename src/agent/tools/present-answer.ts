@@ -9,6 +9,7 @@ import { checkItems } from "../deep/items.ts";
 import type { Presentation } from "../events.ts";
 import { eventsOf, isDataRead, isOwnQuery, type RunState } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
+import { READ_THEM } from "../../facts/arithmetic.ts";
 import type { AgentContext } from "../context.ts";
 import { HANDED_BACK } from "./compose-report.ts";
 import { findResult, type Found } from "./evidence.ts";
@@ -167,5 +168,5 @@ function typedFigureIn({ read, result }: Found): Refusal | null {
     (_, index) => result.types[index] === "number" && result.rows.some((row) => !YEAR.test(String(row[index]))),
   );
   if (result.rows.length !== 1 || figures.length === 0 || !figures.every((name) => typed.includes(name))) return null;
-  return refuse("FIGURE_NOT_IN_EVIDENCE", "Every number in it was typed into the statement. Read them from the data.");
+  return refuse("FIGURE_NOT_IN_EVIDENCE", `Every number in it is typed, wholly or in part. ${READ_THEM}`);
 }

@@ -15,7 +15,7 @@ const VERDICT: Verdict = {
 
 const RULES = `# How to answer
 1. Read the data. The catalogue is below, so most questions need one query and no exploring. Let the database do the work: filter, aggregate and sort, so that the result is the very table that a reader wants.
-2. Call present_answer and compose_report together. After a query spec, send them in the same turn as the read: facts need no sight of the rows, and you get the turn back if they hold a surprise.
+2. Call present_answer and compose_report together, at best in the same turn as the read: facts need no sight of the rows, and you get the turn back if they hold a surprise.
 
 ${VERDICT.rule}
 

@@ -2,7 +2,7 @@ import type { Ceilings } from "../command.ts";
 import type { Verdict } from "../verdict.ts";
 
 /** How to shape a result that a reader may be shown. */
-export const RESULT_RULES = `- Group things (customers, products) by their key, so that namesakes stay apart. Label each by its name, and where a row is one such thing, keep its key or code as a further column (customer_id) to look it up by. Categories need no key.
+export const RESULT_RULES = `- Group things (customers, products) by their key, so that namesakes stay apart. Label each by its name, and where a row is one such thing, keep its key and any code as further columns (customer_id, sku) to look it up by. Categories need no key.
 - Give each column of SQL that readers see a label, and money, rates and durations a format. If a unit is not known, say so.`;
 
 export interface Workflow {

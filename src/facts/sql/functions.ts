@@ -39,8 +39,12 @@ const summing: Rule = (call) => {
 
 const averaging: Rule = ({ first }) => {
   const isPercentage = first.literals.some(({ value, isFlag }) => isFlag && value.eq(100));
-  return withTraits(withoutFlags(first), "average", isPercentage ? "hundredfold" : "average");
+  return withTraits(aggregated(withoutFlags(first)), "average", isPercentage ? "hundredfold" : "average");
 };
+
+function aggregated(origin: Origin): Origin {
+  return { ...origin, traits: origin.traits.filter((trait) => trait !== "key") };
+}
 
 function withoutFlags(origin: Origin): Origin {
   return { ...origin, literals: origin.literals.filter((literal) => !literal.isFlag) };
@@ -57,7 +61,7 @@ const RULES: readonly (readonly [names: string, rule: Rule])[] = [
   ["percent_rank cume_dist", counting("divided")],
   ["sum total", summing],
   ["avg median mode percentile_cont percentile_disc stddev stddev_pop stddev_samp variance", averaging],
-  ["min max", (call) => (call.all.length > 1 ? choosing(call) : withTraits(call.first, "extreme"))],
+  ["min max", (call) => (call.all.length > 1 ? choosing(call) : withTraits(aggregated(call.first), "extreme"))],
   ["coalesce ifnull greatest least", choosing],
   ["iif if", ({ first, all }) => (first.read ? chosenByData : anyOf)(all.slice(1))],
   [
@@ -75,6 +79,7 @@ const RULES: readonly (readonly [names: string, rule: Rule])[] = [
     "printf format",
     ({ first, all }) => ({ ...anyOf(all.slice(1)), texts: [first.texts.join("").replace(/%[-+,.\d]*[a-z]/gi, "")] }),
   ],
+  ["generate_series generate_date_array", ({ all, overData }) => withTraits(applyFunction("", all, overData), "key")],
   ["now clock_timestamp statement_timestamp transaction_timestamp", () => READ],
 ];
 

@@ -17,7 +17,9 @@ export type Trait =
   /** A number of the statement was added to it or taken from it. */
   | "padded"
   /** It is 1 or 0 by a condition, so its sum is a count. */
-  | "condition";
+  | "condition"
+  /** Rows were grouped by it or generated from it, and it has not been aggregated since. */
+  | "key";
 
 interface Literal {
   readonly value: Decimal;

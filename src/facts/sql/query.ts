@@ -1,7 +1,7 @@
 import { originOf, type Scope } from "./expression.ts";
-import { anyOf, fromString, OPAQUE } from "./origin.ts";
+import { anyOf, fromString, OPAQUE, withTraits } from "./origin.ts";
 import { type Output, type Relation, renamed, TABLE, unionOf, UNLISTED } from "./relation.ts";
-import { inParentheses, is, isQuery, nameOf, type Node, splitAt, splitWhere } from "./tree.ts";
+import { inParentheses, is, isQuery, nameOf, type Node, spellingOf, splitAt, splitWhere } from "./tree.ts";
 
 interface Surroundings {
   /** Common table expressions. Null stands for one that is still being defined. */
@@ -88,8 +88,22 @@ function branchOf(nodes: readonly Node[], around: Surroundings): Relation {
   // A name that no table has may be that of an earlier item.
   const earlier = scopeOf([{ outputs, overData: false, alias: null }], around);
   const listScope = scopeOf(sources, { ...around, outer: earlier });
-  for (const item of splitAt(list.slice(skipped), ",")) outputs.push(...outputsOf(item.nodes, sources, listScope));
+  const groups = splitAt(clauses.find((clause) => clause.after === "group")?.nodes.slice(1) ?? [], ",");
+  const keys = new Set(groups.map((group) => spellingOf(group.nodes)));
+  for (const [at, item] of splitAt(list.slice(skipped), ",").entries()) {
+    const isKey = namesOfItem(item.nodes, at).some((name) => keys.has(name));
+    for (const { name, origin } of outputsOf(item.nodes, sources, listScope))
+      outputs.push({ name, origin: isKey ? withTraits(origin, "key") : origin });
+  }
   return { outputs, overData: scope.overData };
+}
+
+/** The ways in which a `GROUP BY` can name an item of the select list. */
+function namesOfItem(item: readonly Node[], at: number): string[] {
+  const expression = is(item.at(-2), "as") ? item.slice(0, -2) : item;
+  const hasCall = expression.some((node) => node.kind === "group");
+  const last = item.slice(-1).filter((node) => node.kind !== "group");
+  return [String(at + 1), spellingOf(expression), ...last.map(({ value }) => value), ...(hasCall ? [] : ["all"])];
 }
 
 function valuesOf(nodes: readonly Node[], scope: Scope): Relation {

@@ -1,7 +1,7 @@
 import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
 import type { PeriodFormat } from "../../core/format-value.ts";
-import type { Cell } from "../../core/result-set.ts";
+import type { Cell, ResultSet } from "../../core/result-set.ts";
 import { capitalised } from "../../core/text.ts";
 import { tokenize } from "../../sources/tokenize.ts";
 import type { ColumnShape, Cut, Shape } from "../shape.ts";
@@ -9,7 +9,7 @@ import { timeColumnsOf } from "../time-columns.ts";
 import { columnShape, isAggregate } from "./column-shape.ts";
 import { truncationOf } from "./dates.ts";
 import { type Selection, selectionOf } from "./filters.ts";
-import { OPAQUE } from "./origin.ts";
+import { OPAQUE, type Origin } from "./origin.ts";
 import { originsOf } from "./origins.ts";
 import { scopeOf } from "./scope.ts";
 import {
@@ -37,7 +37,7 @@ export function parse({ dialect, sql }: Pick<Statement, "dialect" | "sql">): Sel
 /** What the text of a statement says about its result. `today` dates its relative periods. */
 export function statementShape(statement: Statement, today: string): Shape {
   const { result } = statement;
-  const [select, origins, selection] = [parse(statement), originsOf(statement), selectionOf(statement)];
+  const [select, origins, selection] = [parse(statement), asKeys(originsOf(statement), result), selectionOf(statement)];
   const outputs = result.columns.map((name, at) => outputOf(select, at, name));
   const grouped = (selection.grouped && origins.some(isAggregate)) || select.groups.length > 0 || select.isDistinct;
   const times = timeColumnsOf(result, statement.sql);
@@ -90,6 +90,22 @@ function fieldsIn({ select, expression }: Located, name: string, today: string):
       referenceOf(part.nodes) ? words.value(select, part.nodes) : (callOf(part.nodes)?.args.flatMap(within) ?? []),
     );
   return [...within(expression), ...(referenceOf(expression) ? [] : [name])];
+}
+
+/**
+ * An aggregate that is then grouped by, such as a cohort's first month or a histogram's count, is no longer an amount.
+ * One that tells no rows apart was only carried through the grouping, and still is.
+ */
+function asKeys(origins: readonly Origin[], { rows }: ResultSet): Origin[] {
+  const variety = (columns: readonly number[]) =>
+    new Set(rows.map((row) => JSON.stringify(columns.map((at) => row[at])))).size;
+  const keys = origins.flatMap((origin, at) => (isAggregate(origin) ? [] : at));
+  return origins.map((origin, at) => {
+    if (!isAggregate(origin) || !origin.traits.includes("key") || variety([...keys, at]) <= variety(keys))
+      return origin;
+    keys.push(at);
+    return { ...origin, traits: origin.traits.filter((trait) => trait === "padded") };
+  });
 }
 
 /** A date that was cut down to a period, whatever it is called, unless another column has a further part of it. */
