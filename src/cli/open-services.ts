@@ -1,6 +1,7 @@
 import { stampsOf } from "../config/file-stamps.ts";
 import type { Log } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
+import { clockWarning } from "../ledger/clock.ts";
 import type { Model } from "../models/model.ts";
 import { openModel } from "../models/open-model.ts";
 import { type ModelChoice, modelsOf, resolveProfiles } from "../models/profiles.ts";
@@ -35,15 +36,18 @@ export async function openServices(
   const open = versionOpener(callsModels);
   const stamps = stampsOf(filesOf(settings));
   const first = await open(settings);
-  const versions = keepVersions(first, (err) => log.warn({ err }, "A source that is no longer used did not close"));
+  const { ledger, ledgerUrl } = await connectLedger(settings, log, lifetime);
+  const onError = (err: unknown) => log.warn({ err }, "A source that is no longer used did not close");
+  const versions = keepVersions(first, onError, ledger.now);
   lifetime.onEnd(() => versions.close());
   const tracer = await tracerFor(() => versions.current().version.settings, log, lifetime);
-  const { ledger, ledgerUrl } = await connectLedger(settings, log, lifetime);
+  const skew = clockWarning(ledger);
+  if (skew) log.warn(skew);
   const queues = await openQueues({ redisUrl: settings.redisUrl, ledgerUrl, namespace: ledger.id, log });
   lifetime.onEnd(() => queues.close());
   const enqueue = createEnqueuer(queues, log);
   lifetime.onEnd(() => enqueue.close());
-  const fixed: Services = { ...first, ledger, enqueue, log, observer, tracer, now: Date.now };
+  const fixed: Services = { ...first, ledger, enqueue, log, observer, tracer, now: ledger.now };
   const look = reload && followFiles(reload, { versions, stamps, open, log, observer });
   return { queues, ...(await goLive(fixed, { versions, lifetime, look })) };
 }

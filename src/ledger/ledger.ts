@@ -4,6 +4,7 @@ import type { Log } from "../config/log.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import { tlsRemedy } from "../engines/postgres/url.ts";
+import { type Clock, createClock } from "./clock.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { rethrowAsOutage, watched, type WatchedSession } from "./outage.ts";
 import type { Session } from "./session.ts";
@@ -18,6 +19,8 @@ const QUERY_TIMEOUT_MS = 30_000;
 export interface Ledger extends WatchedSession {
   /** Tells this ledger from any other, so that two can share a Redis. */
   readonly id: string;
+  /** The time by the ledger's clock, on which all processes agree. It takes no statement. */
+  readonly now: Clock["now"];
   transaction<Value>(work: (session: Session) => Promise<Value>): Promise<Value>;
   close(): Promise<void>;
 }
@@ -34,6 +37,7 @@ export async function openLedger(url: string, log: Log): Promise<Ledger> {
     return {
       ...session,
       id: installation.id,
+      now: connections.clock.now,
       transaction: (work) => inTransaction(connections, work),
       close: () => pool.end(),
     };
@@ -72,8 +76,12 @@ async function inTransaction<Value>(
 /** Names of the statements that have been prepared. Values are always bound, so there are only so many texts. */
 const names = new Map<string, string>();
 
+const GREETING = "select pg_backend_pid() as pid, now() as time";
+type Greeting = { readonly pid: number; readonly time: Date };
+
 interface LedgerPool {
   readonly pool: pg.Pool;
+  readonly clock: Clock;
   sessionOn(target: pg.Pool | pg.PoolClient): Session;
 }
 
@@ -83,7 +91,8 @@ interface LedgerPool {
  */
 function openPool(url: string, connections: number, log: Log): LedgerPool {
   let isDirect: boolean | undefined;
-  const pool = new pg.Pool({
+  const clock = createClock(async () => (await pool.query<Greeting>(GREETING)).rows[0]?.time);
+  const pool: pg.Pool = new pg.Pool({
     connectionString: url,
     application_name: "footnote-ledger",
     max: connections,
@@ -94,7 +103,12 @@ function openPool(url: string, connections: number, log: Log): LedgerPool {
     onConnect: async (client) => {
       // A connection that drops while it is checked out emits an error as well as failing its query.
       client.on("error", () => {});
-      isDirect = (await reachesItsOwnProcess(client)) && isDirect !== false;
+      await clock.set(async () => {
+        const [greeting] = (await client.query<Greeting>(GREETING)).rows;
+        // A pooler greets its client with a process id of its own making.
+        isDirect = "processID" in client && client.processID === greeting?.pid && isDirect !== false;
+        return greeting?.time;
+      });
       // A plan that was made while a table was small must still do when it is large.
       if (isDirect) await client.query("set enable_seqscan = off; set jit = off");
     },
@@ -103,6 +117,7 @@ function openPool(url: string, connections: number, log: Log): LedgerPool {
 
   return {
     pool,
+    clock,
     sessionOn: (target) => ({
       async query<Row extends object>(text: string, values: readonly unknown[] = []) {
         const name = isDirect && values.length > 0 ? nameOf(text) : undefined;
@@ -110,12 +125,6 @@ function openPool(url: string, connections: number, log: Log): LedgerPool {
       },
     }),
   };
-}
-
-/** A pooler greets its client with a process id of its own making. */
-async function reachesItsOwnProcess(client: pg.ClientBase): Promise<boolean> {
-  const { rows } = await client.query<{ pid: number }>("select pg_backend_pid() as pid");
-  return "processID" in client && client.processID === rows[0]?.pid;
 }
 
 function nameOf(text: string): string {

@@ -16,14 +16,14 @@ interface Kept {
 export type Versions = ReturnType<typeof keepVersions>;
 
 /** Keeps one version in force, and each earlier one open until its last user is done. */
-export function keepVersions(first: SettingsVersion, onError: (error: unknown) => void) {
+export function keepVersions(first: SettingsVersion, onError: (error: unknown) => void, now: () => number) {
   const open = new Set<Kept>();
   let hashes: string[] = [];
   let recent: Kept[] = [];
   let current = keep(first, false);
 
   function keep(version: SettingsVersion, reloaded: boolean): Kept {
-    const kept = { version, tag: { hash: hashOf(version), since: Date.now(), reloaded }, users: 1 };
+    const kept = { version, tag: { hash: hashOf(version), since: now(), reloaded }, users: 1 };
     hashes = [...hashes, kept.tag.hash].slice(-HASHES_KEPT);
     recent = [...recent.filter(({ tag }) => tag.hash !== kept.tag.hash), kept].slice(-SOURCES_KEPT);
     open.add(kept);
