@@ -49,7 +49,7 @@ export const redisUrl = z
   .string()
   .refine(
     (text) => isUrl(text, /^rediss?:\/\/[^/]+(\/\d*)?(\?.*)?$/),
-    `must look like redis://:password@host:6379/0, or rediss:// for TLS. ${ENCODING_HINT}`,
+    `must look like redis://:password@host:6379/0, or rediss:// for TLS. Name more nodes as ?node=HOST:PORT. ${ENCODING_HINT}`,
   );
 
 export const httpUrl = z

@@ -13,6 +13,8 @@ const SETTLE_MS = 2_000;
 export type Handler = (subject: string) => Promise<void | { readonly againInMs: number }>;
 
 export interface Consumer {
+  /** Resolves when it next finds the queue empty, and so waits to be woken. */
+  idle(): Promise<void>;
   /** Takes no more jobs, and waits for the handlers that are running. */
   close(): Promise<void>;
 }
@@ -74,5 +76,7 @@ export function startConsumer({ backend, queue, handler, concurrency, log, onErr
     await within(SETTLE_MS, worker.close(true)).catch(onError);
   }
   let closed: Promise<void> | undefined;
-  return { close: () => (closed ??= close()) };
+  return {
+    idle: () => new Promise((resolve) => void worker.once("drained", () => resolve())),
+ close: () => (closed ??= close()) };
 }

@@ -1,11 +1,14 @@
+import { once } from "node:events";
 import { PostgresConnection, PostgresQueueBackend, runMigrations } from "bullmq";
 import pg from "pg";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import type { Backend } from "./backend.ts";
+import { within } from "./within.ts";
 
 const QUERY_CONNECTIONS = 3;
 const CONNECT_MS = 10_000;
+const NOTIFY_MS = 3_000;
 
 // BullMQ checks the schema for every queue and worker, and remembers a failure for good, even a passing outage.
 class MigratedConnection extends PostgresConnection {
@@ -32,6 +35,7 @@ export async function openPostgres(url: string, onError: (error: Error) => void)
   await migrate(pool);
 
   return {
+    kind: "the ledger's database",
     producer: { connection: {} },
     consumer: { connection: {} },
     factory(name, options, role) {
@@ -43,9 +47,28 @@ export async function openPostgres(url: string, onError: (error: Error) => void)
       return new PostgresQueueBackend(connection, name, { ...options, connection: pool });
     },
     assertConnected() {},
+    assertWakes: () => assertListens(pool),
     ping: () => pool.query("SELECT 1"),
     close: () => pool.end(),
   };
+}
+
+/** A pooler in transaction mode accepts LISTEN, and then drops what is sent. A job may still get through it, late. */
+async function assertListens(pool: pg.Pool): Promise<void> {
+  const listener = await pool.connect();
+  try {
+    await listener.query("LISTEN footnote_doctor");
+    const heard = once(listener, "notification").catch(() => {});
+    await pool.query("NOTIFY footnote_doctor");
+    await within(NOTIFY_MS, heard).catch(() => {
+      throw new SetupError(
+        "Workers cannot be woken through FOOTNOTE_LEDGER_URL: LISTEN hears nothing, as behind a pooler in transaction " +
+          "mode. Connect directly or in session mode, or set FOOTNOTE_REDIS_URL to keep the queue in Redis.",
+      );
+    });
+  } finally {
+    listener.release(true);
+  }
 }
 
 async function migrate(pool: pg.Pool): Promise<void> {

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { type IQueueBackend, Queue } from "bullmq";
 import type { Log } from "../config/log.ts";
+import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import { type Consumer, type Handler, startConsumer } from "./consumer.ts";
 import { openPostgres } from "./postgres-backend.ts";
@@ -7,6 +9,7 @@ import { openRedis } from "./redis-backend.ts";
 import { within } from "./within.ts";
 
 const ANSWER_MS = 3_000;
+const PROOF_MS = 10_000;
 const REPEAT_WARNING_MS = 30_000;
 
 type Producer = Queue<object, void, string, object, void, string, IQueueBackend>;
@@ -40,6 +43,8 @@ export interface Queues {
   /** Closes this process's consumers of a private queue, and removes all that is stored for it. */
   discard(queue: string): Promise<void>;
   ping(): Promise<void>;
+  /** Passes a job through a private queue, and says where it was kept. Throws where jobs would hang or be late. */
+  prove(): Promise<string>;
   /** Closes every consumer, then the connections. */
   close(): Promise<void>;
 }
@@ -54,7 +59,12 @@ export interface QueueOptions {
 }
 
 export async function openQueues({ redisUrl, ledgerUrl, namespace = "default", log }: QueueOptions): Promise<Queues> {
-  const onError = warnSparingly(log);
+  const warn = warnSparingly(log);
+  let failProof: ((error: Error) => void) | undefined;
+  function onError(error: Error): void {
+    warn(error);
+    failProof?.(error);
+  }
   const backend = await (redisUrl ? openRedis(redisUrl, encode(namespace), onError) : openPostgres(ledgerUrl, onError));
   const producers = new Map<string, Producer>();
   const consumers: { queue: string; consumer: Consumer }[] = [];
@@ -79,7 +89,7 @@ export async function openQueues({ redisUrl, ledgerUrl, namespace = "default", l
   }
   let closed: Promise<void> | undefined;
 
-  return {
+  const queues: Queues = {
     async add(queue, { id, subject, delayMs = 0, priority }) {
       const delay = Math.max(0, Math.ceil(delayMs));
       // BullMQ refuses an id that is an integer.
@@ -114,8 +124,32 @@ export async function openQueues({ redisUrl, ledgerUrl, namespace = "default", l
       backend.assertConnected();
       await within(ANSWER_MS, backend.ping());
     },
+    async prove() {
+      await backend.assertWakes?.();
+      const queue = `doctor-${randomUUID()}`;
+      const taken = new Promise<void>((resolve, reject) => {
+        failProof = reject;
+        const consumer = queues.work(queue, async () => resolve(), { concurrency: 1 });
+        consumer
+          .idle()
+          .then(() => queues.add(queue, { id: "proof", subject: "proof", priority: 1 }))
+          .catch(reject);
+      });
+      try {
+        await within(PROOF_MS, taken);
+      } catch (error) {
+        const remedy = redisUrl
+          ? "Check that the user in FOOTNOTE_REDIS_URL may run every command on the keys footnote:*, and that Redis has memory to spare."
+          : "Check that the role in FOOTNOTE_LEDGER_URL owns the schema bullmq.";
+        throw new SetupError(`A job did not pass through ${backend.kind} (${messageOf(error)}). ${remedy}`);
+      } finally {
+        await queues.discard(queue).catch(onError);
+      }
+      return backend.kind;
+    },
     close: () => (closed ??= close()),
   };
+  return queues;
 }
 
 // BullMQ joins names with colons, and so refuses a name that holds one.

@@ -16,24 +16,30 @@ const SUPERVISE = 'exec 3<&0; redis-server "$@" & server=$!; (cat <&3; kill $ser
 
 /** An empty Redis on loopback. Give the port of a stopped one to bring it back. */
 export async function startRedis(options: { port?: number; password?: string } = {}): Promise<TestRedis> {
+  const { password = "" } = options;
+  const { port, stop } = await startRedisServer((free) => ["--port", `${free}`, "--requirepass", password], options.port);
+  return { url: `redis://${password && `:${password}@`}127.0.0.1:${port}`, stop };
+}
+
+/** A `redis-server` with the arguments that `argsFor` gives for a port. */
+export async function startRedisServer(argsFor: (port: number) => string[] | Promise<string[]>, fixedPort?: number) {
   let output = "";
   for (let attempt = 0; attempt < 3; attempt += 1) {
-    const port = options.port ?? (await freePort());
-    const settings = { bind: "127.0.0.1", port: String(port), save: "", requirepass: options.password ?? "" };
-    const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
+    const port = fixedPort ?? (await freePort());
+    const args = [...(await argsFor(port)), "--bind", "127.0.0.1", "--save", ""];
     const shell = spawn("sh", ["-c", SUPERVISE, "sh", ...args], { cwd: tmpdir() });
     const exited = once(shell, "exit");
     const ready = new Promise((resolve) => {
       shell.stderr.on("data", (chunk) => (output += chunk));
       shell.stdout.on("data", (chunk) => {
         output += chunk;
-        if (output.includes("Ready to accept connections")) resolve("ready");
+        if (/Ready to accept connections|\+monitor master/.test(output)) resolve("ready");
       });
     });
     if ((await Promise.race([ready, exited])) !== "ready") continue;
     return {
-      url: `redis://${options.password ? `:${options.password}@` : ""}127.0.0.1:${port}`,
-      async stop() {
+      port,
+      stop: async () => {
         shell.stdin.destroy();
         await exited;
       },

@@ -2,6 +2,7 @@ import type { Log } from "../../config/log.ts";
 import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { countOf } from "../../core/text.ts";
 import { labelOf, type VerifiedAnswer, verifiedAnswers } from "../../kinds/verified/verified-answer.ts";
+import { clockWarning } from "../../ledger/clock.ts";
 import type { Session } from "../../ledger/session.ts";
 import { openQueues } from "../../queue/queues.ts";
 import { connectLedger, type LedgerConnection } from "../connect-ledger.ts";
@@ -19,7 +20,8 @@ export function checkStores(settings: Settings, log: Log): Promise<Finding[]> {
     let connection: LedgerConnection | undefined;
     const ledger = await orFailure("ledger", async () => {
       connection = await connectLedger(settings, log, lifetime);
-      return [await checkLedger(connection, settings)];
+      const skew = clockWarning(connection.ledger);
+      return [await checkLedger(connection, settings), ...(skew ? [findingsOn("clock").warning(skew)] : [])];
     });
     const verified = await orFailure("verified answers", async () =>
       connection ? checkVerified(connection.ledger, settings) : [],
@@ -66,8 +68,8 @@ async function checkQueue(
     log,
   });
   try {
-    await queues.ping();
-    return [about.ok(redisUrl ? "Redis answers at FOOTNOTE_REDIS_URL." : "In the ledger's database.")];
+    const kind = await queues.prove();
+    return [about.ok(`${redisUrl ? `${kind}, at FOOTNOTE_REDIS_URL` : `In ${kind}`}. A job passed through it.`)];
   } finally {
     await queues.close();
   }
