@@ -1,4 +1,4 @@
-FROM node:22-bookworm AS build
+FROM node:26-trixie AS build
 WORKDIR /app
 COPY package.json package-lock.json tsconfig.json ./
 COPY src src
@@ -6,7 +6,7 @@ COPY workers workers
 COPY charts charts
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
-FROM node:22-bookworm-slim
+FROM node:26-trixie-slim
 # The bundled fonts cover Latin, Cyrillic, Chinese and emoji. These let charts draw most other scripts.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \

@@ -78,5 +78,6 @@ export function startConsumer({ backend, queue, handler, concurrency, log, onErr
   let closed: Promise<void> | undefined;
   return {
     idle: () => new Promise((resolve) => void worker.once("drained", () => resolve())),
- close: () => (closed ??= close()) };
+    close: () => (closed ??= close()),
+  };
 }

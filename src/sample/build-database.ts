@@ -1,6 +1,6 @@
 import type Sqlite from "better-sqlite3";
 import { SetupError } from "../core/setup-error.ts";
-import { loadLibrary } from "../engines/sqlite/open-database.ts";
+import { loadLibrary, NO_LIBRARY } from "../engines/sqlite/open-database.ts";
 import { type AddRow, INDEXES_SQL, TABLES_SQL } from "./schema.ts";
 import { simulate } from "./simulate.ts";
 import { tradingDays } from "./trading-days.ts";
@@ -35,8 +35,7 @@ function openInMemory(): Sqlite.Database {
   const Library = loadLibrary();
   if (Library) return new Library(":memory:");
   throw new SetupError(
-    "The sample shop needs SQLite, and the better-sqlite3 package is missing or was not built. " +
-      "Install Footnote again with its optional dependencies (Node 22 or later needs no compiler for them), " +
-      "or pass --db postgres://… to use a database of your own.",
+    `The sample shop needs SQLite, and ${NO_LIBRARY.cause}. ${NO_LIBRARY.remedy} ` +
+      "Or pass --db postgres://… to use a database of your own.",
   );
 }

@@ -23,7 +23,9 @@ it("answers a fresh question with the bot's clock behind and the worker's ahead,
   const event = slack.mention("Which countries bring in the most revenue?");
   await expect.poll(async () => (await slack.deliver(event, bot.events)).acknowledged).toBe(true);
   await expect.poll(() => slack.answers(event.channel, event.ts).at(-1)?.reading).toContain("USA led with 523.06");
-  const { rows } = await ledger.query("select max(abs(extract(epoch from now() - at)))::int as off from footnote.events");
+  const { rows } = await ledger.query(
+    "select max(abs(extract(epoch from now() - at)))::int as off from footnote.events",
+  );
   expect(rows[0].off).toBeLessThan(300);
   expect(doctor.stdout).toMatch(/warn +clock: This machine's clock is 20 minutes ahead of the ledger's/);
   expect(bot.output.stderr).toContain("20 minutes behind the ledger's");

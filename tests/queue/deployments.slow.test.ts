@@ -29,7 +29,9 @@ async function open(redisUrl: string, { expect, onTestFinished }: TestContext) {
   work("run");
   /** Adds a job until it has been taken, as the sweeper does. */
   const pass = (subject: string, queue = "run") =>
-    expect.poll(() => queues.add(queue, { id: subject, subject }).then(() => seen), { timeout: 60_000 }).toContain(subject);
+    expect
+      .poll(() => queues.add(queue, { id: subject, subject }).then(() => seen), { timeout: 60_000 })
+      .toContain(subject);
   return { queues, seen, work, pass };
 }
 
@@ -75,17 +77,20 @@ describe.skipIf(!hasRedis).concurrent("Redis as companies run it", () => {
     expect(await replica.client.info()).toContain("role:master");
   });
 
-  it.skipIf(!hasOpenssl).for(["cluster", "sentinel"])("answers through a %s that takes only TLS", async (kind, test) => {
-    const redis = redisDeployments(test, { tls: true });
-    const url =
-      kind === "cluster"
-        ? redis.url((await redis.cluster(1)).master)
-        : redis.url((await redis.sentinel()).watcher, VIA_SENTINEL);
-    await expect(open(url, test)).rejects.toThrow(/NODE_EXTRA_CA_CERTS/);
-    const env = { ...installation.env, FOOTNOTE_REDIS_URL: url, NODE_EXTRA_CA_CERTS: redis.authority };
-    const { status, stdout, stderr } = await runCommand(["ask", "revenue in March 2025"], { env });
-    expect([status, stdout], stderr).toEqual([0, expect.stringContaining("$313.68")]);
-  });
+  it.skipIf(!hasOpenssl).for(["cluster", "sentinel"])(
+    "answers through a %s that takes only TLS",
+    async (kind, test) => {
+      const redis = redisDeployments(test, { tls: true });
+      const url =
+        kind === "cluster"
+          ? redis.url((await redis.cluster(1)).master)
+          : redis.url((await redis.sentinel()).watcher, VIA_SENTINEL);
+      await expect(open(url, test)).rejects.toThrow(/NODE_EXTRA_CA_CERTS/);
+      const env = { ...installation.env, FOOTNOTE_REDIS_URL: url, NODE_EXTRA_CA_CERTS: redis.authority };
+      const { status, stdout, stderr } = await runCommand(["ask", "revenue in March 2025"], { env });
+      expect([status, stdout], stderr).toEqual([0, expect.stringContaining("$313.68")]);
+    },
+  );
 
   it("takes a job that version 0.1 left in a plain Redis", async (test) => {
     const redis = redisDeployments(test);
@@ -112,13 +117,16 @@ describe.concurrent("doctor", () => {
     expect(await doctorOnQueue(env)).toMatch(/^failed: .*NOPERM.*bzpopmin/);
   });
 
-  it.skipIf(!hasPgBouncer || !hasRedis)("fails a ledger behind a transaction pooler, unless there is a Redis", async (test) => {
-    const redis = redisDeployments(test);
-    const pooler = await startPgBouncer(installation.ledger.url, 5);
-    test.onTestFinished(() => pooler.stop());
-    expect(await doctorOnQueue({})).toBe("ok: In the ledger's database. A job passed through it.");
-    const pooled = { FOOTNOTE_LEDGER_URL: pooler.url };
-    expect(await doctorOnQueue({ ...pooled, FOOTNOTE_REDIS_URL: redis.url(await redis.node()) })).toMatch(/^ok/);
-    expect(await doctorOnQueue(pooled)).toMatch(/^failed: .*pooler in transaction mode.*FOOTNOTE_REDIS_URL/);
-  });
+  it.skipIf(!hasPgBouncer || !hasRedis)(
+    "fails a ledger behind a transaction pooler, unless there is a Redis",
+    async (test) => {
+      const redis = redisDeployments(test);
+      const pooler = await startPgBouncer(installation.ledger.url, 5);
+      test.onTestFinished(() => pooler.stop());
+      expect(await doctorOnQueue({})).toBe("ok: In the ledger's database. A job passed through it.");
+      const pooled = { FOOTNOTE_LEDGER_URL: pooler.url };
+      expect(await doctorOnQueue({ ...pooled, FOOTNOTE_REDIS_URL: redis.url(await redis.node()) })).toMatch(/^ok/);
+      expect(await doctorOnQueue(pooled)).toMatch(/^failed: .*pooler in transaction mode.*FOOTNOTE_REDIS_URL/);
+    },
+  );
 });

@@ -80,7 +80,9 @@ export function redisDeployments({ expect, onTestFinished }: TestContext, { tls 
        sentinel down-after-milliseconds jobs ${SILENCE_MS}\nsentinel failover-timeout jobs 5000`,
       { sentinel: true, password: SENTINEL_PASSWORD },
     );
-    await expect.poll(async () => String(await watcher.client.call("SENTINEL", "REPLICAS", "jobs"))).toContain("link-status,ok");
+    await expect
+      .poll(async () => String(await watcher.client.call("SENTINEL", "REPLICAS", "jobs")))
+      .toContain("link-status,ok");
     return { master, replica, watcher };
   }
   return { node, cluster, sentinel, url, authority };

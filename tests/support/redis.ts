@@ -17,7 +17,10 @@ const SUPERVISE = 'exec 3<&0; redis-server "$@" & server=$!; (cat <&3; kill $ser
 /** An empty Redis on loopback. Give the port of a stopped one to bring it back. */
 export async function startRedis(options: { port?: number; password?: string } = {}): Promise<TestRedis> {
   const { password = "" } = options;
-  const { port, stop } = await startRedisServer((free) => ["--port", `${free}`, "--requirepass", password], options.port);
+  const { port, stop } = await startRedisServer(
+    (free) => ["--port", `${free}`, "--requirepass", password],
+    options.port,
+  );
   return { url: `redis://${password && `:${password}@`}127.0.0.1:${port}`, stop };
 }
 

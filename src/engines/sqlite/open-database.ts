@@ -5,9 +5,17 @@ import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
 import { LOCK_WAIT_MS, unavailable } from "../read-refusals.ts";
 
-// Version 13 ships its binaries but crashes Node 20 as it loads. Version 12 serves both, where it could be built.
-const PACKAGES =
-  Number.parseInt(process.versions.node) >= 22 ? ["better-sqlite3-13", "better-sqlite3"] : ["better-sqlite3"];
+// Version 13 ships binaries for every later Node, but crashes Node 20 as it loads. It is not optional, because npm on
+// Node 20 would then leave it out. Version 12 works only under the Node that it was built for.
+const IS_NODE_20 = Number.parseInt(process.versions.node) < 22;
+const PACKAGES = IS_NODE_20 ? ["better-sqlite3"] : ["better-sqlite3-13", "better-sqlite3"];
+
+export const NO_LIBRARY = {
+  cause: "the better-sqlite3 package is missing, or was not built for this version of Node",
+  remedy: IS_NODE_20
+    ? "Use Node 22 or later, or run `npm rebuild better-sqlite3` where Footnote is installed, with Python, make and a C++ compiler at hand."
+    : "Install Footnote again.",
+};
 
 export function loadLibrary(): typeof Sqlite | null {
   for (const name of PACKAGES) {
@@ -27,12 +35,7 @@ const Library = loadLibrary();
 
 /** A fresh read-only handle, so that no lock or state outlasts a request and a replaced file is seen at once. */
 export function openDatabase(source: string, path: string): Outcome<Sqlite.Database, "SOURCE_UNAVAILABLE"> {
-  if (!Library) {
-    const remedy =
-      "Install Footnote again with its optional dependencies: on Node 22 or later, " +
-      "or on Node 20 with install scripts allowed and Python, make and a C++ compiler at hand.";
-    return unavailable(source, "the better-sqlite3 package is missing or was not built", remedy);
-  }
+  if (!Library) return unavailable(source, NO_LIBRARY.cause, NO_LIBRARY.remedy);
   try {
     const file = statSync(path, { throwIfNoEntry: false });
     if (!file?.isFile())
