@@ -18,7 +18,9 @@ it("answers a fresh question with the bot's clock behind and the worker's ahead,
     startServe({ ...env, ...wrongClock(OUT_BY_MS) }, "worker"),
     runCommand(["doctor"], { env: { FOOTNOTE_LEDGER_URL: ledger.url, ...wrongClock(OUT_BY_MS) } }),
   ]);
-  onTestFinished(async () => void (await Promise.all([bot.stop("SIGKILL"), worker.stop("SIGKILL")])));
+  onTestFinished(async () => {
+    await Promise.all([bot.stop("SIGKILL"), worker.stop("SIGKILL")]);
+  });
 
   const event = slack.mention("Which countries bring in the most revenue?");
   await expect.poll(async () => (await slack.deliver(event, bot.events)).acknowledged).toBe(true);

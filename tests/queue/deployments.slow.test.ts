@@ -97,8 +97,10 @@ describe.skipIf(!hasRedis).concurrent("Redis as companies run it", () => {
     const node = await redis.node();
     const released = new Queue("run", { connection: node.client, prefix: "footnote:ours" });
     await released.add("job", { subject: "left" }, { jobId: "job-left", priority: 1 });
-    const { seen } = await open(redis.url(node), test);
-    await test.expect.poll(() => seen).toEqual(["left"]);
+    const { seen, pass } = await open(redis.url(node), test);
+    await pass("new");
+    await test.expect.poll(() => seen.length).toBe(2);
+    expect(seen.toSorted()).toEqual(["left", "new"]);
   });
 });
 
