@@ -10,6 +10,7 @@ import { checkChannel, clearChannel } from "./doctor/check-channel.ts";
 import { checkDataTeam } from "./doctor/check-data-team.ts";
 import { checkStores } from "./doctor/check-stores.ts";
 import { checkLanguageModel } from "./doctor/check-language-model.ts";
+import { checkProxy } from "./doctor/check-proxy.ts";
 import { checkSlack } from "./doctor/check-slack.ts";
 import { checkSource } from "./doctor/check-source.ts";
 import { checkTeams } from "./doctor/check-teams.ts";
@@ -80,6 +81,7 @@ function startChecks(
   const noSource = findingsOn("sources").warning("None is set up. Run `footnote init --db URL` to add your database.");
   return [
     Promise.resolve([read]),
+    Promise.resolve(checkProxy()),
     checkStores(settings, log),
     ...(sources.length === 0 ? [Promise.resolve([noSource])] : []),
     ...sources.map((source) => orFailure(`source ${source.name}`, () => checkSource(source, settings))),

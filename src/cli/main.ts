@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { useProxies } from "../core/proxy/use-proxies.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { listOf, messageOf } from "../core/text.ts";
 import { ADDRESSES, DIALECTS } from "../engines/dialects.ts";
@@ -28,6 +29,7 @@ const program = new Command("footnote")
   .description("A data analyst for Slack and Teams whose every figure is checked and footnoted.")
   .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
+  .hook("preAction", () => useProxies(process.env))
   .exitOverride();
 
 let status = 0;

@@ -3,6 +3,7 @@ import { IANAZone, Info } from "luxon";
 import { z } from "zod";
 import { nearest } from "../core/nearest.ts";
 import { isPostgresUrl, POSTGRES_URL_FORM } from "../engines/postgres/url.ts";
+import { PROVIDER_NAMES } from "./model-providers.ts";
 
 export function numeric(schema: z.ZodNumber): z.ZodType<number> {
   const isDecimal = (value: unknown): boolean => typeof value === "string" && /^[+-]?(\d+\.?\d*|\.\d+)$/.test(value);
@@ -37,8 +38,8 @@ export const month = z
 export const modelId = z
   .string()
   .regex(
-    /^(none|(anthropic|openai|compatible):\S+)$/,
-    "must be anthropic:MODEL, openai:MODEL, compatible:MODEL or none.",
+    new RegExp(`^(none|(${PROVIDER_NAMES.join("|")}):\\S+)$`),
+    `must be ${PROVIDER_NAMES.map((name) => `${name}:MODEL`).join(", ")} or none.`,
   );
 
 export const ENCODING_HINT = "Percent-encode any of # / ? @ in the password.";

@@ -15,6 +15,7 @@ import {
 } from "./environment.ts";
 import { fileSchema, type FileSettings } from "./file-schema.ts";
 import { secretsOfServer } from "./mcp-servers.ts";
+import { modelSecrets } from "./model-providers.ts";
 import { readPlugins, withPackaged } from "./plugins.ts";
 import { STANDARD_PROFILE } from "./profile-schema.ts";
 import { checkAgainst } from "./schema-problems.ts";
@@ -27,14 +28,14 @@ import { tracingSettings } from "./tracing-settings.ts";
 import { formatProblem, parseYamlFile, readYamlText } from "./yaml-file.ts";
 
 const SECRET_VARIABLES = [
-  "ANTHROPIC_API_KEY",
-  "OPENAI_API_KEY",
   "SLACK_BOT_TOKEN",
   "SLACK_APP_TOKEN",
   "SLACK_SIGNING_SECRET",
   "SLACK_CONFIG_TOKEN",
   "TEAMS_APP_PASSWORD",
 ];
+
+const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY"];
 
 type FileRead = Outcome<FileSettings & Pick<Settings, "packages" | "allSkills">> & Partial<Pick<SetupError, "paths">>;
 
@@ -70,8 +71,7 @@ export function loadSettings({ env, cwd }: Surroundings): Settings {
     model: {
       ...model,
       id: chooseModel(environment, model.id ?? asWritten.profiles[asWritten.profile ?? ""]?.model),
-      anthropic: { apiKey: environment.ANTHROPIC_API_KEY, baseUrl: environment.ANTHROPIC_BASE_URL },
-      openai: { apiKey: environment.OPENAI_API_KEY, baseUrl: environment.OPENAI_BASE_URL },
+      variables,
     },
     ...(fiscalYearStart && { fiscalYear: { firstMonth: fiscalYearStart, namedBy: fiscalYearNamedBy } }),
     ...asWritten,
@@ -150,7 +150,9 @@ function secretsOf(
   const keys = SECRET_VARIABLES.flatMap((name) => variables.get(name) ?? []);
   return [
     ...new Set([
+      ...modelSecrets(variables),
       ...keys,
+      ...PROXY_VARIABLES.flatMap((name) => passwordsIn(variables.get(name) ?? "")),
       ...passwords,
       ...ofSources,
       ...mcpServers.flatMap(secretsOfServer),

@@ -89,8 +89,8 @@ export interface ModelSettings {
     readonly cacheRead?: number;
     readonly cacheWrite?: number;
   };
-  readonly anthropic: { readonly apiKey?: string; readonly baseUrl?: string };
-  readonly openai: { readonly apiKey?: string; readonly baseUrl?: string };
+  /** The environment, which holds each provider's key, address and headers. */
+  readonly variables: ReadonlyMap<string, string>;
 }
 
 export interface SourceSettings {
@@ -171,14 +171,21 @@ interface GroupSettings {
   readonly values: Readonly<Record<string, readonly string[]>>;
 }
 
-export interface TeamsSettings {
+/** How the bot proves that it is its app. */
+export type TeamsCredential =
+  | { readonly password: string }
+  /** A managed identity's client id, or `system`. Unless it is the app itself, the app trusts it by federation. */
+  | { readonly managedIdentity: string }
+  /** The path of a token from an issuer that the app trusts, such as a Kubernetes cluster. */
+  | { readonly tokenFile: string };
+
+export type TeamsSettings = TeamsCredential & {
   /** GUIDs, in lower case. */
   readonly appId: string;
   readonly tenantId: string;
-  readonly password: string;
   /** The origin of a stand-in for Microsoft's services, always on loopback. */
   readonly standIn?: string;
-}
+};
 
 export interface SlackSettings {
   readonly botToken: string;

@@ -291,4 +291,8 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
     create trigger unless_withdrawn before insert on footnote.decisions
       for each row execute function footnote.unless_withdrawn('erased');
   `,
+  "017-signing-key": `
+    alter table footnote.installation
+      add signing_key text not null default gen_random_uuid()::text || gen_random_uuid()::text;
+  `,
 };

@@ -1,15 +1,29 @@
+import type { Variables } from "../config/environment.ts";
+import type { Provider } from "../config/model-providers.ts";
 import type { AssistantTurn, ModelRequest, Usage } from "./model.ts";
 
-export interface DriverSettings {
+export interface Endpoint {
+  /** Without its query. */
+  readonly baseUrl: string;
+  readonly query: Readonly<Record<string, string>>;
+  readonly apiKey: string | undefined;
+  /** The user's own, for a gateway or a workspace. */
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+export interface DriverSettings extends Endpoint {
+  /** `provider:model`. */
+  readonly id: string;
+  readonly provider: Provider;
   /** The provider's name for the model. */
   readonly name: string;
-  readonly baseUrl: string;
   readonly effort: string | undefined;
+  readonly variables: Variables;
 }
 
 /** What one call to a provider goes through. */
 export interface Transport {
-  /** Adds the key, and watches for silence. */
+  /** Sets the headers, and watches for silence. */
   readonly fetch: typeof fetch;
   readonly signal: AbortSignal;
   /** Notes what has been used so far, in case the response breaks off. */
@@ -34,20 +48,19 @@ export class ProviderError extends Error {
   }
 }
 
+export class ResponseTooLarge extends Error {}
+
 export function endedEarly(): ProviderError {
   return new ProviderError({ message: "the response ended early" });
 }
 
-/** Options for both SDKs. Each one that is left out would be read from the environment. */
-export function clientOptions(settings: DriverSettings, transport: Transport) {
-  return {
-    apiKey: "set by the transport",
-    baseURL: settings.baseUrl,
-    fetch: transport.fetch,
-    maxRetries: 0,
-    logLevel: "off",
-  } as const;
+/** Options for every SDK. Each one that is left out would be read from the environment. */
+export function clientOptions({ baseUrl, query, headers }: Endpoint) {
+  return { baseURL: baseUrl, defaultQuery: query, defaultHeaders: headers, maxRetries: 0, logLevel: "off" } as const;
 }
+
+/** For an SDK whose own headers the transport replaces. */
+export const NO_KEY = { apiKey: "set by the transport" };
 
 /** Some gateways answer a streaming request with the whole response at once. */
 export function isWhole(response: Response): boolean {

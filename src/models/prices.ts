@@ -1,5 +1,6 @@
 import type { MatchLogic, ModelInfo, ModelPrice } from "@pydantic/genai-prices";
-import { parseModelId } from "./model-id.ts";
+import type { Variables } from "../config/environment.ts";
+import { makersId, parseModelId } from "./model-id.ts";
 import type { Usage } from "./model.ts";
 
 export { estimateInputTokens } from "./tokens.ts";
@@ -35,16 +36,36 @@ const RECENT: Readonly<Record<string, Prices>> = {
 
 const CACHE_WRITE_FACTOR = 1.25;
 
+/** From Claude 4.5 on, Bedrock and Vertex charge a tenth more for a call that is kept within a region. */
+const REGIONAL_FACTOR = 1.1;
+const ONE_PRICE_EVERYWHERE = /claude-(3|\w+-4(-[01])?([-@]\d{8}|$))/;
+
 /** Null when the price is unknown. A `compatible` model's name says nothing about who hosts it, or at what price. */
-export async function priceOf(id: string, override?: PriceOverride): Promise<Prices | null> {
+export async function priceOf(id: string, override?: PriceOverride, variables?: Variables): Promise<Prices | null> {
   if (override) {
     const { input, output, cacheRead = input, cacheWrite = input * CACHE_WRITE_FACTOR } = override;
     return { input, output, cacheRead, cacheWrite };
   }
   const { provider, name } = parseModelId(id);
+  const prices = await listPriceOf(makersId(id));
+  const isRegional =
+    (provider === "bedrock" && !/(^|\/)global\./.test(name)) ||
+    (provider === "vertex" && variables?.get("CLOUD_ML_REGION") !== "global");
+  if (!prices || !isRegional || ONE_PRICE_EVERYWHERE.test(name)) return prices;
+  const tiers = prices.tiers?.map((tier) => ({ ...tier, ...regional(tier) }));
+  return { ...regional(prices), ...(tiers && { tiers }) };
+}
+
+function regional({ input, output, cacheRead, cacheWrite }: Rates): Rates {
+  const raise = (rate: number) => Number((rate * REGIONAL_FACTOR).toFixed(6));
+  return { input: raise(input), output: raise(output), cacheRead: raise(cacheRead), cacheWrite: raise(cacheWrite) };
+}
+
+async function listPriceOf(id: string): Promise<Prices | null> {
+  const { provider, name } = parseModelId(id);
   if (provider === "compatible") return null;
   const { calcPrice } = await import("@pydantic/genai-prices");
-  const listed = calcPrice({}, name, { providerId: provider });
+  const listed = calcPrice({}, name, { providerId: provider === "gemini" ? "google" : provider });
   if (listed && isSameModel(name, listed.model)) return readPrices(listed.model_price);
   return RECENT[`${provider}:${family(name)}`] ?? null;
 }

@@ -1,21 +1,19 @@
+import type { Variables } from "../config/environment.ts";
 import { type ModelPick, type ProfileSettings, STANDARD_PROFILE } from "../config/profile-schema.ts";
 import type { Settings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { parseModelId, type Provider } from "./model-id.ts";
+import { makersId, parseModelId } from "./model-id.ts";
 import { priceOf, type Prices } from "./prices.ts";
 
 /** `answer` is the whole of an ordinary run. The others are the parts of a deep one. */
 const STAGES = ["answer", "plan", "step", "verify", "report"] as const;
 
-const OUTPUT_TOKENS: Record<Provider, number> = {
-  anthropic: 32_000,
-  openai: 32_000,
-  // vLLM refuses a request whose input and output limit together pass the context, which is often 32k.
-  compatible: 8192,
-};
+const OUTPUT_TOKENS = 32_000;
 
-/** Older models refuse a limit above their own. The first match counts. */
+/** Older models refuse a limit above their own. The first match counts, by the maker's id. */
 const LOWER_LIMITS: readonly (readonly [RegExp, number])[] = [
+  // vLLM refuses a request whose input and output limit together pass the context, which is often 32k.
+  [/^compatible:/, 8192],
   [/^anthropic:claude-3-5/, 8192],
   [/^anthropic:claude-3-(haiku|opus)/, 4096],
   [/^openai:gpt-4o/, 16_384],
@@ -59,18 +57,18 @@ export function profileNames({ model, profiles }: ModelsInSettings): string[] {
 /** Throws a SetupError for a profile that no run could use. */
 export async function resolveProfile(name: string, { model, profiles }: ModelsInSettings): Promise<Profile> {
   const { stages: overrides, economy, ...own }: ProfileSettings = profiles[name] ?? {};
-  const { id, effort, maxOutputTokens, prices } = model;
+  const { id, effort, maxOutputTokens, prices, variables } = model;
   const base = over({ model: id ?? undefined, effort, maxOutputTokens, prices }, own);
   const stages: Profile["stages"] = {};
   for (const stage of STAGES) {
     const override = overrides?.[stage];
-    if (override) stages[stage] = await choiceOf(name, over(base, override));
+    if (override) stages[stage] = await choiceOf(name, over(base, override), variables);
   }
   const profile = {
     name,
-    base: await choiceOf(name, base),
+    base: await choiceOf(name, base, variables),
     stages,
-    ...(economy && { economy: await choiceOf(name, over(base, economy)) }),
+    ...(economy && { economy: await choiceOf(name, over(base, economy), variables) }),
   };
   const models = modelsOf(profile);
   const unpriced = models.find((choice) => !choice.prices);
@@ -96,13 +94,14 @@ function over(under: ModelPick, pick: ModelPick): ModelPick {
 async function choiceOf(
   profile: string,
   { model: id, effort, prices, maxOutputTokens }: ModelPick,
+  variables: Variables,
 ): Promise<ModelChoice> {
   if (!id) {
     throw new SetupError(`The profile ${profile} has no model. Set profiles.${profile}.model, model.id or an API key.`);
   }
   return {
     id,
-    prices: await priceOf(id, prices),
+    prices: await priceOf(id, prices, variables),
     maxOutputTokens: maxOutputTokens ?? defaultOutputTokens(id),
     ...(effort && { effort }),
   };
@@ -110,5 +109,5 @@ async function choiceOf(
 
 /** Thinking counts against the limit, so it is far above what an answer needs. Only what is used is billed. */
 export function defaultOutputTokens(id: string): number {
-  return LOWER_LIMITS.find(([models]) => models.test(id))?.[1] ?? OUTPUT_TOKENS[parseModelId(id).provider];
+  return LOWER_LIMITS.find(([models]) => models.test(makersId(id)))?.[1] ?? OUTPUT_TOKENS;
 }

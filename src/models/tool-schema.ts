@@ -1,7 +1,7 @@
 import { isRecord } from "../core/json.ts";
 import { memoise } from "../core/memoise.ts";
 
-type Schema = Record<string, unknown>;
+export type Schema = Record<string, unknown>;
 
 const PLAIN_KEYWORDS = new Set(["type", "description", "enum", "const", "default", "required", "$ref", "uniqueItems"]);
 const BOUND_KEYWORDS = /^((min|max)(imum|Length|Items)|exclusive(Min|Max)imum|multipleOf)$/;
@@ -67,7 +67,8 @@ function isPortablePattern(pattern: string): boolean {
   return pattern.startsWith("^") && pattern.endsWith("$") && !/\(\?[=!<]|\\p/i.test(pattern);
 }
 
-function resolve(schema: Schema, document: Schema): Schema {
+/** The schema with its `$ref`, if it has one, replaced by what that names in `document`. */
+export function resolve(schema: Schema, document: Schema): Schema {
   const { $ref, ...rest } = schema;
   if (typeof $ref !== "string") return schema;
   const steps = $ref.split("/").slice(1);

@@ -1,8 +1,12 @@
-import type { Transport } from "./driver.ts";
+import { ResponseTooLarge, type Transport } from "./driver.ts";
 import type { Usage } from "./model.ts";
 
 export interface OpenTransport extends Transport {
   readonly wentSilent: () => boolean;
+  /** Until the request is sent, a cloud's SDK is finding its credentials. */
+  readonly wasSent: () => boolean;
+  /** Rejects if the call ends before the request is sent: no SDK heeds a signal while it signs in. */
+  readonly abandoned: Promise<never>;
   /** The provider accepted the request, so it may bill for it. */
   readonly wasAccepted: () => boolean;
   readonly usage: () => Usage | undefined;
@@ -15,13 +19,26 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 // Both SDKs add headers from environment variables, and have no option against it.
 const PASSED_HEADERS = ["accept", "content-type", "user-agent", "anthropic-version"];
 
-/** The timeout measures silence, not duration: a long answer that keeps arriving is paid for and worth having. */
-export function openTransport(apiKey: string | undefined, timeoutSeconds: number, caller: AbortSignal): OpenTransport {
+/**
+ * The timeout measures silence, not duration: a long answer that keeps arriving is paid for and worth having.
+ * `ownHeaders` take the place of the SDK's. Null leaves the request as the SDK made it, and perhaps signed it.
+ */
+export function openTransport(
+  ownHeaders: Readonly<Record<string, string>> | null,
+  timeoutSeconds: number,
+  caller: AbortSignal,
+): OpenTransport {
   const controller = new AbortController();
   const hangUp = () => controller.abort();
   let silent = false;
+  let sent = false;
   let accepted = false;
   let usage: Usage | undefined;
+
+  const abandoned = new Promise<never>((_resolve, reject) => {
+    controller.signal.addEventListener("abort", () => sent || reject(new Error("the call was abandoned")));
+  });
+  abandoned.catch(() => {});
 
   const watchdog = setTimeout(
     () => {
@@ -36,17 +53,23 @@ export function openTransport(apiKey: string | undefined, timeoutSeconds: number
   return {
     signal: controller.signal,
     async fetch(url, init) {
-      const headers = new Headers([...new Headers(init?.headers)].filter(([name]) => PASSED_HEADERS.includes(name)));
-      if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
+      sent = true;
+      const made = [...new Headers(init?.headers)].filter(([name]) => !ownHeaders || PASSED_HEADERS.includes(name));
+      const headers = { ...Object.fromEntries(made), ...ownHeaders };
+      // On a redirect to another host, fetch drops Authorization and would pass on a key in any other header.
+      const redirect =
+        ownHeaders && Object.keys(ownHeaders).every((it) => it === "authorization") ? "follow" : "manual";
       const body = typeof init?.body === "string" ? withoutLoneSurrogates(init.body) : init?.body;
       watchdog.refresh();
-      const response = await fetch(url, { ...init, headers, body, signal: controller.signal });
+      const response = await fetch(url, { ...init, headers, body, redirect, signal: controller.signal });
       watchdog.refresh();
       accepted = response.ok && !response.headers.get("content-type")?.includes("text/html");
       return withErrorEnvelope(watched(response, () => watchdog.refresh()));
     },
     noteUsage: (soFar) => void (usage = soFar),
     usage: () => usage,
+    abandoned,
+    wasSent: () => sent,
     wasAccepted: () => accepted,
     wentSilent: () => silent,
     close() {
@@ -58,7 +81,7 @@ export function openTransport(apiKey: string | undefined, timeoutSeconds: number
 }
 
 // JSON.stringify escapes a surrogate only when it stands alone, and providers refuse such a body as invalid JSON.
-function withoutLoneSurrogates(json: string): string {
+export function withoutLoneSurrogates(json: string): string {
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (escape) => (escape === "\\\\" ? escape : "\uFFFD"));
 }
 
@@ -68,7 +91,7 @@ function watched(response: Response, onBytes: () => void): Response {
     transform(chunk, stream) {
       onBytes();
       received += chunk.length;
-      if (received > MAX_RESPONSE_BYTES) throw new Error("the response is larger than 64 MiB");
+      if (received > MAX_RESPONSE_BYTES) throw new ResponseTooLarge("the response is larger than 64 MiB");
       stream.enqueue(chunk);
     },
   });

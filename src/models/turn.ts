@@ -1,5 +1,5 @@
+import type { Provider } from "../config/model-providers.ts";
 import { isDeeper, isRecord, parseJson } from "../core/json.ts";
-import type { Provider } from "./model-id.ts";
 import type { AssistantTurn, StopReason, ToolCall, TranscriptEntry } from "./model.ts";
 
 /** JSON that is nested far deeper overflows the stack of whatever writes it out again. */
@@ -30,12 +30,15 @@ export function voidTurn(stop: "refused" | "discarded", text: string): Assistant
   return { role: "assistant", text, calls: [], stop };
 }
 
+/** Who can read a raw turn. `anthropic` is `messages` as version 0.1 wrote it. */
+type RawForm = Provider | "messages";
+
 /** Kept as JSON text, which a store cannot disturb by reordering keys or refusing a NUL. */
-export function keepRaw(driver: Provider, content: unknown): AssistantTurn["raw"] {
+export function keepRaw(driver: RawForm, content: unknown): AssistantTurn["raw"] {
   return { driver, content: JSON.stringify(content) };
 }
 
-export function rawOf({ raw }: AssistantTurn, driver: Provider): unknown {
+export function rawOf({ raw }: AssistantTurn, driver: RawForm): unknown {
   return raw?.driver === driver && typeof raw.content === "string" ? parseJson(raw.content) : undefined;
 }
 

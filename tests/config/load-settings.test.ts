@@ -33,7 +33,7 @@ describe("the environment", () => {
       home: expect.stringMatching(/^\/home\/a\/.+\/footnote$/),
       http: { port: 3000 },
       timeZone: "UTC",
-      model: { id: null, timeoutSeconds: 90, anthropic: {}, openai: {} },
+      model: { id: null, timeoutSeconds: 90, variables: expect.any(Map) },
       weekStart: "monday",
       profile: "standard",
       profiles: {},

@@ -12,7 +12,12 @@ const read = (args: unknown, rest = {}) => ({ tool_calls: [{ function: { name: "
 const more = (json: string, index?: number) => ({ tool_calls: [{ index, function: { arguments: json } }] });
 
 it("needs no key, and keeps the colons and slashes of a name", async () => {
-  await complete(open([DONE], { id: "compatible:hf.co/org/qwen3:32b", openai: { baseUrl: `${server().url}/v1` } }));
+  await complete(
+    open([DONE], {
+      id: "compatible:hf.co/org/qwen3:32b",
+      variables: new Map([["OPENAI_BASE_URL", `${server().url}/v1`]]),
+    }),
+  );
   expect(lastBody().model).toBe("hf.co/org/qwen3:32b");
   expect(server().requests[0]?.headers).not.toHaveProperty("authorization");
 });

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { variablesOf } from "../../src/config/environment.ts";
 import type { TranscriptEntry } from "../../src/models/model.ts";
 import { startModelServer } from "../support/model-server/index.ts";
 import { ask, complete, followUp, NUDGE, QUESTION, READ, turnThatReplays, useModelServer } from "./harness.ts";
@@ -9,13 +10,10 @@ afterEach(() => vi.unstubAllEnvs());
 
 describe.each(["anthropic", "openai", "compatible"] as const)("the %s driver", (provider) => {
   const { open, server, lastBody } = useModelServer(provider);
-  const endpoints = (endpoint: object) => {
-    const apiKey = server().env("openai").OPENAI_API_KEY;
-    return {
-      anthropic: { apiKey, baseUrl: server().url, ...endpoint },
-      openai: { apiKey, baseUrl: `${server().url}/v1`, ...endpoint },
-    };
-  };
+  const prefix = provider === "anthropic" ? "ANTHROPIC" : "OPENAI";
+  const withVariable = (name: string, value: string) => ({
+    variables: variablesOf({ ...server().env(provider), [`${prefix}_${name}`]: value }),
+  });
 
   it.each([false, true])("reads text and parallel calls, and sends their replies (whole: %s)", async (whole) => {
     const calls = [READ, { name: "read", input: {} }];
@@ -134,12 +132,27 @@ describe.each(["anthropic", "openai", "compatible"] as const)("the %s driver", (
     expect(lastBody()).toMatchObject(expected[provider]);
   });
 
-  it("takes nothing from the environment", async () => {
-    for (const prefix of ["ANTHROPIC", "OPENAI"]) {
+  it("sends extra headers, and keeps their values out of what it reports", async () => {
+    const headers = withVariable(
+      "CUSTOM_HEADERS",
+      "Anthropic-Workspace-Id: wrkspc_01\r\n\nx-gateway-key:gw:0123456\\nx-a: b",
+    );
+    const http = { status: 400, body: { error: { message: "No route for gw:0123456." } } };
+    const fault = await ask(open([{ http }], headers));
+    expect(server().requests[0]?.headers).toMatchObject({
+      "anthropic-workspace-id": "wrkspc_01",
+      "x-gateway-key": "gw:0123456",
+      "x-a": "b",
+    });
+    expect(fault).toMatchObject({ message: expect.stringContaining("No route for [key]") });
+  });
+
+  it("takes nothing from the environment but what it is given", async () => {
+    for (const sdk of ["ANTHROPIC", "OPENAI"]) {
       for (const name of ["API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"])
-        vi.stubEnv(`${prefix}_${name}`, "ambient");
-      vi.stubEnv(`${prefix}_BASE_URL`, `${server().url}/ambient`);
-      vi.stubEnv(`${prefix}_CUSTOM_HEADERS`, "x-extra: ambient\nAuthorization: Bearer ambient");
+        vi.stubEnv(`${sdk}_${name}`, "ambient");
+      vi.stubEnv(`${sdk}_BASE_URL`, `${server().url}/ambient`);
+      vi.stubEnv(`${sdk}_CUSTOM_HEADERS`, "x-extra: ambient\nAuthorization: Bearer ambient");
     }
     await complete(open([DONE]));
     expect(JSON.stringify(server().requests[0]?.headers)).not.toContain("ambient");
@@ -172,14 +185,14 @@ describe.each(["anthropic", "openai", "compatible"] as const)("the %s driver", (
   });
 
   it("names the variable of a wrong key", async () => {
-    const fault = await ask(open([DONE], endpoints({ apiKey: "wrong" })));
+    const fault = await ask(open([DONE], withVariable("API_KEY", "wrong")));
     const variable = provider === "anthropic" ? "ANTHROPIC_API_KEY" : "OPENAI_API_KEY";
     expect(fault).toMatchObject({ code: "MODEL_BAD_KEY", message: expect.stringContaining(variable) });
     expect(server().violations.splice(0)).toHaveLength(1);
   });
 
   it("quotes the provider briefly, and never the key", async () => {
-    const message = `No access for ${endpoints({}).openai.apiKey}. ${"x".repeat(5000)}`;
+    const message = `No access for ${server().env("openai").OPENAI_API_KEY}. ${"x".repeat(5000)}`;
     const fault = await ask(open([{ http: { status: 403, body: { error: { message } } } }]));
     expect(fault).toMatchObject({ message: expect.stringContaining("No access for [key].") });
     expect(JSON.stringify(fault).length).toBeLessThan(500);
@@ -198,7 +211,7 @@ describe.each(["anthropic", "openai", "compatible"] as const)("the %s driver", (
   it("reports a server that has gone", async () => {
     const gone = await startModelServer();
     await gone.close();
-    const fault = await ask(open([], endpoints({ baseUrl: gone.url })));
+    const fault = await ask(open([], withVariable("BASE_URL", gone.url)));
     expect(fault).toMatchObject({ code: "MODEL_UNAVAILABLE", message: expect.stringContaining("ECONNREFUSED") });
   });
 

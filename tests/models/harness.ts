@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect } from "vitest";
+import { variablesOf } from "../../src/config/environment.ts";
 import type { AssistantTurn, Model, ModelRequest, TranscriptEntry } from "../../src/models/model.ts";
 import { openModel, type ModelOptions } from "../../src/models/open-model.ts";
 import { startModelServer, type ModelServer, type Provider, type Script } from "../support/model-server/index.ts";
@@ -29,8 +30,7 @@ export function useModelServer(provider: Provider) {
       const env = server.env(provider);
       return openModel(id ?? `${env.FOOTNOTE_MODEL}`, {
         timeoutSeconds: 30,
-        anthropic: { apiKey: env.ANTHROPIC_API_KEY, baseUrl: env.ANTHROPIC_BASE_URL },
-        openai: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },
+        variables: variablesOf(env),
         ...options,
       });
     },

@@ -8,7 +8,7 @@ async function connect() {
   const server = createServer((_request, response) => response.flushHeaders());
   await once(server.listen(0, "127.0.0.1"), "listening");
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const transport = openTransport(undefined, 10, new AbortController().signal);
+  const transport = openTransport({}, 10, new AbortController().signal);
   onTestFinished(() => {
     transport.close();
     vi.useRealTimers();

@@ -150,7 +150,14 @@ it("has doctor call each model once, and name the profile that lacks a key", asy
   footnote.model.setScript([[{ name: "confirm", input: { word: "ready" } }]]);
   footnote.model.requests.length = 0;
   const some = { same: {}, across: settings.profiles.across };
-  const findings = await checkLanguageModel({ ...settings, profiles: some, model: { ...settings.model, openai: {} } });
+  const findings = await checkLanguageModel({
+    ...settings,
+    profiles: some,
+    model: {
+      ...settings.model,
+      variables: new Map([...settings.model.variables].filter(([name]) => !name.startsWith("OPENAI_"))),
+    },
+  });
   expect(modelsCalled().toSorted((a, b) => a.localeCompare(b))).toEqual(["claude-opus-5-6", "claude-sonnet-5-6"]);
   expect(findings.filter(({ status }) => status !== "ok")).toEqual([
     { name: "profile across", status: "failed", message: "openai:gpt-6.1-sol needs an API key. Set OPENAI_API_KEY." },

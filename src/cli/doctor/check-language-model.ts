@@ -27,11 +27,24 @@ const GREETING: Omit<ModelRequest, "maxOutputTokens"> = {
   transcript: [{ role: "user", text: 'Call confirm with the word "ready".' }],
 };
 
+/** Other programs use these too, so none of them chooses a model by itself. */
+const SIGNS = [
+  ["AZURE_OPENAI_ENDPOINT", "azure:DEPLOYMENT"],
+  ["ANTHROPIC_FOUNDRY_RESOURCE", "foundry:claude-sonnet-5-6"],
+  ["ANTHROPIC_FOUNDRY_BASE_URL", "foundry:claude-sonnet-5-6"],
+  ["ANTHROPIC_VERTEX_PROJECT_ID", "vertex:claude-sonnet-5-6"],
+  ["AWS_BEARER_TOKEN_BEDROCK", "bedrock:global.anthropic.claude-sonnet-5-6"],
+  ["GEMINI_API_KEY", "gemini:gemini-3.8-flash"],
+  ["AWS_REGION", "bedrock:global.anthropic.claude-sonnet-5-6"],
+] as const;
+
 /** One call for each model and effort, however many profiles and stages use it. Where it must be `free`, none. */
 export async function checkLanguageModel(settings: Settings, { free = false } = {}): Promise<Finding[]> {
   const names = profileNames(settings);
   if (names.length === 0) {
-    const remedy = "For other questions, set ANTHROPIC_API_KEY, OPENAI_API_KEY or FOOTNOTE_MODEL.";
+    const [variable, id] = SIGNS.find(([name]) => settings.model.variables.has(name)) ?? [];
+    const hint = variable ? ` ${variable} is set, so you may want FOOTNOTE_MODEL=${id}.` : "";
+    const remedy = `For other questions, set ANTHROPIC_API_KEY, OPENAI_API_KEY or FOOTNOTE_MODEL.${hint}`;
     return [findingsOn("model").skipped(`None is set, so only plain questions are answered. ${remedy}`)];
   }
   const calls = new Map<string, Promise<Finding[]>>();

@@ -5,15 +5,18 @@ import { LIMITS } from "../../platforms/teams/limits.ts";
 import { createLogin } from "../../platforms/teams/login.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
-const SIGNED_IN =
-  "Microsoft accepts the app's id and password. Only a message from Teams can prove the messaging endpoint.";
+function signedIn(settings: TeamsSettings): string {
+  const other = "managedIdentity" in settings ? "managed identity" : "federated token";
+  const credential = "password" in settings ? "password" : other;
+  return `Microsoft accepts the app's id and ${credential}. Only a message from Teams can prove the messaging endpoint.`;
+}
 
 export async function checkTeams(teams: Settings["teams"]): Promise<Finding[]> {
   const about = findingsOn("teams");
   if (!teams.ok) return [about.failed(teams.message)];
   if (!teams.value) return [about.skipped("It is not set up. docs/teams.md says how.")];
   const [token, keys] = await Promise.all([createLogin(teams.value).token(), checkKeys(teams.value)]);
-  return [token.ok ? about.ok(SIGNED_IN) : about.failed(token.message), keys];
+  return [token.ok ? about.ok(signedIn(teams.value)) : about.failed(token.message), keys];
 }
 
 async function checkKeys(settings: TeamsSettings): Promise<Finding> {

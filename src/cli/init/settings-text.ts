@@ -76,6 +76,10 @@ export function settingsText(written: Written): string {
 # The zone in which "today" and "last month" are reckoned.
 timezone: ${zone && zone !== "Etc/Unknown" ? zone : "UTC"}
 
+# ANTHROPIC_API_KEY or OPENAI_API_KEY chooses a language model. To use one through your cloud, name it:
+# model:
+#   id: bedrock:global.anthropic.claude-sonnet-5-6  # or vertex:MODEL, foundry:DEPLOYMENT, azure:DEPLOYMENT, gemini:MODEL
+
 # Admins confirm notes, verify and retract answers, and see the database's operations.
 # groups:
 #   admins: { admin: true, members: [you@example.com] }

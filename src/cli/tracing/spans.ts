@@ -71,6 +71,14 @@ function callEndedBy(event: RunEvent, earlier: readonly RunEvent[]): ModelCalled
   return last?.type === "model-called" ? last : null;
 }
 
+/** Where OpenTelemetry's conventions have another name for a provider. */
+const PROVIDER_NAMES: Readonly<Partial<Record<string, string>>> = {
+  bedrock: "aws.bedrock",
+  vertex: "gcp.vertex_ai",
+  azure: "azure.ai.openai",
+  gemini: "gcp.gemini",
+};
+
 function modelSpan({ id, command }: Traced, called: ModelCalled, outcome: RunEvent, stage: string): Finished {
   const { provider, name } = called.model ? parseModelId(called.model) : { provider: undefined, name: "" };
   const replied = outcome.type === "model-replied" ? outcome : null;
@@ -84,7 +92,7 @@ function modelSpan({ id, command }: Traced, called: ModelCalled, outcome: RunEve
     error: replied ? undefined : (failed?.code ?? "INTERRUPTED"),
     attributes: {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": provider,
+      "gen_ai.provider.name": provider && (PROVIDER_NAMES[provider] ?? provider),
       "gen_ai.request.model": name,
       "gen_ai.response.finish_reasons": replied ? [replied.stop] : undefined,
       ...(replied && tokensOf(replied.usage)),

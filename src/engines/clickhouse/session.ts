@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from "@clickhouse/client";
+import { proxyAgentFor } from "../../core/proxy/use-proxies.ts";
 import { z } from "zod";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import type { Rows } from "../cell-rows.ts";
@@ -26,12 +27,15 @@ export function openSession(url: string, { name, concurrency, connectTimeoutMs }
 
   function connect(): ClickHouseClient {
     const { authority, ...server } = readUrl(url);
+    const ca = authority === null ? undefined : readFileSync(authority);
+    // As many again for KILL QUERY.
+    const maxSockets = concurrency * 2;
     return createClient({
       ...server,
-      ...(authority !== null && { tls: { ca_cert: readFileSync(authority) } }),
+      ...(ca && { tls: { ca_cert: ca } }),
+      http_agent: proxyAgentFor(server.url, { ca, maxSockets, keepAlive: true }),
       application: "footnote",
-      // As many again for KILL QUERY.
-      max_open_connections: concurrency * 2,
+      max_open_connections: maxSockets,
       request_timeout: NO_TIMEOUT_MS,
       log: { level: ClickHouseLogLevel.OFF },
     });

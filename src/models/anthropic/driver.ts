@@ -5,6 +5,7 @@ import {
   type DriverSettings,
   endedEarly,
   isWhole,
+  NO_KEY,
   ProviderError,
   type Transport,
 } from "../driver.ts";
@@ -37,15 +38,20 @@ const STOPS: Record<Anthropic.StopReason, StopReason> = {
   schema_enforcement_failed: "discarded",
 };
 
-export function anthropicDriver(settings: DriverSettings): Driver {
+/** Options for Anthropic's SDK, and for its SDK for each cloud. */
+export function claudeOptions(settings: DriverSettings) {
+  return { ...clientOptions(settings), streamIdleTimeout: null, openTelemetry: false } as const;
+}
+
+type Connect = (fetch: Transport["fetch"]) => { readonly messages: Pick<Anthropic.Messages, "create"> };
+
+export function anthropicDriver(
+  settings: DriverSettings,
+  connect: Connect = (fetch) => new Anthropic({ ...claudeOptions(settings), ...NO_KEY, fetch }),
+): Driver {
   return async (request, transport) => {
-    const client = new Anthropic({
-      ...clientOptions(settings, transport),
-      streamIdleTimeout: null,
-      openTelemetry: false,
-    });
-    const { data: events, response } = await client.messages
-      .create(messagesBody(request, settings), { signal: transport.signal })
+    const { data: events, response } = await connect(transport.fetch)
+      .messages.create(messagesBody(request, settings), { signal: transport.signal })
       .withResponse();
     const received = isWhole(response) ? await readWhole(response) : await readStream(events, transport);
     return { turn: turnOf(received), usage: received.usage };
@@ -119,7 +125,7 @@ function turnOf({ parts, stop_reason: reason, stop_details: details }: Received)
     );
   // A finished message may not end in thinking.
   while (stop !== "paused" && blocks.at(-1)?.type.endsWith("thinking")) blocks.pop();
-  return { role: "assistant", text, calls, stop, raw: keepRaw("anthropic", blocks) };
+  return { role: "assistant", text, calls, stop, raw: keepRaw("messages", blocks) };
 }
 
 function canBeSentBack(block: Anthropic.ContentBlock): boolean {

@@ -1,5 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { DriverSettings } from "../driver.ts";
+import { makersId } from "../model-id.ts";
 import type { AssistantTurn, ModelRequest, TranscriptEntry } from "../model.ts";
 import { toolSchema } from "../tool-schema.ts";
 import { rawOf, replayable } from "../turn.ts";
@@ -7,14 +8,16 @@ import { rawOf, replayable } from "../turn.ts";
 type UserBlock = Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam;
 type Message = { role: "user"; content: UserBlock[] } | { role: "assistant"; content: Anthropic.ContentBlockParam[] };
 
-const WITHOUT_EFFORT = /^claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01])/;
+const WITHOUT_EFFORT = /^anthropic:claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-2025)/;
 
 export function messagesBody(request: ModelRequest, settings: DriverSettings): Anthropic.MessageCreateParamsStreaming {
+  // Bedrock refuses `strict`, whatever its value. Version 0.1 sent it, and a run that it began is bound to those tools.
+  const wasStrictSent = request.transcript.some((it) => it.role === "assistant" && it.raw?.driver === "anthropic");
   const tools: Anthropic.Tool[] = request.tools.map(({ name, description, inputSchema }) => ({
     name,
     description,
     input_schema: toolSchema(inputSchema),
-    strict: false,
+    ...(wasStrictSent && { strict: false }),
   }));
   const system: Anthropic.TextBlockParam[] = request.system.trim() ? [{ type: "text", text: request.system }] : [];
   const messages = messagesOf(request.transcript);
@@ -26,7 +29,7 @@ export function messagesBody(request: ModelRequest, settings: DriverSettings): A
     if (block) block.cache_control = { type: "ephemeral" };
   }
 
-  const effort = WITHOUT_EFFORT.test(settings.name) ? undefined : settings.effort;
+  const effort = WITHOUT_EFFORT.test(makersId(settings.id)) ? undefined : settings.effort;
   return {
     model: settings.name,
     max_tokens: request.maxOutputTokens,
@@ -55,7 +58,7 @@ function userBlock(entry: Exclude<TranscriptEntry, AssistantTurn>): UserBlock {
 }
 
 function assistantBlocks(turn: AssistantTurn): Anthropic.ContentBlockParam[] {
-  const raw = rawOf(turn, "anthropic");
+  const raw = rawOf(turn, "messages") ?? rawOf(turn, "anthropic");
   if (Array.isArray(raw) && raw.length > 0) return raw as Anthropic.ContentBlockParam[];
   return [
     ...(turn.text ? [{ type: "text", text: turn.text } as const] : []),

@@ -35,6 +35,7 @@ const chunkSchema = z.object({
     .object({
       prompt_tokens: count,
       completion_tokens: count,
+      total_tokens: count,
       prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
     })
     .nullish(),
@@ -99,7 +100,8 @@ async function fill(received: Received, chunks: Chunks): Promise<void> {
         inputTokens: usage.prompt_tokens,
         cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
         cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
-        outputTokens: usage.completion_tokens ?? 0,
+        // Gemini bills its thinking as output, and counts it in the total alone.
+        outputTokens: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens),
       };
     }
   }

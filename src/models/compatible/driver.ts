@@ -1,7 +1,15 @@
 import { randomBytes } from "node:crypto";
 import OpenAI from "openai";
 import { countOf } from "../../core/text.ts";
-import { clientOptions, type Driver, type DriverSettings, isWhole, ProviderError, type Transport } from "../driver.ts";
+import {
+  clientOptions,
+  type Driver,
+  type DriverSettings,
+  isWhole,
+  NO_KEY,
+  ProviderError,
+  type Transport,
+} from "../driver.ts";
 import { readFailure } from "../failure.ts";
 import type { AssistantTurn, ModelRequest } from "../model.ts";
 import { estimateTokens, estimateUsage, usageWith, visibleTexts } from "../tokens.ts";
@@ -20,7 +28,8 @@ export function compatibleDriver(settings: DriverSettings): Driver {
 
   async function receive(request: ModelRequest, transport: Transport, dialect: Dialect): Promise<Received> {
     try {
-      const { data: chunks, response } = await new OpenAI(clientOptions(settings, transport)).chat.completions
+      const client = new OpenAI({ ...clientOptions(settings), ...NO_KEY, fetch: transport.fetch });
+      const { data: chunks, response } = await client.chat.completions
         .create(chatBody(request, settings, dialect), { signal: transport.signal })
         .withResponse();
       learned = dialect;
@@ -59,7 +68,9 @@ function adapt(dialect: Dialect, error: unknown): Dialect | undefined {
 function turnOf(received: Received): AssistantTurn {
   const { refusal, finishReason, reasoning, reasoning_content } = received;
   const text = withoutThinking(received.content);
-  if (refusal || finishReason === "content_filter") return voidTurn("refused", refusal || text);
+  if (refusal || finishReason.startsWith("content_filter")) return voidTurn("refused", refusal || text);
+  // Gemini's word for a call that it could not parse, and left out.
+  if (/MALFORMED_FUNCTION_CALL/i.test(finishReason)) return voidTurn("discarded", "");
 
   const stop = finishReason === "length" ? "truncated" : "complete";
   const wireCalls = received.calls.map(({ id, name, json }, index) => {

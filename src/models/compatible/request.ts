@@ -4,6 +4,7 @@ import type { DriverSettings } from "../driver.ts";
 import type { AssistantTurn, ModelRequest, TranscriptEntry } from "../model.ts";
 import { toolSchema } from "../tool-schema.ts";
 import { rawOf, replayable } from "../turn.ts";
+import { forGemini, geminiSchema } from "./gemini.ts";
 
 type Message = OpenAI.ChatCompletionMessageParam;
 
@@ -28,12 +29,15 @@ export function keptOf(turn: AssistantTurn): Kept {
 
 export function chatBody(
   request: ModelRequest,
-  { name: model, effort }: DriverSettings,
+  { provider, name: model, effort }: DriverSettings,
   dialect: Dialect,
 ): OpenAI.ChatCompletionCreateParamsStreaming {
+  const isGemini = provider === "gemini" || /gemini/i.test(model);
+  const schemaOf = isGemini ? geminiSchema : toolSchema;
+  const messages = messagesOf(request.system, request.transcript);
   const tools = request.tools.map(({ name, description, inputSchema }): OpenAI.ChatCompletionFunctionTool => ({
     type: "function",
-    function: { name, description, parameters: toolSchema(inputSchema), strict: false },
+    function: { name, description, parameters: schemaOf(inputSchema) },
   }));
   return {
     model,
@@ -42,7 +46,7 @@ export function chatBody(
     ...(dialect.streamOptions && { stream_options: { include_usage: true } }),
     ...(effort && { reasoning_effort: effort as OpenAI.ReasoningEffort }),
     ...(tools.length > 0 && { tools }),
-    messages: messagesOf(request.system, request.transcript),
+    messages: isGemini ? messages.map(forGemini) : messages,
   };
 }
 

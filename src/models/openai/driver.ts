@@ -1,6 +1,16 @@
 import OpenAI from "openai";
-import { clientOptions, endedEarly, isWhole, ProviderError, type Driver, type DriverSettings } from "../driver.ts";
-import type { AssistantTurn, Usage } from "../model.ts";
+import {
+  clientOptions,
+  endedEarly,
+  isWhole,
+  NO_KEY,
+  ProviderError,
+  type Driver,
+  type DriverSettings,
+  type Transport,
+} from "../driver.ts";
+import { readFailure } from "../failure.ts";
+import type { AssistantTurn, ModelRequest, Usage } from "../model.ts";
 import { estimateUsage } from "../tokens.ts";
 import { keepRaw, readCalls, voidTurn } from "../turn.ts";
 import { responsesBody } from "./request.ts";
@@ -8,17 +18,36 @@ import { responsesBody } from "./request.ts";
 type Reply = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
-export function openaiDriver(settings: DriverSettings): Driver {
+const WITHOUT_REASONING = /^(ft:)?gpt-[34]/;
+const REASONING_REFUSED = /encrypted content is not supported/i;
+
+export function openaiDriver(
+  settings: DriverSettings,
+  connect = (fetch: Transport["fetch"]) => new OpenAI({ ...clientOptions(settings), ...NO_KEY, fetch }),
+): Driver {
+  let reasons = !WITHOUT_REASONING.test(settings.name);
+
+  async function send(request: ModelRequest, transport: Transport) {
+    const create = () =>
+      connect(transport.fetch)
+        .responses.create(responsesBody(request, settings, reasons), { signal: transport.signal })
+        .withResponse();
+    return create().catch((error: unknown) => {
+      // The name of a deployment on Azure need not say what its model is.
+      if (!REASONING_REFUSED.test(readFailure(error).message)) throw error;
+      reasons = false;
+      return create();
+    });
+  }
+
   return async (request, transport) => {
-    const { data: events, response } = await new OpenAI(clientOptions(settings, transport)).responses
-      .create(responsesBody(request, settings), { signal: transport.signal })
-      .withResponse();
+    const { data: events, response } = await send(request, transport);
     const reply = isWhole(response) ? ((await response.json()) as Reply) : await readStream(events);
     const usage = reply.usage && usageOf(reply.usage);
     if (usage) transport.noteUsage(usage);
     const isFinished = [undefined, "completed", "incomplete"].includes(reply.status);
     if (reply.error || !isFinished || !Array.isArray(reply.output)) throw new ProviderError(reply);
-    const turn = turnOf(reply);
+    const turn = turnOf(reply, settings);
     return { turn, usage: usage ?? estimateUsage(request, turn) };
   };
 }
@@ -41,7 +70,7 @@ async function readStream(events: AsyncIterable<OpenAI.Responses.ResponseStreamE
   throw endedEarly();
 }
 
-function turnOf({ output, status, incomplete_details: details }: Reply): AssistantTurn {
+function turnOf({ output, status, incomplete_details: details }: Reply, { provider }: DriverSettings): AssistantTurn {
   const parts = output.flatMap((item) => (item.type === "message" ? item.content : []));
   const text = parts.map((part) => (part.type === "output_text" ? part.text : "")).join("");
   const refusal = parts.find((part) => part.type === "refusal");
@@ -60,7 +89,7 @@ function turnOf({ output, status, incomplete_details: details }: Reply): Assista
   // case the ids of the other items would still point at it, so the turn is rebuilt instead.
   while (items.at(-1)?.type === "reasoning") items.pop();
   const canReplay = items.every((item) => item.type !== "reasoning" || item.encrypted_content);
-  return { role: "assistant", text, calls, stop, ...(canReplay && { raw: keepRaw("openai", items) }) };
+  return { role: "assistant", text, calls, stop, ...(canReplay && { raw: keepRaw(provider, items) }) };
 }
 
 function usageOf(usage: OpenAI.Responses.ResponseUsage): Usage {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type OpenAI from "openai";
+import type { Provider } from "../../config/model-providers.ts";
 import type { DriverSettings } from "../driver.ts";
 import type { ModelRequest, TranscriptEntry } from "../model.ts";
 import { toolSchema } from "../tool-schema.ts";
@@ -7,12 +8,12 @@ import { rawOf, replayable } from "../turn.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
-const WITHOUT_REASONING = /^(ft:)?gpt-[34]/;
 const MIN_OUTPUT_TOKENS = 16;
 
 export function responsesBody(
   request: ModelRequest,
-  { name: model, effort }: DriverSettings,
+  { provider, name: model, effort }: DriverSettings,
+  reasons: boolean,
 ): OpenAI.Responses.ResponseCreateParamsStreaming {
   const tools = request.tools.map(({ name, description, inputSchema }): OpenAI.Responses.FunctionTool => ({
     type: "function",
@@ -22,7 +23,6 @@ export function responsesBody(
     // Left out, the service makes the schema strict, and every optional field required.
     strict: false,
   }));
-  const reasons = !WITHOUT_REASONING.test(model);
   const prefixHash = createHash("sha256")
     .update(JSON.stringify([tools, request.system]))
     .digest("hex");
@@ -36,14 +36,15 @@ export function responsesBody(
     ...(reasons && effort && { reasoning: { effort: effort as OpenAI.ReasoningEffort } }),
     ...(tools.length > 0 && { tools }),
     ...(request.system && { instructions: request.system }),
-    input: replayable(request.transcript).flatMap(itemsOf),
+    input: replayable(request.transcript).flatMap((entry) => itemsOf(entry, provider)),
   };
 }
 
-function itemsOf(entry: TranscriptEntry): Item[] {
+function itemsOf(entry: TranscriptEntry, provider: Provider): Item[] {
   if (entry.role === "user") return [{ role: "user", content: entry.text }];
   if (entry.role === "tool") return [{ type: "function_call_output", call_id: entry.callId, output: entry.text }];
-  const raw = rawOf(entry, "openai");
+  // Neither OpenAI nor Azure can read reasoning that the other encrypted.
+  const raw = rawOf(entry, provider);
   if (Array.isArray(raw) && raw.length > 0) return raw as Item[];
   const calls = entry.calls.map(({ id, name, input }): Item => ({
     type: "function_call",

@@ -2,6 +2,8 @@ import type { RequestListener } from "node:http";
 import { HTTPReceiver, SocketModeReceiver, type App, type Receiver } from "@slack/bolt";
 import type { WebClientOptions } from "@slack/web-api";
 import type { Logger } from "pino";
+import { getGlobalDispatcher } from "undici";
+import { hasProxy } from "../../core/proxy/use-proxies.ts";
 import { messageOf } from "../../core/text.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { LIMITS } from "./limits.ts";
@@ -77,6 +79,8 @@ export async function receiveOverSocket(
 ): Promise<Listener> {
   const receiver = new SocketModeReceiver({
     appToken,
+    // Left alone, the socket has an agent of its own, which knows no proxy.
+    ...(hasProxy() && { dispatcher: getGlobalDispatcher() }),
     installerOptions: { clientOptions },
     logger: sdkLogger(log, "debug"),
     autoReconnectEnabled: false,

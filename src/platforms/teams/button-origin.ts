@@ -2,9 +2,8 @@
 import { z } from "zod";
 import type { Message, Part } from "../../messages/message.ts";
 import type { Pressed } from "../../messages/platform.ts";
-import type { TeamsSettings } from "../../config/settings.ts";
 import type { Person, Place } from "../../runs/place.ts";
-import { isSigned, sign } from "./signature.ts";
+import { isSigned, sign, type Signer } from "./signature.ts";
 
 const WRAPPED = /^([\w-]{43}) (\{.*)$/s;
 const ORIGIN = z.object({ id: z.string(), channel: z.string(), thread: z.string().nullable(), shared: z.boolean() });
@@ -14,11 +13,11 @@ export function withOrigin(
   message: Message,
   { channel, thread, shared }: Place,
   person: Person,
-  settings: TeamsSettings,
+  signer: Signer,
 ): Message {
   const wrap = (id: string) => {
     const origin = JSON.stringify({ id, channel, thread, shared });
-    return `${sign(settings, ["button", origin, person.id])} ${origin}`;
+    return `${sign(signer, ["button", origin, person.id])} ${origin}`;
   };
   const parts = message.parts.map((part): Part =>
     part.kind === "buttons"
@@ -29,9 +28,9 @@ export function withOrigin(
 }
 
 /** The press as if made where its button came from. Any other is returned as it is. */
-export function atOrigin(press: Pressed, settings: TeamsSettings): Pressed {
+export function atOrigin(press: Pressed, signer: Signer): Pressed {
   const [, signature = "", origin = ""] = WRAPPED.exec(press.buttonId) ?? [];
-  if (!isSigned(settings, ["button", origin, press.person.id], signature)) return press;
+  if (!isSigned(signer, ["button", origin, press.person.id], signature)) return press;
   const { id, ...where } = ORIGIN.parse(JSON.parse(origin));
   return { ...press, buttonId: id, place: { ...press.place, ...where, direct: false } };
 }

@@ -1,6 +1,7 @@
 import type { Inbox, Outbox } from "../../messages/platform.ts";
 import type { TeamsSettings } from "../../config/settings.ts";
 import { SetupError } from "../../core/setup-error.ts";
+import { readSigningKey } from "../../ledger/signing-key.ts";
 import { createApi } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { createDispatch } from "./dispatch.ts";
@@ -19,7 +20,8 @@ export async function openTeams(settings: TeamsSettings, given: Omit<Connection,
   const [token, { openSdk }] = await Promise.all([login.token(), import("./bot-framework.ts")]);
   if (!token.ok) throw new SetupError(`Cannot sign in to Teams. ${token.message}`);
   const sdk = openSdk(settings, login);
-  const connection = { ...given, settings, api: createApi(sdk, settings) };
+  const signingKey = "password" in settings ? settings.password : await readSigningKey(given.ledger);
+  const connection = { ...given, settings: { ...settings, signingKey }, api: createApi(sdk, settings) };
   return {
     outbox: createOutbox(connection),
     listen: (inbox) => receive(connection, sdk, createDispatch(connection, inbox)),

@@ -1,5 +1,9 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import type { TeamsSettings } from "../../config/settings.ts";
+
+export interface Signer {
+  /** Every process has the same one. Changing it voids everything signed so far. */
+  readonly signingKey: string;
+}
 
 /** What Footnote hands out and later takes back on trust. The first item keeps one kind from passing for another. */
 type Statement =
@@ -7,14 +11,13 @@ type Statement =
   | readonly ["link", file: string, expires: string]
   | readonly ["consent", file: string, tag: string, recipient: string];
 
-/** Keyed by the bot's password, which every process has. Changing it voids everything signed so far. */
-export function sign({ password }: TeamsSettings, statement: Statement): string {
-  return createHmac("sha256", password)
+export function sign({ signingKey }: Signer, statement: Statement): string {
+  return createHmac("sha256", signingKey)
     .update(JSON.stringify(["footnote", ...statement]))
     .digest("base64url");
 }
 
-export function isSigned(settings: TeamsSettings, statement: Statement, signature: string): boolean {
-  const [expected, given] = [Buffer.from(sign(settings, statement)), Buffer.from(signature)];
+export function isSigned(signer: Signer, statement: Statement, signature: string): boolean {
+  const [expected, given] = [Buffer.from(sign(signer, statement)), Buffer.from(signature)];
   return expected.length === given.length && timingSafeEqual(expected, given);
 }
