@@ -16,7 +16,28 @@ it("prices a dated name as its model", async () => {
   });
 });
 
-it.each(["anthropic:claude-opus-4-10", "openai:gpt-99", "compatible:gpt-4.1"])("has no price for %s", async (id) => {
+it.each([
+  ["bedrock:global.anthropic.claude-sonnet-5-6", "", 2, 10],
+  ["bedrock:eu.anthropic.claude-haiku-4-5-20251001-v1:0", "", 1.1, 5.5],
+  ["bedrock:arn:aws:bedrock:us-east-1:1:inference-profile/global.anthropic.claude-opus-4-6-v1", "", 5, 25],
+  ["bedrock:us.anthropic.claude-sonnet-4-20250514-v1:0", "", 3, 15],
+  ["vertex:claude-haiku-4-5@20251001", "global", 1, 5],
+  ["vertex:claude-sonnet-5-6", "europe-west1", 2.2, 11],
+  ["vertex:claude-opus-4-1@20250805", "us-east5", 15, 75],
+  ["foundry:claude-opus-5-6", "", 4, 20],
+  ["azure:gpt-6.1-sol", "", 2, 10],
+  ["gemini:models/gemini-2.5-flash", "", 0.3, 2.5],
+])("prices %s %s", async (id, region, input, output) => {
+  expect(await priceOf(id, undefined, new Map([["CLOUD_ML_REGION", region]]))).toMatchObject({ input, output });
+});
+
+it.each([
+  "azure:analyst",
+  "bedrock:arn:aws:bedrock:us-east-1:1:application-inference-profile/a1b2",
+  "anthropic:claude-opus-4-10",
+  "openai:gpt-99",
+  "compatible:gpt-4.1",
+])("has no price for %s", async (id) => {
   expect(await priceOf(id)).toBeNull();
 });
 

@@ -21,7 +21,11 @@ const entraError = (status: number, error: string, number: number) => ({
 /** The Bot Framework's published keys and the tokens that it signs, and Entra's token endpoint. */
 export function createLogin() {
   const granted = new Set<string>();
-  const settings = { lifetimeSeconds: 3_599 };
+  const settings = {
+    lifetimeSeconds: 3_599,
+    /** Whether one of the app's federated credentials matches a token. */
+    trusts: (_assertion: string) => false,
+  };
 
   return {
     settings,
@@ -35,7 +39,12 @@ export function createLogin() {
       if (tenant !== TENANT) return entraError(400, "invalid_request", 90_002);
       if (form.get("grant_type") !== "client_credentials") return entraError(400, "unsupported_grant_type", 70_003);
       if (form.get("client_id") !== APP_ID) return entraError(400, "unauthorized_client", 700_016);
-      if (form.get("client_secret") !== PASSWORD) return entraError(401, "invalid_client", 7_000_215);
+      const isFederated =
+        form.get("client_assertion_type") === "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+      if (isFederated && !settings.trusts(form.get("client_assertion")))
+        return entraError(401, "invalid_client", 700_213);
+      if (form.get("client_secret") !== (isFederated ? null : PASSWORD))
+        return entraError(401, "invalid_client", 7_000_215);
       if (form.get("scope") !== `${ISSUER}/.default`) return entraError(400, "invalid_scope", 70_011);
       const token = `bot-token-${randomUUID()}`;
       granted.add(token);
