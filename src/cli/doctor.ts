@@ -81,7 +81,7 @@ function startChecks(
   const noSource = findingsOn("sources").warning("None is set up. Run `footnote init --db URL` to add your database.");
   return [
     Promise.resolve([read]),
-    Promise.resolve(checkProxy()),
+    orFailure("proxy", checkProxy),
     checkStores(settings, log),
     ...(sources.length === 0 ? [Promise.resolve([noSource])] : []),
     ...sources.map((source) => orFailure(`source ${source.name}`, () => checkSource(source, settings))),

@@ -1,5 +1,4 @@
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
-import type { Variables } from "./environment.ts";
 
 /** The variables that hold a provider's key, its address and extra headers, as its own SDK names them. */
 interface ProviderVariables {
@@ -43,7 +42,7 @@ const RESERVED_HEADERS = /^(host|connection|content-(type|length)|transfer-encod
 const SHORTEST_SECRET = 8;
 
 /** One `Name: value` to a line. A file of variables cannot hold a line break, so `\n` stands for one too. */
-export function readHeaders(variables: Variables, variable: string): Outcome<Record<string, string>> {
+export function readHeaders(variables: ReadonlyMap<string, string>, variable: string): Outcome<Record<string, string>> {
   const lines = (variables.get(variable) ?? "").split(/\n|\\n/).map((line) => line.trim());
   const headers = new Map<string, string>();
   for (const [index, line] of lines.entries()) {
@@ -61,7 +60,7 @@ export function readHeaders(variables: Variables, variable: string): Outcome<Rec
 }
 
 /** Keys, cloud credentials and the values of extra headers. */
-export function modelSecrets(variables: Variables): string[] {
+export function modelSecrets(variables: ReadonlyMap<string, string>): string[] {
   const ofProviders = Object.values(PROVIDER_VARIABLES).flatMap(({ key = "", headers }) => {
     const read = readHeaders(variables, headers);
     const values = Object.values(read.ok ? read.value : {}).map((value) => value.replace(/^(?:Bearer|Basic) /i, ""));

@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
+import { checkProxy } from "../../src/cli/doctor/check-proxy.ts";
 import { metadataHosts, proxyFor, readProxyRules } from "../../src/core/proxy/rules.ts";
+import { startProxy } from "../support/proxy-server.ts";
 
 const BOTH = { HTTPS_PROXY: "http://secure:1", HTTP_PROXY: "http://plain:2" };
 
@@ -51,4 +53,13 @@ it.each(["socks5://host:1080", "http://me:se#cret@host", "http://me:1/secret@hos
 
 it("counts the address of a managed identity among the metadata hosts", () => {
   expect(metadataHosts({ IDENTITY_ENDPOINT: "http://localhost:42356/msi/token" })).toContain("localhost");
+});
+
+it("has doctor tell a proxy that listens from one that is down", async () => {
+  const proxy = await startProxy();
+  expect(await checkProxy({ HTTPS_PROXY: proxy.url })).toMatchObject([{ status: "ok" }]);
+  proxy.close();
+  expect(await checkProxy({ HTTPS_PROXY: proxy.url })).toMatchObject([
+    { status: "failed", message: `${proxy.host} cannot be reached. Check HTTPS_PROXY.` },
+  ]);
 });

@@ -23,7 +23,9 @@ const startClickHouse = clickHouse(makeCertificates);
 
 async function running<Server extends { close(): unknown }>(starting: Promise<Server>): Promise<Server> {
   const server = await starting;
-  onTestFinished(async () => void (await server.close()));
+  onTestFinished(async () => {
+    await server.close();
+  });
   return server;
 }
 
@@ -57,7 +59,9 @@ it("serves Slack over a socket, and Teams with no password, from behind a proxy"
     LOG_LEVEL: "trace",
     http_proxy: proxy.url,
   });
-  onTestFinished(async () => void (await bot.stop("SIGKILL")));
+  onTestFinished(async () => {
+    await bot.stop("SIGKILL");
+  });
 
   const text = "Which countries bring in the most revenue?";
   const [inSlack, inTeams] = [site.slack.mention(text), teams.mention(text)];

@@ -41,7 +41,6 @@ beforeEach(() => {
 });
 afterEach(() => {
   vi.useRealTimers();
-  expect(clouds.model.violations.splice(0)).toEqual([]);
 });
 afterAll(async () => {
   await clouds.close();

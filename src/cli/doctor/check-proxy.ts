@@ -1,13 +1,32 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { urlToHttpOptions } from "node:url";
 import { proxyFor, readProxyRules } from "../../core/proxy/rules.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
-/** The other checks make their calls through it, so this one only says what is in force. */
-export function checkProxy(): Finding[] {
-  const rules = readProxyRules(process.env);
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** The other checks make their calls through it. This one tells a proxy that is down from a service that is. */
+export async function checkProxy(env = process.env): Promise<Finding[]> {
+  const rules = readProxyRules(env);
   if (!rules) return [];
   const about = findingsOn("proxy");
-  const plain = rules.http ? `HTTP calls through ${rules.http.host}` : "HTTP calls go directly";
-  const route = `HTTPS calls go through ${rules.https.host}, and ${plain}. Hosts in NO_PROXY are called directly.`;
+  for (const [variable, proxy] of Object.entries({ HTTP_PROXY: rules.http, HTTPS_PROXY: rules.https })) {
+    if (proxy && !(await listens(proxy))) return [about.failed(`${proxy.host} cannot be reached. Check ${variable}.`)];
+  }
+  const plain = rules.http ? `through ${rules.http.host}` : "directly";
+  const route = `HTTPS calls go through ${rules.https.host}, and HTTP calls ${plain}. Hosts in NO_PROXY are exempt.`;
   if (!proxyFor(rules, new URL("http://localhost"))) return [about.ok(route)];
   return [about.warning(`${route} It lacks localhost, so calls to this machine go to the proxy too.`)];
+}
+
+function listens(proxy: URL): Promise<boolean> {
+  const port = Number(proxy.port) || (proxy.protocol === "https:" ? 443 : 80);
+  const socket = connect(port, urlToHttpOptions(proxy).hostname ?? "");
+  return once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) })
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }

@@ -14,7 +14,9 @@ export async function azureDriver(settings: DriverSettings): Promise<Driver> {
   const isDated = /^\d{4}-/.test(apiVersion) && apiVersion >= FIRST_VERSION && !/\/v1\/?$/.test(pathname);
 
   const key = settings.apiKey ?? (await entraTokens("https://cognitiveservices.azure.com/.default"));
-  const options = { ...clientOptions({ ...settings, query }), organization: null, project: null };
+  // API Management, which many put in front, looks for the key in this header alone.
+  const headers = { ...(settings.apiKey && { "api-key": settings.apiKey }), ...settings.headers };
+  const options = { ...clientOptions({ ...settings, query, headers }), organization: null, project: null };
   const login = typeof key === "string" ? { apiKey: key } : { azureADTokenProvider: key };
   return openaiDriver(settings, (fetch) =>
     isDated
