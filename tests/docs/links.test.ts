@@ -16,7 +16,8 @@ const anchorsOf = (page: URL) =>
         .replaceAll(" ", "-")}`,
   );
 
-const linksOf = (page: URL) => [...proseOf(page).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link = ""]) => link);
+const linksOf = (page: URL) =>
+  [...proseOf(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)"]+)/g)].map(([, link = ""]) => link);
 
 const resolves = (target: URL) => existsSync(target) && (!target.hash || anchorsOf(target).includes(target.hash));
 
