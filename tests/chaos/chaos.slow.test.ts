@@ -13,6 +13,7 @@ it.concurrent.for(BACKENDS.filter(({ available }) => available))(
     ).toEqual([]);
     expect(Object.values(report.faults)).not.toContain(0);
     // Failing every question would break no promise.
+    expect(Object.values(report.completed), JSON.stringify(report)).not.toContain(0);
     expect(report.answered).toBeGreaterThanOrEqual(report.answerable * 0.8);
   },
 );

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { type Random, seededRandom } from "../../src/sample/random.ts";
 import type { Fault as SlackFault } from "../support/slack-server/web-api.ts";
+import type { Teams } from "./chat.ts";
 import type { Fleet, Member } from "./fleet.ts";
 import type { Provider } from "./provider.ts";
 import { oneOf } from "./questions.ts";
 import type { Site } from "./site.ts";
+import type { Source } from "./source.ts";
 
 export const LEASE_SECONDS = 4;
 /** Long enough for what a frozen worker holds to be taken over and finished, but not for its calls to time out. */
@@ -20,8 +23,14 @@ const SLACK_FAULTS: SlackFault[] = [
   { kind: "drop" },
 ];
 
+const TEAMS_OPERATIONS = ["send", "update", "remove", "member", "openChat"] as const;
+/** With no status, the call takes effect and its reply is lost. */
+const TEAMS_FAULTS = [{ status: 429, headers: { "retry-after": "1" } }, { status: 502 }, {}];
+
 interface World {
   readonly site: Site;
+  readonly teams: Teams;
+  readonly source: Source;
   readonly fleet: Fleet;
   readonly provider: Provider;
   readonly signal: AbortSignal;
@@ -32,6 +41,7 @@ interface Turn extends World {
   readonly pause: (ms: number) => Promise<void>;
   /** Waits until no other fault has the store in hand. */
   readonly withStore: (harm: () => Promise<unknown>) => Promise<unknown>;
+  readonly withSource: Turn["withStore"];
 }
 
 /** Each does its harm, and resolves when it has been undone. */
@@ -63,7 +73,9 @@ const FAULTS: Record<string, (turn: Turn) => Promise<unknown>> = {
       await pause(random.between(500, 3_000));
       await site.startRedis();
     }),
-  // These two count calls rather than seconds, so that they hit something however quiet the moment.
+  "source restarted": ({ source, random, pause, withSource }) =>
+    withSource(() => source.restart(oneOf(["shutdown", "crash"], random), () => pause(random.between(100, 1_000)))),
+  // These three count calls rather than seconds, so that they hit something however quiet the moment.
   "Slack failing": async ({ site: { slack }, random }) => {
     slack.disconnect("drop");
     slack.fail(oneOf(SLACK_METHODS, random), { kind: "hang" });
@@ -72,6 +84,10 @@ const FAULTS: Record<string, (turn: Turn) => Promise<unknown>> = {
       const faults = SLACK_FAULTS.filter(({ kind }) => method !== "upload" || kind !== "error");
       for (const fault of faults) if (random.chance(0.6)) slack.fail(method, { ...fault, times: 2 });
     }
+  },
+  "Teams failing": async ({ teams, random }) => {
+    for (const operation of TEAMS_OPERATIONS)
+      for (const fault of TEAMS_FAULTS) if (!fault.status || random.chance(0.4)) teams.fail(operation, fault);
   },
   "model failing": async ({ provider }) => void (provider.state.failuresOwed += FAILED_MODEL_CALLS),
 };
@@ -103,8 +119,7 @@ export async function injectFaults(world: World, plan: { spanMs: number; everyMs
   const total = Math.max(kinds.length, Math.round(spanMs / everyMs));
   const counts = Object.fromEntries(kinds.map((kind) => [kind, 0]));
   const pause = (ms: number) => sleep(ms, undefined, { signal: world.signal });
-  let stores: Promise<unknown> = Promise.resolve();
-  const withStore = (harm: () => Promise<unknown>) => (stores = stores.then(harm));
+  const [withStore, withSource] = [pLimit(1), pLimit(1)];
 
   const deck: string[] = [];
   const dealt = Array.from({ length: total }, async (_, index) => {
@@ -112,7 +127,7 @@ export async function injectFaults(world: World, plan: { spanMs: number; everyMs
     const [kind] = deck.splice(random.between(0, deck.length - 1), 1);
     const own = seededRandom(random.between(0, 2 ** 31));
     await pause((spanMs * (index + random.fraction())) / total);
-    await FAULTS[kind]({ ...world, random: own, pause, withStore });
+    await FAULTS[kind]({ ...world, random: own, pause, withStore, withSource });
     counts[kind]++;
   });
   // Even after a failure, none may be left in the middle of starting a server.

@@ -32,6 +32,7 @@ function linesOf(report: ChaosReport): string[] {
     `Faults    ${counted(report.faults)}`,
     `Failed    ${report.failedSlackCalls} Slack calls, ${report.failedModelCalls} model calls`,
     `Answered  ${report.answered} of the ${report.answerable} that the model would answer, ${report.charts} with a chart`,
+    `Pressed   ${counted(report.completed)} came to pass; ${report.doubledNotices} doubled notices in Teams`,
     `Runs      ${counted(report.endings)}; ${report.resumed} resumed`,
     `Spent     ${usd(spending.billed)} billed, ${usd(spending.ledger)} on the ledger; at most ` +
       `${usd(spending.dearestRun)} of $${budget.runUsd} by a run, ${usd(spending.dearestPerson)} of $${budget.userDailyUsd} by a person`,

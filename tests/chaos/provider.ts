@@ -2,6 +2,7 @@ import type { Random } from "../../src/sample/random.ts";
 import type { RequestView, RichReply } from "../support/model-server/script.ts";
 import { tokensOf } from "../support/model-server/protocol.ts";
 import { claim, firstResultOf, present, read, report } from "../support/shop.ts";
+import { callOf } from "../support/tracker-server.ts";
 import { oneOf, type Question, questionIn } from "./questions.ts";
 
 /** US dollars for a million tokens. */
@@ -50,11 +51,15 @@ export function createProvider(questions: readonly Question[], random: Random) {
 export type Provider = ReturnType<typeof createProvider>;
 
 function callsFor({ number, manner }: Question, request: RequestView) {
-  const takings = (condition = "") =>
-    read(`select stall, amount from takings where ticket = ${number} ${condition} order by amount desc`);
-  if (manner === "endless" || manner === "spendthrift") return [takings(`and amount > ${request.turn}`)];
-  if (request.turn === 0) return [takings()];
-  const result = firstResultOf(request);
+  const sql = (condition = "") =>
+    `select stall, amount from takings where ticket = ${number} ${condition} order by amount desc`;
+  if (manner === "endless" || manner === "spendthrift") return [read(sql(`and amount > ${request.turn}`))];
+  const calls = manner === "consent" ? [callOf("create_issue", { title: `Ticket ${number}` })] : [];
+  if (request.turn < calls.length) return calls;
+  if (request.turn === calls.length) return [read(sql() + (manner === "hand-over" ? " limit 1" : ""))];
+  // A call uses up a name too.
+  const result = `r${Number(firstResultOf(request).slice(1)) + calls.length}`;
   const finding = claim(`North ${number} led with ${(number + 9000.25).toFixed(2)}.`, result);
+  if (manner === "hand-over") return [{ name: "present_answer", input: { result, fullSql: sql() } }, report(finding)];
   return [present(result, manner === "chart" ? CHART : undefined), report(finding)];
 }

@@ -1,12 +1,24 @@
 import type { Random } from "../../src/sample/random.ts";
+import { ASKER, COLLEAGUE } from "../support/teams-server/tenant.ts";
 
-/** How the model behaves when it is asked. */
-export type Manner = "plain" | "chart" | "endless" | "spendthrift";
+/** How the model behaves when it is asked, and what the asker goes on to do. */
+export type Manner = "plain" | "chart" | "endless" | "spendthrift" | Sequel;
+
+export const SEQUELS = ["hand-over", "consent", "digest"] as const;
+export type Sequel = (typeof SEQUELS)[number];
+
+/** What the asker presses. */
+export const BUTTONS: Partial<Record<Manner, string>> = {
+  "hand-over": "Run in full",
+  consent: "Approve",
+  digest: "Confirm",
+};
 
 export interface Question {
   readonly number: number;
   readonly text: string;
   readonly atMs: number;
+  readonly platform: "slack" | "teams";
   readonly user: string;
   readonly channel: string;
   /** The number of the question that began its thread, which may be its own. */
@@ -17,6 +29,7 @@ export interface Question {
 }
 
 export const ASKERS = Array.from({ length: 20 }, (_, index) => `U0ASKER${index}`);
+export const TEAMS_ASKERS = [ASKER, COLLEAGUE];
 export const CHANNELS = ["C0SALES", "C0FINANCE", "C0SUPPORT"];
 
 const MANNERS = [
@@ -39,17 +52,27 @@ export const oneOf = <Item>(items: readonly Item[], random: Random) => items[ran
 
 export function planQuestions(count: number, spanMs: number, random: Random): Question[] {
   const questions: Question[] = [];
+  // Few enough that nobody meets the limit on schedules.
+  const sequelEvery = Math.max(3, Math.round(count / 100));
   for (let number = 1; number <= count; number++) {
-    const follows = number > 1 && random.chance(0.25) ? oneOf(questions.slice(-8), random) : null;
-    // However short the run, it has one of each.
-    const { manner } = MANNERS[number - 1] ?? random.pick(MANNERS);
+    // However short the run, it has one of each. Sequels come round in turn on each platform.
+    const round = number > MANNERS.length && number % sequelEvery === 0 ? number / sequelEvery : null;
+    const manner = round ? SEQUELS[round % SEQUELS.length] : (MANNERS[number - 1] ?? random.pick(MANNERS)).manner;
+    // A new question would end a wait for consent, and the one who overspends is in Slack.
+    const open = questions.slice(-8).filter((each) => !BUTTONS[each.manner]);
+    const follows =
+      !round && manner !== "spendthrift" && open.length > 0 && random.chance(0.25) ? oneOf(open, random) : null;
+    const isTeams = round ? round % 2 === 0 : manner !== "spendthrift" && random.chance(0.25);
+    const platform = follows?.platform ?? (isTeams ? "teams" : "slack");
+    const askers = platform === "teams" ? TEAMS_ASKERS.map(({ id }) => id) : ASKERS.slice(1);
     const copies = random.chance(0.3) ? random.between(1, 2) : 0;
     questions.push({
       number,
-      text: `What were the takings of ticket ${number}?`,
+      text: `${manner === "digest" ? "every day at 11am: " : ""}What were the takings of ticket ${number}?`,
       atMs: (spanMs * (number - random.fraction())) / count,
+      platform,
       // One person does all the overspending, and so meets the daily cap.
-      user: manner === "spendthrift" ? ASKERS[0] : oneOf(ASKERS.slice(1), random),
+      user: manner === "spendthrift" ? ASKERS[0] : oneOf(askers, random),
       channel: follows?.channel ?? oneOf(CHANNELS, random),
       thread: follows?.thread ?? number,
       manner,
