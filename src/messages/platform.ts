@@ -142,7 +142,7 @@ export interface Outbox {
     image: { readonly png: Uint8Array; readonly title: string; readonly alt: string; readonly runId?: string },
   ): Promise<Sent<string>>;
   /** Gets a file's bytes to the platform, in bounded memory and without showing them. Harmless to repeat. */
-  stageFile(place: Place, file: StoredFile): Promise<Sent<string>>;
+  stageFile(place: Place, file: StoredFile, now?: number): Promise<Sent<string>>;
   /** Shows a staged file. Repeating it after a crash or `UNCERTAIN` does not show the file twice. */
   shareFile(place: Place, share: FileShare): Promise<Sent<null>>;
   /** Takes back a file that was staged or shared, leaving `note` where it showed. Harmless to repeat. */

@@ -49,7 +49,7 @@ async function shareOnce(job: HandOverJob, filed: Filed, place: Place, round: Ro
 
   let handle = round.delivery().file?.handle;
   if (handle === undefined) {
-    const staged = await outbox.stageFile(place, file);
+    const staged = await outbox.stageFile(place, file, round.now());
     if (!staged.ok) return staged;
     handle = staged.value;
     if (!(await round.save({ file: { handle, shared: false } }))) return LEASE_LOST;

@@ -11,13 +11,13 @@ import { LIMITS } from "./limits.ts";
 import { sendBytes } from "./send-bytes.ts";
 
 /** The handle is Slack's id for the file and the time, before which no message can show it. */
-export async function stageFile(api: Api, file: StoredFile): Promise<Sent<string>> {
+export async function stageFile(api: Api, file: StoredFile, now: number): Promise<Sent<string>> {
   const sent = await sendBytes(api, {
     announcement: { filename: file.name, length: file.bytes },
     body: () => file.read(),
     timeoutMs: LIMITS.fileTimeoutMs,
   });
-  return sent.ok ? accept(`${sent.value}@${Date.now()}`) : sent;
+  return sent.ok ? accept(`${sent.value}@${now}`) : sent;
 }
 
 export async function shareFile(api: Api, place: Place, { handle, file, comment }: FileShare): Promise<Sent<null>> {

@@ -70,7 +70,7 @@ export function createOutbox(connection: Connection): Outbox {
     clearHeard: (place, ts) => clearHeard(connection, place, ts),
     membership: (place, person) => connection.directory.membership(place, person),
     upload: createUpload(api),
-    stageFile: (_place, file) => stageFile(api, file),
+    stageFile: (_place, file, now = Date.now()) => stageFile(api, file, now),
     shareFile: (place, share) => shareFile(api, place, share),
     unshareFile: (place, { handle }, note) =>
       unshareFile(api, place, handle, (ts) => outbox.update(place, ts, note, "final")),
