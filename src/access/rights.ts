@@ -22,6 +22,9 @@ export interface Rights {
 
 export const NO_RIGHTS: Rights = { admin: false, groups: [], values: {} };
 
+/** For the server's own checks and plans, whose rows no asker is shown. */
+export const ALL_RIGHTS: Rights = { ...NO_RIGHTS, admin: true };
+
 /** Someone external matches by id alone, because their own organisation can give them any address. */
 export function rightsOf(person: Identity, groups: Readonly<Record<string, Group>>): Rights {
   const addresses = person.outsider === "external" ? [] : [person.email?.toLowerCase(), person.id.toLowerCase()];

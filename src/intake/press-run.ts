@@ -20,7 +20,8 @@ import {
 import { offerView } from "../kinds/hand-over/offer-parts.ts";
 import { workMessage } from "../kinds/question/work-message.ts";
 import { decide } from "../kinds/schedule/decide.ts";
-import { hasLapsed, PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
+import { cameToNothing, PRESETS, presetsMessage } from "../kinds/schedule/proposal-message.ts";
+import { sequel } from "../kinds/sequel.ts";
 import { decidePrompt, undoDenial } from "../kinds/tools/decide-prompt.ts";
 import { verifyMessage } from "../kinds/verified/verified-messages.ts";
 import type { Action, ButtonKind, Press } from "../messages/buttons.ts";
@@ -150,7 +151,7 @@ async function scheduleAt(press: Press): Promise<Message | null> {
   let admission = await ask(press.buttonId);
   while (admission.outcome === "existing") {
     const earlier = await loadRun(services.ledger, admission.runId);
-    if (!earlier || !hasLapsed(earlier, services.now())) break;
+    if (!earlier || !cameToNothing(earlier, services.now())) break;
     admission = await ask(`${press.buttonId} after ${admission.runId}`);
   }
   return replyTo(admission);
@@ -199,17 +200,4 @@ async function follow(choice: (Omit<Choice, "label"> & Pick<Question, "forModel"
 
 function replyTo({ outcome }: Admission): Message | null {
   return outcome === "existing" ? plainMessage("You have chosen that already. To have it again, ask in words.") : null;
-}
-
-/** What a run that a press starts takes from the run that was pressed. */
-function sequel({ place, person, buttonId, stored, queue }: Press): Omit<Question, "text"> {
-  const { id: runId, command } = stored.run;
-  return {
-    origin: { kind: "press", runId, button: buttonId },
-    // A private run's buttons are in a direct chat, but its history and its source's channel are where it was asked.
-    place: { ...command.place, shared: command.place.shared || place.shared },
-    asker: person,
-    source: command.source ?? undefined,
-    queue,
-  };
 }

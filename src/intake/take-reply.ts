@@ -5,6 +5,7 @@ import { commandNow } from "../agent/run-state.ts";
 import { latestRunIn, runIdByKey } from "../ledger/runs.ts";
 import { keepMemo } from "../ledger/teams-memos.ts";
 import type { Overheard } from "../messages/platform.ts";
+import { ALONE } from "../reader/meaning/weigh.ts";
 import { readQuestion } from "../reader/read-question.ts";
 import { completions, optionNamed, soundsWhole } from "../reader/replies.ts";
 import { keysOf } from "../reader/text/words.ts";
@@ -83,14 +84,7 @@ function forReader(reply: string, { run, state }: StoredRun, services: Services)
   const { unsettled, choices = [] } = state.ending ?? {};
   const model = services.sources.get(run.command.source)?.model;
   if (!unsettled || !model) return null;
-  const context = {
-    ...services.settings,
-    model,
-    values: new Map(),
-    now: new Date(services.now()),
-    previous: null,
-    inThread: false,
-  };
+  const context = { ...services.settings, ...ALONE, model, values: new Map(), now: new Date(services.now()) };
   const settles =
     optionNamed(reply, choices) ?? completions(unsettled, reply).find((each) => readQuestion(each, context).ok);
   return settles ? { text: reply } : null;

@@ -1,9 +1,8 @@
 import { DateTime } from "luxon";
 import type { Settings } from "../config/settings.ts";
+import { WEEKDAYS } from "../core/wall-time.ts";
 
 type Calendar = Pick<Settings, "timeZone" | "weekStart">;
-
-const FIRST_WEEKDAY = { monday: 1, saturday: 6, sunday: 7 };
 
 export interface Week {
   readonly from: DateTime;
@@ -13,7 +12,7 @@ export interface Week {
 /** The week that holds a day (`YYYY-MM-DD`) or an instant, by the settings' zone and first day. */
 export function weekOf(when: string | number, { timeZone: zone, weekStart }: Calendar): Week {
   const time = typeof when === "string" ? DateTime.fromISO(when, { zone }) : DateTime.fromMillis(when, { zone });
-  const from = time.minus({ days: (time.weekday - FIRST_WEEKDAY[weekStart] + 7) % 7 }).startOf("day");
+  const from = time.minus({ days: (time.weekday - WEEKDAYS[weekStart] + 7) % 7 }).startOf("day");
   return { from, until: from.plus({ weeks: 1 }).startOf("day") };
 }
 

@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { isOpenQuestion, type Publication } from "../access/audience.ts";
-import { NO_RIGHTS } from "../access/rights.ts";
+import { ALL_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
 import { kindOf } from "../kinds/index.ts";
 import { readerContext } from "../kinds/question/read-in-thread.ts";
@@ -84,7 +84,7 @@ async function lacksOf(
   if (!configured?.model || ENGINES[configured.source.dialect].lacks?.includes("free reads")) return [];
   // Values only rule words out and are never shown, so all of them are read.
   const { timeZone, weekStart } = services.settings;
-  const options = { rights: { ...NO_RIGHTS, admin: true }, now: new Date(services.now()), timeZone, weekStart };
+  const options = { rights: ALL_RIGHTS, now: new Date(services.now()), timeZone, weekStart };
   const { model, values } = await readerContext(semanticsFor(configured, configured.model, options));
   const counts = new Map<string, number>();
   for (const question of questions) {

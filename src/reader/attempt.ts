@@ -34,11 +34,11 @@ export interface Failure {
 }
 
 /** One that blames no word of the question. */
-export function failure(message: string, code: PassCode = "NOT_PLAIN", options: string[] = []): Failure {
+export function failure(message: string, code: PassCode = "NOT_PLAIN", options?: string[]): Failure {
   return { ok: false, code, message, unknownRuns: [], instead: [], terms: [], options };
 }
 
-const MOST_CHARACTERS = 400;
+export const MOST_CHARACTERS = 400;
 const MOST_WORDS = 50;
 const MOST_NAMED = 6;
 
@@ -51,11 +51,7 @@ export function attempt(
   const words = text.length > MOST_CHARACTERS ? null : wordsOf(text);
   const terms = words && words.length <= MOST_WORDS ? findTerms(text, words, setting.model, setting.values) : [];
   const fail = (code: PassCode, message: string, more: Partial<Failure> = {}): Failure => ({
-    ok: false,
-    code,
-    message,
-    unknownRuns: [],
-    instead: [],
+    ...failure(message, code),
     terms,
     ...more,
   });

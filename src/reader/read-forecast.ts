@@ -1,10 +1,12 @@
 import { accept, type Accepted } from "../core/refusal.ts";
 import type { ForecastRequest } from "../forecast/forecast-result.ts";
 import { type Calendar, type Period, periodNamed, startOf } from "../semantic/spec/periods.ts";
-import { filterList } from "../semantic/spec/resolve-names.ts";
-import { attempt, type Failure, failure } from "./attempt.ts";
+import { filtersApartFrom } from "../semantic/spec/resolve-names.ts";
+import { attempt, type Failure, failure, MOST_CHARACTERS } from "./attempt.ts";
+import { NUMBER_WORDS } from "./grammar/mentions.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import type { Setting } from "./meaning/request.ts";
+import { ALONE } from "./meaning/weigh.ts";
 import type { Reading } from "./reading.ts";
 
 /** `spec` reads the history. */
@@ -23,9 +25,7 @@ const GRAINS = {
 };
 type Grain = keyof typeof GRAINS;
 
-const MOST_CHARACTERS = 400;
 const MOST_AHEAD = 180;
-const COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const COURTESY = /^(?:(?:please|can you|could you|show me|give me|what is|what['’]s|the|a|our) )+|,? please$/gi;
 const FRAMES = [
   /^(?:forecast|predict|project|projection)(?: of| for)? (?<rest>.+)$/i,
@@ -33,12 +33,11 @@ const FRAMES = [
   /^what will (?<rest>.+?) (?:be|look like)(?<when> .+)$/i,
 ];
 const NEXT = new RegExp(
-  ` (?:(?:for|over|in) )?(?:the )?(?:next|coming) (?:(?<count>\\d{1,3}|${COUNTS.join("|")}) )?(?<unit>day|week|month|quarter|year)s?\\b(?:['’]s?)?`,
+  ` (?:(?:for|over|in) )?(?:the )?(?:next|coming) (?:(?<count>\\d{1,3}|${NUMBER_WORDS.join("|")}) )?(?<unit>day|week|month|quarter|year)s?\\b(?:['’]s?)?`,
   "i",
 );
 /** “6 months ahead”, and the start of “6-month revenue forecast”. */
 const AHEAD = / (\w+) (day|week|month|quarter|year)s? (?:ahead|out)\b|^ (\d+)[ -](day|week|month|quarter|year)\b/i;
-const ALONE = { previous: null, inThread: false };
 const EXAMPLE = "as in “forecast revenue for the next 6 months”";
 
 /** Null unless the question asks for a forecast. What it is of is read as any other question is. */
@@ -71,7 +70,7 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
   const named = period?.kind === "in" ? periodNamed(period.name, calendar) : null;
   const isDated = period !== null;
   const span = unit
-    ? next(Number(count) || COUNTS.indexOf(count.toLowerCase()), unit, calendar)
+    ? next(Number(count) || NUMBER_WORDS.indexOf(count.toLowerCase()) + 1, unit, calendar)
     : isDated
       ? named
       : null;
@@ -96,10 +95,7 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
     predicate: "greater_than_or_equal_to",
     value: since.toFormat("yyyy-MM-dd"),
   } as const;
-  const filters = [
-    ...filterList(spec.filters).filter((filter) => !("field" in filter) || filter.field !== date),
-    history,
-  ];
+  const filters = [...filtersApartFrom(date, spec), history];
   return accept({
     ...series.value,
     question: text,

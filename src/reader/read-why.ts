@@ -1,12 +1,10 @@
-import { NO_RIGHTS } from "../access/rights.ts";
 import { accept, type Accepted } from "../core/refusal.ts";
-import { MODEL_DIALECT } from "../engines/dialects.ts";
 import type { ChangeInput } from "../semantic/change/change-input.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
-import { instantOf, periodNamed, startOf } from "../semantic/spec/periods.ts";
+import { periodNamed, startOf } from "../semantic/spec/periods.ts";
 import { orRefusal } from "../semantic/spec/rejection.ts";
-import { filterList } from "../semantic/spec/resolve-names.ts";
-import { attempt, type Failure, failure } from "./attempt.ts";
+import { filtersApartFrom } from "../semantic/spec/resolve-names.ts";
+import { attempt, type Failure, failure, MOST_CHARACTERS } from "./attempt.ts";
 import { type Premise, type WhyFrame, whyFrames } from "./grammar/why.ts";
 import { namesMeasure } from "./lexicon/find-terms.ts";
 import { ownDate, spanOf } from "./meaning/dates.ts";
@@ -15,7 +13,7 @@ import { phraseRequest } from "./meaning/phrase-request.ts";
 import { areClosing } from "./meaning/reach.ts";
 import { readSpec } from "./meaning/read-spec.ts";
 import { measuresOf, NOTHING, type Request, type Setting } from "./meaning/request.ts";
-import { ALONE, LEANS_ON_THE_UNKNOWN, type Thread } from "./meaning/weigh.ts";
+import { ALONE, LEANS_ON_THE_UNKNOWN, type Thread, trialOf } from "./meaning/weigh.ts";
 import type { Reading } from "./reading.ts";
 
 /** `spec` is the plain query for the figure, and `why` is what is run. */
@@ -28,7 +26,6 @@ export const asksWhy = (reading: Reading): reading is WhyReading => "why" in rea
 type Attempt = Accepted<WhyReading> | Failure;
 
 const MOST_FRAMES = 4;
-const MOST_CHARACTERS = 400;
 const REFERS_BACK = /^(?:it|that|they|this(?! (?:week|month|quarter|year)))\b/i;
 const LIKELY_PERIODS = ["last_month", "this_month", "last_week"];
 const NO_PERIOD = "In which period? I compare it with the one before.";
@@ -144,20 +141,9 @@ function asWhy(reading: Reading, premise: Premise, said: string, setting: Settin
   if (!periods)
     return failure("I cannot tell which two periods to compare. Name one, such as last month or March 2025.");
 
-  const filters = filterList(spec.filters).filter((filter) => !("field" in filter) || filter.field !== date);
+  const filters = filtersApartFrom(date, spec);
   const input = { measure: figures[0].column, ...periods, date, ...(filters.length > 0 && { filters }) };
-  const { now, timeZone, weekStart, fiscalYear } = setting.calendar;
-  // The asker's own rights apply when it is run.
-  const context = {
-    dialect: MODEL_DIALECT,
-    rights: { ...NO_RIGHTS, admin: true },
-    timeZone,
-    weekStart,
-    fiscalYear,
-  } as const;
-  const plan = orRefusal(() =>
-    planChange(setting.model, input, { ...context, now: new Date(instantOf(now, timeZone)) }),
-  );
+  const plan = orRefusal(() => planChange(setting.model, input, trialOf(setting)));
   const question = phraseRequest({ ...request, date: null }, { why: null });
   return plan.ok ? accept({ ...reading, question, why: { input, premise } }) : failure(plan.message);
 }

@@ -2,12 +2,13 @@ import { distinctBy } from "../core/group-by.ts";
 import { capitalised } from "../core/text.ts";
 import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
-import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
+import type { Dimension, Measure } from "../semantic/model/model.ts";
 import { stepsFrom, timeOf } from "../semantic/model/routes.ts";
 import { attempt } from "./attempt.ts";
 import { counts, thingOf } from "./lexicon/things.ts";
 import { reachOf } from "./meaning/reach.ts";
 import type { Setting } from "./meaning/request.ts";
+import { WHOLE_ONLY } from "./meaning/weigh.ts";
 import { type ReaderContext, settingOf } from "./read-question.ts";
 import { readWhy } from "./read-why.ts";
 import { isPlural, plural } from "./text/inflect.ts";
@@ -16,8 +17,8 @@ import { inSentence } from "./text/words.ts";
 export interface SuggestionContext extends ReaderContext {
   /** Whether the data runs up to today, so that "last month" has some. */
   readonly recent?: boolean | undefined;
-  /** The names of fields to build on first, such as a pass's `mentioned`. */
-  readonly favour?: readonly string[] | undefined;
+  /** The name of the measure to build on, if the model has it. */
+  readonly favour?: string | undefined;
 }
 
 /** The words that a template may use. One that is null has no fitting field. */
@@ -57,28 +58,23 @@ const OPENERS = 3;
 export function suggestQuestions(context: SuggestionContext, most: number): string[] {
   const setting = settingOf(context);
   const { model } = setting;
-  const favoured = (field: Field) => Number(context.favour?.includes(field.name) ?? false);
   const fields = [...model.fields.values()].filter(
     (field) => !field.hidden && !model.masks.some((mask) => mask.field === field),
   );
   const dimensions = fields.filter((field) => field.kind === "dimension").filter(({ type }) => type === "string");
-  const suitsFavoured = (measure: Measure) =>
-    Number(dimensions.some((each) => favoured(each) && reachOf(model, [measure], each) === "one"));
   const measures = fields
     .filter((field) => field.kind !== "dimension")
     .filter((measure) => typeOf(measure) === "number")
-    .map((measure) => ({
-      measure,
-      rank: 100 * favoured(measure) + 50 * suitsFavoured(measure) + interestOf(measure, setting),
-    }))
+    .map((measure) => ({ measure, rank: interestOf(measure, setting) }))
     .sort((a, b) => b.rank - a.rank)
     .map(({ measure }) => measure);
-  const leading = spread(measures, favoured, setting);
+  const favoured = measures.find(({ name }) => name === context.favour);
+  const leading = favoured ? [favoured] : spread(measures, setting);
 
   // A trend tells something of any data. A breakdown opens where there is a last month to show, or one was asked for.
   const [breakdown, trend, ...others] = TEMPLATES;
-  const templates = context.recent || fields.some(favoured) ? TEMPLATES : [trend, breakdown, ...others];
-  const found = new Map(fields.some(favoured) ? [] : savedQuestions(setting, most));
+  const templates = context.recent || favoured ? TEMPLATES : [trend, breakdown, ...others];
+  const found = new Map(favoured ? [] : savedQuestions(setting, most));
   for (let turn = 0; turn < TEMPLATES.length * ROUNDS && found.size < most; turn++) {
     const round = Math.floor(turn / TEMPLATES.length);
     // The opening questions are about the first measure, and then every other one, until each template has had a turn.
@@ -86,9 +82,9 @@ export function suggestQuestions(context: SuggestionContext, most: number): stri
     const measure = leading[(isMain ? 0 : Math.floor(turn / 2) + round) % leading.length];
     if (!measure) break;
     const reached = dimensions.filter((dimension) => reachOf(model, [measure], dimension) === "one");
-    const words = wordsFor(measure, reached, turn, favoured, context);
+    const words = wordsFor(measure, reached, turn, context);
     const question = templates[turn % templates.length]?.(words);
-    const read = question ? attempt(question, setting, { previous: null, inThread: true }) : null;
+    const read = question ? attempt(question, setting, WHOLE_ONLY) : null;
     if (question && read?.ok) found.set(JSON.stringify(read.value.spec), capitalised(question));
   }
   const questions = [...found.values()];
@@ -99,7 +95,7 @@ export function suggestQuestions(context: SuggestionContext, most: number): stri
 /** A dbt project's saved queries, each in the fullest wording that can be read, by its spec. */
 function savedQuestions(setting: Setting, most: number): (readonly [string, string])[] {
   const readable = (question: string) => {
-    const read = attempt(question, setting, { previous: null, inThread: true });
+    const read = attempt(question, setting, WHOLE_ONLY);
     return read.ok ? [[JSON.stringify(read.value.spec), capitalised(question)] as const] : [];
   };
   return (setting.model.dbt?.questions ?? [])
@@ -109,7 +105,7 @@ function savedQuestions(setting: Setting, most: number): (readonly [string, stri
 
 function whyQuestion({ name }: Measure, setting: Setting): string | null {
   const question = `Why did ${inSentence(name)} change last month?`;
-  return readWhy(question, setting, { previous: null, inThread: true })?.ok ? question : null;
+  return readWhy(question, setting, WHOLE_ONLY)?.ok ? question : null;
 }
 
 /** Sums of money about dated events, in a table that joins to many others, come first. */
@@ -124,10 +120,9 @@ function interestOf(measure: Measure, { model }: Setting): number {
   );
 }
 
-/** The favoured measures, or else the best of each table before the second best of any. */
-function spread(measures: readonly Measure[], favoured: (field: Field) => number, { model }: Setting): Measure[] {
+/** The best of each table before the second best of any. */
+function spread(measures: readonly Measure[], { model }: Setting): Measure[] {
   const isJoined = ({ table }: Measure) => stepsFrom(model, table).some(({ toMany }) => !toMany);
-  if (measures.some(favoured)) return measures.filter(favoured);
   const firsts = distinctBy(measures, ({ table }) => table).filter(isJoined);
   return [...new Set([...firsts.slice(0, MOST_MEASURES / 2), ...measures])].slice(0, MOST_MEASURES);
 }
@@ -136,7 +131,6 @@ function wordsFor(
   measure: Measure,
   reached: readonly Dimension[],
   turn: number,
-  favoured: (field: Field) => number,
   { model, values, recent }: SuggestionContext,
 ): Words {
   // Where the values were not read, that the model samples them says that they are few.
@@ -147,15 +141,12 @@ function wordsFor(
     Number(thingOf(model, each.table).label === each) +
     2 * Number(!each.name.includes(" ")) +
     Number(each.synonyms.length > 0);
-  const pick = (all: readonly Dimension[]) => {
-    const best = all.some(favoured) ? all.filter(favoured) : all;
-    return best[Math.floor(turn / 2) % best.length];
-  };
+  const pick = (all: readonly Dimension[]) => all[Math.floor(turn / 2) % all.length];
   const category = pick(
     reached
       .filter((each) => size(each) > 2 && size(each) <= FEW_VALUES)
       .sort((a, b) => prominence(b) - prominence(a))
-      .filter((each, at) => at === 0 || (at < MOST_CATEGORIES && prominence(each) > 1) || favoured(each)),
+      .filter((each, at) => at === 0 || (at < MOST_CATEGORIES && prominence(each) > 1)),
   );
   const members = pick(
     reached.filter(

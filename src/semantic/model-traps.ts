@@ -1,4 +1,4 @@
-import { NO_RIGHTS } from "../access/rights.ts";
+import { ALL_RIGHTS } from "../access/rights.ts";
 import type { Cell } from "../core/result-set.ts";
 import { listOf } from "../core/text.ts";
 import { ENGINES } from "../engines/engines.ts";
@@ -202,7 +202,7 @@ function undatedFormula(formula: Derived, { model, catalogue }: Site): Trap[] {
   ];
   const context = {
     dialect: catalogue.dialect,
-    rights: { ...NO_RIGHTS, admin: true },
+    rights: ALL_RIGHTS,
     now: new Date(0),
     timeZone: "UTC",
   };

@@ -24,10 +24,8 @@ describe("suggestQuestions", () => {
     expect(suggestQuestions({ ...STORE, recent: true }, 1)[0]).toMatch(/^Revenue by \w+ last month$/);
   });
 
-  it("builds on the fields that a failed question named", () => {
-    const pass = readQuestion("median refund amount by channel", STORE);
-    const questions = suggestQuestions({ ...STORE, favour: pass.ok ? [] : pass.mentioned }, 3);
-    expect(questions[0]).toBe("Refund amount by channel");
+  it("builds on the measure that is favoured", () => {
+    const questions = suggestQuestions({ ...STORE, favour: "Refund Amount" }, 3);
     expect(questions.filter((question) => /refund amount/i.test(question))).toHaveLength(3);
   });
 

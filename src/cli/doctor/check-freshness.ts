@@ -1,4 +1,4 @@
-import { NO_RIGHTS } from "../../access/rights.ts";
+import { ALL_RIGHTS } from "../../access/rights.ts";
 import type { SourceSettings } from "../../config/settings.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import { ENGINES } from "../../engines/engines.ts";
@@ -18,7 +18,7 @@ export async function checkFreshness(
   settings: SourceSettings,
   timeZone: string,
 ): Promise<Finding[]> {
-  const rights = { ...NO_RIGHTS, admin: true };
+  const rights = ALL_RIGHTS;
   const context = { dialect: source.dialect, rights, now: new Date(), timeZone, sourceTimeZone: settings.timeZone };
   const findings: Finding[] = [];
   for (const table of [...model.tables.values()].filter(isWatched)) {

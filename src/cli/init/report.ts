@@ -95,7 +95,7 @@ export function nextSteps(written: Written, model: SemanticModel): string[] {
   const footnote = process.env["npm_command"] === "exec" ? "npx footnote" : "footnote";
   const from = keptSettings ? `--source ${source.name} ` : "";
   // No value has been read, and none is until the person has had the chance to object.
-  const context = { model, values: new Map(), now: new Date(), timeZone: "UTC", favour: ["Revenue"] };
+  const context = { model, values: new Map(), now: new Date(), timeZone: "UTC", favour: "Revenue" };
   const questions = suggestQuestions(context, QUESTIONS);
   const commands = [
     ...(shown(folder) === "." ? [] : [`cd ${forShell(shown(folder))}`]),

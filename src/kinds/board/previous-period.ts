@@ -2,6 +2,7 @@ import type { Writer } from "../../facts/writer.ts";
 import type { Grain } from "../../core/result-set.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
+import { conjuncts } from "../../semantic/plan/conditions.ts";
 import { type Calendar, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";
@@ -18,7 +19,7 @@ export function scopeOf(spec: QuerySpec, model: SemanticModel, calendar: Calenda
   const dated = conditionsIn(spec).filter(({ field }) => isDate(model, field));
   const [condition] = dated;
   if (!condition) return "all";
-  const isSimple = dated.length === 1 && condition.predicate === "in_period" && conjuncts(spec).includes(condition);
+  const isSimple = dated.length === 1 && condition.predicate === "in_period" && conjunctsIn(spec).includes(condition);
   const period = isSimple ? periodNamed(String(condition.value), calendar) : null;
   return period && isMidnight(period.from) && isMidnight(period.to) ? { period, condition } : "unclear";
 }
@@ -48,7 +49,7 @@ export function previousOf(
     { field: condition.field, predicate: "greater_than_or_equal_to", value: written(from) },
     { field: condition.field, predicate: "less_than", value: written(to) },
   ];
-  const others = conjuncts(spec).filter((filter) => filter !== condition && !picksRows(filter, spec, model));
+  const others = conjunctsIn(spec).filter((filter) => filter !== condition && !picksRows(filter, spec, model));
   return {
     spec: { ...spec, limit: undefined, filters: [...others, ...bounds] },
     label: periodLabel({ ...period, from, to }, w),
@@ -63,10 +64,7 @@ export function holdsRowsBack(spec: QuerySpec, model: SemanticModel): boolean {
   return Boolean(spec.limit) || conditionsIn(spec).some(ranksOrMeasures);
 }
 
-function conjuncts({ filters }: QuerySpec): Filter[] {
-  const within = (filter: Filter): Filter[] => ("and" in filter ? filter.and.flatMap(within) : [filter]);
-  return filterList(filters).flatMap(within);
-}
+const conjunctsIn = ({ filters }: QuerySpec) => filterList(filters).flatMap(conjuncts);
 
 /** A member of today's top ten has a figure for the period before, even if it was not in the top ten then. */
 function picksRows(filter: Filter, { projections = [] }: QuerySpec, model: SemanticModel): boolean {

@@ -1,23 +1,21 @@
 import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
 import { countOf } from "../../core/text.ts";
+import { UNITS } from "../../reader/grammar/clause.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import { Writer } from "../../facts/writer.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
-import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
-import { filterList } from "../../semantic/spec/resolve-names.ts";
+import type { FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
+import { conditionsOf, filterList } from "../../semantic/spec/resolve-names.ts";
 import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
 import { PANEL_PHRASES } from "./phrases.ts";
 
-const GRAINS = ["day", "week", "month", "quarter", "year"];
 const WRITTEN_DATE = /\b(?:fy)?(?:19|20)\d\d\b/i;
 
 /** Every condition of a spec, however deep, those of its segments included. */
 export function conditionsIn({ filters, segments = [] }: QuerySpec): FilterCondition[] {
-  const within = (filter: Filter): FilterCondition[] =>
-    "and" in filter ? filter.and.flatMap(within) : "or" in filter ? filter.or.flatMap(within) : [filter];
-  return [filters, ...segments.map((segment) => segment.filters)].flatMap(filterList).flatMap(within);
+  return [filters, ...segments.map((segment) => segment.filters)].flatMap(filterList).flatMap(conditionsOf);
 }
 
 export function isDate(model: SemanticModel, name: string): boolean {
@@ -60,7 +58,7 @@ export function periodInWords(name: string): string {
   const fixed = /^\d/.test(name) && periodNamed(name, calendarOf({ now: new Date(0), timeZone: "UTC" }));
   if (fixed) return periodLabel(fixed);
   const [, count, unit = ""] = /^last_(\d+)_?([dwmqy])$/.exec(name) ?? [];
-  const grain = GRAINS.find((each) => each.startsWith(unit));
+  const grain = UNITS[unit];
   return count && grain ? `last ${countOf(Number(count), grain)}` : name.replaceAll("_", " ");
 }
 

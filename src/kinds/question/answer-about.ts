@@ -4,6 +4,7 @@ import { sayCalls } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import { capitalised, shorten } from "../../core/text.ts";
+import { WHOLE_ONLY } from "../../reader/meaning/weigh.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { type About, readAbout } from "../../reader/read-about.ts";
 import { readQuestion } from "../../reader/read-question.ts";
@@ -50,7 +51,7 @@ function offersAfter(about: readonly string[], { semantics, command }: RunWithSo
   if (about.length === 0) return suggestQuestions(context, MOST_OFFERS);
   const measures = about.filter((name) => isMeasure(model, name));
   const readable = (questions: readonly string[]) =>
-    questions.filter((question) => readQuestion(question, { ...context, previous: null, inThread: true }).ok);
+    questions.filter((question) => readQuestion(question, { ...context, ...WHOLE_ONLY }).ok);
   return measures
     .flatMap((name) => {
       const subject = capitalised(inSentence(name));

@@ -1,7 +1,7 @@
 import type { ListWait, Semantics } from "../../agent/context.ts";
 import { endedRunsIn } from "../../ledger/runs.ts";
 import { thingOf } from "../../reader/lexicon/things.ts";
-import { ALONE, type Thread } from "../../reader/meaning/weigh.ts";
+import { ALONE, type Thread, WHOLE_ONLY } from "../../reader/meaning/weigh.ts";
 import { type Pass, type QuestionContext, type ReaderContext, readQuestion } from "../../reader/read-question.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
@@ -105,8 +105,7 @@ export async function readInThread(run: RunWithSource, semantics: Semantics) {
     ...(await readPlainly(asked, semantics, within, thread.previous)),
     asked,
   });
-  // After an answer that cannot be built on, only a whole question can be read.
-  const whole = await read(question, { previous: null, inThread: true });
+  const whole = await read(question, WHOLE_ONLY);
   if (whole.read.ok) return whole;
 
   const own = await read(question, thread);

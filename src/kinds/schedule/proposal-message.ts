@@ -86,7 +86,7 @@ function buttonsFor(runId: string, { consent }: Proposal): Button[] {
 }
 
 /** Whether a proposal is over with nothing to show for it, so that asking again is no repeat. */
-export function hasLapsed({ run, state }: StoredRun, now: number): boolean {
+export function cameToNothing({ run, state }: StoredRun, now: number): boolean {
   if (!state.ending) return false;
   const decision = stepsOf(state, "decided")[0]?.decision;
   if (decision) return decision === "cancelled" || stepsOf(state, "changed").at(-1)?.to === "deleted";

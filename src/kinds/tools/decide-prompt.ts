@@ -14,6 +14,7 @@ import { LONGEST_QUESTION } from "../../runs/admission/screen-question.ts";
 import { endRun } from "../../runs/end-run.ts";
 import { mayUse } from "../../runs/reading/usable-skills.ts";
 import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
+import { sequel } from "../sequel.ts";
 import type { DecisionBody } from "./prompts.ts";
 
 type Pressable = Extract<Decision, "approved" | "denied" | "submitted" | "declined">;
@@ -55,7 +56,7 @@ export function decidePrompt(decision: Pressable) {
 
 /** Makes a denial a grant for the same call, and asks the question again so that there is a run to claim it. */
 export async function undoDenial(press: Press): Promise<Message | null> {
-  const { stored, person, services, queue, buttonId } = press;
+  const { stored, services } = press;
   const { id: runId, command } = stored.run;
   const found = promptOf(press, "consent");
   if (!found.ok) return plainMessage(found.message);
@@ -63,15 +64,8 @@ export async function undoDenial(press: Press): Promise<Message | null> {
 
   const { call, number } = found.value;
   const change = `\n(I now approve the call of ${callName(call)} that I denied. Make only that call, with the same arguments.)`;
-  const question = {
-    origin: { kind: "press", runId, button: buttonId },
-    text: shorten(command.question, LONGEST_QUESTION - change.length) + change,
-    place: { ...command.place, shared: command.place.shared || press.place.shared },
-    asker: person,
-    source: command.source ?? undefined,
-    forModel: true,
-    queue,
-  } as const;
+  const text = shorten(command.question, LONGEST_QUESTION - change.length) + change;
+  const question = { ...sequel(press), text, forModel: true };
   const admitted = await services.ledger.transaction(async (transaction) =>
     (await reverseDenial(transaction, { runId, number })) ? admitIn(transaction, question, services) : null,
   );

@@ -1,4 +1,4 @@
-import { NO_RIGHTS } from "../../access/rights.ts";
+import { ALL_RIGHTS } from "../../access/rights.ts";
 import { expanded } from "../../agent/ad-hoc.ts";
 import type { Semantics } from "../../agent/context.ts";
 import type { Refusal } from "../../core/refusal.ts";
@@ -35,7 +35,7 @@ async function breakageOfStep(
   { semantics, ...examiner }: Examiner,
 ): Promise<string | null> {
   if (spec && !semantics) return "The source no longer has a semantic model.";
-  const rights = { ...NO_RIGHTS, admin: true };
+  const rights = ALL_RIGHTS;
   const asAdmin = semantics && { model: semantics.model, context: { ...semantics.context, rights } };
   const plan =
     spec && asAdmin ? planQuery(asAdmin.model, spec, asAdmin.context) : expanded(sql, { semantics: asAdmin });

@@ -32,6 +32,22 @@ export type Period =
   | { readonly kind: "between"; readonly name: string; readonly last: string }
   | { readonly kind: "each"; readonly names: readonly string[] };
 
+/** By the letter that a length such as `30d` ends in. */
+export const UNITS: Readonly<Record<string, Grain>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
+
+export const within = (name: string): Period => ({ kind: "in", name });
+
+export function namesIn(period: Period | null): readonly string[] {
+  if (!period || period.kind === "all") return [];
+  return period.kind === "each" ? period.names : [period.name, ...(period.kind === "between" ? [period.last] : [])];
+}
+
+export function renamed(period: Period | null, rename: (name: string) => string): Period | null {
+  if (!period || period.kind === "all") return period;
+  if (period.kind === "each") return { ...period, names: period.names.map(rename) };
+  return { ...period, name: rename(period.name), ...(period.kind === "between" && { last: rename(period.last) }) };
+}
+
 export type Shift = "week" | "month" | "quarter" | "year";
 
 /** What a period is compared with. */

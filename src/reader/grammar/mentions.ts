@@ -42,7 +42,7 @@ export function isYear(text: string): boolean {
   return /^(?:19|20)\d\d$/.test(text);
 }
 
-const NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+export const NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** A whole number from 1 to 999. */
 export const count: Parser<number> = either(

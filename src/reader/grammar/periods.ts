@@ -1,5 +1,5 @@
 import { periodNamed } from "../../semantic/spec/periods.ts";
-import type { Clause, Period, Shift } from "./clause.ts";
+import { type Clause, type Period, type Shift, within } from "./clause.ts";
 import {
   after,
   before,
@@ -164,7 +164,6 @@ function range(opening: string, joint: string): Parser<Period> {
 }
 
 const IN = "[in|for|during|on|within|of]";
-const within = (name: string): Period => ({ kind: "in", name });
 const half = meanings({ "h1|first half": ["01", "06"], "h2|second half": ["07", "12"] });
 
 const period = either<Period>(

@@ -2,7 +2,7 @@ import { fieldOf, METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { timeOf, timeOfAggregate, toOneRoutes } from "../../semantic/model/routes.ts";
 import { type Calendar, periodNamed, type WallTime } from "../../semantic/spec/periods.ts";
-import type { Period } from "../grammar/clause.ts";
+import { namesIn, type Period } from "../grammar/clause.ts";
 import { eventKey, eventsOf, thingOf } from "../lexicon/things.ts";
 import { phraseKey } from "../text/inflect.ts";
 import { keysOfName } from "../text/words.ts";
@@ -90,10 +90,7 @@ export interface Span {
 /** From a period's start to its end. Null for a day that the calendar lacks, or a range that runs backwards. */
 export function spanOf(period: Period | null, calendar: Calendar): Span | null {
   if (!period || period.kind === "all") return { from: null, to: null };
-  const names =
-    period.kind === "each"
-      ? period.names.toSorted()
-      : [period.name, ...(period.kind === "between" ? [period.last] : [])];
+  const names = period.kind === "each" ? period.names.toSorted() : namesIn(period);
   const spans = names.map((name) => periodNamed(name, calendar));
   const [first, last] = [spans[0], spans.at(-1)];
   if (!first || !last || spans.includes(null) || first.from >= last.to) return null;

@@ -1,11 +1,9 @@
 import { type Calendar, periodNamed, type WallTime } from "../../semantic/spec/periods.ts";
-import type { Baseline, Period } from "../grammar/clause.ts";
+import { type Baseline, type Period, renamed, UNITS } from "../grammar/clause.ts";
 import { NAME_FORMATS } from "../grammar/periods.ts";
 import { spanOf } from "./dates.ts";
 import type { Request } from "./request.ts";
 import { isFiscalPeriod } from "./settle-fiscal.ts";
-
-const UNITS = { d: "day", w: "week", m: "month", q: "quarter", y: "year" } as const;
 
 /** A stretch of whole days by the shortest name that it has. */
 export function periodOver(from: WallTime, to: WallTime): Period {
@@ -45,15 +43,10 @@ export function inYearOf(earlier: Period | null, said: Request, calendar: Calend
     return (periodNamed(other, calendar)?.from ?? calendar.now) <= calendar.now ? other : name;
   };
   const { period, baseline } = said;
-  const movedPeriod = (each: Period): Period => {
-    if (each.kind === "all") return each;
-    if (each.kind === "each") return { ...each, names: each.names.map(moved) };
-    return { ...each, name: moved(each.name), ...(each.kind === "between" && { last: moved(each.last) }) };
-  };
   return [
     {
       ...said,
-      period: period && movedPeriod(period),
+      period: renamed(period, moved),
       baseline: baseline?.kind === "period" ? { ...baseline, name: moved(baseline.name) } : baseline,
     },
   ];

@@ -1,15 +1,13 @@
 import { DateTime } from "luxon";
 import { capitalised, listOf } from "../../core/text.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
-import type { Baseline, Period } from "../grammar/clause.ts";
+import { type Baseline, type Period, UNITS } from "../grammar/clause.ts";
 import type { Premise } from "../grammar/why.ts";
 import { counts } from "../lexicon/things.ts";
 import { isPlural, plural, singularName } from "../text/inflect.ts";
 import { inSentence } from "../text/words.ts";
 import { aggregatesOf, areClosing } from "./reach.ts";
 import { grainName, measuresOf, type Request, type ValueFilter } from "./request.ts";
-
-const UNITS: Readonly<Record<string, string>> = { d: "day", w: "week", m: "month", q: "quarter", y: "year" };
 
 const MOVES = { fell: "drop", rose: "rise", changed: "change" } as const;
 

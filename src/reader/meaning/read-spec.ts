@@ -1,9 +1,9 @@
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
+import { conjuncts } from "../../semantic/plan/conditions.ts";
 import { isFiscalName, periodNamed } from "../../semantic/spec/periods.ts";
 import {
   type Calculation,
-  type Filter,
   type FilterCondition,
   type Projection,
   type QuerySpec,
@@ -39,8 +39,6 @@ export function readSpec(spec: QuerySpec, setting: Setting): Request | null {
   const request = steps.reduce<Request | null>((sofar, step) => sofar && step(sofar), NOTHING);
   return request && request.metrics.length > 0 ? request : null;
 }
-
-const conjuncts = (filter: Filter): Filter[] => ("and" in filter ? filter.and.flatMap(conjuncts) : [filter]);
 
 function measureNamed(name: string | undefined, { model }: Setting): Measure | null {
   const field = model.fields.get(name ?? "");

@@ -1,6 +1,6 @@
 import type { Grain } from "../../core/result-set.ts";
 import { type Calendar, periodNamed } from "../../semantic/spec/periods.ts";
-import type { Baseline, Period, Shift } from "../grammar/clause.ts";
+import { type Baseline, type Period, type Shift, within } from "../grammar/clause.ts";
 import { spanOf } from "./dates.ts";
 import { areClosing } from "./reach.ts";
 import { doubtful, impossible, measuresOf, type Objection, type Request, type Setting } from "./request.ts";
@@ -24,7 +24,6 @@ const LENGTHS: Readonly<Record<string, Shift>> = {
 const isShift = (grain: Grain | "any" | null): grain is Shift => SHIFTS.some((shift) => shift === grain);
 const withoutFiscal = (name: string) => name.replace("fiscal_", "");
 const prefixed = (isFiscal: boolean | undefined, unit: Shift) => `${isFiscal ? "fiscal_" : ""}${unit}`;
-const within = (name: string): Period => ({ kind: "in", name });
 const shifted = (request: Request, shift: Shift): Request => ({ ...request, baseline: { kind: "shift", shift } });
 
 /** Turns any baseline into a step back of one week, month, quarter or year, or into two periods side by side. */

@@ -1,13 +1,8 @@
 import { isFiscalName } from "../../semantic/spec/periods.ts";
-import type { Period } from "../grammar/clause.ts";
+import { namesIn, type Period, renamed } from "../grammar/clause.ts";
 import { doubtful, type Objection, type Request } from "./request.ts";
 
 const MIXED = "That mixes fiscal and calendar years or quarters.";
-
-function namesIn(period: Period | null): readonly string[] {
-  if (!period || period.kind === "all") return [];
-  return period.kind === "each" ? period.names : [period.name, ...(period.kind === "between" ? [period.last] : [])];
-}
 
 export const isFiscalPeriod = (period: Period | null) => namesIn(period).some(isFiscalName);
 
@@ -22,12 +17,7 @@ function fiscalNamesake(name: string): string | null {
 
 export const hasCalendarYears = (period: Period | null) => namesIn(period).some(fiscalNamesake);
 
-function asFiscal(period: Period | null): Period | null {
-  const renamed = (name: string) => fiscalNamesake(name) ?? name;
-  if (!period || period.kind === "all") return period;
-  if (period.kind === "each") return { ...period, names: period.names.map(renamed) };
-  return { ...period, name: renamed(period.name), ...(period.kind === "between" && { last: renamed(period.last) }) };
-}
+const asFiscal = (name: string) => fiscalNamesake(name) ?? name;
 
 /** In "FY2025 by quarter" or "by fiscal quarter last year", the bare word may be of either kind, so it is asked. */
 export function settleFiscal(request: Request): Request | Objection {
@@ -39,7 +29,6 @@ export function settleFiscal(request: Request): Request | Objection {
     fiscal || [period, against].some(isFiscalPeriod) || (baseline?.kind === "previous" && baseline.fiscal);
   const saysCalendar = (isLong && !fiscal) || [period, against].some(hasCalendarYears);
   if (!saysFiscal || !saysCalendar) return { ...request, fiscal };
-  const versus =
-    baseline?.kind === "period" ? { ...baseline, name: fiscalNamesake(baseline.name) ?? baseline.name } : baseline;
-  return doubtful(MIXED, [{ ...request, fiscal: isLong, period: asFiscal(period), baseline: versus }]);
+  const versus = baseline?.kind === "period" ? { ...baseline, name: asFiscal(baseline.name) } : baseline;
+  return doubtful(MIXED, [{ ...request, fiscal: isLong, period: renamed(period, asFiscal), baseline: versus }]);
 }

@@ -1,7 +1,7 @@
-import { NO_RIGHTS } from "../../access/rights.ts";
+import { ALL_RIGHTS } from "../../access/rights.ts";
 import { MODEL_DIALECT } from "../../engines/dialects.ts";
 import { instantOf } from "../../semantic/spec/periods.ts";
-import { planQuery } from "../../semantic/plan-query.ts";
+import { type PlanContext, planQuery } from "../../semantic/plan-query.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { Clause } from "../grammar/clause.ts";
 import { followUp, stanceOf } from "./follow-up.ts";
@@ -33,6 +33,9 @@ export interface Thread {
 }
 
 export const ALONE: Thread = { previous: null, inThread: false };
+
+/** After an answer that cannot be built on, where only a whole question is read. */
+export const WHOLE_ONLY: Thread = { previous: null, inThread: true };
 
 export interface Meaning {
   /** As it was asked, before any default. */
@@ -132,17 +135,20 @@ function meaningOf(
   return { request, settled, spec, follows, isYearless: sketch.one("yearless") !== undefined };
 }
 
-/** The names of the result's columns, or the planner's reason to refuse the spec. Policies are left to the real plan. */
-export function columnsOf(spec: QuerySpec, { model, calendar }: Setting): string[] | Objection {
-  const { timeZone, weekStart, fiscalYear } = calendar;
-  const now = new Date(instantOf(calendar.now, timeZone));
-  const planned = planQuery(model, spec, {
+/** The names of the result's columns, or the planner's reason to refuse the spec. */
+export function columnsOf(spec: QuerySpec, setting: Setting): string[] | Objection {
+  const planned = planQuery(setting.model, spec, trialOf(setting));
+  return planned.ok ? planned.value.columns.map(({ name }) => name) : doubtful(planned.message);
+}
+
+/** For a plan that is only tried. The asker's own rights apply when it is run. */
+export function trialOf({ calendar: { now, timeZone, weekStart, fiscalYear } }: Setting): PlanContext {
+  return {
     dialect: MODEL_DIALECT,
-    rights: { ...NO_RIGHTS, admin: true },
-    now,
+    rights: ALL_RIGHTS,
+    now: new Date(instantOf(now, timeZone)),
     timeZone,
     weekStart,
     fiscalYear,
-  });
-  return planned.ok ? planned.value.columns.map(({ name }) => name) : doubtful(planned.message);
+  };
 }

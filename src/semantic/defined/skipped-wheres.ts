@@ -1,5 +1,5 @@
 import type { Source } from "../../facts/sql/select.ts";
-import { NO_RIGHTS } from "../../access/rights.ts";
+import { ALL_RIGHTS } from "../../access/rights.ts";
 import { columnsOf } from "../model/expression.ts";
 import type { SemanticModel, Table } from "../model/model.ts";
 import { nameKey } from "../model/sql-name.ts";
@@ -25,7 +25,7 @@ export function wheresOn(model: SemanticModel, table: Table, physical: TableRead
   };
   const needs = (restriction: Restriction) =>
     restriction.kind === "parent-kept" ? restriction.join.columns.map(({ from }) => from) : columnsOf(table.where);
-  const restrictions = restrictionsOf({ model, rights: { ...NO_RIGHTS, admin: true } }, table, null);
+  const restrictions = restrictionsOf({ model, rights: ALL_RIGHTS }, table, null);
   return [
     ...new Set(
       restrictions.flatMap((each) => (!physical || hasColumns(physical, needs(each)) ? owners(table, each) : [])),

@@ -4,8 +4,8 @@ import { fieldOf } from "../model/metric-time.ts";
 import type { Dimension, SemanticModel } from "../model/model.ts";
 import { parseFormula } from "../model/parse-formula.ts";
 import { toOneRoutes } from "../model/routes.ts";
-import type { Filter, FilterCondition, QuerySpec } from "../spec/query-spec.ts";
-import { filterList } from "../spec/resolve-names.ts";
+import type { QuerySpec } from "../spec/query-spec.ts";
+import { conditionsOf, filterList } from "../spec/resolve-names.ts";
 import { conjuncts } from "./conditions.ts";
 
 /** How one query keeps currencies apart. */
@@ -15,9 +15,6 @@ export interface Currencies {
   /** The one currency that a filter leaves, if it leaves one. */
   readonly only: string | null;
 }
-
-const conditionsIn = (filter: Filter): FilterCondition[] =>
-  "field" in filter ? [filter] : ("and" in filter ? filter.and : filter.or).flatMap(conditionsIn);
 
 const currenciesIn = memoise((model: SemanticModel) => [
   ...new Set([...model.fields.values()].flatMap((field) => (field.kind === "aggregate" ? (field.currency ?? []) : []))),
@@ -33,7 +30,7 @@ export function splitByCurrency(model: SemanticModel, spec: QuerySpec): { spec: 
       const parsed = parseFormula(sql);
       return parsed.ok ? leavesOf(parsed.value).map(({ name }) => name) : [];
     }),
-    ...filters.flatMap(conditionsIn).flatMap(({ field, top_n_measure: measure = field }) => measure),
+    ...filters.flatMap(conditionsOf).flatMap(({ field, top_n_measure: measure = field }) => measure),
   ];
   const fields = names.flatMap((name) => model.fields.get(name) ?? []);
   const own = fields.flatMap((field) => (field.kind === "dimension" ? [] : currenciesOf(formulaOf(field))));

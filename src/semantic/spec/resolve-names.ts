@@ -1,11 +1,21 @@
 import { DATE_GRAINS } from "../model/dbt-rules.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { type Correction, fieldNamed, findField, foldName } from "./find-field.ts";
-import type { Decorator, Filter, QuerySpec } from "./query-spec.ts";
+import { type Decorator, type Filter, type FilterCondition, type QuerySpec } from "./query-spec.ts";
 import { reject } from "./rejection.ts";
 
 export function filterList(filters: Filter | readonly Filter[] | undefined): Filter[] {
   return [filters ?? []].flat();
+}
+
+/** A spec's filters without its own condition on this field, such as its period. */
+export function filtersApartFrom(field: string | null, { filters }: QuerySpec): Filter[] {
+  return filterList(filters).filter((filter) => !("field" in filter) || filter.field !== field);
+}
+
+/** Every condition of a filter, however deep. */
+export function conditionsOf(filter: Filter): FilterCondition[] {
+  return "field" in filter ? [filter] : ("and" in filter ? filter.and : filter.or).flatMap(conditionsOf);
 }
 
 type Projection = NonNullable<QuerySpec["projections"]>[number];

@@ -5,15 +5,14 @@ import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import { FORECAST_PHRASES } from "../../../facts/forecast-phrases.ts";
 import { Writer } from "../../../facts/writer.ts";
 import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
-import { filterList } from "../../../semantic/spec/resolve-names.ts";
 import { cellOf, changeClause } from "../../board/change.ts";
 import { PANEL_PHRASES } from "../../board/phrases.ts";
-import { type Fresh, readSaved } from "../../board/read-saved.ts";
+import { type Fresh } from "../../board/read-saved.ts";
 import { periodAt, periodLabel } from "../../board/spec-dates.ts";
 import type { Condition, Watch } from "../schedule.ts";
 import { ALERT_PHRASES } from "./phrases.ts";
 import { isRelative } from "./read-condition.ts";
-import { type Limits, readUsual } from "./unusual.ts";
+import { type Limits, readLast, readUsual } from "./unusual.ts";
 
 /** How many periods are read and charted. They are whole, and end where the present one begins. */
 const HISTORY = { day: 28, week: 12, month: 12 };
@@ -68,9 +67,8 @@ export interface Judgement extends Fresh {
 
 /** Judges the recent periods that are over. One with no rows has no figure, which is not a figure of zero. */
 export async function judge(watch: Watch, run: AgentContext): Promise<Outcome<Judgement>> {
-  const { spec, date, grain, label } = watch;
-  const recent = { field: date, predicate: "in_period", value: `last_${HISTORY[grain]}${grain.charAt(0)}` } as const;
-  const fresh = await readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), recent] } }, run);
+  const { grain, label } = watch;
+  const fresh = await readLast(HISTORY[grain], watch, run);
   if (!fresh.ok) return refuse(fresh.code, `The alert could not be checked. ${fresh.message}`);
 
   const usual = watch.test === "unusual" ? await readUsual(watch, HISTORY[grain], run) : null;

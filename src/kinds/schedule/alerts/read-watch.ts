@@ -8,7 +8,7 @@ import { readPlainly } from "../../question/read-in-thread.ts";
 import { planQuery } from "../../../semantic/plan-query.ts";
 import { readQuestion } from "../../../reader/read-question.ts";
 import type { Reading } from "../../../reader/reading.ts";
-import { filterList } from "../../../semantic/spec/resolve-names.ts";
+import { filtersApartFrom } from "../../../semantic/spec/resolve-names.ts";
 import type { Watch } from "../schedule.ts";
 import { titleOf } from "../../board/save-answer.ts";
 import { ADJECTIVES, conditionInWords, isRelative, readCondition, type Written } from "./read-condition.ts";
@@ -38,7 +38,7 @@ export async function readWatch(
   const overTime = readQuestion(`${metric} by ${grain}`, context);
   if (!overTime.ok) return refuse("METRIC_UNREAD", overTime.message);
   const { date, spec: read } = overTime.value;
-  const filters = filterList(read.filters).filter((filter) => !("field" in filter) || filter.field !== date);
+  const filters = filtersApartFrom(date, read);
   const spec = { ...read, filters };
   const plan = planQuery(semantics.model, spec, semantics.context);
   if (!plan.ok) return plan;

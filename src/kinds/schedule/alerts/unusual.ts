@@ -18,14 +18,20 @@ export interface Limits {
   readonly high: string | null;
 }
 
+/** Reads the figure for each of the last `count` whole periods. */
+export function readLast(count: number, { spec, date, grain }: Watch, run: AgentContext) {
+  const period = { field: date, predicate: "in_period", value: `last_${count}${grain.charAt(0)}` } as const;
+  return readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), period] } }, run);
+}
+
 /** The usual range of each of the last `count` periods that has one, by its first day. */
 export async function readUsual(
-  { spec, date, grain }: Watch,
+  watch: Watch,
   count: number,
   run: AgentContext,
 ): Promise<Outcome<ReadonlyMap<string, Limits>>> {
-  const period = { field: date, predicate: "in_period", value: `last_${HISTORY[grain]}${grain.charAt(0)}` } as const;
-  const fresh = await readSaved({ spec: { ...spec, filters: [...filterList(spec.filters), period] } }, run);
+  const { grain } = watch;
+  const fresh = await readLast(HISTORY[grain], watch, run);
   if (!fresh.ok) return fresh;
   const evidence = asEvidence(fresh.value.read, fresh.value.result, run.command);
   // A week whose last rows came on Friday is over all the same. Whether data is late is judged apart.
