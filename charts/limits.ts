@@ -4,6 +4,8 @@ export const LIMITS = {
   series: 8,
   slices: 8,
   panels: 3,
+  /** In characters. */
+  caption: 200,
   /** Rows of a waterfall or a funnel, and steps of a bridge. */
   steps: 20,
   /** Columns, and rows, of a heatmap: three years of months and a month zero. */

@@ -32,7 +32,7 @@ export const chartSpecSchema = z
       .union([columnName, z.number()])
       .optional()
       .describe("A column, or the question's number, drawn as a line."),
-    caption: z.string().trim().min(1).max(200).describe("A short, plain title."),
+    caption: z.string().trim().min(1).max(LIMITS.caption).describe("A short, plain title."),
   })
   .refine(({ type, x }) => x !== undefined || type === "funnel" || type === "bridge", {
     path: ["x"],

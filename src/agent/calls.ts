@@ -5,7 +5,7 @@ import type { RunEvent, ToolReplied } from "./events.ts";
 
 export type Prompt = Prompted & { readonly at: string; readonly decided?: Decided & { readonly at: string } };
 
-interface Recorded {
+export interface Recorded {
   readonly events: readonly RunEvent[];
 }
 

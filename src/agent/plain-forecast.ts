@@ -1,3 +1,4 @@
+import { LIMITS } from "../../charts/limits.ts";
 import { shorten } from "../core/text.ts";
 import { FORECAST_PHRASES } from "../facts/forecast-phrases.ts";
 import { forecastSubject } from "../facts/kinds/forecast.ts";
@@ -9,8 +10,6 @@ import type { ForecastReading } from "../reader/read-forecast.ts";
 import { asEvidence, type Found } from "./as-evidence.ts";
 import type { AgentContext } from "./context.ts";
 import type { Stop } from "./next-step.ts";
-
-const LONGEST_CAPTION = 200;
 
 /** What follows the read of a forecast's history, for a question that was read with no model. */
 export function forecastCalls(
@@ -27,7 +26,7 @@ export function forecastCalls(
     return [{ name: "forecast", input: { result: history.read.name, ...forecast } }];
   }
   const subject = forecastSubject(w, tableOf(asEvidence(read, result, run.command)));
-  const caption = shorten(w.from(FORECAST_PHRASES).title(subject), LONGEST_CAPTION);
+  const caption = shorten(w.from(FORECAST_PHRASES).title(subject), LIMITS.caption);
   const chart = shown === "table" ? null : { type: "line", x: result.columns[0], y: ["forecast"], caption };
   return [
     ...(presentation ? [] : [{ name: "present_answer", input: { result: read.name, chart } }]),

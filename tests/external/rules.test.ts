@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { RunEvent } from "../../src/agent/events.ts";
 import { isPassageOf } from "../../src/agent/tools/quotes.ts";
 import { mcpServers } from "../../src/config/mcp-servers.ts";
 import { consentReason } from "../../src/external/consent-rule.ts";
@@ -6,6 +7,7 @@ import { formOf, readForm } from "../../src/external/form.ts";
 import { besideTable, resultOf } from "../../src/external/result-table.ts";
 import { shownWhole } from "../../src/kinds/tools/make-call.ts";
 import { PROMPT_LIMITS } from "../../src/kinds/tools/prompts.ts";
+import { wasBriefedWithRows } from "../../src/kinds/tools/seen-rows.ts";
 import { promptMessage } from "../../src/messages/prompt-message.ts";
 import { render as forSlack } from "../../src/platforms/slack/render.ts";
 import { render as forTeams } from "../../src/platforms/teams/render.ts";
@@ -130,4 +132,11 @@ it.each([
   [[{ id: 1 }], null],
 ])("tells what stands beside the table in %j", (json, beside) => {
   expect(besideTable({ content: [{ type: "text", text: JSON.stringify(json) }] })).toBe(beside);
+});
+
+it("counts a dimension's listed values as rows where a policy covers them", () => {
+  const opening = '<data kind="values">\nClient: Acme\n</data>';
+  const briefed = (content) => ({ events: [{ type: "briefed", speaker: { kind: "model" }, content } as RunEvent] });
+  const seen = [{ opening }, { opening, coveredValues: ["Acme"] }].map((each) => wasBriefedWithRows(briefed(each)));
+  expect(seen).toEqual([false, true]);
 });

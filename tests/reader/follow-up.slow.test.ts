@@ -156,7 +156,13 @@ describe("after a language model's answer", () => {
     ["no spec", null],
     ["a text match", { projections, filters: [{ field: "Customer", predicate: "contains", value: "Ltd" }] }],
     ["a filter on a measure", { projections, filters: [{ field: "Revenue", predicate: "greater_than", value: 5 }] }],
-    ["an or", { projections, filters: { or: [{ field: "Channel", predicate: "equals", value: "Online" }] } }],
+    [
+      "an or",
+      {
+        projections,
+        filters: { or: ["Online", "Retail"].map((value) => ({ field: "Channel", predicate: "equals", value })) },
+      },
+    ],
     [
       "a segment",
       {

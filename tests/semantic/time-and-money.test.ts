@@ -5,10 +5,10 @@ import { balanceNotes } from "../../src/core/column-traits.ts";
 import { accept } from "../../src/core/refusal.ts";
 import { readQuestion } from "../../src/reader/read-question.ts";
 import { describeModel } from "../../src/semantic/catalogue/describe-model.ts";
-import { explainChange } from "../../src/semantic/change/explain-change.ts";
 import { planQuery } from "../../src/semantic/plan-query.ts";
 import { billingData, billingScript } from "./support/billing-data.ts";
 import { ADMIN, CONTEXT, DIALECTS, type Engine, engineWith, fixture, modelOf, valueOf } from "./support/engines.ts";
+import { explainChange } from "./support/explain.ts";
 import { by, decorated, fields, running, top, versus, where } from "./support/specs.ts";
 
 const TEXT = fixture("billing.model.yml");

@@ -1,10 +1,9 @@
 import { checkChart } from "../../../charts/check-chart.ts";
+import { LIMITS } from "../../../charts/limits.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-
-const LONGEST_CAPTION = 200;
 
 /** The saved chart under today's caption, or null where today's rows do not make one. */
 export function panelChart(
@@ -13,7 +12,7 @@ export function panelChart(
   { caption, keys }: { caption: string; keys: readonly string[] },
 ): ChartSpec | null {
   const shape = saved === "auto" ? shapeFor(result, keys) : saved;
-  const chart = shape && { ...shape, caption: shorten(caption, LONGEST_CAPTION) };
+  const chart = shape && { ...shape, caption: shorten(caption, LIMITS.caption) };
   return chart && checkChart(chart, result).ok ? chart : null;
 }
 

@@ -1,7 +1,7 @@
 import { inGroups } from "../../access/admittance.ts";
 import { visibilityOf } from "../../access/history.ts";
 import { isAdmin, rightsOf } from "../../access/rights.ts";
-import type { Decider, HandOverEvent } from "../../agent/hand-over-events.ts";
+import type { HandOverEvent } from "../../agent/hand-over-events.ts";
 import { commandNow } from "../../agent/run-state.ts";
 import { WORKFLOWS } from "../../agent/workflows.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
@@ -15,6 +15,7 @@ import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Config, Services } from "../../runs/services.ts";
 import { asPastRun, isShareable, type StoredRun } from "../../runs/stored-run.ts";
+import { deciderOf } from "../note/add-step.ts";
 import type { Amendment } from "./amend-run.ts";
 
 /** What a person's press comes to, given the run as it stands and the rights as they are now. */
@@ -128,8 +129,4 @@ function mayUseSource(person: Person, { run: { command }, state }: StoredRun, se
       inGroups(viewerOf(person, null, services).rights, settings.groups)
     );
   });
-}
-
-function deciderOf({ id, name }: Person): Decider {
-  return { id, name };
 }

@@ -7,7 +7,7 @@ import type { Person } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { readRun } from "../../runs/stored-command.ts";
 
-export function signerOf({ id, name }: Person): Decider {
+export function deciderOf({ id, name }: Person): Decider {
   return { id, name };
 }
 

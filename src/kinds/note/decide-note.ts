@@ -9,7 +9,7 @@ import { askerKey, type Person, type Place } from "../../runs/place.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../runs/services.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
-import { addStep, signerOf } from "./add-step.ts";
+import { addStep, deciderOf } from "./add-step.ts";
 import { lackOfRoom } from "./propose-note.ts";
 
 interface Presser {
@@ -62,7 +62,7 @@ export async function decideNote(
       ? confirmNote(transaction, id, new Date(services.now()))
       : markDeleted(transaction, "notes", id, person.id));
     const decision = keep ? "confirmed" : note.confirmedAt ? "removed" : "dropped";
-    const step = { kind: "note-decided", decision, by: signerOf(person) } as const;
+    const step = { kind: "note-decided", decision, by: deciderOf(person) } as const;
     const summary = `${person.id} ${decision} the note`;
     return accept({
       said: `${named(note)} ${SAID[decision]}`,
@@ -85,7 +85,7 @@ export async function restoreNote(id: string, presser: Presser, services: Servic
       const others = (await notesOn(transaction, note.source)).filter((other) => other.id !== id);
       const full = note.confirmedAt && lackOfRoom(note.body.text, others);
       if (full) return refuse("NOTES_FULL", full);
-      const step = { kind: "note-restored", by: signerOf(person) } as const;
+      const step = { kind: "note-restored", by: deciderOf(person) } as const;
       const summary = `${person.id} restored the note`;
       return accept({ note, announce: await addStep(transaction, { runId: note.runId, step, summary }, services) });
     }),

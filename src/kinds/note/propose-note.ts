@@ -8,7 +8,7 @@ import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { askerKey } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
-import { signerOf } from "./add-step.ts";
+import { deciderOf } from "./add-step.ts";
 import { LIMITS } from "./limits.ts";
 
 const declined = (message: string): Stop => ({ reason: "declined", message });
@@ -52,7 +52,7 @@ export async function proposeNote(text: string, run: RunContext): Promise<Stop> 
       return `You have ${LIMITS.waitingNotesOfPerson} notes waiting for an admin, which is the limit. Say “notes” to drop one.`;
     const full = lackOfRoom(text, notes);
     if (full) return full;
-    const note = { id, source: source.name, runId: run.id, asker: author, body: { text, by: signerOf(asker) } };
+    const note = { id, source: source.name, runId: run.id, asker: author, body: { text, by: deciderOf(asker) } };
     await insertNote(transaction, { ...note, proposedAt: new Date(run.command.now) });
     return null;
   });

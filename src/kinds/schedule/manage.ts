@@ -7,7 +7,7 @@ import type { Session } from "../../ledger/session.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep, signerOf } from "../note/add-step.ts";
+import { addStep, deciderOf } from "../note/add-step.ts";
 import { undelete } from "../undelete.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
@@ -96,7 +96,7 @@ export async function changeSchedule(
       if (kind === "undelete" && (await isOverLimit(transaction, row))) return refuse("TOO_MANY", TOO_MANY_SCHEDULES);
       const name = `“${titleFor(row, person)}”`;
       const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
-      const step = to && ({ kind: "changed", to, by: signerOf(person) } as const);
+      const step = to && ({ kind: "changed", to, by: deciderOf(person) } as const);
       const summary = `${person.id} left the schedule ${to}`;
       const announce =
         step && (await addStep(transaction, { runId: id.replace("sch_", "run_"), step, summary }, services));

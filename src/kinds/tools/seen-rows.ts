@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../agent/events.ts";
+import type { Recorded } from "../../agent/calls.ts";
 import { eventsOf, since } from "../../agent/run-state.ts";
 import { toolName } from "../../config/mcp-servers.ts";
 
@@ -19,17 +19,12 @@ const FENCES = new Set([
 ]);
 const TOOLS = new Set(["inspect_schema", "search_fields", "load_skill", "search_tools", "switch_workflow"]);
 
-interface Recorded {
-  readonly events: readonly RunEvent[];
-}
-
-/** Whether the thread's history, an attachment or another step's finding was in a briefing. */
+/** Whether a briefing held the thread's history, an attachment, another step's finding or values that a policy covers. */
 export function wasBriefedWithRows(state: Recorded): boolean {
   return eventsOf(state, "briefed").some(({ speaker, content }) => {
     if (speaker.kind !== "model") return false;
-    return (
-      !content || [...content.opening.matchAll(/<data kind="([^"]*)">/g)].some(([, kind = ""]) => !FENCES.has(kind))
-    );
+    if (!content || content.coveredValues) return true;
+    return [...content.opening.matchAll(/<data kind="([^"]*)">/g)].some(([, kind = ""]) => !FENCES.has(kind));
   });
 }
 

@@ -7,7 +7,7 @@ import type { Session } from "../../ledger/session.ts";
 import { countVerified, deleteVerified, findVerified, type VerifiedRow } from "../../ledger/verified-answers.ts";
 import type { Person } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep, signerOf } from "../note/add-step.ts";
+import { addStep, deciderOf } from "../note/add-step.ts";
 import { LIMITS } from "../note/limits.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
 import { labelOf, type Verification, verifiedAnswerOf } from "./verified-answer.ts";
@@ -56,6 +56,6 @@ export async function unverifyIn(
   await lockRun(transaction, row.runId);
   const deleting = undoable ? markDeleted(transaction, "verified_answers", id, by.id) : deleteVerified(transaction, id);
   if (!(await deleting)) return null;
-  const step = { kind: "unverified", id, by: signerOf(by) } as const;
+  const step = { kind: "unverified", id, by: deciderOf(by) } as const;
   return addStep(transaction, { runId: row.runId, step, summary: `${by.id} unverified the answer` }, services);
 }

@@ -21,7 +21,7 @@ import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
 import { isSaveable, saveAnswer } from "../board/save-answer.ts";
-import { addStep, signerOf } from "../note/add-step.ts";
+import { addStep, deciderOf } from "../note/add-step.ts";
 import { LIMITS } from "../note/limits.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { isDated } from "./dates.ts";
@@ -99,7 +99,7 @@ export async function verify(
     ...saved.value,
     ...(isChosen && { facts: lastingFacts(report, shown, question), language: report.language }),
     question,
-    by: signerOf(person),
+    by: deciderOf(person),
     at: new Date(services.now()).toISOString(),
     askedAt: command.now,
     isPrivate,

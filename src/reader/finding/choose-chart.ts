@@ -12,7 +12,6 @@ type Shape = Omit<ChartSpec, "caption">;
 /** A line needs enough points to have a shape. */
 const FEWEST_POINTS = 6;
 const MOST_SLICES = 5;
-const LONGEST_CAPTION = 200;
 
 /** The most fitting chart that can be drawn, or null where a table or one number says it better. */
 export function chooseChart(asked: Sheet): ChartSpec | null {
@@ -99,5 +98,5 @@ function captionOf({ reading, table, w }: Sheet): string {
       : ranked;
   const scope = scopeOf(w, { table, rows: table.rows, by: [] }, { free: table.naming });
   const full = w.say.subject(subject, scope) + (shift ? w.say.against(w.say.earlier(shift, false)) : "");
-  return capitalised([full, subject].find(({ length }) => length <= LONGEST_CAPTION) ?? "The result");
+  return capitalised([full, subject].find(({ length }) => length <= LIMITS.caption) ?? "The result");
 }

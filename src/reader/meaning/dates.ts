@@ -1,7 +1,8 @@
+import type { Span } from "../../core/wall-time.ts";
 import { fieldOf, METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { timeOf, timeOfAggregate, toOneRoutes } from "../../semantic/model/routes.ts";
-import { type Calendar, periodNamed, type WallTime } from "../../semantic/spec/periods.ts";
+import { type Calendar, periodNamed } from "../../semantic/spec/periods.ts";
 import { namesIn, type Period } from "../grammar/clause.ts";
 import { eventKey, eventsOf, thingOf } from "../lexicon/things.ts";
 import { phraseKey } from "../text/inflect.ts";
@@ -79,12 +80,6 @@ export function saysArrivals(model: SemanticModel, measure: Measure, said: strin
   return (
     (date.name === measure.table.time || date === METRIC_TIME) && [...keys, ...keysOfName(measure.name)].some(isEvent)
   );
-}
-
-/** Half-open, and null at an end that is open. */
-export interface Span {
-  readonly from: WallTime | null;
-  readonly to: WallTime | null;
 }
 
 /** From a period's start to its end. Null for a day that the calendar lacks, or a range that runs backwards. */

@@ -1,12 +1,13 @@
 import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
+import type { Span } from "../../core/wall-time.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
 import type { Measure } from "../../semantic/model/model.ts";
 import { timeOf } from "../../semantic/model/routes.ts";
 import { type Calendar, periodNamed, startOf } from "../../semantic/spec/periods.ts";
 import type { Period } from "../grammar/clause.ts";
 import { isDate, thingOf } from "../lexicon/things.ts";
-import { ownDate, saysArrivals, type Span, spanOf } from "./dates.ts";
+import { ownDate, saysArrivals, spanOf } from "./dates.ts";
 import { aggregatesOf, areClosing, reachOf } from "./reach.ts";
 import {
   doubtful,

@@ -6,16 +6,14 @@ import { LONGEST_MEMBER, partsOf } from "../../facts/kinds/explanation.ts";
 import type { Shape } from "../../facts/shape.ts";
 import { Writer } from "../../facts/writer.ts";
 import { type CoverageCheck, coverageChecks } from "../coverage.ts";
-import type { SemanticModel } from "../model/model.ts";
 import type { PlanContext } from "../plan-query.ts";
 import type { Attribute } from "../plan/plan.ts";
 import type { Period } from "../spec/periods.ts";
 import { orRefusal } from "../spec/rejection.ts";
-import type { ChangeInput } from "./change-input.ts";
 import { periodText, type Sides } from "./compared-periods.ts";
 import { driverRows, memberLabel } from "./driver-rows.ts";
 import { findLeads, type Lead } from "./find-drivers.ts";
-import { type ChangePlan, planChange } from "./plan-change.ts";
+import { type ChangePlan } from "./plan-change.ts";
 import { notesOf, readingOf, shapeOfChange, standOutText } from "./describe-change.ts";
 import { type Member, MOST_MEMBERS, readTallies, type Tallies, writeTallies } from "./tallies.ts";
 import { hasBalances, type Scope } from "./write-rows.ts";
@@ -50,18 +48,8 @@ type Read = (sql: string) => Promise<Outcome<ResultSet>>;
 
 /**
  * Finds where a measure changed between two periods, in at most two statements. `read` must run them through the guard,
- * in the context's time zone. Besides the planner's refusals and those of `read`, it gives `NOTHING_TO_EXPLAIN`.
+ * in the context's time zone. Besides the refusals of `read`, it gives `NOTHING_TO_EXPLAIN`.
  */
-export async function explainChange(
-  model: SemanticModel,
-  input: ChangeInput,
-  context: PlanContext,
-  read: Read,
-): Promise<Outcome<Explanation>> {
-  const planned = orRefusal(() => planChange(model, input, context));
-  return planned.ok ? explainPlanned(planned.value, read, new Writer()) : planned;
-}
-
 export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): Promise<Outcome<Explanation>> {
   const say = w.from(CHANGE_PHRASES);
   const isRatio = plan.quantity.bottom.length > 0;

@@ -1,10 +1,10 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { locationOf } from "../../../src/config/source-url.ts";
 import { planRisks } from "../../../src/kinds/hand-over/plan-risks.ts";
-import { explainChange } from "../../../src/semantic/change/explain-change.ts";
 import { describeHidden } from "../../../src/sources/exclude/exclusion.ts";
 import { openSource } from "../../../src/sources/open-source.ts";
 import { CONTEXT, engineAt, modelOf } from "../../semantic/support/engines.ts";
+import { explainChange } from "../../semantic/support/explain.ts";
 import { open, valueOf, within } from "../../sources/support.ts";
 import { makeCertificates } from "../../support/private-ca.ts";
 import { isSkipped } from "../contract/contract.ts";

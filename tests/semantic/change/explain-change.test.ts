@@ -5,9 +5,9 @@ import { refuse } from "../../../src/core/refusal.ts";
 import { seededRandom } from "../../../src/sample/random.ts";
 import { stateFact } from "../../../src/facts/state-fact.ts";
 import { Writer } from "../../../src/facts/writer.ts";
-import { explainChange } from "../../../src/semantic/change/explain-change.ts";
 import { AGENT_READ_LIMITS } from "../../../src/sources/source.ts";
 import { ADMIN, CONTEXT, DIALECTS, engineWith, modelOf, valueOf } from "../support/engines.ts";
+import { explainChange } from "../support/explain.ts";
 import { runTrial } from "./planted.ts";
 
 const MODEL = `

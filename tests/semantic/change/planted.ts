@@ -2,8 +2,8 @@ import Database from "better-sqlite3";
 import { NO_RIGHTS } from "../../../src/access/rights.ts";
 import { accept } from "../../../src/core/refusal.ts";
 import { type Random, seededRandom } from "../../../src/sample/random.ts";
-import { explainChange } from "../../../src/semantic/change/explain-change.ts";
 import { parseSemanticModel } from "../../../src/semantic/model/parse-model.ts";
+import { explainChange } from "../support/explain.ts";
 
 const DIMENSIONS = ["a", "b", "c", "d", "e"];
 const MODEL = `
