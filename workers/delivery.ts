@@ -1,3 +1,4 @@
+import { createAttendant } from "../src/delivery/attend.ts";
 import { type Sender, deliverRun } from "../src/delivery/deliver-run.ts";
 import { kindOf } from "../src/kinds/index.ts";
 import type { Queues } from "../src/queue/queues.ts";
@@ -13,5 +14,12 @@ export function startDeliveryWorker(queues: Queues, platform: string, sender: Om
     );
     return againInMs > 0 ? { againInMs } : undefined;
   };
-  return queues.work(deliveryQueue(platform), deliver, { concurrency: CONCURRENCY });
+  const consumer = queues.work(deliveryQueue(platform), deliver, { concurrency: CONCURRENCY });
+  const attendant = createAttendant({ ...sender, kindOf }, CONCURRENCY);
+  async function close(): Promise<void> {
+    await attendant.close();
+    await sender.services.enqueue.flush();
+    await consumer.close();
+  }
+  return { ...attendant, close };
 }

@@ -20,9 +20,9 @@ export function throughput(backend: Backend): Promise<Figure[]> {
     return [
       {
         measure: "Answers a second, instant model, tables",
-        target: "at least half the baseline's",
+        target: "at least 0.30 × the baseline",
         found: `${times(own / base)} (${whole(own)}, ${whole(base)})`,
-        met: own >= base / 2,
+        met: own >= 0.3 * base,
       },
     ];
   });

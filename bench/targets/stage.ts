@@ -39,8 +39,8 @@ async function openStage(options: InstallationOptions) {
   }
 
   /** Mentions the bot in a new thread, and waits until its message there `says` the answer. */
-  async function ask(side: Side, { text = "Which country brings the most revenue?", says = /USA led/ } = {}) {
-    const event = slack.mention(text, { user: PEOPLE[asked++ % PEOPLE.length].id });
+  async function ask(side: Side, { text = "Which country brings the most revenue?", says = /^USA .*523\.06/, user = PEOPLE[asked++ % PEOPLE.length].id } = {}) {
+    const event = slack.mention(text, { user });
     const start = performance.now();
     let timer: NodeJS.Timeout;
     const answered = new Promise<number>((resolve, reject) => {

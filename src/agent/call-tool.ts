@@ -44,6 +44,10 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
   const text = nameLost
     ? `${outcome.text}\nThe next result will be ${resultName(run.command, nextResult + 1)}.`
     : outcome.text;
+  // What another system did cannot be had again, and a read that follows may have to wait for its turn.
+  const [, ...next] = run.journal.state().pendingCalls;
+  const isSlow = (each: Tool) => (each.reads || each.foreign) && next.some((other) => other.name === each.name);
+  const when = tool?.foreign || tools.some(isSlow) ? "now" : "with-next";
   await run.journal.record({
     type: "tool-replied",
     tool: shorten(call.name, 64),
@@ -53,7 +57,7 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
     databaseMs,
     effect,
     content: { callId: call.id, text, result },
-  });
+  }, when);
 }
 
 function unknownTool(name: string, tools: readonly Tool[]) {

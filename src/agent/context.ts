@@ -15,7 +15,8 @@ import type { AgentCommand, WorkflowName } from "./command.ts";
 /** A run's record. `record` resolves once the event is committed, and throws if the run has changed hands. */
 export interface Journal {
   state(): RunState;
-  record(event: EventBody): Promise<void>;
+  /** An event that costs nothing to make again may instead be committed `with-next`, in one statement with that. */
+  record(event: EventBody, when?: "now" | "with-next"): Promise<void>;
 }
 
 /** Which lists of values to wait for: those that have expired too, only those that were never loaded, or none. */

@@ -6,7 +6,6 @@ import { openInbox } from "../intake/inbox.ts";
 import type { Inbox } from "../messages/platform.ts";
 import { openSlack } from "../platforms/slack/open-slack.ts";
 import { openTeams } from "../platforms/teams/open-teams.ts";
-import type { Queues } from "../queue/queues.ts";
 import { createRightOfWay, type RightOfWay } from "../queue/right-of-way.ts";
 import { within } from "../queue/within.ts";
 import { logFor } from "./connect-ledger.ts";
@@ -74,7 +73,7 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
     });
     lifetime.onEnd(() => server.close());
     const workers =
-      role === "bot" ? null : startWorkers({ ...opened, queues: givingWay(queues, rightOfWay) }, { outboxes });
+      role === "bot" ? null : startWorkers(opened, { outboxes, giveWay: () => rightOfWay.giveWay() });
     log.info(
       { role, port: server.port, model: settings.model.id, queue: settings.redisUrl ? "redis" : "postgres" },
       "Footnote is ready",
@@ -91,14 +90,6 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
 
 function goingFirst(inbox: Inbox, rightOfWay: RightOfWay): Inbox {
   return { ...inbox, said: (said) => rightOfWay.goFirst(() => inbox.said(said)) };
-}
-
-function givingWay(queues: Queues, rightOfWay: RightOfWay): Queues {
-  return {
-    ...queues,
-    work: (queue, handler, options) =>
-      queues.work(queue, (subject) => rightOfWay.giveWay().then(() => handler(subject)), options),
-  };
 }
 
 /**

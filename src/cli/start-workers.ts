@@ -11,6 +11,8 @@ import { scopeOf } from "../kinds/schedule/decide.ts";
 import { answersDue } from "../ledger/deliveries.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Outbox, Outboxes } from "../messages/platform.ts";
+import type { Queues } from "../queue/queues.ts";
+import type { Run } from "../runs/command.ts";
 import { handOverQueue, SHARED_QUEUE } from "../runs/enqueue.ts";
 import { startLeases } from "../runs/leases.ts";
 import type { Opened } from "./open-services.ts";
@@ -30,31 +32,39 @@ interface WorkerOptions {
   readonly outboxes?: Outboxes;
   /** A console's, whose schedules alone it sees to. */
   readonly workspace?: string;
+  /** Resolves when a run or a job may start. */
+  readonly giveWay?: () => Promise<void>;
 }
 
 export function startWorkers(
-  { services, queues }: Opened,
-  { queue = SHARED_QUEUE, outboxes = {}, workspace = "" }: WorkerOptions,
+  opened: Opened,
+  { queue = SHARED_QUEUE, outboxes = {}, workspace = "", giveWay = async () => {} }: WorkerOptions,
 ): Workers {
+  const { services } = opened;
   const { concurrency, leaseSeconds, drainSeconds } = services.settings.worker;
   const leaseMs = leaseSeconds * 1_000;
   const leases = startLeases(services.ledger, leaseMs, services.log);
+  const queues: Queues = {
+    ...opened.queues,
+    work: (name, handler, options) => opened.queues.work(name, (id) => giveWay().then(() => handler(id)), options),
+  };
+  const platforms = Object.entries(outboxes) as [PlatformName, Outbox][];
+  const deliveries = new Map(
+    platforms.map(([platform, outbox]) => [platform, startDeliveryWorker(queues, platform, { services, outbox, leaseMs })]),
+  );
   const executor = {
     services,
     leases,
     remarks: remarksThrough(outboxes, services.log),
     download: downloadsThrough(outboxes),
+    attend: (run: Run) => deliveries.get(run.command.place.platform)?.attend(run),
   };
   const takesPresses = queue === SHARED_QUEUE || Object.keys(outboxes).length > 0;
   const runQueues = [
     { queue, concurrency },
     ...(takesPresses ? [{ queue: handOverQueue(queue), concurrency: HAND_OVERS_IN_A_WORKER }] : []),
   ];
-  const runs = runQueues.map((options) => startRunWorker(queues, executor, options));
-  const platforms = Object.entries(outboxes) as [PlatformName, Outbox][];
-  const deliveries = platforms.map(([platform, outbox]) =>
-    startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
-  );
+  const runs = runQueues.map((options) => startRunWorker(opened.queues, executor, { ...options, giveWay }));
   const schedules = platforms.map(([platform, outbox]) => {
     const scheduler = {
       services,
@@ -80,7 +90,7 @@ export function startWorkers(
       );
       await sweeper.close();
       await services.enqueue.flush();
-      await Promise.all(deliveries.map((worker) => worker.close()));
+      await Promise.all([...deliveries.values()].map((worker) => worker.close()));
     },
   };
 }

@@ -1,15 +1,18 @@
+import { eventsOf } from "../agent/run-state.ts";
 import { accept } from "../core/refusal.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import type { Outbox, Sent } from "../messages/platform.ts";
 import type { Place } from "../runs/place.ts";
 import { earlierPost, type Posting } from "./post-once.ts";
-import { postingOf, type Round, type Slot } from "./round.ts";
+import { isAwaited, postingOf, type Round, type Slot } from "./round.ts";
 import { placeOfSlot, promptSlots } from "./send-prompts.ts";
 
 /** Takes away what stood in for the answer, once that is there. Every step is safe to repeat. */
 export async function clearUp(round: Round): Promise<Sent<null>> {
   const { place, messageId } = round.stored.run.command;
-  const { heard, posts = {} } = round.delivery();
+  // A worker marks its run with no word to the ledger, so only that worker can know that it has not.
+  const mayBeHeard = isAwaited(round) && eventsOf(round.stored.state, "started").length > 0;
+  const { heard = mayBeHeard, posts = {} } = round.delivery();
   const slots: Slot[] = posts.shared ? ["progress", "thread", "thread-again"] : ["progress"];
   for (const slot of [...slots, ...promptSlots(round)].filter((each) => posts[each] !== undefined)) {
     const removed = await remove(slot, round);

@@ -50,19 +50,39 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
     const stored = lease && (await loadRun(ledger, runId));
     if (!lease || !stored) return 0;
 
-    const { progress, waitMs = 0, ...reached } = await holding(lease, stored, sender);
-    const session = patient(ledger, AbortSignal.timeout(Math.ceil(sender.leaseMs)));
-    const release = await releaseDelivery(session, { ...lease, ...reached, progress }, waitMs);
-    // A worker that stalled and was overtaken may just have sent something stale.
-    if (release === "lost") await reopenDelivery(session, runId);
-    if (release !== "released") continue;
-    if (reached.settled) return 0;
+    const reached = await goRound(lease, stored, sender);
+    if (!reached) continue;
+    const { settled, waitMs = 0 } = reached;
+    if (settled) return 0;
     // Whoever enqueued it while the lease was held has gone away, trusting its holder to look again.
     const latest = await findRun(ledger, runId);
     const movedOn = latest && latest.lastSeq > stored.run.lastSeq;
     const comesLater = waitMs > 0 || !abilitiesOf(stored.run.command.place).answersInPlace;
     if (!movedOn || (comesLater && latest.state !== "ended")) return waitMs;
   }
+}
+
+/**
+ * Sends the last word of a run that this worker has just ended, without reading it back. `heard` is whether the worker
+ * marked the question, if it knows. Null once nothing more is owed, and else how soon `deliverRun` is due.
+ */
+export async function deliverEnded(stored: StoredRun, heard: boolean | undefined, sender: Sender): Promise<number | null> {
+  const { id, lastSeq } = stored.run;
+  const lease = await leaseDelivery<Delivery>(sender.services.ledger, id, sender.leaseMs, lastSeq);
+  if (!lease) return 0;
+  const progress = { ...lease.progress, heard: lease.progress.heard || heard };
+  const reached = await goRound({ ...lease, progress }, stored, sender);
+  return reached?.settled ? null : (reached?.waitMs ?? 0);
+}
+
+/** Does one round and gives up the lease. Null where the round must be done again. */
+async function goRound(lease: LeasedDelivery<Delivery>, stored: StoredRun, sender: Sender): Promise<Reached | null> {
+  const { progress, ...reached } = await holding(lease, stored, sender);
+  const session = patient(sender.services.ledger, AbortSignal.timeout(Math.ceil(sender.leaseMs)));
+  const release = await releaseDelivery(session, { ...lease, ...reached, progress }, reached.waitMs ?? 0);
+  // A worker that stalled and was overtaken may just have sent something stale.
+  if (release === "lost") await reopenDelivery(session, lease.id);
+  return release === "released" ? reached : null;
 }
 
 async function holding(lease: LeasedDelivery<Delivery>, stored: StoredRun, sender: Sender) {

@@ -4,12 +4,10 @@ import { accept } from "../core/refusal.ts";
 import type { Sent } from "../messages/platform.ts";
 import { progressMessage } from "../messages/progress-message.ts";
 import { admissionTime } from "../runs/command.ts";
+import { PROGRESS_AFTER_MS } from "../runs/enqueue.ts";
 import { postOnce } from "./post-once.ts";
 import { isAwaited, postingOf, type Round } from "./round.ts";
 import { sendPrompts } from "./send-prompts.ts";
-
-/** A run that is answered sooner posts nothing but its answer. */
-const PROGRESS_AFTER_MS = 2_000;
 
 /** Shows that a live run was heard, and later what it is doing. The value is how long to wait, or 0 when it is current. */
 export async function sendProgress(round: Round): Promise<Sent<number>> {
@@ -20,7 +18,8 @@ export async function sendProgress(round: Round): Promise<Sent<number>> {
 
   if (!heard && outbox.markHeard) {
     round.note({ heard: true });
-    await outbox.markHeard(place, messageId);
+    // One that has started is marked by its worker.
+    if (stored.run.lastSeq === 0) await outbox.markHeard(place, messageId);
   }
 
   const { answersInPlace } = abilitiesOf(place);

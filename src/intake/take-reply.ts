@@ -10,7 +10,7 @@ import { readQuestion } from "../reader/read-question.ts";
 import { completions, optionNamed, soundsWhole } from "../reader/replies.ts";
 import { keysOf } from "../reader/text/words.ts";
 import { messageKey } from "../runs/admission/admit.ts";
-import type { Question } from "../runs/admission/question.ts";
+import { opensThread, type Question } from "../runs/admission/question.ts";
 import { attachmentsAfter } from "../runs/attachments/attachments-after.ts";
 import { declineAwaiting, isAskedByModel } from "../runs/open-question.ts";
 import { threadKey } from "../runs/place.ts";
@@ -44,7 +44,7 @@ export async function takeReply(heard: Overheard, services: Services, queue: str
 /** What was said to Footnote itself: a reply where it can be nothing else, and otherwise as it is. */
 export async function asReply(question: Question, services: Services): Promise<Question> {
   const { text, place, asker } = question;
-  const asked = await awaitingIn(place, asker.id, services);
+  const asked = opensThread(question) ? null : await awaitingIn(place, asker.id, services);
   if (!asked) return question;
   const model = services.sources.get(asked.run.command.source)?.model ?? null;
   const isReply = isAskedByModel(asked.state) && keysOf(text).length <= LONGEST_REPLY && !soundsWhole(text, model);

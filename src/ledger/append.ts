@@ -8,10 +8,11 @@ const MOST_AT_ONCE = 100;
 
 export interface Append {
   readonly lease: Lease;
-  /** The event's number: one more than the last that the writer knows of. */
+  /** The number of the first event: one more than the last that the writer knows of. */
   readonly seq: number;
-  readonly event: LedgerEvent;
-  /** The run's spending once this event is counted, reservations included. */
+  /** All are written, or none. */
+  readonly events: readonly LedgerEvent[];
+  /** The run's spending once these are counted, reservations included. */
   readonly spentUsd: number;
   /** The part of that which is held for a call in flight. */
   readonly reservedUsd: number;
@@ -29,41 +30,45 @@ export async function appendEvent(session: Session, append: Append): Promise<boo
       `select state, last_seq as "lastSeq" from footnote.runs where id = $1 and epoch = $2 for no key update`,
       [append.lease.id, append.lease.epoch],
     );
-    if (run?.state !== "running" || run.lastSeq !== append.seq - 1) return run?.lastSeq === append.seq;
+    if (run?.state !== "running" || run.lastSeq !== append.seq - 1) return run?.lastSeq === lastSeqOf(append);
   }
   return true;
 }
 
+const lastSeqOf = ({ seq, events }: Append) => seq + events.length - 1;
+
+const transposed = (rows: readonly unknown[][]) => rows[0]?.map((_, column) => rows.map((row) => row[column])) ?? [];
+
 /** Appends to several runs in one statement, and returns those that were written. A run that is locked is passed over. */
 async function appendEvents(session: Session, appends: readonly Append[]): Promise<Set<Append | undefined>> {
-  const rows = appends.map(({ lease, seq, event, spentUsd, reservedUsd, status = null }) => [
-    lease.id,
-    lease.epoch,
-    seq,
-    spentUsd,
-    reservedUsd,
-    status,
-    ...columnsOf(event),
-  ]);
+  const runs = appends.map((append) => {
+    const { lease, seq, spentUsd, reservedUsd, status = null } = append;
+    return [lease.id, lease.epoch, seq, lastSeqOf(append), spentUsd, reservedUsd, status];
+  });
+  const events = appends.flatMap((append, index) =>
+    append.events.map((event, offset) => [index + 1, append.seq + offset, ...columnsOf(event)]),
+  );
   const written = await session.query<{ position: number }>(
     `with held as (
        select id from footnote.runs where id = any($1) for no key update skip locked
      ), run as (
        update footnote.runs
-       set last_seq = seq, spent_usd = spent, reserved_usd = reserved, status = new.status,
+       set last_seq = last, spent_usd = spent, reserved_usd = reserved, status = new.status,
            state = case when new.status is null then state else 'ended' end,
            ended_at = case when new.status is not null then now() end
        from held join unnest(
-         $1::text[], $2::integer[], $3::integer[], $4::float8[], $5::float8[], $6::text[],
-         $7::timestamptz[], $8::text[], $9::json[], $10::json[]
-       ) with ordinality as new (id, epoch, seq, spent, reserved, status, at, type, facts, content, position) using (id)
-       where runs.id = new.id and runs.epoch = new.epoch and state = 'running' and last_seq = seq - 1
-       returning new.*
+         $1::text[], $2::integer[], $3::integer[], $4::integer[], $5::float8[], $6::float8[], $7::text[]
+       ) with ordinality as new (id, epoch, first, last, spent, reserved, status, position) using (id)
+       where runs.id = new.id and runs.epoch = new.epoch and state = 'running' and last_seq = first - 1
+       returning new.id, position
      ), event as (
-       insert into footnote.events (run_id, seq, at, type, facts, content) select id, seq, at, type, facts, content from run
+       insert into footnote.events (run_id, seq, at, type, facts, content)
+       select id, seq, at, type, facts, content from run join unnest(
+         $8::integer[], $9::integer[], $10::timestamptz[], $11::text[], $12::json[], $13::json[]
+       ) as new (position, seq, at, type, facts, content) using (position)
      )
      select position::integer from run`,
-    rows[0]?.map((_, column) => rows.map((row) => row[column])),
+    [...transposed(runs), ...transposed(events)],
   );
   return new Set(written.map(({ position }) => appends[position - 1]));
 }

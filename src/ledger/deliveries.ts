@@ -18,19 +18,27 @@ export interface LeasedDelivery<Progress> extends DeliveryRow<Progress> {
 
 const COLUMNS = `run_id as id, epoch, progress, delivered_seq as "deliveredSeq", settled, problem`;
 
-/** Null when nothing is owed, or another worker holds the lease. */
+/**
+ * Null when nothing is owed, or another worker holds the lease. With `lastSeq`, null too if the run has been added to
+ * or withdrawn since that event. The lock waits out any such change that is under way.
+ */
 export async function leaseDelivery<Progress>(
   session: Session,
   runId: string,
   leaseMs: number,
+  lastSeq?: number,
 ): Promise<LeasedDelivery<Progress> | null> {
+  const id =
+    lastSeq === undefined
+      ? "$1"
+      : "(select id from footnote.runs where id = $1 and last_seq = $3 and withdrawn is null for share)";
   const [row] = await session.query<LeasedDelivery<Progress>>(
     `update footnote.deliveries
      set epoch = epoch + 1, reopened = false, lease_until = now() + $2 * interval '1 millisecond'
-     from (select lease_until is not null as lapsed from footnote.deliveries where run_id = $1 for update) as earlier
+     from (select lease_until is not null as lapsed from footnote.deliveries where run_id = ${id} for update) as earlier
      where run_id = $1 and not settled and (lease_until is null or lease_until < now())
      returning ${COLUMNS}, lapsed as "takenOver"`,
-    [runId, leaseMs],
+    [runId, leaseMs, ...(lastSeq === undefined ? [] : [lastSeq])],
   );
   return row ?? null;
 }

@@ -295,4 +295,12 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
     alter table footnote.installation
       add signing_key text not null default gen_random_uuid()::text || gen_random_uuid()::text;
   `,
+  "018-admission": `
+    -- A statement sees the ledger as it was before any wait for a lock. Each one inside a function looks afresh.
+    create function footnote.has_open_question(who text) returns boolean language plpgsql as $$
+    begin
+      perform pg_advisory_xact_lock(hashtextextended(who, 0));
+      return exists (select from footnote.runs where asker = who and state <> 'ended' and parent is null);
+    end $$;
+  `,
 };

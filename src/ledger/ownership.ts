@@ -1,4 +1,5 @@
 import pg from "pg";
+import { WAS_USED_LATELY } from "./prefixes.ts";
 import { type AsStored, RUN_COLUMNS, type RunRow } from "./runs.ts";
 import type { Session } from "./session.ts";
 
@@ -44,7 +45,9 @@ export async function claimRun<Command extends AsStored>(
        where id = $1 and ${CLAIMABLE} and (lease_until is null or lease_until < now() - $3 * interval '1 millisecond')
        returning ${RUN_COLUMNS},
          exists (select from footnote.notes where notes.source = runs.source) as "hasNotes",
-         exists (select from footnote.verified_answers known where known.source = runs.source) as "hasVerified"`,
+         exists (select from footnote.verified_answers known where known.source = runs.source) as "hasVerified",
+         exists (select from footnote.runs other where other.thread = runs.thread and other.id <> runs.id) as "hasThread",
+         array(select hash from footnote.prefixes where ${WAS_USED_LATELY} limit 20) as "storedPrefixes"`,
       [id, leaseMs, blindMs],
     );
     return row ?? null;

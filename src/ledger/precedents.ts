@@ -12,6 +12,8 @@ export interface Precedents {
   readonly prompting: { readonly id: string; readonly queue: string } | null;
 }
 
+export const NO_PRECEDENTS: Precedents = { unfinished: 0, threadSource: null, autoRun: false, prompting: null };
+
 export async function precedentsOf(
   session: Session,
   { asker, thread, channel }: { readonly asker: string; readonly thread: string; readonly channel: string },
@@ -25,5 +27,5 @@ export async function precedentsOf(
         where thread = $2 and state = 'running' and prompt is not null) as prompting`,
     [asker, thread, channel],
   );
-  return row ?? { unfinished: 0, threadSource: null, autoRun: false, prompting: null };
+  return row ?? NO_PRECEDENTS;
 }

@@ -8,6 +8,9 @@ interface Prefix {
   readonly tools: readonly { readonly name: string }[];
 }
 
+/** A prefix's time of use is recorded only to the hour. */
+export const WAS_USED_LATELY = "used_at > now() - interval '1 hour'";
+
 const hashed = new LRUCache<string, Pick<Prefix, "tools"> & { readonly hash: string }>({ max: 100, ttl: 3_600_000 });
 
 /** Every question on a source has the same prefix, and comparing it with the last costs far less than hashing it. */
@@ -20,11 +23,12 @@ function hashOf(prefix: Prefix): string {
   return hash;
 }
 
-/** Stores a prompt prefix once, however many runs share it, and returns its hash. */
-export async function storePrefix(session: Session, prefix: Prefix): Promise<string> {
+/** Stores a prompt prefix once, however many runs share it, and returns its hash. Those in `stored` were just seen there. */
+export async function storePrefix(session: Session, prefix: Prefix, stored: readonly string[] = []): Promise<string> {
   const hash = hashOf(prefix);
+  if (stored.includes(hash)) return hash;
   const recent = await session.query(
-    "select from footnote.prefixes where hash = $1 and used_at > now() - interval '1 hour'",
+    `select from footnote.prefixes where hash = $1 and ${WAS_USED_LATELY}`,
     [hash],
   );
   if (recent.length > 0) return hash;

@@ -17,6 +17,9 @@ export interface RunRow<Command = unknown> {
   /** Whether its source had any when the run was claimed, which saves looking. Absent on a run that was only read. */
   readonly hasNotes?: boolean;
   readonly hasVerified?: boolean;
+  /** Likewise, whether its thread had another run, and the hashes of some prefixes that need not be stored again. */
+  readonly hasThread?: boolean;
+  readonly storedPrefixes?: readonly string[];
   /** An admin has taken it back, so nothing may show it or build on it. */
   readonly withdrawn: "retracted" | "erased" | null;
 }
@@ -42,12 +45,20 @@ export interface NewRun {
   readonly deliverTo: string | null;
 }
 
-/** False when a run with that admission key exists. */
-export async function insertRun(session: Session, run: NewRun): Promise<boolean> {
+/**
+ * False when a run with that admission key exists. With `firstIn`, a channel, it takes the asker's turn itself and so
+ * needs no transaction, but is false too unless the run has `NO_PRECEDENTS` there.
+ */
+export async function insertRun(session: Session, run: NewRun, firstIn?: string): Promise<boolean> {
   const rows = await session.query(
     `with run as (
        insert into footnote.runs (id, admission_key, thread, workspace, asker, source, lane, command, state, start_by)
-       values ($1, $2, $3, $4, $5, $6, $7, $8, 'waiting', now() + $10 * interval '1 millisecond')
+       select $1, $2, $3, $4, $5, $6, $7, $8, 'waiting', now() + $10 * interval '1 millisecond'
+       where $11::text is null or not (
+         footnote.has_open_question($5)
+         or exists (select from footnote.runs where thread = $3)
+         or exists (select from footnote.auto_runs where asker = $5 and channel = $11)
+       )
        on conflict (admission_key) do nothing
        returning id
      ), delivery as (
@@ -65,6 +76,7 @@ export async function insertRun(session: Session, run: NewRun): Promise<boolean>
       JSON.stringify(run.command),
       run.deliverTo,
       run.patienceMs,
+      firstIn,
     ],
   );
   return rows.length > 0;

@@ -27,13 +27,17 @@ export async function endRun(run: Run, stop: Stop, services: CoreServices): Prom
   return true;
 }
 
-/** Enqueues the delivery of the last message, and the thread's next question. A step enqueues its run instead. */
-export async function announceEnd(run: Run, state: RunState, services: CoreServices): Promise<void> {
+/**
+ * Enqueues the delivery of the last message, unless `deliverHere` takes that on, and the thread's next question. A step
+ * enqueues its run instead.
+ */
+export async function announceEnd(run: Run, state: RunState, services: CoreServices, deliverHere?: () => void): Promise<void> {
   const { enqueue, ledger } = services;
   const { job } = run.command;
   if (job.kind === "step") return enqueue.run({ id: job.of, queue: run.queue }, `after-${run.id}`);
   if (commandNow(run.command, state).workflow === "deep") await closeSteps(run, services);
-  enqueue.delivery(run.id, run.command.place, "final");
+  if (deliverHere) deliverHere();
+  else enqueue.delivery(run.id, run.command.place, "final");
   const [next] = await unfinishedRunsIn(ledger, run.thread);
   if (next) enqueue.run(next, `after-${run.id}`);
 }

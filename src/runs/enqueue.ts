@@ -29,17 +29,30 @@ export function scheduleQueue(scope: string): string {
 /** Lower goes first. */
 const DELIVERY_PRIORITY = { final: 1, first: 2, progress: 3 } as const;
 
-/** Slack and Teams show progress only every few seconds, so a job for it waits, and is dropped if the run ends first. */
-const PROGRESS_PAUSE_MS = 1_000;
+/** A run that is answered sooner is not marked as heard, since the mark would only flicker. */
+export const HEARD_AFTER_MS = 300;
+/** A run that is answered sooner posts nothing but its answer. */
+export const PROGRESS_AFTER_MS = 2_000;
+
+type Queued = { readonly id: string; readonly queue: string };
 
 /**
  * Tells workers that the ledger has something for them. Enqueueing never throws and is never waited for: if a job is
  * lost, the sweeper adds it again. Jobs for one occasion are merged while one is waiting or active.
  */
 export interface Enqueuer {
-  run(run: { readonly id: string; readonly queue: string }, occasion: string, priority?: number): void;
+  run(run: Queued, occasion: string, priority?: number): void;
+  /** A new run needs no job if a worker in this process takes it at once. */
+  admitted(run: Queued, priority: number): void;
+  /** Has `take` offered the runs that this process admits to a queue. It says whether it took one. */
+  offerAdmitted(queue: string, take: (runId: string) => boolean): void;
   /** Does nothing for a platform that is owed no message. */
-  delivery(runId: string, to: Pick<Place, "platform">, kind: keyof typeof DELIVERY_PRIORITY, occasion?: string): void;
+  delivery(runId: string, to: Pick<Place, "platform">, kind: "first" | "final", occasion?: string): void;
+  /** The same after a pause, unless a pause is under way or the reader is watching. Another delivery drops it. */
+  progress(runId: string, to: Pick<Place, "platform">, pauseMs: number): void;
+  dropProgress(runId: string): void;
+  /** For a last word that this process tried to send itself. */
+  redelivery(runId: string, to: Pick<Place, "platform">, delayMs: number): void;
   schedule(id: string, scope: string): void;
   /** Resolves when every job so far has been sent or lost. */
   flush(): Promise<void>;
@@ -49,26 +62,37 @@ export interface Enqueuer {
 
 export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
   const adding = new Set<Promise<void>>();
-  function add(queue: string, runId: string, occasion: string, priority: number): void {
+  function add(queue: string, runId: string, occasion: string, priority: number, delayMs?: number): void {
     const sent = queues
-      .add(queue, { id: `${runId}-${occasion}`, subject: runId, priority })
+      .add(queue, { id: `${runId}-${occasion}`, subject: runId, priority, delayMs })
       .catch((err: unknown) => log.warn({ runId, err }, "The queue is unavailable; the sweeper will try again"))
       .finally(() => adding.delete(sent));
     adding.add(sent);
   }
   const pausing = new Map<string, NodeJS.Timeout>();
+  const takers = new Map<string, (runId: string) => boolean>();
+  function dropProgress(runId: string): void {
+    clearTimeout(pausing.get(runId));
+    pausing.delete(runId);
+  }
+  function deliver(runId: string, to: Pick<Place, "platform">, kind: keyof typeof DELIVERY_PRIORITY, occasion: string = kind) {
+    dropProgress(runId);
+    if (abilitiesOf(to).messages) add(deliveryQueue(to.platform), runId, occasion, DELIVERY_PRIORITY[kind]);
+  }
   return {
     run: ({ id, queue }, occasion, priority = 1) => add(queue, id, occasion, priority),
-    delivery(runId, to, kind, occasion = kind) {
-      if (!abilitiesOf(to).messages) return;
-      const addNow = () => {
-        clearTimeout(pausing.get(runId));
-        pausing.delete(runId);
-        add(deliveryQueue(to.platform), runId, occasion, DELIVERY_PRIORITY[kind]);
-      };
-      if (kind !== "progress" || abilitiesOf(to).answersInPlace) addNow();
-      else if (!pausing.has(runId)) pausing.set(runId, setTimeout(addNow, PROGRESS_PAUSE_MS).unref());
+    admitted({ id, queue }, priority) {
+      if (!takers.get(queue)?.(id)) add(queue, id, "admitted", priority);
     },
+    offerAdmitted: (queue, take) => void takers.set(queue, take),
+    delivery: deliver,
+    progress(runId, to, pauseMs) {
+      const { messages, answersInPlace } = abilitiesOf(to);
+      if (!messages || answersInPlace) deliver(runId, to, "progress");
+      else if (!pausing.has(runId)) pausing.set(runId, setTimeout(deliver, pauseMs, runId, to, "progress").unref());
+    },
+    dropProgress,
+    redelivery: (runId, to, delayMs) => add(deliveryQueue(to.platform), runId, "final", DELIVERY_PRIORITY.final, delayMs),
     schedule: (id, scope) => add(scheduleQueue(scope), id, "asked", 1),
     async flush() {
       await Promise.all(adding);

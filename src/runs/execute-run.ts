@@ -1,45 +1,42 @@
 import { hostname } from "node:os";
 import { conclude } from "../agent/conclude.ts";
-import type { Journal } from "../agent/context.ts";
-import type { RunEvent } from "../agent/events.ts";
 import { spentBy } from "../agent/meters.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { applyEvent, commandNow, eventsOf, foldRun } from "../agent/run-state.ts";
+import { commandNow, eventsOf } from "../agent/run-state.ts";
 import { SetupError } from "../core/setup-error.ts";
-import { appendEvent, appendTogether } from "../ledger/append.ts";
-import { readEvents } from "../ledger/events.ts";
 import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { claimRun, releaseRun } from "../ledger/ownership.ts";
-import type { Session } from "../ledger/session.ts";
 import { parkRun } from "../ledger/steps.ts";
 import type { Download } from "./attachments/attachment.ts";
 import { admissionTime, type Command, type Run } from "./command.ts";
 import { isWait, type RunContext, type Wait } from "./context.ts";
 import { announceEnd, WAITED_TOO_LONG } from "./end-run.ts";
 import type { Job, Traits } from "./job.ts";
+import { openJournal } from "./journal.ts";
 import { HandBack, type Leases, RunLost } from "./leases.ts";
 import type { Place, Remark } from "./place.ts";
-import type { CoreServices, Services } from "./services.ts";
+import type { Services } from "./services.ts";
 import { runFrom, type StoredCommand } from "./stored-command.ts";
+import type { StoredRun } from "./stored-run.ts";
 import { workThroughChanges } from "./through-changes.ts";
 
 const MOST_STARTS = 3;
 
-/** The events that change what a progress message says. */
-const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set([
-  "model-called",
-  "model-failed",
-  "read-started",
-  "call-started",
-  "decided",
-  "parked",
-]);
+/** The platform's side of a run that this worker owns. */
+export interface Attendance {
+  /** Sends the last word of a run that this worker has ended. It is not waited for. */
+  deliver(ended: StoredRun): void;
+  /** Call when the worker lets go of the run, ended or not. */
+  leave(wasLost: boolean): void;
+}
 
 export interface Executor {
   readonly services: Services;
   readonly leases: Leases;
   remarks(command: Command): Promise<readonly Remark[]>;
   download(place: Place, handle: string, signal: AbortSignal): Promise<Download>;
+  /** Undefined where this process does not send to the run's platform. */
+  attend(run: Run): Attendance | undefined;
   readonly kindOf: (job: Job) => { readonly traits: Traits; work(job: Job, run: RunContext): Promise<Stop | Wait> };
 }
 
@@ -64,21 +61,28 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
     const download = (handle: string) => executor.download(command.place, handle, signal);
     const traitsOf = (job: Job) => executor.kindOf(job).traits;
     const context = { ...run, command, services, journal, session, signal, remarks, download, traitsOf };
+    const attendance = executor.attend(run);
+    let wasLost = false;
     try {
       const outcome = await outcomeOf(context, executor);
       if (isWait(outcome)) return await park(context, outcome);
       const ending = conclude(run.command, journal.state(), outcome);
       await journal.record({ type: "ended", ...ending });
       log.info({ status: ending.status, stopReason: ending.stopReason }, "Run ended");
-      await announceEnd(run, journal.state(), services);
+      const state = journal.state();
+      const row = { status: ending.status, lastSeq: state.events.length, spentUsd: spentBy(state).usd };
+      const ended: Run = { ...run, ...row, state: "ended", endedAt: new Date(services.now()) };
+      await announceEnd(run, state, services, attendance && (() => attendance.deliver({ run: ended, state })));
     } catch (error) {
-      if (error instanceof RunLost || signal.reason instanceof RunLost)
-        return log.info("Run was stopped or taken over");
+      wasLost = error instanceof RunLost || signal.reason instanceof RunLost;
+      if (wasLost) return log.info("Run was stopped or taken over");
       if (!(signal.reason instanceof HandBack)) throw error;
       await journal.record({ type: "handed-back" });
       await releaseRun(services.ledger, run);
       services.enqueue.run(run, `back-${run.epoch}`);
       log.info("Run handed back");
+    } finally {
+      attendance?.leave(wasLost);
     }
   });
 }
@@ -123,34 +127,4 @@ function hopelessness({ command, journal, services }: RunContext): Stop | null {
     };
   }
   return starts === 0 && services.now() - admissionTime(command) > command.ceilings.deadlineMs ? WAITED_TOO_LONG : null;
-}
-
-/** The record of a run that this worker has claimed. */
-async function openJournal(run: Run, session: Session, services: CoreServices): Promise<Journal> {
-  let state = foldRun(run.lastSeq > 0 ? await readEvents<RunEvent>(session, run.id, "all") : []);
-  return {
-    state: () => state,
-    async record(body) {
-      const event: RunEvent = { ...body, at: new Date(services.now()).toISOString() };
-      const next = applyEvent(state, event);
-      const append = {
-        lease: run,
-        seq: next.events.length,
-        event,
-        spentUsd: spentBy(next).usd,
-        reservedUsd: event.type === "model-called" ? event.reserved.usd : 0,
-        status: next.ending?.status,
-      };
-      const written = (await appendTogether(services.ledger)(append)) || (await appendEvent(session, append));
-      if (!written) throw new RunLost();
-      state = next;
-      services.observer?.recorded(event, run.command);
-      services.tracer?.recorded(run, state);
-      services.log.debug({ runId: run.id, event: event.type }, "Recorded");
-      if (event.type === "prompted")
-        services.enqueue.delivery(run.id, run.command.place, "first", `prompt-${event.number}`);
-      if (PROGRESS.has(event.type) && run.command.job.kind !== "step")
-        services.enqueue.delivery(run.id, run.command.place, "progress");
-    },
-  };
 }

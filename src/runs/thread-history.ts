@@ -48,7 +48,8 @@ export async function threadHistory(
   run: Run & { traitsOf(job: Job): Traits },
   viewer: Viewer,
 ): Promise<ThreadHistory> {
-  const rows = await runsFrom(endedRunsIn(session, { thread: run.thread, withEvent: "briefed", most: RUNS_LOOKED_AT }));
+  const query = { thread: run.thread, withEvent: "briefed", most: RUNS_LOOKED_AT };
+  const rows = run.hasThread === false ? [] : await runsFrom(endedRunsIn(session, query));
   const past = await withFacts(session, rows);
   const asked = [...past, ...(await answeredHere(session, run, past))]
     .filter((earlier) => !earlier.run.withdrawn)

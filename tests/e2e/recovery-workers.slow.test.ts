@@ -110,6 +110,25 @@ describe.concurrent("a worker that", () => {
     expect([(await scene.runOf(event)).epoch, scene.model.requests.length]).toEqual([1, 2]);
   });
 
+  it("is killed between a run's end and its delivery leaves the answer to the sweeper", async (context) => {
+    const scene = await setScene(context);
+    const victim = await scene.serve();
+    await scene.query(`create function stall() returns trigger language plpgsql as $$ begin perform pg_sleep(600); end $$;
+      create trigger stall before update on footnote.deliveries for each row execute function stall()`);
+    const event = await scene.ask(victim, "Revenue?");
+    await scene.until(async () => (await scene.runOf(event)).state === "ended");
+    await victim.stop("SIGKILL");
+    await scene.query(`select pg_terminate_backend(pid) from pg_stat_activity
+      where datname = current_database() and application_name like 'footnote%'`);
+    await scene.query("drop function stall cascade");
+    await scene.emptyQueue();
+    expect(scene.readings(event)).toEqual([]);
+
+    await scene.serve("worker");
+    expect(await scene.lastWords(event)).toEqual(ONE_ANSWER);
+    expect(scene.model.requests).toHaveLength(2);
+  });
+
   it("is killed between posting and recording the post leaves one message", async (context) => {
     const scene = await setScene(context);
     const [bot, victim] = await Promise.all([scene.serve("bot"), scene.serve("worker")]);

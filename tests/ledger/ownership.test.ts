@@ -10,6 +10,8 @@ import { createDatabase } from "../support/postgres.ts";
 
 const LONG = 60_000;
 const LAPSED = -1;
+const BLOCKED = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+const RUN = { workspace: "w", asker: "a", source: "s", queue: "run", command: {}, patienceMs: LONG, deliverTo: null };
 let database, ledger;
 beforeAll(async () => {
   database = await createDatabase();
@@ -22,21 +24,12 @@ afterAll(async () => {
 
 async function newRun(thread = randomUUID(), session = ledger) {
   const id = randomUUID();
-  const rest = {
-    workspace: "w",
-    asker: "a",
-    source: "s",
-    queue: "run",
-    command: {},
-    patienceMs: LONG,
-    deliverTo: null,
-  };
-  await insertRun(session, { id, admissionKey: id, thread, ...rest });
+  await insertRun(session, { id, admissionKey: id, thread, ...RUN });
   return id;
 }
 const event = (type: string, more = {}) => ({ type, at: "2025-03-30T02:00:00.000Z", ...more });
 const append = (lease, seq: number, type: string, status?: string) =>
-  appendEvent(ledger, { lease, seq, event: event(type), spentUsd: 0, reservedUsd: 0, status });
+  appendEvent(ledger, { lease, seq, events: [event(type)], spentUsd: 0, reservedUsd: 0, status });
 const typesOf = async (id: string) => (await readEvents(ledger, id, "facts")).map(({ type }) => type);
 
 it("gives a run to exactly one of many workers", async () => {
@@ -91,6 +84,26 @@ it("takes a repeated append once", async () => {
   expect(await typesOf(lease.id)).toEqual(["once"]);
 });
 
+it("writes an append's events all together and once, or not at all", async () => {
+  const lease = await claimRun(ledger, await newRun(), LONG);
+  const both = { lease, seq: 1, events: [event("a"), event("b")], spentUsd: 0, reservedUsd: 0 };
+  expect(await appendEvent(ledger, { ...both, lease: { ...lease, epoch: 0 } })).toBe(false);
+  expect([await appendEvent(ledger, both), await appendEvent(ledger, both)]).toEqual([true, true]);
+  expect(await append(lease, 3, "c")).toBe(true);
+  expect(await typesOf(lease.id)).toEqual(["a", "b", "c"]);
+});
+
+it("admits a run as its asker's first only if none was admitted while it waited for their turn", async () => {
+  const runOf = (id: string) => ({ ...RUN, id, admissionKey: id, thread: id, asker: "eager" });
+  const { second } = await ledger.transaction(async (transaction) => {
+    expect(await insertRun(transaction, runOf("first"), "channel")).toBe(true);
+    const begun = insertRun(ledger, runOf("second"), "channel");
+    await expect.poll(() => ledger.query(BLOCKED)).toHaveLength(1);
+    return { second: begun };
+  });
+  expect(await second).toBe(false);
+});
+
 it("lets the first terminal write win", async () => {
   for (let round = 0; round < 20; round++) {
     const lease = await claimRun(ledger, await newRun(), LONG);
@@ -107,13 +120,13 @@ it("lets the first terminal write win", async () => {
 it("keeps an event byte for byte, and its content apart from its facts", async () => {
   const lease = await claimRun(ledger, await newRun(), LONG);
   const stored = event("odd", { z: "\u0000 \ud83d", a: 1, content: { rows: [["\u0000"]] } });
-  await appendEvent(ledger, { lease, seq: 1, event: stored, spentUsd: 0, reservedUsd: 0 });
+  await appendEvent(ledger, { lease, seq: 1, events: [stored], spentUsd: 0, reservedUsd: 0 });
   expect(JSON.stringify(await readEvents(ledger, lease.id, "all"))).toBe(JSON.stringify([stored]));
   expect((await readEvents(ledger, lease.id, "facts"))[0]).not.toHaveProperty("content");
 });
 
 const together = (lease, more = {}, session = ledger) =>
-  appendTogether(session)({ lease, seq: 1, event: event("one", more), spentUsd: 0.25, reservedUsd: 0 });
+  appendTogether(session)({ lease, seq: 1, events: [event("one", more)], spentUsd: 0.25, reservedUsd: 0 });
 const newLease = async () => claimRun(ledger, await newRun(), LONG);
 
 it("writes the events of several runs in one statement, each to its own run and only for its owner", async () => {
@@ -142,12 +155,11 @@ it("holds no run up behind another whose row is locked", async () => {
 
 it("appends alone once the lock on its run is let go, unless the run was taken meanwhile", async () => {
   const [kept, taken] = [await newLease(), await newLease()];
-  const blocked = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
   const { appends } = await ledger.transaction(async (transaction) => {
     await transaction.query("select from footnote.runs where id = $1 for update", [kept.id]);
     await transaction.query("update footnote.runs set epoch = epoch + 1 where id = $1", [taken.id]);
     const begun = Promise.all([append(kept, 1, "one"), append(taken, 1, "one")]);
-    await expect.poll(() => ledger.query(blocked)).toHaveLength(2);
+    await expect.poll(() => ledger.query(BLOCKED)).toHaveLength(2);
     return { appends: begun };
   });
   expect(await appends).toEqual([true, false]);

@@ -86,7 +86,8 @@ async function briefModel(
   // A planner runs nothing, but must know what its steps can.
   const hasWorkspace = tools.some(({ name }) => name === "combine") || command.stage === "plan";
   const [hash, history, remarks, examples, values, files] = await Promise.all([
-    storePrefix(session, prefix),
+    // An erasure may since have dropped what the claim saw, so only a briefing that follows at once relies on it.
+    storePrefix(session, prefix, command.stage || journal.state().briefing ? [] : run.storedPrefixes),
     run.history(),
     run.remarks(),
     options.examples?.(run),
@@ -124,6 +125,6 @@ async function briefModel(
       inHand,
       assignment: options.assignment,
     }),
-  });
+  }, "with-next");
   return prefix;
 }

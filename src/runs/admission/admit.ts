@@ -5,19 +5,19 @@ import { ceilingsFor, DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { shorten } from "../../core/text.ts";
 import { forceEnd } from "../../ledger/events.ts";
-import { precedentsOf } from "../../ledger/precedents.ts";
-import { insertRun, runIdByKey } from "../../ledger/runs.ts";
+import { NO_PRECEDENTS, type Precedents, precedentsOf } from "../../ledger/precedents.ts";
+import { insertRun, type NewRun, runIdByKey } from "../../ledger/runs.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { attachmentFileId, storeBytes } from "../attachments/attachment.ts";
 import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
-import { SHARED_QUEUE } from "../enqueue.ts";
+import { HEARD_AFTER_MS, SHARED_QUEUE } from "../enqueue.ts";
 import { askerKey, type Place, threadKey, workspaceKey } from "../place.ts";
 import type { Services } from "../services.ts";
 import { noteOrQuestion, toStored } from "../stored-command.ts";
 import { noteIn } from "./leading-words.ts";
-import type { Question } from "./question.ts";
+import { opensThread, type Question } from "./question.ts";
 import { LONGEST_QUESTION, type Screened, screenQuestion } from "./screen-question.ts";
 import { screenWorkflow } from "./workflow-access.ts";
 
@@ -28,49 +28,68 @@ export type Admission =
 
 /** Commits a run and its frozen command, then enqueues it. The platform may be acknowledged afterwards. */
 export async function admit(question: Question, services: Services): Promise<Admission> {
-  const admitted = await services.ledger.transaction((transaction) => admitIn(transaction, question, services));
+  const admitted =
+    (await admitAsFirst(question, services)) ??
+    (await services.ledger.transaction((transaction) => admitIn(transaction, question, services)));
   admitted.announce();
   return admitted.admission;
 }
 
+/** Most questions open a thread, from someone with none waiting. One statement checks that and admits. Null if not so. */
+async function admitAsFirst(question: Question, services: Services) {
+  const { ledger } = services;
+  if (!opensThread(question) || question.attachments?.length) return null;
+  const { screened, command, admitted } = await prepare(question, NO_PRECEDENTS, ledger, services);
+  if (!screened.ok) return null;
+  const run = newRun(question, command);
+  const created = await insertRun(ledger, run, question.place.channel);
+  return created ? admitted({ outcome: "created", runId: run.id }) : null;
+}
+
 /** Admits as part of a larger transaction. Call `announce` once that is committed. */
 export async function admitIn(transaction: Session, question: Question, services: Services) {
-  const { place, asker, origin, queue = SHARED_QUEUE } = question;
-  const span = services.tracer?.admitting();
+  const { place, asker } = question;
   // One person's questions are admitted one at a time, so that a burst cannot slip past the count.
   await takeTurn(transaction, askerKey(place, asker));
   const keys = { asker: askerKey(place, asker), thread: threadKey(place), channel: place.channel };
   const precedents = await precedentsOf(transaction, keys);
+  const { screened, command, admitted } = await prepare(question, precedents, transaction, services);
+  return admitted(await record(question, command, screened, transaction));
+}
+
+async function prepare(question: Question, precedents: Precedents, session: Session, services: Services) {
+  const { place, origin, queue = SHARED_QUEUE } = question;
+  const span = services.tracer?.admitting();
   const { unfinished } = precedents;
   // Schedules have a limit of their own, and several may well share a slot.
   const waiting = origin.kind === "slot" ? 0 : unfinished;
-  const asked = await screenQuestion(question, { ...precedents, unfinished: waiting }, transaction, services);
+  const asked = await screenQuestion(question, { ...precedents, unfinished: waiting }, session, services);
   const screened = screenWorkflow(asked, question, services);
   const command = { ...freeze(question, screened, services), trace: span?.context };
-  const admission = await record(question, command, screened, transaction);
-  function announce(): void {
+  function announce(admission: Admission): void {
     const { outcome, runId } = admission;
     const traceId = outcome === "existing" ? undefined : span?.context.traceId;
     if (traceId) span?.end({ ...admission, command });
     services.log.info({ runId, outcome, platform: place.platform, traceId }, "Question received");
     services.observer?.admitted(outcome, place.platform);
+    if (outcome === "refused") services.enqueue.delivery(runId, place, "first");
+    if (outcome !== "created") return;
+    services.enqueue.progress(runId, place, HEARD_AFTER_MS);
     // Each further question of a burst queues behind everybody else's first.
-    if (outcome === "created") services.enqueue.run({ id: runId, queue }, "admitted", unfinished + 1);
-    if (outcome === "created" && precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
-    if (outcome !== "existing") services.enqueue.delivery(runId, place, "first");
+    services.enqueue.admitted({ id: runId, queue }, unfinished + 1);
+    if (precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
   }
-  return { admission, announce };
+  return { screened, command, admitted: (admission: Admission) => ({ admission, announce: () => announce(admission) }) };
 }
 
-async function record(question: Question, command: Command, screened: Screened, session: Session): Promise<Admission> {
+function newRun(question: Question, command: Command): NewRun {
   const { place, queue = SHARED_QUEUE } = question;
-  const admissionKey = keyOf(question);
-  const runId = newRunId();
-  const created = await insertRun(session, {
-    id: runId,
-    admissionKey,
+  const id = newRunId();
+  return {
+    id,
+    admissionKey: keyOf(question),
     // A slot holds no thread up. It joins the one under its message, once there is one.
-    thread: command.unattended ? JSON.stringify(["slot", runId]) : threadKey(place),
+    thread: command.unattended ? JSON.stringify(["slot", id]) : threadKey(place),
     workspace: workspaceKey(place),
     asker: askerKey(place, question.asker),
     source: command.source,
@@ -78,7 +97,14 @@ async function record(question: Question, command: Command, screened: Screened, 
     command: toStored(command),
     patienceMs: command.ceilings.deadlineMs,
     deliverTo: abilitiesOf(place).messages ? place.platform : null,
-  });
+  };
+}
+
+async function record(question: Question, command: Command, screened: Screened, session: Session): Promise<Admission> {
+  const { place } = question;
+  const run = newRun(question, command);
+  const { id: runId, admissionKey } = run;
+  const created = await insertRun(session, run);
   if (!created) return { outcome: "existing", runId: (await runIdByKey(session, admissionKey)) ?? runId };
   for (const [index, { name, data }] of (question.attachments ?? []).entries())
     if (data) await storeBytes(session, { id: attachmentFileId(runId, index), runId, name }, data);

@@ -38,3 +38,8 @@ export interface Question {
   /** The queue of the workers that are to answer it, where that is not the shared one. */
   readonly queue?: string;
 }
+
+/** Its message is the first of its thread. */
+export function opensThread({ origin, place }: Question): boolean {
+  return origin.kind === "message" && origin.messageId === place.thread;
+}

@@ -34,7 +34,7 @@ export const tableFileId = (runId: string, table: string) => `${runId} table ${t
 
 /** The tables of the thread's files that this asker may use, oldest first. A newer one replaces its namesake. */
 export async function attachedTables(
-  run: Pick<RunWithSource, "id" | "thread" | "command" | "session" | "journal" | "terms">,
+  run: Pick<RunWithSource, "id" | "thread" | "hasThread" | "command" | "session" | "journal" | "terms">,
 ): Promise<AttachedTable[]> {
   const { session, command } = run;
   const withState = async (other: StoredRun["run"]) => ({
@@ -44,7 +44,8 @@ export async function attachedTables(
   const parentId = parentOf(command.job);
   const parent = parentId === null ? null : await readRun(session, parentId);
   const query = { thread: (parent ?? run).thread, withEvent: "attached", most: MESSAGES_REMEMBERED };
-  const earlier = await Promise.all((await runsFrom(endedRunsIn(session, query))).toReversed().map(withState));
+  const rows = !parent && run.hasThread === false ? [] : await runsFrom(endedRunsIn(session, query));
+  const earlier = await Promise.all(rows.toReversed().map(withState));
   const viewer = { id: command.asker.id, ...run.terms };
   const holders = [
     ...earlier.flatMap((stored) => {
