@@ -1,9 +1,15 @@
-import type { AssistantTurn, ModelRequest, TranscriptEntry, Usage } from "./model.ts";
+import { LRUCache } from "lru-cache";
+import { memoise } from "../core/memoise.ts";
+import type { AssistantTurn, ModelRequest, ToolDefinition, TranscriptEntry, Usage } from "./model.ts";
 
 const MESSAGE_OVERHEAD_TOKENS = 8;
 /** Providers add instructions of their own to a request that has tools. */
 const TOOL_PREAMBLE_TOKENS = 400;
 const PIECE = / ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,3}|\d{1,2}|\s{1,8}|[!-/:-@[-`{-~]{1,2}|[^]/y;
+
+// The prefix is most of a request, and the same for every question on a source.
+const systemTokens = new LRUCache<string, number>({ max: 50, memoMethod: (system) => estimateTokens(system) });
+const toolTokens = memoise((tool: ToolDefinition) => estimateTokens(JSON.stringify(tool)));
 
 /**
  * An estimate that leans high, for checking a budget before a call. It counts what tokenizers split on, since
@@ -11,11 +17,12 @@ const PIECE = / ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,3}|\d{1,2}|\s{1,8}|[!-/:-@[-`{-~]{1,
  */
 export function estimateInputTokens(request: Omit<ModelRequest, "maxOutputTokens">): number {
   const preamble = request.tools.length > 0 ? TOOL_PREAMBLE_TOKENS : 0;
-  const kept = request.transcript.reduce((sum, entry) => sum + hiddenTokens(entry), 0);
-  return visibleTexts(request).reduce(
-    (sum, text) => sum + estimateTokens(text) + MESSAGE_OVERHEAD_TOKENS,
-    preamble + kept,
-  );
+  const { system, tools, transcript } = request;
+  return [
+    systemTokens.memo(system),
+    ...tools.map(toolTokens),
+    ...transcript.map((entry) => estimateTokens(visibleText(entry)) + hiddenTokens(entry)),
+  ].reduce((sum, tokens) => sum + tokens + MESSAGE_OVERHEAD_TOKENS, preamble);
 }
 
 /** For a server that reports no usage, so that a run on it is still bounded. */

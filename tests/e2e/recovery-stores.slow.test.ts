@@ -56,7 +56,8 @@ describe.concurrent("Footnote", () => {
   });
 
   it.runIf(hasRedis)("outlasts Redis, and answers what was admitted while it was away", async (context) => {
-    const scene = await setScene(context, { backend: "redis" });
+    // With one slot, a worker takes its own process's runs from the queue too.
+    const scene = await setScene(context, { backend: "redis", worker: { concurrency: 1 } });
     const down = gate();
     scene.model.setScript(async ({ turn }) => (await down.opened, [READ, REPORT][turn]));
     const bot = await scene.serve();

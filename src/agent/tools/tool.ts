@@ -75,13 +75,13 @@ const jsonSchemaOf = memoise((schema: z.ZodType) =>
   }),
 );
 
-export function definitionOf(tool: Tool): ToolDefinition {
-  return {
+export const definitionOf = memoise(
+  (tool: Tool): ToolDefinition => ({
     name: tool.name,
     description: `${tool.description}\nExample: ${JSON.stringify(tool.example)}`,
     inputSchema: jsonSchemaOf(tool.shownAs ?? tool.input),
-  };
-}
+  }),
+);
 
 /** The call has no reply yet. It is made again once the asker has decided. */
 export const WAITS: ToolOutcome = { code: "WAITS", text: "" };
