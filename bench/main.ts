@@ -49,7 +49,11 @@ await withLifetime(async (lifetime) => {
     else for (const backend of backends) columns.push(await ON_EACH_QUEUE[name](backend));
     const otherwise = name in ONCE ? "the same" : "not run";
     for (const [line, { measure, target }] of columns[0].entries()) {
-      row([measure, target, ...backends.map((_, column) => (columns[column] ? cell(columns[column][line]) : otherwise))]);
+      row([
+        measure,
+        target,
+        ...backends.map((_, column) => (columns[column] ? cell(columns[column][line]) : otherwise)),
+      ]);
     }
     console.error(`${name} took ${Math.round((performance.now() - start) / 1_000)} s`);
   }

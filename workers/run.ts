@@ -23,7 +23,9 @@ export function startRunWorker(queues: Queues, executor: Omit<Executor, "kindOf"
   let isOpen = true;
 
   async function execute(runId: string): Promise<void> {
-    const work = slots.take(new AbortController().signal, () => giveWay().then(() => executeRun(runId, { ...executor, kindOf })));
+    const work = slots.take(new AbortController().signal, () =>
+      giveWay().then(() => executeRun(runId, { ...executor, kindOf })),
+    );
     inHand.add(work);
     await work.finally(() => inHand.delete(work));
   }

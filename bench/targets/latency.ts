@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { join } from "node:path";
 import { ensureSampleShop } from "../../src/sample/ensure-shop.ts";
-import { BAR, claim, present, query, report, REVENUE_SPEC, revenueScript, SHOP_MODEL } from "../../tests/support/shop.ts";
+import {
+  BAR,
+  claim,
+  present,
+  query,
+  report,
+  REVENUE_SPEC,
+  revenueScript,
+  SHOP_MODEL,
+} from "../../tests/support/shop.ts";
 import { type Figure, median, ms, times } from "./figure.ts";
 import { type Backend, onStage, repeat, type Side, type Stage } from "./stage.ts";
 
@@ -58,7 +67,9 @@ function againstBaseline(measure: string, most: number, [own, base]: readonly nu
 }
 
 export async function latency(backend: Backend): Promise<Figure[]> {
-  const oneCall = await onStage({ backend, ...WITH_METRICS }, async (stage) => (await race(stage, [FROM_METRICS]))(SLOW_ROUNDS, 1_000));
+  const oneCall = await onStage({ backend, ...WITH_METRICS }, async (stage) =>
+    (await race(stage, [FROM_METRICS]))(SLOW_ROUNDS, 1_000),
+  );
   const [[instant, instantBase], twoCalls] = await onStage({ backend }, async (stage) => {
     const inTurn = await race(stage, revenueScript());
     return [await inTurn(30, 0), await inTurn(SLOW_ROUNDS, 1_000)];

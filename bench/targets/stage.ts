@@ -39,7 +39,14 @@ async function openStage(options: InstallationOptions) {
   }
 
   /** Mentions the bot in a new thread, and waits until its message there `says` the answer. */
-  async function ask(side: Side, { text = "Which country brings the most revenue?", says = /^USA .*523\.06/, user = PEOPLE[asked++ % PEOPLE.length].id } = {}) {
+  async function ask(
+    side: Side,
+    {
+      text = "Which country brings the most revenue?",
+      says = /^USA .*523\.06/,
+      user = PEOPLE[asked++ % PEOPLE.length].id,
+    } = {},
+  ) {
     const event = slack.mention(text, { user });
     const start = performance.now();
     let timer: NodeJS.Timeout;

@@ -48,16 +48,19 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
   const [, ...next] = run.journal.state().pendingCalls;
   const isSlow = (each: Tool) => (each.reads || each.foreign) && next.some((other) => other.name === each.name);
   const when = tool?.foreign || tools.some(isSlow) ? "now" : "with-next";
-  await run.journal.record({
-    type: "tool-replied",
-    tool: shorten(call.name, 64),
-    code,
-    fingerprint,
-    name: tool?.reads ? name : undefined,
-    databaseMs,
-    effect,
-    content: { callId: call.id, text, result },
-  }, when);
+  await run.journal.record(
+    {
+      type: "tool-replied",
+      tool: shorten(call.name, 64),
+      code,
+      fingerprint,
+      name: tool?.reads ? name : undefined,
+      databaseMs,
+      effect,
+      content: { callId: call.id, text, result },
+    },
+    when,
+  );
 }
 
 function unknownTool(name: string, tools: readonly Tool[]) {

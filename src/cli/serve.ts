@@ -72,8 +72,7 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
       ...(role !== "worker" && mcpRoutes(services, lifetime)),
     });
     lifetime.onEnd(() => server.close());
-    const workers =
-      role === "bot" ? null : startWorkers(opened, { outboxes, giveWay: () => rightOfWay.giveWay() });
+    const workers = role === "bot" ? null : startWorkers(opened, { outboxes, giveWay: () => rightOfWay.giveWay() });
     log.info(
       { role, port: server.port, model: settings.model.id, queue: settings.redisUrl ? "redis" : "postgres" },
       "Footnote is ready",

@@ -50,7 +50,10 @@ export function startWorkers(
   };
   const platforms = Object.entries(outboxes) as [PlatformName, Outbox][];
   const deliveries = new Map(
-    platforms.map(([platform, outbox]) => [platform, startDeliveryWorker(queues, platform, { services, outbox, leaseMs })]),
+    platforms.map(([platform, outbox]) => [
+      platform,
+      startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
+    ]),
   );
   const executor = {
     services,

@@ -66,7 +66,11 @@ export async function deliverRun(runId: string, sender: Sender): Promise<number>
  * Sends the last word of a run that this worker has just ended, without reading it back. `heard` is whether the worker
  * marked the question, if it knows. Null once nothing more is owed, and else how soon `deliverRun` is due.
  */
-export async function deliverEnded(stored: StoredRun, heard: boolean | undefined, sender: Sender): Promise<number | null> {
+export async function deliverEnded(
+  stored: StoredRun,
+  heard: boolean | undefined,
+  sender: Sender,
+): Promise<number | null> {
   const { id, lastSeq } = stored.run;
   const lease = await leaseDelivery<Delivery>(sender.services.ledger, id, sender.leaseMs, lastSeq);
   if (!lease) return 0;

@@ -27,10 +27,7 @@ function hashOf(prefix: Prefix): string {
 export async function storePrefix(session: Session, prefix: Prefix, stored: readonly string[] = []): Promise<string> {
   const hash = hashOf(prefix);
   if (stored.includes(hash)) return hash;
-  const recent = await session.query(
-    `select from footnote.prefixes where hash = $1 and ${WAS_USED_LATELY}`,
-    [hash],
-  );
+  const recent = await session.query(`select from footnote.prefixes where hash = $1 and ${WAS_USED_LATELY}`, [hash]);
   if (recent.length > 0) return hash;
   await session.query(
     "insert into footnote.prefixes (hash, body) values ($1, $2) on conflict (hash) do update set used_at = now()",

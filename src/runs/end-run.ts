@@ -31,7 +31,12 @@ export async function endRun(run: Run, stop: Stop, services: CoreServices): Prom
  * Enqueues the delivery of the last message, unless `deliverHere` takes that on, and the thread's next question. A step
  * enqueues its run instead.
  */
-export async function announceEnd(run: Run, state: RunState, services: CoreServices, deliverHere?: () => void): Promise<void> {
+export async function announceEnd(
+  run: Run,
+  state: RunState,
+  services: CoreServices,
+  deliverHere?: () => void,
+): Promise<void> {
   const { enqueue, ledger } = services;
   const { job } = run.command;
   if (job.kind === "step") return enqueue.run({ id: job.of, queue: run.queue }, `after-${run.id}`);

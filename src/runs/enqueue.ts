@@ -75,7 +75,12 @@ export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
     clearTimeout(pausing.get(runId));
     pausing.delete(runId);
   }
-  function deliver(runId: string, to: Pick<Place, "platform">, kind: keyof typeof DELIVERY_PRIORITY, occasion: string = kind) {
+  function deliver(
+    runId: string,
+    to: Pick<Place, "platform">,
+    kind: keyof typeof DELIVERY_PRIORITY,
+    occasion: string = kind,
+  ) {
     dropProgress(runId);
     if (abilitiesOf(to).messages) add(deliveryQueue(to.platform), runId, occasion, DELIVERY_PRIORITY[kind]);
   }
@@ -92,7 +97,8 @@ export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
       else if (!pausing.has(runId)) pausing.set(runId, setTimeout(deliver, pauseMs, runId, to, "progress").unref());
     },
     dropProgress,
-    redelivery: (runId, to, delayMs) => add(deliveryQueue(to.platform), runId, "final", DELIVERY_PRIORITY.final, delayMs),
+    redelivery: (runId, to, delayMs) =>
+      add(deliveryQueue(to.platform), runId, "final", DELIVERY_PRIORITY.final, delayMs),
     schedule: (id, scope) => add(scheduleQueue(scope), id, "asked", 1),
     async flush() {
       await Promise.all(adding);

@@ -15,7 +15,8 @@ it.for(BACKENDS.filter(({ available }) => available))(
     const { statements, env, close } = await countStatements(installation);
     const { slack, send, stop } = await startInProcess({ ...installation, env: { ...installation.env, ...env } });
     onTestFinished(() => stop().then(close).then(installation.remove));
-    const owed = async () => (await installation.ledger.query("select from footnote.deliveries where not settled")).rows;
+    const owed = async () =>
+      (await installation.ledger.query("select from footnote.deliveries where not settled")).rows;
 
     // Timers send statements too, and the first answer fills caches. Neither can make the count too low.
     async function statementsForAnswer() {
@@ -48,7 +49,10 @@ describe("the worker that owns a run", () => {
     await send(event);
     const [{ id }] = await query("select id from footnote.runs order by number desc limit 1");
     const answersPosted = () =>
-      slack.calls.filter(({ method, args }) => method === "chat.postMessage" && args.thread_ts === event.ts && args.text.startsWith("USA"));
+      slack.calls.filter(
+        ({ method, args }) =>
+          method === "chat.postMessage" && args.thread_ts === event.ts && args.text.startsWith("USA"),
+      );
     return {
       id,
       answersPosted,

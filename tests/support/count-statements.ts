@@ -21,7 +21,10 @@ export async function countStatements({ ledger, redis }: Pick<Installation, "led
       sockets.add(from);
       from.on("error", () => to.destroy()).pipe(to);
     }
-    client.on("data", statementReader((sql) => statements.push(sql.replace(/\s+/g, " "))));
+    client.on(
+      "data",
+      statementReader((sql) => statements.push(sql.replace(/\s+/g, " "))),
+    );
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
   url.port = String((relay.address() as AddressInfo).port);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { fence } from "../../core/fence.ts";
+import { memoise } from "../../core/memoise.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import { describeModel, SPEC_GUIDE } from "../../semantic/catalogue/describe-model.ts";
 import type { AgentContext } from "../context.ts";
@@ -12,13 +13,20 @@ const named = z.looseObject(SOURCE);
 
 const widened = (schema: z.ZodType) => (schema instanceof z.ZodObject ? schema.extend(SOURCE) : schema);
 
+// Made once, since a schema that is new must be compiled, and written out for the prompt, again.
+const formsOf = memoise((tool: Tool) => ({ alone: withSource(tool, false), amongOthers: withSource(tool, true) }));
+
 /** A tool that takes `source`. It is offered if any source allows it, so each call is checked against the one it names. */
 export function onAnySource(tool: Tool, { others }: Pick<AgentContext, "others">): Tool {
+  return formsOf(tool)[others.length > 0 ? "amongOthers" : "alone"];
+}
+
+function withSource(tool: Tool, showsSource: boolean): Tool {
   const shown = tool.shownAs ?? tool.input;
   return {
     ...tool,
     input: widened(tool.input),
-    shownAs: others.length > 0 ? widened(shown) : shown,
+    shownAs: showsSource ? widened(shown) : shown,
     identity(input, run) {
       const own = tool.identity?.(input, run);
       const { source, stage } = named.parse(input);

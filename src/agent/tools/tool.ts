@@ -75,13 +75,11 @@ const jsonSchemaOf = memoise((schema: z.ZodType) =>
   }),
 );
 
-export const definitionOf = memoise(
-  (tool: Tool): ToolDefinition => ({
-    name: tool.name,
-    description: `${tool.description}\nExample: ${JSON.stringify(tool.example)}`,
-    inputSchema: jsonSchemaOf(tool.shownAs ?? tool.input),
-  }),
-);
+export const definitionOf = memoise((tool: Tool): ToolDefinition => ({
+  name: tool.name,
+  description: `${tool.description}\nExample: ${JSON.stringify(tool.example)}`,
+  inputSchema: jsonSchemaOf(tool.shownAs ?? tool.input),
+}));
 
 /** The call has no reply yet. It is made again once the asker has decided. */
 export const WAITS: ToolOutcome = { code: "WAITS", text: "" };

@@ -102,29 +102,32 @@ async function briefModel(
   const firstResult = Math.max(history.nextResult, nextResult);
   const askerName = command.asker.name ?? null;
   const inHand = command.job.kind === "hand-over" ? [...results.values()] : [];
-  await journal.record({
-    type: "briefed",
-    speaker: { kind: "model", prefix: hash },
-    ...terms,
-    firstResult,
-    earlier: history.earlier,
-    usedPrivateHistory:
-      history.usedPrivate ||
-      files.some(({ isPrivate }) => isPrivate) ||
-      (switched !== null && briefing?.usedPrivateHistory === true),
-    hadContext: history.exchanges.length + remarks.length > 0,
-    content: openingsFor(run, {
-      askerName,
-      history: history.exchanges,
-      remarks,
-      examples: [...(outside?.notes ?? []), ...(examples ?? [])],
-      values,
-      held: hasWorkspace ? history.held : [],
-      files: files.map(({ read }) => read),
+  await journal.record(
+    {
+      type: "briefed",
+      speaker: { kind: "model", prefix: hash },
+      ...terms,
       firstResult,
-      inHand,
-      assignment: options.assignment,
-    }),
-  }, "with-next");
+      earlier: history.earlier,
+      usedPrivateHistory:
+        history.usedPrivate ||
+        files.some(({ isPrivate }) => isPrivate) ||
+        (switched !== null && briefing?.usedPrivateHistory === true),
+      hadContext: history.exchanges.length + remarks.length > 0,
+      content: openingsFor(run, {
+        askerName,
+        history: history.exchanges,
+        remarks,
+        examples: [...(outside?.notes ?? []), ...(examples ?? [])],
+        values,
+        held: hasWorkspace ? history.held : [],
+        files: files.map(({ read }) => read),
+        firstResult,
+        inHand,
+        assignment: options.assignment,
+      }),
+    },
+    "with-next",
+  );
   return prefix;
 }

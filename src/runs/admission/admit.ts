@@ -79,7 +79,11 @@ async function prepare(question: Question, precedents: Precedents, session: Sess
     services.enqueue.admitted({ id: runId, queue }, unfinished + 1);
     if (precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
   }
-  return { screened, command, admitted: (admission: Admission) => ({ admission, announce: () => announce(admission) }) };
+  return {
+    screened,
+    command,
+    admitted: (admission: Admission) => ({ admission, announce: () => announce(admission) }),
+  };
 }
 
 function newRun(question: Question, command: Command): NewRun {
