@@ -62,5 +62,10 @@ export function createAttendant(sender: Sender, most: number): Attendant {
     };
   }
 
-  return { attend, close: async () => void (await Promise.all(sending)) };
+  return {
+    attend,
+    async close() {
+      await Promise.all(sending);
+    },
+  };
 }

@@ -72,7 +72,10 @@ describe("the worker that owns a run", () => {
       await released.opened;
       return original(...args);
     });
-    const release = async () => (released.open(), void (await spy.mock.results[0].value));
+    const release = async () => {
+      released.open();
+      await spy.mock.results[0].value;
+    };
     return { reached: reached.opened, release };
   }
 
