@@ -2,6 +2,7 @@ import { accept, type Outcome } from "../core/refusal.ts";
 import { asTables, withModelKeys } from "../semantic/defined/as-tables.ts";
 import { alwaysIn, type Departure, departuresIn } from "../semantic/defined/departures.ts";
 import { expandDefined } from "../semantic/defined/expand.ts";
+import { keysInSql } from "../semantic/key-checks.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import { MAX_STATEMENT_CHARACTERS } from "../sources/guard.ts";
 import type { AgentContext, Semantics } from "./context.ts";
@@ -29,6 +30,11 @@ export async function doubtsAbout(sql: string, run: Setting): Promise<Departure[
   const plain = withDefinedTables(sql, { catalogue, semantics: run.semantics });
   const departures = run.semantics ? departuresIn(run.semantics.model, run.catalogue, sql) : [];
   return [...departures, ...(await fanOutsIn(plain.catalogue, plain.sql))];
+}
+
+/** What a reader is told of the model's keys on which an ad-hoc statement may join. Ask before the read. */
+export async function keysBehind(sql: string, { catalogue, semantics }: Setting) {
+  return semantics?.checkKeys(keysInSql(semantics.model, catalogue, sql)) ?? { warnings: [], notes: [] };
 }
 
 /** What the defined tables add to a statement's reading. */

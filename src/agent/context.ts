@@ -4,6 +4,7 @@ import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome, Refusal } from "../core/refusal.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { Extent } from "../semantic/freshness/extent.ts";
+import type { TrustedKey } from "../semantic/key-checks.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import type { PlanContext } from "../semantic/plan-query.ts";
 import type { Sought } from "../semantic/values.ts";
@@ -32,6 +33,8 @@ export interface Semantics {
   lookUp(dimensions: readonly string[], sought: Sought): Promise<ReadonlyMap<string, readonly string[]>>;
   /** Those that `values` left out because their lists failed, or have yet to arrive. */
   unread(dimensions: readonly string[]): { readonly dimension: string; readonly isLoading: boolean }[];
+  /** What a reader is told of the keys that are not, or may not be, unique. Ask before a read: each takes a turn of its own. */
+  checkKeys(keys: readonly TrustedKey[]): Promise<Record<"warnings" | "notes", readonly string[]>>;
 }
 
 /** What the tighter of the daily caps leaves for this run, its own spending aside. */

@@ -38,6 +38,7 @@ export interface PlannedRead {
   readonly semantics: Semantics;
   readonly read: (sql: string) => Promise<Outcome<ResultSet, ReadCode>>;
   readonly hints: readonly string[];
+  readonly keys: Awaited<ReturnType<Semantics["checkKeys"]>>;
   /** The asker wanted no more rows than `limit`, as in "top 10", so it is no news that there are more. */
   readonly isLimitAsked?: boolean;
 }
@@ -45,7 +46,7 @@ export interface PlannedRead {
 /** The rows of a planned query, with all that a reader should be told about them. */
 export async function readPlanned(
   planned: PlannedQuery,
-  { semantics, read, hints, isLimitAsked = false }: PlannedRead,
+  { semantics, read, hints, keys, isLimitAsked = false }: PlannedRead,
 ): Promise<Outcome<PlannedResult, ReadCode>> {
   const raw = await read(planned.sql);
   if (!raw.ok) return raw;
@@ -58,13 +59,14 @@ export async function readPlanned(
   const warnings = [
     ...hints,
     ...planned.cautions,
+    ...keys.warnings,
     ...(await gapsIn(coverageChecks(semantics.model, planned, semantics.context), read)),
   ];
   const probe = cut ? null : lastDayQuery(semantics.model, planned, result, semantics.context);
   const days = probe ? await read(probe) : null;
   const lastDay = days?.ok ? days.value.rows[0]?.[0] : null;
   const reached = typeof lastDay === "string" ? { ...shape, reaches: lastDay.slice(0, "2000-01-01".length) } : shape;
-  return accept({ result, shape: reached, warnings, notes: [...cutShort, ...corrections, ...planned.notes] });
+  return accept({ result, shape: reached, warnings, notes: [...cutShort, ...corrections, ...planned.notes, ...keys.notes] });
 }
 
 /** A warning for each end of a comparison that the data does not reach. */

@@ -113,6 +113,7 @@ async function run(
   const read = await readPlanned(plan.value, {
     semantics,
     hints,
+    keys: await semantics.checkKeys(plan.value.trustedKeys),
     read: (statement) => sourceFor(configured, rights).read(statement, { limits, timeZone }),
   });
   if (!read.ok) return read;

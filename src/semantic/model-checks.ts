@@ -57,7 +57,7 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
     ...[...model.fields.values()].flatMap((field) => {
       if (field.kind === "derived" && field.dbt) return partChecks(field);
       if (field.kind === "dimension" && field.original) return [];
-      if (field.kind === "derived" || (field.kind === "aggregate" && field.conversion)) return [];
+      if (field.kind === "derived") return [];
       return field.kind === "aggregate" ? measureChecks(field) : dimensionChecks(field, ENGINES[dialect]);
     }),
     ...model.joins.map((join): Draft => ({

@@ -7,6 +7,7 @@ import type { ColumnType, ValueFormat } from "../core/result-set.ts";
 import type { Shape } from "../facts/shape.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
+import { keysInScans, type TrustedKey } from "./key-checks.ts";
 import { shownName } from "./model/dbt-rules.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { buildPlan } from "./plan/build-plan.ts";
@@ -14,7 +15,7 @@ import { cautionsOf } from "./plan/cautions.ts";
 import { isFigure } from "./plan/columns.ts";
 import { type Comparison, comparisonsOf } from "./plan/comparisons.ts";
 import { checksIn } from "./plan/conditions.ts";
-import { plansIn, tablesIn } from "./plan/contents.ts";
+import { plansIn, scansIn, tablesIn } from "./plan/contents.ts";
 import { splitByCurrency } from "./plan/currencies.ts";
 import { notesOf } from "./plan/notes.ts";
 import type { Column, Plan, TextPosition } from "./plan/plan.ts";
@@ -83,6 +84,7 @@ export interface PlannedQuery {
   readonly notes: readonly string[];
   /** Warnings from the model file, on points that the figures depend on. */
   readonly cautions: readonly string[];
+  readonly trustedKeys: readonly TrustedKey[];
   /** How the query was defined, in sentences. They quote the spec's values, so they are untrusted text. */
   readonly reading: readonly string[];
   readonly gist: readonly GistLine[];
@@ -154,6 +156,7 @@ export function planQuery(
       corrections,
       notes: notesOf(plan, planning),
       cautions: cautionsOf(plan, planning),
+      trustedKeys: keysInScans(scansIn(plan)),
       ...readingOf(plan, planning),
       hasBalances: plan.aggregation.scans.some(({ balance }) => balance),
       isOfBalances,

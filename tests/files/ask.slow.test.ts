@@ -12,7 +12,7 @@ const SALES =
 let site: Installation;
 let env: Record<string, string>;
 beforeAll(async () => {
-  const files = { "Sales.csv": SALES, "shop.model.yml": SHOP_MODEL };
+  const files = { "Sales.csv": SALES, "Plan.csv": SALES.replace("Revenue", "Umsatz (€)"), "shop.model.yml": SHOP_MODEL };
   site = await createInstallation({ files, shop: { semantic: "shop.model.yml" } });
   env = Object.fromEntries(Object.entries(site.env).filter(([name]) => !/^ANTHROPIC|MODEL/.test(name)));
 });
@@ -23,7 +23,8 @@ async function ask(...args: string[]) {
 }
 
 it("answers from a file as the source, with no model", async () => {
-  const { answer, notices } = await ask("--db", "Sales.csv?dates=day-first", "revenue by region");
+  const { answer, notices, claims } = await ask("--db", "Plan.csv?dates=day-first", "umsatz by region");
+  expect(claims[0].text).toContain("€7");
   expect(answer.rows).toEqual([
     ["West", "7.00"],
     ["North", "0.30"],

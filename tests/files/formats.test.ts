@@ -35,8 +35,8 @@ function workbook(sheets: Record<string, ReturnType<typeof sheet>>, properties =
     "workbook.xml": `<workbook xmlns:r="${RELATIONSHIPS}">${properties}<sheets>${listed.join("")}</sheets></workbook>`,
     "_rels/workbook.xml.rels": `<Relationships>${names.map((_, at) => link(`s${at}`, "worksheet")).join("")}${link("styles", "styles")}${link("strings", "sharedStrings")}</Relationships>`,
     "strings.xml": `<sst>${strings.map((text) => `<si><t>${text}</t></si>`).join("")}</sst>`,
-    "styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.00 &quot;days&quot;;[Red]-0.00"/></numFmts>
-      <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+    "styles.xml": `<styleSheet><numFmts><numFmt numFmtId="165" formatCode="#,##0.00\\ [$€-407]"/><numFmt numFmtId="166" formatCode="_(&quot;$&quot;* #,##0.00_)"/><numFmt numFmtId="164" formatCode="0.00 &quot;days&quot;;[Red]-0.00"/></numFmts>
+      <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs></styleSheet>`,
   };
   return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [`xl/${name}`, strToU8(xml)])));
 }
@@ -58,6 +58,18 @@ it("reads a sheet as its reader sees it", async () => {
     rows: ["North|2024-04-03|0.30|1.234", "North|2024-04-04|1234.56|", "West|2024-04-05|5.00|"],
     said: expect.stringMatching(/in euros.*merged cells.*“Total”.*“#NOT CALCULATED” and “#REF!”/),
   });
+});
+
+it("takes a column's currency from its cells' format or its heading, and adds no two currencies", async () => {
+  const [euros, dollars] = [3, 4].map((style) => `<c s="${style}"><v>-1.5</v></c>`);
+  const rows = [
+    ["Paid", "Owed", "Mixed", "Umsatz (€)", "Plan (k€)"],
+    [euros, dollars, euros, 10, 20],
+    [euros, dollars, dollars, 30, 50],
+  ];
+  const { tables, said } = await read(workbook({ Plan: sheet(rows) }), "a.xlsx");
+  expect(tables[0].columns.map(({ format }) => format?.currency)).toEqual(["EUR", "USD", undefined, "EUR", undefined]);
+  expect(said).toContain("Kept “Mixed” as text, because it mixes");
 });
 
 it("makes a table of each sheet that shows, and names one that it cannot read", async () => {

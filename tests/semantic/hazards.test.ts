@@ -225,7 +225,11 @@ describe.each(DIALECTS)("on %s", (dialect) => {
   it("has checks that find a repeated key, a missing column and a wrong type, and nothing else", async () => {
     const broken = modelOf(`
       tables:
-        sales: { key: id, dimensions: { Sold: { sql: code, type: date }, Shop: { sql: shop } }, measures: { Lost: { agg: sum, sql: lost } } }
+        sales: { key: id, dimensions: { Sold: { sql: code, type: date }, Shop: { sql: shop } }, time: Sold, measures: {
+          Lost: { agg: sum, sql: lost },
+          Sales: { agg: count },
+          Last Sales: { agg: count, balance: closing, per: shoop },
+          Repeats: { conversion: { from: Sales, to: Sales, by: shop = shoop, within: 7 days } } } }
     `);
     const failing = [];
     for (const check of [...modelChecks(broken, dialect), ...modelChecks(model, dialect)]) {
@@ -236,6 +240,6 @@ describe.each(DIALECTS)("on %s", (dialect) => {
       "(id) is unique in sales and never null",
       dialect === "sqlite" ? "every value of Sold is a date" : "the field Sold runs",
     ];
-    expect(failing).toEqual([key, type, "the field Lost runs", key]);
+    expect(failing).toEqual([key, type, "the field Lost runs", "the `per` of Last Sales names columns of sales", "the `by` of Repeats names columns of sales", key]);
   });
 });

@@ -9,6 +9,7 @@ import { coverageChecksFor, type Explanation, explainPlanned } from "../../seman
 import { planChange } from "../../semantic/change/plan-change.ts";
 import { waterfallOf } from "../../semantic/change/describe-change.ts";
 import { wallText } from "../../semantic/freshness/data-age.ts";
+import { keysInScans } from "../../semantic/key-checks.ts";
 import { orRefusal } from "../../semantic/spec/rejection.ts";
 import type { ReadOptions } from "../../sources/source.ts";
 import { asEvidence } from "../as-evidence.ts";
@@ -48,7 +49,8 @@ export const explainChangeTool = defineTool({
       },
     });
     const aged = stretchRemarks(timeliness);
-    const warnings = [...aged.warnings, ...whole.cautions, ...(await hintsFor(whole, semantics))];
+    const keys = await semantics.checkKeys(keysInScans(plan.value.aggregation.scans));
+    const warnings = [...aged.warnings, ...whole.cautions, ...keys.warnings, ...(await hintsFor(whole, semantics))];
     const spec: ChangeSpec = { explain_change: { ...input, measure: measure.name, filters: whole.spec.filters } };
 
     const outcomes: ToolOutcome[] = [];
@@ -76,7 +78,7 @@ export const explainChangeTool = defineTool({
     if (first?.effect?.kind !== "read") throw new Error("A change was explained without a read.");
     const told = readOf(explained.value, first.effect.read);
     const freshness = timeliness.ages.length > 0 && { freshness: timeliness.ages };
-    const stored = { ...told, ...freshness, warnings, notes: [...aged.notes, ...told.notes], ms: databaseMs };
+    const stored = { ...told, ...freshness, warnings, notes: [...aged.notes, ...told.notes, ...keys.notes], ms: databaseMs };
     const { result } = explained.value;
     return {
       code: null,

@@ -100,7 +100,7 @@ async function present(
   const wider = { fullSql: input.fullSql || undefined, fullSpec: input.fullSpec };
   if ((wider.fullSql || wider.fullSpec) && !isOwnQuery(found.value.read)) {
     const message = `Only a query of ${run.source.name} alone can be run in full. Present ${name} without the wider query.`;
-    return refused({ code: "INPUT_INVALID", message });
+    return refused({ code: "NO_WIDER_QUERY", message });
   }
   const anew = mayPresentAnew(run.journal.state());
   if ((wider.fullSql ?? wider.fullSpec) && run.journal.state().presentation && !anew)

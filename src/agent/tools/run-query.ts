@@ -21,7 +21,7 @@ export const runQuery = defineTool({
     const plan = planQuery(semantics.model, spec, semantics.context);
     if (!plan.ok) return refusedOverData(plan, "The spec was not run.");
     const planned = plan.value;
-    const hints = await hintsFor(planned, semantics);
+    const [hints, keys] = await Promise.all([hintsFor(planned, semantics), semantics.checkKeys(planned.trustedKeys)]);
     const { sql, covered, reading } = planned;
     const timeliness = await timelinessOf(run, planned);
     const staged = stage || undefined;
@@ -38,7 +38,7 @@ export const runQuery = defineTool({
         covered,
         reading,
         async fetch() {
-          const rows = await readPlanned(planned, { semantics, read, hints, isLimitAsked });
+          const rows = await readPlanned(planned, { semantics, read, hints, keys, isLimitAsked });
           if (!rows.ok) return rows;
           const timely = withTimeliness(rows.value, timeliness);
           return accept({

@@ -4,7 +4,7 @@ import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { timelinessOf, withTimeliness } from "../timeliness.ts";
 import { statementReading } from "../../facts/sql/reading.ts";
-import { definedReading, doubtsAbout, expanded, withDefinedTables } from "../ad-hoc.ts";
+import { definedReading, doubtsAbout, expanded, keysBehind, withDefinedTables } from "../ad-hoc.ts";
 import { dayOf } from "../as-evidence.ts";
 import { unknownValues } from "../unknown-values.ts";
 import { columnLabels } from "../../facts/column-labels.ts";
@@ -34,7 +34,7 @@ export const runReadQuery = defineTool({
     const sent = expanded(sql, run);
     if (!sent.ok) return refused(sent);
     const statement = { sql, expanded: sent.value };
-    const timeliness = await timelinessOf(run, statement);
+    const [timeliness, keys] = await Promise.all([timelinessOf(run, statement), keysBehind(sql, run)]);
     return runStatement(
       {
         kind: "sql",
@@ -57,7 +57,7 @@ export const runReadQuery = defineTool({
           };
           const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
           const timely = withTimeliness(
-            { result, warnings: [...doubts.map(({ warning }) => warning), ...unknown] },
+            { result, warnings: [...doubts.map(({ warning }) => warning), ...keys.warnings, ...unknown], notes: keys.notes },
             timeliness,
           );
           const { reading, gist } = statementReading({ ...raw, result }, today);

@@ -12,14 +12,8 @@ import { countOf, listOf } from "../../core/text.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { Plan } from "../../sources/source.ts";
 import { autoRunGate } from "./gate.ts";
+import { readsTooLarge } from "./no-offer.ts";
 import { statementFor } from "./statement-for.ts";
-
-const TOO_MUCH: ReadonlySet<string | null> = new Set([
-  "STATEMENT_TIMEOUT",
-  "TOO_COSTLY",
-  "TOO_MANY_ROWS",
-  "RESULT_TOO_LARGE",
-]);
 
 const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, and it may yet be rejected.";
 
@@ -76,13 +70,7 @@ function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Cand
     return { kind: "wider", sql: presentation.fullSql, spec: presentation.fullSpec };
   const own = presentation && results.get(presentation.result)?.read;
   if (answered) return own && isOwnQuery(own) && autoRun ? { kind: "own", sql: own.sql, spec: own.spec } : null;
-
-  const failed = new Set(
-    eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? [name] : [])),
-  );
-  const tried = eventsOf(state, "read-started").findLast(
-    (read) => failed.has(read.name) && isDataRead(read) && isOwnQuery(read),
-  );
+  const tried = readsTooLarge(state).findLast(isOwnQuery);
   return tried ? { kind: "too-much", sql: tried.sql, spec: tried.spec } : null;
 }
 

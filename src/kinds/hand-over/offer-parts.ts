@@ -6,6 +6,7 @@ import { moment, nameOf } from "../../messages/wording.ts";
 import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";
+import { whyNoOffer } from "./no-offer.ts";
 
 const TITLES: Record<Offer["kind"], string> = {
   wider: "There is more to have. “Run in full” sends every row of this as a file:",
@@ -27,7 +28,7 @@ export const NO_OFFER: OfferView = { parts: [], buttons: [] };
 /** What can be run in full, or who decided what about it and what came of that. */
 export function offerView(stored: StoredRun, { showSql }: { showSql: boolean }): OfferView {
   const grant = grantOf(stored.state);
-  if (!grant) return NO_OFFER;
+  if (!grant) return { ...NO_OFFER, parts: whyNoOffer(stored).map(info) };
   const { status } = grant;
   if (awaitsAutoRun(grant)) return { parts: [info("Auto-run is running it in full…")], buttons: [] };
   if (status.is === "open") return openOffer(stored, grant, showSql);

@@ -1,4 +1,4 @@
-import { doubtsAbout } from "../../agent/ad-hoc.ts";
+import { doubtsAbout, keysBehind } from "../../agent/ad-hoc.ts";
 import { approvedAllowance } from "../../agent/allowance.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { runLoop } from "../../agent/loop.ts";
@@ -57,7 +57,7 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
 /** Null when the rows were few and are now the run's first result. */
 async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
   const { journal, signal, id: runId, command } = run;
-  const { sql, expanded, spec, covered, reading } = statement;
+  const { sql, expanded, spec, covered, reading, planned } = statement;
   const exposed = spec ? null : await newlyExposed(run.source);
   if (exposed) return { reason: "hand-over-refused", message: exposed.message };
   const facts = {
@@ -69,8 +69,9 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     tables: tablesRead(run.catalogue, expanded ?? sql),
     covered,
   } as const;
-  const notes = [...statement.notes, ...tableNotes(run.catalogue, facts.tables)];
-  const doubts = (spec ? [] : await doubtsAbout(sql, run)).map(({ warning }) => warning);
+  const keys = await ((planned && run.semantics?.checkKeys(planned.trustedKeys)) ?? keysBehind(sql, run));
+  const notes = [...statement.notes, ...keys.notes, ...tableNotes(run.catalogue, facts.tables)];
+  const doubts = [...(planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning)), ...keys.warnings];
   const timeliness = await timelinessOf(run, statement);
   await journal.record({ type: "read-started", ...facts });
 

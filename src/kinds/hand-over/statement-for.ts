@@ -5,7 +5,7 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import { finishResult } from "../../semantic/finish-result.ts";
 import type { Extent } from "../../semantic/freshness/extent.ts";
-import { planQuery } from "../../semantic/plan-query.ts";
+import { planQuery, type PlannedQuery } from "../../semantic/plan-query.ts";
 
 export interface FullStatement {
   readonly sql: string;
@@ -18,6 +18,7 @@ export interface FullStatement {
   readonly covered: boolean;
   /** Of a spec. */
   readonly extent?: Extent;
+  readonly planned?: Pick<PlannedQuery, "cautions" | "trustedKeys">;
   /** The spec's own `limit`. Its statement reads one row more. */
   readonly limit: number;
   finish(rows: ResultSet): ResultSet;
@@ -49,5 +50,5 @@ export function statementFor(
   const { sql, spec, reading, gist, notes, covered, extent } = plan.value;
   const limit = plan.value.isLimitByCurrency ? Infinity : (spec.limit ?? Infinity);
   const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;
-  return accept({ sql, spec, reading, gist, notes, covered, extent, limit, finish });
+  return accept({ sql, spec, reading, gist, notes, covered, extent, planned: plan.value, limit, finish });
 }

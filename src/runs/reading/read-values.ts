@@ -7,6 +7,8 @@ import { accept } from "../../core/refusal.ts";
 import { cancelled } from "../../engines/read-refusals.ts";
 import { versionOf } from "../../files/location.ts";
 import type { Session } from "../../ledger/session.ts";
+import { within } from "../../queue/within.ts";
+import { keyCheckSql, keyRemarks } from "../../semantic/key-checks.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import type { PlanContext } from "../../semantic/plan-query.ts";
 import { fieldNamed } from "../../semantic/spec/find-field.ts";
@@ -19,6 +21,7 @@ import { type Attempt, LIST_TIMES, type WantedList } from "./value-lists.ts";
 const MOST_LOOKED_UP = 8;
 const MOST_STATEMENTS_KEPT = 20_000;
 const LONGEST_WAIT_FOR_A_TURN_MS = 60_000;
+const LONGEST_WAIT_FOR_KEYS_MS = 5_000;
 
 /** Planning thousands of lists again for each question would take seconds. They are kept as long as the catalogue is. */
 const statements = memoise((_model: SemanticModel) =>
@@ -31,7 +34,7 @@ export function valuesFor(
   model: SemanticModel,
   context: PlanContext,
   { ledger, log }: { readonly ledger?: Session; readonly log?: Log },
-): Pick<Semantics, "values" | "lookUp" | "unread"> {
+): Pick<Semantics, "values" | "lookUp" | "unread" | "checkKeys"> {
   const { rights, timeZone, catalogue } = context;
   const planned = statements(model)(catalogue ?? context);
   const asker = JSON.stringify([rights, timeZone]);
@@ -65,14 +68,17 @@ export function valuesFor(
     ];
   }
 
+  const lookedUp = (sql: string, table: string) =>
+    lookUps.get(versionOf(settings.location) + sql, async () => {
+      const signal = AbortSignal.timeout(LONGEST_WAIT_FOR_A_TURN_MS);
+      const outcome = await read(sql, { inBackground: false, timeoutMs: LIST_TIMES.awaitedMs, signal });
+      if (!outcome.ok && outcome.code === "STATEMENT_TIMEOUT") lists.markSlow(table);
+      return outcome.ok ? outcome.value.values : null;
+    });
+
   async function likeThese(dimension: string, sought: Sought): Promise<readonly string[] | null> {
     for (const sql of lookUpQueries(model, dimension, sought, context)) {
-      const found = await lookUps.get(versionOf(settings.location) + sql, async () => {
-        const signal = AbortSignal.timeout(LONGEST_WAIT_FOR_A_TURN_MS);
-        const outcome = await read(sql, { inBackground: false, timeoutMs: LIST_TIMES.awaitedMs, signal });
-        if (!outcome.ok && outcome.code === "STATEMENT_TIMEOUT") lists.markSlow(tableOf(dimension));
-        return outcome.ok ? outcome.value.values : null;
-      });
+      const found = await lookedUp(sql, tableOf(dimension));
       if (!found || found.length <= MOST_FOUND) return found?.length ? found : null;
     }
     return null;
@@ -98,6 +104,16 @@ export function valuesFor(
         async ({ dimension }) => void found.set(dimension, await likeThese(dimension, sought)),
       );
       return new Map([...found].flatMap(([dimension, list]) => (list ? [[dimension, list]] : [])));
+    },
+    async checkKeys(keys) {
+      const checks = keys.map(async (key) => {
+        const sql = keyCheckSql(model, key, context);
+        if (sql === null) return [];
+        const found = await within(LONGEST_WAIT_FOR_KEYS_MS, lookedUp(sql, key.table)).catch(() => null);
+        return keyRemarks(key, found?.[0] ?? null);
+      });
+      const remarks = (await Promise.all(checks)).flat();
+      return { warnings: remarks.flatMap(({ warnings }) => warnings), notes: remarks.flatMap(({ notes }) => notes) };
     },
     unread(dimensions) {
       const version = versionOf(settings.location);

@@ -3,7 +3,8 @@ import type { Catalogue } from "../../sources/source.ts";
 import { alwaysInWords, inWords } from "../model/definitions.ts";
 import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
 import { blocksOf } from "./blocks.ts";
-import { DEFINED, physicalOf, relationsOf } from "./relations.ts";
+import { mixedCurrencies } from "./mixed-currencies.ts";
+import { DEFINED, readsIn, relationsOf } from "./relations.ts";
 import { type SkippedWhere, skippedWheres, wheresOn } from "./skipped-wheres.ts";
 import { summedBalances } from "./summed-balances.ts";
 
@@ -27,17 +28,14 @@ export function departuresIn(model: SemanticModel, catalogue: Catalogue, sql: st
   return [
     ...owners.slice(0, MOST_OF_A_KIND).map((owner) => lacking(owner, skipped)),
     ...[...balances.values()].slice(0, MOST_OF_A_KIND).map(overTime),
+    ...mixedCurrencies(model, blocks).slice(0, MOST_OF_A_KIND).map(acrossCurrencies),
     ...cautioned(model, catalogue, sql).slice(0, MOST_OF_A_KIND),
   ];
 }
 
 /** The model's cautions on the tables that a statement reads, and on the joins between them. */
 function cautioned(model: SemanticModel, catalogue: Catalogue, sql: string): Departure[] {
-  const relations = relationsOf(model, catalogue, sql);
-  const reads = (table: Table) =>
-    relations.some(
-      ({ defined, physical }) => defined === table || (physical && physical === physicalOf(catalogue)(table)),
-    );
+  const reads = readsIn(model, catalogue, sql);
   return model.cautions
     .filter(({ part }) => !("kind" in part) && ("from" in part ? reads(part.from) && reads(part.to) : reads(part)))
     .map(({ text }) => ({ warning: text, advice: `That is a caution of the semantic model. ${SEEN}` }));
@@ -62,6 +60,13 @@ function overTime({ name, table }: Aggregate): Departure {
   return {
     warning: `${name} is a balance at a date, but this query may add up several dates of it, which would overstate it.`,
     advice: `${remedy}, or ask run_query for ${name}. ${SEEN}`,
+  };
+}
+
+function acrossCurrencies({ name, currency }: Aggregate): Departure {
+  return {
+    warning: `The amounts behind ${name} each have their own currency, but this query may add up several currencies as if they were one.`,
+    advice: `Group or filter by ${currency?.table.name}.${currency?.sql.text}, or ask run_query for ${name}. ${SEEN}`,
   };
 }
 

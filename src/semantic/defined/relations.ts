@@ -89,6 +89,15 @@ export const physicalOf = memoise((catalogue: Catalogue) =>
   }),
 );
 
+/** Tells whether a statement reads a table of the model, as it is defined or as it is stored. */
+export function readsIn(model: SemanticModel, catalogue: Catalogue, sql: string): (table: Table) => boolean {
+  const relations = relationsOf(model, catalogue, sql);
+  return (table) =>
+    relations.some(
+      ({ defined, physical }) => defined === table || (physical && physical === physicalOf(catalogue)(table)),
+    );
+}
+
 export function hasColumns({ columns }: CatalogueTable, names: readonly SqlName[]): boolean {
   return names.every(({ text }) => columns.some(({ name }) => foldCase(name) === foldCase(text)));
 }

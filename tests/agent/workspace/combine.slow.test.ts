@@ -58,19 +58,21 @@ describe("an asker under a policy", () => {
       const key = { ...(typeof by === "string" ? { field: by } : by), alias: "k" };
       return query({ ...fields(key, { field: measure, alias: "v" }), filters }, { stage });
     };
+    // A database is made for each statement, so these go as one.
+    const all = statements.map((sql, at) => `select ${at} as n, t::text as row from (${sql}) t`).join(" union all ");
     let differences = 0;
     await fc.assert(
       fc.asyncProperty(input, input, async (first, second) => {
         const combined = async (options: object) => {
-          const run = await trying([call(first), call(second), ...statements.map((sql) => combine(sql))], options);
-          expect(run.codes).toEqual(Array(7).fill(null));
-          return [...run.stored.state.results.values()].slice(2).map(({ result }) => result.rows);
+          const run = await trying([call(first), call(second), combine(`${all} order by all`)], options);
+          expect(run.codes).toEqual(Array(3).fill(null));
+          return run.stored.state.results.get("r3").result.rows;
         };
         const restricted = await combined(EMEA);
         expect(restricted).toEqual(await combined({ ...ADMIN, source: "filtered" }));
         if (differences === 0 && JSON.stringify(restricted) !== JSON.stringify(await combined(ADMIN))) differences++;
       }),
-      { seed: 21, numRuns: 5 },
+      { seed: 21, numRuns: 30 },
     );
     expect(differences).toBe(1);
   });

@@ -157,6 +157,26 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     });
   });
 
+  it.each<[string, boolean]>([
+    ["select sum(paid) from payments", true],
+    ["select account_id, sum(p.paid) / count(*) from defined.payments p group by 1", true],
+    ["select sum(paid) from payments where currency in ('EUR', 'USD')", true],
+    ["select sum(paid) from payments where currency <> 'EUR'", true],
+    ["select sum(paid) from payments where currency = 'EUR' or paid > 5", true],
+    ["select sum(t) from (select currency, sum(paid) as t from payments group by 1) c", true],
+    ["select sum(paid) from payments p join subscriptions s on s.currency = p.currency", true],
+    ["select currency, sum(paid) from payments group by 1", false],
+    ["with p as (select upper(currency) as c, paid from payments) select c, sum(paid) from p group by c", false],
+    ["select sum(paid) from payments p where paid > 0 and upper(p.currency) in ('EUR')", false],
+    ["select sum(paid) from (select paid from payments where 'EUR' = payments.currency) p", false],
+    ["select sum(paid) filter (where currency = 'EUR') from payments", false],
+    ["select sum(paid * case currency when 'EUR' then 1.1 else 1 end), sum(paid * to_usd_rate) from payments", false],
+    ["select sum(case when paid > 5 then 1 else 0 end), count(*) from payments", false],
+  ])("takes %s to add up currencies: %s", async (sql, isMixed) => {
+    await engine.read(valueOf(expandDefined(FIRM, sql, context)));
+    expect(warningsOf(sql)).toEqual(isMixed ? [expect.stringMatching(/behind Paid.*several currencies/)] : []);
+  });
+
   describe("a balance that is summed over time", () => {
     const month = (column: string) =>
       ({ postgres: `date_trunc('month', ${column})`, sqlite: `strftime('%Y-%m', ${column})` })[dialect];

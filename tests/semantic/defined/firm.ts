@@ -10,6 +10,7 @@ export const FIRM_SQL = `
   create table headcount (month date, department text, heads integer);
   create table subscriptions (id integer primary key, started_on date, ended_on date, mrr integer, currency text);
   create table seat_changes (team text, at date, seats integer);
+  create table payments (id integer primary key, account_id integer, paid integer, currency text, to_usd_rate real);
   create table people (id integer primary key, is_staff boolean);
   insert into accounts values (1, 'Real', false, null, 'a'), (2, 'Test', true, null, 'a');
   insert into invoices values (1, 1, 'paid', 1, '2025-01-05'), (2, 1, 'void', 100, '2025-01-06'),
@@ -57,6 +58,9 @@ tables:
     changes: { per: [team] }
     dimensions: { Change Date: { sql: at, type: date } }
     measures: { Seats: { agg: sum, sql: seats, balance: closing } }
+  payments:
+    key: [id]
+    measures: { Paid: { agg: sum, sql: paid, currency_column: currency } }
   staff: { table: people, where: is_staff }
   person: { table: people }
 joins:
