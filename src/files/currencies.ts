@@ -10,6 +10,6 @@ export const currencyOf = (unit = "") => (/^[A-Z]{3}$/.test(unit) ? unit : SIGNS
 
 /** Of `Revenue (€)`, `Revenue in €` and `Revenue €`, but not of `Revenue (k€)` or `Revenue in thousand €`. */
 export function currencyInHeading(heading: string): string | undefined {
-  const [, bracketed, bare] = /[([](?:in )?(\S+)[)\]]$|(?:^\S+| in) (\S+)$/.exec(heading) ?? [];
+  const [, bracketed, bare] = /[([](?:in )?(\S+)[)\]]$|(?:^\S+| in) ([^\s([]+)$/.exec(heading) ?? [];
   return SIGNS.get(bracketed ?? bare ?? "");
 }

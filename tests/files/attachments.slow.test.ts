@@ -58,6 +58,13 @@ it("asks what a file in Slack leaves open, answers from it, and forgets it when 
   expect(slack.violations).toEqual([]);
 });
 
+it("says why there is no Run in full for more of a file's rows than a result holds", async () => {
+  script = (request) => [[combine("FROM goals")], GIVE_UP][request.turn];
+  const goals = stage.slack.attach("goals.csv", `Region,Goal\n${"North,1\n".repeat(5_001)}`);
+  const answer = await inSlack(stage.slack.mention("List them all"), [goals]);
+  expect(answer.reading).toMatch(/no “Run in full” for rows that come from attached files.*5,000/);
+});
+
 it("keeps a file from other threads, from others where its answer was private, and past retention", async () => {
   const { slack } = stage;
   const isKnownTo = async (writing: object) => {

@@ -65,7 +65,7 @@ describe("an asker under a policy", () => {
       fc.asyncProperty(input, input, async (first, second) => {
         const combined = async (options: object) => {
           const run = await trying([call(first), call(second), combine(`${all} order by all`)], options);
-          expect(run.codes).toEqual(Array(3).fill(null));
+          expect(run.codes).toEqual(Array(4).fill(null));
           return run.stored.state.results.get("r3").result.rows;
         };
         const restricted = await combined(EMEA);
