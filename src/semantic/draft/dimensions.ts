@@ -98,7 +98,7 @@ function bodyOf(column: Column, subject: Subject): DimensionEntry {
   };
 }
 
-function isCategory({ type, words, labels, counts }: Column, { holdsPeople }: Subject): boolean {
+function isCategory({ type, words, labels, counts }: Column, { holdsPeople, table }: Subject): boolean {
   const kind = words.at(-1) === "name" ? words.slice(0, -1) : words;
   const isKnown =
     CATEGORIES.ends(kind) && !SENSITIVE.isIn(kind.filter((word) => !/^(?:customer|user|client)$/.test(word)));
@@ -106,6 +106,8 @@ function isCategory({ type, words, labels, counts }: Column, { holdsPeople }: Su
   if (labels) return labels.length <= MOST_VALUES;
   if (!counts?.distinct || counts.unlikeCategories !== 0) return false;
   if (isKnown) return counts.distinct <= (PLACES.ends(kind) || kind !== words ? MOST_VALUES : FEW_VALUES);
+  // A short file repeats little, and its labels are what people ask about.
+  if (table.isFile && !holdsPeople && !words.includes("name")) return counts.distinct <= MOST_VALUES;
   // Of an unknown column, only single words that keep recurring are taken for categories. Two could be a person.
   const recurs = counts.distinct <= FEW_VALUES && counts.filled >= LEAST_REPEATS * counts.distinct;
   return recurs && counts.spaced === 0 && !holdsPeople && !words.join("").endsWith("name");
