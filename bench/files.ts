@@ -37,7 +37,9 @@ async function writeCsv(folder: string, rows: number): Promise<Csv> {
       (1 + hash(i, 3) % 20)::INTEGER AS units, (hash(i, 4) % 500000)::DECIMAL(12, 0) * 0.01 AS amount
     FROM range(${rows}) AS t(i);
     COPY sales TO '${path}'`);
-  const gold = (await connection.runAndReadAll(QUESTION)).getRows().map(([, revenue]) => String(Number(String(revenue))));
+  const gold = (await connection.runAndReadAll(QUESTION))
+    .getRows()
+    .map(([, revenue]) => String(Number(String(revenue))));
   return { rows, path, gold };
 }
 
@@ -50,7 +52,8 @@ async function timed({ gold }: Csv, answer: () => Promise<string>): Promise<{ ms
   return { ms, said };
 }
 
-const node = async (args: string[], options = {}) => (await promisify(execFile)(process.execPath, args, options)).stdout;
+const node = async (args: string[], options = {}) =>
+  (await promisify(execFile)(process.execPath, args, options)).stdout;
 const program = (text: string) => node(["--input-type=module", "-e", text]);
 
 /** Told the type of the amounts, which it would otherwise sum as floating point. */

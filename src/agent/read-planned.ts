@@ -66,7 +66,12 @@ export async function readPlanned(
   const days = probe ? await read(probe) : null;
   const lastDay = days?.ok ? days.value.rows[0]?.[0] : null;
   const reached = typeof lastDay === "string" ? { ...shape, reaches: lastDay.slice(0, "2000-01-01".length) } : shape;
-  return accept({ result, shape: reached, warnings, notes: [...cutShort, ...corrections, ...planned.notes, ...keys.notes] });
+  return accept({
+    result,
+    shape: reached,
+    warnings,
+    notes: [...cutShort, ...corrections, ...planned.notes, ...keys.notes],
+  });
 }
 
 /** A warning for each end of a comparison that the data does not reach. */

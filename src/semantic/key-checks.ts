@@ -79,9 +79,13 @@ export function keyRemarks({ table, columns }: TrustedKey, found: string | null)
   return {
     warnings:
       found === "repeated"
-        ? [`These figures may count some rows more than once: several rows of ${table} have the same ${key}, which is declared unique.`]
+        ? [
+            `These figures may count some rows more than once: several rows of ${table} have the same ${key}, which is declared unique.`,
+          ]
         : [],
     notes:
-      found === "repeated" || found === "unique" ? [] : [`I take it that no two rows of ${table} have the same ${key}, ${basis}.`],
+      found === "repeated" || found === "unique"
+        ? []
+        : [`I take it that no two rows of ${table} have the same ${key}, ${basis}.`],
   };
 }

@@ -12,7 +12,11 @@ const SALES =
 let site: Installation;
 let env: Record<string, string>;
 beforeAll(async () => {
-  const files = { "Sales.csv": SALES, "Plan.csv": SALES.replace("Revenue", "Umsatz (€)"), "shop.model.yml": SHOP_MODEL };
+  const files = {
+    "Sales.csv": SALES,
+    "Plan.csv": SALES.replace("Revenue", "Umsatz (€)"),
+    "shop.model.yml": SHOP_MODEL,
+  };
   site = await createInstallation({ files, shop: { semantic: "shop.model.yml" } });
   env = Object.fromEntries(Object.entries(site.env).filter(([name]) => !/^ANTHROPIC|MODEL/.test(name)));
 });

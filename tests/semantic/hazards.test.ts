@@ -240,6 +240,13 @@ describe.each(DIALECTS)("on %s", (dialect) => {
       "(id) is unique in sales and never null",
       dialect === "sqlite" ? "every value of Sold is a date" : "the field Sold runs",
     ];
-    expect(failing).toEqual([key, type, "the field Lost runs", "the `per` of Last Sales names columns of sales", "the `by` of Repeats names columns of sales", key]);
+    expect(failing).toEqual([
+      key,
+      type,
+      "the field Lost runs",
+      "the `per` of Last Sales names columns of sales",
+      "the `by` of Repeats names columns of sales",
+      key,
+    ]);
   });
 });

@@ -78,7 +78,13 @@ export const explainChangeTool = defineTool({
     if (first?.effect?.kind !== "read") throw new Error("A change was explained without a read.");
     const told = readOf(explained.value, first.effect.read);
     const freshness = timeliness.ages.length > 0 && { freshness: timeliness.ages };
-    const stored = { ...told, ...freshness, warnings, notes: [...aged.notes, ...told.notes, ...keys.notes], ms: databaseMs };
+    const stored = {
+      ...told,
+      ...freshness,
+      warnings,
+      notes: [...aged.notes, ...told.notes, ...keys.notes],
+      ms: databaseMs,
+    };
     const { result } = explained.value;
     return {
       code: null,

@@ -57,7 +57,11 @@ export const runReadQuery = defineTool({
           };
           const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
           const timely = withTimeliness(
-            { result, warnings: [...doubts.map(({ warning }) => warning), ...keys.warnings, ...unknown], notes: keys.notes },
+            {
+              result,
+              warnings: [...doubts.map(({ warning }) => warning), ...keys.warnings, ...unknown],
+              notes: keys.notes,
+            },
             timeliness,
           );
           const { reading, gist } = statementReading({ ...raw, result }, today);

@@ -71,7 +71,10 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
   } as const;
   const keys = await ((planned && run.semantics?.checkKeys(planned.trustedKeys)) ?? keysBehind(sql, run));
   const notes = [...statement.notes, ...keys.notes, ...tableNotes(run.catalogue, facts.tables)];
-  const doubts = [...(planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning)), ...keys.warnings];
+  const doubts = [
+    ...(planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning)),
+    ...keys.warnings,
+  ];
   const timeliness = await timelinessOf(run, statement);
   await journal.record({ type: "read-started", ...facts });
 

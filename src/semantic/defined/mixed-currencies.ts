@@ -35,7 +35,11 @@ function mixes(model: SemanticModel, { table, sql, currency }: Aggregate, total:
 
   const names = columnsOf(currency?.sql ?? null).map(nameKey);
   const toCurrency = model.joins.filter(({ from, to }) => from === table && to === currency?.table);
-  const keys = [names, table.key.map(nameKey), ...toCurrency.map((join) => join.columns.map(({ from }) => nameKey(from)))];
+  const keys = [
+    names,
+    table.key.map(nameKey),
+    ...toCurrency.map((join) => join.columns.map(({ from }) => nameKey(from))),
+  ];
   const { groups, items } = block.select;
   const grouping = is(groups[0]?.[0], "all") ? items.map(({ expression }) => expression) : groupsIn(block.select);
   const grouped = grouping.flatMap((group) => originsOf(block, group));

@@ -76,4 +76,3 @@ function columnOrigins(block: Block, qualifier: string | null, name: string): Or
   traced(block).set(key, origins);
   return origins;
 }
-

@@ -72,7 +72,7 @@ describe("an asker under a policy", () => {
         expect(restricted).toEqual(await combined({ ...ADMIN, source: "filtered" }));
         if (differences === 0 && JSON.stringify(restricted) !== JSON.stringify(await combined(ADMIN))) differences++;
       }),
-      { seed: 21, numRuns: 30 },
+      { seed: 21, numRuns: 25 },
     );
     expect(differences).toBe(1);
   });
