@@ -2,7 +2,7 @@ import { accept, type Outcome } from "../core/refusal.ts";
 import { asTables, withModelKeys } from "../semantic/defined/as-tables.ts";
 import { alwaysIn, type Departure, departuresIn } from "../semantic/defined/departures.ts";
 import { expandDefined } from "../semantic/defined/expand.ts";
-import { keysInSql } from "../semantic/key-checks.ts";
+import { keysInSql } from "../semantic/trusted-keys.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import { MAX_STATEMENT_CHARACTERS } from "../sources/guard.ts";
 import type { AgentContext, Semantics } from "./context.ts";

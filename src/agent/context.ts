@@ -4,7 +4,7 @@ import type { FiscalYear } from "../core/fiscal-year.ts";
 import type { Outcome, Refusal } from "../core/refusal.ts";
 import type { DataAge } from "../semantic/freshness/data-age.ts";
 import type { Extent } from "../semantic/freshness/extent.ts";
-import type { TrustedKey } from "../semantic/key-checks.ts";
+import type { TrustedKey } from "../semantic/trusted-keys.ts";
 import type { SemanticModel } from "../semantic/model/model.ts";
 import type { PlanContext } from "../semantic/plan-query.ts";
 import type { Sought } from "../semantic/values.ts";

@@ -1,44 +1,16 @@
 // A join takes a key on trust. Where the database does not enforce it, rows that share it are counted twice.
 import { listOf } from "../core/text.ts";
-import type { Catalogue } from "../sources/source.ts";
-import { readsIn } from "./defined/relations.ts";
-import type { Join, SemanticModel, SqlName } from "./model/model.ts";
+import type { SemanticModel } from "./model/model.ts";
 import { nameKey } from "./model/sql-name.ts";
 import type { PlanContext } from "./plan-query.ts";
-import type { Scan } from "./plan/plan.ts";
 import { calendarOf } from "./spec/periods.ts";
 import { indent, layOut } from "./sql/layout.ts";
 import { startStatement } from "./sql/statement.ts";
 import { catalogueTableOf, columnSql, expressionSql, tableSql, underOwnName } from "./sql/tables.ts";
+import type { TrustedKey } from "./trusted-keys.ts";
 
 /** So that no question waits on a large scan. `doctor` reads every row. */
-export const MOST_KEY_ROWS = 200_000;
-
-/** Columns that a statement takes to identify one row of a table. */
-export interface TrustedKey {
-  readonly table: string;
-  readonly columns: readonly SqlName[];
-}
-
-const keyOf = ({ to, columns }: Join): TrustedKey => ({ table: to.name, columns: columns.map((pair) => pair.to) });
-const distinct = (keys: readonly TrustedKey[]) => [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
-
-export function keysInScans(scans: readonly Scan[]): TrustedKey[] {
-  return distinct(
-    scans.flatMap(({ root: { table }, joined, deduplicated }) => [
-      ...joined.flatMap(({ via }) => (via ? keyOf(via.step.join) : [])),
-      ...(deduplicated && table.key.length > 0 ? [{ table: table.name, columns: table.key }] : []),
-    ]),
-  );
-}
-
-/** Those of the model's joins between the tables that an ad-hoc statement reads. */
-export function keysInSql(model: SemanticModel, catalogue: Catalogue, sql: string): TrustedKey[] {
-  const reads = readsIn(model, catalogue, sql);
-  const isNamed = (column: SqlName) => sql.toLowerCase().includes(nameKey(column));
-  const keys = model.joins.filter(({ from, to }) => reads(from) && reads(to)).map(keyOf);
-  return distinct(keys.filter(({ columns }) => columns.every(isNamed)));
-}
+const MOST_KEY_ROWS = 200_000;
 
 /** A statement whose one cell `keyRemarks` takes. Null where the database enforces the key. It gives away no value. */
 export function keyCheckSql(model: SemanticModel, key: TrustedKey, context: PlanContext): string | null {

@@ -7,7 +7,7 @@ import type { ColumnType, ValueFormat } from "../core/result-set.ts";
 import type { Shape } from "../facts/shape.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { type Extent, extentOfPlan } from "./freshness/extent.ts";
-import { keysInScans, type TrustedKey } from "./key-checks.ts";
+import { keysInScans, type TrustedKey } from "./trusted-keys.ts";
 import { shownName } from "./model/dbt-rules.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { buildPlan } from "./plan/build-plan.ts";

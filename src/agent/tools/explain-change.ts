@@ -9,7 +9,7 @@ import { coverageChecksFor, type Explanation, explainPlanned } from "../../seman
 import { planChange } from "../../semantic/change/plan-change.ts";
 import { waterfallOf } from "../../semantic/change/describe-change.ts";
 import { wallText } from "../../semantic/freshness/data-age.ts";
-import { keysInScans } from "../../semantic/key-checks.ts";
+import { keysInScans } from "../../semantic/trusted-keys.ts";
 import { orRefusal } from "../../semantic/spec/rejection.ts";
 import type { ReadOptions } from "../../sources/source.ts";
 import { asEvidence } from "../as-evidence.ts";

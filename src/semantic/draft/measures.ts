@@ -53,7 +53,7 @@ export function countMeasure(entry: Entry): DraftMeasure {
   const body = { agg: "count", draft: true } as const;
   const common = { section: "measures", entry, leads: true, body, doubts: span ? [doubt] : [] } as const;
   // A file is as often named for its amounts or its occasion as for its rows.
-  if (subject.table.isFile && !/s$/.test(subject.table.name)) {
+  if (subject.table.isFile && !subject.table.name.endsWith("s")) {
     const isHeading = subject.columns.some((column) => phraseOf(column.words) === phraseOf(words));
     return { ...common, words: [...words, "rows"], short: ["rows"], synonyms: isHeading ? [] : [many] };
   }
