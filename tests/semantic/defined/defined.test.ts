@@ -174,7 +174,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     ["select sum(case when paid > 5 then 1 else 0 end), count(*) from payments", false],
   ])("takes %s to add up currencies: %s", async (sql, isMixed) => {
     await engine.read(valueOf(expandDefined(FIRM, sql, context)));
-    expect(warningsOf(sql)).toEqual(isMixed ? [expect.stringMatching(/behind Paid.*several currencies/)] : []);
+    expect(warningsOf(sql).join()).toMatch(isMixed ? /^The amounts behind Paid.*several currencies/ : /^$/);
   });
 
   describe("a balance that is summed over time", () => {
