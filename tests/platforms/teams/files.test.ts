@@ -119,6 +119,19 @@ describe("where the personal chat is closed", () => {
     expect((await fetch(link)).status).toBe(410);
   });
 
+  it("signs with the ledger's key when the bot has no password, so that another process honours the link", async () => {
+    const options = { publicUrl: PUBLIC_URL, tokenFile: import.meta.filename };
+    const { teams, share, question } = await ready(options);
+    teams.uninstalled.add(personalChat(ASKER));
+    valueOf(await share());
+    const link: string = teams.answers(question)[0].buttons[0].action.url;
+    const statusAtAnother = async () =>
+      (await fetch(link.replace(PUBLIC_URL, (await open(stores, options)).url))).status;
+    expect(await statusAtAnother()).toBe(200);
+    await stores.ledger.query("update footnote.installation set signing_key = default");
+    expect(await statusAtAnother()).toBe(403);
+  });
+
   it("gives no link to a private file", async () => {
     const { teams, outbox, place, share } = await ready({ publicUrl: PUBLIC_URL });
     teams.fail("send", { status: 400, code: "BadArgument" });

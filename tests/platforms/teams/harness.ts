@@ -35,13 +35,15 @@ function recordingInbox() {
 }
 
 /** The adapter, listening, against a fresh stand-in, and a question in a channel to answer under. */
-export async function open({ ledger }, { rateLimits = false, ...given } = {}) {
+export async function open({ ledger }, { rateLimits = false, tokenFile = "", ...given } = {}) {
   const teams = await startTeamsServer({ rateLimits });
   onTestFinished(() => teams.close());
   await ledger.query("delete from footnote.teams_memos");
   const logged: string[] = [];
   const log = pino({ level: "trace" }, { write: (line) => void logged.push(line) });
-  const adapter = await openTeams(teams.settings, { ledger, log, ...given });
+  const { password: _password, ...app } = teams.settings;
+  if (tokenFile) teams.login.settings.trusts = () => true;
+  const adapter = await openTeams(tokenFile ? { ...app, tokenFile } : teams.settings, { ledger, log, ...given });
   const { recorder, ...recorded } = recordingInbox();
   const listener = adapter.listen(recorder);
   const server = await listen({ port: 0, host: "127.0.0.1" }, listener.routes);
