@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { RequestListener } from "node:http";
+import { prepareDrawing } from "../../charts/draw-in-thread.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import type { SourceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/setup-error.ts";
@@ -77,7 +78,7 @@ export async function demo(options: DemoOptions): Promise<number> {
 
     process.stdout.write(greeting(`http://${LOOPBACK}:${server.port}`, about));
     // Loaded while the person finds their browser, so that the first chart is as quick as the rest.
-    import("../../charts/render-chart.ts").catch((err: unknown) => log.debug({ err }));
+    prepareDrawing().catch((err: unknown) => log.debug({ err }));
     await interrupted;
     return 0;
   });

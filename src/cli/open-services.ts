@@ -13,6 +13,7 @@ import type { Lifetime } from "./lifetime.ts";
 import { connectLedger } from "./connect-ledger.ts";
 import { keepVersions } from "./reload/versions.ts";
 import { filesOf, followFiles, type Reload } from "./reload/follow-files.ts";
+import { keepDefinitions, type Occasion } from "./reload/keep-definitions.ts";
 import { goLive, type Reloading } from "./reload/go-live.ts";
 
 export interface Opened extends Reloading {
@@ -35,7 +36,7 @@ export async function openServices(
 ): Promise<Opened> {
   const open = versionOpener(callsModels);
   const stamps = stampsOf(filesOf(settings));
-  const first = await open(settings);
+  const first = await open(settings, "start");
   const { ledger, ledgerUrl } = await connectLedger(settings, log, lifetime);
   const onError = (err: unknown) => log.warn({ err }, "A source that is no longer used did not close");
   const versions = keepVersions(first, onError, ledger.now);
@@ -48,15 +49,16 @@ export async function openServices(
   const enqueue = createEnqueuer(queues, log);
   lifetime.onEnd(() => enqueue.close());
   const fixed: Services = { ...first, ledger, enqueue, log, observer, tracer, now: ledger.now };
-  const look = reload && followFiles(reload, { versions, stamps, open, log, observer });
+  const look = reload && followFiles(reload, { versions, stamps, open, log, observer, ledger, lifetime });
   return { queues, ...(await goLive(fixed, { versions, lifetime, look })) };
 }
 
 /** Whatever is made from the settings is made here, so that a reload makes it again. */
-function versionOpener(callsModels: boolean): (settings: Settings) => Promise<SettingsVersion> {
+function versionOpener(callsModels: boolean): (settings: Settings, occasion: Occasion) => Promise<SettingsVersion> {
   const drivers = new Map<string, Model>();
   const connections = openConnections();
-  return async (settings) => {
+  const definitionsOf = keepDefinitions();
+  return async (settings, occasion) => {
     function model({ id, effort }: ModelChoice): Model {
       const key = `${id} ${effort} ${settings.model.timeoutSeconds}`;
       const driver = drivers.get(key) ?? openModel(id, { ...settings.model, effort });
@@ -66,12 +68,13 @@ function versionOpener(callsModels: boolean): (settings: Settings) => Promise<Se
     const profiles = await resolveProfiles(settings);
     const modelChoice = profiles.get(settings.profile)?.base ?? null;
     if (callsModels) [...profiles.values()].flatMap(modelsOf).forEach(model);
+    const sources = Object.values(settings.sources);
     return {
       settings,
       profiles,
       modelChoice,
       model,
-      sources: openSources(Object.values(settings.sources), connections),
+      sources: openSources(sources, connections, await definitionsOf(sources, occasion)),
     };
   };
 }

@@ -13,17 +13,20 @@ import { submit } from "./submit.ts";
 import { asReply, takeReply } from "./take-reply.ts";
 import { suggestionsTo, welcomeOnce } from "./welcome.ts";
 
+/** A question must be acknowledged in 3 s. Its worker waits for the reload, and checks rights again. */
+const RELOAD_PATIENCE_MS = 2_000;
+
 /** What people say and press is handled here, once for all platforms. */
 export function openInbox(
   services: Services,
   { queue = SHARED_QUEUE, surroundings }: { queue?: string; surroundings?: Surroundings } = {},
 ): Inbox {
   // Each event has one version of the settings throughout.
-  const current = <Value>(use: (inbox: Inbox) => Promise<Value>) =>
-    withCurrent(services, (own) => use(inboxOf({ ...own, surroundings }, queue)));
+  const current = <Value>(use: (inbox: Inbox) => Promise<Value>, patienceMs?: number) =>
+    withCurrent(services, (own) => use(inboxOf({ ...own, surroundings }, queue)), patienceMs);
   return {
     ...inboxOf(services, queue),
-    said: (said) => current((inbox) => inbox.said(said)),
+    said: (said) => current((inbox) => inbox.said(said), RELOAD_PATIENCE_MS),
     pressed: (pressed) => current((inbox) => inbox.pressed(pressed)),
     stopped: (visit) => current((inbox) => inbox.stopped(visit)),
     joined: (visit) => current((inbox) => inbox.joined(visit)),

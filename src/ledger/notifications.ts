@@ -35,6 +35,10 @@ export async function addNotification(
   return rows.length > 0;
 }
 
+export async function dropNotifications(session: Session, keyStart: string): Promise<void> {
+  await session.query("delete from footnote.bulletins where starts_with(key, $1)", [keyStart]);
+}
+
 /** Has notifications brought up to date in place: those about some runs, and those whose keys end in a certain way. */
 export async function reviseNotifications(
   session: Session,
@@ -47,7 +51,7 @@ export async function reviseNotifications(
   );
 }
 
-/** Takes the oldest that is due. No other worker gets it for `leaseMs`. An edit is of word about a run that may have been posted. */
+/** Takes the oldest that is due. No other worker gets it for `leaseMs`. An edit is of word about a run that may have been posted. Word of invalid files is always due. */
 export async function leaseNotification<Body>(
   session: Session,
   { platforms, leaseMs, editsOnly }: { platforms: readonly string[]; leaseMs: number; editsOnly: boolean },
@@ -56,7 +60,7 @@ export async function leaseNotification<Body>(
     `update footnote.bulletins set epoch = epoch + 1, due_at = now() + $2 * interval '1 millisecond'
      where key = (
        select key from footnote.bulletins where sent < wanted and due_at <= now() and platform = any($1)
-         and (not $3 or attempted and run_id is not null)
+         and (not $3 or attempted and run_id is not null or key like '["reload",%')
        order by due_at limit 1 for update skip locked
      )
      returning key, epoch, body, wanted, attempted, message_id as "messageId", faults, at`,

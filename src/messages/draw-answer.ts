@@ -1,4 +1,4 @@
-import { checkChart } from "../../charts/check-chart.ts";
+import { type Drawing, drawInThread } from "../../charts/draw-in-thread.ts";
 import { wordsIn } from "../../charts/words.ts";
 import type { Log } from "../config/log.ts";
 import { answerOf, type Shown } from "../runs/answer.ts";
@@ -14,12 +14,6 @@ export type Picture = Pick<ChartPart, "image" | "title" | "alt">;
 export type Pictures = Readonly<Record<string, Picture | null>>;
 
 export const ANSWER_PICTURE = "answer";
-
-export interface Drawing {
-  readonly png: Uint8Array;
-  readonly title: string;
-  readonly alt: string;
-}
 
 type Charted = Pick<Shown, "chart" | "result"> & { readonly language?: string | undefined };
 
@@ -42,15 +36,10 @@ export async function drawChart(
   maxSize?: number,
 ): Promise<Drawing | null> {
   const language = shown?.language ?? state.report?.language;
-  const chart = shown?.chart && shown.result ? checkChart(shown.chart, shown.result, language) : null;
-  if (!chart?.ok) return null;
+  if (!shown?.chart || !shown.result) return null;
   try {
-    const { renderChart } = await import("../../charts/render-chart.ts");
-    const png = await renderChart(chart.value, {
-      footer: `${wordsIn(language).source}: ${sourcesLabel(run.command, answerOf(state))}`,
-      maxSize,
-    });
-    return { png, title: chart.value.title, alt: chart.value.alt };
+    const footer = `${wordsIn(language).source}: ${sourcesLabel(run.command, answerOf(state))}`;
+    return await drawInThread({ spec: shown.chart, result: shown.result, language, footer, maxSize });
   } catch (err) {
     log.error({ runId: run.id, err }, "The chart could not be drawn");
     return null;

@@ -11,6 +11,7 @@ import type { StoredCommand } from "../runs/stored-command.ts";
 import { loadRun, type StoredRun } from "../runs/stored-run.ts";
 import { type Notification, platformOfId, type Escalation, type WeeklyNotification } from "./notification.ts";
 import { escalationMessage } from "./escalation-message.ts";
+import { rejectionMessage } from "./reload-alarm.ts";
 import { reportMessage } from "./report-message.ts";
 import { weekOf } from "./week.ts";
 import { weeklyReport } from "./weekly-report.ts";
@@ -30,7 +31,7 @@ const UNKNOWN: Whereabouts = { url: null, open: false };
 
 /** A notification as it should read now, and where it goes. */
 export async function composeNotification(notification: Notification, notifier: Notifier): Promise<Sent<Composed>> {
-  const channel = notification.kind === "week" ? notification.admin : notification.channel;
+  const channel = "admin" in notification ? notification.admin : notification.channel;
   const platform = platformOfId(channel);
   const outbox = notifier.outboxes[platform];
   if (!outbox) return refuse("RETRY", `This worker has no credentials for ${platform}.`);
@@ -38,6 +39,10 @@ export async function composeNotification(notification: Notification, notifier: 
   const { workspace = "", reference } =
     (await latestCommandOn<StoredCommand>(notifier.services.ledger, platform))?.place ?? {};
   const place: Place = { platform, workspace, reference, channel, thread: null, direct: false, shared: false };
+  if (notification.kind === "reload") {
+    const chat = await outbox.directChat(place, notification.admin);
+    return chat.ok ? accept({ outbox, place: chat.value, message: rejectionMessage(notification) }) : chat;
+  }
   return notification.kind === "week"
     ? composeWeek(notification, outbox, place, notifier)
     : composeEscalation(notification, outbox, place, notifier);

@@ -1,7 +1,7 @@
 import type { Decider } from "../agent/hand-over-events.ts";
 
 /** What a notification is about. It is stored on the ledger, so this is a released format. */
-export type Notification = Escalation | WeeklyNotification;
+export type Notification = Escalation | WeeklyNotification | ReloadNotification;
 
 /** Someone has put their thumb down on a run, or asked the data team about it. */
 export interface Escalation {
@@ -16,6 +16,14 @@ export interface WeeklyNotification {
   /** The week's first day, as `YYYY-MM-DD`. */
   readonly week: string;
   readonly admin: string;
+}
+
+/** The files were changed, and do not load. The problems quote no value of a setting. */
+export interface ReloadNotification {
+  readonly kind: "reload";
+  readonly admin: string;
+  readonly problems: readonly string[];
+  readonly more: number;
 }
 
 /** Told apart by their form: Slack's ids are capitals and digits, and Teams' never are. */

@@ -38,9 +38,11 @@ export function reportQueuer(platforms: readonly string[]): (services: Services)
 }
 
 export async function isAdminNow(id: string, services: Services<"settings" | "ledger">): Promise<boolean> {
-  for (const member of adminsIn(services.settings))
-    if ((await idsOf(member, services.ledger)).includes(id)) return true;
-  return false;
+  return (await adminIds(services)).includes(id);
+}
+
+export async function adminIds({ settings, ledger }: Services<"settings" | "ledger">): Promise<string[]> {
+  return (await Promise.all(adminsIn(settings).map((member) => idsOf(member, ledger)))).flat();
 }
 
 function adminsIn({ groups }: Services["settings"]): string[] {

@@ -47,7 +47,7 @@ export async function sendNotifications(notifier: Notifier): Promise<void> {
 async function send(row: NotificationRow<Notification>, notifier: Notifier): Promise<Sent<unknown>> {
   const { ledger } = notifier.services;
   // A report takes seconds to make, so none is made for someone who may not have it.
-  if (row.body.kind === "week" && !(await isAdminNow(row.body.admin, notifier.services)))
+  if ("admin" in row.body && !(await isAdminNow(row.body.admin, notifier.services)))
     return refuse("REFUSED", `${row.body.admin} is no longer an admin.`);
   const composed = await composeNotification(row.body, notifier);
   if (!composed.ok) return composed;
@@ -64,7 +64,7 @@ async function send(row: NotificationRow<Notification>, notifier: Notifier): Pro
   const { body } = row;
   const { channel } = notifier.services.settings.oversight;
   // Word can wait for days, in which the settings may come to name another channel.
-  if (body.kind !== "week" && body.channel !== channel) {
+  if ("channel" in body && body.channel !== channel) {
     const earlier = await earlierPost(outbox, posting);
     if (!earlier.ok) return earlier;
     if (earlier.value === null) {

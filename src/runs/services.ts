@@ -5,6 +5,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Model } from "../models/model.ts";
 import type { ModelChoice, Profiles } from "../models/profiles.ts";
+import { within } from "../queue/within.ts";
 import type { Command, Run, TraceContext, VersionTag } from "./command.ts";
 import type { ConfiguredSources } from "./reading/configured-sources.ts";
 import type { Enqueuer } from "./enqueue.ts";
@@ -104,12 +105,17 @@ export interface Tracer {
   delivered(run: Run, round: DeliveryRound): void;
 }
 
-/** Gives one job or event the settings as they are now. They stay the same for it, whatever is reloaded meanwhile. */
+/**
+ * Gives one job or event the settings as they are now. They stay the same for it, whatever is reloaded meanwhile.
+ * A reload that outlasts `patienceMs` is not waited for.
+ */
 export async function withCurrent<Value>(
   services: Services,
   use: (services: Services) => Promise<Value>,
+  patienceMs?: number,
 ): Promise<Value> {
-  await services.live?.refresh();
+  const refreshed = services.live?.refresh();
+  await (refreshed && patienceMs ? within(patienceMs, refreshed).catch(() => {}) : refreshed);
   return withLoaded(services, use);
 }
 

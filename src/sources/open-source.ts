@@ -34,6 +34,8 @@ const LAG_READ: ReadOptions = { limits: { rows: 1, bytes: 1024, timeoutMs: 2_000
 /** With its wait for a turn and a connection. */
 const LAG_PATIENCE_MS = 5_000;
 
+const SILENCE_REMEDY = "Nothing is wrong with the question. Check the server and the network to it, then ask again.";
+
 type Work<Value> = (driver: Driver, options: DriverOptions) => Promise<Outcome<Value, ReadCode>>;
 
 export function openSource(
@@ -45,6 +47,8 @@ export function openSource(
   const usualTtlMs = exclude.length > 0 ? EXCLUDING_TTL_MS : CATALOGUE_TTL_MS;
   const { catalogueTtlMs = usualTtlMs, connectTimeoutMs = CONNECT_TIMEOUT_MS } = options;
   const { now = () => performance.now(), guard = guardStatement } = options;
+  // A warehouse is asked how its statement is getting on, so its silence is never taken for slowness.
+  const isServer = "url" in location && !engine.lacks?.includes("free reads");
   const reads = createTurns(engine.concurrency);
   const streams = createTurns(STREAMS_AT_ONCE);
   const concurrency = engine.concurrency + STREAMS_AT_ONCE;
@@ -64,7 +68,11 @@ export function openSource(
     read.signal?.addEventListener("abort", abort);
     const outcome = turns.take(call.signal, async () => {
       driver ??= openDriver(location, { name, concurrency, connectTimeoutMs, billing });
-      return work(await driver, { ...read, signal: call.signal });
+      const [opened, bounded] = [await driver, { ...read, signal: call.signal }];
+      const done = await work(opened, bounded);
+      const mayBeSilence = !done.ok && done.code === "STATEMENT_TIMEOUT" && isServer && !read.isProbe;
+      if (!mayBeSilence || (await answers(opened, bounded, connectTimeoutMs))) return done;
+      return unavailable(name, "it stopped answering during the read", SILENCE_REMEDY);
     });
     calls.set(call, outcome);
     try {
@@ -155,6 +163,14 @@ export function openSource(
   };
   if (exclude.length === 0) return source;
   return withExclusion(source, exclude, () => describe((opened, read) => opened.survey(read)));
+}
+
+/** A slow statement and a server that has gone silent both run out of time. Only the first leaves it able to reply. */
+async function answers(driver: Driver, { signal, timeZone }: DriverOptions, patienceMs: number): Promise<boolean> {
+  const deadline = AbortSignal.timeout(patienceMs);
+  const limits = { rows: 1, bytes: 1024, timeoutMs: patienceMs };
+  const reply = await driver.read("SELECT 1", { limits, timeZone, signal: AbortSignal.any([signal, deadline]) });
+  return reply.ok || !deadline.aborted;
 }
 
 async function openDriver(location: SourceLocation, settings: DriverSettings): Promise<Driver> {

@@ -20,6 +20,6 @@ export function rowSecurityOn(
     empty.length > 0
       ? `The database's row-level security hides every row of ${names} from Footnote, so no figure from there would be true.`
       : `The database's row-level security may hide rows of ${names} from Footnote, so figures may be too low, or zero.`;
-  const remedies = named.map(({ rowSecurity }) => rowSecurity?.remedy).join("\n");
+  const remedies = [...new Set(named.map(({ rowSecurity }) => rowSecurity?.remedy))].join("\n");
   return { hidesAll: empty.length > 0, message: `${cause} To let it read them all, their owner can run:\n${remedies}` };
 }

@@ -8,8 +8,12 @@ import type { Settings } from "../../config/settings.ts";
 import { skillPaths } from "../../config/skills.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { messageOf } from "../../core/text.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { forgetRejections, tellOfRejection } from "../../oversight/reload-alarm.ts";
 import type { SettingsVersion, Observer } from "../../runs/services.ts";
 import { artifactPaths, missingArtifact } from "../../semantic/dbt/artifacts.ts";
+import type { Lifetime } from "../lifetime.ts";
+import { definitionFiles, type Occasion } from "./keep-definitions.ts";
 import type { Versions } from "./versions.ts";
 
 const SETTLE_MS = 250;
@@ -17,6 +21,8 @@ const SETTLE_MS = 250;
 const SHRUNK_FACTOR = 6;
 /** Files that are still changing after this many looks are left for the next time. */
 const MOST_LOOKS = 3;
+/** Admins hear only of a problem that lasts, since files are invalid for a moment while dbt or an editor writes them. */
+const ALARM_FACTOR = 120;
 
 export interface Reload {
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -32,17 +38,16 @@ interface Follower {
   readonly log: Log;
   readonly observer?: Observer;
   /** Throws where the settings cannot be used. */
-  readonly open: (settings: Settings) => Promise<SettingsVersion>;
+  readonly open: (settings: Settings, occasion: Occasion) => Promise<SettingsVersion>;
+  readonly ledger: Ledger;
+  readonly lifetime: Lifetime;
 }
 
 /** Reloads if a file has changed, or whether or not one has. It never rejects. */
 export type Look = (when: "if-changed" | "always") => Promise<void>;
 
 export function filesOf({ file, sources, skills, plugins, packages }: Settings): string[] {
-  const models = Object.values(sources).flatMap(({ semantic, dbt }) => [
-    semantic,
-    ...(dbt ? Object.values(artifactPaths(dbt)) : []),
-  ]);
+  const models = Object.values(sources).flatMap(definitionFiles);
   const ofSkills = [...(skills ? skillPaths(skills) : []), plugins, ...packages.flatMap(({ paths }) => paths)];
   return [file, ...models, ...ofSkills].filter((path) => typeof path === "string");
 }
@@ -54,7 +59,7 @@ function manifestsOf({ sources }: Settings): string[] {
 
 export function followFiles(
   { env, cwd, settleMs = SETTLE_MS }: Reload,
-  { versions, stamps: atStart, log, observer, open }: Follower,
+  { versions, stamps: atStart, log, observer, open, ledger, lifetime }: Follower,
 ): Look {
   const started = versions.current().version.settings;
   const file = started.file ?? resolve(cwd, "footnote.yml");
@@ -66,9 +71,23 @@ export function followFiles(
   let watched = [...inForce.keys()];
   let problem: string | null = null;
   let looking: Promise<void> | null = null;
+  let alarm: NodeJS.Timeout | undefined;
+  lifetime.onEnd(() => clearTimeout(alarm));
+
+  function alarmLater(about: string): void {
+    clearTimeout(alarm);
+    const own = setTimeout(() => {
+      const { version, tag } = versions.current();
+      tellOfRejection(about, tag.hash, { ledger, settings: version.settings }).catch((err: unknown) => {
+        log.warn({ err }, "Admins were not told of the invalid files, and will be");
+        if (alarm === own && problem === about) alarmLater(about);
+      });
+    }, settleMs * ALARM_FACTOR);
+    alarm = own.unref();
+  }
 
   /** False if the files changed meanwhile, or turned out to be more. */
-  async function look(): Promise<boolean> {
+  async function look(when: Occasion): Promise<boolean> {
     const stamps = stampsOf(watched);
     const isStill = () => sameStamps(stamps, stampsOf(watched));
     await sleep(settleMs * (hasShrunk(inForce, stamps) ? SHRUNK_FACTOR : 1));
@@ -85,10 +104,13 @@ export function followFiles(
         (path) => used.get(path) === ABSENT && (inForce.get(path) ?? ABSENT) !== ABSENT,
       );
       if (gone) throw missingArtifact(gone);
-      const version = await open(settings);
+      const version = await open(settings, when);
       if (!sameStamps(used, stampsOf(watched))) return version.sources.close().then(() => false);
       // A new field often comes with a new column.
       for (const name of Object.keys(settings.sources)) version.sources.get(name)?.source.forgetCatalogue();
+      if (alarm) forgetRejections(versions.current().tag.hash, { ledger }).catch((err: unknown) => log.warn({ err }));
+      clearTimeout(alarm);
+      alarm = undefined;
       versions.replace(version);
       [inForce, tried, problem] = [used, used, null];
       observer?.reloaded?.("applied");
@@ -101,22 +123,23 @@ export function followFiles(
       tried = stamps;
       if (problem === messageOf(error)) return true;
       problem = messageOf(error);
+      alarmLater(problem);
       observer?.reloaded?.("rejected");
       log.error({ problems: problem.split("\n") }, "Settings were not reloaded, so the earlier ones stay in force");
     }
     return true;
   }
 
-  async function settle(): Promise<void> {
+  async function settle(when: Occasion): Promise<void> {
     tried = null;
-    for (let looks = 0; looks < MOST_LOOKS; looks++) if (await look()) return;
+    for (let looks = 0; looks < MOST_LOOKS; looks++) if (await look(when)) return;
   }
 
   return async (when) => {
     await looking;
     if (when === "always") problem = null;
     else if (tried && sameStamps(tried, stampsOf(watched))) return;
-    await (looking ??= settle().finally(() => (looking = null)));
+    await (looking ??= settle(when).finally(() => (looking = null)));
   };
 }
 

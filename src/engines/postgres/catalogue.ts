@@ -13,18 +13,46 @@ const isReadable = (table: string) => `
   has_schema_privilege(${table}.relnamespace, 'USAGE') AND has_any_column_privilege(${table}.oid, 'SELECT')`;
 
 /** `USING (true)` is known by its stored form, since pg_get_expr would wait for a lock on the table. */
-const ROW_SECURITY = `(
+const securityOf = (table: string, role: string) => `(
   SELECT CASE WHEN bool_or(polpermissive AND is_open) AND bool_and(polpermissive OR is_open) THEN NULL
     ELSE json_build_object(
       'hidesAll', bool_or(polpermissive) IS NOT TRUE,
-      'remedy', CASE WHEN bool_or(NOT polpermissive AND NOT is_open) THEN format('ALTER ROLE %I BYPASSRLS;', current_user)
-        ELSE format('CREATE POLICY footnote_reads ON %I.%I FOR SELECT TO %I USING (true);', n.nspname, c.relname, current_user) END)
+      'remedy', CASE WHEN bool_or(NOT polpermissive AND NOT is_open) THEN format('ALTER ROLE %I BYPASSRLS;', ${role})
+        ELSE format('CREATE POLICY footnote_reads ON %s.%I FOR SELECT TO %I USING (true);',
+          ${table}.relnamespace::regnamespace, ${table}.relname, ${role}) END)
     END
   FROM (
     SELECT polpermissive, polqual::text ~ '^[{]CONST .* :constvalue 1 [[] 1 ' AS is_open FROM pg_catalog.pg_policy
-    WHERE polrelid = c.oid AND polcmd IN ('r', '*') AND polqual IS NOT NULL
-      AND EXISTS (SELECT FROM unnest(polroles) AS role WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'USAGE') END)
+    WHERE polrelid = ${table}.oid AND polcmd IN ('r', '*') AND polqual IS NOT NULL
+      AND EXISTS (SELECT FROM unnest(polroles) AS named WHERE CASE WHEN named = 0 THEN true ELSE pg_has_role(${role}, named, 'USAGE') END)
   ) AS policies)`;
+
+/**
+ * Each view over a table whose policies bind, however many views lie between. The view that names the table reads it as
+ * its own owner, unless it is a `security_invoker`. A view may have rows from elsewhere, so none is known to be empty.
+ */
+const SECURED_VIEWS = `
+  view_reads AS NOT MATERIALIZED (
+    SELECT ev_class AS reader, refobjid AS relation FROM pg_catalog.pg_depend
+    JOIN pg_catalog.pg_rewrite rule ON rule.oid = objid AND ev_type = '1' AND ev_class <> refobjid
+    JOIN pg_catalog.pg_class v ON v.oid = ev_class AND v.relkind = 'v'
+    WHERE classid = 'pg_catalog.pg_rewrite'::regclass AND refclassid = 'pg_catalog.pg_class'::regclass
+  ), secured_views (reader, remedy) AS (
+    SELECT reader, ${securityOf("base", "acting.rolname")} ->> 'remedy'
+    FROM pg_catalog.pg_class base
+    JOIN view_reads ON relation = base.oid
+    JOIN pg_catalog.pg_class v ON v.oid = reader
+    JOIN pg_catalog.pg_roles acting ON acting.rolname = CASE
+      WHEN (SELECT option_value::boolean FROM pg_options_to_table(v.reloptions) WHERE option_name = 'security_invoker')
+      THEN current_user ELSE pg_get_userbyid(v.relowner) END
+    WHERE base.relrowsecurity AND NOT acting.rolsuper AND NOT acting.rolbypassrls
+      AND (base.relforcerowsecurity OR NOT pg_has_role(acting.oid, base.relowner, 'USAGE'))
+    UNION
+    SELECT view_reads.reader, remedy FROM secured_views JOIN view_reads ON relation = secured_views.reader
+  ), view_security AS MATERIALIZED (
+    SELECT reader, json_build_object('hidesAll', false, 'remedy', string_agg(remedy, ' ' ORDER BY remedy)) AS security
+    FROM secured_views WHERE remedy IS NOT NULL GROUP BY reader
+  )`;
 
 /**
  * One JSON document for each readable table. It reads pg_catalog, because information_schema hides foreign keys from
@@ -40,7 +68,7 @@ export const CATALOGUE_SQL = `
       CASE WHEN reltuples > 0 THEN reltuples::float8 ELSE nullif(pg_stat_get_live_tuples(oid), 0) END)) AS estimate
     FROM family JOIN pg_catalog.pg_class ON oid = member AND relkind <> 'p'
     GROUP BY ancestor
-  )
+  ), ${SECURED_VIEWS}
   SELECT json_build_object(
     'schema', n.nspname,
     'name', c.relname,
@@ -49,7 +77,7 @@ export const CATALOGUE_SQL = `
     'kind', CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END,
     'comment', obj_description(c.oid, 'pg_class'),
     'rowEstimate', CASE WHEN NOT row_security_active(c.oid) THEN sizes.estimate END,
-    'rowSecurity', CASE WHEN row_security_active(c.oid) THEN ${ROW_SECURITY} END,
+    'rowSecurity', CASE WHEN row_security_active(c.oid) THEN ${securityOf("c", "current_user")} ELSE view_security.security END,
     'columns', (
       SELECT json_agg(json_build_object(
         'name', a.attname,
@@ -97,6 +125,7 @@ export const CATALOGUE_SQL = `
   FROM pg_catalog.pg_class c
   JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
   LEFT JOIN sizes ON sizes.ancestor = c.oid
+  LEFT JOIN view_security ON reader = c.oid
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relispopulated
     AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND ${isReadable("c")}
     AND c.oid NOT IN (SELECT objid FROM pg_catalog.pg_depend WHERE classid = 'pg_catalog.pg_class'::regclass AND deptype = 'e')

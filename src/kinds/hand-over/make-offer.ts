@@ -31,7 +31,8 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
     const offer = { kind: "draft", sql: state.draft.sql, reading: [], covered: policed, policed, approvers } as const;
     return journal.record({ type: "offered", offer: { ...offer, estimate: NOT_ESTIMATED } });
   }
-  if (!presentsRows(run.command.workflow)) return;
+  // More time is no remedy for a source that is away.
+  if (!presentsRows(run.command.workflow) || stop.reason === "source-error") return;
   const autoRun = command.autoRun && approvers === undefined;
   const candidate = candidateOf(state, answered, autoRun);
   const statement = candidate && statementFor(candidate, run);

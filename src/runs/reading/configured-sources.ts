@@ -3,7 +3,7 @@ import type { Cell } from "../../core/result-set.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { openSource } from "../../sources/open-source.ts";
 import type { Source } from "../../sources/source.ts";
-import { loadDefinitions, withDbt } from "./load-definitions.ts";
+import { type Definitions, loadDefinitions, withDbt } from "./load-definitions.ts";
 import { type ReadCache, readCache } from "./read-cache.ts";
 import { statementGate, type StatementGate } from "./statement-gate.ts";
 import { keepValueLists, type ValueLists } from "./value-lists.ts";
@@ -83,10 +83,10 @@ function connectionTo(settings: SourceSettings): Connection {
 }
 
 /** Throws a SetupError for a model file that does not load, and then has opened nothing. */
-export function openSources(sources: readonly SourceSettings[], connect = openConnections()): ConfiguredSources {
+export function openSources(sources: readonly SourceSettings[], connect = openConnections(), definitions?: ReadonlyMap<string, Definitions>): ConfiguredSources {
   const loaded = sources.map((settings) => ({
     settings,
-    ...loadDefinitions(settings),
+    ...(definitions?.get(settings.name) ?? loadDefinitions(settings)),
     lists: keepValueLists(settings.concurrentStatements),
     lookUps: readCache<readonly string[]>(LOOK_UPS_KEPT_MS, FAILED_LOOK_UPS_KEPT_MS),
     probes: readCache<Cell>(PROBES_KEPT_MS),

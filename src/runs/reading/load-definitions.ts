@@ -9,6 +9,7 @@ import type { SemanticModel } from "../../semantic/model/model.ts";
 import { parseSemanticModel } from "../../semantic/model/parse-model.ts";
 import type { Catalogue, Source } from "../../sources/source.ts";
 
+/** Plain data, so that a thread can hand it over. */
 export interface Definitions {
   readonly model: SemanticModel | null;
   /** Changes whenever the definitions do. */
@@ -17,7 +18,7 @@ export interface Definitions {
 }
 
 /** Reads a source's model file and its dbt project. Throws a SetupError for one that does not load. */
-export function loadDefinitions({ semantic: path, dbt, location, exclude }: SourceSettings): Definitions {
+export function loadDefinitions({ semantic: path, dbt, location, exclude }: Pick<SourceSettings, "semantic" | "dbt" | "location" | "exclude">): Definitions {
   const file = path === undefined ? undefined : { path, text: textOf(path) };
   if (dbt !== undefined) {
     const project = loadProject(dbt, { dialect: location.dialect, exclude }, file);

@@ -2,9 +2,9 @@ import { groupBy } from "../../core/group-by.ts";
 import { distinctKeys } from "../../engines/catalogue.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
-import { type DbtRelation, keyOf, type Relations } from "./relations.ts";
+import { findRelation, type DbtRelation, keyOf, type Relations } from "./relations.ts";
 
-export const relationBehind = (relations: Relations, { schema, name }: CatalogueTable) => relations.find(schema, name);
+export const relationBehind = (relations: Relations, { schema, name }: CatalogueTable) => findRelation(relations, schema, name);
 
 /** The database's catalogue with dbt's descriptions, keys and values. It names nothing that was not in it already. */
 export function describedByDbt(catalogue: Catalogue, relations: Relations): Catalogue {

@@ -2,7 +2,7 @@ import { shorten } from "../../core/text.ts";
 import { parseExpression, soleColumn } from "../model/expression.ts";
 import type { ModelFile, TableEntry } from "../model/file-schema.ts";
 import { nameKey, parseDottedName } from "../model/sql-name.ts";
-import { type DbtRelation, keyOf, type Relations } from "./relations.ts";
+import { findRelation, type DbtRelation, keyOf, type Relations } from "./relations.ts";
 
 type JoinEntry = NonNullable<ModelFile["joins"]>[number];
 
@@ -25,7 +25,7 @@ export function filledFromDbt(
   const tables = Object.entries(file.tables).map(([name, entry]) => {
     const [table, schema] =
       entry.sql || defined?.has(name) ? [] : (parseDottedName(entry.table ?? name)?.toReversed() ?? []);
-    const relation = table && relations.find(schema?.text, table.text);
+    const relation = table && findRelation(relations, schema?.text, table.text);
     if (relation) behind.set(name, relation);
     return [name, relation ? filled(entry, relation) : entry] as const;
   });

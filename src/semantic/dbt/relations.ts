@@ -29,8 +29,8 @@ export interface DbtRelation {
 
 export interface Relations {
   readonly all: readonly DbtRelation[];
-  /** Without a schema, the one relation of that name, a model before a source. */
-  find(schema: string | null | undefined, table: string): DbtRelation | undefined;
+  /** By the table's name in lower case. */
+  readonly byTable: ReadonlyMap<string, readonly DbtRelation[]>;
 }
 
 const STEP =
@@ -76,18 +76,17 @@ export function relationsOf({ manifest, catalog }: Artifacts): Relations {
   passOnFreshness(nodes, byId);
 
   const all = [...byId.values()];
-  const byTable = groupBy(all, ({ table }) => table.toLowerCase());
-  return {
-    all,
-    find(schema, table) {
-      const named = (byTable.get(table.toLowerCase()) ?? []).filter(
-        (each) => !schema || each.schema?.toLowerCase() === schema.toLowerCase(),
-      );
-      const built = named.filter(({ isSource }) => !isSource);
-      const [only, other] = built.length > 0 ? built : named;
-      return other ? undefined : only;
-    },
-  };
+  return { all, byTable: groupBy(all, ({ table }) => table.toLowerCase()) };
+}
+
+/** Without a schema, the one relation of that name, a model before a source. */
+export function findRelation({ byTable }: Relations, schema: string | null | undefined, table: string): DbtRelation | undefined {
+  const named = (byTable.get(table.toLowerCase()) ?? []).filter(
+    (each) => !schema || each.schema?.toLowerCase() === schema.toLowerCase(),
+  );
+  const built = named.filter(({ isSource }) => !isSource);
+  const [only, other] = built.length > 0 ? built : named;
+  return other ? undefined : only;
 }
 
 function columnOf({ columns }: DbtRelation, written: string): DbtColumn {

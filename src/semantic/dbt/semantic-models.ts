@@ -8,7 +8,7 @@ import type { Expression, Join, SqlName, Table, TableSource } from "../model/mod
 import { nameKey, sameColumns } from "../model/sql-name.ts";
 import type { Additions } from "./additions.ts";
 import { freshnessOf, prose } from "./fill-entries.ts";
-import type { DbtRelation, Relations } from "./relations.ts";
+import { findRelation, type DbtRelation, type Relations } from "./relations.ts";
 import type { NodeRelation, SemanticModelEntry } from "./semantic-manifest.ts";
 import { orReason, sqlOrUnsupported, unsupported } from "./unsupported.ts";
 
@@ -78,7 +78,7 @@ export function readTables(
       unsupported(`The name of the semantic model ${name} is over ${MODEL_LIMITS.tableNameBytes} bytes.`);
     return readTable(
       entry,
-      relations.find(node.schema_name, node.alias),
+      findRelation(relations, node.schema_name, node.alias),
       (entity) => partitionsOf(entry, entity),
       additions,
     );
