@@ -22,8 +22,12 @@ const TABLES = range(490).map(
     name, country as region, 'open' as status, 'web' as channel, phone as owner, 2 as price, 3 as quantity from customers;`,
 );
 
+const SERIES = range(8).map((n) => `s${n}`);
+const READINGS = `create table readings as select date '2010-01-01' + n as day,
+  ${SERIES.map((name, n) => `round(${n * 50} + 40 * random()) as ${name}`).join(", ")} from generate_series(1, 5000) n;`;
+
 const stopPostgres = await startPostgres();
-const site = await createSite({ sql: TABLES.join("\n"), recordRequests: false });
+const site = await createSite({ sql: READINGS + TABLES.join("\n"), recordRequests: false });
 const { slack } = site;
 const served = await site.serve("all", {
   NODE_OPTIONS: `--import=${new URL("targets/stalls.mjs", import.meta.url).href} ${process.env["BENCH_NODE_OPTIONS"] ?? ""}`,
@@ -82,10 +86,8 @@ const CASES: Case[] = [
     at: (times) => [
       `8 × ${500 * times} points`,
       async () => {
-        const y = range(8).map((n) => `s${n}`);
-        const lines = y.map((name, n) => `round(${n * 50} + 40 * random()) as ${name}`).join(", ");
-        const sql = `select date '2010-01-01' + n as day, ${lines} from generate_series(1, ${500 * times}) n order by 1`;
-        const messages = await ask("Draw it", show(sql, { type: "line", x: "day", y, caption: "Lines" }), /rows|days/);
+        const sql = `select * from readings order by day limit ${500 * times}`;
+        const messages = await ask("Draw it", show(sql, { type: "line", x: "day", y: SERIES, caption: "Lines" }), /00 /);
         if (messages()[0].images.length !== 1)
           throw new Error(`No chart was drawn: ${messages()[0].reading.slice(0, 500)}`);
       },

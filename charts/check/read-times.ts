@@ -34,10 +34,17 @@ const PERIOD_SPELLINGS: readonly { pattern: RegExp; grain: Grain }[] = [
 
 /** The column as times, or null unless every value in it is one. */
 export function readTimes(column: Cells): Times | null {
-  const readings = column.cells.map((cell) => (cell === null ? null : read(cell, column)));
-  const present = readings.filter((reading) => reading !== null && reading !== undefined);
+  // A large result has few periods among its many rows.
+  const byCell = new Map<Cell, Reading>();
+  for (const cell of column.cells) {
+    if (cell === null || byCell.has(cell)) continue;
+    const reading = read(cell, column);
+    if (!reading) return null;
+    byCell.set(cell, reading);
+  }
+  const present = [...byCell.values()];
   const [first] = present;
-  if (!first || readings.includes(undefined) || present.some(({ grain }) => grain !== first.grain)) return null;
+  if (!first || present.some(({ grain }) => grain !== first.grain)) return null;
   if (!spellingMeansTime(first.grain, column)) return null;
 
   // Midnights are dates, whatever their offset. Hours keep their true distance across a change of the clocks.
@@ -46,7 +53,10 @@ export function readTimes(column: Cells): Times | null {
   const positionOf = ({ clock, offsetMinutes }: Reading): number =>
     offset === null ? clock : clock + (offset - (offsetMinutes ?? offset)) * 60_000;
   return {
-    positions: readings.map((reading) => (reading ? positionOf(reading) : null)),
+    positions: column.cells.map((cell) => {
+      const reading = byCell.get(cell);
+      return reading ? positionOf(reading) : null;
+    }),
     grain: first.grain ?? grainOf([...new Set(present.map(positionOf))], column),
     ...(column.format?.style === "period" &&
       column.format.fiscal && { grain: column.format.grain, fiscal: column.format.fiscal }),

@@ -17,6 +17,12 @@ export function exactOf(cell: Cell | undefined): Decimal | null {
   return typeof cell === "string" && DECIMAL_TEXT.test(cell) ? new Exact(cell) : null;
 }
 
+/** The nearest float to `exactOf`, in a fraction of its time. */
+export function floatOf(cell: Cell | undefined): number | null {
+  if (typeof cell === "number") return Number.isFinite(cell) ? cell : null;
+  return typeof cell === "string" && DECIMAL_TEXT.test(cell) ? Number(cell) : null;
+}
+
 /** A cell as a reader sees it in a sentence or a table. `language` is a BCP 47 tag. */
 export function formatCell(cell: Cell, type: ColumnType, format: ValueFormat | null = null, language = "en"): string {
   if (cell === null) return "–";

@@ -1,9 +1,10 @@
 import pluralize from "pluralize";
+import { memoiseText } from "./memoise.ts";
 
 /**
  * A form that a lower-case noun's singular and plural share, which is not always a word. Going by way of the plural
  * makes the two agree even where the singular is guessed wrong: `valve` and `valves` both give `valf`.
  */
-export function nounStem(word: string): string {
-  return word.length < 3 ? word : pluralize.singular(pluralize.plural(pluralize.singular(word)));
-}
+export const nounStem = memoiseText((word) =>
+  word.length < 3 ? word : pluralize.singular(pluralize.plural(pluralize.singular(word))),
+);

@@ -50,11 +50,8 @@ export function openThread<Input, Output>(importMetaUrl: string, name: string): 
 }
 
 function startWorker(path: string): Worker {
-  if (!path.endsWith(".ts")) return new Worker(path, { execArgv: [] });
-  // On Node 20, `--import tsx` has no effect on a thread.
-  const loaded = `require("node:module").createRequire(${JSON.stringify(path)})("tsx/esm/api").register();
-    import(require("node:url").pathToFileURL(${JSON.stringify(path)}).href);`;
-  return new Worker(loaded, { eval: true, execArgv: [] });
+  const entry = path.endsWith(".ts") ? new URL("thread-from-source.mjs", import.meta.url) : path;
+  return new Worker(entry, { workerData: path, execArgv: [] });
 }
 
 /** The thread's side of `openThread`. */

@@ -3,6 +3,7 @@ import type { DateTime } from "luxon";
 import { labelFor } from "../../charts/labels.ts";
 import { balanceDate, moneyIn } from "../core/column-traits.ts";
 import { exactOf, type PeriodFormat } from "../core/format-value.ts";
+import { groupBy } from "../core/group-by.ts";
 import { memoise } from "../core/memoise.ts";
 import type { Cell, ColumnType, ValueFormat } from "../core/result-set.ts";
 import type { ColumnShape, Evidence, Shape } from "./shape.ts";
@@ -65,16 +66,20 @@ export const tableOf = memoise(({ result, ...evidence }: Evidence): Table => {
       period: times.find((time) => time.index === index)?.format ?? null,
     };
   });
-  const typed = shape.columns.map((column) => new Set(column.typed));
+  const typed = result.rows.map((): number[] => []);
+  for (const [index, column] of shape.columns.entries()) for (const row of column.typed ?? []) typed[row]?.push(index);
+  // Few columns have periods or balances, and a wide result has a million cells.
+  const [none, hasBalances] = [columns.map(() => null), columns.some(({ balance }) => balance)];
   const totals = new Set(shape.totals);
   const rows = result.rows.map((cells, at): Row => {
-    const starts = columns.map(({ index }) => times.find((time) => time.index === index)?.starts[at] ?? null);
+    const starts: (DateTime | null)[] = times.length > 0 ? [...none] : none;
+    for (const time of times) starts[time.index] = time.starts[at]?.isValid ? time.starts[at] : null;
     const unfinished = result.unfinished?.find(({ column, cell }) => cells[column] === cell);
     return {
       cells,
-      starts: starts.map((start) => (start?.isValid ? start : null)),
-      typed: columns.flatMap(({ index }) => (typed[index]?.has(at) ? index : [])),
-      dates: columns.map(({ index }) => balanceDate(result, index, cells)),
+      starts,
+      typed: typed[at] ?? [],
+      dates: hasBalances ? columns.map(({ index }) => balanceDate(result, index, cells)) : none,
       partial: unfinished?.cause ?? (isCutByFilter(evidence, columns, starts) ? "filter" : null),
       isTotal: totals.has(at),
     };
@@ -104,14 +109,19 @@ function namingOf(columns: readonly Column[], rows: readonly Row[], { grouped, c
   const isSifted = keys.length === 0 && (cut !== null || filters.some(({ ofGroups }) => ofGroups));
   const least = !grouped ? 1 : isSifted ? labels.length : 2;
   const periods = labels.filter(({ period }) => period && (grouped || period.grain !== "day"));
-  const variety = (some: readonly Column[]) => new Set(rows.map((row) => keyOf(row, some))).size;
   const naming = [...periods];
+  const split = (groups: readonly (readonly Row[])[], column: Column) =>
+    groups.flatMap((group) => [...groupBy(group, (row) => cellOf(row, column)).values()]);
+  const namesakesIn = (groups: readonly (readonly Row[])[]) => groups.filter(({ length }) => length > 1);
+  let namesakes = namesakesIn(periods.reduce(split, [rows]));
   const byPreference = [...labels.filter(({ period }) => !period), ...labels.filter(({ period }) => period), ...keys];
   for (const column of byPreference.filter((each) => !periods.includes(each))) {
     const isLacking =
       naming.length < least || naming.length === periods.length || FIRST_NAME.test(naming.at(-1)?.name ?? "");
     const isWanted = column.role === "label" ? isLacking : naming.length === 0;
-    if (isWanted || variety([...naming, column]) > variety(naming)) naming.push(column);
+    const apart = split(namesakes, column);
+    if (isWanted || apart.length > namesakes.length) naming.push(column);
+    namesakes = namesakesIn(apart);
   }
   return naming;
 }

@@ -3,7 +3,7 @@ import { clockAt, DAY_MS, rulerFor } from "../../charts/calendar.ts";
 import { stepsBetween } from "../../charts/chart.ts";
 import { readTimes } from "../../charts/check/read-times.ts";
 import { humanise } from "../../charts/labels.ts";
-import type { Grain, ResultSet, ValueFormat } from "../core/result-set.ts";
+import type { Cell, Grain, ResultSet, ValueFormat } from "../core/result-set.ts";
 
 /** A column whose cells each stand for one period. */
 export interface TimeColumn {
@@ -29,15 +29,15 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
   return columns.flatMap((name, index): TimeColumn[] => {
     const [type = "string", format = null] = [types[index], formats?.[index]];
     if (!types.some((other, at) => at !== index && other === "number")) return [];
-    const cells = rows.map((row) => row[index] ?? null);
+    const cellsOf = () => rows.map((row) => row[index] ?? null);
     if (format?.style === "period")
-      return [{ index, format, starts: mapOnce(cells, (cell) => wallClock(String(cell))) }];
+      return [{ index, format, starts: mapOnce(cellsOf(), (cell) => wallClock(String(cell))) }];
+    // Most columns are ruled out by their first value.
+    const first = rows.find((row) => row[index] !== null)?.[index] ?? null;
+    if (!readTimes({ name, type, format, cells: [withoutOffset(first)] })) return [];
 
-    const words = humanise(name);
-    // Periods were cut on the session's clock, which an offset only names.
-    const walls = cells.map((cell) =>
-      typeof cell === "string" ? cell.replace(/(?<=:\d\d)(?:Z|[+-][\d:]+)$/, "") : cell,
-    );
+    const [words, cells] = [humanise(name), cellsOf()];
+    const walls = mapOnce(cells, withoutOffset);
     const times = NO_AXIS.test(words) ? null : readTimes({ name, type, format, cells: walls });
     if (!times?.grain) return [];
     const isSpelled = !cells.some((cell) => /^\d{4}-\d\d-\d\d/.test(String(cell)));
@@ -56,10 +56,15 @@ export function timeColumnsOf(result: ResultSet, sql: string): TimeColumn[] {
   });
 }
 
+/** Periods were cut on the session's clock, which an offset only names. */
+function withoutOffset(cell: Cell): Cell {
+  return typeof cell === "string" ? cell.replace(/(?<=:\d\d)(?:Z|[+-][\d:]+)$/, "") : cell;
+}
+
 /** A staged result has few periods among its many rows, and making a DateTime is slow. */
-function mapOnce<Key>(keys: readonly (Key | null)[], startOf: (key: Key) => DateTime): (DateTime | null)[] {
-  const starts = new Map([...new Set(keys)].map((key) => [key, key === null ? null : startOf(key)]));
-  return keys.map((key) => starts.get(key) ?? null);
+function mapOnce<Key, Value>(keys: readonly (Key | null)[], map: (key: Key) => Value): (Value | null)[] {
+  const values = new Map([...new Set(keys)].map((key) => [key, key === null ? null : map(key)]));
+  return keys.map((key) => values.get(key) ?? null);
 }
 
 /** A date, a timestamp or the start of a period such as `2025-Q3`, as a clock on the wall showed it, whatever its offset. */

@@ -7,6 +7,8 @@ import type { Part, TableColumn, TablePart } from "./message.ts";
 
 /** More than any platform shows. */
 const MOST_ROWS = 200;
+/** Writing a number takes time, and a wide table shows few rows anywhere. */
+const MOST_CELLS = 4_000;
 /** More columns than this do not fit a phone. */
 const WIDEST_RECORD = 6;
 /** What an infinity sorts as, since JSON has none. */
@@ -35,7 +37,7 @@ function recordOf({ columns, rows: [row = []] }: TablePart): TablePart {
 }
 
 export function tableOf(result: ResultSet, language = "en"): TablePart {
-  const rows = result.rows.slice(0, MOST_ROWS);
+  const rows = result.rows.slice(0, Math.min(MOST_ROWS, Math.ceil(MOST_CELLS / result.columns.length)));
   const columns = result.columns.map((name, index) => {
     const [label, type] = [result.labels?.[index] ?? labelFor(name), result.types[index] ?? "string"];
     const cells = rows.map((row) => row[index] ?? null);

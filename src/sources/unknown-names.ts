@@ -1,3 +1,5 @@
+import { groupBy } from "../core/group-by.ts";
+import { memoise } from "../core/memoise.ts";
 import { nearest } from "../core/nearest.ts";
 import { listOf, shorten } from "../core/text.ts";
 import { ENGINES } from "../engines/engines.ts";
@@ -45,9 +47,11 @@ export function unknownNames(catalogue: Catalogue, sql: string): string[] {
 }
 
 /** The table that the engine would take a name for. */
-export function tableAt({ dialect, tables }: Catalogue, parts: readonly Token[]): CatalogueTable | undefined {
+export function tableAt(catalogue: Catalogue, parts: readonly Token[]): CatalogueTable | undefined {
+  const { dialect } = catalogue;
   const [name, schema] = parts.toReversed();
-  return tables.find(
+  const namesakes = tablesByName(catalogue).get(looseKey(name?.value ?? ""));
+  return namesakes?.find(
     (table) =>
       spells(dialect, name, table.name) &&
       (schema
@@ -55,6 +59,10 @@ export function tableAt({ dialect, tables }: Catalogue, parts: readonly Token[])
         : tokenize(dialect, table.reference).length === 1),
   );
 }
+
+/** Equal for any two spellings that some engine takes for the same name. */
+const looseKey = (name: string) => name.toUpperCase().toLowerCase();
+const tablesByName = memoise(({ tables }: Catalogue) => groupBy(tables, ({ name }) => looseKey(name)));
 
 export function columnOf(dialect: Dialect, table: CatalogueTable, token: Token): string | undefined {
   return table.columns.find(({ name }) => spells(dialect, token, name))?.name;

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { createMetrics } from "../../src/cli/metrics.ts";
+import { sendNotifications } from "../../src/oversight/send-notifications.ts";
 import { admit } from "../../src/runs/admission/admit.ts";
 import { withCurrent } from "../../src/runs/services.ts";
 import { loadRun } from "../../src/runs/stored-run.ts";
@@ -126,6 +127,38 @@ describe("a change to the files", () => {
     save("shop.model.yml", MODEL);
     expect((await footnote.ask("revenue", [], ADMIN)).stored.run.command.timeZone).toBe("Asia/Tokyo");
     expect(await scrape()).toContain("footnote_settings_valid 1");
+  });
+
+  it("that is invalid is told to admins once, by two processes together, and anew after it was mended", async () => {
+    const other = await startInProcess(installation, { reloads: true });
+    onTestFinished(other.stop);
+    const told = () => installation.slack.answers("D0ADMIN", null).filter(({ reading }) => reading.includes('"Contry"'));
+    const owed = async () => (await installation.ledger.query("select from footnote.bulletins")).rowCount;
+    for (const times of [1, 2]) {
+      save("shop.model.yml", MODEL.replace("filter: Country", "filter: Contry"));
+      await expect.poll(() => other.logLines.filter((line) => line.includes("Admins are told"))).toHaveLength(times);
+      await expect.poll(() => logged("Admins are told")).toHaveLength(times);
+      expect(await owed()).toBe(1);
+      await sendNotifications({ services: footnote.services, outboxes: footnote.outboxes });
+      await expect.poll(told).toHaveLength(times);
+      save("shop.model.yml", MODEL);
+      await Promise.all([footnote.reloadNow(), other.reloadNow()]);
+      await expect.poll(owed).toBe(0);
+    }
+    expect(told()[0].reading).toMatch(/still answer by the earlier ones.*shop\.model\.yml:\d+: "Contry" is not a field/s);
+  });
+
+  it("of a large model is read in a thread, faults included, and kept while only the settings change", async () => {
+    const modelNow = () => withCurrent(footnote.services, async ({ sources }) => sources.get("shop").model);
+    const large = `${withMeasure("Peak")}${"# A comment.\n".repeat(2_000)}`;
+    save("shop.model.yml", large);
+    expect((await footnote.ask("peak", [], { as: "U0EMEA" })).answer.rows).toEqual([["101.32"]]);
+    const model = await modelNow();
+    configure({ timezone: "Asia/Tokyo" });
+    expect(await modelNow()).toBe(model);
+    save("shop.model.yml", large.replace("agg: sum", "agg: summ"));
+    expect(await modelNow()).toBe(model);
+    expect(logged("were not reloaded").join()).toMatch(/shop\.model\.yml:\d+: /);
   });
 
   it.each([

@@ -7,6 +7,7 @@ import { answerSpec, claim, query, report } from "../support/shop.ts";
 
 const GIVE_UP = [{ name: "decline", input: { reason: "not_in_data", message: "I cannot say." } }];
 const SECURED = ["closed", "own", "open", "fenced"];
+const VIEWS = ["invoked", "nested", "lent", "owned"];
 const MODEL = `
 tables:
   parcels:
@@ -17,7 +18,7 @@ tables:
       Phone: { sql: phone }
     measures:
       Parcels: { agg: count }
-${SECURED.map((name) => `  ${name}: { measures: { ${name} rows: { agg: count } } }`).join("\n")}
+${[...SECURED, ...VIEWS].map((name) => `  ${name}: { measures: { ${name} rows: { agg: count } } }`).join("\n")}
 policies:
   - { filter: Country, by: country }
 `;
@@ -30,7 +31,12 @@ const SQL = `
   create policy own on own using (n < 3);
   create policy everyone on open for select using (true);
   create policy everyone on fenced using (true);
-  create policy fence on fenced as restrictive using (n = 1);`;
+  create policy fence on fenced as restrictive using (n = 1);
+  create view invoked with (security_invoker = on) as select * from own;
+  create view nested as select * from invoked;
+  create view owned as select * from own;
+  create view lent as select * from fenced;
+  alter view lent owner to pg_read_all_data;`;
 
 let scene;
 beforeAll(async () => {
@@ -54,6 +60,12 @@ describe("a cell that a policy hides, and that the database fails on", () => {
     const run = await scene.ask("Shipped?", [[query(spec)], GIVE_UP], { as: "U0EMEA" });
     expect([run.codes[0], run.replies[0]]).toEqual(["DATABASE_ERROR", expect.stringContaining("withheld")]);
 
+    const staged = { name: "run_query", input: { spec: { projections: [{ field: "Country" }] }, stage: true } };
+    const combine = { name: "combine", input: { sql: 'select cast("Country" as integer) from r1' } };
+    const calls = [staged, combine, { name: "run_query", input: { spec, stage: true } }];
+    const { replies } = await scene.ask("Combined?", [calls, GIVE_UP], { as: "U0EMEA" });
+    expect(replies.slice(1, 3)).toEqual([expect.stringContaining("France"), expect.stringContaining("withheld")]);
+
     const offer = { name: "present_answer", input: { result: "r1", fullSpec: spec } };
     const script = [[query(count)], [offer, report(claim("There is {Parcels}."))]];
     const { message, messages } = await scene.asks("Export", script, { channel: "C0CLEARED" });
@@ -74,6 +86,10 @@ describe("PostgreSQL's own row-level security", () => {
   it.each([
     ["own", /It has 2\..*may hide rows of own .*CREATE POLICY/s],
     ["fenced", /It has 1\..*may hide rows of fenced .*BYPASSRLS/s],
+    ["invoked", /It has 2\..*may hide rows of invoked .*CREATE POLICY \w+ ON public\.own /s],
+    ["nested", /It has 2\..*may hide rows of nested .*CREATE POLICY \w+ ON public\.own /s],
+    ["lent", /It has 1\..*may hide rows of lent .*ALTER ROLE pg_read_all_data BYPASSRLS/s],
+    ["owned", /^(?!.*row-level).*It has 5\./s],
     ["open", /^(?!.*row-level).*It has 5\./s],
   ])("on %s is told as far as it binds the role", async (table, text) => {
     expect((await ask(table)).text).toMatch(text);
@@ -93,12 +109,12 @@ describe("PostgreSQL's own row-level security", () => {
     const { rows } = await scene.shop.query(
       "select tablename from pg_tables where schemaname = 'public' and tablename <> 'closed'",
     );
-    const alone = { ...shop, semantic: undefined, exclude: rows.map(({ tablename }) => tablename) };
+    const alone = { ...shop, semantic: undefined, exclude: [...VIEWS, ...rows.map(({ tablename }) => tablename)] };
     await expect(draftFor(alone)).rejects.toThrow(remedy);
     expect(await finding(alone)).toMatchObject({ status: "failed" });
 
     await scene.shop.query(remedy);
     expect((await ask("closed")).text).toContain("It has 5.");
-    expect(await finding(shop)).toMatchObject({ message: expect.stringContaining("fenced and own") });
+    expect(await finding(shop)).toMatchObject({ message: expect.stringContaining("fenced, invoked, lent, nested and own") });
   });
 });

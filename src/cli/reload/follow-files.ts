@@ -76,14 +76,18 @@ export function followFiles(
 
   function alarmLater(about: string): void {
     clearTimeout(alarm);
-    const own = setTimeout(() => {
-      const { version, tag } = versions.current();
-      tellOfRejection(about, tag.hash, { ledger, settings: version.settings }).catch((err: unknown) => {
-        log.warn({ err }, "Admins were not told of the invalid files, and will be");
-        if (alarm === own && problem === about) alarmLater(about);
-      });
-    }, settleMs * ALARM_FACTOR);
-    alarm = own.unref();
+    alarm = setTimeout(() => void tell(about), settleMs * ALARM_FACTOR).unref();
+  }
+
+  async function tell(about: string): Promise<void> {
+    const { version, tag } = versions.current();
+    try {
+      await tellOfRejection(about, tag.hash, { ledger, settings: version.settings });
+      log.info("Admins are told in chat that the files are invalid");
+    } catch (err) {
+      log.warn({ err }, "Admins could not be told that the files are invalid, and will be");
+      if (problem === about) alarmLater(about);
+    }
   }
 
   /** False if the files changed meanwhile, or turned out to be more. */

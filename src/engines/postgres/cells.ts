@@ -51,13 +51,17 @@ const DECODERS = new Map<number, Decoder>([
 export function toResultSet({ fields, rows, moneyScale }: RawResult): ResultSet {
   const decoders = fields.map((field) => DECODERS.get(field.dataTypeID) ?? TEXT);
   const isOdd = (text: string | null | undefined, { ordinary }: Decoder) =>
-    Boolean(text && ordinary?.test(text) === false);
-  const toCell = (text: string | null, decoder = TEXT): Cell =>
-    text === null || isOdd(text, decoder) ? text : decoder.decode(text, moneyScale);
+    ordinary !== undefined && Boolean(text) && !ordinary.test(text ?? "");
+  const toCell = (text: string | null, at: number): Cell => {
+    const decoder = decoders[at] ?? TEXT;
+    return text === null || isOdd(text, decoder) ? text : decoder.decode(text, moneyScale);
+  };
   return {
     columns: fields.map((field) => field.name),
-    types: decoders.map((decoder, at) => (rows.some((row) => isOdd(row[at], decoder)) ? "string" : decoder.type)),
-    rows: rows.map((row) => row.map((text, at) => toCell(text, decoders[at]))),
+    types: decoders.map((decoder, at) =>
+      decoder.ordinary && rows.some((row) => isOdd(row[at], decoder)) ? "string" : decoder.type,
+    ),
+    rows: rows.map((row) => row.map(toCell)),
   };
 }
 

@@ -3,7 +3,7 @@ import { labelFor } from "../../../charts/labels.ts";
 import { exactOf } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
 import type { ColumnShape } from "../shape.ts";
-import { isTyped, type Origin, type Trait } from "./origin.ts";
+import { type Origin, type Trait, typedRows } from "./origin.ts";
 
 export const KEY = /\b(?:id|key|pid|uuid)$/i;
 const NAMING = /\b(?:id|key|pid|code|zip|postcode|sku|phone|no|year|yr|month|quarter|week|day|hour|dow|weekday|rank)$/i;
@@ -39,9 +39,8 @@ export function columnShape(result: ResultSet, at: number, origin: Origin, isGro
     result.types[at] === "number" || (has(origin, "sum", "count", "average") && cells.every((cell) => cell === null));
   if (!isNumber) return { role: isAggregate(origin) ? "detail" : naming, typed: typedTexts(cells, origin) };
 
-  const values = cells.map(exactOf);
-  const typed = values.flatMap((value, row) => (value && isTyped(origin, value.toNumber()) ? row : []));
-  const [given = null, isWhole] = [result.formats?.[at], values.every((value) => !value || value.isInteger())];
+  const typed = typedRows(origin, result.rows, at);
+  const [given = null, isWhole] = [result.formats?.[at], cells.every(hasNoFraction)];
   // An amount that rows are grouped by names them only where nothing else does.
   const isAmount = MONEY.test(name) || CURRENCY.test(name) || !isWhole || given !== null;
   const isGroup = isGroupKey && typed.length === 0 && (!isAmount || result.types.every((type) => type === "number"));
@@ -49,6 +48,11 @@ export function columnShape(result: ResultSet, at: number, origin: Origin, isGro
   const isCode = given ? given.style === "label" : isWhole && !isComputed && (has(origin, "rank") || NAMING.test(name));
   if (isGroup || isCode) return { role: has(origin, "rank", "extreme") ? "detail" : naming, typed };
   return { ...measureShape({ name, cells, origin, given, isWhole }, result.columns), typed };
+}
+
+function hasNoFraction(cell: Cell): boolean {
+  if (typeof cell === "number") return Number.isInteger(cell) || !Number.isFinite(cell);
+  return cell === null || /^-?\d+(?:\.0*)?$/.test(String(cell)) || (exactOf(cell)?.isInteger() ?? true);
 }
 
 /** The rows whose text is the statement's own, or has its digits joined on. */

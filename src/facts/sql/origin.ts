@@ -1,5 +1,6 @@
 import type { Decimal } from "decimal.js";
-import { Exact, exactOf } from "../../core/format-value.ts";
+import { Exact, exactOf, floatOf } from "../../core/format-value.ts";
+import type { ResultSet } from "../../core/result-set.ts";
 import { distinctBy } from "../../core/group-by.ts";
 
 /** Something that was done to a value on its way into a result. */
@@ -144,10 +145,12 @@ function pads(addend: Origin, measure: Origin): boolean {
   return addend.literals.some(({ value, isFlag }) => !isFlag && !isUsual(value.abs().toNumber()));
 }
 
-/** Whether this value of a column was typed into the statement, wholly or in part, rather than read. */
-export function isTyped(origin: Origin, value: number): boolean {
-  if (!origin.read || origin.opaque || origin.traits.includes("padded")) return true;
-  return origin.literals.some(
-    (literal) => !literal.isFlag && Math.abs(literal.value.toNumber() - value) <= Math.abs(value) * 1e-11,
-  );
+/** The rows in which a column has a number that was typed into the statement, wholly or in part, rather than read. */
+export function typedRows(origin: Origin, rows: ResultSet["rows"], column: number): number[] {
+  const literals = origin.literals.flatMap(({ isFlag, value }) => (isFlag ? [] : value.toNumber()));
+  const isAllTyped = !origin.read || origin.opaque || origin.traits.includes("padded");
+  if (!isAllTyped && literals.length === 0) return [];
+  const isTyped = (value: number | null) =>
+    value !== null && (isAllTyped || literals.some((literal) => Math.abs(literal - value) <= Math.abs(value) * 1e-11));
+  return rows.map((_, at) => at).filter((at) => isTyped(floatOf(rows[at]?.[column])));
 }

@@ -1,7 +1,7 @@
-import { exactOf } from "../../core/format-value.ts";
+import { floatOf } from "../../core/format-value.ts";
 import type { ResultSet } from "../../core/result-set.ts";
 import type { Dialect } from "../../sources/source.ts";
-import { isTyped } from "./origin.ts";
+import { typedRows } from "./origin.ts";
 import { originsOf } from "./origins.ts";
 import type { Statement } from "./statement.ts";
 
@@ -11,8 +11,7 @@ import type { Statement } from "./statement.ts";
  */
 export function typedColumns(dialect: Dialect, sql: string, result: ResultSet, tables?: Statement["tables"]): number[] {
   return originsOf({ dialect, sql, result, tables, written: "model" }).flatMap((origin, index) => {
-    const values = result.rows.flatMap((row) => exactOf(row[index])?.toNumber() ?? []);
-    const isNumeric = result.types[index] === "number" || values.length === result.rows.length;
-    return isNumeric && values.some((value) => isTyped(origin, value)) ? [index] : [];
+    const isNumeric = result.types[index] === "number" || result.rows.every((row) => floatOf(row[index]) !== null);
+    return isNumeric && typedRows(origin, result.rows, index).length > 0 ? [index] : [];
   });
 }

@@ -1,4 +1,5 @@
 import { isCount } from "../../semantic/model/formula.ts";
+import { groupBy } from "../../core/group-by.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Aggregate, Dimension, Field, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { phraseKey, root, singular } from "../text/inflect.ts";
@@ -22,9 +23,11 @@ export function thingOf(model: SemanticModel, table: Table): Thing {
   return things(model)(table);
 }
 
+const fieldsByTable = memoise((model: SemanticModel) => groupBy(model.fields.values(), ({ table }) => table));
+
 const things = memoise((model: SemanticModel) =>
   memoise((table: Table): Thing => {
-    const fields = [...model.fields.values()].filter((field) => field.table === table);
+    const fields = fieldsByTable(model).get(table) ?? [];
     const visible = fields.filter(({ hidden }) => !hidden);
     const [count = null, rival] = visible.filter(countsAllRows);
     const counted = count && !rival ? [keysOfName(count.name).filter((key) => !COUNT_WORDS.has(key))] : [];
@@ -42,8 +45,9 @@ function countsAllRows(field: Field): field is Aggregate {
 
 function labelAmong(fields: readonly Field[], nouns: readonly string[]): Dimension | null {
   const texts = fields.filter((field) => field.kind === "dimension").filter(({ type }) => type === "string");
+  const phrases = texts.map(({ name }) => phraseKey(keysOfName(name)));
   const called = (ending: string) =>
-    texts.find(({ name }) => ["", ...nouns].some((noun) => phraseKey(keysOfName(name)) === `${noun} ${ending}`.trim()));
+    texts.find((_, at) => ["", ...nouns].some((noun) => phrases[at] === `${noun} ${ending}`.trim()));
   // Beside a first and a last name, a title is a job and names nobody.
   const hasNames = texts.some(({ name }) => keysOfName(name).at(-1) === "name");
   return called("") ?? called("name") ?? called("full name") ?? (hasNames ? null : called("title")) ?? null;

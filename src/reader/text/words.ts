@@ -1,3 +1,5 @@
+import { memoiseText } from "../../core/memoise.ts";
+
 /** A word, a number, an ISO date or a symbol. Any pause, such as a colon or a question mark, has the key `,`. */
 export interface Word {
   readonly raw: string;
@@ -66,8 +68,10 @@ export function keysOf(text: string): string[] {
 
 /** As `keysOf`, for a name that may be written `InvoiceLine`. */
 export function keysOfName(name: string): string[] {
-  return keysOf(name.replace(/(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/gu, " "));
+  return [...keysByName(name)];
 }
+
+const keysByName = memoiseText((name) => keysOf(name.replace(/(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/gu, " ")));
 
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));

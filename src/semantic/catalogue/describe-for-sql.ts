@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { memoise } from "../../core/memoise.ts";
 import { countOf, shorten } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
@@ -20,7 +21,8 @@ export const DEFINED_GUIDE = `In SQL, read ${DEFINED}.NAME for the table behind 
 export const describeForSql = memoise((model: SemanticModel) =>
   memoise((catalogue: Catalogue): string => {
     const tables = [...model.tables.values()].sort(byName);
-    const fields = [...model.fields.values()].filter(({ hidden }) => !hidden).sort(byName);
+    const visible = [...model.fields.values()].filter(({ hidden }) => !hidden).sort(byName);
+    const fields = groupBy(visible, ({ table }) => table);
     const headings = new Map<Table, string>();
     const left = { ...BUDGETS };
     // Those with a `where` go first, as they are the easiest to get wrong.
@@ -33,8 +35,8 @@ export const describeForSql = memoise((model: SemanticModel) =>
     const lines = tables.flatMap((table) => {
       const heading = headings.get(table);
       if (heading === undefined) return [];
-      const formulas = fields
-        .flatMap((field) => (field.table === table ? formulaOf(field) : []))
+      const formulas = (fields.get(table) ?? [])
+        .flatMap(formulaOf)
         .filter(({ length }) => (left.fields -= length) >= 0);
       return heading || formulas.length > 0 ? [`${nameOf(catalogue, table)}${heading}`, ...formulas] : [];
     });

@@ -30,7 +30,7 @@ export function unfinishedIn(
 
 /** The periods of a result of which the dates that were asked for keep only a part. */
 export function cutByFilter(result: ResultSet, sql: string, period: Period | null): UnfinishedPeriod[] {
-  const axis = timeColumnsOf(result, sql).find(({ index }) => index === period?.column);
+  const axis = period && timeColumnsOf(result, sql).find(({ index }) => index === period.column);
   if (!period || !axis) return [];
   const { index: column, format, starts } = axis;
   const periods = new Map(starts.map((from, row) => [result.rows[row]?.[column] ?? null, from]));

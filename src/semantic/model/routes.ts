@@ -45,7 +45,7 @@ export function routesBetween(model: SemanticModel, from: Table, to: Table): rea
 
 /** As `routesBetween`, but only those that never multiply a row. */
 export function toOneRoutes(model: SemanticModel, from: Table, to: Table): readonly Route[] {
-  return routesBetween(model, from, to).filter((route) => !fansOut(route));
+  return toOneIndex(model)(from).get(to) ?? [];
 }
 
 /** The routes that a dimension's dbt name spells out, with a join for each entity in it. */
@@ -92,8 +92,8 @@ export function timeOf(model: SemanticModel, table: Table): Dimension | null {
   if (table.span && table.time === null) return METRIC_TIME;
   const own = table.time === null ? undefined : model.fields.get(table.time);
   if (own?.kind === "dimension") return own;
-  const dated = [...routeIndex(model)(table)].flatMap(([{ time }, routes]) =>
-    routes.flatMap((route) => (time === null || fansOut(route) ? [] : { time, steps: route.length })),
+  const dated = [...toOneIndex(model)(table)].flatMap(([{ time }, routes]) =>
+    routes.flatMap((route) => (time === null ? [] : { time, steps: route.length })),
   );
   const fewest = Math.min(...dated.map(({ steps }) => steps));
   const [nearest, tied] = dated.filter(({ steps }) => steps === fewest);
@@ -110,7 +110,9 @@ export function describeRoute(from: Table, route: Route): string {
   return [from.name, ...steps].join(" ");
 }
 
-const routeIndex = memoise((model: SemanticModel) => memoise((from: Table) => explore(model, from)));
+const routeIndex = memoise((model: SemanticModel) => memoise((from: Table) => explore(model, from, true)));
+/** Apart, since these reach a few tables where the others reach them all. */
+const toOneIndex = memoise((model: SemanticModel) => memoise((from: Table) => explore(model, from, false)));
 
 const isTurn = (before: Step | undefined, step: Step) => step.toMany && before?.toMany === false;
 
@@ -135,12 +137,13 @@ function keep<Key>(best: Map<Key, Route[]>, key: Key, route: Route): boolean {
   return true;
 }
 
-function explore(model: SemanticModel, from: Table): ReadonlyMap<Table, Route[]> {
+function explore(model: SemanticModel, from: Table, mayFanOut: boolean): ReadonlyMap<Table, Route[]> {
   const byTable = new Map<Table, Route[]>([[from, [[]]]]);
   const byArrival = new Map<string, Route[]>();
   const queue: Route[] = [[]];
   for (const route of queue) {
     for (const step of stepsFrom(model, route.at(-1)?.table ?? from)) {
+      if (step.toMany && !mayFanOut) continue;
       if (step.table === from || route.some(({ table }) => table === step.table)) continue;
       if (isTurn(route.at(-1), step) && holdsEvents(model, step.table)) continue;
       const longer = [...route, step];

@@ -14,6 +14,7 @@ import { withoutTests } from "../../semantic/support/naive-rows.ts";
 import { randomSpec } from "../../semantic/support/random-spec.ts";
 import { type Data, dice, type Row, shopData, shopScript } from "../../semantic/support/shop-data.ts";
 import type { Adapter } from "./adapter.ts";
+import { expectNothingOfDirtyRows, parcels } from "./dirty-rows.ts";
 import { engineOver } from "./loaded.ts";
 import { tablesOf } from "./tables.ts";
 
@@ -69,8 +70,8 @@ export function randomSpecs(adapter: Adapter): void {
   let whole: Engine;
   let pruned: Engine;
   beforeAll(async () => {
-    whole = await engineOver(adapter, tablesOf(shopScript(data)));
-    pruned = await engineOver(adapter, tablesOf(shopScript(withoutForbiddenRows(data))));
+    whole = await engineOver(adapter, [...tablesOf(shopScript(data)), parcels(true)]);
+    pruned = await engineOver(adapter, [...tablesOf(shopScript(withoutForbiddenRows(data))), parcels(false)]);
   });
   afterAll(() => Promise.all([whole.close(), pruned.close()]));
 
@@ -102,6 +103,9 @@ export function randomSpecs(adapter: Adapter): void {
     }
     expect(narrowed).toBeGreaterThan(RUNS / 4);
   });
+
+  it("tell a restricted asker nothing of forbidden rows on which a cast or a division fails", () =>
+    expectNothingOfDirtyRows(whole, pruned, rights, SEED));
 }
 
 export function randomBillingSpecs(adapter: Adapter): void {
