@@ -87,7 +87,11 @@ const CASES: Case[] = [
       `8 × ${500 * times} points`,
       async () => {
         const sql = `select * from readings order by day limit ${500 * times}`;
-        const messages = await ask("Draw it", show(sql, { type: "line", x: "day", y: SERIES, caption: "Lines" }), /00 /);
+        const messages = await ask(
+          "Draw it",
+          show(sql, { type: "line", x: "day", y: SERIES, caption: "Lines" }),
+          /00 /,
+        );
         if (messages()[0].images.length !== 1)
           throw new Error(`No chart was drawn: ${messages()[0].reading.slice(0, 500)}`);
       },

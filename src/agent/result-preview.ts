@@ -47,7 +47,11 @@ function summarise({ columns, types, rows }: ResultSet, index: number): string {
   const distinct = new Set(cells);
   const facts = [`${distinct.size} distinct`, `${rows.length - cells.length} null`];
   const ordered =
-    types[index] === "number" ? endsByValue([...distinct]) : types[index] === "string" ? [] : [...distinct].map(String).sort();
+    types[index] === "number"
+      ? endsByValue([...distinct])
+      : types[index] === "string"
+        ? []
+        : [...distinct].map(String).sort();
   if (ordered.length > 0) facts.push(`from ${shortCell(ordered[0] ?? null)} to ${shortCell(ordered.at(-1) ?? null)}`);
   return `${JSON.stringify(shortCell(columns[index] ?? ""))} (${types[index]}): ${facts.join(", ")}`;
 }

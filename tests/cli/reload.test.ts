@@ -132,7 +132,8 @@ describe("a change to the files", () => {
   it("that is invalid is told to admins once, by two processes together, and anew after it was mended", async () => {
     const other = await startInProcess(installation, { reloads: true });
     onTestFinished(other.stop);
-    const told = () => installation.slack.answers("D0ADMIN", null).filter(({ reading }) => reading.includes('"Contry"'));
+    const told = () =>
+      installation.slack.answers("D0ADMIN", null).filter(({ reading }) => reading.includes('"Contry"'));
     const owed = async () => (await installation.ledger.query("select from footnote.bulletins")).rowCount;
     for (const times of [1, 2]) {
       save("shop.model.yml", MODEL.replace("filter: Country", "filter: Contry"));
@@ -145,7 +146,9 @@ describe("a change to the files", () => {
       await Promise.all([footnote.reloadNow(), other.reloadNow()]);
       await expect.poll(owed).toBe(0);
     }
-    expect(told()[0].reading).toMatch(/still answer by the earlier ones.*shop\.model\.yml:\d+: "Contry" is not a field/s);
+    expect(told()[0].reading).toMatch(
+      /still answer by the earlier ones.*shop\.model\.yml:\d+: "Contry" is not a field/s,
+    );
   });
 
   it("of a large model is read in a thread, faults included, and kept while only the settings change", async () => {

@@ -115,6 +115,8 @@ describe("PostgreSQL's own row-level security", () => {
 
     await scene.shop.query(remedy);
     expect((await ask("closed")).text).toContain("It has 5.");
-    expect(await finding(shop)).toMatchObject({ message: expect.stringContaining("fenced, invoked, lent, nested and own") });
+    expect(await finding(shop)).toMatchObject({
+      message: expect.stringContaining("fenced, invoked, lent, nested and own"),
+    });
   });
 });

@@ -83,7 +83,11 @@ function connectionTo(settings: SourceSettings): Connection {
 }
 
 /** Throws a SetupError for a model file that does not load, and then has opened nothing. */
-export function openSources(sources: readonly SourceSettings[], connect = openConnections(), definitions?: ReadonlyMap<string, Definitions>): ConfiguredSources {
+export function openSources(
+  sources: readonly SourceSettings[],
+  connect = openConnections(),
+  definitions?: ReadonlyMap<string, Definitions>,
+): ConfiguredSources {
   const loaded = sources.map((settings) => ({
     settings,
     ...(definitions?.get(settings.name) ?? loadDefinitions(settings)),

@@ -18,7 +18,12 @@ export interface Definitions {
 }
 
 /** Reads a source's model file and its dbt project. Throws a SetupError for one that does not load. */
-export function loadDefinitions({ semantic: path, dbt, location, exclude }: Pick<SourceSettings, "semantic" | "dbt" | "location" | "exclude">): Definitions {
+export function loadDefinitions({
+  semantic: path,
+  dbt,
+  location,
+  exclude,
+}: Pick<SourceSettings, "semantic" | "dbt" | "location" | "exclude">): Definitions {
   const file = path === undefined ? undefined : { path, text: textOf(path) };
   if (dbt !== undefined) {
     const project = loadProject(dbt, { dialect: location.dialect, exclude }, file);

@@ -4,7 +4,8 @@ import { ENGINES } from "../../engines/engines.ts";
 import type { Catalogue, CatalogueTable } from "../../sources/source.ts";
 import { findRelation, type DbtRelation, keyOf, type Relations } from "./relations.ts";
 
-export const relationBehind = (relations: Relations, { schema, name }: CatalogueTable) => findRelation(relations, schema, name);
+export const relationBehind = (relations: Relations, { schema, name }: CatalogueTable) =>
+  findRelation(relations, schema, name);
 
 /** The database's catalogue with dbt's descriptions, keys and values. It names nothing that was not in it already. */
 export function describedByDbt(catalogue: Catalogue, relations: Relations): Catalogue {

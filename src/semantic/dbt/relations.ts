@@ -80,7 +80,11 @@ export function relationsOf({ manifest, catalog }: Artifacts): Relations {
 }
 
 /** Without a schema, the one relation of that name, a model before a source. */
-export function findRelation({ byTable }: Relations, schema: string | null | undefined, table: string): DbtRelation | undefined {
+export function findRelation(
+  { byTable }: Relations,
+  schema: string | null | undefined,
+  table: string,
+): DbtRelation | undefined {
   const named = (byTable.get(table.toLowerCase()) ?? []).filter(
     (each) => !schema || each.schema?.toLowerCase() === schema.toLowerCase(),
   );

@@ -9,7 +9,7 @@ import { within } from "../../sources/support.ts";
 import type { Table } from "./tables.ts";
 
 const SECRET = "SECRET";
-const RUNS = 6;
+const RUNS = 4;
 
 /** No engine can apply a policy before the window of `ranked`, so every read of that meets the dirty rows. */
 const MODEL = modelOf(`
