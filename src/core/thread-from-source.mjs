@@ -4,4 +4,4 @@ import { workerData } from "node:worker_threads";
 import { register } from "tsx/esm/api";
 
 register();
-await import(pathToFileURL(workerData).href);
+await import(pathToFileURL(String(workerData)).href);

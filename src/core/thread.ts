@@ -45,7 +45,9 @@ export function openThread<Input, Output>(importMetaUrl: string, name: string): 
         waiting.set(id, { resolve, reject });
         worker.ref();
       }),
-    close: async () => void (await worker?.terminate()),
+    async close() {
+      await worker?.terminate();
+    },
   };
 }
 
