@@ -17,6 +17,7 @@ import { startTeamsServer } from "../support/teams-server/index.ts";
 import { startTracker } from "../support/tracker-server.ts";
 import { startSnowflake } from "../support/warehouses/snowflake.ts";
 
+const LOOPBACK_TOO = "<-loopback>";
 const CONFIRM = [[{ name: "confirm", input: { word: "ready" } }]];
 const TABLE = { name: "t", columns: [{ name: "n", kind: "integer" }], primaryKey: [], rows: [] };
 const startClickHouse = clickHouse(makeCertificates);
@@ -58,6 +59,7 @@ it("serves Slack over a socket, and Teams with no password, from behind a proxy"
     ANTHROPIC_CUSTOM_HEADERS: "x-gateway-key: gateway-secret",
     LOG_LEVEL: "trace",
     http_proxy: proxy.url,
+    no_proxy: LOOPBACK_TOO,
   });
   onTestFinished(async () => {
     await bot.stop("SIGKILL");
@@ -126,13 +128,13 @@ it.skipIf(absent || !hasOpenssl)(
       METADATA_SERVER_DETECTION: "none",
       HTTPS_PROXY: proxy.url,
       HTTP_PROXY: proxy.url,
-      NO_PROXY: `example.test, ${new URL(site.slack.apiUrl).host}`,
+      NO_PROXY: `${LOOPBACK_TOO}, ${new URL(site.slack.apiUrl).host}`,
     });
     expect(checks.filter(({ status }) => status === "failed")).toEqual([]);
     expect(checks).toContainEqual({
       name: "proxy",
-      status: "warning",
-      message: expect.stringContaining("lacks localhost"),
+      status: "ok",
+      message: expect.stringContaining(proxy.host),
     });
     const hosts = [clouds.url, clouds.identity.origin, tracker.url, snowflake.endpoint].map((url) => new URL(url).host);
     expect(new Set(proxy.tunnels)).toEqual(new Set([...hosts, `localhost:${house.securePort}`]));
@@ -154,7 +156,12 @@ it.skipIf(!hasOpenssl)("sends only HTTPS through HTTPS_PROXY, and says when it w
   await once(front.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void front.close());
   const host = `localhost:${(front.address() as AddressInfo).port}`;
-  const env = { ...site.env, ANTHROPIC_BASE_URL: `https://${host}`, NODE_EXTRA_CA_CERTS: join(site.folder, "ca.pem") };
+  const env = {
+    ...site.env,
+    ANTHROPIC_BASE_URL: `https://${host}`,
+    NO_PROXY: LOOPBACK_TOO,
+    NODE_EXTRA_CA_CERTS: join(site.folder, "ca.pem"),
+  };
 
   const [known, unknown] = await Promise.all(
     [proxy.url, proxy.host].map((HTTPS_PROXY) => doctor({ ...env, HTTPS_PROXY })),

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { urlToHttpOptions } from "node:url";
-import { proxyFor, readProxyRules } from "../../core/proxy/rules.ts";
+import { readProxyRules } from "../../core/proxy/rules.ts";
 import { type Finding, findingsOn } from "./finding.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -15,9 +15,8 @@ export async function checkProxy(env = process.env): Promise<Finding[]> {
     if (proxy && !(await listens(proxy))) return [about.failed(`${proxy.host} cannot be reached. Check ${variable}.`)];
   }
   const plain = rules.http ? `through ${rules.http.host}` : "directly";
-  const route = `HTTPS calls go through ${rules.https.host}, and HTTP calls ${plain}. Hosts in NO_PROXY are exempt.`;
-  if (!proxyFor(rules, new URL("http://localhost"))) return [about.ok(route)];
-  return [about.warning(`${route} It lacks localhost, so calls to this machine go to the proxy too.`)];
+  const route = `HTTPS calls go through ${rules.https.host}, and HTTP calls ${plain}. NO_PROXY lists exceptions.`;
+  return [about.ok(route)];
 }
 
 function listens(proxy: URL): Promise<boolean> {

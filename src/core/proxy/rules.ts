@@ -6,15 +6,19 @@ export type Env = Record<string, string | undefined>;
 export interface ProxyRules {
   readonly http: URL | undefined;
   readonly https: URL;
-  /** The entries of NO_PROXY. */
+  /** In the form of NO_PROXY's entries. */
   readonly direct: readonly string[];
 }
+
+/** Called directly, as by browsers, unless NO_PROXY holds Chromium's word against that. */
+const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
+const PROXY_LOOPBACK = "<-loopback>";
 
 /** Where clouds hand a machine its credentials. A proxy cannot reach them, and must not see what is sent there. */
 const METADATA_HOSTS = ["169.254.169.254", "169.254.170.2", "metadata.google.internal", "metadata.google.internal."];
 const METADATA_VARIABLES = ["IDENTITY_ENDPOINT", "MSI_ENDPOINT", "GCE_METADATA_HOST"];
 
-/** Null where no call goes through a proxy. As in Node and curl, lower case wins and loopback is not exempt. */
+/** Null where no call goes through a proxy. As in Node and curl, lower case wins. */
 export function readProxyRules(env: Env): ProxyRules | null {
   const direct = (read(env, "NO_PROXY")?.value ?? "")
     .toLowerCase()
@@ -23,7 +27,9 @@ export function readProxyRules(env: Env): ProxyRules | null {
   if (direct.includes("*")) return null;
   const http = proxyIn(env, "HTTP_PROXY");
   const https = proxyIn(env, "HTTPS_PROXY") ?? http;
-  return https ? { http, https, direct } : null;
+  if (!https) return null;
+  const listed = direct.filter((entry) => entry !== PROXY_LOOPBACK);
+  return { http, https, direct: direct.includes(PROXY_LOOPBACK) ? listed : [...listed, ...LOOPBACK] };
 }
 
 export function metadataHosts(env: Env): string[] {
