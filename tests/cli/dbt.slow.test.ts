@@ -49,6 +49,13 @@ it("answers by a metric's label, and shows where it is defined", async () => {
   );
 });
 
+it("lists what can be asked by its labels, and prints the footnote once", async () => {
+  const { stdout } = await runCommand(["ask", "what can I ask?"], { env: installation.env, cwd: installation.folder });
+  expect(stdout).toContain("gross sales");
+  expect(stdout).not.toContain("__");
+  expect(stdout.match(/The team's definitions/g)).toHaveLength(1);
+});
+
 it("gives whoever asks for a metric that is left out the reason, and not a metric like it", async () => {
   const { status, text } = await ask("orders per buyer by month");
   expect(status).toBe("declined");
