@@ -108,7 +108,7 @@ describe("footnote doctor", () => {
       "semantic model of locked": saying(/^skipped: It loads/),
       "source mighty": saying(/^failed.*superuser[^]*CREATE ROLE/),
       "source empty": saying(/^failed.*no table/),
-      "semantic model of empty": saying(/^failed.*absent\.yml cannot be read/),
+      "semantic model of empty": saying(/^failed.*absent\.yml cannot be read.*Check `semantic`/s),
       "source gone": saying(/^failed.*there is no file/),
       model: saying(/^failed.*ANTHROPIC_API_KEY/),
       slack: saying(/^failed.*does not accept SLACK_BOT_TOKEN/),

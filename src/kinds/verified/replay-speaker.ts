@@ -30,7 +30,7 @@ const MOST_TURNS = 3;
 export function replaySpeaker(query: Replayed): Speaker {
   return async (run) => {
     const state = run.journal.state();
-    const { spec, sql, columns, recipe = [{ spec, sql, columns }], language = run.language } = query;
+    const { spec, sql, columns, order, recipe = [{ spec, sql, columns }], language = run.language } = query;
     const replies = eventsOf(state, "tool-replied");
     if (replies.length === 0) return sayCalls(callsOf(recipe, state.nextResult), run);
     const { read, result } = [...state.results.values()][recipe.length - 1] ?? {};
@@ -48,7 +48,7 @@ export function replaySpeaker(query: Replayed): Speaker {
     if (facts.length === 0) return { reason: "declined" };
     const present = state.presentation
       ? []
-      : [{ name: "present_answer", input: { result: read.name, chart, order: query.order } }];
+      : [{ name: "present_answer", input: { result: read.name, chart, ...(order && { order }) } }];
     return sayCalls([...present, { name: "compose_report", input: { facts, language } }], run);
   };
 }
