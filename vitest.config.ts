@@ -7,8 +7,8 @@ export default defineConfig({
     // Loading the source again for each file would take longer than the tests do. No test mocks a module.
     isolate: false,
     unstubEnvs: true,
-    // Google's library would otherwise ask a cloud's metadata address for credentials.
-    env: { METADATA_SERVER_DETECTION: "none" },
+    // Google's and Amazon's libraries would otherwise ask a cloud's metadata address for credentials.
+    env: { METADATA_SERVER_DETECTION: "none", AWS_EC2_METADATA_DISABLED: "true" },
     restoreMocks: true,
     // One more than the smallest machine has cores, since many tests wait on leases and timers.
     maxWorkers: 3,
