@@ -13,9 +13,13 @@ export function otherSourcesPassage(own: string, others: readonly OtherSource[])
     const ways = listOf([...(hasSemantics ? ["defined metrics"] : []), ...(sqlAllowed ? ["SQL"] : [])]);
     return `${terms.source} (${ways})${description ? `: ${shorten(description, LONGEST_DESCRIPTION)}` : ""}`;
   });
+  const looking = [
+    ...(others.some(({ hasSemantics }) => hasSemantics) ? ["search_fields"] : []),
+    ...(others.some(({ sqlAllowed }) => sqlAllowed) ? ["inspect_schema"] : []),
+  ];
   const lead =
     `Your source is ${own}. Where the question needs what it lacks, give a tool one of these as source: look first, with ` +
-    "search_fields or inspect_schema, then read each source by itself, and join the results with combine.";
+    `${listOf(looking, "or")}, then read each source by itself, and join the results with combine.`;
   return [`${lead}\n${fence("sources", lines.join("\n"))}`];
 }
 

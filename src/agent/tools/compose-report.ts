@@ -107,9 +107,8 @@ export const HANDED_BACK = "RESULT_UNSEEN";
 
 /** Such a turn is no failed report, so it does not count towards the refusals that end a run. */
 function whyHandBack(unseen: readonly string[], hasProblems: boolean, state: RunState): string | null {
-  const surprises = unseen.filter((name) => isSurprise(name, state));
-  if (surprises.length > 0)
-    return `${listOf(surprises)} came back empty, or with a warning or a correction: see its reply.`;
+  const surprises = unseen.flatMap((name) => surpriseIn(name, state) ?? []);
+  if (surprises.length > 0) return `${listOf(surprises)}.`;
   if (!hasProblems || state.briefing?.speaker.kind !== "model") return null;
   const hasFailed = eventsOf(since(state, "model-replied"), "tool-replied").some(
     ({ name, code }) => name && code !== null,
@@ -117,14 +116,16 @@ function whyHandBack(unseen: readonly string[], hasProblems: boolean, state: Run
   return hasFailed ? "A read of this turn failed." : unseen.length > 0 ? "The report does not fit the rows." : null;
 }
 
-function isSurprise(name: string, { results }: RunState): boolean {
+function surpriseIn(name: string, { results }: RunState): string | null {
   const { read, result } = results.get(name) ?? {};
-  if (!read || !result || !isDataRead(read)) return false;
+  if (!read || !result || !isDataRead(read)) return null;
   const measures = read.shape?.columns.flatMap(({ role }, at) => (role === "measure" ? at : [])) ?? [];
   const isNull = result.rows.every((row) =>
     row.every((cell, at) => cell === null || (measures.length > 0 && !measures.includes(at))),
   );
-  return isNull || read.warnings.length > 0 || read.corrected === true;
+  if (isNull) return `${name} came back empty`;
+  if (read.warnings.length > 0) return `${name} came with a warning`;
+  return read.corrected ? `${name} came with a correction` : null;
 }
 
 async function checkDraft(
