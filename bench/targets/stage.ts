@@ -11,6 +11,8 @@ export type Stage = Awaited<ReturnType<typeof openStage>>;
 export type Side = { readonly events: string };
 
 const PATIENCE_MS = 90_000;
+/** An answer is followed by calls that clear up in its thread. */
+const THREADS_KEPT = 20;
 const PEOPLE = Array.from({ length: 250 }, (_, n) => ({ id: `U0BENCH${n}`, name: `Person ${n}` }));
 const PROBE = `--expose-gc --import=${new URL("probe.mjs", import.meta.url).href}`;
 
@@ -20,6 +22,7 @@ async function openStage(options: InstallationOptions) {
   const { slack } = site;
   const awaited = new Map<string, { says: RegExp; done(reading: string): void }>();
   const baselines: ReturnType<typeof spawn>[] = [];
+  const answeredThreads: string[] = [];
   let asked = 0;
 
   slack.onCall(({ method, args }) => {
@@ -32,7 +35,10 @@ async function openStage(options: InstallationOptions) {
   });
 
   /** The stand-in searches all that it holds on every call, and must not get slower as a benchmark goes on. */
-  function forget(thread: string) {
+  function forget(latest: string) {
+    answeredThreads.push(latest);
+    if (answeredThreads.length <= THREADS_KEPT) return;
+    const thread = answeredThreads.shift();
     const kept = slack.messages.filter(({ ts, threadTs }) => ts !== thread && threadTs !== thread);
     slack.messages.splice(0, Infinity, ...kept);
     slack.calls.length = 0;
@@ -58,7 +64,8 @@ async function openStage(options: InstallationOptions) {
     const { acknowledged, ms: ackMs } = await slack.deliver(event, side.events, { timeoutMs: PATIENCE_MS });
     if (!acknowledged) throw new Error(`“${text}” was not acknowledged.`);
     const ms = await answered.finally(() => clearTimeout(timer));
-    const messages = slack.answers(event.channel, event.ts);
+    // A progress message goes only after the answer has come.
+    const messages = slack.answers(event.channel, event.ts).filter(({ reading }) => says.test(reading));
     awaited.delete(event.ts);
     forget(event.ts);
     return { ms, ackMs, messages: messages.length, pictures: messages[0].images.length };
