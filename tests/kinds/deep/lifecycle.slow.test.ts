@@ -79,7 +79,7 @@ it("is carried to its end by the sweeper when every job is lost", async () => {
   const footnote = await start(deepScript({ plan: () => plan(RANK) }));
   const { enqueue } = footnote.services;
   const sweep = createSweep({ ...footnote.services, enqueue: { ...enqueue } }, SHARED_QUEUE);
-  enqueue.run = () => {};
+  enqueue.run = enqueue.admitted = () => {};
   const { runId } = await admit(footnote.question(QUESTION), footnote.services);
   await expect
     .poll(async () => {
