@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { NO_RIGHTS } from "../../../src/access/rights.ts";
 import { ENGINES } from "../../../src/engines/engines.ts";
+import { keyCheckSql } from "../../../src/semantic/key-checks.ts";
 import { modelChecks } from "../../../src/semantic/model-checks.ts";
 import { CHINOOK_CASES } from "../../semantic/support/chinook-cases.ts";
 import { type Engine, fixture, modelOf, within } from "../../semantic/support/engines.ts";
@@ -37,6 +39,15 @@ export function chinook(adapter: Adapter): void {
     const { rows, planned } = await engine.ask(model, spec);
     expect(expected.flat().some(Boolean)).toBe(true);
     expect(sorted(rows), planned.sql).toEqual(within(sorted(expected), sorted(rows)));
+  });
+
+  it("tells a key that repeats from one that does not", async () => {
+    const context = { dialect: adapter.dialect, rights: NO_RIGHTS, now: new Date(), timeZone: "UTC" };
+    const [{ from, to, columns }] = model.joins;
+    const check = async (table: string, column) =>
+      (await engine.read(keyCheckSql(model, { table, columns: [column] }, context))).rows;
+    expect(await check(to.name, columns[0].to)).toEqual([["unique"]]);
+    expect(await check(from.name, columns[0].from)).toEqual([["repeated"]]);
   });
 
   it("passes every check of the model", async () => {
