@@ -8,9 +8,11 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { withLifetime } from "../src/cli/lifetime.ts";
 import { createScratchDatabase } from "../src/engines/scratch-database.ts";
 import { withScratchFolder } from "../src/files/scratch-folder.ts";
 import { answering, combine } from "../tests/agent/workspace/script.ts";
+import { prepareSites } from "../tests/chaos/prepare-sites.ts";
 import { onStage, type Side, type Stage } from "./targets/stage.ts";
 
 const [FEW, MILLION] = [100, 1_000_000];
@@ -113,7 +115,7 @@ const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.len
 const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
 const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
 
-await withScratchFolder(async (folder) => {
+async function measure(folder: string): Promise<void> {
   const few = await writeCsv(folder, FEW);
   const long: Csv[] = [];
   const perByte: number[] = [];
@@ -168,4 +170,9 @@ Attached in Slack to a running serve: ${against(of("served"))}; ${seconds(of("se
   runs combine for a scripted model that takes no time. Slack is a stand-in on loopback.`);
   const isFast = Math.max(of("command"), of("served")) <= MOST_TIMES * of("load");
   process.exitCode = isFast && perByte.every((each) => each <= perByte[0]) ? 0 : 1;
+}
+
+await withLifetime(async (lifetime) => {
+  await prepareSites(lifetime, { durable: true });
+  await withScratchFolder(measure);
 });
