@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { checkSource } from "../../src/cli/doctor/check-source.ts";
 import { draftFor } from "../../src/cli/init.ts";
-import { startScene } from "../kinds/hand-over/scene.ts";
+import { ALL_EVENTS, startScene } from "../kinds/hand-over/scene.ts";
 import { GROUPS } from "../support/policed-shop.ts";
-import { answerSpec, claim, query, report } from "../support/shop.ts";
+import { answerSpec, claim, query, read, report } from "../support/shop.ts";
 
 const GIVE_UP = [{ name: "decline", input: { reason: "not_in_data", message: "I cannot say." } }];
 const SECURED = ["closed", "own", "open", "fenced"];
@@ -93,6 +93,13 @@ describe("PostgreSQL's own row-level security", () => {
     ["open", /^(?!.*row-level).*It has 5\./s],
   ])("on %s is told as far as it binds the role", async (table, text) => {
     expect((await ask(table)).text).toMatch(text);
+  });
+
+  it("that stops a run is its one cause, with no offer to run an earlier read in full", async () => {
+    const script = [[read(ALL_EVENTS)], [read("select count(*) from closed")]];
+    const { message } = await scene.asks("Export", script, { user: "U0ADMIN", channel: "C0CLEARED" });
+    expect(message.reading).toContain("hides every row of closed");
+    expect(message.reading).not.toContain("Run in full");
   });
 
   it("that hides every row stops the answer, and is told by init and doctor, until its remedy is run", async () => {

@@ -140,14 +140,16 @@ export function typedTextFault(found: Found, run: AgentContext): Refusal | null 
   const { shape } = asEvidence(found.read, found.result, run.command);
   const own =
     read.kind === "sql" ? read.sql : (JSON.stringify(read.spec ?? "").match(/"alias":"(?:[^"\\]|\\.)*"/g) ?? []).join();
-  const cells = shape.columns.flatMap(({ typed = [] }, at) => typed.map((row) => result.rows[row]?.[at]));
+  const cells = new Set<unknown>();
+  for (const [at, { typed = [] }] of shape.columns.entries())
+    if (result.types[at] !== "number") for (const row of typed) cells.add(result.rows[row]?.[at]);
   // A name such as revenue_2024 or p95 says nothing; only a phrase can carry a finding.
   const phrases = [...new Set([...result.columns, ...cells])].filter(
     (text): text is string =>
       typeof text === "string" &&
       /\p{N}/u.test(text) &&
       /\p{L}\s|\s\p{L}/u.test(text) &&
-      (own.includes(text) || cells.includes(text)),
+      (own.includes(text) || cells.has(text)),
   );
   for (const text of phrases) {
     const fault = labelFault(text, { ...read, result }, run);

@@ -1,10 +1,16 @@
 import { stampsOf } from "../../config/file-stamps.ts";
 import type { SourceSettings } from "../../config/settings.ts";
+import { mapInSlices } from "../../core/in-slices.ts";
 import type { Outcome } from "../../core/refusal.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { openThread } from "../../core/thread.ts";
+import { fieldPhrases } from "../../reader/lexicon/field-phrases.ts";
+import { thingOf } from "../../reader/lexicon/things.ts";
+import { keysOfName } from "../../reader/text/words.ts";
 import { type Definitions, loadDefinitions } from "../../runs/reading/load-definitions.ts";
+import { describeModel } from "../../semantic/catalogue/describe-model.ts";
 import { artifactPaths } from "../../semantic/dbt/artifacts.ts";
+import type { SemanticModel } from "../../semantic/model/model.ts";
 
 /** Smaller files are read in less time than a thread takes to start. */
 const MOST_BYTES_IN_PLACE = 24_000;
@@ -27,6 +33,7 @@ export function keepDefinitions() {
       const bytes = stamps.reduce((sum, [, { size }]) => sum + size, 0);
       const load = occasion === "start" || bytes <= MOST_BYTES_IN_PLACE ? loadDefinitions : loadInThread;
       const definitions = (occasion === "if-changed" && kept.get(key)) || (await load(source));
+      if (definitions.model && bytes > MOST_BYTES_IN_PLACE) await index(definitions.model);
       byKey.set(key, definitions);
       byName.set(source.name, definitions);
     }
@@ -44,4 +51,11 @@ async function loadInThread({ semantic, dbt, location, exclude }: SourceSettings
   const loaded = await thread.call({ semantic, dbt, location, exclude }).finally(() => thread.close());
   if (!loaded.ok) throw new SetupError(loaded.message);
   return loaded.value;
+}
+
+/** What the first question would otherwise make all at once. */
+async function index(model: SemanticModel): Promise<void> {
+  await mapInSlices(model.tables.values(), (table) => thingOf(model, table));
+  await mapInSlices(model.fields.values(), ({ name, synonyms }) => [name, ...synonyms].map(keysOfName));
+  await mapInSlices([fieldPhrases, describeModel], (make) => make(model));
 }

@@ -152,5 +152,7 @@ export function typedRows(origin: Origin, rows: ResultSet["rows"], column: numbe
   if (!isAllTyped && literals.length === 0) return [];
   const isTyped = (value: number | null) =>
     value !== null && (isAllTyped || literals.some((literal) => Math.abs(literal - value) <= Math.abs(value) * 1e-11));
-  return rows.map((_, at) => at).filter((at) => isTyped(floatOf(rows[at]?.[column])));
+  const typed: number[] = [];
+  for (let at = 0; at < rows.length; at++) if (isTyped(floatOf(rows[at]?.[column]))) typed.push(at);
+  return typed;
 }

@@ -9,6 +9,7 @@ const MOST_ENTRIES = 2_000;
 export interface ReadCache<Value> {
   /** Null where the read failed. Those who ask while it runs share it. */
   get(sql: string, read: () => Promise<Value | null>): Promise<Value | null>;
+  clear(): void;
 }
 
 export function readCache<Value>(keptMs: number, failureKeptMs = keptMs): ReadCache<Value> {
@@ -22,5 +23,6 @@ export function readCache<Value>(keptMs: number, failureKeptMs = keptMs): ReadCa
       void reading.then((value) => value === null && entries.set(sql, reading, { ttl: failureKeptMs }));
       return reading;
     },
+    clear: () => entries.clear(),
   };
 }
