@@ -9,9 +9,13 @@ export function createTurns(limit: number): Turns {
 
   function wait(signal: AbortSignal): Promise<boolean> {
     return new Promise((resolve) => {
-      const admit = () => resolve(true);
+      const leave = () => waiting.delete(admit) && resolve(false);
+      function admit(): void {
+        signal.removeEventListener("abort", leave);
+        resolve(true);
+      }
       waiting.add(admit);
-      signal.addEventListener("abort", () => waiting.delete(admit) && resolve(false), { once: true });
+      signal.addEventListener("abort", leave, { once: true });
     });
   }
 

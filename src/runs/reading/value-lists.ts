@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { LRUCache } from "lru-cache";
 import type { ListWait } from "../../agent/context.ts";
 import { backOffMs } from "../../core/back-off.ts";
@@ -59,6 +60,7 @@ export function keepValueLists(statementsAtOnce: number, times = LIST_TIMES, now
   const [awaited, background] = [createTurns(Math.max(1, statementsAtOnce - 1)), createTurns(1)];
   const closing = new AbortController();
   const { signal } = closing;
+  setMaxListeners(0, signal);
 
   const isSlowTable = (table: string) => now() < (slowUntil.get(table) ?? 0);
   const markSlow = (table: string) => void slowUntil.set(table, now() + KEPT_MS);
@@ -130,12 +132,9 @@ export function keepValueLists(statementsAtOnce: number, times = LIST_TIMES, now
     read: (item: Item) => Promise<void>,
   ): Promise<void> {
     const patience = new AbortController();
+    setMaxListeners(0, patience.signal);
     const reads = [...groupBy(items, ({ table }) => table)].map(async ([table, own]) => {
-      for (const item of own) {
-        // A signal of its own, since one signal with hundreds of listeners is taken for a leak.
-        const stop = AbortSignal.any([patience.signal]);
-        if (!isSlowTable(table)) await awaited.take(stop, () => read(item));
-      }
+      for (const item of own) if (!isSlowTable(table)) await awaited.take(patience.signal, () => read(item));
     });
     await within(times.patienceMs, Promise.all(reads)).catch(() => patience.abort());
   }
