@@ -110,6 +110,7 @@ it.each([
   ["daily refunds by reason go above 50", "one figure"],
   ["daily refunds go above 5%", "not a percentage"],
   ["daily refunded goes above €50", "not measured in €"],
+  ["daily refunded goes above 5 hours", "not measured in hours"],
 ])("refuses to guess at %s", async (condition, message) => {
   expect((await scene.say(`alert me when ${condition}`)).reading).toContain(message);
 });

@@ -122,6 +122,8 @@ describe("ordinary words", () => {
     ["set an alert for daily orders above 10", "day orders above 10"],
     ["if daily orders fall below 5, let me know", "day orders below 5"],
     ["notify me when daily revenue hits $10k", "day revenue at-least 10000"],
+    ["alert me when daily wait is above 5 mins", "day wait above 300"],
+    ["alert me when weekly wait exceeds 1.5h", "week wait above 5400"],
   ])("make an alert of %s", (text, meaning) => {
     const { grain, metric, test, amount } = readCondition(readRequest(text).subject).value;
     expect(`${grain} ${metric} ${test} ${amount}`).toBe(meaning);

@@ -7,7 +7,7 @@ import type { Condition, Watch } from "../schedule.ts";
 export interface Written extends Condition {
   readonly metric: string;
   readonly grain: Watch["grain"];
-  /** `%`, a currency sign, or nothing. */
+  /** `%`, a currency sign, a unit of time, or nothing. */
   readonly unit: string;
 }
 
@@ -25,6 +25,7 @@ const GRAINS: Readonly<Record<string, Watch["grain"]>> = {
   month: "month",
 };
 const SCALES: Readonly<Record<string, number>> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, bn: 1e9, billion: 1e9 };
+export const SECONDS_IN: Readonly<Record<string, number>> = { seconds: 1, minutes: 60, hours: 3_600, days: 86_400 };
 
 const UP = "rises?|grows?|increases?|jumps?|climbs?|(?:(?:goes|go|is|are) )?up";
 const DOWN = "drops?|falls?|decreases?|declines?|dips?|(?:(?:goes|go|is|are) )?down";
@@ -40,7 +41,8 @@ const TESTS: Record<Limit, string> = {
   drops: `(?:${DOWN})${BY}`,
   changes: `(?:changes?|moves?)${BY}`,
 };
-const AMOUNT = String.raw`(?<sign>-?)(?<currency>[$€£¥]?)(?<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,10})?) ?(?<scale>k|thousand|m|million|bn|billion)?(?<percent> ?%| ?percent)?`;
+const TIME = "s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?";
+const AMOUNT = String.raw`(?<sign>-?)(?<currency>[$€£¥]?)(?<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,10})?) ?(?:(?<scale>k|thousand|m|million|bn|billion)|(?<time>${TIME}))?(?<percent> ?%| ?percent)?`;
 const PER = "(?:per|a|in a|in one|(?:day|week|month)[ -](?:over|on))[ -](day|week|month)";
 const ODD = "unusual|abnormal|anomalous|odd|out of the ordinary|unusually high or low";
 const UNUSUAL = [
@@ -75,23 +77,25 @@ export function readCondition(text: string): Outcome<Written> {
   const found = limits[0] ?? (unusual && { test: "unusual" as const, groups: unusual });
   if (!found) return refuse("CONDITION_UNREAD", `I could not read that as a figure and a limit. ${EXAMPLES}`);
   const { test } = found;
-  const { subject = "", sign = "", currency = "", digits = "0", scale = "", percent, per = "" } = found.groups;
+  const { subject = "", sign = "", currency = "", digits = "0", scale = "", percent, time, per = "" } = found.groups;
 
   const grainWords = new RegExp(`\\b(daily|weekly|monthly) | ${PER}$`, "gi");
   const grains = [subject, per].flatMap((words) => [...words.matchAll(grainWords)]);
   const [grain, other] = new Set(grains.map(([, adjective, noun]) => GRAINS[(adjective ?? noun ?? "").toLowerCase()]));
   if (!grain || other) return refuse("CONDITION_UNCLEAR", `Is that the daily, weekly or monthly figure? ${EXAMPLES}`);
-  if (isRelative(found) && (!percent || currency || sign || scale))
+  if (isRelative(found) && (!percent || currency || sign || scale || time))
     return refuse(
       "CONDITION_UNCLEAR",
       `Give a change as a percentage, or a level with “above” or “below”. ${EXAMPLES}`,
     );
 
+  const timeUnit = time && Object.keys(SECONDS_IN).find((unit) => unit[0] === time[0]?.toLowerCase());
   const amount = new Exact(sign + digits.replaceAll(",", ""))
     .times(SCALES[scale.toLowerCase()] ?? 1)
+    .times(SECONDS_IN[timeUnit ?? ""] ?? 1)
     .div(percent ? 100 : 1);
   const metric = subject.replace(grainWords, "").trim();
-  return accept({ metric, grain, test, amount: amount.toFixed(), unit: percent ? "%" : currency });
+  return accept({ metric, grain, test, amount: amount.toFixed(), unit: timeUnit ?? (percent ? "%" : currency) });
 }
 
 /** `above $50.00`, or `down more than 20% on the week before`. */

@@ -11,7 +11,7 @@ import type { Reading } from "../../../reader/reading.ts";
 import { filtersApartFrom } from "../../../semantic/spec/resolve-names.ts";
 import type { Watch } from "../schedule.ts";
 import { titleOf } from "../../board/save-answer.ts";
-import { ADJECTIVES, conditionInWords, isRelative, readCondition, type Written } from "./read-condition.ts";
+import { ADJECTIVES, conditionInWords, isRelative, readCondition, SECONDS_IN, type Written } from "./read-condition.ts";
 
 /** Reads an alert's condition against the defined metrics, with no model. */
 export async function readWatch(
@@ -61,8 +61,11 @@ function unitMismatch({ unit }: Written, format: ValueFormat | null): string | n
   const isPercent = format?.style === "percent";
   if (isPercent) return unit === "%" ? null : "is a percentage, so give its limit as one, such as 5%.";
   if (unit === "%") return "is not a percentage. For a change, say “drops more than 20%” or “rises more than 20%”.";
+  if (format?.style === "duration")
+    return unit in SECONDS_IN ? null : "is a length of time, so give its limit with a unit, such as 5 minutes.";
   const isShownSo =
-    formatNumber(new Exact(1), format).includes(unit) || (format?.style === "currency" && !format.currency);
+    formatNumber(new Exact(1), format).includes(unit) ||
+    (format?.style === "currency" && !format.currency && !(unit in SECONDS_IN));
   return isShownSo ? null : `is not measured in ${unit}. Give the limit as a plain number.`;
 }
 
