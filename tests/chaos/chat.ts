@@ -20,8 +20,8 @@ export interface Chat {
   press(question: Question, message: Seen, label: string): Send;
   /** Footnote's messages in the question's thread. */
   thread(question: Question): Seen[];
-  /** Those at the top of its channel. */
-  channel(question: Question): Seen[];
+  /** Those at the top of its channel, and in its asker's own chat. */
+  elsewhere(question: Question): Seen[];
   /** The text of every file that has been handed over. */
   files(): string[];
 }
@@ -61,7 +61,7 @@ export function openChats({ slack }: Site, teams: Teams, fleet: Fleet, signal: A
       return () => toSlack(slack.press(shown, label, { user }));
     },
     thread: ({ channel, thread }) => (roots.has(thread) ? slack.answers(channel, roots.get(thread)) : []),
-    channel: ({ channel }) => slack.answers(channel, null),
+    elsewhere: ({ channel, user }) => [channel, `D${user.slice(1)}`].flatMap((chat) => slack.answers(chat, null)),
     files: () => slack.messages.flatMap(({ files = [] }) => files.map(({ bytes }) => String(bytes))),
   };
   const inTeams: Chat = {
@@ -75,7 +75,7 @@ export function openChats({ slack }: Site, teams: Teams, fleet: Fleet, signal: A
       return () => toTeams(() => teams.press(shown, label, { from: memberOf(question) }));
     },
     thread: ({ thread }) => teams.answers(`${GENERAL};messageid=${roots.get(thread)}`),
-    channel: () => teams.answers(GENERAL),
+    elsewhere: (question) => [GENERAL, personalChat(memberOf(question))].flatMap((chat) => teams.answers(chat)),
     files: () => teams.files().map(({ bytes }) => String(bytes)),
   };
 

@@ -21,7 +21,7 @@ export function judgeSequels({ questions, chats, pressed, allowed, calls }: Evid
     "hand-over"({ number, platform }, thread, presses) {
       const files = chats[platform].files().filter((text) => text.includes(`"South ${number}"`)).length;
       const hasFailed = thread.some(({ reading }) =>
-        /approved running it in full\.[^\n]*(cannot be|cut off)/.test(reading),
+        /approved running it in full\.[^\n]*(is unavailable|cannot be read|cut off)/.test(reading),
       );
       // Each Allow opens an upload of its own, and a bot that died in one cannot know how far it got.
       const tries = [...allowed].find(([name]) => name.includes(`ticket-${number}.`))?.[1] ?? 1;
@@ -40,8 +40,9 @@ export function judgeSequels({ questions, chats, pressed, allowed, calls }: Evid
       ];
     },
     digest(question, _thread, presses) {
+      // One that failed is reported to its creator instead.
       const isIts = ({ reading }: Seen) => (questionIn(reading) || questionAnsweredBy(reading)) === question.number;
-      return [["digests", chats[question.platform].channel(question).filter(isIts).length, presses, presses]];
+      return [["digests", chats[question.platform].elsewhere(question).filter(isIts).length, presses, presses]];
     },
   };
 
