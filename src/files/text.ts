@@ -1,14 +1,20 @@
-import { isUtf8 } from "node:buffer";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { chardet } from "jschardet";
+import { MOST_FILE_BYTES } from "./limits.ts";
+
+/**
+ * Given more to choose from, detectors take a short file from Excel for Greek or Czech. A long file may have its first
+ * accent far down, so the whole of it is looked at.
+ */
+const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"], maxBytes: MOST_FILE_BYTES };
 
 export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
-  // Excel on Windows saves Windows-1252 with no mark. Detectors take short files of it for Greek or Czech.
-  const unmarked = isUtf8(bytes) ? "UTF-8" : "Windows-1252";
-  const text = legacyHookDecode(bytes, unmarked);
+  const { encoding } = chardet.detect(bytes, UNMARKED);
+  const text = legacyHookDecode(bytes, encoding ?? undefined);
   return {
     text: plainText(text),
     assumptions: [
-      ...(unmarked !== "UTF-8" && text.length === bytes.length ? [`Read its text as ${unmarked}.`] : []),
+      ...(encoding === "Windows-1252" ? ["Read its text as Windows-1252."] : []),
       ...(text.includes("\ufffd") ? ["Some of its characters are damaged, and show as “\ufffd”."] : []),
     ],
   };
