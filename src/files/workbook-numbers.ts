@@ -3,8 +3,9 @@ import { IS_UNIT } from "./numbers.ts";
 
 const idsFrom = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, at) => first + at);
 
-/** Of the formats that a workbook need not spell out, those for dates and times. Only their kind matters here. */
+/** Of the formats that a workbook need not spell out, those for percentages, dates and times. Only their kind matters here. */
 export const BUILT_IN_FORMATS: readonly (readonly [number, string])[] = [
+  ...[9, 10].map((id) => [id, "0%"] as const),
   ...[...idsFrom(14, 17), 22, ...idsFrom(27, 31), 36, ...idsFrom(50, 58)].map((id) => [id, "y-m-d"] as const),
   ...[...idsFrom(18, 21), ...idsFrom(32, 35), ...idsFrom(45, 47)].map((id) => [id, "h:m:s"] as const),
 ];
@@ -15,6 +16,7 @@ const DAYS_TO_1970 = { 1900: 25_569, 1904: 24_107 };
 function kindOf(format: string) {
   const codes = format.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|General/gi, "");
   if (/[yd]|mmm/i.test(codes)) return "date";
+  if (codes.includes("%")) return "percent";
   return /[hs]/i.test(codes) ? "time" : /^0{2,}$/.test(format) ? "code" : "number";
 }
 
@@ -39,6 +41,7 @@ export function numberText(stored: string, { kind, width, currency }: NumberForm
   if (!Number.isFinite(number)) return stored;
   // Excel keeps 15 digits, and stores 0.1 + 0.2 as 0.30000000000000004.
   const digits = /^-?\d+$/.test(stored) ? stored : String(Number(number.toPrecision(15)));
+  if (kind === "percent") return `${Number((number * 100).toPrecision(15))}%`;
   if (kind === "code" && /^\d+$/.test(digits)) return digits.padStart(width, "0");
   if (kind === "code" || kind === "number" || number < 0 || number > 2_958_465) return currency + digits;
 

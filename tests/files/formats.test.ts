@@ -36,7 +36,7 @@ function workbook(sheets: Record<string, ReturnType<typeof sheet>>, properties =
     "_rels/workbook.xml.rels": `<Relationships>${names.map((_, at) => link(`s${at}`, "worksheet")).join("")}${link("styles", "styles")}${link("strings", "sharedStrings")}</Relationships>`,
     "strings.xml": `<sst>${strings.map((text) => `<si><t>${text}</t></si>`).join("")}</sst>`,
     "styles.xml": `<styleSheet><numFmts><numFmt numFmtId="165" formatCode="#,##0.00\\ [$€-407]"/><numFmt numFmtId="166" formatCode="_(&quot;$&quot;* #,##0.00_)"/><numFmt numFmtId="164" formatCode="0.00 &quot;days&quot;;[Red]-0.00"/></numFmts>
-      <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs></styleSheet>`,
+      <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/><xf numFmtId="9"/></cellXfs></styleSheet>`,
   };
   return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [`xl/${name}`, strToU8(xml)])));
 }
@@ -70,6 +70,14 @@ it("takes a column's currency from its cells' format or its heading, and adds no
   const { tables, said } = await read(workbook({ Plan: sheet(rows) }), "a.xlsx");
   expect(tables[0].columns.map(({ format }) => format?.currency)).toEqual(["EUR", "USD", undefined, "EUR", undefined]);
   expect(said).toContain("Kept “Mixed” as text, because it mixes");
+});
+
+it("reads a cell that is formatted as a percentage as one", async () => {
+  const rows = [["Name", "Margin"], ["a", '<c s="5"><v>0.07</v></c>'], ["b", '<c s="5"><v>-0.01234</v></c>']];
+  expect(await read(workbook({ Plan: sheet(rows) }), "a.xlsx")).toMatchObject({
+    tables: [{ columns: [{}, { format: { style: "percent" } }] }],
+    rows: ["a|0.07000", "b|-0.01234"],
+  });
 });
 
 it("makes a table of each sheet that shows, and names one that it cannot read", async () => {
