@@ -73,7 +73,11 @@ it("takes a column's currency from its cells' format or its heading, and adds no
 });
 
 it("reads a cell that is formatted as a percentage as one", async () => {
-  const rows = [["Name", "Margin"], ["a", '<c s="5"><v>0.07</v></c>'], ["b", '<c s="5"><v>-0.01234</v></c>']];
+  const rows = [
+    ["Name", "Margin"],
+    ["a", '<c s="5"><v>0.07</v></c>'],
+    ["b", '<c s="5"><v>-0.01234</v></c>'],
+  ];
   expect(await read(workbook({ Plan: sheet(rows) }), "a.xlsx")).toMatchObject({
     tables: [{ columns: [{}, { format: { style: "percent" } }] }],
     rows: ["a|0.07000", "b|-0.01234"],

@@ -57,7 +57,7 @@ async function privateReply(message, label: string, user: string) {
 describe("with a semantic model", () => {
   it("tells the model to prefer specs, formats figures, and says which kind of answer it is", async () => {
     const run = await footnote.ask("Revenue?", answerSpec(), { as: "U0ADMIN" });
-    expect(prompt().system).toMatch(/Prefer run_query to SQL.*Revenue.*# Catalogue/s);
+    expect(prompt().system).toMatch(/SQL only for what run_query cannot express.*Revenue.*# Catalogue/s);
     expect(run).toMatchObject({ status: "answered", basis: "metrics", claims: [{ text: "USA led with $523.06." }] });
     expect(run.text).toMatch(/France +\$39\.60.*shop · defined metrics/s);
     expect((await footnote.ask("Revenue?", answerRevenue(), { as: "U0ADMIN" })).text).toContain("shop · ad-hoc SQL");
