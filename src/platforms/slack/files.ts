@@ -15,7 +15,7 @@ export async function stageFile(api: Api, file: StoredFile, now: number): Promis
   const sent = await sendBytes(api, {
     announcement: { filename: file.name, length: file.bytes },
     body: () => file.read(),
-    timeoutMs: LIMITS.fileTimeoutMs,
+    timeoutMs: LIMITS.callTimeoutMs + Math.ceil((file.bytes / 2 ** 20) * LIMITS.fileMsPerMib),
   });
   return sent.ok ? accept(`${sent.value}@${now}`) : sent;
 }

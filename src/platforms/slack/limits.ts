@@ -41,8 +41,8 @@ export const LIMITS = {
 
   // Time and rates.
   callTimeoutMs: 15_000,
-  /** Enough for 64 MiB at 1 Mbit/s. */
-  fileTimeoutMs: 600_000,
+  /** Added for a file, so that the largest has ten minutes, and a small one that hangs is soon tried again. */
+  fileMsPerMib: 9_000,
   /** Leaves a second of Slack's three for the admission. */
   lookUpTimeoutMs: 2_000,
   /** The waits between tries at showing a file that Slack is still processing. */
