@@ -9,7 +9,7 @@ const TURNS = revenueScript("r1", null);
 const CALL_MS = 250;
 /** For what follows the post: clearing up, and the queue's bookkeeping. */
 const SETTLE_MS = 150;
-const ANSWERS = 7;
+const ANSWERS = 15;
 
 export function calls(backend: Backend): Promise<Figure[]> {
   return onStage({ backend, script: TURNS }, async (stage) => {

@@ -77,7 +77,7 @@ it("offers a plain question in the same way", async () => {
 
 it("sends the warehouse nothing for the weekly report", async () => {
   await scene.asks("Any zebras?", [GIVE_UP]);
-  const values = vi.spyOn(scene.services.sources.get("shop").values, "get");
+  const values = vi.spyOn(scene.services.sources.get("shop").lists, "get");
   const week = { from: DateTime.now().minus({ days: 1 }), until: DateTime.now().plus({ days: 1 }) };
   const { lacking } = await weeklyReport(week, scene.services, async () => true);
   expect([lacking, values.mock.calls]).toEqual([[], []]);
