@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { z } from "zod";
 import { listOf, shorten } from "../core/text.ts";
 import { MOST_INPUT_LEVELS } from "../models/turn.ts";
@@ -30,6 +31,8 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
   const { nextResult } = run.journal.state();
   const name = resultName(run.command, nextResult);
 
+  // Calls on a large result follow each other with nothing to wait for, and together would leave the process deaf.
+  await nextTurn();
   let outcome: ToolOutcome;
   if (!tool) outcome = refused(unknownTool(call.name, tools));
   else if (!parsed) outcome = refused(DEFECTS[call.defect ?? "malformed"]);

@@ -45,8 +45,17 @@ async function appendEvents(session: Session, appends: readonly Append[]): Promi
     const { lease, seq, spentUsd, reservedUsd, status = null } = append;
     return [lease.id, lease.epoch, seq, lastSeqOf(append), spentUsd, reservedUsd, status];
   });
+  // Contents go end to end as bytes. In an array, each of their quotation marks would have to be escaped.
+  const contents: Buffer[] = [];
+  let end = 0;
   const events = appends.flatMap((append, index) =>
-    append.events.map((event, offset) => [index + 1, append.seq + offset, ...columnsOf(event)]),
+    append.events.map((event, offset) => {
+      const [at, type, facts, content] = columnsOf(event);
+      const bytes = Buffer.from(content ?? "");
+      contents.push(bytes);
+      end += bytes.length;
+      return [index + 1, append.seq + offset, at, type, facts, end - bytes.length + 1, bytes.length];
+    }),
   );
   const written = await session.query<{ position: number }>(
     `with held as (
@@ -63,12 +72,13 @@ async function appendEvents(session: Session, appends: readonly Append[]): Promi
        returning new.id, position
      ), event as (
        insert into footnote.events (run_id, seq, at, type, facts, content)
-       select id, seq, at, type, facts, content from run join unnest(
-         $8::integer[], $9::integer[], $10::timestamptz[], $11::text[], $12::json[], $13::json[]
-       ) as new (position, seq, at, type, facts, content) using (position)
+       select id, seq, at, type, facts, nullif(convert_from(substring($15::bytea from start for bytes), 'UTF8'), '')::json
+       from run join unnest(
+         $8::integer[], $9::integer[], $10::timestamptz[], $11::text[], $12::json[], $13::integer[], $14::integer[]
+       ) as new (position, seq, at, type, facts, start, bytes) using (position)
      )
      select position::integer from run`,
-    [...transposed(runs), ...transposed(events)],
+    [...transposed(runs), ...transposed(events), Buffer.concat(contents)],
   );
   return new Set(written.map(({ position }) => appends[position - 1]));
 }

@@ -40,6 +40,6 @@ export async function readEvents<Event extends LedgerEvent>(
   );
 }
 
-export function columnsOf({ at, type, content, ...facts }: LedgerEvent): unknown[] {
-  return [at, type, JSON.stringify(facts), content ? JSON.stringify(content) : null];
+export function columnsOf({ at, type, content, ...facts }: LedgerEvent) {
+  return [at, type, JSON.stringify(facts), content ? JSON.stringify(content) : null] as const;
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
@@ -56,6 +57,8 @@ export const runReadQuery = defineTool({
             return probe.ok ? source.read(probe.value, { ...options, limits }) : probe;
           };
           const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
+          // Each of these goes over every cell.
+          await nextTurn();
           const timely = withTimeliness(
             {
               result,
@@ -64,7 +67,9 @@ export const runReadQuery = defineTool({
             },
             timeliness,
           );
+          await nextTurn();
           const { reading, gist } = statementReading({ ...raw, result }, today);
+          await nextTurn();
           return accept({
             ...timely,
             facts: { ...timely.facts, gist, reading: [...reading, ...definedReading(sql, run)] },

@@ -4,13 +4,13 @@ import { mapInSlices } from "../../core/in-slices.ts";
 import type { Outcome } from "../../core/refusal.ts";
 import { SetupError } from "../../core/setup-error.ts";
 import { openThread } from "../../core/thread.ts";
-import { fieldPhrases } from "../../reader/lexicon/field-phrases.ts";
+import { fieldPhrases, sensesOfField } from "../../reader/lexicon/field-phrases.ts";
 import { thingOf } from "../../reader/lexicon/things.ts";
-import { keysOfName } from "../../reader/text/words.ts";
 import { type Definitions, loadDefinitions } from "../../runs/reading/load-definitions.ts";
 import { describeModel } from "../../semantic/catalogue/describe-model.ts";
 import { artifactPaths } from "../../semantic/dbt/artifacts.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
+import { type Packed, unpack } from "./packed-definitions.ts";
 
 /** Smaller files are read in less time than a thread takes to start. */
 const MOST_BYTES_IN_PLACE = 24_000;
@@ -44,18 +44,18 @@ export function keepDefinitions() {
 
 /** The thread is ended each time, since a large manifest leaves it holding hundreds of megabytes. */
 async function loadInThread({ semantic, dbt, location, exclude }: SourceSettings): Promise<Definitions> {
-  const thread = openThread<Parameters<typeof loadDefinitions>[0], Outcome<Definitions>>(
+  const thread = openThread<Parameters<typeof loadDefinitions>[0], Outcome<Packed>>(
     import.meta.url,
     "definitions-main",
   );
   const loaded = await thread.call({ semantic, dbt, location, exclude }).finally(() => thread.close());
   if (!loaded.ok) throw new SetupError(loaded.message);
-  return loaded.value;
+  return unpack(loaded.value);
 }
 
 /** What the first question would otherwise make all at once. */
 async function index(model: SemanticModel): Promise<void> {
   await mapInSlices(model.tables.values(), (table) => thingOf(model, table));
-  await mapInSlices(model.fields.values(), ({ name, synonyms }) => [name, ...synonyms].map(keysOfName));
+  await mapInSlices(model.fields.values(), sensesOfField(model));
   await mapInSlices([fieldPhrases, describeModel], (make) => make(model));
 }

@@ -40,16 +40,23 @@ const UNIT = new RegExp(
 );
 const FLAG_WORDS = wordSet("is was flag");
 
+const keyed = ([keys, sense]: Phrase) => [phraseKey(keys), sense] as const;
+
+/** Kept for each field, so that a large model can be indexed a little at a time. */
+export const sensesOfField = memoise((model: SemanticModel) =>
+  memoise((field: Field) => phrasesOf(model, field).map(keyed)),
+);
+
 /** Everything that a model's visible fields and tables may be called. */
 export const fieldPhrases = memoise((model: SemanticModel): FieldPhrases => {
   const fields = [...model.fields.values()].filter(({ hidden }) => !hidden);
   const phrases = [
-    ...fields.flatMap((field) => phrasesOf(model, field)),
-    ...[...model.tables.values()].flatMap((table) => tablePhrases(model, table)),
+    ...fields.flatMap(sensesOfField(model)),
+    ...[...model.tables.values()].flatMap((table) => tablePhrases(model, table).map(keyed)),
   ];
   const dates = fields.filter((field) => field.kind === "dimension").filter(isDate);
   return {
-    senses: collect(phrases.map(([keys, sense]) => [phraseKey(keys), sense])),
+    senses: collect(phrases),
     events: collect(dates.flatMap((date) => eventsOf(model, date).map((event) => [event, date] as const))),
     roots: new Set(fields.flatMap((field) => (field.kind === "dimension" ? [] : rootsOf(field)))),
     verbs: collect(
