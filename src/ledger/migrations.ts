@@ -297,10 +297,10 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
   `,
   "018-admission": `
     -- A statement sees the ledger as it was before any wait for a lock. Each one inside a function looks afresh.
-    create function footnote.has_open_question(who text) returns boolean language plpgsql as $$
+    create function footnote.open_questions(who text) returns integer language plpgsql as $$
     begin
       perform pg_advisory_xact_lock(hashtextextended(who, 0));
-      return exists (select from footnote.runs where asker = who and state <> 'ended' and parent is null);
+      return (select count(*) from footnote.runs where asker = who and state <> 'ended' and parent is null);
     end $$;
   `,
 };

@@ -46,16 +46,23 @@ export interface NewRun {
 }
 
 /**
- * False when a run with that admission key exists. With `firstIn`, a channel, it takes the asker's turn itself and so
- * needs no transaction, but is false too unless the run has `NO_PRECEDENTS` there.
+ * Null when a run with that admission key exists. With `first`, it takes the asker's turn itself and so needs no
+ * transaction, and counts their `unfinished` questions. It is then null too if those have reached `most`, the thread has
+ * a run, or the asker has auto-run in the channel.
  */
-export async function insertRun(session: Session, run: NewRun, firstIn?: string): Promise<boolean> {
-  const rows = await session.query(
-    `with run as (
+export async function insertRun(
+  session: Session,
+  run: NewRun,
+  first?: { readonly channel: string; readonly most: number },
+): Promise<{ readonly unfinished: number } | null> {
+  const [row] = await session.query<{ unfinished: number }>(
+    `with turn as materialized (
+       select case when $11::text is null then 0 else footnote.open_questions($5) end as unfinished
+     ), run as (
        insert into footnote.runs (id, admission_key, thread, workspace, asker, source, lane, command, state, start_by)
        select $1, $2, $3, $4, $5, $6, $7, $8, 'waiting', now() + $10 * interval '1 millisecond'
-       where $11::text is null or not (
-         footnote.has_open_question($5)
+       from turn where $11::text is null or not (
+         unfinished >= $12::integer
          or exists (select from footnote.runs where thread = $3)
          or exists (select from footnote.auto_runs where asker = $5 and channel = $11)
        )
@@ -64,7 +71,7 @@ export async function insertRun(session: Session, run: NewRun, firstIn?: string)
      ), delivery as (
        insert into footnote.deliveries (run_id, platform) select id, $9 from run where $9::text is not null
      )
-     select id from run`,
+     select unfinished from run, turn`,
     [
       run.id,
       run.admissionKey,
@@ -76,10 +83,11 @@ export async function insertRun(session: Session, run: NewRun, firstIn?: string)
       JSON.stringify(run.command),
       run.deliverTo,
       run.patienceMs,
-      firstIn,
+      first?.channel,
+      first?.most,
     ],
   );
-  return rows.length > 0;
+  return row ?? null;
 }
 
 export async function runIdByKey(session: Session, admissionKey: string): Promise<string | null> {

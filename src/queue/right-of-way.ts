@@ -3,7 +3,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 /** This many at once means that they arrive faster than they are dealt with. */
 const BACKED_UP = 3;
 /** Jobs are slowed and never stopped, so a flood that goes on still gets its answers. */
-const LONGEST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 300;
 const LOOK_EVERY_MS = 5;
 /** More than a process can answer. Admission alone keeps up with it, but only for as long as few jobs start. */
 const FLOOD = { events: 20, withinMs: 200 };

@@ -93,15 +93,15 @@ it("writes an append's events all together and once, or not at all", async () =>
   expect(await typesOf(lease.id)).toEqual(["a", "b", "c"]);
 });
 
-it("admits a run as its asker's first only if none was admitted while it waited for their turn", async () => {
+it("counts a question that was admitted while it waited for its asker's turn", async () => {
   const runOf = (id: string) => ({ ...RUN, id, admissionKey: id, thread: id, asker: "eager" });
   const { second } = await ledger.transaction(async (transaction) => {
-    expect(await insertRun(transaction, runOf("first"), "channel")).toBe(true);
-    const begun = insertRun(ledger, runOf("second"), "channel");
+    expect(await insertRun(transaction, runOf("first"), { channel: "channel", most: 1 })).toEqual({ unfinished: 0 });
+    const begun = insertRun(ledger, runOf("second"), { channel: "channel", most: 1 });
     await expect.poll(() => ledger.query(BLOCKED)).toHaveLength(1);
     return { second: begun };
   });
-  expect(await second).toBe(false);
+  expect(await second).toBeNull();
 });
 
 it("lets the first terminal write win", async () => {

@@ -35,15 +35,15 @@ export async function admit(question: Question, services: Services): Promise<Adm
   return admitted.admission;
 }
 
-/** Most questions open a thread, from someone with none waiting. One statement checks that and admits. Null if not so. */
+/** Most questions open a thread, from someone who may ask. One statement checks that and admits. Null if not so. */
 async function admitAsFirst(question: Question, services: Services) {
-  const { ledger } = services;
+  const { ledger, settings } = services;
   if (!opensThread(question) || question.attachments?.length) return null;
   const { screened, command, admitted } = await prepare(question, NO_PRECEDENTS, ledger, services);
   if (!screened.ok) return null;
   const run = newRun(question, command);
-  const created = await insertRun(ledger, run, question.place.channel);
-  return created ? admitted({ outcome: "created", runId: run.id }) : null;
+  const created = await insertRun(ledger, run, { channel: question.place.channel, most: settings.budget.waitingQuestions });
+  return created && admitted({ outcome: "created", runId: run.id }, created.unfinished);
 }
 
 /** Admits as part of a larger transaction. Call `announce` once that is committed. */
@@ -54,19 +54,18 @@ export async function admitIn(transaction: Session, question: Question, services
   const keys = { asker: askerKey(place, asker), thread: threadKey(place), channel: place.channel };
   const precedents = await precedentsOf(transaction, keys);
   const { screened, command, admitted } = await prepare(question, precedents, transaction, services);
-  return admitted(await record(question, command, screened, transaction));
+  return admitted(await record(question, command, screened, transaction), precedents.unfinished);
 }
 
 async function prepare(question: Question, precedents: Precedents, session: Session, services: Services) {
   const { place, origin, queue = SHARED_QUEUE } = question;
   const span = services.tracer?.admitting();
-  const { unfinished } = precedents;
   // Schedules have a limit of their own, and several may well share a slot.
-  const waiting = origin.kind === "slot" ? 0 : unfinished;
+  const waiting = origin.kind === "slot" ? 0 : precedents.unfinished;
   const asked = await screenQuestion(question, { ...precedents, unfinished: waiting }, session, services);
   const screened = screenWorkflow(asked, question, services);
   const command = { ...freeze(question, screened, services), trace: span?.context };
-  function announce(admission: Admission): void {
+  function announce(admission: Admission, unfinished: number): void {
     const { outcome, runId } = admission;
     const traceId = outcome === "existing" ? undefined : span?.context.traceId;
     if (traceId) span?.end({ ...admission, command });
@@ -82,7 +81,7 @@ async function prepare(question: Question, precedents: Precedents, session: Sess
   return {
     screened,
     command,
-    admitted: (admission: Admission) => ({ admission, announce: () => announce(admission) }),
+    admitted: (admission: Admission, unfinished: number) => ({ admission, announce: () => announce(admission, unfinished) }),
   };
 }
 
