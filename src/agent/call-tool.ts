@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { z } from "zod";
+import { letOthersRun } from "../core/in-slices.ts";
 import { listOf, shorten } from "../core/text.ts";
 import { MOST_INPUT_LEVELS } from "../models/turn.ts";
 import type { ToolCall } from "../models/model.ts";
@@ -32,7 +32,7 @@ export async function callTool(call: ToolCall, tools: readonly Tool[], run: Agen
   const name = resultName(run.command, nextResult);
 
   // Calls on a large result follow each other with nothing to wait for, and together would leave the process deaf.
-  await nextTurn();
+  await letOthersRun();
   let outcome: ToolOutcome;
   if (!tool) outcome = refused(unknownTool(call.name, tools));
   else if (!parsed) outcome = refused(DEFECTS[call.defect ?? "malformed"]);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { letOthersRun } from "../../core/in-slices.ts";
 import { accept } from "../../core/refusal.ts";
 import type { GivenTable } from "../../engines/reader-protocol.ts";
 import { readGiven, tablesWanted, WORKSPACE_DIALECT as dialect } from "../../engines/workspace.ts";
@@ -74,6 +75,8 @@ export const combine = defineTool({
           const used = inputs.flatMap(({ read, rows }) =>
             "columns" in rows ? { read, result: rows, shape: asEvidence(read, rows, run.command).shape } : [],
           );
+          // Several of these steps go over every cell of an input.
+          await letOthersRun();
           const today = dayOf(run.command.now, run.command.timeZone);
           const raw = {
             dialect,
@@ -85,7 +88,9 @@ export const combine = defineTool({
           const { labelled, dropped } = soundLabels(columns, raw, run);
           const { warnings, notes, freshness } = remarksOf(inputs);
           const rows = withLabels({ ...raw, result: withInherited(read.value, used) }, today, labelled);
+          await letOthersRun();
           const { result, periodNotes } = withUnfinished({ sql, result: rows }, used, run.command);
+          await letOthersRun();
           const statement = { ...raw, result };
           const shape = withInheritedScope(statementShape(statement, today), used, used.length < inputs.length);
           const account = withInheritedAccount(statementReading(statement, today), inputs);

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import { letOthersRun } from "../../core/in-slices.ts";
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
@@ -58,7 +58,7 @@ export const runReadQuery = defineTool({
           };
           const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
           // Each of these goes over every cell.
-          await nextTurn();
+          await letOthersRun();
           const timely = withTimeliness(
             {
               result,
@@ -67,9 +67,9 @@ export const runReadQuery = defineTool({
             },
             timeliness,
           );
-          await nextTurn();
+          await letOthersRun();
           const { reading, gist } = statementReading({ ...raw, result }, today);
-          await nextTurn();
+          await letOthersRun();
           return accept({
             ...timely,
             facts: { ...timely.facts, gist, reading: [...reading, ...definedReading(sql, run)] },
