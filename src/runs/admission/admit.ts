@@ -42,7 +42,10 @@ async function admitAsFirst(question: Question, services: Services) {
   const { screened, command, admitted } = await prepare(question, NO_PRECEDENTS, ledger, services);
   if (!screened.ok) return null;
   const run = newRun(question, command);
-  const created = await insertRun(ledger, run, { channel: question.place.channel, most: settings.budget.waitingQuestions });
+  const created = await insertRun(ledger, run, {
+    channel: question.place.channel,
+    most: settings.budget.waitingQuestions,
+  });
   return created && admitted({ outcome: "created", runId: run.id }, created.unfinished);
 }
 
@@ -81,7 +84,10 @@ async function prepare(question: Question, precedents: Precedents, session: Sess
   return {
     screened,
     command,
-    admitted: (admission: Admission, unfinished: number) => ({ admission, announce: () => announce(admission, unfinished) }),
+    admitted: (admission: Admission, unfinished: number) => ({
+      admission,
+      announce: () => announce(admission, unfinished),
+    }),
   };
 }
 
