@@ -429,11 +429,15 @@ describe("a request for input", () => {
   it("is given up, and its call reported, when its worker is lost", async () => {
     const run = await inSlack([[callOf("assign")], [GIVE_UP]]);
     await run.prompt("Submit");
+    const isOpen = () => tracker.sessions.has(tracker.calls[0].session);
+    expect(isOpen()).toBe(true);
     await loseWorkerOf(run.id);
     const { codes, text } = await run.ended();
     expect([codes, tracker.calls.length]).toEqual([["OUTCOME_UNKNOWN", null], 1]);
     expect(text).toContain("never learned how the call ended");
-    await expect.poll(() => tracker.answers).toEqual([{ action: "cancel" }]);
+    // The form's cancellation may or may not reach the server before its session ends.
+    await expect.poll(isOpen).toBe(false);
+    expect(tracker.answers.filter(({ action }) => action !== "cancel")).toEqual([]);
   });
 
   it("links to the server's own pages, and to no others", async () => {
