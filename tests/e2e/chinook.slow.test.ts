@@ -1,8 +1,8 @@
-import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startServe } from "../support/command.ts";
 import { createInstallation } from "../support/installation.ts";
 import { DATA, loadPublicDatabase } from "../support/public-data.ts";
+import { BAR, present, query } from "../support/shop.ts";
 
 const PATIENT = { timeoutMs: 30_000 };
 const MODEL = `
@@ -77,13 +77,20 @@ describe.skipIf(!DATA)("the real serve process on Chinook", () => {
   });
 
   it("answers a slow one, after a progress message", async () => {
-    const holder = new pg.Client(chinook.url);
-    await holder.connect();
-    await holder.query("begin; lock table invoice");
-    const { channel, ts } = await say("top 3 countries by revenue");
-    await slack.waitFor(() => slack.answers(channel, ts).some(({ reading }) => reading.includes("[Stop]")));
-    await holder.query("commit");
-    await holder.end();
+    let showProgress;
+    const progress = new Promise((resolve) => (showProgress = resolve));
+    site.model.setScript(async () => {
+      await progress;
+      return [
+        query({ projections: [{ field: "Country" }, { field: "Revenue", order_by: "desc" }], limit: 3 }),
+        present("r1", { ...BAR, x: "Country", y: ["Revenue"] }),
+        { name: "compose_report", input: { facts: [{ kind: "rank", result: "r1", column: "Revenue" }] } },
+      ];
+    });
+    const { channel, ts } = await say("Which three would you call our best markets?");
+    showProgress(
+      await slack.waitFor(() => slack.answers(channel, ts).some(({ reading }) => reading.includes("[Stop]"))),
+    );
     await expectOneMessage(channel, ts, /USA.*523\.06/, /USA.*523/s);
   });
 
