@@ -13,7 +13,8 @@ export function describeEvent(event: RunEvent): string {
     case "handed-back":
       return "Handed back by a worker that was shutting down";
     case "briefed":
-      if (event.speaker.kind === "errand") return "Took the asker's present rights, with no model";
+      if (event.speaker.kind === "errand" || event.speaker.kind === "hand-over")
+        return "Took the asker's present rights, with no model";
       if (event.speaker.kind === "verified") return `Took the verified query of ${event.speaker.runId}, with no model`;
       if (event.speaker.kind === "client") return "Took a client's own call, with no model";
       if (event.speaker.kind === "reader") return "Read the question without a model";

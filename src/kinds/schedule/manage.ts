@@ -12,7 +12,7 @@ import { undelete } from "../undelete.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import { isBusy } from "./run-due.ts";
-import type { StoredSchedule } from "./schedule.ts";
+import { nounOf, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
 import { slotAfter } from "./timing/slots.ts";
 
@@ -66,9 +66,10 @@ async function restart(row: StoredSchedule, { transaction, now }: Changing): Pro
   return `It runs next on ${slotInWords(next, timing.zone)} (${timing.zone}).`;
 }
 
-/** The title of a digest of a private answer may quote that. */
-export function titleFor({ owner, body: { title, content } }: StoredSchedule, person: Person): string {
-  return content.kind === "query" && content.query.personal && owner !== person.id ? "A personal digest" : title;
+/** A title is its creator's question, and being an admin opens no question that was asked or is answered in private. */
+export function titleFor({ owner, body: { title, content, place, alone } }: StoredSchedule, person: Person): string {
+  const isPrivate = place.direct || alone || (content.kind === "query" && content.query.personal);
+  return isPrivate && owner !== person.id ? `A private ${nounOf(content)}` : title;
 }
 
 /** A person's own schedules in a workspace, or for an admin everybody's, their own first. */

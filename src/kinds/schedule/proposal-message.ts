@@ -1,4 +1,5 @@
-import type { ProposalDecision, Proposal } from "../../agent/job-events.ts";
+import type { Proposal, ProposalDecision } from "../../agent/job-events.ts";
+import { eventsOf } from "../../agent/run-state.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
 import type { Button, Message, Part } from "../../messages/message.ts";
@@ -8,6 +9,7 @@ import { admissionTime } from "../../runs/command.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { LIMITS } from "./limits.ts";
+import { nounOf } from "./schedule.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
 import { nextSlots } from "./timing/slots.ts";
 
@@ -41,16 +43,16 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
   const decision = stepsOf(state, "decided")[0]?.decision;
   if (decision === "cancelled") return plainMessage("Cancelled. Nothing was scheduled.");
   const { title, timing, content, source } = proposal.schedule;
-  const noun = content.kind === "alert" ? "alert" : "digest";
+  const noun = nounOf(content);
   const changed = stepsOf(state, "changed").at(-1);
   if (changed && changed.to !== "active")
     return plainMessage(
       `${nameOf(changed.by)} ${changed.to} the ${noun} “${title}”. “schedules” lists what is set up.`,
     );
   const summary = decision ? `The ${noun} is set: ${title}` : `Set up this ${noun}? ${title}`;
-  const times = nextSlots(timing, admissionTime(run.command), TIMES_SHOWN).map((slot) =>
-    slotInWords(slot, timing.zone),
-  );
+  const decidedAt = eventsOf(state, "errand-step").find(({ step }) => step.kind === "decided")?.at;
+  const from = decidedAt ? Date.parse(decidedAt) : admissionTime(run.command);
+  const times = nextSlots(timing, from, TIMES_SHOWN).map((slot) => slotInWords(slot, timing.zone));
   const items = [
     `${content.kind === "alert" ? "Checked" : "Sent"} ${timingInWords(timing)}.`,
     `${decision ? "Starting" : "Next"}: ${times.join("; ")}.`,

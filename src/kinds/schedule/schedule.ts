@@ -1,6 +1,6 @@
 import type { ChartSpec } from "../../../charts/spec.ts";
 import type { Rights } from "../../access/rights.ts";
-import { type RowOrder, type ValueFormat } from "../../core/result-set.ts";
+import type { RowOrder, ValueFormat } from "../../core/result-set.ts";
 import type { ScheduleRow } from "../../ledger/schedules.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
@@ -81,12 +81,16 @@ export type Content =
   | { readonly kind: "question"; readonly text: string; readonly plain: boolean }
   | { readonly kind: "alert"; readonly watch: Watch };
 
+export function nounOf({ kind }: Content): "alert" | "digest" {
+  return kind === "alert" ? "alert" : "digest";
+}
+
 /** What a creator agreed to post to a channel. It does not stretch to more rights, more readers, more tiles or other settings. */
 export interface Consent {
   readonly rights: Rights;
   readonly shared: boolean;
   readonly tileIds: readonly string[];
-  /** The source's policy print and `private` setting at the time. */
+  /** The hash of the source's policies, and its `private` setting, at the time. */
   readonly policies?: string;
   readonly private?: boolean;
   /** The same of each further source that its saved queries read. */

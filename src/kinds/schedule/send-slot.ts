@@ -16,6 +16,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { boardMessage } from "../board/panels-message.ts";
 import { countOutcome, hasFailed } from "./count-outcome.ts";
 import { LIMITS } from "./limits.ts";
+import { nounOf } from "./schedule.ts";
 import { timingInWords } from "./timing/in-words.ts";
 
 const FAILED = "A scheduled run failed, so nothing was posted.";
@@ -107,7 +108,7 @@ async function tellChannel(
 ): Promise<Sent<string | null>> {
   const { place } = round.stored.run.command;
   if (schedule.alone || place.direct || (why !== "orphaned" && !abilitiesOf(place).channels)) return accept(null);
-  const what = `${nameOf(schedule.creator)}'s ${schedule.content.kind === "alert" ? "alert" : "digest"}`;
+  const what = `${nameOf(schedule.creator)}'s ${nounOf(schedule.content)}`;
   // A run that went to its creator has left its place in the channel free, and needs `paused` for telling them.
   const posted = await tell(round, why === "orphaned" ? "paused" : "thread", place, plainMessage(NOTICES[why](what)));
   if (posted.ok) return accept(null);

@@ -63,8 +63,10 @@ export function usedOtherQueries(state: RunState): boolean {
 
 /** Who vouches for a run's answer as things stand, if anyone does. */
 export function verifierOf(state: RunState): Decider | null {
-  const ended = new Set(stepsOf(state, "unverified", "set-aside").map(({ id }) => id));
-  return stepsOf(state, "verified").findLast(({ id }) => !ended.has(id))?.by ?? null;
+  // Unverifying can be undone, and setting aside cannot.
+  const setAside = stepsOf(state, "set-aside").map(({ id }) => id);
+  const latest = new Map(stepsOf(state, "verified", "unverified").map((step) => [step.id, step]));
+  return [...latest.values()].findLast(({ kind, id }) => kind === "verified" && !setAside.includes(id))?.by ?? null;
 }
 
 /** Keeps an answer's query for its question, in the place of any that the question had. */

@@ -60,6 +60,30 @@ it("undoes Unverify", async () => {
   expect(list.reading).toMatch(/“refunded last week” is no longer verified.*No answer is verified/s);
   await scene.pressForReply(list, "Undo", ADMIN);
   expect((await scene.say("refunded last week")).reading).toContain("Verified by Admin");
+  expect(repliesTo(answer)[0].reading).toContain("Verified by Admin");
+});
+
+it("keeps from an admin the title of a schedule that goes to its creator alone", async () => {
+  await scene.send(scene.slack.dm("every day at 9am: refunds yesterday", { user: "U0LEAVER" }));
+  await scene.settled();
+  await scene.press(scene.directTo("U0LEAVER").at(-1), "Confirm", "U0LEAVER");
+  await scene.schedule("every day at 9am: revenue by country", { label: "Send it to me alone" });
+  await scene.schedule("every day at 9am: refunded yesterday");
+
+  const list = await scene.command("schedules", ADMIN);
+  expect(list.reading.match(/A private digest|Refund\w+|Revenue/g).sort()).toEqual([
+    "A private digest",
+    "A private digest",
+    "Refunded",
+  ]);
+  expect((await scene.command("schedules")).reading).toContain("Revenue by country");
+});
+
+it("starts a schedule from when it is confirmed", async () => {
+  const proposal = await scene.say("every day at 9am: refunds yesterday");
+  scene.setTime("2025-04-01T10:00Z");
+  await scene.press(proposal, "Confirm");
+  expect(repliesTo(proposal)[0].reading).toContain("Starting: Wed 2 Apr 2025, 09:00");
 });
 
 it("offers a preset again once its proposal is cancelled, and not before", async () => {
