@@ -1,20 +1,28 @@
-import { doubtsAbout, keysBehind } from "../../agent/ad-hoc.ts";
+import { definedReading, doubtsAbout, keysBehind } from "../../agent/ad-hoc.ts";
 import { approvedAllowance } from "../../agent/allowance.ts";
+import { dayOf } from "../../agent/as-evidence.ts";
+import { semanticsOf } from "../../agent/context.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { plainSpeaker } from "../../agent/plain-speaker.ts";
+import { hintsFor, type PlannedRead, readPlanned } from "../../agent/read-planned.ts";
 import type { RunState } from "../../agent/run-state.ts";
 import { tableNotes, tablesRead } from "../../agent/tables-read.ts";
 import { stretchRemarks, timelinessOf, withTimeliness } from "../../agent/timeliness.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
+import { readOptions } from "../../agent/tools/run-statement.ts";
+import { accept } from "../../core/refusal.ts";
 import type { ResultSet } from "../../core/result-set.ts";
-import { countOf, shorten } from "../../core/text.ts";
-import { askModel } from "../question/answer-question.ts";
-import type { RunWithSource } from "../../runs/context.ts";
+import { shorten } from "../../core/text.ts";
+import { statementReading } from "../../facts/sql/reading.ts";
 import type { Reading } from "../../reader/reading.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { finishResult } from "../../semantic/finish-result.ts";
+import type { PlannedQuery } from "../../semantic/plan-query.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../../sources/source.ts";
+import { askModel } from "../question/answer-question.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";
 import { startCsvFile } from "./csv-file.ts";
 import { type FullStatement, statementFor } from "./statement-for.ts";
@@ -57,7 +65,7 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
 /** Null when the rows were few and are now the run's first result. */
 async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
   const { journal, signal, id: runId, command } = run;
-  const { sql, expanded, spec, covered, reading, planned } = statement;
+  const { sql, expanded, spec, covered, planned } = statement;
   const exposed = spec ? null : await newlyExposed(run.source);
   if (exposed) return { reason: "hand-over-refused", message: exposed.message };
   const facts = {
@@ -70,41 +78,36 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     covered,
   } as const;
   const keys = await ((planned && run.semantics?.checkKeys(planned.trustedKeys)) ?? keysBehind(sql, run));
-  const notes = [...statement.notes, ...keys.notes, ...tableNotes(run.catalogue, facts.tables)];
-  const doubts = [
-    ...(planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning)),
-    ...keys.warnings,
-  ];
-  const timeliness = await timelinessOf(run, statement);
+  const cautions = planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning);
+  const doubts = [...cautions, ...keys.warnings];
+  const timeliness = await timelinessOf(run, planned ?? statement);
   await journal.record({ type: "read-started", ...facts });
 
-  let file = await startCsvFile(run, statement.spec);
-  let small = smallResult(toAnswer);
-  let wanted = statement.limit;
+  // A spec's statement reads one row past its limit, to learn whether there are more.
+  const limit = (planned?.isLimitByCurrency ? null : planned?.spec.limit) ?? Infinity;
+  const begin = async () => ({ file: await startCsvFile(run, spec), small: smallResult(toAnswer), wanted: limit });
+  let attempt = await begin();
   const startedAt = run.now();
   const streamed = await run.source.stream(
     expanded ?? sql,
     { limits: HAND_OVER_LIMITS, timeZone: command.timeZone, signal, runId, allowance: approvedAllowance(run) },
     (raw) => {
-      const batch = statement.finish({ ...raw, rows: raw.rows.slice(0, wanted) });
-      wanted -= batch.rows.length;
-      small.add(batch);
-      return file.append(batch);
+      attempt.small.add(raw);
+      const batch = { ...raw, rows: raw.rows.slice(0, attempt.wanted) };
+      attempt.wanted -= batch.rows.length;
+      return attempt.file.append(planned ? finishResult(planned, batch).result : batch);
     },
     async () => {
-      file = await startCsvFile(run, statement.spec);
-      small = smallResult(toAnswer);
-      wanted = statement.limit;
+      attempt = await begin();
     },
   );
   signal.throwIfAborted();
 
+  const { file, small } = attempt;
   if (!streamed.ok) {
     await file.discard();
-    const limit = PAST_A_LIMIT[streamed.code];
-    const message = limit
-      ? `${limit}, so it was refused rather than cut. Ask for less.`
-      : shorten(streamed.message, 500);
+    const past = PAST_A_LIMIT[streamed.code];
+    const message = past ? `${past}, so it was refused rather than cut. Ask for less.` : shorten(streamed.message, 500);
     return { reason: "hand-over-refused", message };
   }
   const kept = small.result();
@@ -118,24 +121,22 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
   }
 
   await file.discard();
-  const { result, ...told } = withTimeliness({ result: kept, notes }, timeliness);
-  const { columns, types, rows } = result;
   const timing = { ms: run.now() - startedAt, at: new Date(startedAt).toISOString() };
+  const account = planned
+    ? await ofSpec(planned, kept, keys, run)
+    : ofSql(sql, kept, { ...keys, warnings: doubts }, run);
+  const { result, warnings, notes, facts: ages } = withTimeliness(account, timeliness);
   const stored = {
     ...facts,
     ...timing,
-    ...told.facts,
+    ...ages,
+    ...account.facts,
     dialect: run.source.dialect,
-    columns,
-    types,
-    rowCount: rows.length,
-    reading,
-    gist: statement.gist,
-    notes:
-      streamed.value.rowCount > rows.length
-        ? [`Only the first ${countOf(rows.length, "row")} were asked for; there are more.`, ...told.notes]
-        : told.notes,
-    warnings: [...told.warnings, ...doubts],
+    columns: result.columns,
+    types: result.types,
+    rowCount: result.rows.length,
+    notes: [...notes, ...tableNotes(run.catalogue, facts.tables)],
+    warnings,
   };
   await journal.record({
     type: "tool-replied",
@@ -147,6 +148,26 @@ async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSou
     content: { callId: "", text: "", result },
   });
   return null;
+}
+
+/** The rows as `run_query` would have given them, with its checks. Facts need the shape to know that a list is cut. */
+async function ofSpec(planned: PlannedQuery, rows: ResultSet, keys: PlannedRead["keys"], run: RunWithSource) {
+  const semantics = semanticsOf(run);
+  const checked = await readPlanned(planned, {
+    semantics,
+    keys,
+    hints: await hintsFor(planned, semantics),
+    read: async (sql) => (sql === planned.sql ? accept(rows) : run.source.read(sql, readOptions(run))),
+    isLimitAsked: run.journal.state().briefing?.speaker.kind === "reader",
+  });
+  if (!checked.ok) throw new Error(checked.message);
+  return { ...checked.value, facts: { shape: checked.value.shape, reading: planned.reading, gist: planned.gist } };
+}
+
+function ofSql(sql: string, result: ResultSet, { warnings, notes }: PlannedRead["keys"], run: RunWithSource) {
+  const today = dayOf(run.command.now, run.command.timeZone);
+  const { reading, gist } = statementReading({ dialect: run.source.dialect, sql, result, written: "model" }, today);
+  return { result, warnings, notes, facts: { reading: [...reading, ...definedReading(sql, run)], gist } };
 }
 
 /** Keeps the rows for as long as they would fit an ordinary read. */

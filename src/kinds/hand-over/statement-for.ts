@@ -1,11 +1,7 @@
 import { expanded } from "../../agent/ad-hoc.ts";
 import { type AgentContext, hasPolicies } from "../../agent/context.ts";
-import type { GistLine } from "../../core/account.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
-import { finishResult } from "../../semantic/finish-result.ts";
-import type { Extent } from "../../semantic/freshness/extent.ts";
-import { planQuery, type PlannedQuery } from "../../semantic/plan-query.ts";
+import { type PlannedQuery, planQuery } from "../../semantic/plan-query.ts";
 
 export interface FullStatement {
   readonly sql: string;
@@ -13,15 +9,9 @@ export interface FullStatement {
   readonly expanded?: string;
   readonly spec?: unknown;
   readonly reading: readonly string[];
-  readonly gist?: readonly GistLine[];
-  readonly notes: readonly string[];
   readonly covered: boolean;
   /** Of a spec. */
-  readonly extent?: Extent;
-  readonly planned?: Pick<PlannedQuery, "cautions" | "trustedKeys">;
-  /** The spec's own `limit`. Its statement reads one row more. */
-  readonly limit: number;
-  finish(rows: ResultSet): ResultSet;
+  readonly planned?: PlannedQuery;
 }
 
 /** What a stored statement or spec comes to under an asker's present rights. Stored SQL never runs for one who is bound. */
@@ -38,17 +28,12 @@ export function statementFor(
       sql: stored.sql,
       ...(sent.value !== stored.sql && { expanded: sent.value }),
       reading: [],
-      notes: [],
       covered: hasPolicies(run),
-      limit: Infinity,
-      finish: (rows) => rows,
     });
   }
   if (!run.semantics) return refuse("NO_SEMANTIC_MODEL", "The source no longer has a semantic model.");
   const plan = planQuery(run.semantics.model, stored.spec, run.semantics.context);
   if (!plan.ok) return plan;
-  const { sql, spec, reading, gist, notes, covered, extent } = plan.value;
-  const limit = plan.value.isLimitByCurrency ? Infinity : (spec.limit ?? Infinity);
-  const finish = (rows: ResultSet) => finishResult(plan.value, rows).result;
-  return accept({ sql, spec, reading, gist, notes, covered, extent, planned: plan.value, limit, finish });
+  const { sql, spec, reading, covered } = plan.value;
+  return accept({ sql, spec, reading, covered, planned: plan.value });
 }

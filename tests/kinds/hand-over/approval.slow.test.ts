@@ -1,7 +1,18 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { startInProcess } from "../../support/in-process.ts";
-import { answerRevenue, BAR, claim, present, read, report, REVENUE_SQL } from "../../support/shop.ts";
-import { ALL_EVENTS, labelsOf, linesOf, sceneOf, snapshot, startScene, summarise } from "./scene.ts";
+import {
+  answerRevenue,
+  BAR,
+  claim,
+  present,
+  query,
+  read,
+  report,
+  REVENUE_SPEC,
+  REVENUE_SQL,
+  SHOP_MODEL,
+} from "../../support/shop.ts";
+import { ALL_EVENTS, labelsOf, linesOf, ownScene, sceneOf, snapshot, startScene, summarise } from "./scene.ts";
 
 const FUNCTIONS = `
   create function nap(seconds float) returns integer stable language sql as 'select 1 from pg_sleep(seconds)';
@@ -213,6 +224,24 @@ describe("Run in full", () => {
       images: [expect.any(String)],
     });
     expect([files(), message.reading.includes("Its answer follows.")]).toEqual([[], true]);
+  });
+
+  it("still knows that a limit cut the list of a spec that timed out", async () => {
+    const slow = SHOP_MODEL.replace("  orders:", "$&\n    sql: select * from orders where (select nap(1.2)) = 1");
+    const own = await ownScene({
+      sql: FUNCTIONS,
+      files: { "shop.model.yml": slow },
+      shop: { statementSeconds: 1, semantic: "shop.model.yml" },
+      settings: { plainQuestions: false },
+    });
+    const { message, messages } = await own.asks("Top two?", [[query({ ...REVENUE_SPEC, limit: 2 })], TOO_SLOW]);
+    const rank = (end) => ({
+      name: "compose_report",
+      input: { facts: [{ kind: "rank", result: "r1", column: "Revenue", end }] },
+    });
+    own.model.setScript([[present("r1"), rank("lowest")], [rank("highest")]]);
+    await own.presses(message, "Run in full");
+    expect(messages()[1].reading).toMatch(/^USA.*highest.*\$523\.06.*cut to its first 2 rows/s);
   });
 
   it("offers a read that had too many rows, and sends those as a file", async () => {
