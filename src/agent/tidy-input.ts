@@ -1,6 +1,8 @@
 import { isRecord, parseJson } from "../core/json.ts";
 
 const MOST_DEPTH = 20;
+/** In these, a fact picks rows by their cells, and a null is a cell. */
+const SELECTORS = new Set(["where", "row", "from", "to"]);
 
 /**
  * Forgives two habits of real models, each of which would cost a paid turn: filling an optional field with null or
@@ -21,5 +23,7 @@ function withoutNulls(value: unknown, depth: number): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth + 1));
   if (!isRecord(value)) return value;
   const present = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(present.map(([key, item]) => [key, withoutNulls(item, depth + 1)]));
+  return Object.fromEntries(
+    present.map(([key, item]) => [key, SELECTORS.has(key) ? item : withoutNulls(item, depth + 1)]),
+  );
 }

@@ -44,24 +44,15 @@ export function amountsOf(rows: readonly Row[], column: Column): Amount[] {
   return finiteAmounts(rows, column);
 }
 
-function isOneCurrency(rows: readonly Row[], { currency }: Column): boolean {
-  return currency === undefined || new Set(rows.map(({ cells }) => cells[currency])).size < 2;
-}
-
 /** The same, for cells that are to be set against each other. There is at least one. */
 export function comparable({ table, rows }: Picked, column: Column): [Amount, ...Amount[]] {
   const [first, ...rest] = amountsOf(rows, column);
   if (!first) reject("FACT_MEANINGLESS", `${column.name} is null in those rows. The kind "list" says so.`);
-  if (
-    !isOneCurrency(
-      [first, ...rest].map(({ row }) => row),
-      column,
-    )
-  ) {
-    const name = table.columns[column.currency ?? 0]?.name;
+  const currency = table.columns[column.currency ?? -1];
+  if (currency && rest.some(({ row }) => cellOf(row, currency) !== cellOf(first.row, currency))) {
     reject(
       "FACT_MEANINGLESS",
-      `${column.name} is in several currencies. Pick one by ${name} in "where", or use "list".`,
+      `${column.name} is in several currencies. Pick one by ${currency.name} in "where", or use "list".`,
     );
   }
   return [first, ...rest];

@@ -3,7 +3,18 @@ import { exactOf, formatCell } from "../core/format-value.ts";
 import { distinctBy } from "../core/group-by.ts";
 import { capitalised } from "../core/text.ts";
 import type { Amount } from "./arithmetic.ts";
-import { cellOf, type Column, formatOf, inTimeOrder, isBlank, keyOf, type Row, spanOf, type Table } from "./table.ts";
+import {
+  cellOf,
+  type Column,
+  formatOf,
+  inTimeOrder,
+  isBlank,
+  isSummary,
+  keyOf,
+  type Row,
+  spanOf,
+  type Table,
+} from "./table.ts";
 import { wallClock } from "./time-columns.ts";
 import type { Writer } from "./writer.ts";
 
@@ -65,7 +76,12 @@ export function opening(w: Writer, row: Row, columns: readonly Column[]): string
     : member;
 }
 
-/** The same as a part of a scope: `for North in Oct 2025`. A balance is `at` its day instead. */
+/** The parts of a scope that say that a limit may have left out rows like these. */
+export function amongShown(w: Writer, { shape, rows }: Table): string[] {
+  return shape.cut ? [w.say.amongShown(w.count(rows.length))] : [];
+}
+
+/** Rows by name, as a part of a scope: `for North in Oct 2025`. A balance is `at` its day instead. */
 export function placeOf(w: Writer, rows: readonly Row[], columns: readonly Column[], measure?: Column): string[] {
   const time = columns.find((column) => column.period && rows.every((row) => row.starts[column.index]));
   const labels = columns.filter((column) => column !== time);
@@ -98,8 +114,11 @@ export function whenOf(w: Writer, rows: readonly Row[], time: Column, skips = fa
   return partial ? `${text} ${w.say.partial[partial]}` : text;
 }
 
-/** What each of these rows is: a `month`, a `region`, a `customer`. */
-export function nounOf({ shape }: Table, columns: readonly Column[]): string {
+/** What each row is, going by the columns that tell them `apart`: a `month`, a `region`, a `customer`. */
+export function nounOf(table: Table, apart: readonly Column[]): string {
+  if (isSummary(table)) return "row";
+  const { shape } = table;
+  const columns = shape.grouped && apart.length === 0 ? table.naming : apart;
   const [first, second] = columns.filter(({ role }) => role !== "key" || columns.length === 1);
   if (first?.period && !second) return first.period.grain;
   if (!shape.grouped || !first || SURNAME.test(second?.name ?? "")) return shape.things ?? "row";

@@ -10,8 +10,6 @@ export interface Evidence {
   readonly today: string;
   /** The read has a warning, so a rise or a fall between its periods may only be missing data. */
   readonly isDoubtful?: boolean;
-  /** An earlier sentence gave the small print of its scope, which goes in parentheses. */
-  readonly isScopeSaid?: boolean;
 }
 
 /**

@@ -11,7 +11,7 @@ import { rank } from "./kinds/rank.ts";
 import { series } from "./kinds/series.ts";
 import { average, share, total } from "./kinds/sums.ts";
 import type { Evidence } from "./shape.ts";
-import { tableOf } from "./table.ts";
+import { type Table, tableOf } from "./table.ts";
 import type { Writer } from "./writer.ts";
 
 /** A definition is of no result. */
@@ -42,7 +42,7 @@ function kindFor({ kind, where, against }: ResultFact, { name, shape }: Evidence
   return shape.change && kind === "change" && !where && !against ? wholeChange : KINDS[kind];
 }
 
-export interface Circumstances extends Partial<Pick<Asked, "onRunning">> {
+export interface Circumstances extends Partial<Pick<Asked, "onRunning">>, Pick<Table, "isScopeSaid"> {
   /** The result that the fact's `against` names, where that is another. */
   readonly against?: Evidence | undefined;
   /** Whether a person gave this number. By default nobody did. */
@@ -54,9 +54,9 @@ export function stateFact(
   fact: ResultFact,
   evidence: Evidence,
   w: Writer,
-  { against = evidence, isGiven = () => false, onRunning = () => {} }: Circumstances = {},
+  { against, isScopeSaid, isGiven = () => false, onRunning = () => {} }: Circumstances = {},
 ): Outcome<string, FactCode> {
-  return orRefusal(() =>
-    kindFor(fact, evidence)({ fact, table: tableOf(evidence), other: tableOf(against), w, isGiven, onRunning }),
-  );
+  const table = { ...tableOf(evidence), isScopeSaid };
+  const other = against ? tableOf(against) : table;
+  return orRefusal(() => kindFor(fact, evidence)({ fact, table, other, w, isGiven, onRunning }));
 }

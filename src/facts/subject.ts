@@ -1,4 +1,4 @@
-import { Exact, exactOf } from "../core/format-value.ts";
+import { Exact, exactOf, formatExactly } from "../core/format-value.ts";
 import { MOST_NAMED, placeOf, takenAt, whenOf } from "./members.ts";
 import { nameKey } from "./names.ts";
 import type { Subject } from "./phrases.ts";
@@ -185,7 +185,7 @@ function alternativesOf(filter: Filter): Worded[] {
 
 function valueText(w: Writer, value: string | number, { field, test }: Worded): string {
   if (typeof value === "string") return test === "is" || exactOf(value) ? w.label(value) : `“${w.label(value)}”`;
-  return w.figure(new Exact(value), test === "is" || /year/i.test(field) ? { style: "label" } : null, true);
+  return test === "is" || /year/i.test(field) ? new Exact(value).toFixed() : formatExactly(value, w.language);
 }
 
 /** "For Germany" and "excluding void" need no field, where "for open" and "for 2" do. */

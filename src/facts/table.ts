@@ -42,6 +42,8 @@ export interface Table extends Omit<Evidence, "result"> {
   readonly naming: readonly Column[];
   /** The column of periods that the rows are about. */
   readonly axis: Column | null;
+  /** An earlier sentence gave the small print of its scope, which goes in parentheses. */
+  readonly isScopeSaid?: boolean;
 }
 
 const FIRST_NAME = /(?:first|given|fore).?name$|^vorname$/i;
@@ -124,6 +126,12 @@ function namingOf(columns: readonly Column[], rows: readonly Row[], { grouped, c
     namesakes = namesakesIn(apart);
   }
   return naming;
+}
+
+/** Whether the rows sum up whole tables, with nothing from the data to name them, and so are not the shape's `things`. */
+export function isSummary({ shape, rows, naming }: Table): boolean {
+  const isTyped = ({ index }: Column) => rows.length > 0 && rows.every(({ typed }) => typed.includes(index));
+  return !shape.grouped && (naming.length > 0 ? naming.every(isTyped) : rows.length === 1);
 }
 
 /** Equal for rows that have the same cells in these columns. */

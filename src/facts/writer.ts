@@ -3,6 +3,7 @@ import { DateTime } from "luxon";
 import { shorten } from "../core/text.ts";
 import { labelOf, oneLine } from "../../charts/labels.ts";
 import { formatExactly, formatNumber, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
+import { memoiseText } from "../core/memoise.ts";
 import type { Grain, ValueFormat } from "../core/result-set.ts";
 import { ENGLISH } from "./languages/english.ts";
 import { FRENCH } from "./languages/french.ts";
@@ -17,6 +18,13 @@ const MILLION = 1e6;
 /** Intl has no short name past trillions. */
 const LONGEST_COMPACT = 1e15;
 const DAY: PeriodFormat = { style: "period", grain: "day" };
+const GRAINS = ["year", "quarter", "month", "day"] as const;
+
+const baseLanguageOf = memoiseText((tag) => new Intl.Locale(tag).language);
+const listFormatsOf = memoiseText((tag) => ({
+  conjunction: new Intl.ListFormat([tag, "en"]),
+  disjunction: new Intl.ListFormat([tag, "en"], { type: "disjunction" }),
+}));
 
 /** How far one amount is from another. */
 export interface Movement {
@@ -41,7 +49,7 @@ export class Writer {
 
   /** This language's phrases, of those that a feature keeps for itself. */
   from<Words>(translations: Translations<Words>): Words {
-    const { language } = new Intl.Locale(this.language);
+    const language = baseLanguageOf(this.language);
     return Object.entries(translations).find(([key]) => key === language)?.[1] ?? translations.symbols;
   }
 
@@ -102,7 +110,7 @@ export class Writer {
       items.length > most ? [...items.slice(0, most - 1), this.say.more(this.count(items.length - most + 1))] : items;
     if (shown.length < 2) return shown.join("");
     // The project's English has no serial comma.
-    return new Intl.ListFormat([this.say === ENGLISH ? "en-GB" : this.language, "en"], { type }).format(shown);
+    return listFormatsOf(this.say === ENGLISH ? "en-GB" : this.language)[type].format(shown);
   }
 
   period(start: DateTime, format: PeriodFormat = DAY): string {
@@ -119,9 +127,7 @@ export class Writer {
     if (!from || !to || !last)
       return from ? this.say.since(this.moment(from)) : to ? this.say.until(this.moment(to, last)) : "";
     const starts = (grain: Grain) => [from, to].every((time) => time.startOf(grain).equals(time));
-    const grain = (["year", "quarter", "month", "day"] as const).find(
-      (each) => starts(each) && last.hasSame(from, each),
-    );
+    const grain = GRAINS.find((each) => starts(each) && last.hasSame(from, each));
     if (grain) return this.during(from, { style: "period", grain });
     const whole = (["year", "month"] as const).find(starts);
     if (!whole) return this.say.between(this.moment(from), this.moment(to, last));
@@ -130,9 +136,7 @@ export class Writer {
 
   /** The same with no preposition: `Q3 2025`, `14 Mar 2025`, `1–24 Dec 2025`. */
   stretch(from: DateTime, to: DateTime): string {
-    const grain = (["year", "quarter", "month", "day"] as const).find(
-      (each) => from.startOf(each).equals(from) && from.plus({ [each]: 1 }).equals(to),
-    );
+    const grain = GRAINS.find((each) => from.startOf(each).equals(from) && from.plus({ [each]: 1 }).equals(to));
     if (grain) return this.period(from, { ...DAY, grain });
     const last = to.minus({ second: 1 });
     if (!to.startOf("day").equals(to))

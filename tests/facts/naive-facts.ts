@@ -51,6 +51,7 @@ export function naive(fact: Asked, sales: Sale[]): Expected | null {
     case "total":
       return only ? { regions, figures: [units(sum(rows))], words: [] } : null;
     case "average":
+      if (rows.length === 1) return naive({ ...fact, kind: "value" }, sales);
       return only ? { regions, figures: [units(sum(rows)) / amounts.length, amounts.length], words: [] } : null;
     case "share row": {
       const part = amounts.find((sale) => sale.region === fact.row?.region);

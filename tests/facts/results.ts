@@ -66,5 +66,9 @@ export const RESULTS = {
     [["month", "paid"], ["2026-08-01", 120], ["2026-09-01", 0], ["2026-10-01", 90]]),
   histogram: evidenceOf("select n as visits, count(*) as customers from (select count(*) as n from visits group by customer_id) s group by 1", [["visits", "customers"], [1, 30], [2, 12], [3, 4]]),
   carried: evidenceOf("with v as (select shop, count(*) as visits from visits group by 1) select shop, visits, count(*) as orders from v join orders using (shop) group by 1, 2", [["shop", "visits", "orders"], ["Hull", 30, 7], ["York", 12, 9]]),
+  counted: evidenceOf("select count(*) as orders from orders", [["orders"], [412]]),
+  largest: evidenceOf("select customer, total from orders order by total desc limit 3", [["customer", "total"], ["Ann", 9], ["Bob", 8], ["Ann", 7]]),
+  losses: evidenceOf("select plan, sum(seats) as seats from moves group by 1", [["plan", "seats"], ["Pro", -9], ["Free", -1]]),
+  qualified: evidenceOf("select region, count(*) as orders from orders group by 1 qualify rank() over (order by count(*) desc) <= 2", [["region", "orders"], ["North", 9], ["South", 7]]),
   typed: evidenceOf("select case when total > 100 then 'large' else 'small' end as size, count(*) as orders, 999 as goal from orders group by 1", [["size", "orders", "goal"], ["large", 3, 999], ["small", 9, 999]]),
 };

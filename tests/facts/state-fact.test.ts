@@ -9,6 +9,22 @@ const circumstances = { isGiven: (value: Decimal) => value.gte(480_000) };
 
 // oxfmt-ignore
 const STATED: Case[] = [
+  ["counted", { kind: "count" },
+    "There are 412 orders."],
+  ["counted", { kind: "average" },
+    "There are 412 orders."],
+  ["states", { kind: "count", column: "votes", where: { state: "CA" } },
+    "There are 20 votes for CA."],
+  ["states", { kind: "count", where: { state: ["CA", "OR"] } },
+    "There are 2 states for CA and OR."],
+  ["states", { kind: "count" },
+    "There are 2 states."],
+  ["largest", { kind: "total", where: { customer: "Ann" } },
+    "Total for Ann among the 3 shown comes to 16 in total."],
+  ["losses", { kind: "rank" },
+    "Free had the least negative seats, at -1."],
+  ["qualified", { kind: "rank", end: "lowest" },
+    "South had the fewest orders among the 2 shown, at 7."],
   ["firsts", { kind: "series" },
     "There were 30 customers in Sep 2026 (the latest full month), up 150% from 12 in Aug 2026. The data ends in Oct 2026, which may be incomplete: it stands at 21."],
   ["spine", { kind: "series" },
@@ -145,6 +161,12 @@ const STATED: Case[] = [
 
 // oxfmt-ignore
 const REFUSED: Case[] = [
+  ["countries", { kind: "rank", column: "revenue", against: { column: "orders" } },
+    "FACT_MEANINGLESS: Those two are in different units or currencies. State each by itself."],
+  ["countries", { kind: "count", column: "orders", test: ">", against: { column: "orders", where: { country: "France" } } },
+    "FACT_INVALID: Here \"against\" takes only a column of the same rows. For one other cell, use \"compare\"."],
+  ["regions", { kind: "rank", where: { region: "South" }, from: { month: "2025-09" }, to: { month: "2025-10" } },
+    "FACT_INVALID: There is only one to rank. Use \"change\"."],
   ["countries", { kind: "value", column: "revenue", where: { country: "Kanada" } },
     "FACT_INVALID: r1 has no row whose country is \"Kanada\". It has \"USA\", \"Canada\", \"France\" and \"Portugal\"."],
   ["countries", { kind: "value", column: "profit" },
@@ -233,4 +255,56 @@ it.each([
     [cell, 5],
   ];
   expect(said(evidenceOf(sql, rows), { kind: "value", column: "revenue" })).toBe(text);
+});
+
+const overall = (sql: string) => evidenceOf(sql, [["revenue"], [5]]);
+const SUM = "select sum(total) as revenue";
+const JOINED = "from orders o join customers c on c.id = o.customer_id";
+
+it.each([
+  [`${SUM} from (select total from orders order by total desc limit 10) o`, "(filtered) comes to"],
+  [`${SUM} from orders tablesample system (10)`, "(filtered) comes to"],
+  [`${SUM} from orders prewhere region = 'North'`, "(filtered) comes to"],
+  [`${SUM} from orders o anti join refunds r on r.order_id = o.id`, "(filtered) comes to"],
+  [`${SUM} ${JOINED} where o.ship_country = c.country`, "(filtered) comes to"],
+  [`${SUM} from orders o, customers c where c.id = o.customer_id`, "comes to"],
+  [`${SUM} ${JOINED} and (c.tier = 'Gold' or o.channel = 'Web')`, "with tier Gold or channel Web comes to"],
+  [`from orders ${SUM} where region = 'North'`, "for North comes to"],
+  [`${SUM} from orders where placed_at >= now() - interval '2 hours'`, "(filtered) comes to"],
+  [`${SUM} from orders where date_trunc('month', placed_at) >= '2026-06-24'`, "since 1 Jul 2026 stands at"],
+  [`${SUM} from orders where lat > 40.7128`, "for orders with lat over 40.7128 comes to"],
+])("says what narrows %s", (sql, text) => {
+  expect(said(overall(sql), { kind: "value" })).toBe(`Revenue ${text} 5.`);
+});
+
+it("does not let another result's figure pass for one of the same scope", () => {
+  const own = overall(`${SUM} from orders where region = 'North' and year = 2025`);
+  const against = { ...overall(`${SUM} from orders where year = 2024`), name: "r2" };
+  expect(said(own, { kind: "compare", against: { result: "r2" } }, "en", { against })).toBe(
+    "Revenue for North in 2025 came to 5, the same as revenue in 2024 (5).",
+  );
+});
+
+describe("of a column with its earlier value", () => {
+  const read = evidenceOf(
+    "select region, channel, sum(a) as revenue, sum(b) as previous from orders where year = 2026 group by 1, 2",
+    [
+      ["region", "channel", "revenue", "previous"],
+      ["North", "Web", 5, 9],
+      ["South", "Shop", 3, 2],
+    ],
+  );
+  const columns = read.shape.columns.with(2, { ...read.shape.columns[2], earlier: { column: 3, unit: "year" } });
+  const evidence = { ...read, shape: { ...read.shape, columns } };
+
+  it("names no biggest drop in a period that is not over", () => {
+    const fact = { kind: "rank", column: "revenue", end: "lowest", against: { column: "previous" } };
+    expect(said(evidence, fact)).toMatch(/^FACT_MEANINGLESS: That period is not all there/);
+  });
+
+  it("does not say that a sum of its own has nothing to be compared with", () => {
+    expect(said(evidence, { kind: "value", column: "revenue", by: "region", where: { region: "North" } })).toBe(
+      "Revenue for North (Web) in 2026 so far stands at 5.",
+    );
+  });
 });

@@ -48,7 +48,7 @@ export function shown(
   if (chart) valueOf(checkChart(chartSpecSchema.parse(chart), read.result), about(chart));
   const claims = facts.map((fact, at) =>
     valueOf(
-      stateFact({ ...factSchema.parse(fact), kind: fact.kind }, { ...evidence, isScopeSaid: at > 0 }, w),
+      stateFact({ ...factSchema.parse(fact), kind: fact.kind }, evidence, w, { isScopeSaid: at > 0 }),
       about(fact),
     ),
   );

@@ -2,7 +2,7 @@ import { capitalised } from "../../core/text.ts";
 import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
-import { cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import { amongShown, cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
@@ -36,7 +36,7 @@ export function valueSentence(w: Writer, picked: Picked, column: Column): string
   const subject = subjectOf(w, picked, column, { among: whyFirst(w, picked.table) });
   const [amount] = amountsOf(picked.rows, column);
   if (!amount) return w.say.missing(subject.text) + earlierAlone(w, picked, column);
-  const { shown, clause } = withCompanions(w, picked.table, amount, column, subject.tense === "running");
+  const { shown, clause } = withCompanions(w, picked, amount, column, subject.tense === "running");
   return w.say.value(subject, shown) + clause;
 }
 
@@ -48,14 +48,21 @@ function earlierAlone(w: Writer, { table, rows: [row] }: Picked, { earlier }: Co
 }
 
 /** An amount, and what other columns of its row say of it. A period that is not over is never said to be down. */
-export function withCompanions(w: Writer, table: Table, amount: Amount, column: Column, isRunning: boolean) {
+export function withCompanions(
+  w: Writer,
+  { table, source }: Picked,
+  amount: Amount,
+  column: Column,
+  isRunning: boolean,
+) {
   const { row, value: now } = amount;
   const [earlier, share] = [column.earlier?.column, column.share].map((at) => {
     const other = table.columns[at ?? -1];
     return other && amountOf(row, other);
   });
   if (!earlier || !column.earlier) {
-    const lacking = column.earlier ? w.say.noEarlier(w.say.earlier(column.earlier.unit, false)) : "";
+    // A row that was added up here has no earlier amount, though its parts may.
+    const lacking = column.earlier && !source ? w.say.noEarlier(w.say.earlier(column.earlier.unit, false)) : "";
     const part = share && !hasBothSigns(table.rows, column) ? w.say.ownShare(w.percent(share)) : "";
     return { shown: figureOf(w, amount, column), clause: part + lacking };
   }
@@ -73,16 +80,20 @@ export const list: Kind = ({ fact, table, w }) => {
   const column = fact.column === undefined ? findMeasure(table, undefined) : findColumn(table, fact.column);
   const free = varying(picked);
   assertRead(picked.rows, column);
-  const more = table.shape.cut && !fact.where ? [w.say.amongShown(w.count(picked.rows.length))] : [];
   if (column.role !== "measure") {
-    const columns = /first.?name$/i.test(column.name) ? picked.table.naming.slice(0, 2) : [column];
+    const { naming } = picked.table;
+    const hasSurname = /first.?name$/i.test(column.name) && naming.includes(column);
+    const columns = hasSurname ? naming.slice(naming.indexOf(column)).slice(0, 2) : [column];
     const text = (row: Row) => (columns.length > 1 ? memberOf(w, row, columns) : cellText(w, row, column));
     const cells = [...new Set(picked.rows.filter((row) => !isBlank(cellOf(row, column))).map(text))];
     const one = w.say.name(columns.length > 1 ? (table.shape.things ?? "Name") : column.label);
     const name = cells.length > 1 ? w.say.plural(one) : one;
     const subject = w.say.subject(
       name,
-      scopeOf(w, picked, { free: [...table.naming.filter((each) => !picked.by.includes(each)), column], among: more }),
+      scopeOf(w, picked, {
+        free: [...table.naming.filter((each) => !picked.by.includes(each)), column],
+        among: amongShown(w, table),
+      }),
     );
     if (cells.length === 0) return w.paragraph(w.say.missing(subject));
     return w.paragraph(w.say.named(capitalised(subject), w.list(cells, fact.top ? fact.top + 1 : MOST_LISTED)));

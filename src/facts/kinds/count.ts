@@ -4,10 +4,10 @@ import { reject } from "../fact.ts";
 import { findColumn, findMeasure, type Picked, varying } from "../select.ts";
 import { memberOf, nounOf } from "../members.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
-import { cellOf, type Column, formatOf, isBlank, type Row } from "../table.ts";
-import { none } from "./cells.ts";
+import { cellOf, type Column, formatOf, isBlank, isSummary, type Row } from "../table.ts";
+import { none, value } from "./cells.ts";
 import type { Asked, Kind } from "./kind.ts";
-import { pairsOver, yardsticks } from "./pairs.ts";
+import { baseOf, pairsOver, yardsticks } from "./pairs.ts";
 
 const MOST_NAMED = 6;
 
@@ -54,8 +54,8 @@ function judge(asked: Asked, picked: Picked, column: Column): Judged {
       condition: w.say.fromTo(memberOf(w, first.from.row, steps), memberOf(w, first.to.row, steps)),
     };
   }
-  if (fact.against?.column !== undefined) {
-    const base = findMeasure(table, fact.against.column);
+  if (fact.against) {
+    const base = baseOf(asked);
     const bases = new Map(yardsticks(asked, picked.rows, base).map((amount) => [amount.row, amount]));
     const judged = amountsOf(picked.rows, column).flatMap((amount) => {
       const other = bases.get(amount.row);
@@ -75,18 +75,23 @@ function judge(asked: Asked, picked: Picked, column: Column): Judged {
   const places = bound.decimalPlaces() - (format?.style === "percent" && !format.of ? 1 : 0);
   if (places > (format?.style === "duration" ? 0 : 2) || (format?.style === "percent" && format.of && places > 1))
     reject("FACT_INVALID", '"than" has more decimals than are shown. Round it.');
-  const judged = amounts.map(({ row, value }) => ({ row, order: value.cmp(bound) }));
+  const judged = amounts.map((amount) => ({ row: amount.row, order: amount.value.cmp(bound) }));
   return { judged, members, steps: [], condition: w.figure(bound, format, true) };
 }
 
 /** The rows, or with a column of labels, its different values. */
-function howMany({ fact, table, w }: Asked, picked: Picked): string {
+function howMany(asked: Asked, picked: Picked): string {
+  const { fact, table, w } = asked;
+  const named = fact.column === undefined ? null : findColumn(table, fact.column);
+  const free = picked.table.naming.filter((each) => !picked.by.includes(each));
+  const isOfRows = named?.role === "measure" || (!named && table.columns.some(({ role }) => role === "measure"));
+  // Where the query did the counting, the answer is in the row.
+  if (isOfRows && picked.rows.length === 1 && (isSummary(table) || (table.shape.grouped && free.length === 0)))
+    return value(asked);
   if (table.shape.cut)
     reject("FACT_MEANINGLESS", `A limit cut ${table.name}, so its rows are not all there are. Count in the query.`);
-  const named = fact.column === undefined ? null : findColumn(table, fact.column);
-  const label = named?.role === "measure" ? null : named;
+  const label = named && !isOfRows ? named : table.shape.grouped && free.length === 1 ? free[0] : null;
   const cells = label ? new Set(picked.rows.map((row) => cellOf(row, label)).filter((cell) => !isBlank(cell))) : null;
-  const free = picked.table.naming.filter((each) => !picked.by.includes(each));
   const isRows = !label || cells?.size === picked.rows.length;
   const noun = isRows ? nounOf(picked.table, label && table.shape.grouped ? [label] : free) : label.label;
   const scope = scopeOf(w, { ...picked, table: { ...picked.table, naming: [] } });

@@ -1,20 +1,20 @@
-import { comparable, level, ranked } from "../arithmetic.ts";
+import { assertAlike, comparable, level, ranked } from "../arithmetic.ts";
 import { type End, reject } from "../fact.ts";
 import { figuresOf, memberOf, placeOf } from "../members.ts";
-import { findMeasure, type Picked, varying } from "../select.ts";
+import { type Picked, varying } from "../select.ts";
 import { subjectOf } from "../subject.ts";
 import { amountOf, type Column, formatOf, type Row } from "../table.ts";
 import type { Asked } from "./kind.ts";
-import { type Pair, pairsOver } from "./pairs.ts";
+import { baseOf, type Pair, pairsOver } from "./pairs.ts";
 import { isHandPicked } from "./sums.ts";
 
 /** Each member's move: between two periods, which differ in `steps`, or from its amount in the column `base`. */
-function movesOf({ fact, table }: Asked, picked: Picked, column: Column) {
+function movesOf(asked: Asked, picked: Picked, column: Column) {
+  const { fact } = asked;
   if (fact.from && fact.to) return { ...pairsOver(picked, column, fact.from, fact.to), base: null };
-  const name =
-    fact.against?.column ?? reject("FACT_INVALID", 'This needs both "from" and "to", or a column in "against".');
-  const base = findMeasure(table, name);
-  comparable(picked, base);
+  if (!fact.against) reject("FACT_INVALID", 'This needs both "from" and "to", or a column in "against".');
+  const base = baseOf(asked);
+  assertAlike(comparable(picked, column)[0], column, comparable(picked, base)[0], base);
   const pairs = comparable(picked, column).flatMap((to): Pair[] => {
     const value = amountOf(to.row, base);
     return value ? [{ from: { row: to.row, value }, to }] : [];
@@ -38,13 +38,16 @@ export function mover(asked: Asked, picked: Picked, column: Column, end: End): s
 
   const { from, to } = first;
   const members = varying(picked).filter((each) => !steps.some((step) => step === each));
+  if (members.length === 0) reject("FACT_INVALID", 'There is only one to rank. Use "change".');
   const isOfSome = table.shape.cut || isHandPicked(table, members) || members.some((each) => picked.by.includes(each));
   const some = w.count(pairs.length);
   const among = isOfSome ? [w.say.amongShown(some)] : isEveryone ? [] : [w.say.amongBoth(some)];
   const subject = subjectOf(w, picked, column, { free: [...members, ...steps], isDated: !base, among });
+  const isEarlier = base !== null && base.index === column.earlier?.column;
+  if (isEarlier && direction === "down" && !column.balance && (subject.tense === "running" || to.row.partial))
+    reject("FACT_MEANINGLESS", "That period is not all there, so a fall may be none. Use whole periods.");
   const when = (row: Row) => placeOf(w, [row], steps, column).join(" ");
-  const before =
-    base && (base.index === column.earlier?.column ? w.say.earlier(column.earlier.unit, false) : `(${base.label})`);
+  const before = base && (isEarlier && column.earlier ? w.say.earlier(column.earlier.unit, false) : `(${base.label})`);
   const [start = "", stop = ""] = figuresOf(w, to.row, [from.value, to.value], column);
   const amounts = w.say.fromTo(
     w.say.placed(start, before ?? when(from.row)),

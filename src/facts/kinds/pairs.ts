@@ -24,6 +24,13 @@ export function yardsticks({ isGiven }: Asked, rows: readonly Row[], column: Col
   return amounts;
 }
 
+/** The column that `against` names, for a kind that sets each row against itself. */
+export function baseOf({ fact: { against = {} }, table, other }: Asked): Column {
+  if (against.column === undefined || Object.keys(against.where ?? {}).length > 0 || other !== table)
+    reject("FACT_INVALID", 'Here "against" takes only a column of the same rows. For one other cell, use "compare".');
+  return findMeasure(table, against.column);
+}
+
 export function assertInOrder(from: Row, to: Row, { index }: Column): void {
   const [start, end] = [from.starts[index], to.starts[index]];
   if (start && end && start > end) reject("FACT_INVALID", '"from" is later than "to". Swap the two.');
@@ -62,6 +69,13 @@ export const change: Kind = (asked) => {
   return w.paragraph(changeSentence(w, pair, column, time, from, to));
 };
 
+/** Two amounts, each with its period. */
+export function datedEnds(w: Writer, column: Column, time: Column, from: Amount, to: Amount): [string, string] {
+  const [start = "", end = ""] = figuresOf(w, to.row, [from.value, to.value], column);
+  const dated = (shown: string, { row }: Amount) => w.say.placed(shown, placeOf(w, [row], [time], column).join(" "));
+  return [dated(start, from), dated(end, to)];
+}
+
 export function changeSentence(
   w: Writer,
   pair: Picked,
@@ -71,9 +85,7 @@ export function changeSentence(
   to: Amount,
 ): string {
   const subject = subjectOf(w, pair, column, { free: [time], isDated: true });
-  const [start = "", end = ""] = figuresOf(w, to.row, [from.value, to.value], column).map((shown, at) =>
-    w.say.placed(shown, placeOf(w, [(at === 0 ? from : to).row], [time], column).join(" ")),
-  );
+  const [start, end] = datedEnds(w, column, time, from, to);
   const { direction, relative, absolute } = w.movement(
     from.value,
     to.value,
@@ -134,10 +146,9 @@ function comparison(w: Writer, a: Side, b: Side, as: "difference" | "multiple" |
   const format = formatOf(a.amount.row, a.column) ?? formatOf(b.amount.row, b.column);
   const [shown = "", base = ""] = w.figures([a.amount.value, b.amount.value], format, a.column.amount === "count");
   const label = b.amount.row.typed.includes(b.column.index) ? `“${b.column.label}”` : w.say.name(b.column.label);
+  // The short form implies that the rest of the scope is the same.
   const other =
-    a.column.label === b.column.label &&
-    own.length > 0 &&
-    (isSameTable || own.length === theirs?.length || mine?.length === theirs?.length)
+    a.column.label === b.column.label && own.length > 0 && (isSameTable || mine?.length === theirs?.length)
       ? w.say.placed(base, own.join(" "))
       : `${w.say.subject(label, isSameTable ? own : (theirs ?? []))} (${base})`;
   const stated = w.say.value(subjectOf(w, alone(a), a.column), shown);
@@ -193,11 +204,5 @@ export function pairsOver(picked: Picked, column: Column, from: Selector, to: Se
   if (pairs.some((pair) => pair.from.row.partial || pair.to.row.partial) && !column.balance)
     reject("FACT_MEANINGLESS", "One of those periods is not all there, so a fall may be none. Use whole periods.");
   // A member that has rows in only one of the two may have moved furthest of all.
-  return {
-    pairs,
-    first,
-    steps,
-    members,
-    isEveryone: pairs.length === Math.max(starts.size, ends.size) && starts.size === ends.size,
-  };
+  return { pairs, first, steps, isEveryone: pairs.length === Math.max(starts.size, ends.size) };
 }

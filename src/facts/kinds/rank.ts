@@ -151,7 +151,7 @@ function placeSentence(
 
 function leaderSentence(w: Writer, ranking: Ranking): string {
   const { picked, column, members, order, leader, isOfSome, extreme, subject } = ranking;
-  const { shown, clause } = withCompanions(w, picked.table, leader, column, subject.tense === "running");
+  const { shown, clause } = withCompanions(w, picked, leader, column, subject.tense === "running");
   const names = level(order).map(({ row }, at) => (at === 0 ? opening : memberOf)(w, row, members));
   if (names.length > 1) {
     const mayGoOn = picked.table.shape.cut && !isOfSome && names.length === order.length;

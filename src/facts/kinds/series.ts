@@ -8,7 +8,7 @@ import { wallClock } from "../time-columns.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence, withCompanions } from "./cells.ts";
 import type { Kind } from "./kind.ts";
-import { changeSentence } from "./pairs.ts";
+import { changeSentence, datedEnds } from "./pairs.ts";
 
 interface Line {
   readonly picked: Picked;
@@ -94,7 +94,7 @@ function latest(w: Writer, { picked, column, axis, points, whole }: Line, onRunn
     );
   const among = now === last ? [] : [w.say.latestFull(grain)];
   const subject = subjectOf(w, { ...picked, rows: [now.row] }, column, { among, isDated: true });
-  let { shown, clause } = withCompanions(w, picked.table, now, column, false);
+  let { shown, clause } = withCompanions(w, picked, now, column, false);
   const head = column.sparse && !column.balance ? openStart(picked.table, axis, points) : undefined;
   const then = column.earlier && now.row.starts[axis.index]?.minus({ [column.earlier.unit]: 1 });
   if (head && (then ? head.row.starts[axis.index]?.equals(then) : head === before)) {
@@ -125,7 +125,7 @@ function latest(w: Writer, { picked, column, axis, points, whole }: Line, onRunn
   );
 }
 
-function range(w: Writer, picked: Picked, column: Column, amounts: readonly Amount[]): string {
+function range(w: Writer, picked: Picked, column: Column, amounts: readonly [Amount, ...Amount[]]): string {
   const whole = amounts.filter(({ row }) => !row.partial);
   const order = ranked(whole.length > 1 ? whole : amounts, "lowest");
   const free = varying(picked);
@@ -137,7 +137,7 @@ function range(w: Writer, picked: Picked, column: Column, amounts: readonly Amou
   const ends = [order[0], order.at(-1)].flatMap((end) => end ?? []);
   const shown = figuresOf(
     w,
-    amounts[0]?.row ?? reject("FACT_INVALID", "There are no rows."),
+    amounts[0].row,
     ends.map(({ value }) => value),
     column,
   );
@@ -165,9 +165,7 @@ function streak(w: Writer, { picked, column, axis, whole }: Line): string {
   const [start = before] = run;
   if (run.length < 3 || sign === 0 || picked.table.isDoubtful)
     return changeSentence(w, { ...picked, rows: [before.row, end.row] }, column, axis, before, end);
-  const [from = "", to = ""] = figuresOf(w, end.row, [start.value, end.value], column).map((shown, at) =>
-    w.say.placed(shown, placeOf(w, [(at === 0 ? start : end).row], [axis], column).join(" ")),
-  );
+  const [from, to] = datedEnds(w, column, axis, start, end);
   const subject = subjectOf(w, picked, column, { free: [axis], isDated: true });
   return w.say.streak(
     subject,

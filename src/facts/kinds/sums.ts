@@ -2,14 +2,12 @@ import { distinctBy } from "../../core/group-by.ts";
 import { added, comparable, hasBothSigns, rowsFor, sumOf, whyNoSum } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, narrow, type Picked, varying } from "../select.ts";
-import { figureOf, figuresOf, memberOf, nounOf, opening } from "../members.ts";
+import { amongShown, figureOf, figuresOf, memberOf, MOST_NAMED, nounOf, opening } from "../members.ts";
 import { type Framing, shownIn, subjectOf } from "../subject.ts";
 import { amountOf, type Column, keyOf, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { valueSentence } from "./cells.ts";
 import type { Kind } from "./kind.ts";
-
-const MOST_NAMED = 4;
 
 /** Rows that are taken together: over time they are named by their span, and from a cut list by their number. */
 function together(w: Writer, picked: Picked): [Picked, Framing] {
@@ -18,8 +16,9 @@ function together(w: Writer, picked: Picked): [Picked, Framing] {
     table.axis &&
     varying(picked).includes(table.axis) &&
     (!table.shape.period || rows.some(({ partial }) => partial === "data"));
-  const isListed = varying(picked).every((column) => by.includes(column));
-  const among = table.shape.cut && !isListed ? [w.say.amongShown(w.count(rows.length))] : [];
+  // A group is all there. Of records with one name, a limit may have kept only some.
+  const isListed = table.shape.grouped && varying(picked).every((column) => by.includes(column));
+  const among = isListed ? [] : amongShown(w, table);
   return [isOverTime && table.axis && !table.shape.cut ? { ...picked, by: [...by, table.axis] } : picked, { among }];
 }
 
@@ -36,6 +35,7 @@ export const total: Kind = ({ fact, table, w }) => {
 export const average: Kind = ({ fact, table, w }) => {
   const asked = rowsFor(table, fact);
   const column = findMeasure(table, fact.column);
+  if (asked.rows.length === 1) return w.paragraph(valueSentence(w, asked, column));
   if (column.amount === "average")
     reject(
       "FACT_MEANINGLESS",

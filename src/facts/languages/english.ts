@@ -54,9 +54,10 @@ function comesTo(subject: Subject): string {
 }
 
 function superlative(subject: Subject, end: Extreme): string {
-  if (areThings(subject)) return `the ${end === "highest" ? "most" : "fewest"} ${thingsIn(subject)}`;
-  const isTally = /^(?:days|hours|minutes|units|seats)\b/.test(subject.name) && (end === "highest" || end === "lowest");
-  return `the ${isTally ? (end === "highest" ? "most" : "fewest") : EXTREMES[end]} ${subject.text}`;
+  const isTally = areThings(subject) || /^(?:days|hours|minutes|units|seats)\b/.test(subject.name);
+  if (isTally && (end === "highest" || end === "lowest"))
+    return `the ${end === "highest" ? "most" : "fewest"} ${thingsIn(subject)}`;
+  return `the ${EXTREMES[end]} ${subject.text}`;
 }
 
 export const ENGLISH: Phrases = {

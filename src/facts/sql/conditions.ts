@@ -50,12 +50,20 @@ export function clauseOf(select: Select, clause: Expression, today: string): Con
   });
 }
 
+/** The same, without the equalities that only join two tables. */
+export function choicesIn(select: Select, clause: Expression, today: string): Condition[] {
+  const joins = select.sources.slice(1).some(({ on, isJoined }) => on === clause || !isJoined);
+  return clauseOf(select, clause, today).filter(({ kind }) => kind !== "link" || !joins);
+}
+
+/** The conditions on all sides of an `OR`. */
+export function sidesOf({ kind, subject }: Condition, today: string): Condition[] {
+  return kind === "other" ? splitAt(subject, "or").flatMap((part) => conditionsOf(part.nodes, today)) : [];
+}
+
 /** `ended_on IS NULL OR ended_on > day`: the first moment at which it may have ended. */
 export function liveUntil(condition: Condition, today: string): DateTime | null {
-  const either =
-    condition.kind === "other"
-      ? splitAt(condition.subject, "or").flatMap((part) => conditionsOf(part.nodes, today))
-      : [];
+  const either = sidesOf(condition, today);
   const [open, bound] = [either.find(({ kind }) => kind === "test"), either.find(({ kind }) => kind === "period")];
   const isOpen = open?.kind === "test" && open.test === "empty" && !open.negated;
   return either.length === 2 && isOpen && bound?.kind === "period" && !bound.to ? bound.from : null;
@@ -168,14 +176,16 @@ function compared(subject: Expression, operator: string, right: Expression, toda
   const start = spelled?.start ?? momentOf(right, today);
   if (start) {
     const isDay = start.startOf("day").equals(start);
-    const end = start.plus({ [cut?.grain ?? spelled?.grain ?? (isDay ? "day" : "second")]: 1 });
-    const from = { ">": end, "<": null, "<=": null }[operator];
-    const to = { "<": start, ">": null, ">=": null }[operator];
+    const grain = cut?.grain ?? spelled?.grain ?? (isDay ? "day" : "second");
+    // A date that was cut down to its month passes a bound in mid-month only from the next. Weeks start as the engine likes.
+    const floor = cut && grain !== "week" ? start.startOf(grain) : start;
+    const end = floor.plus({ [grain]: 1 });
+    const first = floor.equals(start) ? start : end;
     return {
       kind: "period",
       subject: cut?.of ?? subject,
-      from: from === undefined ? start : from,
-      to: to === undefined ? end : to,
+      from: operator.startsWith("<") ? null : operator === ">" ? end : first,
+      to: operator.startsWith(">") ? null : operator === "<" ? first : end,
     };
   }
   const test = (["<", "<=", ">", ">="] as const).find((each) => each === operator) ?? "is";

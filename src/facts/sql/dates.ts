@@ -4,8 +4,8 @@ import { wallClock } from "../time-columns.ts";
 import { bare, callOf, type Expression, referenceOf } from "./select.ts";
 import { is, nameOf, splitAt } from "./tree.ts";
 
-const UNIT = "(hour|day|week|month|year)s?";
-const STEP = new RegExp(`^([-+]?\\d{1,4}) ${UNIT}$`, "i");
+/** No hours, since only the day is known of the present. */
+const STEP = /^([-+]?\d{1,4}) (day|week|month|year)s?$/i;
 const GRAINS: readonly string[] = ["hour", "day", "week", "month", "quarter", "year"];
 const PATTERNS: Readonly<Record<string, Grain>> = {
   "%Y": "year",
@@ -51,7 +51,8 @@ function startOf(nodes: Expression, today: string): DateTime | null {
   }
   const [head = [], ...rest] = call?.args ?? [];
   const unit = textOf(head).toLowerCase();
-  if (call?.name === "date_trunc" && isGrain(unit)) return momentOf(rest[0] ?? [], today)?.startOf(unit) ?? null;
+  if (call?.name === "date_trunc" && isGrain(unit) && unit !== "hour")
+    return momentOf(rest[0] ?? [], today)?.startOf(unit) ?? null;
   if (call?.name !== "date" && call?.name !== "datetime") return null;
   return rest
     .map((modifier) => textOf(modifier))

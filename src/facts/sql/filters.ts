@@ -21,7 +21,7 @@ export interface Selection {
   readonly isFirstRows: boolean;
 }
 
-const CONDITIONS = ["where", "having", "on", "when", "limit", "offset", "fetch"];
+const CONDITIONS = ["where", "having", "qualify", "on", "when", "limit", "offset", "fetch"];
 const OTHER_CLAUSES = ["select", "join", "group", "order", "then", "else", "union", "values"];
 const OPERATORS = "= == < <= > >= <> != in between like ilike limit fetch offset".split(" ");
 
@@ -39,8 +39,9 @@ export function selectionOf({ dialect, sql, result }: Omit<Statement, "written">
     filters,
     grouped: has("group"),
     subtotalled: has("rollup", "cube", "grouping"),
-    cut: outermost.skipped > 0 || result.rows.length >= outermost.rows || filters.some(cutsInside),
+    cut: outermost.skipped > 0 || result.rows.length >= outermost.rows || has("qualify") || filters.some(cutsInside),
     isFirstRows:
+      !has("qualify") &&
       outermost.skipped === 0 &&
       result.rows.length >= outermost.rows &&
       filters.filter(cutsInside).length <= Number(outermost.rows > 1),

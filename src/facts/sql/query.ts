@@ -1,7 +1,8 @@
 import { originOf, type Scope } from "./expression.ts";
 import { anyOf, fromString, OPAQUE, withTraits } from "./origin.ts";
 import { type Output, type Relation, renamed, TABLE, unionOf, UNLISTED } from "./relation.ts";
-import { inParentheses, is, isQuery, nameOf, type Node, spellingOf, splitAt, splitWhere } from "./tree.ts";
+import { aliased, clausesOf, JOIN_WORDS, listed } from "./select.ts";
+import { inParentheses, is, isQuery, nameOf, type Node, spellingOf, splitAt } from "./tree.ts";
 
 interface Surroundings {
   /** Common table expressions. Null stands for one that is still being defined. */
@@ -17,23 +18,8 @@ interface Source extends Relation {
   readonly alias: string | null;
 }
 
-const CLAUSES = ["from", "where", "group", "having", "window", "qualify", "order", "limit", "offset", "fetch"];
-const JOIN_WORDS = [
-  "left",
-  "right",
-  "full",
-  "inner",
-  "outer",
-  "cross",
-  "natural",
-  "semi",
-  "anti",
-  "asof",
-  "lateral",
-  "only",
-  "as",
-];
 const UNKNOWN: Relation = { outputs: [{ name: UNLISTED, origin: OPAQUE }], overData: false };
+/** Alike, but told apart by its identity. */
 const RECURSION: Relation = { outputs: [{ name: UNLISTED, origin: OPAQUE }], overData: false };
 
 /** Follows each output of a query back to the data or to the statement's own text. */
@@ -64,8 +50,7 @@ function withNamed(nodes: readonly Node[], around: Surroundings): Relation {
 }
 
 function namesIn(node: Node | undefined): string[] {
-  const inside = inParentheses(node);
-  return inside ? splitAt(inside, ",").map((part) => nameOf(part.nodes[0]) ?? "") : [];
+  return listed(inParentheses(node) ?? []).map(([name]) => nameOf(name) ?? "");
 }
 
 function branchOf(nodes: readonly Node[], around: Surroundings): Relation {
@@ -74,28 +59,21 @@ function branchOf(nodes: readonly Node[], around: Surroundings): Relation {
   if (is(nodes[0], "table")) return around.named.get(nameOf(nodes[1]) ?? "") ?? tableOf(nodes.slice(1), around);
   if (is(nodes[0], "values")) return valuesOf(nodes, scopeOf([], around));
   if (!is(nodes[0], "select", "from")) return UNKNOWN;
-  // DuckDB lets FROM come first, and then needs no SELECT.
-  const clauses = splitWhere(
-    nodes,
-    (node, at) => is(node, "select", ...CLAUSES) && !is(nodes[at - 1], "distinct", "within"),
-  );
-  const sources = sourcesOf(clauses.find((clause) => clause.after === "from")?.nodes ?? [], around);
-  const scope = scopeOf(sources, around);
-  const list = clauses.find((clause) => clause.after === "select")?.nodes;
-  if (!list) return { outputs: sources.flatMap(({ outputs }) => outputs), overData: scope.overData };
-  const skipped = is(list[0], "distinct", "all") ? (is(list[1], "on") ? 3 : 1) : 0;
+  const { clause, list } = clausesOf(nodes);
+  const sources = sourcesOf(clause("from"), around);
+  const { overData } = scopeOf(sources, around);
+  if (list.length === 0) return { outputs: sources.flatMap(({ outputs }) => outputs), overData };
   const outputs: Output[] = [];
   // A name that no table has may be that of an earlier item.
   const earlier = scopeOf([{ outputs, overData: false, alias: null }], around);
   const listScope = scopeOf(sources, { ...around, outer: earlier });
-  const groups = splitAt(clauses.find((clause) => clause.after === "group")?.nodes.slice(1) ?? [], ",");
-  const keys = new Set(groups.map((group) => spellingOf(group.nodes)));
-  for (const [at, item] of splitAt(list.slice(skipped), ",").entries()) {
-    const isKey = namesOfItem(item.nodes, at).some((name) => keys.has(name));
-    for (const { name, origin } of outputsOf(item.nodes, sources, listScope))
+  const keys = new Set(listed(clause("group").slice(1)).map(spellingOf));
+  for (const [at, item] of list.entries()) {
+    const isKey = namesOfItem(item, at).some((name) => keys.has(name));
+    for (const { name, origin } of outputsOf(item, sources, listScope))
       outputs.push({ name, origin: isKey ? withTraits(origin, "key") : origin });
   }
-  return { outputs, overData: scope.overData };
+  return { outputs, overData };
 }
 
 /** The ways in which a `GROUP BY` can name an item of the select list. */
@@ -120,11 +98,9 @@ function outputsOf(item: readonly Node[], sources: readonly Source[], scope: Sco
     const qualifier = nameOf(item.at(-3));
     return sources.filter((source) => !qualifier || source.alias === qualifier).flatMap((source) => source.outputs);
   }
-  const name = last?.kind === "string" && is(previous, "as") ? last.value.toLowerCase() : (nameOf(last) ?? "");
-  const hasAlias = name !== "" && previous !== undefined && previous.kind !== "operator" && !is(previous, ".");
-  if (hasAlias) return [{ name, origin: originOf(item.slice(0, is(previous, "as") ? -2 : -1), scope) }];
-  const implied = is(previous, ".") ? name : (nameOf(item[0]) ?? "");
-  return [{ name: implied, origin: originOf(item, scope) }];
+  const implied = nameOf(is(previous, ".") ? last : item[0]) ?? "";
+  const { name, expression } = aliased(item) ?? { name: implied, expression: item };
+  return [{ name, origin: originOf(expression, scope) }];
 }
 
 function sourcesOf(nodes: readonly Node[], around: Surroundings): Source[] {
@@ -178,8 +154,8 @@ function scopeOf(sources: readonly Source[], around: Surroundings): Scope {
         among
           .flatMap((source) => source.outputs.filter((output) => output.name === wanted))
           .map(({ origin }) => origin);
-      const listed = called(name, visible);
-      if (listed.length > 0) return anyOf(listed);
+      const known = called(name, visible);
+      if (known.length > 0) return anyOf(known);
       if (around.quotesStrings && !qualifier && /^-?[\d.,]+$/.test(name)) return fromString(name);
       const itself = visible.filter((source) => !source.overData && (source.alias === name || name === "value"));
       const unlisted = [itself, visible.filter((source) => source.overData), visible]

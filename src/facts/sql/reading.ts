@@ -1,13 +1,15 @@
 import { labelFor } from "../../../charts/labels.ts";
 import { type Account, accountOf, type GistLine, inGist } from "../../core/account.ts";
+import type { ResultSet } from "../../core/result-set.ts";
 import { capitalised, listOf, shorten } from "../../core/text.ts";
-import { clauseOf } from "./conditions.ts";
-import { selectionOf } from "./filters.ts";
+import { choicesIn, type Condition } from "./conditions.ts";
+import { type Selection, selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";
-import { outputOf, referenceOf, type Select, selectsIn } from "./select.ts";
+import { outputOf, referenceOf, type Select, selectsIn, type Sift, siftsIn } from "./select.ts";
 import { HOUSEKEEPING } from "./scope.ts";
 import { parse } from "./statement-shape.ts";
 import type { Statement } from "./statement.ts";
+import { is } from "./tree.ts";
 import { plainName, Words } from "./words.ts";
 
 const LONGEST_LINE = 300;
@@ -17,12 +19,17 @@ const COMBINED: Readonly<Record<string, string | GistLine>> = {
   except: "Rows that another query finds are left out",
   intersect: inGist("Only rows that another query also finds are kept"),
 };
+const SIFTS: Record<Sift, string> = {
+  limit: "Only the rows that a limit in a subquery keeps",
+  sample: "Only a sample of the rows",
+  condition: "Only where a further condition holds",
+};
 
 /** How an ad-hoc statement was read, in plain words and from its text alone: one sentence for each part. */
 export function statementReading(statement: Statement, today: string): Account {
   const { result } = statement;
   const [select, words, origins] = [parse(statement), new Words(today), originsOf(statement)];
-  const all = selectsIn(select);
+  const [all, selection] = [selectsIn(select), selectionOf(statement)];
   const columns = result.columns.flatMap((name, at): GistLine | [] => {
     const label = result.labels?.[at] ?? labelFor(name);
     const output = outputOf(select, at, name);
@@ -60,7 +67,8 @@ export function statementReading(statement: Statement, today: string): Account {
     ...[...words.terms].map(([term, text]) => `${term} stands for ${text}`),
     ...tableLines(all),
     ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
-    ...limitLines(statement, select, words),
+    ...[...siftsIn(select, selection.cut)].map((sift) => inGist(SIFTS[sift])),
+    ...limitLines(selection, result, select, words),
   ];
   const { reading, gist } = accountOf(
     lines,
@@ -79,12 +87,8 @@ function conditionLines(select: Select, words: Words, isInner: boolean): string[
   const [first] = select.sources;
   const lead = isInner && first?.table ? `From ${plainName(first.table)}, only` : "Only";
   const said = (clause: Select["where"], start: string, isJoin = false) =>
-    clauseOf(select, clause, words.today)
-      .filter(
-        (condition) =>
-          (condition.kind !== "link" || select.sources.length === 1) &&
-          !(isJoin && condition.kind === "other" && condition.subject.some(({ value }) => value === "=")),
-      )
+    choicesIn(select, clause, words.today)
+      .filter((condition) => !isJoin || !isEquality(condition))
       .map((condition) => `${start} where ${words.condition(select, condition).replace(/^\(([^()]*)\)$/, "$1")}`);
   return [
     ...said(select.where, lead),
@@ -93,6 +97,10 @@ function conditionLines(select: Select, words: Words, isInner: boolean): string[
     ),
     ...said(select.having, `${lead} groups`),
   ];
+}
+
+function isEquality({ kind, subject }: Condition): boolean {
+  return kind === "other" && subject.some((node) => is(node, "=")) && !subject.some((node) => is(node, "or"));
 }
 
 function tableLines(selects: readonly Select[]): string[] {
@@ -109,12 +117,15 @@ function tableLines(selects: readonly Select[]): string[] {
   return first ? [[`Read from ${first}`, ...parts].join(", ")] : [];
 }
 
-function limitLines(statement: Statement, select: Select, words: Words): (string | GistLine)[] {
-  const { cut, isFirstRows } = selectionOf(statement);
+function limitLines(
+  { cut, isFirstRows }: Selection,
+  result: ResultSet,
+  select: Select,
+  words: Words,
+): (string | GistLine)[] {
   const [key] = select.order;
   if (!cut) return [];
   if (!key || !isFirstRows) return ["A limit may have left rows out"];
-  const { result } = statement;
   const at =
     key.expression[0]?.kind === "number"
       ? Number(key.expression[0].value) - 1

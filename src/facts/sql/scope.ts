@@ -2,7 +2,7 @@ import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
 import type { Filter, Period, Shape } from "../shape.ts";
 import { KEY } from "./column-shape.ts";
-import { clauseOf, type Condition, conditionsOf, liveUntil, merged } from "./conditions.ts";
+import { choicesIn, clauseOf, type Condition, conditionsOf, liveUntil, merged, sidesOf } from "./conditions.ts";
 import { truncationOf } from "./dates.ts";
 import {
   bare,
@@ -38,9 +38,11 @@ export function scopeOf(
   const periods: { select: Select; condition: Extract<Condition, { kind: "period" }> }[] = [];
   for (const select of chainOf(outermost)) {
     const clauses = [select.where, ...select.sources.flatMap(({ on, isOptional }) => (isOptional ? [] : [on]))];
-    const [own = [], ...joins] = clauses.map((clause) => clauseOf(select, clause, words.today));
-    const ofRows = merged([...own, ...joins.flat().filter(({ kind }) => kind !== "other")]);
-    for (const condition of [...ofRows, ...clauseOf(select, select.having, words.today)]) {
+    const [own = [], ...joins] = clauses.map((clause) => choicesIn(select, clause, words.today));
+    // Any other condition of a join sets its two sides against each other.
+    const isOfValues = (each: Condition) => sidesOf(each, words.today).every(({ kind }) => kind === "test");
+    const ofRows = merged([...own, ...joins.flat().filter(isOfValues)]);
+    for (const condition of [...ofRows, ...choicesIn(select, select.having, words.today)]) {
       const until = liveUntil(condition, words.today);
       if (until && ofRows.some((other) => other.kind === "period" && !other.from && other.to?.equals(until))) {
         at = until.minus({ day: 1 }).toFormat(WALL);
@@ -50,8 +52,7 @@ export function scopeOf(
       // A bound on a date that is worked out, such as a cohort's month plus its age, is no period of the figures.
       const isWorkedOut = locate(select, condition.subject).expression.some((node) => is(node, "+", "-"));
       if (condition.kind === "period" && !ofGroups && !isWorkedOut) periods.push({ select, condition });
-      else if (condition.kind !== "link" || select.sources.length === 1)
-        filters.push(...filterOf(select, condition, words, ofGroups, outputs));
+      else filters.push(...filterOf(select, condition, words, ofGroups, outputs));
     }
   }
   const [first, ...others] = periods;

@@ -2,6 +2,9 @@ import { inParentheses, is, isQuery, nameOf, type Node, splitAt, splitWhere } fr
 
 export type Expression = readonly Node[];
 
+/** A way of leaving rows out that is no condition of a `WHERE`, an `ON` or a `HAVING`. */
+export type Sift = "limit" | "sample" | "condition";
+
 /** The clauses of one `SELECT`, with each name of a `WITH` replaced by what it stands for. */
 export interface Select {
   readonly items: readonly { readonly name: string; readonly expression: Expression }[];
@@ -11,6 +14,7 @@ export interface Select {
   readonly groups: readonly Expression[];
   readonly having: Expression;
   readonly order: readonly { readonly expression: Expression; readonly descends: boolean }[];
+  readonly sifts: readonly Sift[];
   /** The further branches of a `UNION`, `EXCEPT` or `INTERSECT`. */
   readonly branches: readonly { readonly operator: string; readonly select: Select }[];
   /** What the names of its `WITH` stand for, for a subquery in one of its expressions. */
@@ -25,16 +29,18 @@ export interface Source {
   /** Rows that find no match in it are kept. */
   readonly isOptional: boolean;
   readonly on: Expression;
+  /** It has an `ON` or a `USING`. Without one, a condition of the `WHERE` may be what joins it. */
+  readonly isJoined: boolean;
 }
 
-const CLAUSES = ["from", "where", "group", "having", "window", "qualify", "order", "limit", "offset", "fetch"];
-const JOIN_WORDS = ["left", "right", "full", "inner", "outer", "cross", "natural", "lateral", "only", "as"];
+const CLAUSES = "select from prewhere where group having window qualify order limit offset fetch".split(" ");
+export const JOIN_WORDS = "left right full inner outer cross natural semi anti asof lateral only as".split(" ");
 const MOST_NAMED = 50;
 
 export function selectOf(nodes: Expression, outer: Select["named"] = new Map()): Select {
   const inner = nodes.length === 1 ? inParentheses(nodes[0]) : null;
   if (inner) return selectOf(inner, outer);
-  const body = is(nodes[0], "with") ? nodes.findIndex((node) => is(node, "select", "values")) : 0;
+  const body = is(nodes[0], "with") ? nodes.findIndex((node) => is(node, "select", "values", "from")) : 0;
   const named = new Map(outer);
   for (const { nodes: definition } of splitAt(
     nodes.slice(is(nodes[1], "recursive") ? 2 : 1, Math.max(0, body)),
@@ -56,15 +62,10 @@ export function selectOf(nodes: Expression, outer: Select["named"] = new Map()):
 function branchOf(nodes: Expression, named: Select["named"]): Select {
   const inner = inParentheses(nodes[0]);
   if (inner) return selectOf(inner, named);
-  const rest = is(nodes[0], "select") ? nodes.slice(1) : [];
-  const clauses = splitWhere(rest, (node, at) => is(node, ...CLAUSES) && !is(rest[at - 1], "distinct", "within"));
-  const clause = (name: string) => clauses.find(({ after }) => after === name)?.nodes ?? [];
-  const listed = (list: Expression) => (list.length > 0 ? splitAt(list, ",").map((part) => part.nodes) : []);
-  const list = clause("");
-  const skipped = is(list[0], "distinct", "all") ? (is(list[1], "on") ? 3 : 1) : 0;
+  const { clause, list, isDistinct } = clausesOf(nodes);
   return {
-    items: listed(list.slice(skipped)).map(itemOf),
-    isDistinct: is(list[0], "distinct"),
+    items: list.map((item) => aliased(item) ?? { name: referenceOf(item)?.name.toLowerCase() ?? "", expression: item }),
+    isDistinct,
     sources: sourcesOf(clause("from"), named),
     where: clause("where"),
     groups: listed(clause("group").slice(1)),
@@ -73,25 +74,45 @@ function branchOf(nodes: Expression, named: Select["named"]): Select {
       expression: splitAt(key, "asc", "desc", "nulls")[0]?.nodes ?? [],
       descends: key.some((node) => is(node, "desc")),
     })),
+    sifts: nodes.flatMap((node, at) => siftOf(node, nodes[at + 1]) ?? []),
     branches: [],
     named,
   };
 }
 
-function itemOf(item: Expression): Select["items"][number] {
+export const listed = (list: Expression) => (list.length > 0 ? splitAt(list, ",").map((part) => part.nodes) : []);
+
+/** The parts of one `SELECT`, as they were written. DuckDB lets `FROM` come first, and then needs no `list`. */
+export function clausesOf(nodes: Expression) {
+  const opens = (node: Node, at: number) => is(node, ...CLAUSES) && !is(nodes[at - 1], "distinct", "within");
+  const clauses = is(nodes[0], "select", "from") ? splitWhere(nodes, opens) : [];
+  const clause = (name: string) => clauses.find(({ after }) => after === name)?.nodes ?? [];
+  const list = clause("select");
+  const skipped = is(list[0], "distinct", "all") ? (is(list[1], "on") ? 3 : 1) : 0;
+  return { clause, list: listed(list.slice(skipped)), isDistinct: is(list[0], "distinct") };
+}
+
+function siftOf(node: Node, next: Node | undefined): Sift | undefined {
+  if (is(node, "limit", "fetch")) return "limit";
+  if (is(node, "tablesample") || (is(node, "sample") && (next?.kind === "number" || inParentheses(next))))
+    return "sample";
+  return is(node, "prewhere") || (is(node, "anti", "semi") && is(next, "join")) ? "condition" : undefined;
+}
+
+/** Null for an item of a select list that has no alias. */
+export function aliased(item: Expression): Select["items"][number] | null {
   const [last, previous] = [item.at(-1), item.at(-2)];
   const name = last?.kind === "string" && is(previous, "as") ? last.value.toLowerCase() : (nameOf(last) ?? "");
   const hasAlias = name !== "" && previous !== undefined && previous.kind !== "operator" && !is(previous, ".");
-  if (hasAlias) return { name, expression: item.slice(0, is(previous, "as") ? -2 : -1) };
-  return { name: referenceOf(item)?.name.toLowerCase() ?? "", expression: item };
+  return hasAlias ? { name, expression: item.slice(0, is(previous, "as") ? -2 : -1) } : null;
 }
 
 function sourcesOf(nodes: Expression, named: Select["named"]): Source[] {
   const parts = nodes.length > 0 ? splitAt(nodes, ",", "join") : [];
   return parts.flatMap((part, at): Source[] => {
     const [written, condition] = splitAt(part.nodes, "on", "using");
-    const plain = (some: Expression = []) => some.slice(0, some.findLastIndex((node) => !is(node, ...JOIN_WORDS)) + 1);
-    const item = plain(written?.nodes).filter((node) => !is(node, ...JOIN_WORDS));
+    const plain = (some: Expression) => some.slice(0, some.findLastIndex((node) => !is(node, ...JOIN_WORDS)) + 1);
+    const item = (written?.nodes ?? []).filter((node) => !is(node, ...JOIN_WORDS));
     const inner = inParentheses(item[0]);
     if (inner && !isQuery(inner)) return sourcesOf(inner, named);
     let end = 1;
@@ -107,6 +128,7 @@ function sourcesOf(nodes: Expression, named: Select["named"]): Source[] {
         select: inner ? selectOf(inner, named) : (known ?? null),
         isOptional: parts[at - 1]?.nodes.slice(-2).some((node) => is(node, "left", "full")) ?? false,
         on: condition?.after === "on" ? plain(condition.nodes) : [],
+        isJoined: condition !== undefined,
       },
     ];
   });
@@ -197,6 +219,13 @@ export function tableOfColumn({ sources }: Select, qualifier: string | null): st
       ? sources[0]
       : null;
   return source?.table || null;
+}
+
+/** Those of a whole statement, but for its own limit. One that `isCut` is known to have met a limit. */
+export function siftsIn(select: Select, isCut: boolean): Set<Sift> {
+  const all = selectsIn(select);
+  const hasInnerLimit = all.some(({ sources }) => sources.some((source) => source.select?.sifts.includes("limit")));
+  return new Set(all.flatMap(({ sifts }) => sifts).filter((sift) => sift !== "limit" || (hasInnerLimit && !isCut)));
 }
 
 /** The select and all that it reads from, each once. */

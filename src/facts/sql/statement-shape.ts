@@ -22,6 +22,7 @@ import {
   referenceOf,
   type Select,
   selectOf,
+  siftsIn,
   tableOfColumn,
 } from "./select.ts";
 import type { Statement } from "./statement.ts";
@@ -70,7 +71,9 @@ export function statementShape(statement: Statement, today: string): Shape {
   const { filters, period } = scopeOf(select, outputs, grouped || labels.length === 1 ? labels : [], words);
   // An offset can leave no row to show that there was a cut.
   const dropsRows =
-    select.branches.some(({ operator }) => operator !== "union") || (selection.cut && result.rows.length === 0);
+    select.branches.some(({ operator }) => operator !== "union") ||
+    siftsIn(select, selection.cut).size > 0 ||
+    (selection.cut && result.rows.length === 0);
   return {
     columns,
     filters: dropsRows ? [...filters, { test: "other" }] : filters,

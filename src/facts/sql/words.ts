@@ -146,9 +146,12 @@ export class Words {
       const text = this.value(select, item?.expression ?? key, depth + 1);
       return item?.name && text.length > LONGEST_INLINE ? plainName(item.name) : text;
     };
-    const keys = select.groups.flatMap((key) =>
-      /^(?:rollup|cube)$/.test(callOf(key)?.name ?? "") ? (callOf(key)?.args ?? []) : [key],
-    );
+    const keys = select.groups.flatMap((key) => {
+      if (is(key[0], "all"))
+        return select.items.flatMap(({ expression }) => (hasAggregate(expression) ? [] : [expression]));
+      const call = callOf(key);
+      return call?.name === "rollup" || call?.name === "cube" ? call.args : [key];
+    });
     return listOf([...new Set(keys.map(textOf))]);
   }
 
@@ -173,6 +176,7 @@ export class Words {
   private computed(select: Select, nodes: Expression, depth: number): string {
     const of = (part: Expression) => this.value(select, part, depth);
     const [head] = nodes;
+    if (callOf(nodes)?.name === "now" || (nodes.length === 1 && is(head, "current_timestamp"))) return "now";
     const moment = momentOf(nodes, this.today);
     if (moment) return formatPeriod(moment, { style: "period", grain: "day" });
     if (nodes.length === 1 && head?.kind === "string") return `“${shorten(head.value, 60)}”`;
