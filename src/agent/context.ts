@@ -20,8 +20,11 @@ export interface Journal {
   record(event: EventBody, when?: "now" | "with-next"): Promise<void>;
 }
 
-/** Which lists of values to wait for: those that have expired too, only those that were never loaded, or none. */
-export type ListWait = "fresh" | "loaded" | "never";
+/**
+ * Which lists of values to wait for: those that have expired too, only those that were never loaded, only those of them
+ * that come at once, or none.
+ */
+export type ListWait = "fresh" | "loaded" | "briefly" | "never";
 
 /** A source's semantic model, as one asker may use it. */
 export interface Semantics {

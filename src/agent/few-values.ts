@@ -25,10 +25,11 @@ export const NO_VALUES: FewValues = { passages: [], covered: [] };
  */
 export async function fewValues(semantics: Semantics, question: string): Promise<FewValues> {
   const { model, context } = semantics;
-  const near = listedDimensions(model, relatedTables(question, model, [])?.near).slice(0, MOST_DIMENSIONS);
+  const related = relatedTables(question, model, []);
+  const near = listedDimensions(model, related?.near).slice(0, MOST_DIMENSIONS);
   const others = listedDimensions(model).filter((dimension) => !near.includes(dimension));
   const namesOf = (dimensions: readonly Dimension[]) => dimensions.toSorted(byName).map(({ name }) => name);
-  const awaited = await semantics.values(namesOf(near));
+  const awaited = await semantics.values(namesOf(near), related ? "fresh" : "briefly");
   const atHand = await semantics.values(namesOf(others.slice(0, MOST_DIMENSIONS - near.length)), "never");
   const lists = [...awaited, ...atHand]
     .filter(([, { length }]) => length > 0 && length <= MOST_IN_A_LIST)

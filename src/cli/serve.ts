@@ -38,6 +38,7 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
       reload: { env: process.env, cwd: process.cwd() },
     });
     const { services, queues } = opened;
+    await queues.assertWakes();
     onHangUp(lifetime, () => void opened.reloadNow());
     if (slack) lifetime.onEnd(await startFollowingUserGroups(services, slack.userGroups));
     const teams =

@@ -43,6 +43,8 @@ export interface Queues {
   /** Closes this process's consumers of a private queue, and removes all that is stored for it. */
   discard(queue: string): Promise<void>;
   ping(): Promise<void>;
+  /** Throws where a waiting worker would not hear of a new job. */
+  assertWakes(): Promise<void>;
   /** Passes a job through a private queue, and says where it was kept. Throws where jobs would hang or be late. */
   prove(): Promise<string>;
   /** Closes every consumer, then the connections. */
@@ -124,8 +126,9 @@ export async function openQueues({ redisUrl, ledgerUrl, namespace = "default", l
       backend.assertConnected();
       await within(ANSWER_MS, backend.ping());
     },
+    assertWakes: async () => backend.assertWakes?.(),
     async prove() {
-      await backend.assertWakes?.();
+      await queues.assertWakes();
       const queue = `doctor-${randomUUID()}`;
       const taken = new Promise<void>((resolve, reject) => {
         failProof = reject;

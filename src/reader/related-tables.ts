@@ -17,7 +17,7 @@ export interface RelatedTables {
   readonly joined: ReadonlySet<Table>;
 }
 
-/** By the question's words and the fields that it builds on. Null where they leave open what it is about. */
+/** By the question's words and the fields that it builds on. Null where they name no field. */
 export function relatedTables(text: string, model: SemanticModel, inUse: readonly string[]): RelatedTables | null {
   const senses = findTerms(text, wordsOf(text).slice(0, MOST_WORDS), model, new Map()).flatMap((term) => term.senses);
   const fields = [...senses.map(fieldOf), ...inUse.map((name) => model.fields.get(name))].flatMap((each) => each ?? []);
@@ -27,7 +27,8 @@ export function relatedTables(text: string, model: SemanticModel, inUse: readonl
       (field.kind === "dimension" ? [field] : aggregatesOf([field])).map(({ table }) => table),
     ),
   ]);
-  if (named.size === 0 || named.size > MOST_NAMED) return null;
+  if (named.size === 0) return null;
+  if (named.size > MOST_NAMED) return { near: new Set(model.tables.values()), joined: new Set(model.tables.values()) };
   const routes = [...named].flatMap((from) =>
     [...model.tables.values()].flatMap((table) => routesBetween(model, from, table).map((steps) => ({ table, steps }))),
   );

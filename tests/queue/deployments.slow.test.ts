@@ -128,7 +128,9 @@ describe.concurrent("doctor", () => {
       expect(await doctorOnQueue({})).toBe("ok: In the ledger's database. A job passed through it.");
       const pooled = { FOOTNOTE_LEDGER_URL: pooler.url };
       expect(await doctorOnQueue({ ...pooled, FOOTNOTE_REDIS_URL: redis.url(await redis.node()) })).toMatch(/^ok/);
+      const serving = runCommand(["serve"], { env: { ...installation.env, ...pooled, PORT: "0" } });
       expect(await doctorOnQueue(pooled)).toMatch(/^failed: .*pooler in transaction mode.*FOOTNOTE_REDIS_URL/);
+      expect(await serving).toMatchObject({ status: 2, stderr: expect.stringContaining("pooler in transaction mode") });
     },
   );
 });

@@ -86,6 +86,18 @@ describe("lists of values", () => {
     expect(lists.faultOf("a")).toBe(code);
   });
 
+  it("waits briefly and once where no field is named, and a question that needs the list still gets it", async () => {
+    const lists = keepValueLists(4, { ...LIST_TIMES, briefMs: 20, patienceMs: HOUR });
+    let arrive;
+    const arrival = new Promise((resolve) => (arrive = resolve));
+    const read = () => arrival.then(() => accept({ values: ["late"], tookMs: 1 }));
+    const wanted = [{ key: "a", table: "a", read, onFailure() {} }];
+    expect(await lists.get(wanted, "briefly")).toEqual([undefined]);
+    const [again, needed] = [lists.get(wanted, "briefly"), lists.get(wanted, "loaded")];
+    setImmediate(arrive);
+    expect([await again, await needed]).toEqual([[undefined], [["late"]]]);
+  });
+
   it("waits only once for a list that outlasts a question's patience", async () => {
     const lists = keepValueLists(4, { ...LIST_TIMES, patienceMs: 1 });
     let reads = 0;

@@ -76,7 +76,7 @@ describe("with a language model", () => {
 
   it("shows each asker the few values that they may see, after the prefix", async () => {
     const requestOf = async (as: string) => {
-      await footnote.ask("Anything?", decline("No."), { as });
+      await footnote.ask("Anything by country?", decline("No."), { as });
       return footnote.model.requests[0];
     };
     const [emea, admin] = [await requestOf("U0EMEA"), await requestOf("U0ADMIN")];

@@ -41,19 +41,22 @@ export async function readPlainly(text: string, semantics: Semantics, thread = A
     readWith({ ...(await readerContext(semantics, tables, wait)), ...thread });
   const soughtAfter = ({ read }: ReturnType<typeof readWith>) => (read.ok ? null : soughtIn(text, read.unknown));
 
-  const near = await readAmong(related?.near, "loaded");
+  // With no field there is nothing to answer, and values can only improve what is offered instead.
+  if (!related) return readAmong(undefined, "briefly");
+
+  const near = await readAmong(related.near, "loaded");
   if (near.read.ok && near.read.value.filters.length + near.read.value.part.length === 0 && !MAY_BE_A_VALUE.test(text))
     return near;
   // An unknown word may be a value that is newer than its list.
-  const joined = await readAmong(related?.joined, soughtAfter(near) ? "fresh" : "loaded");
+  const joined = await readAmong(related.joined, soughtAfter(near) ? "fresh" : "loaded");
   const sought = soughtAfter(joined);
   if (!sought) return joined;
 
   const { values } = joined.context;
-  const unlisted = listedDimensions(model, related?.joined).flatMap(({ name, type }) =>
+  const unlisted = listedDimensions(model, related.joined).flatMap(({ name, type }) =>
     type === "string" && !values.has(name) ? name : [],
   );
-  const names = LOOKS_LIKE_A_NAME.test(text) ? namesIn(model, related?.joined ?? model.tables.values()) : [];
+  const names = LOOKS_LIKE_A_NAME.test(text) ? namesIn(model, related.joined) : [];
   const found = await semantics.lookUp([...unlisted, ...names], sought);
   if (found.size > 0) return readWith({ ...joined.context, values: new Map([...values, ...found]) });
   return { ...joined, context: { ...joined.context, unlisted } };

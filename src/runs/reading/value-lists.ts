@@ -20,7 +20,7 @@ const MOST_LISTS = 20_000;
 const MOST_VALUES_KEPT = 2_000_000;
 
 /** How long a question waits for all its lists together, and how long one statement may take. No setting leads here. */
-export const LIST_TIMES = { patienceMs: 5_000, awaitedMs: 3_000, backgroundMs: 60_000 };
+export const LIST_TIMES = { patienceMs: 5_000, briefMs: 500, awaitedMs: 3_000, backgroundMs: 60_000 };
 
 export interface Attempt {
   readonly inBackground: boolean;
@@ -122,6 +122,8 @@ export function keepValueLists(statementsAtOnce: number, times = LIST_TIMES, now
 
   function isAwaited({ table }: WantedList, entry: Entry, wait: ListWait): boolean {
     if (wait === "never" || !isDue(entry) || entry.isSlow || isSlowTable(table)) return false;
+    // One question asks several times, and must not wait again for what it has left to the background.
+    if (wait === "briefly" && entry.isQueued) return false;
     const values = usable(entry);
     return !values || (wait === "fresh" && values.length <= MOST_VALUES);
   }
@@ -130,13 +132,14 @@ export function keepValueLists(statementsAtOnce: number, times = LIST_TIMES, now
   async function byTable<Item extends { readonly table: string }>(
     items: readonly Item[],
     read: (item: Item) => Promise<void>,
+    patienceMs = times.patienceMs,
   ): Promise<void> {
     const patience = new AbortController();
     setMaxListeners(0, patience.signal);
     const reads = [...groupBy(items, ({ table }) => table)].map(async ([table, own]) => {
       for (const item of own) if (!isSlowTable(table)) await awaited.take(patience.signal, () => read(item));
     });
-    await within(times.patienceMs, Promise.all(reads)).catch(() => patience.abort());
+    await within(patienceMs, Promise.all(reads)).catch(() => patience.abort());
   }
 
   return {
@@ -146,8 +149,9 @@ export function keepValueLists(statementsAtOnce: number, times = LIST_TIMES, now
     async get(lists: readonly WantedList[], wait: ListWait): Promise<(readonly string[] | undefined)[]> {
       const wanted = lists.map((list) => ({ list, table: list.table, entry: entryOf(list.key) }));
       const needed = wanted.filter(({ list, entry }) => isAwaited(list, entry, wait));
-      await byTable(needed, ({ list, entry }) => loadIfDue(list, entry, false));
-      for (const { entry } of needed) entry.isSlow ||= isDue(entry);
+      const patienceMs = wait === "briefly" ? times.briefMs : times.patienceMs;
+      await byTable(needed, ({ list, entry }) => loadIfDue(list, entry, false), patienceMs);
+      if (wait !== "briefly") for (const { entry } of needed) entry.isSlow ||= isDue(entry);
       for (const { list, entry } of wanted) refresh(list, entry);
       return wanted.map(({ entry }) => (wait === "never" && isDue(entry) && !entry.isSlow ? undefined : usable(entry)));
     },
