@@ -23,6 +23,7 @@ export function pivotOf(result: ResultSet, language: string, across?: string): T
   const keyOf = (row: Cell | undefined, column: Cell | undefined) => JSON.stringify([row, column]);
   const amounts = new Map(rows.map((row) => [keyOf(row[down.index], row[over.index]), row[2] ?? null]));
   const isGrid =
+    rows.length > 0 &&
     amounts.size === rows.length &&
     rows.length >= Math.max(down.members.length, over.members.length) * 1.5 &&
     rows.length >= down.members.length * over.members.length * LEAST_FILLED;

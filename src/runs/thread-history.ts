@@ -58,7 +58,7 @@ export async function threadHistory(
     .sort((a, b) => b.run.admittedAt.getTime() - a.run.admittedAt.getTime());
   const onThisSource = asked
     .filter((earlier) => earlier.run.command.source === run.command.source)
-    .map((earlier) => ({ ...asPastRun(earlier), run: earlier.run, status: earlier.run.status ?? "" }));
+    .map((earlier) => ({ ...asPastRun(earlier), run: earlier.run, status: statusOf(earlier) }));
   // A group chat is one endless thread, in which each private answer would make the next one private too.
   const isGroupChat = run.command.place.thread === null && !run.command.place.direct;
   const usable = onThisSource.filter(({ audience }) => !isGroupChat || audience === "thread");
@@ -99,6 +99,12 @@ export async function threadHistory(
     usedPrivate: visible.some(({ audience }) => audience === "asker"),
     nextResult: Math.max(1, ...past.map(({ state }) => state.nextResult)),
   };
+}
+
+/** That nothing was found is an answer to build on, as with "what about last year?". */
+function statusOf({ run, state: { ending } }: StoredRun): string {
+  const foundNothing = ending?.stopReason === "reported" && ending.shortfalls.join() === "empty-evidence";
+  return foundNothing ? "answered" : (run.status ?? "");
 }
 
 function readingOf({ state }: StoredRun): unknown {

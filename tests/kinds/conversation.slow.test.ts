@@ -60,6 +60,13 @@ describe("a whole question", () => {
   });
 });
 
+it("follows up an answer that found nothing, and shows no empty table for it", async () => {
+  const [empty, next] = await talk("monthly revenue by region in 2019", "what about 2025");
+  expect(empty.text).toMatch(/Nothing is recorded/);
+  expect(empty.text).not.toContain("↓");
+  expect(readAs(next)).toBe("Revenue by region and month in 2025");
+});
+
 describe("an open question", () => {
   it.each([
     [
@@ -186,6 +193,7 @@ describe("a view", () => {
     );
     expect(chart.message).toMatch(/^One row makes no chart/);
     expect([line, pie].map(({ answer }) => answer.chart.type)).toEqual(["line", "pie"]);
+    expect((await last("monthly revenue as a headline")).answer.chart.type).toBe("headline");
     expect((await last("gross margin by region as a pie chart")).text).toContain("A pie shows all the parts");
   });
 

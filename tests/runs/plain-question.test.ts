@@ -178,6 +178,16 @@ describe("with no model", () => {
       "thread",
       expect.not.stringMatching(/Germany|France/),
     ]);
+
+    const whyAfter = async (question: string) => {
+      await own.ask(question, [], { as: "U0EMEA", thread: question });
+      return own.ask("why did it drop?", [], { as: "U0EMEA", thread: question });
+    };
+    expect((await whyAfter("total revenue")).options[0]).toMatch(/^Why did revenue/);
+    expect(await whyAfter("revenue in germany")).toMatchObject({
+      message: expect.stringContaining("could give away a private answer"),
+      options: ["What can I ask?"],
+    });
   });
 
   it("says what to set up where there is no semantic model either", async () => {

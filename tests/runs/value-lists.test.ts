@@ -94,7 +94,7 @@ describe("lists of values", () => {
     const wanted = [{ key: "a", table: "a", read, onFailure() {} }];
     expect(await lists.get(wanted, "briefly")).toEqual([undefined]);
     const [again, needed] = [lists.get(wanted, "briefly"), lists.get(wanted, "loaded")];
-    setImmediate(arrive);
+    setImmediate(() => arrive());
     expect([await again, await needed]).toEqual([[undefined], [["late"]]]);
   });
 

@@ -3,7 +3,8 @@ import type { Choice } from "../../agent/events.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { isPlace } from "../../reader/meaning/reach.ts";
-import type { Pass, QuestionContext } from "../../reader/read-question.ts";
+import { ALONE } from "../../reader/meaning/weigh.ts";
+import { type Pass, type QuestionContext, readQuestion } from "../../reader/read-question.ts";
 import { inSentence } from "../../reader/text/words.ts";
 import { isOpenToAll, listedDimensions } from "../../semantic/values.ts";
 
@@ -11,6 +12,8 @@ const MOST_DEFINITIONS = 2;
 const MOST_LISTS = 3;
 const MOST_VALUES = 12;
 const LONGEST_VALUE = 40;
+const OPTIONS_WITHHELD =
+  "I would have to ask what you mean, and the options could give away a private answer. Ask it as a whole question, or in a direct message.";
 
 export const asChoice = (question: string): Choice => ({ label: question, question });
 
@@ -50,6 +53,17 @@ export function declineOf(
   };
 }
 
+/** The thread has not seen the last answer, so no option may repeat what that was filtered by. */
+export function declineAfterPrivate(pass: Pass, asked: string, context: QuestionContext, semantics: Semantics): Stop {
+  const alone = { ...context, ...ALONE };
+  const options = pass.options.filter((option) => {
+    const read = readQuestion(option, alone);
+    return read.ok && read.value.filters.length + read.value.part.length === 0;
+  });
+  const isWithheld = options.length === 0 && pass.options.length > 0 && pass.code !== "UNKNOWN_WORDS";
+  return declineOf({ ...pass, options, ...(isWithheld && { message: OPTIONS_WITHHELD }) }, asked, alone, semantics);
+}
+
 /** What an unknown value might have been: one of a dimension that was named or is in use, or else a place. */
 function valueLists(
   { mentioned }: Pass,
@@ -62,7 +76,8 @@ function valueLists(
   return [...new Set([...listed.filter(({ name }) => inUse.includes(name)), ...listed.filter(isPlace)])]
     .flatMap(({ name }) => {
       const all = (values.get(name) ?? []).map((value) => shorten(value, LONGEST_VALUE));
-      return all.length <= MOST_VALUES && isOpen(name) ? `${name} is one of ${listOf(all, "or")}.` : [];
+      if (all.length > MOST_VALUES || !isOpen(name)) return [];
+      return `${name} is ${all.length > 1 ? "one of" : "only ever"} ${listOf(all, "or")}.`;
     })
     .slice(0, MOST_LISTS);
 }

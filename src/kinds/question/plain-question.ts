@@ -9,7 +9,7 @@ import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { aboutIn, answerAbout } from "./answer-about.ts";
-import { declineOf } from "./decline.ts";
+import { declineAfterPrivate, declineOf } from "./decline.ts";
 import { readInThread } from "./read-in-thread.ts";
 
 const MOST_NOTES = 3;
@@ -51,9 +51,10 @@ async function readFigures(run: RunWithSource, semantics: Semantics): Promise<Re
   if (read.ok) return read.value;
   if (run.command.model) return null;
   const { latest } = await run.history();
-  const decline = latest?.isPrivate
-    ? declineOf({ ...read, options: [] }, asked, { ...context, previous: null }, semantics)
-    : declineOf(read, asked, context, semantics);
+  const decline =
+    latest?.isPrivate && !run.command.place.direct
+      ? declineAfterPrivate(read, asked, context, semantics)
+      : declineOf(read, asked, context, semantics);
   // The word may be missing because of how a file was read.
   const notes = new Set(run.catalogue.tables.flatMap((table) => table.notes ?? []));
   return { ...decline, message: [decline.message, ...[...notes].slice(0, MOST_NOTES)].join("\n") };

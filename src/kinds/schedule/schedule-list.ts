@@ -78,5 +78,6 @@ export function scheduleParts(row: StoredSchedule, { place: here, person }: Visi
 
 function readers({ place, alone, consent }: Schedule, here: Place): string {
   if (alone || !hasOtherReaders(place)) return "nobody else";
-  return `${place.channel === here.channel ? "this" : "another"} channel${consent ? ", with restricted data" : ""}`;
+  const which = place.channel === here.channel ? "this" : here.direct ? "a" : "another";
+  return `${which} channel${consent ? ", with restricted data" : ""}`;
 }

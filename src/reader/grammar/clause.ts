@@ -75,7 +75,7 @@ export type Axis =
 export type Direction = "highest" | "lowest" | "best" | "worst";
 
 /** `chart` is whichever fits best. */
-export type Shown = "bar" | "line" | "pie" | "heatmap" | "table" | "chart";
+export type Shown = "bar" | "line" | "pie" | "heatmap" | "headline" | "table" | "chart";
 
 /** The order in which rows are shown. It never changes which rows they are. */
 export interface Order {

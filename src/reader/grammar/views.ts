@@ -32,7 +32,10 @@ const SORT = "(sort|sorted|order) [it|that|this|them]";
 /** How the rows are to be shown. */
 export const viewRule: Parser<Clause[]> = either<Clause[]>(
   after("[as|in|into] [a]", namedView),
-  map(after("(as|in|into) [a]", meanings<Shown>({ "chart|graph": "chart", line: "line" })), asShown),
+  map(
+    after("(as|in|into) [a]", meanings<Shown>({ "chart|graph": "chart", line: "line", headline: "headline" })),
+    asShown,
+  ),
   map(after(`[${SORT}]`, order), (found) => [{ kind: "order", order: found }]),
   map(say(`${SORT} by name`), () => [{ kind: "order", order: { by: "label", descending: false } }]),
 );

@@ -7,11 +7,14 @@ const TABLES = `  plans:
     measures:
       MRR: { agg: sum, sql: dollars, currency: USD, balance: closing }
       Billings: { agg: sum, sql: amount, currency_column: currency, balance: closing }
+      Opening MRR: { agg: sum, sql: dollars, currency: USD, balance: opening, hidden: true }
+      Growth Factor: { formula: "[MRR] / [Opening MRR]" }
   targets:
     time: Target Day
     dimensions:
       Target Day: { sql: day, type: date }
     measures:
+      Targets: { agg: count }
       Allowance: { agg: sum, sql: amount, currency: USD }
       Overrun: { formula: "[Refunded] - [Allowance]", currency: USD }
 `;
@@ -61,6 +64,14 @@ it("does not take a day with no rows for a day of zero", async () => {
   await scene.passTo("2025-04-09T12:00Z");
   expect(scene.posts().at(-1).reading).toMatch(/nothing is recorded/i);
   expect(scene.everythingInChannel()).not.toContain("-$10.00");
+});
+
+it.each([
+  ["weekly targets are unusual", /Set up this alert\? Weekly targets /],
+  ["monthly growth factor is below 1", /Set up this alert\? Monthly growth factor below 1/],
+  ["daily targets in March 2025 go above 1", /no breakdown or period of its own/],
+])("reads a figure that is clear only over time: “%s”", async (condition, reply) => {
+  expect((await scene.say(`alert me when ${condition}`)).reading).toMatch(reply);
 });
 
 it("asks which currency an alert is to watch", async () => {

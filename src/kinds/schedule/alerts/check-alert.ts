@@ -116,7 +116,7 @@ async function panelFor(
     claims: [...opening, ...told.flatMap(claimsOf)],
     chart: panelChart(shape, result, { caption: by(watch.label, units[watch.grain]), keys: [] }),
     warnings: [...read.warnings, ...(hasGap ? [GAP] : [])],
-    notes: [...read.notes, ...explained.notes],
+    notes: [...new Set([...read.notes, ...explained.notes])],
   };
 }
 

@@ -26,16 +26,18 @@ export async function readWatch(
       "An alert watches a defined metric, and this source has none. “footnote init” drafts them.",
     );
   const { metric, grain, test, amount } = written.value;
-  const { read: whole, context } = await readPlainly(metric, semantics);
-  if (!whole.ok) return refuse("METRIC_UNREAD", `An alert watches one defined metric. ${whole.message}`);
-  const { figures, groups, time, period, ranking, shift, part } = whole.value;
-  if (figures.length !== 1 || groups.length + part.length > 0 || time || period || ranking || shift)
+  // By itself, "signups" may ask for a list, and a churn rate lacks its period.
+  const { read: overTime, context } = await readPlainly(`${metric} by ${grain}`, semantics);
+  const alone = readQuestion(metric, context);
+  const named = alone.ok ? alone : overTime;
+  if (!named.ok) return refuse("METRIC_UNREAD", `An alert watches one defined metric. ${named.message}`);
+  const { figures, groups, time, period, ranking, shift, part } = named.value;
+  if (figures.length !== 1 || groups.length + part.length > 0 || (alone.ok && time) || period || ranking || shift)
     return refuse(
       "METRIC_UNCLEAR",
       "An alert watches one figure, with no breakdown or period of its own. A filter is fine.",
     );
 
-  const overTime = readQuestion(`${metric} by ${grain}`, context);
   if (!overTime.ok) return refuse("METRIC_UNREAD", overTime.message);
   const { date, spec: read } = overTime.value;
   const filters = filtersApartFrom(date, read);
@@ -43,15 +45,15 @@ export async function readWatch(
   const plan = planQuery(semantics.model, spec, semantics.context);
   if (!plan.ok) return plan;
   const [, figure, third] = plan.value.columns;
-  if (whole.value.currency)
+  if (named.value.currency)
     return refuse(
       "METRIC_UNCLEAR",
-      `Amounts in different currencies are never added. Say which ${whole.value.currency} to watch.`,
+      `Amounts in different currencies are never added. Say which ${named.value.currency} to watch.`,
     );
   if (!date || figure?.type !== "number" || third)
     return refuse("METRIC_UNCLEAR", "An alert watches one number that has a date to go by, and that is not one.");
 
-  const label = titleOf(whole.value.spec, semantics.model);
+  const label = titleOf({ ...spec, projections: spec.projections?.slice(1) }, semantics.model);
   const watch = { spec, date, grain, test, amount, label, format: figure.format };
   const mismatch = isRelative(watch) || test === "unusual" ? null : unitMismatch(written.value, figure.format);
   return mismatch ? refuse("UNIT_MISMATCH", `${label} ${mismatch}`) : accept({ watch, reading: overTime.value });
