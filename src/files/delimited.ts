@@ -43,7 +43,9 @@ export async function stageDelimited(
   // One more than there should be, which catches a row that has too many.
   const ids = Array.from({ length: width + 1 }, (_, at) => `c${at}`);
   const lastHeaded = `c${Math.max(0, names.findLastIndex(Boolean))}`;
-  await load(connection, { path, separator, ids, lastHeaded, text: body }).catch((error: unknown) => {
+  const loading = load(connection, { path, separator, ids, lastHeaded, text: body });
+  const mentionsTotals = MENTIONS_TOTALS.test(body);
+  await loading.catch((error: unknown) => {
     throw faultOf(error);
   });
   const count = await countIn(connection, STAGING);
@@ -62,7 +64,7 @@ export async function stageDelimited(
     assumptions,
     // Where the decimal mark is a comma, spreadsheets separate with semicolons.
     usual: separator === "," && !given ? { decimals: "point" } : {},
-    laidOut: { mentionsTotals: MENTIONS_TOTALS.test(body) },
+    laidOut: { mentionsTotals },
   };
 }
 

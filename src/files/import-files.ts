@@ -72,7 +72,7 @@ export async function importFiles(request: ImportRequest): Promise<Imported> {
     const writing = connection.run(
       database
         ? `CREATE TABLE kept.${enquote(name, '"')} AS ${sql}`
-        : `COPY (${sql}) TO ${enquote(join(folder, `${tables.length}.parquet`), "'")}`,
+        : `COPY (${sql}) TO ${enquote(join(folder, `${tables.length}.parquet`), "'")} (PARQUET_VERSION v2)`,
     );
     const { rowsChanged: rowCount } = await writing.finally(() => connection.run("RESET preserve_insertion_order"));
     const columns = described.map(([column, type], at) => ({

@@ -89,5 +89,5 @@ export function numberMeaning(digits: string, convention: Convention): string {
   return digits
     .replace(convention === "point" ? /[^\d.]/g : /[^\d,]/g, "")
     .replace(",", ".")
-    .replace(/\.0+$/, "");
+    .replace(/\.0+$|(?<=\.\d*[1-9])0+$/, "");
 }

@@ -1,15 +1,12 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { chardet } from "jschardet";
-import { MOST_FILE_BYTES } from "./limits.ts";
 
-/**
- * Given more to choose from, detectors take a short file from Excel for Greek or Czech. A long file may have its first
- * accent far down, so the whole of it is looked at.
- */
-const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"], maxBytes: MOST_FILE_BYTES };
+/** Given more to choose from, detectors take a short file from Excel for Greek or Czech. */
+const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"] };
 
 export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
-  const { encoding } = chardet.detect(bytes, UNMARKED);
+  // The detector reads only the start of what it is given, and a long file may have its first accent far down.
+  const { encoding } = chardet.detect(bytes.subarray(bytes.toString("latin1").search(/[\x80-\xff]/)), UNMARKED);
   const text = legacyHookDecode(bytes, encoding ?? undefined);
   return {
     text: plainText(text),
@@ -22,7 +19,7 @@ export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
 
 /** With one kind of line end, one kind of space and one spelling of each character. */
 export function plainText(text: string): string {
-  const lines = text.replace(/\r\n?/g, "\n");
+  const lines = text.replaceAll("\r\n", "\n").replaceAll("\r", "\n");
   // Normalising is slow, and changes nothing in the Latin letters of most long files.
   if (!/[\0\u00a0\u02ff-\uffff]/.test(lines)) return lines;
   return lines

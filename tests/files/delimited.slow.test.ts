@@ -21,7 +21,7 @@ describe("a file saved in another way", () => {
     [
       "by German Excel",
       Buffer.from(GERMAN.replaceAll("€", "\x80"), "latin1"),
-      /Windows-1252.*15 February.*“20,10” as 20\.10.*in €/,
+      /Windows-1252.*15 February.*“20,10” as 20\.1,.*in €/,
     ],
     ["by an accountant", CLEAN.replace("1234.50", '" $1,234.50 "').replace("-20.10", "$(20.10)"), /in \$/],
     ["with American dates", CLEAN.replaceAll(/2024-0(\d)-0?(\d+)/g, "$1/$2/24"), /“2\/15\/24” as February 15/],
@@ -50,6 +50,11 @@ describe("a file saved in another way", () => {
       rows: ROWS,
       said: expect.stringMatching(said),
     });
+  });
+
+  it("is read as Windows-1252 though its first accent is far down", async () => {
+    const { rows } = await read(Buffer.from(`Town,Sold\n${"Bonn,1\n".repeat(40_000)}Köln,2\n`, "latin1"));
+    expect(rows.at(-1)).toBe("Köln|2");
   });
 
   it("keeps every amount exact, however its country writes it", async () => {
@@ -118,6 +123,7 @@ describe("a column", () => {
 
   it.each([
     ["03/04/2024", "dates", "month-first", "2024-03-04", "3 April (day first) or March 4 (month first)"],
+    ["1,500", "decimals", "point", "1500", "1500 (decimal point) or 1.5 (decimal comma)"],
     ["1.234", "decimals", "comma", "1234", "1.234 (decimal point) or 1234 (decimal comma)"],
   ])("of %s is not guessed at", async (cell, topic, convention, value, meanings) => {
     const { tables, unread } = await read(column(cell));

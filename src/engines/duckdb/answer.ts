@@ -1,4 +1,4 @@
-import { type DuckDBConnection, type DuckDBPreparedStatement, StatementType } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBPreparedStatement } from "@duckdb/node-api";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import type { Cell } from "../../core/result-set.ts";
 import { messageOf } from "../../core/text.ts";
@@ -11,6 +11,7 @@ import { readTables } from "./catalogue.ts";
 import { decoderOf } from "./cells.ts";
 import { createInstance, lockDown, MEMORY_LIMIT, openFile, unreadableFile } from "./database.ts";
 import { DUCKDB_LEXICON } from "./lexicon.ts";
+import { duckdb } from "./library.ts";
 import { loadGiven } from "./load-given.ts";
 import { readPlan } from "./plan.ts";
 
@@ -57,7 +58,7 @@ async function prepareRead(
 ): Promise<Outcome<DuckDBPreparedStatement, "DATABASE_ERROR">> {
   const statements = await connection.extractStatements(sql);
   const prepared = statements.count === 1 ? await statements.prepare(0) : null;
-  if (prepared?.statementType === StatementType.SELECT) return accept(prepared);
+  if (prepared?.statementType === duckdb.StatementType.SELECT) return accept(prepared);
   prepared?.destroySync();
   return databaseError("Only one statement that reads rows can run on a read-only source.");
 }

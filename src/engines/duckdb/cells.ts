@@ -1,15 +1,10 @@
-import {
-  DuckDBBlobValue,
-  DuckDBDateValue,
-  DuckDBTimestampTZValue,
-  DuckDBTimestampValue,
-  type DuckDBType,
-  DuckDBTypeId,
-  type DuckDBValue,
-} from "@duckdb/node-api";
+import type { DuckDBType, DuckDBValue } from "@duckdb/node-api";
 import { IANAZone } from "luxon";
 import type { Cell, ColumnType } from "../../core/result-set.ts";
 import { floatCell, integerCell } from "../cell-rows.ts";
+import { duckdb } from "./library.ts";
+
+const { DuckDBBlobValue, DuckDBDateValue, DuckDBTimestampTZValue, DuckDBTimestampValue, DuckDBTypeId } = duckdb;
 
 interface Decoder {
   readonly type: ColumnType;

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { messageOf } from "../../core/text.ts";
 import type { ReadCode } from "../driver.ts";
 import { LOCK_WAIT_MS, lockedOut, unavailable } from "../read-refusals.ts";
 import { isDuckDbFile } from "./file.ts";
+import { duckdb } from "./library.ts";
 import { DUCKDB_SQL } from "./sql.ts";
 
 export const MEMORY_LIMIT = "1GiB";
@@ -13,7 +14,7 @@ const LOCK_RETRY_MS = 100;
 
 /** A database that neither loads an extension nor spills to disk. It can reach files until `lockDown`. */
 export function createInstance(path: string, options: Record<string, string> = {}): Promise<DuckDBInstance> {
-  return DuckDBInstance.create(path, {
+  return duckdb.DuckDBInstance.create(path, {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     allow_community_extensions: "false",

@@ -10,7 +10,7 @@ import { type FileTable, notesOn } from "../../files/file-table.ts";
 import { formatOf, notRead, unknownFormat } from "../../files/formats.ts";
 import type { GivenFile } from "../../files/import-files.ts";
 import { MOST_FILE_BYTES, MOST_FILES_IN_A_MESSAGE, TOO_LARGE } from "../../files/limits.ts";
-import { runImport } from "../../files/run-import.ts";
+import { prepareImport, runImport } from "../../files/run-import.ts";
 import { withScratchFolder } from "../../files/scratch-folder.ts";
 import { findFile } from "../../ledger/files.ts";
 import type { RunContext } from "../context.ts";
@@ -47,6 +47,7 @@ async function makeTables(run: RunContext, attachments: readonly Attachment[], f
   const files: (GivenFile & { readonly index: number })[] = [];
   const unread: string[] = [];
   const fetched: { readonly id: string; readonly runId: string; readonly name: string; readonly path: string }[] = [];
+  if (hasDataFile(attachments)) prepareImport();
   for (const [index, attachment] of attachments.entries()) {
     const { name, conventions, firstRun: runId = run.id } = attachment;
     const [id, path] = [attachmentFileId(runId, index), join(folder, `attachment-${index}`)];
@@ -56,15 +57,14 @@ async function makeTables(run: RunContext, attachments: readonly Attachment[], f
     if (put.ok && put.value === "fetched") fetched.push({ id, runId, name, path });
   }
 
-  async function storeFetched(): Promise<void> {
-    for (const file of fetched) await storeBytes(run.session, file, await readFile(file.path));
-  }
-  const [imported] = await Promise.all([runImport({ files, folder }, run.signal), storeFetched()]);
+  const imported = await runImport({ files, folder }, run.signal);
   const { ambiguity, message, path } = imported.unread.find((each) => each.ambiguity) ?? {};
   const open = files.find((file) => file.path === path);
   if (ambiguity && open) {
     if (!abilitiesOf(run.command.place).messages)
       return { reason: "declined", message: `${message} ${howToSettle(ambiguity, open.conventions ?? {})}` };
+    // The answer may come after the platform's link has expired.
+    for (const file of fetched) await storeBytes(run.session, file, await readFile(file.path));
     const choices = ambiguity.options.map(({ convention, meaning }) => ({
       label: meaning,
       question: run.command.question,
