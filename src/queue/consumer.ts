@@ -1,6 +1,7 @@
-import { DelayedError, type Job, Worker } from "bullmq";
+import type { Job } from "bullmq";
 import type { Log } from "../config/log.ts";
 import type { Backend } from "./backend.ts";
+import { bullmq } from "./library.ts";
 import { within } from "./within.ts";
 
 // A killed worker's job keeps its id taken until the lock has lapsed and a check has seen that.
@@ -43,10 +44,10 @@ export function startConsumer({ backend, queue, handler, concurrency, log, onErr
     if (!outcome) return;
     await within(SETTLE_MS, job.moveToDelayed(Date.now() + Math.ceil(outcome.againInMs), job.token)).catch(onError);
     // Even if that failed the job must not complete: its lock will lapse, and it will run again.
-    throw new DelayedError();
+    throw new bullmq.DelayedError();
   }
 
-  const worker = new Worker(
+  const worker = new bullmq.Worker(
     queue,
     (job: Job<{ subject: string }>) => {
       const handling = handle(job).finally(() => running.delete(handling));

@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { PostgresConnection, PostgresQueueBackend, runMigrations } from "bullmq";
 import pg from "pg";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import type { Backend } from "./backend.ts";
+import { bullmq } from "./library.ts";
 import { within } from "./within.ts";
 
 const QUERY_CONNECTIONS = 3;
@@ -11,7 +11,7 @@ const CONNECT_MS = 10_000;
 const NOTIFY_MS = 3_000;
 
 // BullMQ checks the schema for every queue and worker, and remembers a failure for good, even a passing outage.
-class MigratedConnection extends PostgresConnection {
+class MigratedConnection extends bullmq.PostgresConnection {
   override waitUntilReady(): Promise<void> {
     return Promise.resolve();
   }
@@ -44,7 +44,7 @@ export async function openPostgres(url: string, onError: (error: Error) => void)
         pool.options.max += 1;
         connection.once("close", () => (pool.options.max -= 1));
       }
-      return new PostgresQueueBackend(connection, name, { ...options, connection: pool });
+      return new bullmq.PostgresQueueBackend(connection, name, { ...options, connection: pool });
     },
     assertConnected() {},
     assertWakes: () => assertListens(pool),
@@ -74,7 +74,7 @@ async function assertListens(pool: pg.Pool): Promise<void> {
 async function migrate(pool: pg.Pool): Promise<void> {
   try {
     const client = await pool.connect();
-    await runMigrations(client).finally(() => client.release());
+    await bullmq.runMigrations(client).finally(() => client.release());
   } catch (error) {
     await pool.end();
     throw new SetupError(

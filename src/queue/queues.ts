@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { type IQueueBackend, Queue } from "bullmq";
+import type { IQueueBackend, Queue } from "bullmq";
 import type { Log } from "../config/log.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import { type Consumer, type Handler, startConsumer } from "./consumer.ts";
+import { bullmq } from "./library.ts";
 import { openPostgres } from "./postgres-backend.ts";
 import { openRedis } from "./redis-backend.ts";
 import { within } from "./within.ts";
@@ -76,7 +77,7 @@ export async function openQueues({ redisUrl, ledgerUrl, namespace = "default", l
     const known = producers.get(name);
     if (known) return known;
     const options = { ...backend.producer, streams: { events: { maxLen: 100 } } };
-    const producer: Producer = new Queue(encode(name), options, backend.factory);
+    const producer: Producer = new bullmq.Queue(encode(name), options, backend.factory);
     producer.on("error", onError);
     // A queue that failed to get ready never tries again.
     producer.waitUntilReady().catch(() => producers.delete(name));

@@ -1,8 +1,8 @@
-import { createRedisBackend } from "bullmq";
 import { Cluster, Redis } from "ioredis";
 import { SetupError } from "../core/setup-error.ts";
 import { messageOf } from "../core/text.ts";
 import type { Backend } from "./backend.ts";
+import { bullmq } from "./library.ts";
 import { parseRedisUrl, type RedisAddress, type RedisNode } from "./redis-address.ts";
 import { within } from "./within.ts";
 
@@ -44,7 +44,7 @@ export async function openRedis(url: string, namespace: string, onError: (error:
     kind,
     producer: { connection: producer, prefix },
     consumer: { connection: consumer, prefix },
-    factory: createRedisBackend,
+    factory: bullmq.createRedisBackend,
     assertConnected() {
       if (producer.status !== "ready") throw new Error("The queue's Redis is not connected.");
     },
