@@ -1,3 +1,5 @@
+import type { Dispatcher } from "undici";
+import { z } from "zod";
 import { ResponseTooLarge, type Transport } from "./driver.ts";
 import type { Usage } from "./model.ts";
 
@@ -55,16 +57,18 @@ export function openTransport(
     async fetch(url, init) {
       sent = true;
       const made = [...new Headers(init?.headers)].filter(([name]) => !ownHeaders || PASSED_HEADERS.includes(name));
-      const headers = { ...Object.fromEntries(made), ...ownHeaders };
+      const headers = { ...Object.fromEntries(made), ...ownHeaders, "accept-encoding": "identity" };
       // On a redirect to another host, fetch drops Authorization and would pass on a key in any other header.
-      const redirect =
-        ownHeaders && Object.keys(ownHeaders).every((it) => it === "authorization") ? "follow" : "manual";
-      const body = typeof init?.body === "string" ? withoutLoneSurrogates(init.body) : init?.body;
+      const follows = ownHeaders !== null && Object.keys(ownHeaders).every((it) => it === "authorization");
+      const body = init?.body ? withoutLoneSurrogates(z.string().parse(init.body)) : null;
+      const call = { method: init?.method, headers, body, signal: controller.signal };
       watchdog.refresh();
-      const response = await fetch(url, { ...init, headers, body, redirect, signal: controller.signal });
+      const first = await send(url instanceof Request ? url.url : url, call);
+      const reply = follows && first.headers.has("location") && first.status >= 300 ? await fetch(url, call) : first;
       watchdog.refresh();
+      const response = new Response(reply.body && watched(reply.body, () => watchdog.refresh()), reply);
       accepted = response.ok && !response.headers.get("content-type")?.includes("text/html");
-      return withErrorEnvelope(watched(response, () => watchdog.refresh()));
+      return withErrorEnvelope(response);
     },
     noteUsage: (soFar) => void (usage = soFar),
     usage: () => usage,
@@ -80,22 +84,27 @@ export function openTransport(
   };
 }
 
+/** By the client beneath `fetch`, whose web streams triple the processor time of a call. It follows no redirect. */
+async function send(url: string | URL, call: Partial<Dispatcher.RequestOptions>) {
+  const { request } = await import("undici");
+  const { statusCode, headers, body } = await request(url, { ...call, headersTimeout: 0, bodyTimeout: 0 });
+  const pairs = Object.entries(headers).map(([name, value]) => [name, String(value)]);
+  return { status: statusCode, headers: new Headers(pairs), body };
+}
+
 // JSON.stringify escapes a surrogate only when it stands alone, and providers refuse such a body as invalid JSON.
 export function withoutLoneSurrogates(json: string): string {
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (escape) => (escape === "\\\\" ? escape : "\uFFFD"));
 }
 
-function watched(response: Response, onBytes: () => void): Response {
+async function* watched(body: AsyncIterable<Uint8Array>, onBytes: () => void): AsyncIterable<Uint8Array> {
   let received = 0;
-  const meter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      onBytes();
-      received += chunk.length;
-      if (received > MAX_RESPONSE_BYTES) throw new ResponseTooLarge("the response is larger than 64 MiB");
-      stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(meter), { status: response.status, headers: response.headers });
+  for await (const chunk of body) {
+    onBytes();
+    received += chunk.length;
+    if (received > MAX_RESPONSE_BYTES) throw new ResponseTooLarge("the response is larger than 64 MiB");
+    yield chunk;
+  }
 }
 
 // OpenAI's SDK keeps only a body's `error` key, which vLLM and many gateways do not use.
