@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { letOthersRun } from "../../core/in-slices.ts";
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
@@ -57,8 +56,6 @@ export const runReadQuery = defineTool({
             return probe.ok ? source.read(probe.value, { ...options, limits }) : probe;
           };
           const unknown = isNew ? await unknownValues(raw, withDefinedTables(sql, run).catalogue, lookUp) : [];
-          // Each of these goes over every cell.
-          await letOthersRun();
           const timely = withTimeliness(
             {
               result,
@@ -67,9 +64,7 @@ export const runReadQuery = defineTool({
             },
             timeliness,
           );
-          await letOthersRun();
           const { reading, gist } = statementReading({ ...raw, result }, today);
-          await letOthersRun();
           return accept({
             ...timely,
             facts: { ...timely.facts, gist, reading: [...reading, ...definedReading(sql, run)] },

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import pluralize from "pluralize";
 import { labelFor } from "../../../charts/labels.ts";
 import type { PeriodFormat } from "../../core/format-value.ts";
@@ -35,8 +36,22 @@ export function parse({ dialect, sql }: Pick<Statement, "dialect" | "sql">): Sel
   return selectOf(treeOf(tokenize(dialect, sql)) ?? []);
 }
 
-/** What the text of a statement says about its result. `today` dates its relative periods. */
-export function statementShape(statement: Statement, today: string): Shape {
+const latest = new WeakMap<ResultSet["rows"], { readonly from: object; readonly shape: Shape }>();
+
+/**
+ * What the text of a statement says about its result. `today` dates its relative periods. It goes over every cell, so it
+ * is not done again for a result that has only gained labels or marks.
+ */
+export function statementShape({ result, ...statement }: Statement, today: string): Shape {
+  const { columns, types, rows, formats = columns.map(() => null) } = result;
+  const [from, known] = [{ ...statement, columns, types, formats, today }, latest.get(rows)];
+  if (known && isDeepStrictEqual(known.from, from)) return known.shape;
+  const shape = shapeOf({ ...statement, result: { columns, types, rows, formats } }, today);
+  latest.set(rows, { from, shape });
+  return shape;
+}
+
+function shapeOf(statement: Statement, today: string): Shape {
   const { result } = statement;
   const [select, origins, selection] = [parse(statement), asKeys(originsOf(statement), result), selectionOf(statement)];
   const outputs = result.columns.map((name, at) => outputOf(select, at, name));
