@@ -303,4 +303,7 @@ export const MIGRATIONS: Readonly<Record<string, string>> = {
       return (select count(*) from footnote.runs where asker = who and state <> 'ended' and parent is null);
     end $$;
   `,
+  "019-notification-kind": `
+    alter table footnote.bulletins add kind text;
+  `,
 };

@@ -7,7 +7,7 @@ export interface NewNotification {
   readonly key: string;
   readonly platform: string;
   readonly runId: string | null;
-  readonly body: object;
+  readonly body: { readonly kind: string };
 }
 
 export interface NotificationRow<Body> {
@@ -29,8 +29,9 @@ export async function addNotification(
   { key, platform, runId, body }: NewNotification,
 ): Promise<boolean> {
   const rows = await session.query(
-    "insert into footnote.bulletins (key, platform, run_id, body) values ($1, $2, $3, $4) on conflict do nothing returning key",
-    [key, platform, runId, JSON.stringify(body)],
+    `insert into footnote.bulletins (key, platform, run_id, kind, body) values ($1, $2, $3, $4, $5)
+     on conflict do nothing returning key`,
+    [key, platform, runId, body.kind, JSON.stringify(body)],
   );
   return rows.length > 0;
 }
@@ -51,7 +52,10 @@ export async function reviseNotifications(
   );
 }
 
-/** Takes the oldest that is due. No other worker gets it for `leaseMs`. An edit is of word about a run that may have been posted. Word of invalid files is always due. */
+/**
+ * Takes the oldest that is due, which no other worker gets for `leaseMs`. With `editsOnly` it takes only word about a run
+ * that may have been posted, and word of invalid files.
+ */
 export async function leaseNotification<Body>(
   session: Session,
   { platforms, leaseMs, editsOnly }: { platforms: readonly string[]; leaseMs: number; editsOnly: boolean },
@@ -60,7 +64,7 @@ export async function leaseNotification<Body>(
     `update footnote.bulletins set epoch = epoch + 1, due_at = now() + $2 * interval '1 millisecond'
      where key = (
        select key from footnote.bulletins where sent < wanted and due_at <= now() and platform = any($1)
-         and (not $3 or attempted and run_id is not null or key like '["reload",%')
+         and (not $3 or attempted and run_id is not null or kind = 'reload')
        order by due_at limit 1 for update skip locked
      )
      returning key, epoch, body, wanted, attempted, message_id as "messageId", faults, at`,
@@ -86,7 +90,7 @@ export async function savePost(
 export async function readdressNotification(
   session: Session,
   { key, epoch }: NotificationRow<unknown>,
-  { platform, body }: Pick<NewNotification, "platform" | "body">,
+  { platform, body }: { readonly platform: string; readonly body: object },
 ): Promise<void> {
   await session.query(
     "update footnote.bulletins set platform = $3, body = $4, attempted = false where key = $1 and epoch = $2",
