@@ -1,14 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { revenueScript } from "../../tests/support/shop.ts";
+import { read, REVENUE_SQL, revenueScript } from "../../tests/support/shop.ts";
 import { type Figure, median, percentile, sum, times, whole } from "./figure.ts";
 import { type Backend, onStage, repeat, type Side, type Stage } from "./stage.ts";
 
 const TABLE_ANSWER = revenueScript("r1", null);
+let statements = 0;
+/** No two questions get the same statement, so that nothing learnt about one helps with the next. */
+function freshStatements({ turn }: { turn: number }) {
+  return turn === 0 ? [read(`${REVENUE_SQL} /* ${statements++} */`)] : TABLE_ANSWER[turn];
+}
 const IN_FLIGHT = 64;
 const ANSWERS = 600;
 
 export function throughput(backend: Backend): Promise<Figure[]> {
-  return onStage({ backend, script: TABLE_ANSWER }, async (stage) => {
+  return onStage({ backend, script: freshStatements }, async (stage) => {
     const sides = [await stage.footnote(), await stage.baseline()];
     async function rateOf(side: Side) {
       const start = performance.now();
