@@ -12,8 +12,8 @@ import { answersDue } from "../ledger/deliveries.ts";
 import type { Session } from "../ledger/session.ts";
 import type { Outbox, Outboxes } from "../messages/platform.ts";
 import type { Queues } from "../queue/queues.ts";
-import type { Run } from "../runs/command.ts";
 import { handOverQueue, SHARED_QUEUE } from "../runs/enqueue.ts";
+import type { Executor } from "../runs/execute-run.ts";
 import { startLeases } from "../runs/leases.ts";
 import type { Opened } from "./open-services.ts";
 
@@ -55,12 +55,12 @@ export function startWorkers(
       startDeliveryWorker(queues, platform, { services, outbox, leaseMs }),
     ]),
   );
-  const executor = {
+  const executor: Omit<Executor, "kindOf"> = {
     services,
     leases,
     remarks: remarksThrough(outboxes, services.log),
     download: downloadsThrough(outboxes),
-    attend: (run: Run) => deliveries.get(run.command.place.platform)?.attend(run),
+    attend: (run, committed) => deliveries.get(run.command.place.platform)?.attend(run, committed),
   };
   const takesPresses = queue === SHARED_QUEUE || Object.keys(outboxes).length > 0;
   const runQueues = [

@@ -1,63 +1,99 @@
+import type { RunState } from "../agent/run-state.ts";
+import { abilitiesOf } from "../core/abilities.ts";
 import { admissionTime, type Run } from "../runs/command.ts";
-import { HEARD_AFTER_MS } from "../runs/enqueue.ts";
+import { HEARD_AFTER_MS, PROGRESS_PAUSE_MS } from "../runs/enqueue.ts";
 import type { Attendance } from "../runs/execute-run.ts";
 import { withLoaded } from "../runs/services.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
-import { deliverEnded, type Sender } from "./deliver-run.ts";
+import { deliverEnded, deliverLive, type Sender } from "./deliver-run.ts";
 
 export interface Attendant {
-  attend(run: Run): Attendance;
+  attend(run: Run, committed: () => RunState): Attendance;
   /** Waits for all that is being sent. */
   close(): Promise<void>;
 }
 
 /**
- * Lets the worker that owns a run mark it as heard and send its answer, from memory. It takes the same lease as a job
- * would, and leaves to the queue whatever it cannot settle in one round, and all answers beyond `most` at once.
+ * Lets the worker that owns a run mark it as heard, show its progress and send its answer, from memory. It takes the same
+ * lease as a job would, and leaves to the queue an answer that it cannot settle in one round. Beyond `most` messages at
+ * once, answers go to the queue too, and progress waits.
  */
 export function createAttendant(sender: Sender, most: number): Attendant {
   const { services, outbox } = sender;
   const sending = new Set<Promise<void>>();
-  function track(runId: string, work: Promise<unknown>): void {
+  function track(runId: string, work: Promise<unknown>): Promise<void> {
     const sent = work
       .catch((err: unknown) => services.log.error({ runId, err }, "Delivery failed; the sweeper will try again"))
       .then(() => void sending.delete(sent));
     sending.add(sent);
+    return sent;
   }
 
-  function attend({ id, command, lastSeq }: Run): Attendance {
+  function attend(run: Run, committed: () => RunState): Attendance {
+    const { id, command } = run;
     const { place, messageId } = command;
-    const isResumed = lastSeq > 0;
+    const isResumed = run.lastSeq > 0;
     const marks = !isResumed && sender.kindOf(command.job).traits.progress && !command.unattended;
     let marking: Promise<void> | undefined;
     function mark(): void {
       marking = outbox.markHeard?.(place, messageId).catch((err: unknown) => services.log.debug({ runId: id, err }));
     }
-    const pauseMs = Math.min(HEARD_AFTER_MS, admissionTime(command) + HEARD_AFTER_MS - services.now());
-    const timer = marks ? setTimeout(mark, Math.max(0, pauseMs)) : undefined;
+    const heardInMs = Math.min(HEARD_AFTER_MS, admissionTime(command) + HEARD_AFTER_MS - services.now());
+    const timer = marks ? setTimeout(mark, Math.max(0, heardInMs)) : undefined;
     // The job that would have marked it.
     if (marks) services.enqueue.dropProgress(id);
 
+    let stage: "working" | "ended" | "left" = "working";
+    let pause: NodeJS.Timeout | undefined;
+    let showing: Promise<void> | undefined;
+    function progress(pauseMs: number): void {
+      if (stage === "ended") return;
+      if (stage === "left" || abilitiesOf(place).answersInPlace) services.enqueue.progress(id, place, pauseMs);
+      else pause ??= setTimeout(afterPause, pauseMs);
+    }
+    function afterPause(): void {
+      pause = undefined;
+      if (showing || sending.size >= most) return progress(PROGRESS_PAUSE_MS);
+      showing = track(id, show()).then(() => (showing = undefined));
+    }
+    async function show(): Promise<void> {
+      const state = committed();
+      const stored = { run: { ...run, lastSeq: state.events.length }, state };
+      const dueInMs = await withLoaded(services, (own) => deliverLive(stored, { ...sender, services: own }));
+      if (dueInMs !== null) progress(dueInMs || PROGRESS_PAUSE_MS);
+    }
+
     async function send(ended: StoredRun): Promise<void> {
-      // A mark that arrived after it was cleared would stay.
-      await marking;
       const heard = isResumed ? undefined : marking !== undefined;
       const dueInMs = await withLoaded(services, (own) => deliverEnded(ended, heard, { ...sender, services: own }));
       if (dueInMs !== null) services.enqueue.redelivery(id, place, dueInMs);
     }
     const enqueue = () => services.enqueue.delivery(id, place, "final");
     const clear = () => outbox.clearHeard?.(place, messageId);
+    function stopTimers(): void {
+      clearTimeout(timer);
+      clearTimeout(pause);
+    }
 
     return {
+      progress,
       deliver(ended) {
-        clearTimeout(timer);
+        stage = "ended";
+        stopTimers();
         services.enqueue.dropProgress(id);
-        track(id, sending.size < most ? send(ended) : Promise.resolve(marking).then(enqueue));
+        const hasRoom = sending.size < most;
+        // A mark that arrived after it was cleared would stay, and progress holds the lease.
+        void track(
+          id,
+          Promise.all([marking, showing]).then(() => (hasRoom ? send(ended) : enqueue())),
+        );
       },
       leave(wasLost) {
-        clearTimeout(timer);
+        stopTimers();
+        if (stage === "working") stage = "left";
+        if (pause) progress(PROGRESS_PAUSE_MS);
         // Whoever stopped it may have cleared the mark before it was made.
-        if (wasLost && marking) track(id, marking.then(clear));
+        if (wasLost && marking) void track(id, marking.then(clear));
       },
     };
   }

@@ -79,6 +79,19 @@ export async function deliverEnded(
   return reached?.settled ? null : (reached?.waitMs ?? 0);
 }
 
+/** Shows the progress of a run that this worker owns, without reading it back. Null once it is current, and else how long to wait. */
+export async function deliverLive(stored: StoredRun, sender: Sender): Promise<number | null> {
+  const { ledger, enqueue } = sender.services;
+  const { id, lastSeq, epoch, command } = stored.run;
+  const lease = await leaseDelivery<Delivery>(ledger, id, sender.leaseMs, lastSeq);
+  if (!lease) return 0;
+  const reached = await goRound(lease, stored, sender);
+  // The job of whoever stopped the run meanwhile has gone away, trusting the holder of the lease to look again.
+  if ((await findRun(ledger, id))?.epoch !== epoch)
+    enqueue.delivery(id, command.place, "final", `after-${lease.epoch}`);
+  return reached ? (reached.waitMs ?? null) : 0;
+}
+
 /** Does one round and gives up the lease. Null where the round must be done again. */
 async function goRound(lease: LeasedDelivery<Delivery>, stored: StoredRun, sender: Sender): Promise<Reached | null> {
   const { progress, ...reached } = await holding(lease, stored, sender);

@@ -97,6 +97,11 @@ export async function runIdByKey(session: Session, admissionKey: string): Promis
   return row?.id ?? null;
 }
 
+/** No worker has taken it yet, and it has not ended. */
+export async function isWaiting(session: Session, id: string): Promise<boolean> {
+  return (await session.query("select from footnote.runs where id = $1 and state = 'waiting'", [id])).length > 0;
+}
+
 export async function findRun<Command extends AsStored>(session: Session, id: string): Promise<RunRow<Command> | null> {
   const [row] = await session.query<RunRow<Command>>(`select ${RUN_COLUMNS} from footnote.runs where id = $1`, [id]);
   return row ?? null;

@@ -33,6 +33,8 @@ const DELIVERY_PRIORITY = { final: 1, first: 2, progress: 3 } as const;
 export const HEARD_AFTER_MS = 300;
 /** A run that is answered sooner posts nothing but its answer. */
 export const PROGRESS_AFTER_MS = 2_000;
+/** Slack and Teams show progress only every few seconds, so changes are gathered for this long. */
+export const PROGRESS_PAUSE_MS = 1_000;
 
 type Queued = { readonly id: string; readonly queue: string };
 
@@ -48,8 +50,11 @@ export interface Enqueuer {
   offerAdmitted(queue: string, take: (runId: string) => boolean): void;
   /** Does nothing for a platform that is owed no message. */
   delivery(runId: string, to: Pick<Place, "platform">, kind: "first" | "final", occasion?: string): void;
-  /** The same after a pause, unless a pause is under way or the reader is watching. Another delivery drops it. */
-  progress(runId: string, to: Pick<Place, "platform">, pauseMs: number): void;
+  /**
+   * The same after a pause, unless a pause is under way or the reader is watching. Another delivery drops it, as does
+   * `isNeeded`, which is asked when the pause is over.
+   */
+  progress(runId: string, to: Pick<Place, "platform">, pauseMs: number, isNeeded?: () => Promise<boolean>): void;
   dropProgress(runId: string): void;
   /** For a last word that this process tried to send itself. */
   redelivery(runId: string, to: Pick<Place, "platform">, delayMs: number): void;
@@ -91,10 +96,15 @@ export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
     },
     offerAdmitted: (queue, take) => void takers.set(queue, take),
     delivery: deliver,
-    progress(runId, to, pauseMs) {
+    progress(runId, to, pauseMs, isNeeded) {
       const { messages, answersInPlace } = abilitiesOf(to);
-      if (!messages || answersInPlace) deliver(runId, to, "progress");
-      else if (!pausing.has(runId)) pausing.set(runId, setTimeout(deliver, pauseMs, runId, to, "progress").unref());
+      if (!messages || answersInPlace) return deliver(runId, to, "progress");
+      if (pausing.has(runId)) return;
+      async function afterPause(): Promise<void> {
+        pausing.delete(runId);
+        if (!isNeeded || (await isNeeded().catch(() => true))) deliver(runId, to, "progress");
+      }
+      pausing.set(runId, setTimeout(() => void afterPause(), pauseMs).unref());
     },
     dropProgress,
     redelivery: (runId, to, delayMs) =>

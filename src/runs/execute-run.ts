@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { conclude } from "../agent/conclude.ts";
 import { spentBy } from "../agent/meters.ts";
 import type { Stop } from "../agent/next-step.ts";
-import { commandNow, eventsOf } from "../agent/run-state.ts";
+import { commandNow, eventsOf, type RunState } from "../agent/run-state.ts";
 import { SetupError } from "../core/setup-error.ts";
 import { LedgerOutage, patient } from "../ledger/outage.ts";
 import { claimRun, releaseRun } from "../ledger/ownership.ts";
@@ -24,6 +24,8 @@ const MOST_STARTS = 3;
 
 /** The platform's side of a run that this worker owns. */
 export interface Attendance {
+  /** Shows what the run is doing after a pause, unless a pause is under way. */
+  progress(pauseMs: number): void;
   /** Sends the last word of a run that this worker has ended. It is not waited for. */
   deliver(ended: StoredRun): void;
   /** Call when the worker lets go of the run, ended or not. */
@@ -35,8 +37,8 @@ export interface Executor {
   readonly leases: Leases;
   remarks(command: Command): Promise<readonly Remark[]>;
   download(place: Place, handle: string, signal: AbortSignal): Promise<Download>;
-  /** Undefined where this process does not send to the run's platform. */
-  attend(run: Run): Attendance | undefined;
+  /** `committed` is its state as the ledger has it. Undefined where this process does not send to the run's platform. */
+  attend(run: Run, committed: () => RunState): Attendance | undefined;
   readonly kindOf: (job: Job) => { readonly traits: Traits; work(job: Job, run: RunContext): Promise<Stop | Wait> };
 }
 
@@ -55,13 +57,15 @@ export async function executeRun(runId: string, executor: Executor): Promise<voi
 
   await leases.keep(run, async (signal) => {
     const session = patient(services.ledger, signal);
-    const journal = await openJournal(run, session, services);
+    const journal = await openJournal(run, session, services, (pauseMs) =>
+      attendance ? attendance.progress(pauseMs) : services.enqueue.progress(runId, run.command.place, pauseMs),
+    );
     const command = commandNow(run.command, journal.state());
     const remarks = () => executor.remarks(command);
     const download = (handle: string) => executor.download(command.place, handle, signal);
     const traitsOf = (job: Job) => executor.kindOf(job).traits;
     const context = { ...run, command, services, journal, session, signal, remarks, download, traitsOf };
-    const attendance = executor.attend(run);
+    const attendance: Attendance | undefined = executor.attend(run, () => journal.committed());
     let wasLost = false;
     try {
       const outcome = await outcomeOf(context, executor);

@@ -6,7 +6,7 @@ import { appendEvent, appendTogether } from "../ledger/append.ts";
 import { readEvents } from "../ledger/events.ts";
 import type { Session } from "../ledger/session.ts";
 import { admissionTime, type Run } from "./command.ts";
-import { PROGRESS_AFTER_MS } from "./enqueue.ts";
+import { PROGRESS_AFTER_MS, PROGRESS_PAUSE_MS } from "./enqueue.ts";
 import { RunLost } from "./leases.ts";
 import type { CoreServices } from "./services.ts";
 
@@ -21,15 +21,24 @@ const PROGRESS: ReadonlySet<RunEvent["type"]> = new Set([
   "parked",
 ]);
 
-/** Slack and Teams show progress only every few seconds, so changes are gathered for this long. */
-const PROGRESS_PAUSE_MS = 1_000;
+export interface OwnJournal extends Journal {
+  /** Without the events that wait for the next commit. */
+  committed(): RunState;
+}
 
-/** The record of a run that this worker has claimed. */
-export async function openJournal(run: Run, session: Session, services: CoreServices): Promise<Journal> {
+/** The record of a run that this worker has claimed. `showProgress` is told how long to gather further changes. */
+export async function openJournal(
+  run: Run,
+  session: Session,
+  services: CoreServices,
+  showProgress: (pauseMs: number) => void,
+): Promise<OwnJournal> {
   let state = foldRun(run.lastSeq > 0 ? await readEvents<RunEvent>(session, run.id, "all") : []);
+  let committed = state;
   let uncommitted: readonly Recorded[] = [];
   return {
     state: () => state,
+    committed: () => committed,
     async record(body, when = "now") {
       const event: RunEvent = { ...body, at: new Date(services.now()).toISOString() };
       const next = applyEvent(state, event);
@@ -46,8 +55,11 @@ export async function openJournal(run: Run, session: Session, services: CoreServ
       };
       const written = (await appendTogether(services.ledger)(append)) || (await appendEvent(session, append));
       if (!written) throw new RunLost();
-      [state, uncommitted] = [next, []];
+      [state, committed, uncommitted] = [next, next, []];
       for (const recorded of batch) announce(run, recorded, services);
+      if (run.command.job.kind === "step" || !append.events.some(({ type }) => PROGRESS.has(type))) return;
+      const untilFirstMs = admissionTime(run.command) + PROGRESS_AFTER_MS - services.now();
+      showProgress(Math.max(PROGRESS_PAUSE_MS, Math.min(untilFirstMs, PROGRESS_AFTER_MS)));
     },
   };
 }
@@ -64,7 +76,4 @@ function announce(run: Run, { event, state }: Recorded, services: CoreServices):
   services.tracer?.recorded(run, state);
   services.log.debug({ runId: id, event: event.type }, "Recorded");
   if (event.type === "prompted") services.enqueue.delivery(id, command.place, "first", `prompt-${event.number}`);
-  if (!PROGRESS.has(event.type) || command.job.kind === "step") return;
-  const untilFirstMs = admissionTime(command) + PROGRESS_AFTER_MS - services.now();
-  services.enqueue.progress(id, command.place, Math.max(PROGRESS_PAUSE_MS, Math.min(untilFirstMs, PROGRESS_AFTER_MS)));
 }

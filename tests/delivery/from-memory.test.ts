@@ -98,7 +98,7 @@ describe("the worker that owns a run", () => {
     expect([thread(), answersPosted()]).toMatchObject([[ANSWER], [{}]]);
   });
 
-  it("leaves the answer to a job that is still posting progress", async () => {
+  it("holds the answer back while progress is being posted", async () => {
     const progress = stall("post");
     const { end, thread, answersPosted, reactions } = await ask();
     await progress.reached;
@@ -107,6 +107,17 @@ describe("the worker that owns a run", () => {
     await progress.release();
     await footnote.settled();
     expect([thread(), answersPosted(), reactions()]).toMatchObject([[ANSWER], [{}], []]);
+  });
+
+  it("clears up after a run that was stopped while its progress was being posted", async () => {
+    const progress = stall("post");
+    const { id, end, thread } = await ask();
+    await progress.reached;
+    await retract(id, { by: { id: "U0ADMIN" } }, footnote.services);
+    await progress.release();
+    await end();
+    await footnote.settled();
+    expect(thread()).toMatchObject([{ reading: expect.stringMatching(/retracted/i) }]);
   });
 
   it("does not post from memory what was retracted after its end", async () => {

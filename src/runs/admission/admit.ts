@@ -6,7 +6,7 @@ import { abilitiesOf } from "../../core/abilities.ts";
 import { shorten } from "../../core/text.ts";
 import { forceEnd } from "../../ledger/events.ts";
 import { NO_PRECEDENTS, type Precedents, precedentsOf } from "../../ledger/precedents.ts";
-import { insertRun, type NewRun, runIdByKey } from "../../ledger/runs.ts";
+import { insertRun, isWaiting, type NewRun, runIdByKey } from "../../ledger/runs.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { attachmentFileId, storeBytes } from "../attachments/attachment.ts";
@@ -35,18 +35,23 @@ export async function admit(question: Question, services: Services): Promise<Adm
   return admitted.admission;
 }
 
-/** Most questions open a thread, from someone who may ask. One statement checks that and admits. Null if not so. */
+/**
+ * Most questions open a thread, and nothing that came before bears on them. One statement checks that and admits. Null
+ * where something does.
+ */
 async function admitAsFirst(question: Question, services: Services) {
   const { ledger, settings } = services;
   if (!opensThread(question) || question.attachments?.length) return null;
   const { screened, command, admitted } = await prepare(question, NO_PRECEDENTS, ledger, services);
-  if (!screened.ok) return null;
+  if (!screened.ok) return admitted(await ledger.transaction((own) => record(question, command, screened, own)), 0);
   const run = newRun(question, command);
   const created = await insertRun(ledger, run, {
     channel: question.place.channel,
     most: settings.budget.waitingQuestions,
   });
-  return created && admitted({ outcome: "created", runId: run.id }, created.unfinished);
+  if (created) return admitted({ outcome: "created", runId: run.id }, created.unfinished);
+  const runId = await runIdByKey(ledger, run.admissionKey);
+  return runId === null ? null : admitted({ outcome: "existing", runId }, 0);
 }
 
 /** Admits as part of a larger transaction. Call `announce` once that is committed. */
@@ -76,7 +81,8 @@ async function prepare(question: Question, precedents: Precedents, session: Sess
     services.observer?.admitted(outcome, place.platform);
     if (outcome === "refused") services.enqueue.delivery(runId, place, "first");
     if (outcome !== "created") return;
-    services.enqueue.progress(runId, place, HEARD_AFTER_MS);
+    // Once a worker has the run, here or in another process, showing that is its own job.
+    services.enqueue.progress(runId, place, HEARD_AFTER_MS, () => isWaiting(services.ledger, runId));
     // Each further question of a burst queues behind everybody else's first.
     services.enqueue.admitted({ id: runId, queue }, unfinished + 1);
     if (precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
