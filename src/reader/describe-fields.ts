@@ -3,7 +3,7 @@ import { shownName } from "../semantic/model/dbt-rules.ts";
 import { alwaysInWords, fieldInWords, inWords } from "../semantic/model/definitions.ts";
 import type { Dimension, Field, Measure, SemanticModel } from "../semantic/model/model.ts";
 import { toOneRoutes } from "../semantic/model/routes.ts";
-import { isDate } from "./lexicon/things.ts";
+import { dimensionsIn, isDate, measuresIn } from "./lexicon/things.ts";
 import { ownDate } from "./meaning/dates.ts";
 import { aggregatesOf, reachOf } from "./meaning/reach.ts";
 import { inSentence } from "./text/words.ts";
@@ -18,12 +18,7 @@ function some(names: readonly string[], joint?: "or"): string {
 }
 
 const namesOf = (fields: readonly Field[]) => fields.map((field) => inSentence(shownName(field)));
-const visibleIn = ({ fields }: SemanticModel) => [...fields.values()].filter(({ hidden }) => !hidden);
-const measuresIn = (model: SemanticModel) => visibleIn(model).filter((field) => field.kind !== "dimension");
-const groupsIn = (model: SemanticModel) =>
-  visibleIn(model)
-    .filter((field) => field.kind === "dimension")
-    .filter((dimension) => !isDate(dimension));
+const groupsIn = (model: SemanticModel) => dimensionsIn(model).filter((dimension) => !isDate(dimension));
 
 /** What there is to say of a field besides its definition, a sentence each. `values` are those that anyone may see. */
 export function detailsOf(field: Field, model: SemanticModel, values: readonly string[] = []): string[] {

@@ -1,9 +1,9 @@
 import type { Reading } from "./reading.ts";
 import { root } from "./text/inflect.ts";
-import { keysOfName, SMALL_WORDS, wordSet } from "./text/words.ts";
+import { keysOfName, SMALL_WORDS } from "./text/words.ts";
 
 /** Too common in names to show that a sentence is about one. */
-const GENERIC = wordSet("total average number count name date id");
+const GENERIC = new Set("total average number count name date id".split(" ").map(root));
 
 /** Showing a note needlessly costs little, and missing one can make an answer wrong. So one word of a term is enough. */
 function rootsIn(text: string): string[] {
@@ -17,11 +17,10 @@ function rootsIn(text: string): string[] {
  * referring back ("It excludes tax.") comes along with the one before it.
  */
 export function notesMentioning(note: string, { terms }: Pick<Reading, "terms">): string[] {
-  const generic = new Set([...GENERIC].map(root));
   const wanted = new Set(
     terms.flatMap((term) => {
       const roots = rootsIn(term);
-      const telling = roots.filter((each) => !generic.has(each));
+      const telling = roots.filter((each) => !GENERIC.has(each));
       return telling.length > 0 ? telling : roots;
     }),
   );

@@ -68,17 +68,12 @@ export function readForecast(text: string, setting: Setting): Accepted<ForecastR
 
   const { calendar } = setting;
   const named = period?.kind === "in" ? periodNamed(period.name, calendar) : null;
-  const isDated = period !== null;
-  const span = unit
-    ? next(Number(count) || NUMBER_WORDS.indexOf(count.toLowerCase()) + 1, unit, calendar)
-    : isDated
-      ? named
-      : null;
+  const span = unit ? next(Number(count) || NUMBER_WORDS.indexOf(count.toLowerCase()) + 1, unit, calendar) : named;
   const grain = time?.grain ?? usual;
   if (grain === "hour" || grain === "year" || time?.fiscal)
     return failure("I can forecast by day, week, month or calendar quarter.");
   const ahead = horizonOf(span, grain, calendar);
-  if (!ahead || (isDated && (unit || !named)))
+  if (!ahead || (period && (unit || !named)))
     return failure(`A forecast is of up to ${MOST_AHEAD} whole periods that have not begun, ${EXAMPLE}.`);
 
   const series = time ? read : stepped;

@@ -1,11 +1,10 @@
 import type { FiscalYear } from "../core/fiscal-year.ts";
 import { distinctBy } from "../core/group-by.ts";
 import type { Grain } from "../core/result-set.ts";
-import { addsUpAcrossGroups, formulaOf, isAdditive, isZeroWhenEmpty } from "../semantic/model/formula.ts";
-import type { Weekday } from "../semantic/spec/periods.ts";
+import { addsUpAcrossGroups, formulaOf, isAdditive } from "../semantic/model/formula.ts";
 import type { QuerySpec } from "../semantic/spec/query-spec.ts";
 import type { Cycle, Order, Period, Shift, Shown } from "./grammar/clause.ts";
-import { counts, identityOf, mayRepeat } from "./lexicon/things.ts";
+import { identityOf, mayRepeat } from "./lexicon/things.ts";
 import { phraseRequest } from "./meaning/phrase-request.ts";
 import { reachOf } from "./meaning/reach.ts";
 import { measuresOf, type Setting } from "./meaning/request.ts";
@@ -19,9 +18,6 @@ export interface ReadFigure {
   readonly share: string | null;
   /** Whether the rows add up to the whole: it is a sum or a count, and the groups do not overlap. */
   readonly addsUp: boolean;
-  /** Whether a group with no rows has none of it, and so is missing from the bottom of a ranking. */
-  readonly isTotal: boolean;
-  readonly isCount: boolean;
   /** For a ratio, the measures above and below the line. */
   readonly ratio: readonly [string, string] | null;
 }
@@ -57,7 +53,6 @@ export interface Reading {
   } | null;
   readonly date: string | null;
   readonly period: Period | null;
-  readonly weekStart: Weekday;
   readonly fiscalYear?: FiscalYear;
   readonly filters: readonly {
     readonly field: string;
@@ -105,8 +100,6 @@ export function readingOf(
         !per &&
         (time === null ? addsUpAcrossGroups : isAdditive)(formulaOf(measure)) &&
         groups.every((group) => reachOf(model, [measure], group) === "one"),
-      isTotal: !per && isZeroWhenEmpty(formulaOf(measure)),
-      isCount: !per && counts(measure),
       ratio: per && [measure.name, per.name],
     }),
   );
@@ -130,7 +123,6 @@ export function readingOf(
     time: time === null ? null : { column: time, grain, cycle, ...(settled.fiscal && { fiscal: true }) },
     date: date?.name ?? null,
     period: settled.period?.kind === "all" ? null : settled.period,
-    weekStart: calendar.weekStart,
     ...(calendar.fiscalYear && { fiscalYear: calendar.fiscalYear }),
     filters: settled.filters.map(({ dimension, values: listed, negated }) => ({
       field: dimension.name,

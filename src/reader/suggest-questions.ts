@@ -2,10 +2,10 @@ import { distinctBy } from "../core/group-by.ts";
 import { capitalised } from "../core/text.ts";
 import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
-import type { Dimension, Measure } from "../semantic/model/model.ts";
+import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
 import { stepsFrom, timeOf } from "../semantic/model/routes.ts";
 import { attempt } from "./attempt.ts";
-import { counts, thingOf } from "./lexicon/things.ts";
+import { counts, dimensionsIn, measuresIn, thingOf } from "./lexicon/things.ts";
 import { reachOf } from "./meaning/reach.ts";
 import type { Setting } from "./meaning/request.ts";
 import { WHOLE_ONLY } from "./meaning/weigh.ts";
@@ -58,12 +58,10 @@ const OPENERS = 3;
 export function suggestQuestions(context: SuggestionContext, most: number): string[] {
   const setting = settingOf(context);
   const { model } = setting;
-  const fields = [...model.fields.values()].filter(
-    (field) => !field.hidden && !model.masks.some((mask) => mask.field === field),
-  );
-  const dimensions = fields.filter((field) => field.kind === "dimension").filter(({ type }) => type === "string");
-  const measures = fields
-    .filter((field) => field.kind !== "dimension")
+  const isUnmasked = (field: Field) => !model.masks.some((mask) => mask.field === field);
+  const dimensions = dimensionsIn(model).filter((each) => each.type === "string" && isUnmasked(each));
+  const measures = measuresIn(model)
+    .filter(isUnmasked)
     .filter((measure) => typeOf(measure) === "number")
     .map((measure) => ({ measure, rank: interestOf(measure, setting) }))
     .sort((a, b) => b.rank - a.rank)

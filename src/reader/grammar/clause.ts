@@ -48,7 +48,9 @@ export function renamed(period: Period | null, rename: (name: string) => string)
   return { ...period, name: rename(period.name), ...(period.kind === "between" && { last: rename(period.last) }) };
 }
 
-export type Shift = "week" | "month" | "quarter" | "year";
+export const SHIFTS = ["week", "month", "quarter", "year"] as const;
+
+export type Shift = (typeof SHIFTS)[number];
 
 /** What a period is compared with. */
 export type Baseline =

@@ -30,8 +30,18 @@ export const KEYWORDS: ReadonlySet<string> = vocabulary;
 
 /** Fixed words. In a pattern, `a|b` is a choice, `(…)` groups, and `[…]` may be left out. */
 export function say(...patterns: readonly string[]): Parser<string> {
-  const phrases = [...new Set(patterns.flatMap(expand))].map((phrase) => phrase.split(" ").filter(Boolean));
-  for (const key of phrases.flat()) vocabulary.add(key);
+  return whenNeeded(patterns, () => anyPhrase(patterns.flatMap(expand)));
+}
+
+/** Every command loads the grammar, and few read a question, so patterns are expanded at their first use. */
+function whenNeeded<Value>(patterns: readonly string[], build: () => Parser<Value>): Parser<Value> {
+  for (const key of patterns.join(" ").match(/[^\s|()[\]]+/g) ?? []) vocabulary.add(key);
+  let parser: Parser<Value> | undefined;
+  return (input, at) => (parser ??= build())(input, at);
+}
+
+function anyPhrase(spelled: Iterable<string>): Parser<string> {
+  const phrases = [...new Set(spelled)].map((phrase) => phrase.split(" ").filter(Boolean));
   const byFirstWord = collect(phrases.map((keys) => [keys[0] ?? "", keys] as const));
   const empty = byFirstWord.get("") ?? [];
   return ({ words, free }, at) =>
@@ -41,19 +51,28 @@ export function say(...patterns: readonly string[]): Parser<string> {
 }
 
 function expand(pattern: string): string[] {
-  const innermost = /[([]([^()[\]]*)[)\]]/.exec(pattern);
-  if (!innermost) return pattern.split("|").map((phrase) => phrase.trim().replace(/ +/g, " "));
-  const [whole, inside = ""] = innermost;
-  const choices = [...inside.split("|"), ...(whole.startsWith("[") ? [""] : [])];
-  return [...new Set(choices.flatMap((choice) => expand(pattern.replace(whole, choice))))];
+  const tokens = pattern.match(/[|()[\]]|[^\s|()[\]]+/g) ?? [];
+  /** Takes the tokens up to the bracket that closes them. */
+  function choices(): string[] {
+    let phrases = [""];
+    for (let token = tokens.shift(); token && token !== ")" && token !== "]"; token = tokens.shift()) {
+      if (token === "|") return [...phrases, ...choices()];
+      const endings = token === "(" ? choices() : token === "[" ? [...choices(), ""] : [token];
+      phrases = phrases.flatMap((phrase) => endings.map((ending) => `${phrase} ${ending}`.trim()));
+    }
+    return phrases;
+  }
+  return [...new Set(choices())];
 }
 
 /** Patterns, each with what it means. */
 export function meanings<const Value>(table: Readonly<Record<string, Value>>): Parser<Value> {
-  const byPhrase = collect(
-    Object.entries(table).flatMap(([pattern, value]) => expand(pattern).map((phrase) => [phrase, value] as const)),
-  );
-  return interpret(say(...Object.keys(table)), (phrase) => byPhrase.get(phrase) ?? []);
+  return whenNeeded(Object.keys(table), () => {
+    const byPhrase = collect(
+      Object.entries(table).flatMap(([pattern, value]) => expand(pattern).map((phrase) => [phrase, value] as const)),
+    );
+    return interpret(anyPhrase(byPhrase.keys()), (phrase) => byPhrase.get(phrase) ?? []);
+  });
 }
 
 /** One word, read by a function that gives null for a word that it does not take. */

@@ -1,6 +1,6 @@
 import { type FiscalGrain, formatFiscal } from "../../core/fiscal-year.ts";
 import { after, before, either, interpret, map, meanings, type Parser, say, sequence, word } from "./combinators.ts";
-import { count, isYear } from "./mentions.ts";
+import { count, digitYear, isYear } from "./mentions.ts";
 
 const FISCAL = "(fiscal|financial)";
 
@@ -20,7 +20,7 @@ export const fiscalUnits = ifSet(
 const inFull = (digits: string | undefined) =>
   digits?.length === 2 ? `FY20${digits}` : digits && isYear(digits) ? `FY${digits}` : null;
 
-const digitYear = word((key) => (isYear(key) ? `FY${key}` : null));
+const bareYear = map(digitYear, (year) => `FY${year}`);
 
 const namedYear = either(
   word((key) => inFull(/^fy(\d+)$/.exec(key)?.[1])),
@@ -28,7 +28,7 @@ const namedYear = either(
     "fy",
     word((key) => inFull(/^\d+$/.exec(key)?.[0])),
   ),
-  after(`${FISCAL} [year]`, digitYear),
+  after(`${FISCAL} [year]`, bareYear),
 );
 
 const recentYear = interpret(
@@ -45,7 +45,7 @@ export function fixedFiscal(quarter: Parser<string>): Parser<string> {
       namedYear,
       map(sequence(namedYear, quarter), (parts) => parts.join("-")),
       map(sequence(after(`[${FISCAL}]`, quarter), after("[of|in|,]", either(namedYear, recentYear))), yearLast),
-      map(sequence(after(FISCAL, quarter), after("[of|in|,]", digitYear)), yearLast),
+      map(sequence(after(FISCAL, quarter), after("[of|in|,]", bareYear)), yearLast),
     ),
   );
 }

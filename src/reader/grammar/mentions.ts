@@ -42,6 +42,8 @@ export function isYear(text: string): boolean {
   return /^(?:19|20)\d\d$/.test(text);
 }
 
+export const digitYear = word((key) => (isYear(key) ? key : null));
+
 export const NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** A whole number from 1 to 999. */

@@ -1,4 +1,5 @@
 import { periodNamed } from "../../semantic/spec/periods.ts";
+import { isDate } from "../lexicon/things.ts";
 import { type Clause, type Period, type Shift, within } from "./clause.ts";
 import {
   after,
@@ -17,7 +18,7 @@ import {
   word,
 } from "./combinators.ts";
 import { fixedFiscal, relativeFiscal } from "./fiscal.ts";
-import { count, dimension, isYear } from "./mentions.ts";
+import { count, digitYear, dimension } from "./mentions.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const twoDigits = (number: number) => String(number).padStart(2, "0");
@@ -32,8 +33,6 @@ export const length = map(
   ),
   ([number, letter]) => `${number}${letter}`,
 );
-
-const digitYear = word((key) => (isYear(key) ? key : null));
 
 const year = either(
   digitYear,
@@ -100,7 +99,7 @@ const absolute = either(
   after("[calendar] [year]", digitYear),
   fiscalPeriod,
   word((key) => (/^\d{4}-\d\d/.test(key) ? key : null)),
-  map(sequence(after("[month of]", partOfYear), ofYear), ([part, inYear]) => `${inYear}-${part}`),
+  map(after("[month of]", datedPart), ([part, inYear]) => `${inYear}-${part}`),
   map(sequence(digitYear, quarter), (parts) => parts.join("-")),
   interpret(partOfYear, (part, input) => yearsFor(part, input).map((inYear) => `${inYear}-${part}`)),
 );
@@ -144,19 +143,18 @@ function yearsApart(first: string, last: string, { calendar }: Input): number {
 }
 
 function range(opening: string, joint: string): Parser<Period> {
+  const parts = sequence(partOfYear, after(joint, partOfYear));
+  const wholes = map(sequence(periodName, after(joint, periodName)), ([first, last]) => between(first, last));
   return after(
     opening,
     either(
-      (input, at) =>
-        // Two parts of a year are left to the rules below, which give them their years together.
-        sequence(partOfYear, after(joint, partOfYear))(input, at).length > 0
-          ? []
-          : map(sequence(periodName, after(joint, periodName)), ([first, last]) => between(first, last))(input, at),
-      map(sequence(partOfYear, after(joint, partOfYear)), ([first, last], input) => {
+      // Two parts of a year are left to the rules below, which give them their years together.
+      (input, at) => (parts(input, at).length > 0 ? [] : wholes(input, at)),
+      map(parts, ([first, last], input) => {
         const start = latestYear(first, input);
         return between(`${start}-${first}`, `${start + yearsApart(first, last, input)}-${last}`);
       }),
-      map(sequence(partOfYear, after(joint, partOfYear), ofYear), ([first, last, inYear], input) =>
+      map(sequence(parts, ofYear), ([[first, last], inYear], input) =>
         between(`${Number(inYear) - yearsApart(first, last, input)}-${first}`, `${inYear}-${last}`),
       ),
     ),
@@ -192,13 +190,16 @@ const period = either<Period>(
 );
 
 const dates = interpret(dimension, ({ fields }) => {
-  const found = fields.filter(({ type }) => type === "date" || type === "timestamp");
+  const found = fields.filter(isDate);
   return found.length > 0 ? [found] : [];
 });
 
+const rolling = say("(in|over|during|within) the last (week|month|year)");
+const now = map(say("now"), (): Clause[] => [{ kind: "moment" }]);
+
 /** After "in" or "over", "the last month" is the rolling one only. */
 const unambiguous: Parser<Period> = (input, at) => {
-  const isRolling = say("(in|over|during|within) the last (week|month|year)")(input, at).length > 0;
+  const isRolling = rolling(input, at).length > 0;
   return period(input, at).filter(
     ({ value }) => !isRolling || value.kind !== "in" || !/^last_[a-z]+$/.test(value.name),
   );
@@ -212,8 +213,7 @@ export const periodRule: Parser<Clause[]> = either<Clause[]>(
   ]),
   map(say("currently|right now|at (present|the moment)|as of now"), () => [{ kind: "moment" }]),
   // At the start, "now" leads on from the last answer.
-  (input, at) =>
-    at === input.words.length - 1 ? map(say("now"), (): Clause[] => [{ kind: "moment" }])(input, at) : [],
+  (input, at) => (at === input.words.length - 1 ? now(input, at) : []),
   map(after("using|based on|according to|going by", after("[the]", dates)), (found) => [
     { kind: "date", dates: found },
   ]),

@@ -3,7 +3,7 @@ import { memoise } from "../../core/memoise.ts";
 import type { Dimension, Field, Measure, SemanticModel, Table } from "../../semantic/model/model.ts";
 import { phraseKey, root } from "../text/inflect.ts";
 import { keysOf, keysOfName, SMALL_WORDS, wordSet } from "../text/words.ts";
-import { eventKey, eventsOf, isDate, ownKeys, thingOf } from "./things.ts";
+import { dimensionsIn, eventKey, eventsOf, isDate, measuresIn, ownKeys, thingOf } from "./things.ts";
 
 /**
  * How a phrase came to stand for a field. Only the best fit counts.
@@ -54,16 +54,12 @@ export const fieldPhrases = memoise((model: SemanticModel): FieldPhrases => {
     ...fields.flatMap(sensesOfField(model)),
     ...[...model.tables.values()].flatMap((table) => tablePhrases(model, table).map(keyed)),
   ];
-  const dates = fields.filter((field) => field.kind === "dimension").filter(isDate);
+  const [measures, dates] = [measuresIn(model), dimensionsIn(model).filter(isDate)];
   return {
     senses: collect(phrases),
     events: collect(dates.flatMap((date) => eventsOf(model, date).map((event) => [event, date] as const))),
-    roots: new Set(fields.flatMap((field) => (field.kind === "dimension" ? [] : rootsOf(field)))),
-    verbs: collect(
-      fields.flatMap((field) =>
-        field.kind === "dimension" ? [] : verbsOf(field).map((verb) => [verb, field] as const),
-      ),
-    ),
+    roots: new Set(measures.flatMap(rootsOf)),
+    verbs: collect(measures.flatMap((measure) => verbsOf(measure).map((verb) => [verb, measure] as const))),
   };
 });
 

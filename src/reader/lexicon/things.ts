@@ -19,6 +19,15 @@ export interface Thing {
 const COUNT_WORDS = wordSet("count number of total");
 const DATE_WORDS = wordSet("date time timestamp datetime day at on");
 
+/** Those that a question may name. */
+export const measuresIn = memoise((model: SemanticModel): readonly Measure[] =>
+  [...model.fields.values()].flatMap((field) => (field.kind === "dimension" || field.hidden ? [] : [field])),
+);
+
+export const dimensionsIn = memoise((model: SemanticModel): readonly Dimension[] =>
+  [...model.fields.values()].flatMap((field) => (field.kind === "dimension" && !field.hidden ? [field] : [])),
+);
+
 export function thingOf(model: SemanticModel, table: Table): Thing {
   return things(model)(table);
 }

@@ -1,9 +1,10 @@
+import { groupBy } from "../../core/group-by.ts";
 import { memoise } from "../../core/memoise.ts";
 import type { Dimension, Measure, SemanticModel } from "../../semantic/model/model.ts";
 import type { FilterClause, Mention } from "../grammar/clause.ts";
 import { isYear } from "../grammar/mentions.ts";
-import { collect, fieldPhrases } from "../lexicon/field-phrases.ts";
-import { headOf, isUnqualified, ownKeys } from "../lexicon/things.ts";
+import { fieldPhrases } from "../lexicon/field-phrases.ts";
+import { dimensionsIn, headOf, isUnqualified, ownKeys } from "../lexicon/things.ts";
 import { valuePhrases } from "../lexicon/value-phrases.ts";
 import { phraseKey } from "../text/inflect.ts";
 import { keysOf, wordSet } from "../text/words.ts";
@@ -94,10 +95,9 @@ export function combinations<Item>(choices: readonly (readonly Item[])[]): Item[
 }
 
 const byHead = memoise((model: SemanticModel) =>
-  collect(
-    [...model.fields.values()].flatMap((field) =>
-      field.kind === "dimension" && !field.hidden && field.type === "string" ? [[headOf(field), field] as const] : [],
-    ),
+  groupBy(
+    dimensionsIn(model).filter(({ type }) => type === "string"),
+    headOf,
   ),
 );
 

@@ -3,13 +3,15 @@ import { formulaOf, isMadeOfTotals, typeOf } from "../../semantic/model/formula.
 import type { Measure, SemanticModel } from "../../semantic/model/model.ts";
 import type { MetricMention } from "../grammar/clause.ts";
 import { rootsOf } from "../lexicon/field-phrases.ts";
-import { counts, thingOf } from "../lexicon/things.ts";
+import { counts, measuresIn, thingOf } from "../lexicon/things.ts";
 import { isPlural, root, singular } from "../text/inflect.ts";
 import { keysOf, keysOfName, SMALL_WORDS, wordSet } from "../text/words.ts";
 import { aggregatesOf, belongsTo } from "./reach.ts";
-import { doubtful, impossible, type Metric, metricOf, NOTHING, type Objection } from "./request.ts";
+import { doubtful, impossible, type Metric, metricOf, NOTHING, type Objection, type Request } from "./request.ts";
 
 const isTotal = (measure: Measure) => typeOf(measure) === "number" && isMadeOfTotals(formulaOf(measure));
+
+const askingFor = (measure: Measure): Request => ({ ...NOTHING, metrics: [metricOf(measure)] });
 
 const MONEY_NOUNS = wordSet(
   "payment refund return charge fee expense deposit donation purchase sale invoice transaction",
@@ -45,25 +47,18 @@ const QUALIFIERS: Record<
 export function metricsFor({ measure: mention, as, per }: MetricMention, model: SemanticModel): (Metric | Objection)[] {
   const said = mention.text;
   return mention.fields.flatMap((measure): (Metric | Objection)[] => {
-    const plain = [{ ...NOTHING, metrics: [metricOf(measure)] }];
+    const plain = [askingFor(measure)];
     // "Average revenue per order" is the total over the count.
     const qualifier = as && !(as === "average" && per) ? QUALIFIERS[as] : null;
     if (qualifier && !qualifier.fits(measure, said)) {
       const message = `${measure.name} is not ${qualifier.what}, and I only report measures as they are defined.`;
       // "Total margin" is the margin overall. "Average revenue" is never the revenue.
       const fitting = kinOf(measure, model).filter((other) => qualifier.fits(other, other.name));
-      return [
-        impossible(
-          message,
-          as === "total" ? plain : fitting.map((other) => ({ ...NOTHING, metrics: [metricOf(other)] })),
-        ),
-      ];
+      return [impossible(message, as === "total" ? plain : fitting.map(askingFor))];
     }
     if (as === "total" && counts(measure) && MONEY_NOUNS.has(singular(keysOf(said).at(-1) ?? ""))) {
       const amounts = thingOf(model, measure.table).fields.flatMap((field) =>
-        field.kind === "aggregate" && field.agg === "sum" && !field.hidden
-          ? [{ ...NOTHING, metrics: [metricOf(field)] }]
-          : [],
+        field.kind === "aggregate" && field.agg === "sum" && !field.hidden ? [askingFor(field)] : [],
       );
       if (amounts.length > 0)
         return [doubtful(`"Total ${said}" could be their number or their amount.`, [...plain, ...amounts])];
@@ -78,9 +73,8 @@ export function metricsFor({ measure: mention, as, per }: MetricMention, model: 
 /** The measures that are made from this one, or that share a word with it, as Units Sold does with sales. */
 function kinOf(measure: Measure, model: SemanticModel): Measure[] {
   const roots = rootsOf(measure).filter((each) => !SMALL_WORDS.has(each));
-  return [...model.fields.values()]
-    .filter((field) => field.kind !== "dimension")
-    .filter((other) => other !== measure && !other.hidden)
+  return measuresIn(model)
+    .filter((other) => other !== measure)
     .filter(
       (other) =>
         (other.kind === "derived" && other.uses.includes(measure) && keysOfName(other.name).includes("average")) ||

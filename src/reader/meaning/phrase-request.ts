@@ -45,7 +45,8 @@ export function periodText(period: Period): string {
 function baselineText(baseline: Baseline): string {
   if (baseline.kind === "shift") return `vs a ${baseline.shift} earlier`;
   if (baseline.kind === "period") return `vs ${periodNameText(baseline.name)}`;
-  return `vs the previous ${baseline.kind === "previous" && baseline.fiscal ? "fiscal " : ""}${baseline.kind === "previous" && baseline.length ? lengthText(baseline.length) : "period"}`;
+  const { fiscal = false, length = null } = baseline.kind === "previous" ? baseline : {};
+  return `vs the previous ${fiscal ? "fiscal " : ""}${length ? lengthText(length) : "period"}`;
 }
 
 function filterText({ dimension, values, negated }: ValueFilter): string {

@@ -10,7 +10,7 @@ import {
   withoutFiscal,
 } from "../../semantic/spec/query-spec.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";
-import type { Period } from "../grammar/clause.ts";
+import { type Period, SHIFTS } from "../grammar/clause.ts";
 import { identityOf, isDate } from "../lexicon/things.ts";
 import { ratioObjection } from "./choose-metrics.ts";
 import { aggregatesOf } from "./reach.ts";
@@ -70,7 +70,7 @@ function withProjection(
       return isUsual ? { ...measured, share: true } : null;
     }
     if (decorator.type !== "temporalize") return null;
-    const shift = (["week", "month", "quarter", "year"] as const).find((each) => decorator.transform.startsWith(each));
+    const shift = SHIFTS.find((each) => decorator.transform.startsWith(each));
     const isSecond = request.baseline?.kind === "shift" && request.baseline.shift !== shift;
     return shift && !isSecond ? { ...measured, baseline: { kind: "shift", shift } } : null;
   }

@@ -1,7 +1,7 @@
 import type { Dimension } from "../../semantic/model/model.ts";
 import type { Axis, FilterClause } from "../grammar/clause.ts";
 import { fieldPhrases, rootsOf } from "../lexicon/field-phrases.ts";
-import { counts, thingOf } from "../lexicon/things.ts";
+import { counts, measuresIn, thingOf } from "../lexicon/things.ts";
 import { combinations, dimensionsFor, filtersFor, type Scope, scopeOf } from "./choose-fields.ts";
 import { isMoreBetter, metricsFor } from "./choose-metrics.ts";
 import { ownDate } from "./dates.ts";
@@ -191,11 +191,9 @@ const withVerb: Step = (request, { one }, { model, measures }) => {
   // With no period, "how many orders shipped" would count those that did not.
   const isTimed = (request.period !== null && request.period.kind !== "all") || request.grain !== null;
   if (dates.length > 0 && isTimed && !request.date) return dates.map((date) => ({ ...request, date }));
-  const implying = [...model.fields.values()].flatMap((field) =>
-    field.kind !== "dimension" && !field.hidden && rootsOf(field).includes(verb.event)
-      ? [{ ...request, metrics: [metricOf(field)] }]
-      : [],
-  );
+  const implying = measuresIn(model)
+    .filter((measure) => rootsOf(measure).includes(verb.event))
+    .map((measure) => ({ ...request, metrics: [metricOf(measure)] }));
   const names = measures.map(({ name }) => name).join(" or ");
   return [impossible(`Nothing in the definition of ${names} accounts for "${verb.text}".`, implying)];
 };

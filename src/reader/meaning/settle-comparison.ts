@@ -1,13 +1,11 @@
 import type { Grain } from "../../core/result-set.ts";
 import { type Calendar, periodNamed } from "../../semantic/spec/periods.ts";
-import { type Baseline, type Period, type Shift, within } from "../grammar/clause.ts";
+import { type Baseline, type Period, type Shift, SHIFTS, within } from "../grammar/clause.ts";
 import { spanOf } from "./dates.ts";
 import { areClosing } from "./reach.ts";
 import { doubtful, impossible, measuresOf, type Objection, type Request, type Setting } from "./request.ts";
 import { isFiscalPeriod } from "./settle-fiscal.ts";
 import { grainOfPeriod } from "./settle-time.ts";
-
-const SHIFTS: readonly Shift[] = ["week", "month", "quarter", "year"];
 
 /** The lengths of time that a spec can step back by. */
 const LENGTHS: Readonly<Record<string, Shift>> = {

@@ -1,7 +1,7 @@
 import { listOf } from "../../core/text.ts";
 import { addsUpAcrossGroups, formulaOf, typeOf } from "../../semantic/model/formula.ts";
 import type { Dimension, Measure } from "../../semantic/model/model.ts";
-import { counts, headOf, isUnqualified, thingOf } from "../lexicon/things.ts";
+import { counts, headOf, isUnqualified, measuresIn, thingOf } from "../lexicon/things.ts";
 import { phraseKey } from "../text/inflect.ts";
 import { keysOfName } from "../text/words.ts";
 import { ofItsKind } from "./choose-fields.ts";
@@ -39,10 +39,6 @@ export function settle(request: Request, setting: Setting): Settled | Objection 
   return { ...outcome, grain: grain === "any" ? null : grain, baseline: baseline?.kind === "shift" ? baseline : null };
 }
 
-function visibleMeasures({ model }: Setting): Measure[] {
-  return [...model.fields.values()].filter((field) => field.kind !== "dimension").filter(({ hidden }) => !hidden);
-}
-
 const MOST_OFFERED = 4;
 
 /** A request that names no measure, with each of those that suit it, with amounts of money first. */
@@ -55,14 +51,11 @@ function withOtherMeasures(request: Request, setting: Setting): Request[] {
         !(counts(measure) && phraseKey(keysOfName(measure.name)).endsWith(headOf(dimension))) &&
         reachOf(setting.model, [measure], dimension) === "one",
     );
-  const isMoney = (measure: Measure) => Number(measure.format?.style === "currency");
-  const [money, others] = [1, 0].map((kind) =>
-    visibleMeasures(setting).filter((measure) => isMoney(measure) === kind && suits(measure)),
-  );
-  const [takings = [], level = []] = [false, true].map((isLevel) =>
-    (money ?? []).filter((measure) => areClosing([measure]) === isLevel).slice(0, 1),
-  );
-  return [...new Set([...takings, ...level, ...(others ?? []), ...(money ?? [])])]
+  const suiting = measuresIn(setting.model).filter(suits);
+  const money = suiting.filter(({ format }) => format?.style === "currency");
+  const others = suiting.filter((measure) => !money.includes(measure));
+  const [takings, level] = [false, true].map((isLevel) => money.find((measure) => areClosing([measure]) === isLevel));
+  return [...new Set([takings ?? [], level ?? [], others, money].flat())]
     .slice(0, MOST_OFFERED)
     .map((measure) => ({ ...request, metrics: [metricOf(measure)] }));
 }
