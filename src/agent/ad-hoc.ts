@@ -6,6 +6,7 @@ import { keysInSql } from "../semantic/trusted-keys.ts";
 import { fanOutsIn } from "../sources/fan-out.ts";
 import { MAX_STATEMENT_CHARACTERS } from "../sources/guard.ts";
 import type { AgentContext, Semantics } from "./context.ts";
+import { lostLastDays } from "./filter-doubts.ts";
 
 type Setting = Pick<AgentContext, "catalogue" | "semantics">;
 
@@ -24,12 +25,12 @@ export function withDefinedTables(sql: string, { catalogue, semantics }: Setting
   return semantics ? asTables(semantics.model, catalogue, sql) : { catalogue, sql };
 }
 
-/** Why an ad-hoc statement's figures may be wrong, by its text: it departs from the definitions, or repeats rows. */
+/** Why an ad-hoc statement's figures may be wrong, by its text: it departs from the definitions, repeats rows or loses a day. */
 export async function doubtsAbout(sql: string, run: Setting): Promise<Departure[]> {
   const catalogue = run.semantics ? withModelKeys(run.semantics.model, run.catalogue) : run.catalogue;
   const plain = withDefinedTables(sql, { catalogue, semantics: run.semantics });
   const departures = run.semantics ? departuresIn(run.semantics.model, run.catalogue, sql) : [];
-  return [...departures, ...(await fanOutsIn(plain.catalogue, plain.sql))];
+  return [...departures, ...(await fanOutsIn(plain.catalogue, plain.sql)), ...lostLastDays(plain.catalogue, plain.sql)];
 }
 
 /** What a reader is told of the model's keys on which an ad-hoc statement may join. Ask before the read. */

@@ -1,5 +1,5 @@
-import { DateTime } from "luxon";
 import type { ResultSet } from "../core/result-set.ts";
+import { wallTimeOf } from "../core/wall-time.ts";
 import type { Evidence } from "../facts/shape.ts";
 import { statementShape } from "../facts/sql/statement-shape.ts";
 import type { Read } from "./events.ts";
@@ -20,7 +20,7 @@ const THINGS: Partial<Record<Read["kind"], string>> = {
 };
 
 export function dayOf(time: string, timeZone: string): string {
-  return DateTime.fromISO(time, { zone: timeZone, locale: "en-US" }).toFormat("yyyy-MM-dd");
+  return wallTimeOf(Date.parse(time), timeZone).toFormat("yyyy-MM-dd");
 }
 
 const known = new WeakMap<ResultSet, { readonly read: Read; readonly evidence: Evidence }>();

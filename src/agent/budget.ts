@@ -59,7 +59,7 @@ function worstCaseOf(inputTokens: number, outputTokens: number, model: ModelChoi
 
 type Budget = Charge & Pick<Ceilings, "reserve" | "outputShare">;
 
-export interface Allowance {
+export interface Reservation {
   readonly maxOutputTokens: number;
   readonly reserved: Charge;
 }
@@ -68,10 +68,10 @@ export interface Allowance {
  * The most that the next call may produce, and its worst-case cost: nothing found in the cache, and every output token
  * used. Null when the run cannot afford it. Until the model is told to report, the reserve is out of reach.
  */
-export function allowanceFor(
+export function reservationFor(
   request: Omit<ModelRequest, "maxOutputTokens">,
   { model, state, budget }: { model: ModelChoice; state: RunState; budget: Budget },
-): Allowance | null {
+): Reservation | null {
   const unit = model.prices ? "usd" : "tokens";
   const { reserve = REPORT_RESERVE, outputShare = 1 } = budget;
   const unspent = budget[unit] * (state.warnedOf ? 1 : 1 - reserve) - spentBy(state)[unit];

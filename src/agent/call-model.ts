@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Model, ModelRequest } from "../models/model.ts";
 import type { ModelChoice } from "../models/profiles.ts";
-import { type Allowance, allowanceFor, beforeDeadline, chargeFor, timeLeftMs } from "./budget.ts";
+import { type Reservation, reservationFor, beforeDeadline, chargeFor, timeLeftMs } from "./budget.ts";
 import { type Candidate, candidatesFor, type ShareSpent } from "./choose-model.ts";
 import type { AgentContext } from "./context.ts";
 import type { Limit } from "./events.ts";
@@ -58,10 +58,10 @@ async function callWith(candidate: Candidate, { open, prefix }: ModelSetup, run:
     tools: [...prefix.tools, ...shownTools(events)],
     transcript: transcriptOf(events, choice.id),
   };
-  const allowance = await reserveCall(request, candidate, run);
-  if (typeof allowance === "string") return allowance;
+  const reservation = await reserveCall(request, candidate, run);
+  if (typeof reservation === "string") return reservation;
 
-  const { reserved, maxOutputTokens } = allowance;
+  const { reserved, maxOutputTokens } = reservation;
   const reply = await beforeDeadline(run, (signal) => model.complete({ ...request, maxOutputTokens }, signal));
   if (reply.ok) {
     const { turn, usage } = reply.value;
@@ -91,26 +91,30 @@ async function reserveCall(
   request: Omit<ModelRequest, "maxOutputTokens">,
   { choice: model, economy }: Candidate,
   run: AgentContext,
-): Promise<Allowance | Limit> {
+): Promise<Reservation | Limit> {
   const { journal, command } = run;
   const { ceilings } = command;
   const dailyRoom = () => (model.prices ? run.dailyRoom() : null);
   const within = (usd = Infinity) =>
-    allowanceFor(request, { model, state: journal.state(), budget: { ...ceilings, usd: Math.min(ceilings.usd, usd) } });
+    reservationFor(request, {
+      model,
+      state: journal.state(),
+      budget: { ...ceilings, usd: Math.min(ceilings.usd, usd) },
+    });
 
   while (timeLeftMs(ceilings, journal.state(), run.now()) > 0) {
     const room = await dailyRoom();
-    const allowance = within(room?.usd);
-    if (allowance) {
+    const reservation = within(room?.usd);
+    if (reservation) {
       await journal.record({
         type: "model-called",
-        reserved: allowance.reserved,
+        reserved: reservation.reserved,
         model: model.id,
         ...(economy && { economy }),
       });
       // Reserve first and look afterwards: of two runs that reach for the same money, at least one sees the other.
       const after = room && (await dailyRoom());
-      if (!after || spentBy(journal.state()).usd <= after.usd) return allowance;
+      if (!after || spentBy(journal.state()).usd <= after.usd) return reservation;
       await journal.record({ type: "reservation-withdrawn" });
     } else if (!room || !within(room.atBestUsd)) {
       return room && room.atBestUsd < ceilings.usd ? room.limit : model.prices ? "cost" : "tokens";

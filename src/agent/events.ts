@@ -3,8 +3,8 @@ import type { Audience, SourceUse } from "../access/audience.ts";
 import type { Rights } from "../access/rights.ts";
 import { type ResultSet, type RowOrder } from "../core/result-set.ts";
 import type { Conventions } from "../files/conventions.ts";
+import type { FileTable } from "../files/file-table.ts";
 import type { AssistantTurn, ModelFaultCode, ToolCall, Usage } from "../models/model.ts";
-import type { AttachedEvent } from "./attachment-events.ts";
 import type { CallEvent } from "./call-events.ts";
 import type { DeepEffect, DeepEvent } from "./deep/events.ts";
 import type { Charge, Claim, Limit, Read, Report, StopReason } from "./event-parts.ts";
@@ -68,7 +68,8 @@ export type EventBody =
   | HandOverEvent
   | DeepEvent
   | CallEvent
-  | AttachedEvent
+  /** The question's files have been read into the ledger's. `unread` has a sentence for each that gave no table. */
+  | { readonly type: "attached"; readonly tables: readonly FileTable[]; readonly unread: readonly string[] }
   | WithdrawalEvent
   /** A step of a board, a schedule, an alert, a note or a verification, which only those read. With `ends`, the run has nothing more to do. */
   | { readonly type: "errand-step"; readonly summary: string; readonly step: JobStep; readonly ends?: boolean }

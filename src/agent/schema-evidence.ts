@@ -1,3 +1,4 @@
+import { memoise } from "../core/memoise.ts";
 import { nearest } from "../core/nearest.ts";
 import { nounStem } from "../core/noun-stem.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
@@ -102,9 +103,7 @@ function typeKey(type: string): string {
   return fold(type).replaceAll(" ", "");
 }
 
-const indexed = new WeakMap<Catalogue, Set<string>>();
-
-function namesOf(catalogue: Catalogue): Set<string> {
+const namesOf = memoise((catalogue: Catalogue): ReadonlySet<string> => {
   const spellings = ({ schema, name, columns, indexes = [], comment }: CatalogueTable) => [
     schema ?? "main",
     name,
@@ -112,7 +111,5 @@ function namesOf(catalogue: Catalogue): Set<string> {
     ...columns.flatMap((column) => [column.name, column.type, ...(column.labels ?? [])]),
     ...[comment, ...columns.map((column) => column.comment)].flatMap((prose) => prose?.match(/\w+_\w+/g) ?? []),
   ];
-  const names = indexed.get(catalogue) ?? new Set(fold(catalogue.tables.flatMap(spellings).join(" ")).match(WORD));
-  indexed.set(catalogue, names);
-  return names;
-}
+  return new Set(fold(catalogue.tables.flatMap(spellings).join(" ")).match(WORD));
+});

@@ -5,12 +5,13 @@ import type { Dialect } from "../sources/source.ts";
 import { ageSentence, type DataAge, shortOf, wallFrom } from "../semantic/freshness/data-age.ts";
 import { type Extent, extentOfSql } from "../semantic/freshness/extent.ts";
 import { cutByFilter, stretchNotes, unfinishedIn, unfinishedNotes } from "../semantic/freshness/unfinished.ts";
+import { UNEVEN_PERIOD } from "../semantic/plan/notes.ts";
 import { wallTimeOf } from "../semantic/spec/periods.ts";
 import type { Read } from "./events.ts";
 import { tablesRead } from "./tables-read.ts";
 import type { AgentContext } from "./context.ts";
 
-const NOT_A_FALL = "Later figures are missing or too low, which is not a fall.";
+const notAFall = (sentence: string) => `${sentence} Later figures are missing or too low, which is not a fall.`;
 
 /** What was known of the data's age just before a read. Found after it, a load in between would vouch for old rows. */
 export interface Timeliness {
@@ -47,14 +48,14 @@ export async function timelinessOf(
 }
 
 /** Stale data is a warning where it may touch the figures, and a note where the dates asked for end before it does. */
-export function ageRemarks({ extent, ages, timeZone }: Timeliness): { warnings: string[]; notes: string[] } {
+function ageRemarks({ extent, ages, timeZone }: Timeliness): { warnings: string[]; notes: string[] } {
   const [warnings, notes]: [string[], string[]] = [[], []];
   for (const age of ages) {
     const sentence = ageSentence(age, timeZone);
     if (!sentence) continue;
     if (age.status === "unknown" || !age.measured) warnings.push(sentence);
     else if (extent.to && !shortOf(wallFrom(extent.to), [age])) notes.push(sentence);
-    else warnings.push(`${sentence} ${NOT_A_FALL}`);
+    else warnings.push(notAFall(sentence));
   }
   return { warnings, notes };
 }
@@ -69,7 +70,7 @@ export function stretchRemarks(timeliness: Timeliness): { warnings: string[]; no
 /** Those of a read's warnings that are about the age of its data. */
 export function ageWarningsOf({ freshness = [], warnings }: Read, timeZone: string): string[] {
   const sentences = freshness.flatMap((age) => ageSentence(age, timeZone) ?? []);
-  return warnings.filter((warning) => sentences.some((sentence) => warning.startsWith(sentence)));
+  return warnings.filter((warning) => sentences.some((sentence) => [sentence, notAFall(sentence)].includes(warning)));
 }
 
 /** Marks a result's unfinished periods, and adds what its reader must know of them and of the data's age. */
@@ -78,7 +79,7 @@ export function withTimeliness({ result, warnings = [], notes = [], shape }: Rem
   const now = wallTimeOf(timeliness.now.getTime(), timeliness.timeZone);
   const unfinished = unfinishedIn(result, sql, now, ages);
   const aged = ageRemarks(timeliness);
-  const isSaid = notes.some((note) => note.startsWith("The period is not over"));
+  const isSaid = notes.includes(UNEVEN_PERIOD);
   const isTrend = result.formats?.some((format) => format?.style === "period");
   const periods =
     unfinished.length > 0 || isTrend || isSaid

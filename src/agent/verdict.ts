@@ -16,10 +16,13 @@ export function citedBy({ report, results }: RunState): Read[] {
 }
 
 /** What most verdicts ask first: a claim with evidence, not all of it empty. Only a read of data can be empty. */
-export function baseline(state: RunState): Shortfall | null {
-  const cited = citedBy(state);
-  if (cited.length === 0) return "no-report";
-  return cited.every((read) => isDataRead(read) && !read.call && read.rowCount === 0) ? "empty-evidence" : null;
+export function givenEvidence(further: Verdict["shortfalls"] = () => []): Verdict["shortfalls"] {
+  return (state) => {
+    const cited = citedBy(state);
+    if (cited.length === 0) return ["no-report"];
+    const isEmpty = cited.every((read) => isDataRead(read) && !read.call && read.rowCount === 0);
+    return isEmpty ? ["empty-evidence"] : further(state);
+  };
 }
 
 interface ShortfallWords {

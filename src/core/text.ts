@@ -20,6 +20,11 @@ export function listOf(items: readonly string[], conjunction: "and" | "or" = "an
   return `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+/** As a regular expression that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 /** The message of anything thrown. Node reports a refused connection to a name as an aggregate with no message. */
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.message === "") return messageOf(error.errors[0]);

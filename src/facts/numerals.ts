@@ -1,5 +1,6 @@
 import type { Decimal } from "decimal.js";
 import { Exact } from "../core/format-value.ts";
+import { literally } from "../core/text.ts";
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cf}]|[^\P{Cc}\n\t]/gu;
 const JOINS_SCRIPT = /^[^\p{ASCII}\p{N}]$/u;
@@ -60,13 +61,12 @@ export function numeralsIn(text: string, names: Iterable<string> = []): Numeral[
   if (!/\d/.test(rest)) return [];
   const withDigits = [...new Set(names)].filter((name) => /\p{N}/u.test(name)).map((name) => folded(name).trim());
   for (const name of withDigits.filter((each) => rest.includes(each)).sort((a, b) => b.length - a.length)) {
-    const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     const isBare = /^\d+$/.test(name);
     const [before, after] = [
       `(?<!\\d|\\d[.,]${isBare ? "|\\p{Sc}" : ""})`,
       `(?!\\d|[.,]\\d${isBare ? "| ?[%\\p{Sc}]|[kmb]\\b" : ""})`,
     ];
-    rest = rest.replace(new RegExp(`${before}${literal}${after}`, "gu"), "·");
+    rest = rest.replace(new RegExp(`${before}${literally(name)}${after}`, "gu"), "·");
   }
   return [...rest.matchAll(NUMERAL)].flatMap(({ 0: digits, index }) => {
     const [, percent, scale = ""] = SUFFIX.exec(rest.slice(index + digits.length)) ?? [];

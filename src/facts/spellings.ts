@@ -3,6 +3,7 @@ import { labelFor } from "../../charts/labels.ts";
 import { exactOf, formatPeriod, type PeriodFormat } from "../core/format-value.ts";
 import { distinctBy } from "../core/group-by.ts";
 import { memoise } from "../core/memoise.ts";
+import { ordinalOf } from "./languages/english.ts";
 import type { Evidence } from "./shape.ts";
 import { cellOf, type Column, type Row, tableOf } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
@@ -13,7 +14,6 @@ const DATE = /^\d{4}-\d\d-\d\d/;
 export function dateSpellings(day: DateTime, language: string): string[] {
   if (!day.isValid) return [];
   const local = day.setLocale(language);
-  const ordinal = `${day.day}${/^(?:1|[23]1)$/.test(`${day.day}`) ? "st" : /^2?2$/.test(`${day.day}`) ? "nd" : /^2?3$/.test(`${day.day}`) ? "rd" : "th"}`;
   const months = [day.toFormat("LLLL"), day.toFormat("LLL")];
   const numeric = { day: "numeric", month: "numeric", year: "numeric" } as const;
   return [
@@ -21,7 +21,9 @@ export function dateSpellings(day: DateTime, language: string): string[] {
       day.toFormat(pattern),
     ),
     `H${Math.ceil(day.quarter / 2)}`,
-    ...months.flatMap((month) => [day.day, ordinal].flatMap((each) => [`${each} ${month}`, `${month} ${each}`])),
+    ...months.flatMap((month) =>
+      [day.day, ordinalOf(day.day)].flatMap((each) => [`${each} ${month}`, `${month} ${each}`]),
+    ),
     ...(["long", "short"] as const).flatMap((month) => [
       local.toLocaleString({ day: "numeric", month }),
       local.toLocaleString({ month }),

@@ -3,12 +3,13 @@ import { clockAt, DAY_MS, rulerFor } from "../../charts/calendar.ts";
 import { stepsBetween } from "../../charts/chart.ts";
 import { readTimes } from "../../charts/check/read-times.ts";
 import { humanise } from "../../charts/labels.ts";
-import type { Cell, Grain, ResultSet, ValueFormat } from "../core/result-set.ts";
+import type { PeriodFormat } from "../core/format-value.ts";
+import type { Cell, Grain, ResultSet } from "../core/result-set.ts";
 
 /** A column whose cells each stand for one period. */
 export interface TimeColumn {
   readonly index: number;
-  readonly format: Extract<ValueFormat, { style: "period" }>;
+  readonly format: PeriodFormat;
   /** One for each row. */
   readonly starts: readonly (DateTime | null)[];
 }

@@ -34,6 +34,14 @@ it("forgives nulls, blanks, filler and JSON sent as a string", async () => {
   });
 });
 
+it("keeps a null that picks a fact's rows", async () => {
+  const run = await footnote.ask("How many customers are not in the USA?", [
+    [read("select nullif(country = 'USA', false) as home, count(*) as customers from customers group by 1")],
+    [present(), { name: "compose_report", input: { facts: [{ kind: "value", where: { home: null }, by: null }] } }],
+  ]);
+  expect(run.text).toContain("customers for the group with no home");
+});
+
 it("counts one mistake in a batch of reads as one failed repair", async () => {
   const run = await footnote.ask("Revenue?", [
     [1, 2, 3].map((n) => read(`select nope + ${n} from orders`)),

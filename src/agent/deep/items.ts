@@ -1,17 +1,11 @@
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
-import { shorten } from "../../core/text.ts";
-import type { Read } from "../events.ts";
+import { literally, shorten } from "../../core/text.ts";
+import type { Found } from "../as-evidence.ts";
 import { type Filter, selectionOf } from "../../facts/sql/filters.ts";
 import { originsOf } from "../../facts/sql/origins.ts";
 import { tablesOf } from "../workspace/input-origins.ts";
 import type { Mapping } from "./events.ts";
 import { itemIn } from "./map-rows.ts";
-
-interface Found {
-  readonly read: Read;
-  readonly result: ResultSet;
-}
 
 const KEEPS = ["=", "==", "in", "like", "ilike"];
 const OF_ALL = /\b(?:overall|all|other|others|whole|every|company)\b/i;
@@ -89,8 +83,7 @@ function namedIn(text: string, items: Mapping["items"]): string[] {
     .toSorted((a, b) => b.length - a.length)
     .filter((item) => {
       const before = rest;
-      const literal = item.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-      rest = rest.replace(new RegExp(`(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`, "gu"), " ");
+      rest = rest.replace(new RegExp(`(?<![\\p{L}\\p{N}])${literally(item)}(?![\\p{L}\\p{N}])`, "gu"), " ");
       return rest !== before;
     });
 }

@@ -5,6 +5,7 @@ import { visible } from "../../facts/numerals.ts";
 import type { AgentContext } from "../context.ts";
 import { labelFault } from "./model-text.ts";
 import { nameKey } from "../../facts/names.ts";
+import { currencyAmong } from "../../facts/sql/column-shape.ts";
 import { originsOf } from "../../facts/sql/origins.ts";
 import { statementShape } from "../../facts/sql/statement-shape.ts";
 import type { Statement } from "../../facts/sql/statement.ts";
@@ -36,7 +37,7 @@ export function withLabels(statement: Statement, today: string, given: ColumnLab
     return style === "currency" && entry?.currency ? { style, currency: entry.currency.toUpperCase() } : { style };
   });
   // Amounts beside a column of currencies are in those, unless their author names one.
-  const currency = result.columns.findIndex((name) => /^currency(?:.?code)?$/i.test(name));
+  const currency = currencyAmong(result.columns);
   const traits = formats.map(
     (format, at) =>
       result.traits?.[at] ?? (format?.style === "currency" && !format.currency && currency >= 0 ? { currency } : null),

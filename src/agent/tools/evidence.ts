@@ -7,9 +7,7 @@ import { checkItems } from "../deep/items.ts";
 import type { Read } from "../events.ts";
 import { recordUses } from "../other-sources.ts";
 import { catalogueAsResult, DEFINITIONS, SCHEMA, tablesNamedIn } from "../schema-evidence.ts";
-import { allowanceOf, citesSchema, namesChecked, typedTextFault } from "./model-text.ts";
-
-export type { Found };
+import { citesSchema, namesChecked, numeralsAllowed, typedTextFault } from "./model-text.ts";
 
 /** The examples say `r1`, which in a step means its own unless the thread has one. */
 export function inFull(name: string, { command: { job }, journal }: AgentContext): string {
@@ -60,7 +58,7 @@ export async function checkCited(text: string, names: readonly string[], run: Ag
   const fault = /[{}]/.test(text) && cited.map((each) => typedTextFault(each, run)).find(Boolean);
   if (fault) return fault;
   const evidence = cited.map(({ read, result }) => asEvidence(read, result, run.command));
-  const checked = expandClaim(text, evidence, allowanceOf(text, cited, run));
+  const checked = expandClaim(text, evidence, numeralsAllowed(text, cited, run));
   if (!checked.ok) return checked;
   return names.includes(SCHEMA)
     ? namesChecked(checked.value, cited, run)

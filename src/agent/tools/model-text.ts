@@ -1,7 +1,7 @@
 import type { Decimal } from "decimal.js";
 import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
-import type { Allowance } from "../../facts/claims/expand-claim.ts";
+import type { AllowedNumerals } from "../../facts/claims/expand-claim.ts";
 import { numeralsIn, repeats, valuesIn, visible } from "../../facts/numerals.ts";
 import { dateSpellings, spellingsOf } from "../../facts/spellings.ts";
 import { selectionOf } from "../../facts/sql/filters.ts";
@@ -52,12 +52,12 @@ function boundsOf({ dialect, sql, spec, result }: Query): Decimal[] {
 }
 
 /** The labels, periods and filters of these results. */
-export function allowanceOf(
+export function numeralsAllowed(
   text: string,
   about: readonly Found[],
   run: AgentContext,
   language = run.language,
-): Allowance {
+): AllowedNumerals {
   if (!/\p{N}/u.test(text)) return { names: [], values: [] };
   const fields = [...(run.semantics?.model.fields.keys() ?? [])];
   const names = about.flatMap((found) => spellingsOf(asEvidence(found.read, found.result, run.command), language));
@@ -105,7 +105,7 @@ export function checkText(
   context: TextContext = {},
 ): Outcome<string> {
   const { about = allRead(run), language = run.language, otherNames } = context;
-  const { names, values: bounds } = allowanceOf(text, about, run, language);
+  const { names, values: bounds } = numeralsAllowed(text, about, run, language);
   const today =
     liberty === "remark" ? dateSpellings(wallClock(dayOf(run.command.now, run.command.timeZone)), language) : [];
   const numerals = numeralsIn(text, [...names, ...today]);
@@ -167,7 +167,7 @@ export function labelFault(text: string, query: Query, run: AgentContext): Refus
   );
   const values = [...near, ...valuesIn(run.command.question)];
   const periods = text.match(/\b(?:(?:19|20)\d\d|[QHT][1-4])\b/g) ?? [];
-  const strays = numeralsIn(text.replace(/^\d\W/, ""), [...periods, ...allowanceOf(text, [], run).names]).filter(
+  const strays = numeralsIn(text.replace(/^\d\W/, ""), [...periods, ...numeralsAllowed(text, [], run).names]).filter(
     (numeral) => numeral.text !== "0" && !repeats(numeral, values),
   );
   if (strays.length === 0) return null;

@@ -10,9 +10,10 @@ import type { Presentation } from "../events.ts";
 import { eventsOf, isDataRead, isOwnQuery, type RunState } from "../run-state.ts";
 import { typedColumnNames } from "../typed-in.ts";
 import { READ_THEM } from "../../facts/arithmetic.ts";
+import type { Found } from "../as-evidence.ts";
 import type { AgentContext } from "../context.ts";
 import { HANDED_BACK } from "./compose-report.ts";
-import { findResult, type Found } from "./evidence.ts";
+import { findResult } from "./evidence.ts";
 import { checkText, typedTextFault } from "./model-text.ts";
 import { rejectionOf } from "./run-statement.ts";
 import { expanded } from "../ad-hoc.ts";
@@ -144,10 +145,10 @@ function checkedChart(spec: ChartSpec, found: Found, run: AgentContext): Outcome
     );
   }
   const { target } = spec;
-  const given = valuesIn(run.command.question, run.note);
   // A target of 5% is 0.05 in a column of fractions.
   const scale = drawable.value.panels[0]?.format?.style === "percent" ? 100 : 1;
-  if (typeof target === "number" && target !== 0 && !given.some((value) => value.div(scale).eq(Math.abs(target)))) {
+  const isGiven = (size: number) => valuesIn(run.command.question, run.note).some((value) => value.div(scale).eq(size));
+  if (typeof target === "number" && target !== 0 && !isGiven(Math.abs(target))) {
     const unit = scale > 1 ? ", as a fraction" : "";
     return refuse("FIGURE_NOT_IN_EVIDENCE", `A target is a column, or a number that the question gives${unit}.`);
   }

@@ -6,7 +6,7 @@ import { timelinessOf, withTimeliness } from "../timeliness.ts";
 import { statementReading } from "../../facts/sql/reading.ts";
 import { definedReading, doubtsAbout, expanded, keysBehind, withDefinedTables } from "../ad-hoc.ts";
 import { dayOf } from "../as-evidence.ts";
-import { unknownValues } from "../unknown-values.ts";
+import { unknownValues } from "../filter-doubts.ts";
 import { columnLabels } from "../../facts/column-labels.ts";
 import { soundLabels, withLabels } from "./column-labels.ts";
 import { runStatement } from "./run-statement.ts";

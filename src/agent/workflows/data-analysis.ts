@@ -1,16 +1,14 @@
-import { baseline, citedBy, type Verdict } from "../verdict.ts";
+import { citedBy, givenEvidence, type Verdict } from "../verdict.ts";
 import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "data-analysis/1",
   rule: "The question counts as answered only when you have presented a result with present_answer and a fact of compose_report is about that result.",
-  shortfalls(state) {
-    const lacking = baseline(state);
-    if (lacking) return [lacking];
+  shortfalls: givenEvidence((state) => {
     if (citedBy(state).every(({ kind }) => kind === "schema" || kind === "external")) return [];
     if (!state.presentation) return ["no-answer"];
     return citedBy(state).some(({ name }) => name === state.presentation?.result) ? [] : ["answer-uncited"];
-  },
+  }),
 };
 
 const RULES = `# How to answer

@@ -1,15 +1,11 @@
 import { ownReads } from "../run-state.ts";
-import { baseline, type Verdict } from "../verdict.ts";
+import { givenEvidence, type Verdict } from "../verdict.ts";
 import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "database-assessment/1",
   rule: "The question counts as answered when you have profiled a table with profile_table, and compose_report has a fact.",
-  shortfalls(state) {
-    const lacking = baseline(state);
-    if (lacking) return [lacking];
-    return ownReads(state, "profile").length > 0 ? [] : ["no-table-profile"];
-  },
+  shortfalls: givenEvidence((state) => (ownReads(state, "profile").length > 0 ? [] : ["no-table-profile"])),
 };
 
 const RULES = `# How to assess tables

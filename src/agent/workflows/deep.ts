@@ -1,15 +1,12 @@
 import { MOST_ITEMS, MOST_STEPS } from "../deep/repair-plan.ts";
 import type { DeepStage } from "../command.ts";
-import { baseline, type Verdict } from "../verdict.ts";
+import { givenEvidence, type Verdict } from "../verdict.ts";
 import { RESULT_RULES, type Workflow } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "deep/1",
   rule: "The work counts as done when a fact of compose_report is about a result that has rows.",
-  shortfalls(state) {
-    const lacking = baseline(state);
-    return lacking ? [lacking] : [];
-  },
+  shortfalls: givenEvidence(),
 };
 
 const PLAN_RULES = `# How to plan

@@ -1,13 +1,10 @@
-import { baseline, type Verdict } from "../verdict.ts";
+import { givenEvidence, type Verdict } from "../verdict.ts";
 import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
   id: "investigation/1",
   rule: "The question counts as answered when compose_report has a definition, or a fact of a result that has rows.",
-  shortfalls(state) {
-    const lacking = baseline(state);
-    return lacking ? [lacking] : [];
-  },
+  shortfalls: givenEvidence(),
 };
 
 const RULES = `# How to investigate

@@ -1,6 +1,6 @@
 import { statementKey } from "../../sources/tokenize.ts";
 import { ownReads } from "../run-state.ts";
-import { baseline, type Verdict } from "../verdict.ts";
+import { givenEvidence, type Verdict } from "../verdict.ts";
 import { SCHEMA_RULES, type Workflow, WRITING_RULES } from "./workflow.ts";
 
 const VERDICT: Verdict = {
@@ -9,9 +9,7 @@ const VERDICT: Verdict = {
     "The question counts as answered when compose_report has a fact, and you have either recommended " +
     "an index with recommend_change, citing a plan, or set two plans side by side with compare_plans. A recommended " +
     'rewrite must be the "after" of a comparison.',
-  shortfalls(state) {
-    const lacking = baseline(state);
-    if (lacking) return [lacking];
+  shortfalls: givenEvidence((state) => {
     const comparisons = ownReads(state, "comparison");
     const isCompared = (sql: string) =>
       comparisons.some(({ dialect, after = "" }) => statementKey(dialect, after) === statementKey(dialect, sql));
@@ -20,7 +18,7 @@ const VERDICT: Verdict = {
       return ["rewrite-uncompared"];
     }
     return comparisons.length + recommendations.length > 0 ? [] : ["no-plan-comparison"];
-  },
+  }),
 };
 
 const RULES = `# How to optimize a statement

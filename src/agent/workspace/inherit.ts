@@ -55,9 +55,7 @@ export function withoutResultNames(text: string, inputs: readonly Input[]): stri
 
 /** How its own statement reads, in words that need no result's name, and which rows its inputs kept. */
 export function withInheritedAccount(own: Account, inputs: readonly Input[]): Account {
-  const lines = own.reading.flatMap(
-    (text) => own.gist.find((line) => line.text === text) ?? (text.startsWith("Read from ") ? [] : text),
-  );
+  const lines = own.reading.map((text) => own.gist.find((line) => line.text === text) ?? text);
   const inherited = inputs.flatMap(({ read: { gist = [], tables, uses } }) => {
     const lead =
       inputs.length > 1 && !uses && tables.length > 0 ? `From ${listOf(tables.map(plainName))}, only ` : "Only ";

@@ -23,7 +23,7 @@ const ALTERS_AFTER = /^(?:[.,]?\d|\s?(?:k|m|b|bn|mn|thousand|million|billion)\b)
 const w = new Writer();
 
 /** What a text may hold besides the cited cells. */
-export interface Allowance {
+export interface AllowedNumerals {
   /** Labels and periods. */
   readonly names: readonly string[];
   readonly values: readonly Decimal[];
@@ -36,7 +36,7 @@ export interface Allowance {
 export function expandClaim(
   text: string,
   cited: readonly Evidence[],
-  allowed: Allowance,
+  allowed: AllowedNumerals,
 ): Outcome<string, "FIGURE_NOT_IN_EVIDENCE" | "PLACEHOLDER_INVALID"> {
   const tables = cited.map(tableOf);
   const segments = segmentsOf(visible(text));

@@ -31,6 +31,7 @@ const EXTREMES = {
 const IN_TIME = { highest: "latest", lowest: "earliest" };
 const ORDINALS: Partial<Record<Intl.LDMLPluralRule, string>> = { one: "st", two: "nd", few: "rd" };
 const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
+export const ordinalOf = (number: number) => `${number}${ORDINALS[ordinals.select(number)] ?? "th"}`;
 const NUMBER_OF = /^(?:total )?(?:number|count) of /;
 
 /** By the words before any preposition: `orders per customer` is one figure, and `tickets opened` are many. */
@@ -146,7 +147,7 @@ export const ENGLISH: Phrases = {
   next: (items, count) => `Next ${count === 1 ? "is" : "are"} ${items}`,
   last: (item) => `, and last is ${item}`,
   place(subject, member, place, of, end, amount, isTied) {
-    const nth = `${isTied ? "joint " : ""}${place}${ORDINALS[ordinals.select(place)] ?? "th"}`;
+    const nth = `${isTied ? "joint " : ""}${ordinalOf(place)}`;
     const from = end === "highest" ? "" : `, counting from the ${EXTREMES[end]}`;
     return `${member} ranks ${nth} of ${counted(of)} by ${subject.text}${from}, at ${amount}`;
   },

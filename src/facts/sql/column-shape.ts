@@ -14,6 +14,10 @@ const PERCENT = /\bpercent(?:age)?\b|\bpct\b|%/i;
 const UNITS = /seconds|minutes|hours|days|cents|bytes/i;
 const CURRENCY = /\b(USD|EUR|GBP)\)?$/;
 
+/** The index of the column that holds each row's currency, or -1. */
+export const currencyAmong = (names: readonly string[]) =>
+  names.findIndex((name) => /^currency(?:.?code)?$/i.test(name));
+
 const has = ({ traits }: Origin, ...wanted: Trait[]) => wanted.some((trait) => traits.includes(trait));
 
 export const isAggregate = (origin: Origin) => has(origin, "sum", "count", "average", "extreme", "window");
@@ -71,7 +75,7 @@ function measureShape(column: Described, names: readonly string[]): ColumnShape 
   const code = amount === "count" ? undefined : CURRENCY.exec(name)?.[1];
   const looksLikeMoney = amount !== "count" && !isPercent(column) && MONEY.test(name) && !UNITS.test(name);
   const lacksCurrency = given ? given.style === "currency" && !given.currency : looksLikeMoney && !code;
-  const currency = names.findIndex((other) => /^currency(?:.?code)?$/i.test(other));
+  const currency = currencyAmong(names);
 
   let format: ValueFormat | undefined;
   if (isPercent(column)) format = { style: "percent", of: 100 };

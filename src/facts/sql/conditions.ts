@@ -61,6 +61,16 @@ export function sidesOf({ kind, subject }: Condition, today: string): Condition[
   return kind === "other" ? splitAt(subject, "or").flatMap((part) => conditionsOf(part.nodes, today)) : [];
 }
 
+/** The columns that a clause compares as they are with a last day: `placed_at <= '2025-01-31'`. */
+export function lastDaysIn(clause: Expression): { subject: Expression; day: DateTime }[] {
+  return partsOf(bare(clause)).flatMap((nodes) => {
+    const [subject, bound, more] = splitAt(nodes, "<=", "=", "between");
+    const last = bound && !more && literalOf(splitAt(bound.nodes, "and").at(-1)?.nodes ?? []);
+    const period = typeof last === "string" && spelledPeriod(last);
+    return subject && period && period.grain === "day" ? [{ subject: subject.nodes, day: period.start }] : [];
+  });
+}
+
 /** `ended_on IS NULL OR ended_on > day`: the first moment at which it may have ended. */
 export function liveUntil(condition: Condition, today: string): DateTime | null {
   const either = sidesOf(condition, today);

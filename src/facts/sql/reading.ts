@@ -25,6 +25,8 @@ const SIFTS: Record<Sift, string> = {
   condition: "Only where a further condition holds",
 };
 
+const unwrapped = (text: string) => text.replace(/^\(([^()]*)\)$/, "$1");
+
 /** How an ad-hoc statement was read, in plain words and from its text alone: one sentence for each part. */
 export function statementReading(statement: Statement, today: string): Account {
   const { result } = statement;
@@ -39,17 +41,15 @@ export function statementReading(statement: Statement, today: string): Account {
     const isMade = origins[at]?.read === false || (typed > 0 && typed === result.rows.length);
     const isCalendar = /date|timestamp/.test(result.types[at] ?? "");
     if (isCalendar && isMade) return [];
-    const how =
-      output && /^\(.* if /.test(words.value(output.select, output.expression))
-        ? `: ${words.value(output.select, output.expression).slice(1, -1)}`
-        : "";
+    const computed = output ? words.value(output.select, output.expression) : "";
+    const how = /^\(.* if /.test(computed) ? `: ${computed.slice(1, -1)}` : "";
     if (isMade || typed > 0)
       return {
         column: name,
         text: `${label}: ${isMade ? "" : "partly "}typed into the query${how || ", not read from the data"}`,
       };
     if (!output) return [];
-    const text = words.value(output.select, output.expression).replace(/^\(([^()]*)\)$/, "$1");
+    const text = unwrapped(computed);
     const reference = referenceOf(output.expression);
     if ([text, labelFor(reference?.name ?? "")].some((own) => own.toLowerCase() === label.toLowerCase())) return [];
     return {
@@ -65,7 +65,8 @@ export function statementReading(statement: Statement, today: string): Account {
       .map(inGist),
     ...(select.groups.length > 0 ? [`Grouped by ${words.groups(select)}`] : []),
     ...[...words.terms].map(([term, text]) => `${term} stands for ${text}`),
-    ...tableLines(all),
+    // Where its tables are results, their names would tell a reader nothing.
+    ...(statement.tables ? [] : tableLines(all)),
     ...all.flatMap(({ branches }) => branches.map(({ operator }) => COMBINED[operator] ?? "")),
     ...[...siftsIn(select, selection.cut)].map((sift) => inGist(SIFTS[sift])),
     ...limitLines(selection, result, select, words),
@@ -89,7 +90,7 @@ function conditionLines(select: Select, words: Words, isInner: boolean): string[
   const said = (clause: Select["where"], start: string, isJoin = false) =>
     choicesIn(select, clause, words.today)
       .filter((condition) => !isJoin || !isEquality(condition))
-      .map((condition) => `${start} where ${words.condition(select, condition).replace(/^\(([^()]*)\)$/, "$1")}`);
+      .map((condition) => `${start} where ${unwrapped(words.condition(select, condition))}`);
   return [
     ...said(select.where, lead),
     ...select.sources.flatMap(({ on, table, isOptional }) =>

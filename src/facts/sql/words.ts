@@ -317,8 +317,10 @@ export class Words {
     if (depth > MOST_DEPTH) return "a further condition holds";
     if (condition.kind === "other") return this.otherCondition(select, condition.subject, depth + 1);
     const subject = this.value(select, condition.subject, depth + 1);
-    if (condition.kind === "link")
-      return `${subject} matches${subject === this.value(select, condition.other, depth + 1) ? "" : ` ${this.value(select, condition.other, depth + 1)}`}`;
+    if (condition.kind === "link") {
+      const other = this.value(select, condition.other, depth + 1);
+      return `${subject} matches${other === subject ? "" : ` ${other}`}`;
+    }
     if (condition.kind === "period")
       return `${subject} is ${new Writer()
         .span(condition.from, condition.to)

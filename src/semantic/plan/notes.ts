@@ -104,6 +104,9 @@ function conversionNotes({ aggregation }: Plan, scan: Scan, { calendar }: Planni
   return [`${namesOf(scan.aggregates)} can still rise for the last ${lengthInWords(within)}.`];
 }
 
+const UNEVEN = "is not over, but is compared with a whole one.";
+export const UNEVEN_PERIOD = `The period ${UNEVEN}`;
+
 function comparisonNotes(
   { aggregation }: Plan,
   { formula }: Figure,
@@ -115,9 +118,9 @@ function comparisonNotes(
   const { from, to } = spanOf(aggregation.filter.conditions, dimension);
   const tomorrow = calendar.now.startOf("day").plus({ day: 1 });
   const isUnfinished = !hasBalance(formula) && (!from || from <= calendar.now) && (!to || to > tomorrow);
-  const period = axis ? `Where the current ${grainOf(axis)} is shown, it` : "The period";
+  const uneven = axis ? `Where the current ${grainOf(axis)} is shown, it ${UNEVEN}` : UNEVEN_PERIOD;
   return [
-    ...(isUnfinished ? [`${period} is not over, but is compared with a whole one.`] : []),
+    ...(isUnfinished ? [uneven] : []),
     ...(aggregation.groups.some((group) => group !== axis)
       ? ["A group with rows only in the earlier period is not listed."]
       : []),
