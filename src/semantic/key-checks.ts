@@ -31,13 +31,14 @@ export function keyCheckSql(model: SemanticModel, key: TrustedKey, context: Plan
     columns: values.map((value, at) => `${value} AS ${names[at]}`),
     from: [`FROM ${tableSql(statement, rows)}`],
     where: [
-      ...values.map((value) => `${value} IS NOT NULL`),
+      ...(key.isIdentity ? [] : values.map((value) => `${value} IS NOT NULL`)),
       ...(table.where ? [expressionSql(statement, rows, table.where).sql] : []),
     ],
     limit: MOST_KEY_ROWS,
   });
   return statement.finish([
-    `SELECT CASE WHEN MAX(n) > 1 THEN 'repeated' WHEN SUM(n) = ${MOST_KEY_ROWS} THEN 'unfinished' ELSE 'unique' END`,
+    `SELECT CASE WHEN MAX(n) > 1 THEN 'repeated' WHEN SUM(n) = ${MOST_KEY_ROWS} THEN 'unfinished'`,
+    "  WHEN COUNT(*) = 0 THEN 'none' ELSE 'unique' END",
     "FROM (SELECT COUNT(*) AS n FROM (",
     ...indent(first),
     `) AS first_rows GROUP BY ${names.join(", ")}) AS counted`,
@@ -45,19 +46,19 @@ export function keyCheckSql(model: SemanticModel, key: TrustedKey, context: Plan
 }
 
 /** What a reader is told of a key. `found` is null where its check failed or came too late. */
-export function keyRemarks({ table, columns }: TrustedKey, found: string | null) {
+export function keyRemarks({ table, columns, isIdentity }: TrustedKey, found: string | null) {
   const key = listOf(columns.map(({ text }) => text));
+  const warning = (text: string) => ({ warnings: [text], notes: [] });
+  if (found === "repeated") {
+    return warning(
+      isIdentity
+        ? `These figures may take several rows of ${table} for one: they have the same ${key}, or none, though it is declared their key.`
+        : `These figures may count some rows more than once: several rows of ${table} have the same ${key}, which is declared unique.`,
+    );
+  }
+  if (found === "none" && !isIdentity)
+    return warning(`The join to ${table} finds nothing: no row there has any ${key}.`);
+  if (found === "none" || found === "unique") return { warnings: [], notes: [] };
   const basis = found ? `as in its first ${MOST_KEY_ROWS.toLocaleString("en-US")}` : "which I could not check";
-  return {
-    warnings:
-      found === "repeated"
-        ? [
-            `These figures may count some rows more than once: several rows of ${table} have the same ${key}, which is declared unique.`,
-          ]
-        : [],
-    notes:
-      found === "repeated" || found === "unique"
-        ? []
-        : [`I take it that no two rows of ${table} have the same ${key}, ${basis}.`],
-  };
+  return { warnings: [], notes: [`I take it that no two rows of ${table} have the same ${key}, ${basis}.`] };
 }

@@ -85,19 +85,22 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
 }
 
 function tableChecks(table: Table): Draft[] {
-  const unique = (columns: readonly SqlName[], isKey: boolean): Draft => ({
-    what: `(${columns.map(({ text }) => text).join(", ")}) is unique in ${table.name}${isKey ? " and never null" : ""}`,
+  const ofKey = (columns: readonly SqlName[], claim: string, faulty: (names: string[]) => ReturnType<Query>): Draft => ({
+    what: `(${columns.map(({ text }) => text).join(", ")}) is ${claim} in ${table.name}`,
     expect: "no-rows",
     remedy: "Until it is, totals can be wrong. Name columns that identify one row, or define the table with `sql`.",
     part: table,
     table,
-    query: (statement) => {
-      const names = columns.map((column) => columnSql(statement, table.name, column));
-      const hasNull = names.map((name) => `${name} IS NULL`).join(" OR ");
-      const having = isKey ? `COUNT(*) > 1 OR ${hasNull}` : `COUNT(*) > 1 AND NOT (${hasNull})`;
-      return { columns: ["1"], afterFrom: `GROUP BY ${names.join(", ")}`, having: [having] };
-    },
+    query: (statement) => faulty(columns.map((column) => columnSql(statement, table.name, column))),
   });
+  const hasNull = (names: string[]) => `(${names.map((name) => `${name} IS NULL`).join(" OR ")})`;
+  const unique = (columns: readonly SqlName[]) =>
+    ofKey(columns, "unique", (names) => ({
+      columns: ["1"],
+      afterFrom: `GROUP BY ${names.join(", ")}`,
+      having: [`COUNT(*) > 1 AND NOT ${hasNull(names)}`],
+    }));
+  const filled = ofKey(table.key, "never null", (names) => ({ columns: ["1"], where: [hasNull(names)] }));
   const readable: Draft = {
     what: `the table ${table.name} can be read`,
     expect: "runs",
@@ -110,7 +113,7 @@ function tableChecks(table: Table): Draft[] {
       return { columns: ["1"], where: [...where, ...NEVER] };
     },
   };
-  const key = table.key.length > 0 ? [unique(table.key, true)] : [];
+  const key = table.key.length > 0 ? [unique(table.key), filled] : [];
   const watched = (column: Expression): Draft => ({
     what: `the freshness column of ${table.name} can be read`,
     expect: "runs",
@@ -140,7 +143,7 @@ function tableChecks(table: Table): Draft[] {
     ...(table.span || table.changes ? [timing] : []),
     ...freshness,
     ...key,
-    ...table.unique.map((columns) => unique(columns, false)),
+    ...table.unique.map(unique),
   ];
 }
 

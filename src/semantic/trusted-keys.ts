@@ -8,6 +8,8 @@ import type { Scan } from "./plan/plan.ts";
 export interface TrustedKey {
   readonly table: string;
   readonly columns: readonly SqlName[];
+  /** It tells the table's own rows apart, so that two nulls are a repeat. A join passes over nulls. */
+  readonly isIdentity?: true;
 }
 
 const keyOf = ({ to, columns }: Join): TrustedKey => ({ table: to.name, columns: columns.map((pair) => pair.to) });
@@ -17,7 +19,7 @@ export function keysInScans(scans: readonly Scan[]): TrustedKey[] {
   return distinct(
     scans.flatMap(({ root: { table }, joined, deduplicated }) => [
       ...joined.flatMap(({ via }) => (via ? keyOf(via.step.join) : [])),
-      ...(deduplicated && table.key.length > 0 ? [{ table: table.name, columns: table.key }] : []),
+      ...(deduplicated && table.key.length > 0 ? [{ table: table.name, columns: table.key, isIdentity: true as const }] : []),
     ]),
   );
 }

@@ -237,7 +237,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
       if (!outcome.ok || (check.expect === "no-rows" && outcome.value.rows.length > 0)) failing.push(check.what);
     }
     const [key, type] = [
-      "(id) is unique in sales and never null",
+      "(id) is unique in sales",
       dialect === "sqlite" ? "every value of Sold is a date" : "the field Sold runs",
     ];
     expect(failing).toEqual([
