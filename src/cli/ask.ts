@@ -118,18 +118,12 @@ async function saveCharts(stored: StoredRun, out: string | null, log: Log): Prom
 
 /** A terminal has no buttons, so the options are listed, and the work is shown. */
 function asText(stored: StoredRun, pictures: Pictures): string {
-  const { summary, parts } = answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { pictures });
+  const { summary, parts } = answerMessage(stored, pictures[ANSWER_PICTURE] ?? null, { pictures, showsWork: true });
   const items = stored.state.ending?.choices?.map(({ label }) => label) ?? [];
   const unfolded = parts.flatMap((part): Part[] => {
     if (part.kind === "buttons" && items.length > 0) return [{ kind: "list", title: "Options:", items }];
     if (part.kind !== "footer") return [part];
-    const work = footnoteWork(stored, "all");
-    // A footnote with no statement is one line, which the footer has where it is the only one.
-    const isInFooter = work.filter(({ kind }) => kind === "footnotes" || kind === "code").length === 1;
-    return [
-      ...work.filter(({ kind }) => kind !== "footnotes" || !isInFooter),
-      { kind: "footer", text: `${part.text.replaceAll("in Show work", "above")} · ${stored.run.id}` },
-    ];
+    return [...footnoteWork(stored, "all"), { kind: "footer", text: `${part.text} · ${stored.run.id}` }];
   });
   return renderForTerminal({ summary, parts: unfolded });
 }

@@ -32,6 +32,7 @@ it("prints the answer, its table, the chart's path and its statement, with progr
   expect(stdout).toMatch(
     /\[1\] 3 rows from orders and customers, in .*select c\.country.*Assumed\n- Revenue is the sum/s,
   );
+  expect(stdout.match(/Revenue is the sum|3 rows from/g)).toHaveLength(2);
   expect(stderr).toContain("Working out the answer…\n");
   expect(readFileSync(path).subarray(1, 4).toString()).toBe("PNG");
 

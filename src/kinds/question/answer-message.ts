@@ -32,7 +32,7 @@ const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 export function answerMessage(
   stored: StoredRun,
   picture: Picture | null,
-  { sharedCopy = false, pictures = {} }: { sharedCopy?: boolean; pictures?: Pictures } = {},
+  { sharedCopy = false, showsWork = false, pictures = {} }: { sharedCopy?: boolean; showsWork?: boolean; pictures?: Pictures } = {},
 ): Message {
   const { state } = stored;
   const answer = answerOf(state);
@@ -71,7 +71,7 @@ export function answerMessage(
       ...remarks.filter((part) => !isQuiet(part)),
       ...offer.parts,
       ...remarks.filter(isQuiet),
-      ...quietLine(stored, answer, (answer.shown?.read ?? answer.cited[0])?.gist),
+      ...quietLine(stored, answer, (answer.shown?.read ?? answer.cited[0])?.gist, { showsWork }),
       ...controlsOf(stored, { sharedCopy, decisions: offer.buttons }),
     ],
   };
