@@ -226,6 +226,35 @@ describe("Run in full", () => {
     expect([files(), message.reading.includes("Its answer follows.")]).toEqual([[], true]);
   });
 
+  it("keeps the model's cautions and the warning of a repeated key, with a file and with an answer", async () => {
+    const model = `tables:
+  events: { key: [id], caution: Old events are lost., dimensions: { Note: { sql: note } }, measures: { Events: { agg: count } } }
+  kinds: { key: [id], dimensions: { Kind: { sql: kind } } }
+joins: [{ from: events.id, to: kinds.id }]`;
+    const own = await ownScene({
+      sql: `${FUNCTIONS} create table kinds as select 1 as id, 'a' as kind from generate_series(1, 2);`,
+      files: { "shop.model.yml": model },
+      shop: { statementSeconds: 1, semantic: "shop.model.yml" },
+      settings: { plainQuestions: false },
+    });
+    const doubts = /Old events are lost\..*several rows of kinds have the same id/s;
+    const joined = "from events left join kinds on kinds.id = events.id";
+    const spec = { projections: ["Note", "Kind", "Events"].map((field) => ({ field })) };
+    for (const call of [query(spec), read(`select note, kind ${joined}`)]) {
+      const { message, event } = await own.asks("Export", [[call], TOO_SLOW]);
+      await own.presses(message, "Run in full");
+      expect(own.slack.answers(event.channel, event.ts).find(({ files }) => files).reading).toMatch(doubts);
+    }
+
+    const slow = read(`select count(*) as n ${joined} where (select nap(1.2)) = 1`);
+    const { message, messages } = await own.asks("How many?", [[slow], TOO_SLOW]);
+    const facts = [{ kind: "value", result: "r1", column: "n" }];
+    own.model.setScript([[present("r1"), { name: "compose_report", input: { facts } }]]);
+    await own.presses(message, "Run in full");
+    expect(messages()[1].reading).toContain("6,001");
+    expect(messages()[1].reading).toMatch(doubts);
+  });
+
   it("still knows that a limit cut the list of a spec that timed out", async () => {
     const slow = SHOP_MODEL.replace("  orders:", "$&\n    sql: select * from orders where (select nap(1.2)) = 1");
     const own = await ownScene({
