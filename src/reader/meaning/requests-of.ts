@@ -149,7 +149,7 @@ const withFilters: Step = (request, sketch, scope) => {
       );
     return loose
       ? doubtful(
-          `"${loose.filter.values.join(", ")}" is a ${loose.filter.dimension.name}, which may not be what you mean.`,
+          `That would go by ${loose.filter.dimension.name} being ${loose.filter.values.join(" or ")}, which may not be what you mean.`,
           [filtered],
         )
       : filtered;
