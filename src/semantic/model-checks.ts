@@ -85,7 +85,11 @@ export function modelChecks(model: SemanticModel, dialect: Dialect, catalogue?: 
 }
 
 function tableChecks(table: Table): Draft[] {
-  const ofKey = (columns: readonly SqlName[], claim: string, faulty: (names: string[]) => ReturnType<Query>): Draft => ({
+  const ofKey = (
+    columns: readonly SqlName[],
+    claim: string,
+    faulty: (names: string[]) => ReturnType<Query>,
+  ): Draft => ({
     what: `(${columns.map(({ text }) => text).join(", ")}) is ${claim} in ${table.name}`,
     expect: "no-rows",
     remedy: "Until it is, totals can be wrong. Name columns that identify one row, or define the table with `sql`.",

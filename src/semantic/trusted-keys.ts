@@ -19,7 +19,9 @@ export function keysInScans(scans: readonly Scan[]): TrustedKey[] {
   return distinct(
     scans.flatMap(({ root: { table }, joined, deduplicated }) => [
       ...joined.flatMap(({ via }) => (via ? keyOf(via.step.join) : [])),
-      ...(deduplicated && table.key.length > 0 ? [{ table: table.name, columns: table.key, isIdentity: true as const }] : []),
+      ...(deduplicated && table.key.length > 0
+        ? [{ table: table.name, columns: table.key, isIdentity: true as const }]
+        : []),
     ]),
   );
 }

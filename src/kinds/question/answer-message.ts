@@ -32,7 +32,11 @@ const isQuiet = (part: Part) => part.kind === "notice" && part.tone === "info";
 export function answerMessage(
   stored: StoredRun,
   picture: Picture | null,
-  { sharedCopy = false, showsWork = false, pictures = {} }: { sharedCopy?: boolean; showsWork?: boolean; pictures?: Pictures } = {},
+  {
+    sharedCopy = false,
+    showsWork = false,
+    pictures = {},
+  }: { sharedCopy?: boolean; showsWork?: boolean; pictures?: Pictures } = {},
 ): Message {
   const { state } = stored;
   const answer = answerOf(state);

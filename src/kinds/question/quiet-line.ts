@@ -25,11 +25,18 @@ const LOOKS_LIKE_SQL = /[a-z]\(|[a-z]_[a-z]|[=`]/i;
  * What an answer rests on, in one line: its footnote, how the question was read, and the source, time and cost. Under
  * work that is shown, the first two would be said twice.
  */
-export function quietLine(stored: StoredRun, answer: Answer, gist: readonly GistLine[] = [], { showsWork = false } = {}): Part[] {
+export function quietLine(
+  stored: StoredRun,
+  answer: Answer,
+  gist: readonly GistLine[] = [],
+  { showsWork = false } = {},
+): Part[] {
   const facts = runFacts(stored, answer);
   if (facts.length === 0) return [];
   const marks = answer.claims.some(({ checked }) => checked === false) ? ["unchecked wording"] : [];
-  const pieces = showsWork ? [...marks, ...facts] : [...notes(stored, answer), ...marks, ...howItWasRead(stored, answer, gist), ...facts];
+  const pieces = showsWork
+    ? [...marks, ...facts]
+    : [...notes(stored, answer), ...marks, ...howItWasRead(stored, answer, gist), ...facts];
   return [{ kind: "footer", text: pieces.join(" · ") }];
 }
 

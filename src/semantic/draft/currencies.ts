@@ -1,5 +1,5 @@
 import { listOf } from "../../core/text.ts";
-import type { Column, DraftMeasure, Entry, Layout, Subject } from "./draft.ts";
+import type { Column, Doubt, DraftMeasure, Entry, Layout, Subject } from "./draft.ts";
 import { CURRENCY, valuesAmong, WITHOUT_CENTS } from "./known-values.ts";
 import { headerOf } from "./read-subjects.ts";
 import { phraseOf, plural, vocabulary, type Words } from "./words.ts";
@@ -41,6 +41,14 @@ function placeOf(entry: Entry, amount: Words, layout: Layout): DraftMeasure["cur
   return above?.column.isNested || (above?.entry !== header && above?.entry.isTangled) ? undefined : above;
 }
 
+/** Payment systems keep an integer of cents beside a currency, under a name as plain as `amount`. */
+function doubtsOnUnit({ table }: Subject, { name, words }: Column): Doubt[] {
+  const type = table.columns.find((column) => column.name === name)?.type ?? "";
+  if (table.isFile || !/int/i.test(type)) return [];
+  const caution = `The ${phraseOf(words)} is stored as a whole number. If that is in cents, this is 100 times too high.`;
+  return [{ caution, remedy: `if ${name} is in cents, add \`scale: 0.01\`` }];
+}
+
 /** An amount of money with its currency, so that two currencies are never added without a word. */
 export function inItsCurrency(measure: DraftMeasure, layout: Layout): DraftMeasure {
   const { entry, column: amount, body, doubts = [] } = measure;
@@ -56,7 +64,8 @@ export function inItsCurrency(measure: DraftMeasure, layout: Layout): DraftMeasu
       remedy: "if they are in each currency's smallest unit, replace `scale` with a CASE in `sql`",
     };
     const currency = isAlwaysOne(place.entry.subject, place.column) ? {} : { currency: place };
-    return { ...measure, ...currency, doubts: [...doubts, ...(odd.length > 0 ? [doubt] : [])] };
+    const unit = body.scale ? [] : doubtsOnUnit(entry.subject, amount);
+    return { ...measure, ...currency, doubts: [...doubts, ...unit, ...(odd.length > 0 ? [doubt] : [])] };
   }
 
   if (CONVERTED.isIn(amount.words)) return measure;

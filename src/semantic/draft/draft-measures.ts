@@ -5,7 +5,7 @@ import { joinKept, type Scope, whereOf } from "./kept-rows.ts";
 import { amountMeasures, countMeasure, liveCounts } from "./measures.ts";
 import { headerOf, isBridge } from "./read-subjects.ts";
 import { draftRevenue } from "./revenue.ts";
-import { doubtsOnCount, earnedRows } from "./statuses.ts";
+import { doubtsOnStatus, earnedRows } from "./statuses.ts";
 import { SALES } from "./vocabulary.ts";
 import { phraseOf, plural } from "./words.ts";
 
@@ -21,10 +21,11 @@ export function draftMeasures(layout: Layout, scopes: ReadonlyMap<Entry, Scope>)
   }
 
   function settled(measure: DraftMeasure): DraftMeasure {
-    const { entry, doubts = [] } = measure;
+    const { entry, body, doubts = [] } = measure;
     const sale = headerOf(entry.subject, layout) ?? entry;
-    const isSold = measure.body.agg === "sum" && (SALES.ends(sale.words) || sale === revenue?.sale);
-    const earned = isSold ? earnedRows(entry, sale) : { kept: null, doubts: [] };
+    const isSold = body.agg === "sum" && (SALES.ends(sale.words) || sale === revenue?.sale);
+    const isPaid = body.agg === "sum" && body.format === "currency" && !body.balance;
+    const earned = isSold ? earnedRows(entry, sale) : { kept: null, doubts: isPaid ? doubtsOnStatus(entry) : [] };
     return inItsCurrency(within({ ...measure, doubts: [...doubts, ...earned.doubts] }, earned.kept), layout);
   }
 
@@ -50,7 +51,7 @@ export function draftMeasures(layout: Layout, scopes: ReadonlyMap<Entry, Scope>)
   const measured = layout.entries.filter(({ standing, subject }) => standing !== "role" && !isBridge(subject, layout));
   return measured.flatMap((entry) => {
     const isSale = entry === revenue?.sale;
-    const ofSales = isSale && { synonyms: revenue.saleSynonyms, doubts: doubtsOnCount(entry) };
+    const ofSales = isSale && { synonyms: revenue.saleSynonyms, doubts: doubtsOnStatus(entry) };
     const count = within({ ...countMeasure(entry), ...ofSales });
     const span = spanOf(entry.subject);
     const joined = layout.joins.flatMap(({ from, link }) => (from === entry ? link.fromColumns : []));

@@ -3,7 +3,6 @@ import type { Column, DraftField, Entry, Layout, Subject } from "./draft.ts";
 import { labelOf } from "./label.ts";
 import { headerOf, isBridge, isDate } from "./read-subjects.ts";
 import { CREATION_DATES, CUSTOMERS, MAIN_DATES, SIDE_DATES, TENANTS } from "./vocabulary.ts";
-import type { Words } from "./words.ts";
 
 export interface EventDate {
   /** Absent where the table is better off without one. */
@@ -22,7 +21,7 @@ export function eventDates(layout: Layout, fields: readonly DraftField[]): Map<E
           ? { field, column: field.column }
           : [],
       )
-      .map(({ field, column }) => ({ field, column, rank: column === own ? -1 : rankOf(column, entry.subject.words) }))
+      .map(({ field, column }) => ({ field, column, rank: column === own ? -1 : rankOf(column, entry.subject) }))
       .sort((a, b) => a.rank - b.rank);
     const [best, second] = candidates.filter(({ rank }) => rank < Infinity);
     if (best) {
@@ -62,10 +61,14 @@ const lendsWrongDate = (subject: Subject) =>
   !(CUSTOMERS.ends(subject.words) || TENANTS.ends(subject.words) || snapshotOf(subject));
 
 /** Lower is likelier. */
-function rankOf({ words }: Column, table: Words): number {
-  const stem = (table.at(-1) ?? "").slice(0, 5);
-  if (words.length <= table.length + 1 && words[0] !== "last" && words.at(-2)?.startsWith(stem)) return 0;
+function rankOf({ words, counts }: Column, { words: table, counts: all }: Subject): number {
+  // The rows of `payments_received` are payments.
+  const names = table.slice(/(?:..ed|made|paid|sent|sold)$/.test(table.at(-1) ?? "") ? -2 : -1);
+  const isNamed = names.some((name) => words.at(-2)?.startsWith(name.slice(0, 5)));
+  if (words.length <= table.length + 1 && words[0] !== "last" && isNamed) return 0;
   if (SIDE_DATES.isIn(words)) return Infinity;
   if (MAIN_DATES.isAllOf(words.slice(0, 1))) return 1;
-  return CREATION_DATES.isIn(words) ? 2 : 3;
+  if (!CREATION_DATES.isIn(words)) return 3;
+  // Rows that were all created on one day were loaded then.
+  return all?.complete && all.rows > 1 && (counts?.days ?? counts?.distinct) === 1 ? 4 : 2;
 }

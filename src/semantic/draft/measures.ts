@@ -23,6 +23,7 @@ import { phraseOf, plural, qualify, titleOf, vocabulary, type Words } from "./wo
 const PLAINLY_AVERAGED = vocabulary(
   "price cost discount duration length age weight height seconds milliseconds ms minutes hours days",
 );
+const UNITS = vocabulary("milliseconds ms seconds secs minutes mins hours days percent kg km");
 const COUNTED = vocabulary("quantity units count number clicks views visits impressions seats tokens bytes");
 
 const LONG_FORMS = new Map([["mrr", [["monthly", "recurring", "revenue"]]]]);
@@ -33,13 +34,23 @@ const VERBS = new Map(
 export const isAmount = ({ type, identifies, omission, words }: Column) =>
   type === "number" && !identifies && !omission && !isOrdinal(words);
 
-/** A column's name without the unit that `scale` takes away. */
-export const withoutCents = (words: Words): Words => {
-  const rest = words.filter((word, at) => word !== "cents" && !(word === "in" && words[at + 1] === "cents"));
-  return rest.length > 0 ? rest : ["amount"];
-};
+const SMALL_UNIT = /(?:^| )(?:in )?(cents|pence|pennies|micros|minor(?: units?|$))(?= |$)/;
+const SMALL_UNIT_STATED = /\bin (cents|pence|pennies|micros|minor units|(?:the )?smallest (?:currency )?unit)\b/i;
 
-export const scaleOf = ({ words }: Column) => (words.includes("cents") ? { scale: 0.01 } : {});
+/** `version_minor` and `latency_micros` are no money. */
+function smallUnitIn(words: Words): string | undefined {
+  const unit = SMALL_UNIT.exec(phraseOf(words))?.[1];
+  return unit?.startsWith("mi") && !MONEY.isIn(words) ? undefined : unit;
+}
+
+/** A column's name without the unit that `scale` takes away. */
+export const withoutCents = (words: Words): Words =>
+  smallUnitIn(words) ? (phraseOf(words).replace(SMALL_UNIT, "").trim() || "amount").split(" ") : words;
+
+export function scaleOf({ words, comment }: Column) {
+  const unit = smallUnitIn(words) ?? (MONEY.isIn(words) ? SMALL_UNIT_STATED.exec(comment ?? "")?.[1] : undefined);
+  return unit ? { scale: unit.toLowerCase() === "micros" ? 0.000001 : 0.01 } : {};
+}
 
 export function countMeasure(entry: Entry): DraftMeasure {
   const { words, subject } = entry;
@@ -112,7 +123,10 @@ const soundsLikeMoney = (words: Words) =>
   !PEOPLE.ends(words) &&
   !/\b(?:rate|ratio|percent|days|weight)\b/.test(phraseOf(words));
 
-const isMoney = ({ words, format }: Column) => (format ? format.style === "currency" : soundsLikeMoney(words));
+const isMoney = ({ words, format }: Column) =>
+  format
+    ? format.style === "currency"
+    : soundsLikeMoney(smallUnitIn(words) ? [...withoutCents(words), "cents"] : words);
 
 /** Whether an amount is taken at a date, and what is in doubt about that. */
 function timingOf({ subject }: Entry, { words, name }: Column): Pick<DraftMeasure, "doubts"> & { isBalance: boolean } {
@@ -186,6 +200,8 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
       ...common,
       words: ["average", ...qualify(entry.words, bare)],
       short: ["average", ...bare],
+      // People ask for the "average duration", whatever it is stored in.
+      synonyms: bare.length > 1 && UNITS.isAllOf(bare.slice(-1)) ? [["average", ...bare.slice(0, -1)]] : [],
       ...(isBalance && { doubts }),
     };
     if (isUnderstood) return average;

@@ -105,7 +105,7 @@ function takingsOf(entry: Entry, layout: Layout): Takings | null {
 
 function discountFactor({ sql, words, nullable, counts }: Column): string | null {
   const discount = nullable ? `coalesce(${sql}, 0)` : sql;
-  if (!counts || words.includes("amount") || words.includes("cents")) return null;
+  if (!counts || words.includes("amount") || withoutCents(words) !== words) return null;
   // Only a value strictly between 0 and 1 shows that these are fractions.
   if (counts.fractions === counts.filled) return counts.bits === counts.filled ? null : `(1 - ${discount})`;
   return words.some((word) => word.startsWith("percent")) ? `(1 - ${discount} / 100.0)` : null;

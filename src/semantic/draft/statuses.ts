@@ -42,8 +42,11 @@ export function earnedRows(entry: Entry, sale: Entry): { kept: Kept | null; doub
   return { kept: joinKept(kept), doubts };
 }
 
-/** A count of sales keeps every status, so that "how many were cancelled" has an answer. */
-export function doubtsOnCount({ subject }: Entry): Doubt[] {
+/**
+ * A count of sales keeps every status, so that "how many were cancelled" has an answer. So does money that is no sale,
+ * since a name does not tell what its statuses mean.
+ */
+export function doubtsOnStatus({ subject }: Entry): Doubt[] {
   return statusesOf(subject).flatMap((status) => {
     const unearned = valuesAmong(subject, status, UNEARNED);
     const caution = `This counts ${inWords(unearned, "and")} ${phraseOf(plural(subject.words))} too.`;

@@ -58,7 +58,7 @@ export const PLACES = vocabulary("country region state province city district co
 export const CATEGORIES = vocabulary(`
   category subcategory type kind class status stage state country region province continent territory channel segment
   tier plan level rating method currency source medium reason priority severity brand color colour size department
-  platform genre language format product industry shipper carrier warehouse store market`);
+  platform genre language format product industry make manufacturer shipper carrier warehouse store market`);
 
 /** Tables whose `name` says what kind of thing happened. */
 export const HAPPENINGS = vocabulary("event log activity action metric");

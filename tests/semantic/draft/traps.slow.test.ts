@@ -132,6 +132,18 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await mixed.answer("revenue by currency")).toMatchObject(plain("EUR | 5", "GBP | 7"));
     });
 
+    it("are scaled by the unit in an amount's name, and are a caution on a plain integer", async () => {
+      const draft = await drafted(
+        dialect,
+        `create table payments (currency text, amount_minor int, tax_in_minor_units int, fee_pence int, spend_micros int,
+          tip int, latency_micros int);
+        insert into payments values ('gbp', 500, 400, 300, 2000000, 100, 7);`,
+      );
+      expect(await draft.answer("revenue, tax, fee and spend")).toMatchObject(plain("5 | 4 | 3 | 2"));
+      expect(await draft.answer("average latency micros")).toMatchObject(plain("7"));
+      expect(await draft.answer("tip")).toMatchObject(warned(/100 times too high/, "100"));
+    });
+
     it("without hundredths are a caution on amounts in cents", async () => {
       const draft = await drafted(
         dialect,
@@ -260,6 +272,20 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("how many users")).toMatchObject(warned(/may include test users/, "1"));
       expect(await draft.answer("revenue")).toMatchObject(warned(/does not leave out refunded payments/, "3"));
       expect(await draft.answer("revenue by status")).toMatchObject(plain("paid | 1", "refunded | 2"));
+    });
+
+    it("are a caution on money that is no sale, which is dated by the event and not by its loading", async () => {
+      const draft = await drafted(
+        dialect,
+        `create table transfers (id int primary key, status text, amount numeric, wait_seconds int, booked date, created_at timestamp);
+        create table grants_made (id int primary key, created_at date, grant_date date);
+        insert into grants_made values (1, ${march(1)}, '2025-02-01'), (2, ${march(2)}, '2025-02-02');
+        insert into transfers values (1, 'done', 1, 2, ${march(1)}, '2025-04-01 10:00:00'), (2, 'failed', 2, 4, ${march(2)}, '2025-04-01 10:00:01');`,
+      );
+      expect(await draft.answer("transfer amount in March 2025")).toMatchObject(warned(/failed transfers too/, "3"));
+      expect(await draft.answer("transfer amount by status")).toMatchObject(plain("done | 1", "failed | 2"));
+      expect(await draft.answer("average wait")).toMatchObject(plain("3"));
+      expect(draft.timeOf("grants_made")).toBe("Grant Date");
     });
 
     it("leave a model that loads where every one of many joined tables has them", async () => {
