@@ -3,6 +3,7 @@ import type { Decider } from "../agent/hand-over-events.ts";
 import { eventsOf } from "../agent/run-state.ts";
 import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { countOf } from "../core/text.ts";
+import { deciderOf } from "../kinds/adding-steps.ts";
 import { unverifyIn } from "../kinds/verified/unverify.ts";
 import { annotateRun } from "../ledger/annotations.ts";
 import { reviseNotifications } from "../ledger/notifications.ts";
@@ -31,25 +32,22 @@ export async function retract(
   if (reason && reason.length > LONGEST_REASON)
     return refuse("TOO_LONG", `The reason is over ${countOf(LONGEST_REASON, "character")}. Shorten it.`);
   let retracted = 0;
-  const announcements: ((() => void) | null)[] = [];
   const family = await withdraw(
     runId,
     async ({ run, state }, transaction, at) => {
       if (eventsOf(state, "retracted").length > 0) return;
-      const event: RunEvent = { type: "retracted", at, by: { id: by.id, name: by.name }, reason };
+      const event: RunEvent = { type: "retracted", at, by: deciderOf(by), reason };
       await annotateRun(transaction, run.id, event);
       await markWithdrawn(transaction, run.id, "retracted");
       await forgetVerified(transaction, [run.id]);
       // The next person to ask would get what was just taken back.
       const speaker = state.briefing?.speaker;
-      if (speaker?.kind === "verified")
-        announcements.push(await unverifyIn(transaction, { id: speaker.id, by }, services));
+      if (speaker?.kind === "verified") await unverifyIn(transaction, { id: speaker.id, by });
       await reviseNotifications(transaction, { runIds: [run.id] });
       retracted++;
     },
     services,
   );
-  for (const announce of announcements) announce?.();
   if (family.length === 0) return refuse("NO_RUN", `There is no run ${runId} on this ledger.`);
   if (retracted > 0) services.log.info({ runId, by: by.id }, "Answer retracted");
   return accept(retracted);

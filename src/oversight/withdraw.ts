@@ -1,8 +1,8 @@
 import { conclude } from "../agent/conclude.ts";
 import type { RunEvent } from "../agent/events.ts";
 import { eventsOf, type RunState } from "../agent/run-state.ts";
+import { addingSteps, type StepTransaction } from "../kinds/adding-steps.ts";
 import { forceEnd } from "../ledger/events.ts";
-import type { Session } from "../ledger/session.ts";
 import { seizeRun } from "../ledger/withdrawals.ts";
 import { announceEnd } from "../runs/end-run.ts";
 import type { CoreServices } from "../runs/services.ts";
@@ -11,7 +11,7 @@ import { loadState, type StoredRun } from "../runs/stored-run.ts";
 
 const STOPPED = { reason: "stopped", message: "Stopped by an admin." } as const;
 
-type Change = (stored: StoredRun, transaction: Session, at: string) => Promise<void>;
+type Change = (stored: StoredRun, transaction: StepTransaction, at: string) => Promise<void>;
 
 /** The runs that a run started: its hand-overs and, of a deep run, its steps. */
 export function offshootsOf(state: RunState): string[] {
@@ -26,7 +26,7 @@ export function offshootsOf(state: RunState): string[] {
 export async function withdraw(runId: string, change: Change, services: CoreServices): Promise<StoredRun[]> {
   const at = new Date(services.now()).toISOString();
 
-  async function withFamily(id: string, transaction: Session): Promise<StoredRun[]> {
+  async function withFamily(id: string, transaction: StepTransaction): Promise<StoredRun[]> {
     await seizeRun(transaction, id);
     const run = await readRun(transaction, id);
     if (!run) return [];
@@ -42,7 +42,7 @@ export async function withdraw(runId: string, change: Change, services: CoreServ
     return family;
   }
 
-  const family = await services.ledger.transaction((transaction) => withFamily(runId, transaction));
+  const family = await addingSteps(services, (transaction) => withFamily(runId, transaction));
   for (const { run, state } of family) {
     services.enqueue.delivery(run.id, run.command.place, "final", `withdrawn-${run.lastSeq}`);
     if (run.state !== "ended") await announceEnd(run, state, services);

@@ -10,6 +10,7 @@ import { findTile, insertTile, tilesOn } from "../../ledger/tiles.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
+import { deciderOf } from "../adding-steps.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
@@ -57,7 +58,7 @@ export async function pinAnswer(
   const { place, source } = stored.run.command;
   const { spec, sql, recipe, personal } = saved.value;
   const id = `tile_${randomBytes(8).toString("hex")}`;
-  const tile: Tile = { ...saved.value, id, source: source ?? "", by: { id: person.id, name: person.name } };
+  const tile: Tile = { ...saved.value, id, source: source ?? "", by: deciderOf(person) };
   const identity = JSON.stringify([source, spec ?? sql ?? recipe, personal && person.id]);
   const fingerprint = createHash("sha256").update(identity).digest("hex");
 

@@ -4,6 +4,7 @@ import { isAdmin, rightsOf } from "../../access/rights.ts";
 import type { HandOverEvent } from "../../agent/hand-over-events.ts";
 import { commandNow } from "../../agent/run-state.ts";
 import { WORKFLOWS } from "../../agent/workflows.ts";
+import type { Settings } from "../../config/settings.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -12,10 +13,9 @@ import { answerOf } from "../../runs/answer.ts";
 import { downloadOf, type Grant, grantOf } from "../../runs/grant-state.ts";
 import type { Person } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
-import type { Settings } from "../../config/settings.ts";
 import type { Config, Services } from "../../runs/services.ts";
 import { asPastRun, isShareable, type StoredRun } from "../../runs/stored-run.ts";
-import { deciderOf } from "../note/add-step.ts";
+import { deciderOf } from "../adding-steps.ts";
 import type { Amendment } from "./amend-run.ts";
 
 /** What a person's press comes to, given the run as it stands and the rights as they are now. */

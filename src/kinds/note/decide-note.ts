@@ -1,21 +1,17 @@
 import { isAdmin } from "../../access/rights.ts";
+import type { Settings } from "../../config/settings.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
 import { markDeleted } from "../../ledger/deletions.ts";
 import { confirmNote, findNote, type NoteRow, notesOn } from "../../ledger/notes.ts";
 import { findRun } from "../../ledger/runs.ts";
 import { takeTurn } from "../../ledger/session.ts";
-import { askerKey, type Person, type Place } from "../../runs/place.ts";
-import type { Settings } from "../../config/settings.ts";
+import type { Visit } from "../../messages/platform.ts";
+import { askerKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
+import { addingSteps, deciderOf } from "../adding-steps.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
-import { addStep, deciderOf } from "./add-step.ts";
 import { lackOfRoom } from "./propose-note.ts";
-
-interface Presser {
-  readonly place: Place;
-  readonly person: Person;
-}
 
 const GONE = refuse("NOTE_UNKNOWN", "That note is no longer there. “notes” lists those that are.");
 
@@ -29,14 +25,14 @@ const SAID = {
 
 const named = ({ body }: NoteRow) => `The note “${shorten(body.text, LONGEST_QUOTE)}”`;
 
-export function mayRemoveNote(note: NoteRow, { place, person }: Presser, settings: Settings): boolean {
+export function mayRemoveNote(note: NoteRow, { place, person }: Visit, settings: Settings): boolean {
   return note.asker === askerKey(place, person) || isAdmin(person, settings);
 }
 
 /** Confirms a note or takes it away, and says what was done. Of any number of presses, each sees those before it. */
 export async function decideNote(
   { id, keep }: { id: string; keep: boolean },
-  presser: Presser,
+  presser: Visit,
   services: Services,
 ): Promise<Outcome<string>> {
   const { person } = presser;
@@ -49,7 +45,7 @@ export async function decideNote(
   if ((await findRun(services.ledger, found.runId))?.state !== "ended")
     return refuse("NOT_ENDED", "That note is still being taken down. Try again in a moment.");
 
-  const decided = await services.ledger.transaction(async (transaction) => {
+  return addingSteps(services, async (transaction) => {
     await takeTurn(transaction, `notes ${found.source}`);
     const notes = await notesOn(transaction, found.source);
     const note = notes.find((each) => each.id === id);
@@ -63,21 +59,15 @@ export async function decideNote(
       : markDeleted(transaction, "notes", id, person.id));
     const decision = keep ? "confirmed" : note.confirmedAt ? "removed" : "dropped";
     const step = { kind: "note-decided", decision, by: deciderOf(person) } as const;
-    const summary = `${person.id} ${decision} the note`;
-    return accept({
-      said: `${named(note)} ${SAID[decision]}`,
-      announce: await addStep(transaction, { runId: note.runId, step, summary }, services),
-    });
+    await transaction.addStep(note.runId, step, `${person.id} ${decision} the note`);
+    return accept(`${named(note)} ${SAID[decision]}`);
   });
-  if (!decided.ok) return decided;
-  decided.value.announce();
-  return accept(decided.value.said);
 }
 
 /** Puts a note back as it was, confirmed or waiting. */
-export async function restoreNote(id: string, presser: Presser, services: Services): Promise<Outcome<string>> {
+export function restoreNote(id: string, presser: Visit, services: Services): Promise<Outcome<string>> {
   const { person } = presser;
-  const restored = await services.ledger.transaction((transaction) =>
+  return addingSteps(services, (transaction) =>
     undelete(transaction, { table: "notes", id, person }, async () => {
       const note = await findNote(transaction, id);
       if (!note || !mayRemoveNote(note, presser, services.settings)) return NOT_UNDONE;
@@ -86,11 +76,8 @@ export async function restoreNote(id: string, presser: Presser, services: Servic
       const full = note.confirmedAt && lackOfRoom(note.body.text, others);
       if (full) return refuse("NOTES_FULL", full);
       const step = { kind: "note-restored", by: deciderOf(person) } as const;
-      const summary = `${person.id} restored the note`;
-      return accept({ note, announce: await addStep(transaction, { runId: note.runId, step, summary }, services) });
+      await transaction.addStep(note.runId, step, `${person.id} restored the note`);
+      return accept(`${named(note)} is back.`);
     }),
   );
-  if (!restored.ok) return restored;
-  restored.value.announce();
-  return accept(`${named(restored.value.note)} is back.`);
 }

@@ -14,8 +14,8 @@ import type { Person, Place } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
+import { narrowed } from "../narrowed.ts";
 import { mayRemoveNote } from "./decide-note.ts";
-import { narrowed } from "./narrowed.ts";
 import { noteIdOf } from "./propose-note.ts";
 
 const NONE = "There are no notes here yet. Add one as in “remember: sales means net of refunds”.";

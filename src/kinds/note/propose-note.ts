@@ -8,8 +8,16 @@ import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { askerKey } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
-import { deciderOf } from "./add-step.ts";
-import { LIMITS } from "./limits.ts";
+import { deciderOf } from "../adding-steps.ts";
+
+const LIMITS = {
+  noteCharacters: 500,
+  notesOfSource: 40,
+  /** Every question that goes to the model pays for these. */
+  noteCharactersOfSource: 6_000,
+  /** For each source. */
+  waitingNotesOfPerson: 5,
+};
 
 const declined = (message: string): Stop => ({ reason: "declined", message });
 

@@ -1,14 +1,15 @@
-import type { ProposalDecision, Proposal } from "../../agent/job-events.ts";
+import type { Proposal, ProposalDecision } from "../../agent/job-events.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { annotateRun, lockRun } from "../../ledger/annotations.ts";
+import { lockRun } from "../../ledger/annotations.ts";
 import { insertSchedule, schedulesIn } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { admissionTime, type Run } from "../../runs/command.ts";
-import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
+import { stepsOf } from "../../runs/job-steps.ts";
 import { askerKey, type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
+import { addingSteps } from "../adding-steps.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import type { Schedule } from "./schedule.ts";
@@ -24,7 +25,7 @@ export async function decide(
   stored: StoredRun,
   decision: ProposalDecision,
   person: Person,
-  services: Services<"ledger" | "enqueue" | "now">,
+  services: Services<"ledger" | "enqueue" | "log" | "now">,
 ): Promise<Outcome<null>> {
   const { run, state } = stored;
   const proposal = stepsOf(state, "proposed")[0]?.proposal;
@@ -36,7 +37,7 @@ export async function decide(
       "A schedule runs with its creator's access, so only the person who asked can decide this.",
     );
 
-  const decided = await services.ledger.transaction(async (transaction) => {
+  return addingSteps(services, async (transaction) => {
     await lockRun(transaction, run.id);
     if (stepsOf(await loadState(transaction, run.id, "facts"), "decided").length > 0)
       return refuse("ALREADY_DONE", "That has been decided already. Say “schedules” to see or change yours.");
@@ -44,13 +45,10 @@ export async function decide(
       decision === "cancelled"
         ? accept(null)
         : await create(transaction, run, scheduleOf(proposal, decision), services);
-    if (!created.ok) return created;
-    const event = stepEvent({ kind: "decided", decision }, `${person.id} decided on the schedule: ${decision}`);
-    await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
+    const summary = `${person.id} decided on the schedule: ${decision}`;
+    if (created.ok) await transaction.addStep(run.id, { kind: "decided", decision }, summary);
     return created;
   });
-  if (decided.ok) services.enqueue.delivery(run.id, run.command.place, "final", "decided");
-  return decided;
 }
 
 function scheduleOf({ schedule, consent }: Proposal, decision: ProposalDecision): Schedule {

@@ -4,10 +4,11 @@ import { lockRun } from "../../ledger/annotations.ts";
 import { markDeleted } from "../../ledger/deletions.ts";
 import { lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
 import type { Session } from "../../ledger/session.ts";
+import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
-import { addStep, deciderOf } from "../note/add-step.ts";
+import { addingSteps, deciderOf } from "../adding-steps.ts";
 import { undelete } from "../undelete.ts";
 import { LIMITS } from "./limits.ts";
 import { TOO_MANY_SCHEDULES } from "./propose.ts";
@@ -85,10 +86,11 @@ export async function schedulesFor(
 
 export async function changeSchedule(
   { id, kind }: { id: string; kind: Change },
-  { place, person }: { place: Place; person: Person },
+  { place, person }: Visit,
   services: Services,
 ): Promise<Outcome<string>> {
-  const changed = await services.ledger.transaction(async (transaction) => {
+  const runId = id.replace("sch_", "run_");
+  const changed = await addingSteps(services, async (transaction) => {
     async function change() {
       const row = await lockSchedule<StoredSchedule>(transaction, id);
       if (row?.workspace !== workspaceKey(place)) return refuse("SCHEDULE_UNKNOWN", "That schedule no longer exists.");
@@ -97,18 +99,15 @@ export async function changeSchedule(
       if (kind === "undelete" && (await isOverLimit(transaction, row))) return refuse("TOO_MANY", TOO_MANY_SCHEDULES);
       const name = `“${titleFor(row, person)}”`;
       const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
-      const step = to && ({ kind: "changed", to, by: deciderOf(person) } as const);
       const summary = `${person.id} left the schedule ${to}`;
-      const announce =
-        step && (await addStep(transaction, { runId: id.replace("sch_", "run_"), step, summary }, services));
-      return accept({ scope: row.scope, said, announce });
+      if (to) await transaction.addStep(runId, { kind: "changed", to, by: deciderOf(person) }, summary);
+      return accept({ scope: row.scope, said });
     }
     // Erasure locks the run before its schedule, and so must this.
-    await lockRun(transaction, id.replace("sch_", "run_"));
+    await lockRun(transaction, runId);
     return kind === "undelete" ? undelete(transaction, { table: "schedules", id, person }, change) : change();
   });
   if (!changed.ok) return changed;
-  changed.value.announce?.();
   services.log.info({ scheduleId: id, change: kind, by: person.id }, "Schedule changed");
   if (kind === "run-now") services.enqueue.schedule(id, changed.value.scope);
   return accept(changed.value.said);

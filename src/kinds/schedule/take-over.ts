@@ -4,9 +4,10 @@ import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
 import { latestCommandsOf, lockSchedule, saveCourse, saveOwner, schedulesIn } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
+import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { sourcesIn } from "../../runs/admission/choose-source.ts";
-import { askerKey, type Person, type Place, workspaceKey } from "../../runs/place.ts";
+import { askerKey, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../../runs/stored-command.ts";
 import { LIMITS } from "./limits.ts";
@@ -18,11 +19,6 @@ import { slotAfter } from "./timing/slots.ts";
 /** How far back to look for a run from before the owner left. */
 const RUNS_SEARCHED = 50;
 
-interface Taker {
-  readonly place: Place;
-  readonly person: Person;
-}
-
 /** The most that a schedule may read with, now. It shrinks with the groups that it came from, and never grows. */
 export function capOf({ cap }: Schedule, { groups }: Settings): Rights | undefined {
   return cap && intersectRights(cap, rightsOfGroups(cap.groups, groups));
@@ -31,7 +27,7 @@ export function capOf({ cap }: Schedule, { groups }: Settings): Rights | undefin
 /** Makes an admin the owner of a schedule whose owner has left. Of any number of presses, the first one counts. */
 export async function takeOver(
   id: string,
-  taker: Taker,
+  taker: Visit,
   services: Services<"settings" | "ledger" | "log" | "now">,
 ): Promise<Outcome<string>> {
   const { place, person } = taker;
@@ -52,7 +48,7 @@ export async function takeOver(
   return accept(taken.value.said);
 }
 
-function obstacleTo({ owner, ownerLeft, body }: StoredSchedule, { place, person }: Taker, { sources }: Settings) {
+function obstacleTo({ owner, ownerLeft, body }: StoredSchedule, { place, person }: Visit, { sources }: Settings) {
   if (owner === person.id) return "It is yours already.";
   if (!ownerLeft)
     return `It belongs to ${nameOf(body.creator)}, who was still here when I last looked. You can pause or delete it.`;
@@ -67,7 +63,7 @@ function obstacleTo({ owner, ownerLeft, body }: StoredSchedule, { place, person 
 async function transfer(
   transaction: Session,
   row: StoredSchedule,
-  { place, person }: Taker,
+  { place, person }: Visit,
   services: Services<"settings" | "now">,
 ) {
   const { body: before, id } = row;

@@ -14,6 +14,7 @@ import { LONGEST_QUESTION } from "../../runs/admission/screen-question.ts";
 import { endRun } from "../../runs/end-run.ts";
 import { mayUse } from "../../runs/reading/usable-skills.ts";
 import { RIGHTS_CHANGED } from "../../runs/reading/with-source.ts";
+import { deciderOf } from "../adding-steps.ts";
 import { sequel } from "../sequel.ts";
 import type { DecisionBody } from "./prompts.ts";
 
@@ -45,7 +46,7 @@ export function decidePrompt(decision: Pressable) {
       decision === "submitted" && prompt.about === "form" ? readForm(prompt.form, values) : accept(undefined);
     if (!filled.ok) return plainMessage(`Nothing was sent. ${filled.message}`);
 
-    const body: DecisionBody = { by: { id: person.id, name: person.name }, content: filled.value };
+    const body: DecisionBody = { by: deciderOf(person), content: filled.value };
     const hash = prompt.about === "consent" ? prompt.hash : undefined;
     const key = { runId: stored.run.id, number: prompt.number };
     if (!(await insertDecision(services.ledger, key, { decision, hash, body }))) return plainMessage(OVER);

@@ -12,6 +12,7 @@ import { type ConsentReason, consentReason } from "../../external/consent-rule.t
 import { claimReversed, denialsIn } from "../../ledger/decisions.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { loadState } from "../../runs/stored-run.ts";
+import { deciderOf } from "../adding-steps.ts";
 import { hasRoomForPrompt, prompt, PROMPT_LIMITS } from "./prompts.ts";
 import { hasSeenRows, wasBriefedWithRows } from "./seen-rows.ts";
 import { type Request, sendCall, UNKNOWN_OUTCOME } from "./send-call.ts";
@@ -54,7 +55,7 @@ export async function makeCall(request: Request, servers: Servers, run: RunWithS
   let approvedBy: Decider | undefined;
   if (consent?.decided?.decision === "approved" && consent.hash === hash) approvedBy = consent.decided.by;
   else if (reason && servers.canAsk && (await claimReversed(run.session, run.id, hash)))
-    approvedBy = { id: run.command.asker.id, name: run.command.asker.name };
+    approvedBy = deciderOf(run.command.asker);
   if (reason && !approvedBy) return askConsent({ call, reason, hash }, servers, run);
 
   const readOnly = listing.annotations?.readOnlyHint === true;

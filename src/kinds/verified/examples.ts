@@ -1,19 +1,20 @@
 import { presentsRows } from "../../agent/workflows.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
 import { fence } from "../../core/fence.ts";
 import { shorten } from "../../core/text.ts";
 import { verifiedLike } from "../../ledger/verified-answers.ts";
-import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import { conditionsIn } from "../board/spec-dates.ts";
-import { LIMITS } from "../note/limits.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
 import { setAsideIfBroken } from "./set-aside.ts";
 import { isSensitive } from "./sharing.ts";
 import { type Verification, type VerifiedAnswer, verifiedAnswerOf } from "./verified-answer.ts";
 
 /** Most of the closest may be ones that this asker cannot be given. */
 const LOOKED_AT = 40;
+const MOST_EXAMPLES = 3;
 const LONGEST_QUESTION = 400;
+const LONGEST_QUERY = 3_000;
 
 const LEAD =
   "An admin has verified these queries for similar questions. Follow their definitions, joins and filters where they " +
@@ -28,7 +29,7 @@ export async function examplesFor(run: RunWithSource): Promise<string[]> {
   const examples: string[] = [];
   for (const row of await verifiedLike<Verification>(session, search)) {
     const answer = verifiedAnswerOf(row);
-    const example = examples.length < LIMITS.examples ? exampleOf(answer, run) : null;
+    const example = examples.length < MOST_EXAMPLES ? exampleOf(answer, run) : null;
     // A spec has just been planned, but only the database knows whether SQL still names what is there.
     if (example && !(answer.sql && (await setAsideIfBroken(answer, run)))) examples.push(example);
   }
@@ -41,7 +42,7 @@ function exampleOf(answer: VerifiedAnswer, run: RunWithSource): string | null {
   // The model may repeat what it is shown to a whole thread, so of a sensitive answer it gets only fields and periods.
   const isHidden = isSensitive(answer, run);
   if (isHidden && (answer.personal || !spec || (!answer.isPrivate && conditionsIn(spec).length > 0))) return null;
-  if (query.length > LIMITS.exampleCharacters || !statementFor(answer, run).ok) return null;
+  if (query.length > LONGEST_QUERY || !statementFor(answer, run).ok) return null;
   const question = shorten(isHidden ? answer.title : answer.question, LONGEST_QUESTION);
   const dated = answer.isDated ? `\nIts dates were right on ${answer.askedAt.slice(0, 10)} only.` : "";
   return fence("example", `Question: ${question}\n${query}${dated}`);

@@ -3,21 +3,19 @@ import { lockRun } from "../../ledger/annotations.ts";
 import { setVerifiedAside } from "../../ledger/verified-answers.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { CoreServices } from "../../runs/services.ts";
-import { addStep } from "../note/add-step.ts";
+import { addingSteps } from "../adding-steps.ts";
 import { breakageOf } from "./breakage.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
 
 type Named = Pick<VerifiedAnswer, "id" | "runId" | "by">;
 
 /** Of any number of runs that find it broken, one records that. Its verifier is told by the delivery that this reopens. */
-export async function setAside({ id, runId, by }: Named, why: string, services: CoreServices): Promise<void> {
-  const announce = await services.ledger.transaction(async (transaction) => {
+export function setAside({ id, runId, by }: Named, why: string, services: CoreServices): Promise<void> {
+  return addingSteps(services, async (transaction) => {
     await lockRun(transaction, runId);
-    if (!(await setVerifiedAside(transaction, id, why))) return null;
-    const step = { kind: "set-aside", id, by } as const;
-    return addStep(transaction, { runId, step, summary: "The verified query was set aside" }, services);
+    if (await setVerifiedAside(transaction, id, why))
+      await transaction.addStep(runId, { kind: "set-aside", id, by }, "The verified query was set aside");
   });
-  announce?.();
 }
 
 /** Has the query planned, and says whether that showed it to be broken. */

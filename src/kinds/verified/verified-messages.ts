@@ -14,7 +14,7 @@ import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { runsFrom } from "../../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
-import { narrowed } from "../note/narrowed.ts";
+import { narrowed } from "../narrowed.ts";
 import { labelOf, type VerifiedAnswer, verifiedAnswers } from "./verified-answer.ts";
 import { MANY_QUERIES, usedOtherQueries, verify, type Wording } from "./verify.ts";
 

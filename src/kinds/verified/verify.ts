@@ -20,15 +20,17 @@ import { askerKey, type Person } from "../../runs/place.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
+import { addingSteps, deciderOf } from "../adding-steps.ts";
 import { isSaveable, saveAnswer } from "../board/save-answer.ts";
-import { addStep, deciderOf } from "../note/add-step.ts";
-import { LIMITS } from "../note/limits.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { isDated } from "./dates.ts";
 import { lastingFacts } from "./facts.ts";
 import { questionKey, wordsOf } from "./question-key.ts";
 import { dependsOnAsker, soundsLikeFollowUp } from "./stands-alone.ts";
 import type { Verification, VerifiedAnswer } from "./verified-answer.ts";
+
+/** For each source. */
+export const MOST_VERIFIED = 500;
 
 const WITHDRAWN = refuse("NOTHING_TO_VERIFY", "That answer has been withdrawn.");
 
@@ -110,34 +112,27 @@ export async function verify(
   };
   const row = { id: `ver_${randomBytes(8).toString("hex")}`, source: settings.name, runId };
   const key = questionKey(question);
-  const kept = await services.ledger.transaction(async (transaction) => {
+  return addingSteps(services, async (transaction) => {
     await takeTurn(transaction, `verified ${row.source}`);
     await lockRun(transaction, runId);
     if ((await findRun(transaction, runId))?.withdrawn) return WITHDRAWN;
     const earlier = await verifiedByKey<Verification>(transaction, row.source, key);
     if (earlier?.runId === runId && earlier.setAside === null)
       return refuse("ALREADY_DONE", `${nameOf(earlier.body.by)} has verified this already. “verified” lists them all.`);
-    if (!earlier && (await countVerified(transaction, row.source)) >= LIMITS.verifiedOfSource)
+    if (!earlier && (await countVerified(transaction, row.source)) >= MOST_VERIFIED)
       return refuse(
         "TOO_MANY",
-        `A source holds at most ${LIMITS.verifiedOfSource} verified answers. Say “verified” to remove one.`,
+        `A source holds at most ${MOST_VERIFIED} verified answers. Say “verified” to remove one.`,
       );
 
     const record = (kind: "verified" | "unverified", { id, runId: on }: typeof row) =>
-      addStep(
-        transaction,
-        { runId: on, step: { kind, id, by: body.by }, summary: `${person.id} ${kind} the answer` },
-        services,
-      );
-    const replaced =
-      earlier && (await deleteVerified(transaction, earlier.id)) ? [await record("unverified", earlier)] : [];
+      transaction.addStep(on, { kind, id, by: body.by }, `${person.id} ${kind} the answer`);
+    if (earlier && (await deleteVerified(transaction, earlier.id))) await record("unverified", earlier);
     const words = `${question} ${body.spec ? body.title : ""}`;
     await insertVerified(transaction, { ...row, key, asker: askerKey(command.place, command.asker), body, words });
-    return accept([...replaced, await record("verified", row)]);
+    await record("verified", row);
+    return accept({ ...body, ...row, setAside: null });
   });
-  if (!kept.ok) return kept;
-  for (const announce of kept.value) announce();
-  return accept({ ...body, ...row, setAside: null });
 }
 
 /** Why the words, asked by anyone and anywhere, might not mean this query. */
