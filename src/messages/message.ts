@@ -105,3 +105,13 @@ export interface Button {
   /** One of a pair, which a platform with thumbs of its own shows as those. */
   readonly thumb?: "up" | "down";
 }
+
+export type Notice = Extract<Part, { kind: "notice" }>;
+
+export const info = (text: string): Notice => ({ kind: "notice", tone: "info", text });
+export const warning = (text: string): Notice => ({ kind: "notice", tone: "warning", text });
+
+/** No part where there are no buttons. */
+export function buttonRow(buttons: readonly Button[]): Part[] {
+  return buttons.length > 0 ? [{ kind: "buttons", buttons }] : [];
+}

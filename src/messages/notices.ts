@@ -9,14 +9,9 @@ import { countOf, listOf } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
 import { runningNotes } from "../semantic/freshness/unfinished.ts";
-import type { Part } from "./message.ts";
+import { info, type Notice, warning } from "./message.ts";
 import { callNotices } from "./prompt-message.ts";
 import { gapsOf } from "./step-parts.ts";
-
-export type Notice = Extract<Part, { kind: "notice" }>;
-
-const warning = (text: string): Notice => ({ kind: "notice", tone: "warning", text });
-const info = (text: string): Notice => ({ kind: "notice", tone: "info", text });
 
 /** All that a reader must know besides the finding: what went wrong, what was cut short, and what was left out. */
 export function noticesOf(stored: StoredRun, answer: Answer): Notice[] {

@@ -1,7 +1,8 @@
 import type { Message, Part } from "./message.ts";
 
-export function plainMessage(text: string): Message {
-  return { summary: text, parts: [{ kind: "text", text }] };
+/** A message that opens with its summary. */
+export function plainMessage(text: string, rest: readonly Part[] = []): Message {
+  return { summary: text, parts: [{ kind: "text", text }, ...rest] };
 }
 
 export function heading(text: string): Part {

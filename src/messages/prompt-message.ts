@@ -4,7 +4,8 @@ import type { ConsentReason } from "../external/consent-rule.ts";
 import { fieldsOf } from "../external/form.ts";
 import type { Command } from "../runs/command.ts";
 import { button, styledButton } from "./buttons.ts";
-import type { Button, Message, Part } from "./message.ts";
+import { type Button, buttonRow, info, type Message, type Notice, type Part, warning } from "./message.ts";
+import { plainMessage } from "./plain-message.ts";
 import { moment, nameOf } from "./wording.ts";
 
 const REASONS: Record<ConsentReason, string> = {
@@ -19,12 +20,8 @@ const SECRETS = "Never enter a password, a key, a token or card details here.";
 export function promptMessage(prompt: Prompt, runId: string, { asker, timeZone }: Command): Message {
   const { call, number } = prompt;
   if (prompt.decided) {
-    const text = decisionInWords(prompt);
     const buttons = prompt.decided.decision === "denied" ? [reversal(runId, prompt, "Approve after all")] : [];
-    return {
-      summary: text,
-      parts: [{ kind: "text", text }, ...(buttons.length > 0 ? [{ kind: "buttons", buttons } as const] : [])],
-    };
+    return plainMessage(decisionInWords(prompt), buttonRow(buttons));
   }
   const footer = {
     kind: "footer",
@@ -54,7 +51,7 @@ export function promptMessage(prompt: Prompt, runId: string, { asker, timeZone }
     { kind: "list", title: `${summary}, in its own words`, items: [message] },
     url
       ? { kind: "link", label: `Open ${new URL(url).host}`, url }
-      : { kind: "notice", tone: "warning", text: `What you enter goes to ${call.server}. ${SECRETS}` },
+      : warning(`What you enter goes to ${call.server}. ${SECRETS}`),
     footer,
     { kind: "buttons", buttons, form: fieldsOf(prompt.form) },
   ];
@@ -108,21 +105,18 @@ const FAILURES: Readonly<Record<string, string>> = {
 };
 
 /** What became of each call that asked, may have changed something or went wrong, whatever the model says of it. */
-export function callNotices(state: RunState): Extract<Part, { kind: "notice" }>[] {
+export function callNotices(state: RunState): Notice[] {
   const ofCalls = callsOf(state).flatMap((record) => {
     const text = outcomeInWords(record);
     const isWell = record.replied?.code === null || record.prompts.at(-1)?.decided?.decision === "denied";
-    return text ? [{ kind: "notice", tone: isWell ? "info" : "warning", text } as const] : [];
+    return text ? (isWell ? info : warning)(text) : [];
   });
   // A server that is down is worth a line only where the answer may be the poorer for it.
   const isWhole = state.ending?.status === "answered" && !state.report?.notAnswered;
   const faults = eventsOf(state, "server-failed").map(({ server, code, message }) =>
     code === "SERVER_DOWN" ? `${server} could not be reached.` : message,
   );
-  return [
-    ...ofCalls,
-    ...[...new Set(isWhole ? [] : faults)].map((text) => ({ kind: "notice", tone: "warning", text }) as const),
-  ];
+  return [...ofCalls, ...[...new Set(isWhole ? [] : faults)].map(warning)];
 }
 
 function outcomeInWords({ call, prompts, started, replied }: CallRecord): string | null {

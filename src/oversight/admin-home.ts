@@ -7,7 +7,7 @@ import { noteParts } from "../kinds/note/note-messages.ts";
 import { questionsGoneWrong, runsOffering, runsPrompting } from "../ledger/activity.ts";
 import { notesOn } from "../ledger/notes.ts";
 import { LISTINGS } from "../messages/buttons.ts";
-import type { Part } from "../messages/message.ts";
+import { info, type Part } from "../messages/message.ts";
 import { heading } from "../messages/plain-message.ts";
 import type { Visit } from "../messages/platform.ts";
 import { moment, nameOf } from "../messages/wording.ts";
@@ -18,7 +18,7 @@ import { keepsKnowledge } from "../runs/reading/business-note.ts";
 import type { CheckUp, Services } from "../runs/services.ts";
 import { readRun, type StoredCommand } from "../runs/stored-command.ts";
 import { loadState } from "../runs/stored-run.ts";
-import { lastDays, USUAL_DAYS, usageInWords, usageReport } from "./usage.ts";
+import { lastDays, usageInWords, usageReport, USUAL_DAYS } from "./usage.ts";
 
 const QUESTION_DAYS = 7;
 /** An offer is open for a day after its run ends, which may be the day after it began. */
@@ -175,12 +175,7 @@ function more(count: number, noun: string): Part[] {
 }
 
 function checkUpPart(checkUp: CheckUp | null, zone: string): Part {
-  if (!checkUp)
-    return {
-      kind: "notice",
-      tone: "info",
-      text: "The checks of “footnote doctor” are running. Look again in a minute.",
-    };
+  if (!checkUp) return info("The checks of “footnote doctor” are running. Look again in a minute.");
   const { at, problems } = checkUp;
   const worstFirst = problems.toSorted((a, b) => Number(b.failed) - Number(a.failed));
   const left = problems.length - MOST.problems;

@@ -2,10 +2,11 @@ import { isOpenQuestion } from "../access/audience.ts";
 import type { Status } from "../agent/events.ts";
 import { shorten } from "../core/text.ts";
 import type { Vote } from "../ledger/votes.ts";
-import type { Escalation } from "./notification.ts";
-import type { StoredRun } from "../runs/stored-run.ts";
-import type { Message, Part } from "../messages/message.ts";
+import { info, type Message, type Part } from "../messages/message.ts";
+import { plainMessage } from "../messages/plain-message.ts";
 import type { Whereabouts } from "../messages/platform.ts";
+import type { StoredRun } from "../runs/stored-run.ts";
+import type { Escalation } from "./notification.ts";
 
 const LONGEST_QUOTE = 500;
 
@@ -36,28 +37,25 @@ export function escalationMessage(
   const summary = kind === "help" ? `${name} asks the data team about ${about}.` : `${name} gave 👎 to ${about}.`;
   const comment = kind === "down" ? vote?.comment : null;
   const quote = (title: string, text: string): Part => ({ kind: "list", title, items: [text] });
-  const note = (text: string): Part => ({ kind: "notice", tone: "info", text });
 
   function details(): Part[] {
-    if (run.withdrawn) return [note(`An admin has since ${run.withdrawn} it.`)];
+    if (run.withdrawn) return [info(`An admin has since ${run.withdrawn} it.`)];
     if (where.open && isOpenQuestion(place, state))
       return [
         quote("Question", shorten(question, LONGEST_QUOTE)),
         ...(comment ? [quote("What was wrong", comment)] : []),
       ];
     const hidden = comment ? "the question or their comment" : "the question";
-    return [note(`It is not for everyone here, so I do not quote ${hidden}. “footnote runs ${run.id}” shows it.`)];
+    return [info(`It is not for everyone here, so I do not quote ${hidden}. “footnote runs ${run.id}” shows it.`)];
   }
 
-  const parts: Part[] = [
-    { kind: "text", text: summary },
+  return plainMessage(summary, [
     ...details(),
-    ...(kind === "down" && vote?.thumb === "up" ? [note("They have since changed it to 👍.")] : []),
+    ...(kind === "down" && vote?.thumb === "up" ? [info("They have since changed it to 👍.")] : []),
     ...(where.url ? [{ kind: "link", label: "Open the thread", url: where.url } as const] : []),
     {
       kind: "footer",
       text: [...(source ? [source] : []), ...(place.direct ? ["direct chat"] : []), run.id].join(" · "),
     },
-  ];
-  return { summary, parts };
+  ]);
 }

@@ -5,7 +5,7 @@ import { askModelButtons, thumbButtons } from "../kinds/question/controls.ts";
 import { verifyButtons } from "../kinds/verified/verified-parts.ts";
 import { votesOn } from "../ledger/votes.ts";
 import type { Press } from "../messages/buttons.ts";
-import type { Button, Message, Part } from "../messages/message.ts";
+import { type Button, buttonRow, type Message } from "../messages/message.ts";
 import { dataTeamOffer } from "./ask-data-team.ts";
 import { retractOffer } from "./retraction.ts";
 
@@ -27,13 +27,7 @@ export async function more(press: Press): Promise<Message> {
   const votes = await votesOn(press.services.ledger, id);
   const count = (thumb: string) => votes.filter((vote) => vote.thumb === thumb).length;
   const buttons = (await Promise.all(OFFERS.map(async (offer) => offer(press)))).flat();
-  const text = `This answer is ${id}. Its thumbs are ${count("up")} up and ${count("down")} down.`;
-  const parts: Part[] =
-    buttons.length > 0
-      ? [
-          { kind: "text", text },
-          { kind: "buttons", buttons },
-        ]
-      : [{ kind: "text", text: `${text} Anything else here is for admins.` }];
-  return { summary: "More to do with this answer", parts };
+  const rest = buttons.length > 0 ? "" : " Anything else here is for admins.";
+  const text = `This answer is ${id}. Its thumbs are ${count("up")} up and ${count("down")} down.${rest}`;
+  return { summary: "More to do with this answer", parts: [{ kind: "text", text }, ...buttonRow(buttons)] };
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { shorten } from "../core/text.ts";
 import { addNotification, dropNotifications } from "../ledger/notifications.ts";
-import type { Message } from "../messages/message.ts";
+import { type Message, warning } from "../messages/message.ts";
 import type { Services } from "../runs/services.ts";
 import { platformOfId, type ReloadNotification } from "./notification.ts";
 import { adminIds } from "./queue-reports.ts";
@@ -41,7 +41,7 @@ export function rejectionMessage({ problems, more }: ReloadNotification): Messag
   return {
     summary,
     parts: [
-      { kind: "notice", tone: "warning", text: summary },
+      warning(summary),
       { kind: "list", title: "To mend", items: [...problems, ...(more > 0 ? [`… and ${more} more.`] : [])] },
       { kind: "footer", text: "No change takes effect, to access either, until all the files are valid." },
     ],

@@ -1,22 +1,20 @@
-import { DateTime } from "luxon";
 import { countOf } from "../core/text.ts";
-import type { WeeklyReport } from "./weekly-report.ts";
 import type { Message, Part } from "../messages/message.ts";
-import { dollars } from "../messages/wording.ts";
+import { plainMessage } from "../messages/plain-message.ts";
+import { day, dollars } from "../messages/wording.ts";
+import type { WeeklyReport } from "./weekly-report.ts";
 
-const day = (iso: string) => DateTime.fromISO(iso, { locale: "en-US" }).toFormat("d LLL yyyy");
 const figure = (count: number) => count.toLocaleString("en-US");
 
 export function reportMessage(report: WeeklyReport): Message {
   const asked = `${countOf(report.questions, "question")} from ${countOf(report.people, "person", "people")}`;
-  const summary = `The week of ${day(report.firstDay)} to ${day(report.lastDay)}: ${asked}, and ${dollars(report.spentUsd)} spent.`;
+  const summary = `The week of ${day(report.firstDay, report.timeZone)} to ${day(report.lastDay, report.timeZone)}: ${asked}, and ${dollars(report.spentUsd)} spent.`;
   const list = (title: string, counts: Record<string, number>): Part => ({
     kind: "list",
     title,
     items: Object.entries(counts).map(([label, count]) => `${label}: ${figure(count)}`),
   });
-  const parts: Part[] = [
-    { kind: "text", text: summary },
+  return plainMessage(summary, [
     list("Questions", {
       Answered: report.answered,
       "Not fully answered": report.unanswered,
@@ -43,6 +41,5 @@ export function reportMessage(report: WeeklyReport): Message {
       items: words.map(({ word, questions }) => `${word}: ${countOf(questions, "question")}`),
     })),
     { kind: "footer", text: `Days are in ${report.timeZone}. Spend leaves out any model with no known price.` },
-  ];
-  return { summary, parts };
+  ]);
 }

@@ -1,6 +1,7 @@
 import { visibilityOf } from "../access/history.ts";
 import { isAdmin } from "../access/rights.ts";
 import { shorten } from "../core/text.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { endedRunsIn } from "../ledger/runs.ts";
 import type { Message, Part } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
@@ -8,7 +9,6 @@ import { nameOf } from "../messages/wording.ts";
 import { panelsOf } from "../runs/job-steps.ts";
 import { type Person, type Place, threadKey } from "../runs/place.ts";
 import { viewerOf } from "../runs/reading/viewer.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import { runsFrom } from "../runs/stored-command.ts";
 import { asPastRun, loadState, type StoredRun } from "../runs/stored-run.ts";
@@ -17,7 +17,6 @@ import { ADMINS_ONLY, retractButton, retractionForm } from "./retraction.ts";
 const LOOKED_AT = 20;
 const MOST_OFFERED = 5;
 const LONGEST_QUESTION = 200;
-const WHICH = "Which one? The newest is first.";
 
 /** The reply to `retract`. It reaches what has no “More” for an admin to press: a decline, or another's private answer. */
 export async function retractHere(
@@ -44,7 +43,7 @@ export async function retractHere(
     about(each),
     { kind: "buttons", buttons: [retractButton(each.run.id)] },
   ]);
-  return { summary: WHICH, parts: [{ kind: "text", text: WHICH }, ...offers] };
+  return plainMessage("Which one? The newest is first.", offers);
 }
 
 /** Newest first. A note or a schedule would outlive the retraction of its proposal, so proposals are left out. */

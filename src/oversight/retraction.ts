@@ -1,7 +1,7 @@
 import { isAdmin } from "../access/rights.ts";
 import type { Session } from "../ledger/session.ts";
 import { button, type Press, styledButton } from "../messages/buttons.ts";
-import type { Button, Message } from "../messages/message.ts";
+import { type Button, buttonRow, type Message } from "../messages/message.ts";
 import { plainMessage } from "../messages/plain-message.ts";
 import { nameOf } from "../messages/wording.ts";
 import { keptFrom, keptInWords } from "./kept-from.ts";
@@ -42,12 +42,11 @@ export async function retractNow(press: Press): Promise<Message> {
   const retracted = await retract(press.stored.run.id, retraction, press.services);
   if (!retracted.ok) return plainMessage(retracted.message);
   const kept = await keptFrom(press.stored.run.id, press.services.ledger);
-  const { summary, parts } = plainMessage(`The answer is retracted.${keptInWords(kept)}`);
   const buttons = [
     ...kept.tiles.map(({ id }) => styledButton("unpin", id, "Remove the tile", "danger")),
     ...kept.digests.map(({ id, body }) =>
       styledButton("delete", id, `Delete ${nameOf(body.creator)}'s digest`, "danger"),
     ),
   ];
-  return { summary, parts: buttons.length > 0 ? [...parts, { kind: "buttons", buttons }] : parts, replaces: true };
+  return { ...plainMessage(`The answer is retracted.${keptInWords(kept)}`, buttonRow(buttons)), replaces: true };
 }

@@ -4,7 +4,7 @@ import { countOf } from "../../core/text.ts";
 import type { View } from "../../delivery/round.ts";
 import { Writer } from "../../facts/writer.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
-import type { Message, Part, TablePart } from "../../messages/message.ts";
+import { info, type Message, type Part, type TablePart, warning } from "../../messages/message.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { panelsOf, rowsOf, stepsOf } from "../../runs/job-steps.ts";
@@ -27,14 +27,13 @@ function panelsMessage(stored: StoredRun, pictures: Pictures, { sharedCopy = fal
     part.kind === "table" && panels.length > 1 ? { ...part, rows: part.rows.slice(0, ROWS_AMONG_OTHERS) } : part;
 
   const sections = panels.flatMap((panel): Part[] => {
-    if (!panel.result)
-      return [{ kind: "notice", tone: "warning", text: `${panel.title}: not shown. ${panel.warnings.join(" ")}` }];
+    if (!panel.result) return [warning(`${panel.title}: not shown. ${panel.warnings.join(" ")}`)];
     const claims = panel.claims.map(({ text, evidence }) => ({ text, footnotes: evidence.map(numberOf) }));
     return [
       { kind: "claims", claims },
       ...rowParts(panel, state, pictures[panel.result] ?? null, answer.language).map(clip),
-      ...panel.warnings.map((text) => ({ kind: "notice", tone: "warning", text }) as const),
-      ...panel.notes.map((text) => ({ kind: "notice", tone: "info", text }) as const),
+      ...panel.warnings.map(warning),
+      ...panel.notes.map(info),
     ];
   });
   // An alert reads a run of periods, whose dates would be taken for those of its figure.

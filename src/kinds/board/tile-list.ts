@@ -1,7 +1,7 @@
 import type { Settings } from "../../config/settings.ts";
 import { accept, type Outcome } from "../../core/refusal.ts";
 import { LISTINGS, styledButton } from "../../messages/buttons.ts";
-import type { Message, Part } from "../../messages/message.ts";
+import { buttonRow, type Message, type Part, warning } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -29,7 +29,7 @@ export async function tilesMessage(
       { removable: mayRemove(person, tile, services.settings), listing: LISTINGS.list },
     ),
   );
-  return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+  return plainMessage(summary, parts);
 }
 
 /** What the model put before the reader. */
@@ -37,7 +37,7 @@ export function offeredTilesMessage({ tiles, toRemove }: { tiles: readonly Tile[
   if (tiles.length === 0) return plainMessage("Nothing that everyone here can see is pinned. “tiles” lists your own.");
   const summary = toRemove ? "Remove this tile from the board?" : "These tiles are on the board. “board” posts it.";
   const parts = tiles.flatMap((tile) => tileParts(tile, { removable: toRemove }));
-  return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+  return plainMessage(summary, parts);
 }
 
 function tileParts(
@@ -47,9 +47,7 @@ function tileParts(
   const about = `From ${source}, pinned by ${nameOf(by)}${personal ? " for nobody else" : ""}.`;
   return [
     { kind: "list", title, items: [about] },
-    ...(removable
-      ? [{ kind: "buttons", buttons: [styledButton("unpin", id, "Remove", "danger", listing)] } as const]
-      : []),
+    ...buttonRow(removable ? [styledButton("unpin", id, "Remove", "danger", listing)] : []),
   ];
 }
 
@@ -78,8 +76,7 @@ export async function pin(
     ...fixedDateWarnings(tile, services.sources.get(tile.source)?.model ?? null),
     ...(tile.personal ? ["It comes from a private answer and could quote it, so only you will get this tile."] : []),
   ];
-  const notices = warnings.map((text): Part => ({ kind: "notice", tone: "warning", text }));
-  return { summary, parts: [{ kind: "text", text: summary }, ...notices] };
+  return plainMessage(summary, warnings.map(warning));
 }
 
 export async function unpin(id: string, { place, person }: Visit, services: Services): Promise<Outcome<string>> {

@@ -1,7 +1,7 @@
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { listOf } from "../../core/text.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
-import type { Button, Part } from "../../messages/message.ts";
+import { type Button, info, type Part, warning } from "../../messages/message.ts";
 import { moment, nameOf } from "../../messages/wording.ts";
 import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
@@ -14,8 +14,6 @@ const TITLES: Record<Offer["kind"], string> = {
   own: "“Run in full” reads this again and sends it as a file:",
   draft: "This draft has not been run. “Run in full” sends its rows as a file:",
 };
-
-const info = (text: string): Part => ({ kind: "notice", tone: "info", text });
 
 /** What is said of an offer, and the buttons that decide it. */
 export interface OfferView {
@@ -42,7 +40,7 @@ export function offerView(stored: StoredRun, { showSql }: { showSql: boolean }):
   if (!status.outcome)
     return { parts: [info(`${who} It is under way…`)], buttons: [button("stop", status.handOver, "Stop")] };
   const { done, outcome } = status.outcome;
-  return { parts: [{ kind: "notice", tone: done ? "info" : "warning", text: `${who} ${outcome}` }], buttons: [] };
+  return { parts: [(done ? info : warning)(`${who} ${outcome}`)], buttons: [] };
 }
 
 /** The switch is offered where it would have spared, or did not spare, the press of “Run in full”. */

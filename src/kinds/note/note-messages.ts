@@ -3,7 +3,7 @@ import type { Settings, SourceSettings } from "../../config/settings.ts";
 import { countOf } from "../../core/text.ts";
 import { type NoteRow, notesOn } from "../../ledger/notes.ts";
 import { LISTINGS, styledButton } from "../../messages/buttons.ts";
-import type { Message, Part } from "../../messages/message.ts";
+import { buttonRow, type Message, type Part } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Visit } from "../../messages/platform.ts";
 import { day, nameOf } from "../../messages/wording.ts";
@@ -83,7 +83,7 @@ export async function notesMessage(
   });
   const parts = listed.flatMap((note) => noteParts(note, { place, person }, services.settings, LISTINGS.list));
   const summary = `${countOf(visible.length, "note")} from chat${rest}. ${canAdd ? "“remember: …” adds one." : NEEDS}`;
-  return { summary, parts: [{ kind: "text", text: summary }, ...fixed, ...parts] };
+  return plainMessage(summary, [...fixed, ...parts]);
 }
 
 export function noteParts(note: NoteRow, reader: Visit, settings: Settings, listing: number): Part[] {
@@ -95,8 +95,5 @@ export function noteParts(note: NoteRow, reader: Visit, settings: Settings, list
     ...(mayConfirm ? [styledButton("keep-note", id, "Confirm", "primary", listing)] : []),
     ...(mayRemoveNote(note, reader, settings) ? [styledButton("drop-note", id, "Remove", "danger", listing)] : []),
   ];
-  return [
-    { kind: "list", title, items: [body.text] },
-    ...(buttons.length > 0 ? [{ kind: "buttons", buttons } as const] : []),
-  ];
+  return [{ kind: "list", title, items: [body.text] }, ...buttonRow(buttons)];
 }

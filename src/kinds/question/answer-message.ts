@@ -3,7 +3,7 @@ import { metersOf } from "../../agent/meters.ts";
 import { commandNow, eventsOf } from "../../agent/run-state.ts";
 import { shorten } from "../../core/text.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
-import type { CitedClaim, Message, Part } from "../../messages/message.ts";
+import { type CitedClaim, info, type Message, type Part, warning } from "../../messages/message.ts";
 import { noticesOf } from "../../messages/notices.ts";
 import { heatmapTable, pivotOf } from "../../messages/pivot.ts";
 import { resultParts, tableOf } from "../../messages/result-parts.ts";
@@ -132,12 +132,10 @@ function sinceParts(stored: StoredRun): Part[] {
   const download = downloadOf(state)?.outcome;
   const isPinOffered = isSaveable(stored) && stepsOf(state, "pin-offered").length > 0;
   return [
-    ...(download && !download.done ? [{ kind: "notice", tone: "warning", text: download.outcome } as const] : []),
-    ...(lacksFile ? [{ kind: "notice", tone: "info", text: NO_STATEMENT } as const] : []),
+    ...(download && !download.done ? [warning(download.outcome)] : []),
+    ...(lacksFile ? [info(NO_STATEMENT)] : []),
     ...(isPinOffered ? [{ kind: "text", text: "Press “Pin” to put this on the board." } as const] : []),
-    ...(eventsOf(state, "shared").length > 0
-      ? [{ kind: "notice", tone: "info", text: "Shared to the thread." } as const]
-      : []),
+    ...(eventsOf(state, "shared").length > 0 ? [info("Shared to the thread.")] : []),
   ];
 }
 

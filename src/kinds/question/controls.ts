@@ -1,5 +1,5 @@
 import { button } from "../../messages/buttons.ts";
-import type { Button, Part } from "../../messages/message.ts";
+import { type Button, buttonRow, type Part } from "../../messages/message.ts";
 import { reversalButtons } from "../../messages/prompt-message.ts";
 import { type Answer, answerOf } from "../../runs/answer.ts";
 import { panelsOf } from "../../runs/job-steps.ts";
@@ -31,8 +31,7 @@ export function controlsOf(
     isPanels || showsSomething(answer)
       ? [button("more", run.id, "More"), ...thumbButtons(run.id)]
       : when(!sharedCopy, ...waysOn(stored));
-  const buttons = [...(sharedCopy ? work : own), ...rest];
-  return buttons.length > 0 ? [{ kind: "buttons", buttons }] : [];
+  return buttonRow([...(sharedCopy ? work : own), ...rest]);
 }
 
 export function thumbButtons(runId: string): Button[] {

@@ -2,7 +2,7 @@ import type { Proposal, ProposalDecision } from "../../agent/job-events.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
-import type { Button, Message, Part } from "../../messages/message.ts";
+import { type Button, type Message, type Part, warning } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { nameOf } from "../../messages/wording.ts";
 import { admissionTime } from "../../runs/command.ts";
@@ -62,7 +62,7 @@ export function proposalMessage({ run, state }: StoredRun, proposal: Proposal): 
   const parts: Part[] = [
     { kind: "list", title: summary, items },
     { kind: "reading", lines: proposal.reading },
-    ...warnings.map((text): Part => ({ kind: "notice", tone: "warning", text })),
+    ...warnings.map(warning),
     decision
       ? { kind: "footer", text: "Say “schedules” to pause, run or delete it." }
       : { kind: "buttons", buttons: buttonsFor(run.id, proposal) },

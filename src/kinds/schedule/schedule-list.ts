@@ -36,14 +36,8 @@ export async function schedulesMessage(
     orphans > 0
       ? ` ${countOf(orphans, "has", "have")} lost ${orphans > 1 ? "their" : "its"} owner, and can be taken over.`
       : "";
-  const summary = `${countOf(rows.length, "schedule")}${rest}.${wanted}`;
-  return {
-    summary,
-    parts: [
-      { kind: "text", text: summary },
-      ...listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list)),
-    ],
-  };
+  const parts = listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list));
+  return plainMessage(`${countOf(rows.length, "schedule")}${rest}.${wanted}`, parts);
 }
 
 export function scheduleParts(row: StoredSchedule, { place: here, person }: Visit, listing: number): Part[] {

@@ -5,7 +5,7 @@ import { type Round, tell, threadPost, type View } from "../../delivery/round.ts
 import { sendAnswer } from "../../delivery/send-answer.ts";
 import { moveRunToThread } from "../../ledger/schedules.ts";
 import { button, styledButton } from "../../messages/buttons.ts";
-import type { Message, Part } from "../../messages/message.ts";
+import { info, type Message, warning } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Sent } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -41,7 +41,7 @@ export function slotMessage({ schedule }: SlotJob, stored: StoredRun, view: View
   const what = content.kind === "alert" ? "alert, checked" : "digest, sent";
   const question = content.kind === "question" ? `: ${title}` : ".";
   const whose = abilitiesOf(stored.run.command.place).channels ? `${nameOf(creator)}'s` : "Your";
-  const origin: Part = { kind: "notice", tone: "info", text: `${whose} ${what} ${timingInWords(timing)}${question}` };
+  const origin = info(`${whose} ${what} ${timingInWords(timing)}${question}`);
   const message = boardMessage(stored, view);
   const quietLine = message.parts.findLastIndex(({ kind }) => kind !== "footer" && kind !== "buttons") + 1;
   return { ...message, parts: message.parts.toSpliced(quietLine, 0, origin) };
@@ -90,7 +90,7 @@ async function tellCreator(round: Round, { scheduleId, schedule }: SlotJob): Pro
   const message: Message = {
     summary,
     parts: [
-      { kind: "notice", tone: "warning", text: summary },
+      warning(summary),
       {
         kind: "buttons",
         buttons: [button("resume", scheduleId, "Resume"), styledButton("delete", scheduleId, "Delete", "danger")],

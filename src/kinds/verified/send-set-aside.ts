@@ -2,7 +2,7 @@ import { accept } from "../../core/refusal.ts";
 import { type Round, type Slot, tell } from "../../delivery/round.ts";
 import { findVerified } from "../../ledger/verified-answers.ts";
 import { styledButton } from "../../messages/buttons.ts";
-import type { Message } from "../../messages/message.ts";
+import { type Message, warning } from "../../messages/message.ts";
 import type { Sent } from "../../messages/platform.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
@@ -23,7 +23,7 @@ export async function sendSetAside(round: Round): Promise<Sent<null>> {
     const message: Message = {
       summary,
       parts: [
-        { kind: "notice", tone: "warning", text: summary },
+        warning(summary),
         { kind: "text", text: `${row.setAside}\n${REMEDY}` },
         { kind: "buttons", buttons: [styledButton("unverify", id, "Unverify", "danger")] },
       ],

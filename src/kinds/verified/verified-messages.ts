@@ -4,7 +4,7 @@ import { countOf, shorten } from "../../core/text.ts";
 import { endedRunsBy, endedRunsIn } from "../../ledger/runs.ts";
 import type { Session } from "../../ledger/session.ts";
 import { button, LISTINGS, styledButton } from "../../messages/buttons.ts";
-import type { Message, Part } from "../../messages/message.ts";
+import { type Message, type Part, warning } from "../../messages/message.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import { day, nameOf } from "../../messages/wording.ts";
 import { sourcesFor } from "../../runs/admission/choose-source.ts";
@@ -52,7 +52,7 @@ export async function verifyMessage(
   ];
   const parts: Part[] = [
     { kind: "list", title: summary, items: consequencesOf(answer, holdsPolicies(answer.policies)) },
-    ...warnings.map((text): Part => ({ kind: "notice", tone: "warning", text })),
+    ...warnings.map(warning),
     ...queryParts(stored),
     { kind: "buttons", buttons: [styledButton("unverify", answer.id, "Unverify", "danger")] },
   ];
@@ -127,7 +127,7 @@ export async function verifiedMessage(
     ];
   });
   const summary = `${countOf(all.length, "verified answer")}${rest}.`;
-  return { summary, parts: [{ kind: "text", text: summary }, ...parts] };
+  return plainMessage(summary, parts);
 }
 
 const LOOKED_AT = 12;
