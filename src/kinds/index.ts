@@ -8,7 +8,7 @@ import { boardMessage } from "./board/panels-message.ts";
 import { runBoard } from "./board/run-board.ts";
 import { workOnStep } from "./deep/work-on-step.ts";
 import { workOnDirectCall } from "./direct/direct-call.ts";
-import { reportBack } from "./hand-over/follow-through.ts";
+import { reportBack } from "./hand-over/amend-run.ts";
 import { sendHandOver } from "./hand-over/send-hand-over.ts";
 import { workOnHandOver } from "./hand-over/work-on-hand-over.ts";
 import { noteMessage } from "./note/note-messages.ts";
@@ -17,7 +17,6 @@ import { answer, questionMessage, sendQuestion, workOnQuestion } from "./questio
 import { propose } from "./schedule/propose.ts";
 import { sendSlot, slotMessage } from "./schedule/send-slot.ts";
 import { workOnSlot } from "./schedule/work-on-slot.ts";
-import { examplesFor } from "./verified/examples.ts";
 
 /** All that differs between kinds of run. */
 export interface RunKind<Its extends Job> extends Deliverable<Its> {
@@ -40,7 +39,7 @@ const KINDS: { readonly [Its in Job as Its["kind"]]: RunKind<Its> } = {
   step: {
     ...asAnswer,
     traits: { progress: false, inHistory: false, countsAsQuestion: false },
-    work: (job, run) => withSource(run, (opened) => workOnStep(job, opened, examplesFor)),
+    work: (job, run) => withSource(run, (opened) => workOnStep(job, opened)),
   },
   "hand-over": {
     ...asAnswer,

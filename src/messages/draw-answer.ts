@@ -4,8 +4,8 @@ import type { Log } from "../config/log.ts";
 import { answerOf, type Shown } from "../runs/answer.ts";
 import { panelsOf, rowsOf } from "../runs/job-steps.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
+import { sourcesLabel } from "./footnotes.ts";
 import type { ChartPart } from "./message.ts";
-import { sourcesLabel } from "./sources-label.ts";
 
 /** A run's chart, once a platform has it. */
 export type Picture = Pick<ChartPart, "image" | "title" | "alt">;

@@ -4,8 +4,9 @@ import { firstStartOf } from "../agent/run-state.ts";
 import { DEFINITIONS } from "../agent/schema-evidence.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import type { Answer } from "../runs/answer.ts";
+import type { Command } from "../runs/command.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
-import { moment } from "./wording.ts";
+import { moment, sourceLabel } from "./wording.ts";
 
 export interface Footnote {
   readonly number: number;
@@ -40,4 +41,12 @@ export function describeRead({ name, kind, tables, rowCount, operations, item, c
   if (kind === "comparison") return `The engine's estimates for two ways of reading ${from}`;
   if (kind === "profile") return `Counts of the columns of ${from}`;
   return `${rowCount === 0 ? "No rows" : countOf(rowCount, "row")} from ${from}${item ? `, on ${shorten(item, 60)}` : ""}`;
+}
+
+/** The sources that the figures come from, which may not be the one that was asked, or else their files. */
+export function sourcesLabel(command: Command, { cited }: Pick<Answer, "cited">): string {
+  const reads = cited.flatMap((read) => read.inputs ?? read).filter(({ uses }) => !uses);
+  const sources = reads.flatMap(({ kind, source }) => (kind === "file" ? [] : (source ?? sourceLabel(command))));
+  const names = sources.length > 0 ? sources : reads.flatMap(({ tables }) => tables);
+  return listOf([...new Set(names)]) || sourceLabel(command);
 }

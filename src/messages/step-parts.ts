@@ -1,9 +1,10 @@
+import type { Ceilings } from "../agent/command.ts";
 import type { Settlement, StepOutcome } from "../agent/deep/events.ts";
 import { planOf, planState, type StepState, titleOf, type Unit } from "../agent/deep/plan-state.ts";
 import type { Limit } from "../agent/events.ts";
 import { reasonFor } from "../agent/limit-words.ts";
 import { eventsOf, type RunState } from "../agent/run-state.ts";
-import type { Ceilings } from "../agent/command.ts";
+import { groupBy } from "../core/group-by.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import type { ChecklistItem } from "./message.ts";
 
@@ -72,12 +73,9 @@ function gapsIn({ step, mapping, units }: StepState, ceilings: Ceilings): string
   const title = `“${shorten(titleOf(step), LONGEST_LINE)}”`;
   if (mapping?.items.length === 0)
     return [`Partial: ${title} was not done, as the step before it gave no rows to go on with.`];
-  const unitsByGap = new Map<string, Unit[]>();
-  for (const unit of units) {
-    const gap = unit.settled && gapOf(unit.settled, ceilings);
-    if (gap) unitsByGap.set(gap, [...(unitsByGap.get(gap) ?? []), unit]);
-  }
-  const gaps = [...unitsByGap].map(([gap, which]) => {
+  const unitsByGap = groupBy(units, ({ settled }) => settled && gapOf(settled, ceilings));
+  const gaps = [...unitsByGap].flatMap(([gap, which]) => {
+    if (!gap) return [];
     const lead = which.every((unit) => markOf(unit) === "done") ? "Not determined:" : "Partial:";
     return `${lead} ${title}${step.forEach ? ` for ${listOf(which.map(itemOf))}` : ""}${gap}`;
   });

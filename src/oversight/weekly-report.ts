@@ -2,16 +2,18 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { isOpenQuestion, type Publication } from "../access/audience.ts";
 import { ALL_RIGHTS } from "../access/rights.ts";
 import { DEFAULT_WORKFLOW } from "../agent/workflows.ts";
+import { groupBy } from "../core/group-by.ts";
+import { ENGINES } from "../engines/engines.ts";
 import { kindOf } from "../kinds/index.ts";
 import { readerContext } from "../kinds/question/read-in-thread.ts";
 import { type Activity, activityIn, questionsIn, type Span } from "../ledger/activity.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { lackingWords } from "../reader/unknown-words.ts";
+import type { Command } from "../runs/command.ts";
 import type { Place } from "../runs/place.ts";
 import { semanticsFor } from "../runs/reading/source-access.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import type { Services } from "../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../runs/stored-command.ts";
-import { ENGINES } from "../engines/engines.ts";
 import { dayOf, type Week } from "./week.ts";
 
 const QUESTIONS_READ = 5_000;
@@ -41,7 +43,9 @@ export async function weeklyReport(
 ): Promise<WeeklyReport> {
   const span = { from: from.toJSDate(), until: until.toJSDate() };
   const lacking = [];
-  for (const [source, questions] of await openQuestions(span, services.ledger, isOpen)) {
+  const asked = await openQuestions(span, services.ledger, isOpen);
+  for (const [source, questions] of groupBy(asked, (command) => command.source)) {
+    if (source === null) continue;
     const words = await lacksOf(source, questions, services);
     if (words.length > 0) lacking.push({ source, words });
   }
@@ -50,34 +54,23 @@ export async function weeklyReport(
   return { firstDay, lastDay, timeZone, ...(await activityIn(services.ledger, span)), lacking };
 }
 
-/** By source. */
-async function openQuestions(span: Span, ledger: Ledger, isOpen: IsOpen): Promise<Map<string, string[]>> {
+async function openQuestions(span: Span, ledger: Ledger, isOpen: IsOpen): Promise<Command[]> {
+  const runs = await questionsIn<Publication & { command: StoredCommand }>(ledger, span, QUESTIONS_READ);
   const channels = new Map<string, boolean>();
-  const bySource = new Map<string, string[]>();
-  for (const { command, ...run } of await questionsIn<Publication & { command: StoredCommand }>(
-    ledger,
-    span,
-    QUESTIONS_READ,
-  )) {
-    const { place, source, question, job, workflow } = commandFrom(command);
-    if (
-      source === null ||
-      !kindOf(job).traits.countsAsQuestion ||
-      workflow !== DEFAULT_WORKFLOW ||
-      !isOpenQuestion(place, run)
-    )
-      continue;
+  const open: Command[] = [];
+  for (const run of runs) {
+    const command = commandFrom(run.command);
+    const { place, job, workflow } = command;
+    if (!kindOf(job).traits.countsAsQuestion || workflow !== DEFAULT_WORKFLOW || !isOpenQuestion(place, run)) continue;
     if (!channels.has(place.channel)) channels.set(place.channel, await isOpen(place));
-    if (!channels.get(place.channel)) continue;
-    if (!bySource.has(source)) bySource.set(source, []);
-    bySource.get(source)?.push(question);
+    if (channels.get(place.channel)) open.push(command);
   }
-  return bySource;
+  return open;
 }
 
 async function lacksOf(
   source: string,
-  questions: readonly string[],
+  questions: readonly Command[],
   services: Services<"settings" | "sources" | "now">,
 ): Promise<Lack[]> {
   const configured = services.sources.get(source);
@@ -87,7 +80,7 @@ async function lacksOf(
   const options = { rights: ALL_RIGHTS, now: new Date(services.now()), timeZone, weekStart };
   const { model, values } = await readerContext(semanticsFor(configured, configured.model, options));
   const counts = new Map<string, number>();
-  for (const question of questions) {
+  for (const { question } of questions) {
     for (const word of lackingWords(question, model, values)) counts.set(word, (counts.get(word) ?? 0) + 1);
     // Thousands of questions must not hold up the heartbeats of this worker's runs.
     await breathe();

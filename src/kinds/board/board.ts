@@ -78,8 +78,9 @@ export async function removeTile(
 ): Promise<Outcome<Tile>> {
   const found = await findTile<Tile>(services.ledger, id);
   // A private run's buttons are in a direct chat, away from the board.
-  const isReachable = found?.board === boardKey(place) || (place.direct && isInWorkspace(found?.board, place));
-  if (!found || !isReachable) return refuse("TILE_UNKNOWN", "That tile is no longer on the board.");
+  const isReachable = (board: string) =>
+    board === boardKey(place.direct ? { ...place, channel: placeOfBoard(board).channel } : place);
+  if (!found || !isReachable(found.board)) return refuse("TILE_UNKNOWN", "That tile is no longer on the board.");
   if (!mayRemove(person, found.body, services.settings))
     return refuse("NOT_ALLOWED", "Only the person who pinned a tile, or an admin, can remove it.");
   await markDeleted(services.ledger, "tiles", id, person.id);
@@ -95,8 +96,4 @@ export function restoreTile(id: string, person: Person, { ledger }: Services<"le
       return (await tilesOn(transaction, found.board)).length > LIMITS.tilesOnBoard ? BOARD_FULL : accept(found.body);
     }),
   );
-}
-
-function isInWorkspace(board: string | undefined, { platform, workspace }: Place): boolean {
-  return board?.startsWith(`${JSON.stringify([platform, workspace]).slice(0, -1)},`) ?? false;
 }

@@ -1,23 +1,17 @@
 import { randomUUID } from "node:crypto";
+import type { Found } from "../../agent/as-evidence.ts";
 import { callTool } from "../../agent/call-tool.ts";
-import type { Read } from "../../agent/events.ts";
+import type { AgentContext } from "../../agent/context.ts";
 import { eventsOf, type RunState } from "../../agent/run-state.ts";
 import { toolsFor } from "../../agent/tools/index.ts";
 import { runQuery } from "../../agent/tools/run-query.ts";
 import { runReadQuery } from "../../agent/tools/run-read-query.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
-import type { AgentContext } from "../../agent/context.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import type { ResultSet } from "../../core/result-set.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
 import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
 import { callsOf, mayRun } from "./recipe.ts";
-
-export interface Fresh {
-  readonly read: Read;
-  readonly result: ResultSet;
-}
 
 const REASONS: Readonly<Record<string, string>> = {
   TOO_MANY_ROWS: "It now gives more rows than I can show.",
@@ -34,7 +28,7 @@ const REASONS: Readonly<Record<string, string>> = {
 export async function readSaved(
   query: Pick<SavedQuery, "spec" | "sql" | "columns" | "recipe">,
   run: AgentContext,
-): Promise<Outcome<Fresh>> {
+): Promise<Outcome<Found>> {
   if (query.recipe) return readRecipe(query.recipe, run);
   const statement = statementFor(query, run);
   if (!statement.ok) {
@@ -48,8 +42,8 @@ export async function readSaved(
   return readWith(runQuery, { spec: query.spec }, { ...run, semantics });
 }
 
-async function readRecipe(recipe: readonly RecipeStep[], run: AgentContext): Promise<Outcome<Fresh>> {
-  let last: Outcome<Fresh> = refuse(
+async function readRecipe(recipe: readonly RecipeStep[], run: AgentContext): Promise<Outcome<Found>> {
+  let last: Outcome<Found> = refuse(
     "NO_ACCESS",
     "It reads a source, or uses SQL, that your access here does not allow.",
   );
@@ -65,7 +59,7 @@ async function readRecipe(recipe: readonly RecipeStep[], run: AgentContext): Pro
 }
 
 /** Calls one of the model's reading tools in its place. */
-export async function readWith(tool: Tool, input: unknown, run: AgentContext): Promise<Outcome<Fresh>> {
+export async function readWith(tool: Tool, input: unknown, run: AgentContext): Promise<Outcome<Found>> {
   const { journal } = run;
   const name = `r${journal.state().nextResult}`;
   const call = { id: randomUUID(), name: tool.name, input };

@@ -1,3 +1,4 @@
+import type { Found } from "../../agent/as-evidence.ts";
 import { type AgentContext, semanticsOf } from "../../agent/context.ts";
 import type { Claim, Read } from "../../agent/events.ts";
 import type { Panel } from "../../agent/job-events.ts";
@@ -11,18 +12,18 @@ import { planQuery } from "../../semantic/plan-query.ts";
 import { calendarOf, startOf, type WallTime, wallTimeOf, type Weekday } from "../../semantic/spec/periods.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-import { PANEL_PHRASES } from "./phrases.ts";
 import { cellOf, changeClause, type Comparison } from "./change.ts";
 import { panelChart } from "./panel-chart.ts";
+import { PANEL_PHRASES } from "./phrases.ts";
 import { holdsRowsBack, previousOf, type Scope, scopeOf } from "./previous-period.ts";
-import { type Fresh, readSaved } from "./read-saved.ts";
+import { readSaved } from "./read-saved.ts";
 import { fixedDateWarnings, periodAt, periodLabel } from "./spec-dates.ts";
 
 const UNEVEN = "No change is given: today is not over, and the earlier figure counts whole days.";
 const NOT_ARRIVED = "No change is given, as the period's data may not all have arrived.";
 
 /** A result, with its columns sorted into those that identify a row and those that can be compared. */
-interface Sheet extends Fresh {
+interface Sheet extends Found {
   readonly w: Writer;
   readonly title: string;
   readonly spec: QuerySpec;
@@ -134,7 +135,7 @@ async function comparison(
 }
 
 /** A sentence for each figure of a result that has one row. */
-function headlines(sheet: Sheet, before: (Fresh & { label: string; isUneven: boolean }) | null): Partial<Panel> {
+function headlines(sheet: Sheet, before: (Found & { label: string; isUneven: boolean }) | null): Partial<Panel> {
   const { result, read, figures, title, w } = sheet;
   const say = w.from(PANEL_PHRASES);
   const evidence = before ? [read.name, before.read.name] : [read.name];

@@ -9,12 +9,13 @@ import { applyEvent, eventsOf, foldRun, type RunState, since } from "../../agent
 import { factsWithSteps } from "../../ledger/steps.ts";
 import type { RunContext, RunWithSource } from "../../runs/context.ts";
 import type { ThreadHistory } from "../../runs/thread-history.ts";
-import { askModel, type AskOptions } from "../question/answer-question.ts";
+import { askModel } from "../question/answer-question.ts";
+import { examplesFor } from "../verified/examples.ts";
 
 /** Keeps the worst case of one call, which is what a killed worker costs, from taking all of a small grant. */
 const OUTPUT_SHARE = 0.25;
 
-export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
+export interface StageOrders extends Demands {
   readonly stage: DeepStage;
   /** For this stage and the run's earlier ones together. */
   readonly ceilings: Partial<Ceilings>;
@@ -30,7 +31,7 @@ export interface StageOrders extends Demands, Pick<AskOptions, "examples"> {
 
 /** Drives the stage that has begun, new or resumed, with the loop and the briefing of any other run. */
 export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop> {
-  const { stage, assignment, examples, items, earlier = {}, held = [], firstResult = 1 } = orders;
+  const { stage, assignment, items, earlier = {}, held = [], firstResult = 1 } = orders;
   const { command } = run;
   const { briefing, nextResult } = run.journal.state();
   const seesThread = assignment === undefined;
@@ -56,13 +57,8 @@ export function runStage(run: RunWithSource, orders: StageOrders): Promise<Stop>
   const remarks = async () => (seesThread ? run.remarks() : []);
   const staged = stageContext({ ...run, history, remarks }, { ...command, stage, items, ceilings });
   const tools = stageTools(stage, run, orders);
-  return askModel(staged, {
-    tools,
-    assignment,
-    examples,
-    external: stage === "step",
-    shareSpent: () => shareSpentBy(run),
-  });
+  const ofStep = stage === "step" && { external: true, examples: examplesFor };
+  return askModel(staged, { tools, assignment, shareSpent: () => shareSpentBy(run), ...ofStep });
 }
 
 /** How much of its budget the whole of a deep run has spent. Calls in flight are left out: most of what they hold comes back. */

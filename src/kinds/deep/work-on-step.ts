@@ -17,7 +17,7 @@ const VERIFIER_RESERVE = 0.15;
 const VERIFIER_TURNS = 5;
 
 /** Does one step of a deep run: the work, its verification and, after a rejection, both once more. */
-export async function workOnStep(step: StepJob, run: RunWithSource, examples: StageOrders["examples"]): Promise<Stop> {
+export async function workOnStep(step: StepJob, run: RunWithSource): Promise<Stop> {
   const { journal, session } = run;
   const parent = await loadState(session, step.of, "all");
   const unit = unitsOf(parent).find(({ id }) => id === step.stepId);
@@ -35,7 +35,7 @@ export async function workOnStep(step: StepJob, run: RunWithSource, examples: St
     if (orders.stage === "step" && isNew && ownMeters(state).statements >= run.command.ceilings.statements)
       return { reason: "statements" };
 
-    const stop = await runStage(run, orders.stage === "step" ? { ...orders, examples } : orders);
+    const stop = await runStage(run, orders);
     const next = stageAfter(journal.state());
     if (!next) return stop;
     await journal.record({ type: "stage-began", stage: next });

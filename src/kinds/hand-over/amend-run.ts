@@ -10,13 +10,14 @@ import { insertRun } from "../../ledger/runs.ts";
 import type { Session } from "../../ledger/session.ts";
 import { answerOf } from "../../runs/answer.ts";
 import { type Command, newRunId } from "../../runs/command.ts";
-import { handOverQueue } from "../../runs/enqueue.ts";
+import { baseQueue, handOverQueue } from "../../runs/enqueue.ts";
+import { awaitsAutoRun, grantOf, outcomeOf } from "../../runs/grant-state.ts";
 import type { HandOverJob } from "../../runs/job.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Config, Services } from "../../runs/services.ts";
 import { toStored } from "../../runs/stored-command.ts";
-import { asPastRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
+import { asPastRun, loadRun, loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { HAND_OVER_LIMITS } from "../../sources/source.ts";
 
 export interface Amendment {
@@ -52,11 +53,8 @@ export async function amendRun(
     const event = decide({ handOver, stored, confidential, hasRows });
     if ("ok" in event) return event;
     await annotateRun(transaction, run.id, { ...event, at: new Date(services.now()).toISOString() });
-    const kind = event.type === "approved" ? "full" : event.type === "download-asked" ? "download" : null;
-    const recipientId = event.type === "download-asked" ? event.by.id : undefined;
-    const started = kind && { id: handOver, queue: kind === "full" ? handOverQueue(queue) : queue };
-    if (kind && started)
-      await admitHandOver(transaction, { ...started, kind, recipientId, confidential, parent: stored }, services);
+    const starts = event.type === "approved" || event.type === "download-asked";
+    const started = starts ? await admitHandOver(transaction, event, { stored, confidential, queue }, services) : null;
     return accept({ started, type: event.type, seq: stored.state.events.length + 1 });
   });
   if (!done.ok) return done;
@@ -85,25 +83,23 @@ function isConfidentialNow(stored: StoredRun, shared: boolean, services: Config)
   );
 }
 
-interface NewHandOver extends Pick<HandOverJob, "recipientId"> {
-  readonly kind: HandOverJob["rows"];
-  readonly id: string;
-  readonly queue: string;
-  readonly confidential: boolean;
-  readonly parent: StoredRun;
-}
-
 /** A hand-over is a run, so it is owned, resumed, stopped and delivered like one. It holds no thread up. */
 async function admitHandOver(
   transaction: Session,
-  { id, queue, kind, recipientId, confidential, parent }: NewHandOver,
+  event: Extract<HandOverEvent, { type: "approved" | "download-asked" }>,
+  { stored: parent, confidential, ...from }: Pick<Amendment, "stored" | "confidential"> & { queue: string },
   services: Services<"settings" | "versionTag" | "now">,
-): Promise<void> {
+): Promise<{ id: string; queue: string }> {
+  const id = event.handOver;
+  const { rows, queue, recipientId } =
+    event.type === "approved"
+      ? { rows: "full" as const, queue: handOverQueue(from.queue) }
+      : { rows: "download" as const, queue: from.queue, recipientId: event.by.id };
   const asked = parent.run.command;
   const { place, asker, ceilings } = asked;
   const command: Command = {
     ...asked,
-    job: { kind: "hand-over", of: parent.run.id, rows: kind, recipientId, at: new Date(services.now()).toISOString() },
+    job: { kind: "hand-over", of: parent.run.id, rows, recipientId, at: new Date(services.now()).toISOString() },
     rights: cappedBy(asked.cap, rightsOf(asker, services.settings.groups)),
     confidential,
     consented: undefined,
@@ -111,10 +107,10 @@ async function admitHandOver(
     autoRun: false,
     ceilings: { ...ceilings, deadlineMs: ceilings.deadlineMs + HAND_OVER_LIMITS.timeoutMs },
   };
-  const attempt = kind === "full" ? 0 : eventsOf(parent.state, "download-asked").length;
+  const attempt = rows === "full" ? 0 : eventsOf(parent.state, "download-asked").length;
   const created = await insertRun(transaction, {
     id,
-    admissionKey: JSON.stringify(["grant", parent.run.id, kind, attempt]),
+    admissionKey: JSON.stringify(["grant", parent.run.id, rows, attempt]),
     thread: JSON.stringify(["hand-over", id]),
     workspace: workspaceKey(place),
     asker: askerKey(place, asker),
@@ -125,4 +121,31 @@ async function admitHandOver(
     deliverTo: place.platform,
   });
   if (!created) throw new Error(`The grant of ${parent.run.id} has been used.`);
+  return { id, queue };
+}
+
+const DONE_BEFORE = refuse("ALREADY_DONE", "It is on the ledger already.");
+
+// These two are steps of a delivery, which the sweeper sees to its end, so a crash can lose neither. Both are safe to repeat.
+
+/** Starts the hand-over that the gate let through. */
+export async function startAutoRun(stored: StoredRun, services: Services): Promise<void> {
+  if (!awaitsAutoRun(grantOf(stored.state))) return;
+  await amendRun(stored, { services, queue: baseQueue(stored.run.queue) }, ({ stored: { state }, handOver }) =>
+    awaitsAutoRun(grantOf(state)) ? { type: "approved", by: null, handOver } : DONE_BEFORE,
+  );
+}
+
+/** Tells the run that a hand-over came from what came of it. */
+export async function reportBack(
+  { of }: HandOverJob,
+  { run }: StoredRun,
+  result: { done: boolean; outcome: string },
+  services: Services,
+): Promise<void> {
+  const parent = await loadRun(services.ledger, of);
+  if (!parent) return;
+  await amendRun(parent, { services, queue: baseQueue(run.queue) }, ({ stored: { state } }) =>
+    outcomeOf(state, run.id) ? DONE_BEFORE : { type: "handed-over", handOver: run.id, ...result },
+  );
 }

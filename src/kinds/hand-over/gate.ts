@@ -1,7 +1,7 @@
 import { ENGINES } from "../../engines/engines.ts";
 import type { Catalogue, Dialect, Plan } from "../../sources/source.ts";
 import { statementKey, tokenize } from "../../sources/tokenize.ts";
-import { planRisks, type PlanRiskCode } from "./plan-risks.ts";
+import { type PlanRiskCode, planRisks } from "./plan-risks.ts";
 
 const SLOWEST_READ_MS = 2_000;
 
@@ -9,7 +9,6 @@ const SLOWEST_READ_MS = 2_000;
 const LIMIT_CLAUSE = /^(?:limit 1|fetch (?:first|next) (?:1 )?rows? only)$/;
 
 export interface GateInput {
-  readonly dialect: Dialect;
   /** To be run in full. */
   readonly statement: string;
   /** The reads that this run itself completed. */
@@ -25,10 +24,9 @@ export interface GateReason {
   readonly text: string;
 }
 
-export type GateVerdict = { readonly pass: true } | { readonly pass: false; readonly reasons: readonly GateReason[] };
-
-/** Whether a hand-over may run with no click. Each code is given at most once. */
-export function autoRunGate({ dialect, statement, executed, plan, catalogue }: GateInput): GateVerdict {
+/** Why a hand-over may not run without a click: none if it may. Each code is given at most once. */
+export function autoRunGate({ statement, executed, plan, catalogue }: GateInput): GateReason[] {
+  const { dialect } = catalogue;
   const key = statementKey(dialect, statement);
   const trials = executed.filter(({ sql }) =>
     [sql, withoutLimit(dialect, sql)].some((form) => statementKey(dialect, form) === key),
@@ -49,7 +47,7 @@ export function autoRunGate({ dialect, statement, executed, plan, catalogue }: G
       text: `this run's own read of it took ${seconds} s, over the limit of ${SLOWEST_READ_MS / 1_000} s`,
     });
   }
-  return reasons.length === 0 ? { pass: true } : { pass: false, reasons };
+  return reasons;
 }
 
 /** A clause that ends the statement is outside every bracket. `LIMIT 0` stays, as such a read tries nothing. */

@@ -10,9 +10,9 @@ import { presentsRows } from "../../agent/workflows.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { countOf, listOf } from "../../core/text.ts";
 import type { RunWithSource } from "../../runs/context.ts";
-import type { Plan } from "../../sources/source.ts";
+import type { StoredRun } from "../../runs/stored-run.ts";
+import { AGENT_READ_LIMITS, type Plan } from "../../sources/source.ts";
 import { autoRunGate } from "./gate.ts";
-import { readsTooLarge } from "./no-offer.ts";
 import { statementFor } from "./statement-for.ts";
 
 const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, and it may yet be rejected.";
@@ -26,8 +26,8 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
   if (!abilitiesOf(command.place).messages || eventsOf(state, "offered").length > 0) return;
   const { approvers } = run.sourceSettings;
   const answered = conclude(command, state, stop).status === "answered";
+  const policed = hasPolicies(run);
   if (state.draft && answered) {
-    const policed = hasPolicies(run);
     const offer = { kind: "draft", sql: state.draft.sql, reading: [], covered: policed, policed, approvers } as const;
     return journal.record({ type: "offered", offer: { ...offer, estimate: NOT_ESTIMATED } });
   }
@@ -48,21 +48,13 @@ export async function makeOffer(run: RunWithSource, stop: Stop): Promise<void> {
     isDataRead(read) && isOwnQuery(read) && !recalled ? [{ sql: read.expanded ?? read.sql, ms: read.ms }] : [],
   );
   const { catalogue } = run;
-  const verdict = autoRun
-    ? autoRunGate({ dialect: catalogue.dialect, statement: expanded ?? sql, executed, plan, catalogue })
-    : null;
-  const gate = verdict ? { reasons: verdict.pass ? [] : verdict.reasons } : undefined;
+  const gate = autoRun
+    ? { reasons: autoRunGate({ statement: expanded ?? sql, executed, plan, catalogue }) }
+    : undefined;
   const doubts = spec ? [] : await doubtsAbout(sql, run);
-  const facts = { kind: candidate.kind, sql, expanded, spec, reading, covered, policed: hasPolicies(run) };
-  await journal.record({
-    type: "offered",
-    offer: {
-      ...facts,
-      estimate: [estimateOf(plan), ...doubts.map(({ warning }) => warning)].join(" "),
-      approvers,
-      gate,
-    },
-  });
+  const estimate = [estimateOf(plan), ...doubts.map(({ warning }) => warning)].join(" ");
+  const offer = { kind: candidate.kind, sql, expanded, spec, reading, covered, policed, estimate, approvers, gate };
+  await journal.record({ type: "offered", offer });
 }
 
 function candidateOf(state: RunState, answered: boolean, autoRun: boolean): Candidate | null {
@@ -88,4 +80,32 @@ function estimateOf(plan: Plan | null): string {
   if (plan.rows === null || plan.cost === null) return `${scans} This engine estimates no row count.`;
   const cost = Math.round(plan.cost).toLocaleString("en-US");
   return `The database estimates ${countOf(Math.round(plan.rows), "row")}, at a cost of ${cost}. ${scans}`;
+}
+
+const TOO_MUCH: ReadonlySet<string | null> = new Set([
+  "STATEMENT_TIMEOUT",
+  "TOO_COSTLY",
+  "TOO_MANY_ROWS",
+  "RESULT_TOO_LARGE",
+]);
+
+/** The reads of data that failed for their size, time or cost. */
+export function readsTooLarge(state: RunState) {
+  const failed = new Set(eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? name : [])));
+  return eventsOf(state, "read-started").filter((read) => failed.has(read.name) && isDataRead(read));
+}
+
+/** Said where a query of the run's own source would have come with “Run in full”. */
+export function whyNoOffer({ run: { command }, state }: StoredRun): string[] {
+  if (!state.ending || !abilitiesOf(command.place).messages) return [];
+  const shown = state.presentation && state.results.get(state.presentation.result)?.read;
+  const isWanted = command.autoRun || eventsOf(state, "tool-replied").some(({ code }) => code === "NO_WIDER_QUERY");
+  const read = state.ending.status === "answered" ? isWanted && shown : readsTooLarge(state).at(-1);
+  if (!read || isOwnQuery(read) || !(read.uses ?? read.source)) return [];
+  const most = AGENT_READ_LIMITS.rows.toLocaleString("en-US");
+  return [
+    read.uses
+      ? `There is no “Run in full” for rows that come from attached files or from several results, so they end at ${most}. For more, ask for them in parts.`
+      : `There is no “Run in full” for rows from another source. To have it, begin the question with “in ${read.source}:”.`,
+  ];
 }

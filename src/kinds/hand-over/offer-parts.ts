@@ -6,7 +6,7 @@ import { moment, nameOf } from "../../messages/wording.ts";
 import { awaitsAutoRun, type Grant, grantOf } from "../../runs/grant-state.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";
-import { whyNoOffer } from "./no-offer.ts";
+import { whyNoOffer } from "./make-offer.ts";
 
 const TITLES: Record<Offer["kind"], string> = {
   wider: "There is more to have. “Run in full” sends every row of this as a file:",

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../core/group-by.ts";
 import { listOf, shorten } from "../../core/text.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import type { Catalogue, Dialect, Plan, PlanStep } from "../../sources/source.ts";
@@ -27,7 +28,7 @@ export function planRisks(dialect: Dialect, plan: Plan | null, catalogue: Catalo
       },
     ];
   });
-  const firsts = ofSteps.filter((risk) => ofSteps.find(({ code }) => code === risk.code) === risk);
+  const firsts = distinctBy(ofSteps, ({ code }) => code);
   if (plan.bill?.over) return [...firsts, { code: "HIGH_COST", text: `it would be billed for ${plan.bill.text}` }];
   if (highestCost !== null) return [...firsts, ...highCost(plan.cost, highestCost)];
   return firsts.length > 0 ? firsts : multiplyingScans(plan, catalogue);

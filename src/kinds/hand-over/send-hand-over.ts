@@ -12,7 +12,7 @@ import type { Sent } from "../../messages/platform.ts";
 import { answerOf } from "../../runs/answer.ts";
 import type { HandOverJob } from "../../runs/job.ts";
 import type { Place } from "../../runs/place.ts";
-import { reportBack } from "./follow-through.ts";
+import { reportBack } from "./amend-run.ts";
 
 /** A hand-over has no message of its own unless it became an answer. The message that offered it says the rest. */
 export async function sendHandOver(job: HandOverJob, round: Round): Promise<Sent<string | null>> {

@@ -14,7 +14,7 @@ import type { StoredRun } from "../../runs/stored-run.ts";
 import { offeredTilesMessage } from "../board/tile-list.ts";
 import { tileTools } from "../board/tools.ts";
 import { leadSteps } from "../deep/lead-steps.ts";
-import { startAutoRun } from "../hand-over/follow-through.ts";
+import { startAutoRun } from "../hand-over/amend-run.ts";
 import { makeOffer } from "../hand-over/make-offer.ts";
 import { proposalMessage } from "../schedule/proposal-message.ts";
 import { NOT_READ, propose } from "../schedule/propose.ts";
@@ -23,10 +23,10 @@ import { proposeSchedule } from "../schedule/tool.ts";
 import { waitForConsent } from "../tools/prompts.ts";
 import { examplesFor } from "../verified/examples.ts";
 import { replayVerified } from "../verified/replay.ts";
-import { sendSetAside, wouldLoseItsRows } from "../verified/send-set-aside.ts";
+import { sendSetAside, wouldLoseItsRows } from "../verified/set-aside.ts";
+import { mindingFiles } from "./about-files.ts";
 import { answerMessage } from "./answer-message.ts";
 import { afterSwitch, answerQuestion } from "./answer-question.ts";
-import { mindingFiles } from "./about-files.ts";
 
 /** Answers with a verified query, the plain-question reader or the model, and offers a full run where one is due. */
 export function workOnQuestion(run: RunContext): Promise<Stop | Wait> {

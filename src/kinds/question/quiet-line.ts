@@ -1,20 +1,19 @@
 import { waitedMs } from "../../agent/calls.ts";
-import { nameKey } from "../../facts/names.ts";
 import { metersOf } from "../../agent/meters.ts";
-import { eventsOf, commandNow } from "../../agent/run-state.ts";
+import { commandNow, eventsOf } from "../../agent/run-state.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
 import { STANDARD_PROFILE } from "../../config/profile-schema.ts";
 import type { GistLine } from "../../core/account.ts";
+import { countOf } from "../../core/text.ts";
+import { nameKey } from "../../facts/names.ts";
+import { footnotesOf, sourcesLabel } from "../../messages/footnotes.ts";
+import type { Part } from "../../messages/message.ts";
+import { dollars, duration } from "../../messages/wording.ts";
 import { restatements } from "../../reader/finding/assumptions.ts";
 import type { Reading } from "../../reader/reading.ts";
-import { countOf } from "../../core/text.ts";
 import { type Answer, basisOf } from "../../runs/answer.ts";
 import { admissionTime } from "../../runs/command.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
-import { footnotesOf } from "../../messages/footnotes.ts";
-import type { Part } from "../../messages/message.ts";
-import { sourcesLabel } from "../../messages/sources-label.ts";
-import { dollars, duration } from "../../messages/wording.ts";
 
 const BASES = { metrics: "defined metrics", sql: "ad-hoc SQL" };
 /** In characters, for how the question was read. */

@@ -2,7 +2,7 @@ import type { Proposal, ProposalDecision } from "../../agent/job-events.ts";
 import { abilitiesOf } from "../../core/abilities.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
-import { insertSchedule, schedulesIn } from "../../ledger/schedules.ts";
+import { insertSchedule } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import { admissionTime, type Run } from "../../runs/command.ts";
 import { stepsOf } from "../../runs/job-steps.ts";
@@ -11,7 +11,7 @@ import type { Services } from "../../runs/services.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { addingSteps } from "../adding-steps.ts";
 import { LIMITS } from "./limits.ts";
-import { TOO_MANY_SCHEDULES } from "./propose.ts";
+import { lackOfRoom } from "./manage.ts";
 import type { Schedule } from "./schedule.ts";
 import { slotAfter } from "./timing/slots.ts";
 
@@ -67,15 +67,14 @@ async function create(
   if (now - admissionTime(run.command) > LIMITS.confirmWithinMs)
     return refuse("EXPIRED", "That request is more than a day old. Ask for the schedule again.");
   await takeTurn(transaction, `schedules ${askerKey(place, creator)}`);
-  const workspace = workspaceKey(place);
-  if ((await schedulesIn(transaction, workspace, creator.id)).length >= LIMITS.schedulesOfPerson)
-    return refuse("TOO_MANY_SCHEDULES", TOO_MANY_SCHEDULES);
+  const full = await lackOfRoom(transaction, { place, person: creator });
+  if (full) return full;
   const id = run.id.replace("run_", "sch_");
   const nextAt = new Date(slotAfter(timing, now));
   await insertSchedule(transaction, {
     id,
     scope: scopeOf(place),
-    workspace,
+    workspace: workspaceKey(place),
     owner: creator.id,
     body: schedule,
     nextAt,

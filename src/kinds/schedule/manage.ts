@@ -1,5 +1,5 @@
 import { isAdmin } from "../../access/rights.ts";
-import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { markDeleted } from "../../ledger/deletions.ts";
 import { lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
@@ -11,7 +11,6 @@ import type { Services } from "../../runs/services.ts";
 import { addingSteps, deciderOf } from "../adding-steps.ts";
 import { undelete } from "../undelete.ts";
 import { LIMITS } from "./limits.ts";
-import { TOO_MANY_SCHEDULES } from "./propose.ts";
 import { isBusy } from "./run-due.ts";
 import { nounOf, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
@@ -96,7 +95,8 @@ export async function changeSchedule(
       if (row?.workspace !== workspaceKey(place)) return refuse("SCHEDULE_UNKNOWN", "That schedule no longer exists.");
       if (row.owner !== person.id && !isAdmin(person, services.settings))
         return refuse("NOT_ALLOWED", "Only a schedule's creator, or an admin, can change it.");
-      if (kind === "undelete" && (await isOverLimit(transaction, row))) return refuse("TOO_MANY", TOO_MANY_SCHEDULES);
+      const full = kind === "undelete" && (await lackOfRoom(transaction, { place, person: row.body.creator }, 0));
+      if (full) return full;
       const name = `“${titleFor(row, person)}”`;
       const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
       const summary = `${person.id} left the schedule ${to}`;
@@ -113,6 +113,9 @@ export async function changeSchedule(
   return accept(changed.value.said);
 }
 
-async function isOverLimit(session: Session, { workspace, owner }: StoredSchedule): Promise<boolean> {
-  return (await schedulesIn(session, workspace, owner)).length > LIMITS.schedulesOfPerson;
+/** A refusal where a person would have too many schedules, with so many more. */
+export async function lackOfRoom(session: Session, { place, person }: Visit, more = 1): Promise<Refusal | null> {
+  const most = LIMITS.schedulesOfPerson;
+  if ((await schedulesIn(session, workspaceKey(place), person.id)).length + more <= most) return null;
+  return refuse("TOO_MANY_SCHEDULES", `You have ${most} schedules, which is the limit. Say “schedules” to delete one.`);
 }

@@ -5,15 +5,13 @@ import type { Stop } from "../../agent/next-step.ts";
 import { hasOtherReaders } from "../../core/abilities.ts";
 import { accept, type Refusal } from "../../core/refusal.ts";
 import { capitalised } from "../../core/text.ts";
-import { schedulesIn } from "../../ledger/schedules.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import type { ProposalJob } from "../../runs/job.ts";
-import { workspaceKey } from "../../runs/place.ts";
 import { withFigureNamed } from "./alerts/name-figure.ts";
 import { ADJECTIVES } from "./alerts/read-condition.ts";
 import { readWatch } from "./alerts/read-watch.ts";
-import { LIMITS } from "./limits.ts";
+import { lackOfRoom } from "./manage.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
 import type { ScheduleRequest } from "./schedule.ts";
@@ -22,8 +20,6 @@ import { readTiming } from "./timing/read-timing.ts";
 
 const ALERT_TIMING = "every day at 9am";
 const HOW = "Say it as in “every weekday at 9am: revenue yesterday” or “send the board every Monday at 8”.";
-
-export const TOO_MANY_SCHEDULES = `You have ${LIMITS.schedulesOfPerson} schedules, which is the limit. Say “schedules” to delete one.`;
 
 const declined = (message: string): Stop => ({ reason: "declined", message });
 
@@ -63,8 +59,8 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
   if (request.subject === "") return declined(`What should I send? ${HOW}`);
   const [, prefix = ""] = /^in\s+(\S+?)\s*:/i.exec(request.subject) ?? [];
   if (services.sources.get(prefix)) return declined(`Put “in ${prefix}:” at the very start, before the timing.`);
-  if ((await schedulesIn(session, workspaceKey(place), asker.id)).length >= LIMITS.schedulesOfPerson)
-    return declined(TOO_MANY_SCHEDULES);
+  const full = await lackOfRoom(session, { place, person: asker });
+  if (full) return declined(full.message);
 
   const subject = request.kind === "alert" ? await withFigureNamed(request.subject, run) : accept(request.subject);
   if (!subject.ok) return isForModel(subject) ? null : declined(subject.message);

@@ -2,7 +2,7 @@ import { intersectRights, isAdmin, NO_RIGHTS, type Rights, rightsOfGroups } from
 import type { Settings } from "../../config/settings.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { listOf } from "../../core/text.ts";
-import { latestCommandsOf, lockSchedule, saveCourse, saveOwner, schedulesIn } from "../../ledger/schedules.ts";
+import { latestCommandsOf, lockSchedule, saveCourse, saveOwner } from "../../ledger/schedules.ts";
 import { type Session, takeTurn } from "../../ledger/session.ts";
 import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
@@ -10,8 +10,7 @@ import { sourcesIn } from "../../runs/admission/choose-source.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../../runs/stored-command.ts";
-import { LIMITS } from "./limits.ts";
-import { TOO_MANY_SCHEDULES } from "./propose.ts";
+import { lackOfRoom } from "./manage.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
 import { slotAfter } from "./timing/slots.ts";
@@ -39,8 +38,8 @@ export async function takeOver(
     if (row?.workspace !== workspaceKey(place)) return refuse("SCHEDULE_UNKNOWN", "That schedule no longer exists.");
     const obstacle = obstacleTo(row, taker, services.settings);
     if (obstacle) return refuse("NOT_TAKEN_OVER", obstacle);
-    if ((await schedulesIn(transaction, row.workspace, person.id)).length >= LIMITS.schedulesOfPerson)
-      return refuse("TOO_MANY_SCHEDULES", TOO_MANY_SCHEDULES);
+    const full = await lackOfRoom(transaction, taker);
+    if (full) return full;
     return accept({ from: row.owner, said: await transfer(transaction, row, taker, services) });
   });
   if (!taken.ok) return taken;

@@ -37,7 +37,8 @@ export async function examplesFor(run: RunWithSource): Promise<string[]> {
 }
 
 function exampleOf(answer: VerifiedAnswer, run: RunWithSource): string | null {
-  const { spec, sql } = answer;
+  const { spec, sql, recipe } = answer;
+  if (recipe) return null;
   const query = spec ? `Spec: ${JSON.stringify(spec)}` : `SQL: ${sql}`;
   // The model may repeat what it is shown to a whole thread, so of a sensitive answer it gets only fields and periods.
   const isHidden = isSensitive(answer, run);

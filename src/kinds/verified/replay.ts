@@ -5,20 +5,20 @@ import { plainSpeaker } from "../../agent/plain-speaker.ts";
 import { eventsOf } from "../../agent/run-state.ts";
 import { toolsOf } from "../../agent/tools/index.ts";
 import { DEFAULT_WORKFLOW } from "../../agent/workflows.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
-import { confirmedNotes } from "../../runs/reading/business-note.ts";
-import { readInThread } from "../question/read-in-thread.ts";
-import type { RunWithSource } from "../../runs/context.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
 import { asksForecast } from "../../reader/read-forecast.ts";
 import { asksWhy } from "../../reader/read-why.ts";
 import type { Reading } from "../../reader/reading.ts";
+import type { RunWithSource } from "../../runs/context.ts";
+import { confirmedNotes } from "../../runs/reading/business-note.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
+import { readInThread } from "../question/read-in-thread.ts";
 import { type Replayed, replaySpeaker } from "./replay-speaker.ts";
 import { setAside, setAsideIfBroken } from "./set-aside.ts";
-import { mayReplay } from "./sharing.ts";
+import { mayQuoteHidden, mayReplay } from "./sharing.ts";
 import { soundsLikeFollowUp } from "./stands-alone.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
-import { mayQuoteHidden, verifiedFor } from "./verified-query.ts";
+import { verifiedFor } from "./verified-query.ts";
 
 type Replay = Extract<Briefing["speaker"], { kind: "verified" }>;
 

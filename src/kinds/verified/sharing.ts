@@ -1,13 +1,13 @@
 import { predatesPolicies } from "../../access/history.ts";
-import type { Semantics } from "../../agent/context.ts";
+import { hasPolicies, type Semantics } from "../../agent/context.ts";
 import { contextOn } from "../../agent/other-sources.ts";
 import { WORKSPACE_DIALECT } from "../../engines/workspace.ts";
-import { tokenize } from "../../sources/tokenize.ts";
-import { mayRun, otherSourcesIn, stepsIn } from "../board/recipe.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
+import { tokenize } from "../../sources/tokenize.ts";
+import { mayRun, otherSourcesIn, stepsIn } from "../board/recipe.ts";
 import { conditionsIn, isDate } from "../board/spec-dates.ts";
+import { statementFor } from "../hand-over/statement-for.ts";
 import type { RecipeStep } from "../schedule/schedule.ts";
 import { mentions } from "./question-key.ts";
 import type { VerifiedAnswer } from "./verified-answer.ts";
@@ -22,7 +22,7 @@ export function isSensitive(answer: VerifiedAnswer, { terms }: RunWithSource): b
 }
 
 /** The values that a spec filters by and its question does not give. A model may have copied them from the rows. */
-export function unaskedValues(question: string, spec: QuerySpec, { model }: Semantics) {
+function unaskedValues(question: string, spec: QuerySpec, { model }: Semantics) {
   const filtered = conditionsIn(spec)
     .filter(({ field, predicate }) => predicate !== "top_n" && !isDate(model, field))
     .flatMap(({ field, value, value_end: end }) =>
@@ -60,4 +60,12 @@ async function quotesNothingHidden({ spec, sql = "" }: RecipeStep, question: str
   const unasked = unaskedValues(question, spec, semantics);
   const visible = await semantics.values(unasked.map(({ field }) => field));
   return unasked.every(({ field, value }) => visible.get(field)?.includes(value));
+}
+
+/** Whether saying how its query reads could tell the thread of a value that a policy hides. */
+export function mayQuoteHidden(answer: VerifiedAnswer, run: RunWithSource): boolean {
+  const { semantics, terms } = run;
+  const mayQuote =
+    answer.recipe ?? (answer.spec && semantics && unaskedValues(answer.question, answer.spec, semantics).length > 0);
+  return Boolean(mayQuote) && isSensitive(answer, run) && hasPolicies(run) && !terms.cleared;
 }

@@ -1,10 +1,9 @@
-import { hasPolicies } from "../../agent/context.ts";
 import { verifiedByKey } from "../../ledger/verified-answers.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { questionKey } from "./question-key.ts";
-import { isSensitive, mayReplay, unaskedValues } from "./sharing.ts";
+import { mayQuoteHidden, mayReplay } from "./sharing.ts";
 import { type Verification, type VerifiedAnswer, verifiedAnswerOf } from "./verified-answer.ts";
 
 /** The verified answer in use for these words, whether or not this asker may have it. */
@@ -13,14 +12,6 @@ export async function verifiedFor(words: string, run: RunWithSource): Promise<Ve
   if (hasVerified === false || !keepsKnowledge(source)) return null;
   const row = await verifiedByKey<Verification>(run.session, source.name, questionKey(words));
   return row && row.setAside === null && !row.body.isDated ? verifiedAnswerOf(row) : null;
-}
-
-/** Whether saying how its query reads could tell the thread of a value that a policy hides. */
-export function mayQuoteHidden(answer: VerifiedAnswer, run: RunWithSource): boolean {
-  const { semantics, terms } = run;
-  const mayQuote =
-    answer.recipe ?? (answer.spec && semantics && unaskedValues(answer.question, answer.spec, semantics).length > 0);
-  return Boolean(mayQuote) && isSensitive(answer, run) && hasPolicies(run) && !terms.cleared;
 }
 
 /** The query that a digest of these words runs, where one is verified and its creator may have it. */

@@ -22,7 +22,6 @@ const partOf = (name) => ({ partOf: [{ schema: "public", name }] });
 
 function judge({ dialect = "postgres", statement = SQL, sql = statement, ms = 1, ...rest }) {
   return autoRunGate({
-    dialect,
     statement,
     executed: [{ sql, ms }],
     plan: SAFE,
@@ -30,7 +29,7 @@ function judge({ dialect = "postgres", statement = SQL, sql = statement, ms = 1,
     ...rest,
   });
 }
-const codes = (input) => judge(input).reasons?.map(({ code }) => code) ?? [];
+const codes = (input) => judge(input).map(({ code }) => code);
 
 const TRIED = [
   SQL,
@@ -82,7 +81,7 @@ describe.each(["postgres", "sqlite"])("on %s", (dialect) => {
             ...(isTried && ms === 2_001 ? ["SLOW_READ"] : []),
           ];
           const input = { dialect, statement: hint + SQL, sql, ms, plan };
-          expect([judge(input).pass, codes(input)]).toEqual([expected.length === 0, expected]);
+          expect(codes(input)).toEqual(expected);
         }
       }
     }
@@ -113,7 +112,7 @@ it.each(["t INDEXED BY i", "t NOT INDEXED", "t WHERE unlikely(a)"])("takes SQLit
 
 it("words each reason for the reader", () => {
   const plan = { ...plus(step("full-scan", "part", partOf("large"))), cost: 61_234.5 };
-  expect(judge({ plan, ms: 2_001 }).reasons.map(({ text }) => text)).toEqual([
+  expect(judge({ plan, ms: 2_001 }).map(({ text }) => text)).toEqual([
     "it reads all of part, a part of large, which has more than 100,000 rows",
     "its estimated cost of 61,235 is over the limit of 50,000",
     "this run's own read of it took 2.1 s, over the limit of 2 s",

@@ -1,4 +1,5 @@
 import type { Decimal } from "decimal.js";
+import type { Found } from "../../../agent/as-evidence.ts";
 import { type AgentContext, semanticsOf } from "../../../agent/context.ts";
 import { Exact } from "../../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
@@ -7,7 +8,6 @@ import { Writer } from "../../../facts/writer.ts";
 import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
 import { cellOf, changeClause } from "../../board/change.ts";
 import { PANEL_PHRASES } from "../../board/phrases.ts";
-import { type Fresh } from "../../board/read-saved.ts";
 import { periodAt, periodLabel } from "../../board/spec-dates.ts";
 import type { Condition, Watch } from "../schedule.ts";
 import { ALERT_PHRASES } from "./phrases.ts";
@@ -57,7 +57,7 @@ export interface Verdict {
   against(id: string): { readonly isBeyondLimit: boolean; readonly clause: string; readonly standing: string } | null;
 }
 
-export interface Judgement extends Fresh {
+export interface Judgement extends Found {
   readonly latest: Verdict;
   /** The periods before the latest, oldest first, as far back as was read. */
   readonly earlier: readonly Verdict[];
