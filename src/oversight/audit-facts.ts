@@ -90,7 +90,7 @@ export function eventFacts(event: RunEvent): RunEvent {
   }
 }
 
-interface Traces {
+interface SentIds {
   readonly version?: number;
   readonly doubted?: object;
   readonly heard?: boolean;
@@ -100,7 +100,7 @@ interface Traces {
 }
 
 /** The platform's ids for what was sent, by which it can still be retracted. */
-export function deliveryFacts({ version, posts, doubted, heard, file, pictures = {} }: Traces): Traces {
+export function deliveryFacts({ version, posts, doubted, heard, file, pictures = {} }: SentIds): SentIds {
   const handles = Object.entries(pictures).map(
     ([name, picture], index) =>
       [name.includes("-") ? `${withoutItem(name)}-${index}` : name, picture && { image: picture.image }] as const,

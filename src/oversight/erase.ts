@@ -16,6 +16,7 @@ import {
   runsOf,
   threadsNamed,
 } from "../ledger/erasure.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { commandsByAddress } from "../ledger/people.ts";
 import { allSchedules, lockSchedule, saveBody } from "../ledger/schedules.ts";
 import type { Session } from "../ledger/session.ts";
@@ -23,14 +24,13 @@ import { markWithdrawn } from "../ledger/withdrawals.ts";
 import type { Run } from "../runs/command.ts";
 import { endRun } from "../runs/end-run.ts";
 import { parentOf } from "../runs/job.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import type { CoreServices } from "../runs/services.ts";
 import { readRun, runsFrom, type StoredCommand, toStored } from "../runs/stored-command.ts";
 import { loadState, type StoredRun } from "../runs/stored-run.ts";
 import { commandFacts, deliveryFacts, eventFacts, withoutQuotes } from "./audit-facts.ts";
 import { retract } from "./retract.ts";
 import { reviseNotificationsOf } from "./tell-data-team.ts";
-import { offshootsOf, withdraw } from "./withdraw.ts";
+import { childRunsOf, withdraw } from "./withdraw.ts";
 
 /** A thread by its own id or that of any run in it, or a person by id or e-mail address. */
 export type Target = { readonly thread: string } | { readonly person: string };
@@ -126,7 +126,7 @@ async function withDerived(own: readonly Run[], ledger: Session): Promise<Run[]>
     if (run) runs.set(id, run);
   };
   for (const id of await runsCopying(ledger, [...runs.keys()])) await add(id);
-  for (const id of runs.keys()) for (const each of offshootsOf(await loadState(ledger, id, "facts"))) await add(each);
+  for (const id of runs.keys()) for (const each of childRunsOf(await loadState(ledger, id, "facts"))) await add(each);
   return [...runs.values()];
 }
 

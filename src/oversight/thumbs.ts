@@ -44,7 +44,7 @@ function commentForm(summary: string, { stored, services }: Press): Message {
 
 const LONGEST_COMMENT = 1_000;
 
-interface Ballot {
+interface NewVote {
   readonly person: Person;
   readonly thumb: Thumb;
   readonly comment?: string;
@@ -53,10 +53,10 @@ interface Ballot {
 /** Records the vote of someone who may see the answer, in place of any earlier one of theirs. */
 async function vote(
   { run }: StoredRun,
-  ballot: Ballot,
+  given: NewVote,
   services: Services<"settings" | "ledger" | "now">,
 ): Promise<Outcome<null>> {
-  const { person, thumb, comment = null } = ballot;
+  const { person, thumb, comment = null } = given;
   if (run.state !== "ended") return refuse("NOT_ENDED", "That run has not ended yet.");
   if (comment && comment.length > LONGEST_COMMENT)
     return refuse("TOO_LONG", `That is over ${countOf(LONGEST_COMMENT, "character")}. Shorten it and send it again.`);

@@ -14,13 +14,13 @@ const STOPPED = { reason: "stopped", message: "Stopped by an admin." } as const;
 type Change = (stored: StoredRun, transaction: StepTransaction, at: string) => Promise<void>;
 
 /** The runs that a run started: its hand-overs and, of a deep run, its steps. */
-export function offshootsOf(state: RunState): string[] {
+export function childRunsOf(state: RunState): string[] {
   const handOvers = [...eventsOf(state, "approved"), ...eventsOf(state, "download-asked")];
   return [...handOvers.map(({ handOver }) => handOver), ...eventsOf(state, "step-granted").map(({ runId }) => runId)];
 }
 
 /**
- * Stops a run and all its offshoots, and changes each, in one transaction. Stopping moves a run's epoch on, so its
+ * Stops a run and all its child runs, and changes each, in one transaction. Stopping moves a run's epoch on, so its
  * worker can append nothing more. Returns them as they were found.
  */
 export async function withdraw(runId: string, change: Change, services: CoreServices): Promise<StoredRun[]> {
@@ -38,7 +38,7 @@ export async function withdraw(runId: string, change: Change, services: CoreServ
     const state = await loadState(transaction, id, "facts");
     await change({ run, state }, transaction, at);
     const family = [{ run, state }];
-    for (const offshoot of offshootsOf(state)) family.push(...(await withFamily(offshoot, transaction)));
+    for (const child of childRunsOf(state)) family.push(...(await withFamily(child, transaction)));
     return family;
   }
 

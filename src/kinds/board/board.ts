@@ -11,11 +11,11 @@ import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { deciderOf } from "../adding-steps.ts";
+import { otherSourcesIn } from "../saved/recipe.ts";
+import { saveAnswer } from "../saved/save-answer.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { NOT_UNDONE, undelete } from "../undelete.ts";
-import { otherSourcesIn } from "./recipe.ts";
-import { saveAnswer } from "./save-answer.ts";
 
 export const EMPTY_BOARD = "Nothing is pinned here yet. Ask a question, and press “Pin” on its answer.";
 const BOARD_FULL = refuse(

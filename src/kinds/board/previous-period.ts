@@ -1,12 +1,12 @@
-import type { Writer } from "../../facts/writer.ts";
 import type { Grain } from "../../core/result-set.ts";
+import type { Writer } from "../../facts/writer.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { conjuncts } from "../../semantic/plan/conditions.ts";
 import { type Calendar, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { Filter, FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { filterList } from "../../semantic/spec/resolve-names.ts";
-import { conditionsIn, isDate, periodLabel } from "./spec-dates.ts";
+import { conditionsIn, isDate, periodLabel } from "../saved/spec-dates.ts";
 
 /** The one period that a spec is about. */
 export interface Scope {

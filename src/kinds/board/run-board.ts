@@ -5,10 +5,10 @@ import type { Stop } from "../../agent/next-step.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import { stepEvent, stepsOf } from "../../runs/job-steps.ts";
 import { restrictionsHash } from "../../runs/reading/exclusion-status.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
+import { otherSourcesIn, ownStepsIn } from "../saved/recipe.ts";
+import { statementFor } from "../saved/statement-for.ts";
 import type { SavedQuery, Tile } from "../schedule/schedule.ts";
 import { EMPTY_BOARD, maySee, tilesAt } from "./board.ts";
-import { otherSourcesIn, ownStepsIn } from "./recipe.ts";
 import { briefWithoutModel, reportPanels } from "./record-panels.ts";
 import { emptyPanel, runPanel } from "./run-panel.ts";
 

@@ -11,19 +11,19 @@ import type { SemanticModel } from "../../semantic/model/model.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
 import { calendarOf, startOf, type WallTime, wallTimeOf, type Weekday } from "../../semantic/spec/periods.ts";
 import type { QuerySpec } from "../../semantic/spec/query-spec.ts";
+import { readSaved } from "../saved/read-saved.ts";
+import { fixedDateWarnings, periodAt, periodLabel } from "../saved/spec-dates.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { cellOf, changeClause, type Comparison } from "./change.ts";
 import { panelChart } from "./panel-chart.ts";
 import { PANEL_PHRASES } from "./phrases.ts";
 import { holdsRowsBack, previousOf, type Scope, scopeOf } from "./previous-period.ts";
-import { readSaved } from "./read-saved.ts";
-import { fixedDateWarnings, periodAt, periodLabel } from "./spec-dates.ts";
 
 const UNEVEN = "No change is given: today is not over, and the earlier figure counts whole days.";
 const NOT_ARRIVED = "No change is given, as the period's data may not all have arrived.";
 
 /** A result, with its columns sorted into those that identify a row and those that can be compared. */
-interface Sheet extends Found {
+interface PanelData extends Found {
   readonly w: Writer;
   readonly title: string;
   readonly spec: QuerySpec;
@@ -82,7 +82,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   );
   const hasEveryRow = !holdsRowsBack(spec, model);
   const isShort = typeof scope === "object" && fallsShort(read, scope.period.to, calendar.now);
-  const sheet = {
+  const data = {
     ...fresh.value,
     w,
     title,
@@ -98,7 +98,7 @@ export async function runPanel(query: SavedQuery, run: AgentContext): Promise<Pa
   };
   const panel = panelOf(title, keys);
   if (result.rows.length === 0) return panel;
-  return { ...panel, ...(await comparison(sheet, scope, panel, run)) };
+  return { ...panel, ...(await comparison(data, scope, panel, run)) };
 }
 
 /** A period that is still running always lacks its last moments, so there only data that is late counts. */
@@ -108,41 +108,41 @@ function fallsShort({ freshness = [] }: Read, end: WallTime, now: WallTime): boo
 }
 
 async function comparison(
-  sheet: Sheet,
+  data: PanelData,
   scope: ReturnType<typeof scopeOf>,
   panel: Panel,
   run: AgentContext,
 ): Promise<Partial<Panel>> {
-  const { spec, result, keys, figures, hasEveryRow } = sheet;
+  const { spec, result, keys, figures, hasEveryRow } = data;
   const isOverTime = keys.some((key) => /^(?:date|timestamp)$/.test(result.types[result.columns.indexOf(key)] ?? ""));
-  if (isOverTime) return { claims: [...panel.claims, ...(scope === "unclear" ? [] : latestChanges(sheet, scope))] };
+  if (isOverTime) return { claims: [...panel.claims, ...(scope === "unclear" ? [] : latestChanges(data, scope))] };
 
   const comparesItself = spec.projections?.some(({ decorators }) => decorators?.[0]?.type === "temporalize");
   const earlier =
-    typeof scope === "object" && figures.length > 0 && !comparesItself ? previousOf(spec, scope, sheet) : null;
+    typeof scope === "object" && figures.length > 0 && !comparesItself ? previousOf(spec, scope, data) : null;
   const before = earlier && (await readSaved(earlier, run));
   if (!earlier || !before?.ok) {
     const notes = before && !before.ok ? [`The period before is not shown. ${before.message}`] : [];
-    return { notes: [...panel.notes, ...notes], ...(keys.length === 0 && headlines(sheet, null)) };
+    return { notes: [...panel.notes, ...notes], ...(keys.length === 0 && headlines(data, null)) };
   }
   const { label } = earlier;
-  const isUneven = earlier.isUneven || sheet.isShort;
+  const isUneven = earlier.isUneven || data.isShort;
   const previous: Comparison = { result: before.value.read.name, label, keys, figures, hasEveryRow, isUneven };
-  const notes = isUneven ? [...panel.notes, sheet.isShort ? NOT_ARRIVED : UNEVEN] : panel.notes;
-  if (keys.length === 0) return { previous, notes, ...headlines(sheet, { ...before.value, label, isUneven }) };
-  const text = sheet.title + sheet.w.say.against(label);
-  return { previous, notes, claims: [{ text, evidence: [sheet.read.name, previous.result] }] };
+  const notes = isUneven ? [...panel.notes, data.isShort ? NOT_ARRIVED : UNEVEN] : panel.notes;
+  if (keys.length === 0) return { previous, notes, ...headlines(data, { ...before.value, label, isUneven }) };
+  const text = data.title + data.w.say.against(label);
+  return { previous, notes, claims: [{ text, evidence: [data.read.name, previous.result] }] };
 }
 
 /** A sentence for each figure of a result that has one row. */
-function headlines(sheet: Sheet, before: (Found & { label: string; isUneven: boolean }) | null): Partial<Panel> {
-  const { result, read, figures, title, w } = sheet;
+function headlines(data: PanelData, before: (Found & { label: string; isUneven: boolean }) | null): Partial<Panel> {
+  const { result, read, figures, title, w } = data;
   const say = w.from(PANEL_PHRASES);
   const evidence = before ? [read.name, before.read.name] : [read.name];
-  const nothing = sheet.isShort ? say.notArrived : say.nothing;
+  const nothing = data.isShort ? say.notArrived : say.nothing;
   const sentences = figures.map((figure) => {
-    const now = recorded(sheet, result, figure);
-    const then = before && recorded(sheet, before.result, figure);
+    const now = recorded(data, result, figure);
+    const then = before && recorded(data, before.result, figure);
     // No table goes with these sentences, so their figures are given in full.
     const is = now ? [w.figure(now.amount, now.format, true), now.at].filter(Boolean).join(" ") : nothing;
     if (!before) return w.paragraph(is);
@@ -162,7 +162,7 @@ function headlines(sheet: Sheet, before: (Found & { label: string; isUneven: boo
 }
 
 /** Null where there were no rows to measure, which a count reports as zero. */
-function recorded({ spec, model, w }: Sheet, result: ResultSet, figure: string) {
+function recorded({ spec, model, w }: PanelData, result: ResultSet, figure: string) {
   const { amount, ...shown } = cellOf(result, result.rows[0], figure);
   const field = model.fields.get(spec.projections?.[result.columns.indexOf(figure)]?.field ?? "");
   const countsRows = field?.kind === "aggregate" && field.agg.startsWith("count") && !field.where && !field.balance;
@@ -172,8 +172,8 @@ function recorded({ spec, model, w }: Sheet, result: ResultSet, figure: string) 
 }
 
 /** In a trend, the last period that is over and lies whole within the query's dates, against the one before it. */
-function latestChanges(sheet: Sheet, scope: Scope | "all"): Claim[] {
-  const { result, read, keys, figures, now, weekStart, hasEveryRow, w } = sheet;
+function latestChanges(data: PanelData, scope: Scope | "all"): Claim[] {
+  const { result, read, keys, figures, now, weekStart, hasEveryRow, w } = data;
   const [key = ""] = keys;
   const format = result.formats?.[result.columns.indexOf(key)];
   if (keys.length !== 1 || format?.style !== "period" || format.grain === "hour") return [];

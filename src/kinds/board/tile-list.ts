@@ -8,11 +8,11 @@ import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
+import { fixedDateWarnings } from "../saved/spec-dates.ts";
 import { LIMITS } from "../schedule/limits.ts";
 import type { Tile } from "../schedule/schedule.ts";
 import { answerMeant } from "./answer-meant.ts";
 import { EMPTY_BOARD, mayRemove, maySee, pinAnswer, removeTile, restoreTile, tilesAt } from "./board.ts";
-import { fixedDateWarnings } from "./spec-dates.ts";
 
 /** The reply to `tiles`, for one person's eyes. */
 export async function tilesMessage(

@@ -3,7 +3,7 @@ import type { Cell, ResultSet } from "../../core/result-set.ts";
 import { writeFile } from "../../ledger/files.ts";
 import type { RunContext } from "../../runs/context.ts";
 import { querySpecSchema } from "../../semantic/spec/query-spec.ts";
-import { titleOf } from "../board/save-answer.ts";
+import { titleOf } from "../saved/save-answer.ts";
 
 const LONGEST_NAME = 60;
 

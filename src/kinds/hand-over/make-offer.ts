@@ -12,8 +12,8 @@ import { countOf, listOf } from "../../core/text.ts";
 import type { RunWithSource } from "../../runs/context.ts";
 import type { StoredRun } from "../../runs/stored-run.ts";
 import { AGENT_READ_LIMITS, type Plan } from "../../sources/source.ts";
+import { statementFor } from "../saved/statement-for.ts";
 import { autoRunGate } from "./gate.ts";
-import { statementFor } from "./statement-for.ts";
 
 const NOT_ESTIMATED = "The database has not seen it, so there is no estimate, and it may yet be rejected.";
 

@@ -23,9 +23,9 @@ import type { PlannedQuery } from "../../semantic/plan-query.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS, HAND_OVER_LIMITS, type ReadCode } from "../../sources/source.ts";
 import { askModel } from "../question/answer-question.ts";
+import { type Statement, statementFor } from "../saved/statement-for.ts";
 import { HAND_OVER_BOUNDS } from "./bounds.ts";
 import { startCsvFile } from "./csv-file.ts";
-import { type FullStatement, statementFor } from "./statement-for.ts";
 
 const RESULT_NAME = "r1";
 
@@ -63,7 +63,7 @@ export async function runInFull(offer: Offer, parent: RunState, run: RunWithSour
 }
 
 /** Null when the rows were few and are now the run's first result. */
-async function read(statement: FullStatement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
+async function read(statement: Statement, toAnswer: boolean, run: RunWithSource): Promise<Stop | null> {
   const { journal, signal, id: runId, command } = run;
   const { sql, expanded, spec, covered, planned } = statement;
   const exposed = spec ? null : await newlyExposed(run.source);

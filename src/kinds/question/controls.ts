@@ -4,8 +4,8 @@ import { reversalButtons } from "../../messages/prompt-message.ts";
 import { type Answer, answerOf } from "../../runs/answer.ts";
 import { panelsOf } from "../../runs/job-steps.ts";
 import { isShareable, type StoredRun } from "../../runs/stored-run.ts";
-import { isSaveable } from "../board/save-answer.ts";
 import { autoRunButtons } from "../hand-over/offer-parts.ts";
+import { isSaveable } from "../saved/save-answer.ts";
 
 const when = (condition: unknown, ...buttons: Button[]) => (condition ? buttons : []);
 
@@ -30,7 +30,7 @@ export function controlsOf(
   const rest =
     isPanels || showsSomething(answer)
       ? [button("more", run.id, "More"), ...thumbButtons(run.id)]
-      : when(!sharedCopy, ...waysOn(stored));
+      : when(!sharedCopy, ...fallbackButtons(stored));
   return buttonRow([...(sharedCopy ? work : own), ...rest]);
 }
 
@@ -53,7 +53,7 @@ export function askModelButtons({ run, state }: StoredRun): Button[] {
 }
 
 /** With nothing to vote on or retract there is no "More", and what it would offer is on the message. */
-function waysOn(stored: StoredRun): Button[] {
+function fallbackButtons(stored: StoredRun): Button[] {
   const { id, command, status } = stored.run;
   return [
     ...askModelButtons(stored),

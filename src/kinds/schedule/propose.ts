@@ -67,7 +67,7 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
   const named = { ...request, subject: subject.value };
   const understood = await readContent(named, job.of, run);
   if (!understood.ok) {
-    const { refusal, choices } = await waysOn(understood, named, run);
+    const { refusal, choices } = await periodChoices(understood, named, run);
     return isForModel(refusal) ? null : { ...declined(refusal.message), choices };
   }
   const { title, content, reading, warnings, restricted, quotes, tileIds = [] } = understood.value;
@@ -103,7 +103,7 @@ export async function propose(job: Omit<ProposalJob, "kind">, run: RunWithSource
 }
 
 /** Offers each period with which an alert could be set up. Where none would do, what stands in the way is said instead. */
-async function waysOn(refusal: Refusal, request: ScheduleRequest, { semantics }: RunWithSource) {
+async function periodChoices(refusal: Refusal, request: ScheduleRequest, { semantics }: RunWithSource) {
   const choices: Choice[] = [];
   let obstacle = refusal;
   for (const often of refusal.code === "CONDITION_UNCLEAR" ? Object.values(ADJECTIVES) : []) {

@@ -4,12 +4,12 @@ import type { Semantics } from "../../agent/context.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
 import { planQuery } from "../../semantic/plan-query.ts";
-import { ownStepsIn } from "../board/recipe.ts";
+import { ownStepsIn } from "../saved/recipe.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 
 const LONGEST_REASON = 300;
 
-export interface Examiner {
+export interface Planner {
   readonly semantics: Pick<Semantics, "model" | "context"> | null;
   /** Has the database plan a statement without running it. Null where it has nothing against it, or cannot be asked. */
   rejectionOf(sql: string): Promise<Refusal | null>;
@@ -21,10 +21,10 @@ export interface Examiner {
  */
 export async function breakageOf(
   query: Pick<SavedQuery, "spec" | "sql" | "recipe">,
-  examiner: Examiner,
+  planner: Planner,
 ): Promise<string | null> {
   for (const step of ownStepsIn(query)) {
-    const why = await breakageOfStep(step, examiner);
+    const why = await breakageOfStep(step, planner);
     if (why) return why;
   }
   return null;
@@ -32,7 +32,7 @@ export async function breakageOf(
 
 async function breakageOfStep(
   { spec, sql = "" }: Pick<SavedQuery, "spec" | "sql">,
-  { semantics, ...examiner }: Examiner,
+  { semantics, ...planner }: Planner,
 ): Promise<string | null> {
   if (spec && !semantics) return "The source no longer has a semantic model.";
   const rights = ALL_RIGHTS;
@@ -40,6 +40,6 @@ async function breakageOfStep(
   const plan =
     spec && asAdmin ? planQuery(asAdmin.model, spec, asAdmin.context) : expanded(sql, { semantics: asAdmin });
   if (!plan.ok) return `It no longer fits the defined metrics. ${shorten(plan.message, LONGEST_REASON)}`;
-  const rejection = await examiner.rejectionOf(typeof plan.value === "string" ? plan.value : plan.value.sql);
+  const rejection = await planner.rejectionOf(typeof plan.value === "string" ? plan.value : plan.value.sql);
   return rejection && `The database rejects it: ${shorten(rejection.message.split("\n")[0] ?? "", LONGEST_REASON)}`;
 }

@@ -1,6 +1,6 @@
 import type { DateTime } from "luxon";
+import { conditionsIn } from "../saved/spec-dates.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
-import { conditionsIn } from "../board/spec-dates.ts";
 import { wordsOf } from "./question-key.ts";
 
 const UNIT = "(?:minute|hour|night|day|weekend|week|fortnight|month|quarter|season|year|fy|period)s?";

@@ -10,7 +10,7 @@ import { tableOf } from "../../facts/table.ts";
 import { Writer } from "../../facts/writer.ts";
 import { FINDING_PHRASES } from "../../reader/finding/phrases.ts";
 import { panelChart } from "../board/panel-chart.ts";
-import { callsOf } from "../board/recipe.ts";
+import { callsFor } from "../saved/recipe.ts";
 import { factsAbout } from "./facts.ts";
 import type { Verification } from "./verified-answer.ts";
 
@@ -32,7 +32,7 @@ export function replaySpeaker(query: Replayed): Speaker {
     const state = run.journal.state();
     const { spec, sql, columns, order, recipe = [{ spec, sql, columns }], language = run.language } = query;
     const replies = eventsOf(state, "tool-replied");
-    if (replies.length === 0) return sayCalls(callsOf(recipe, state.nextResult), run);
+    if (replies.length === 0) return sayCalls(callsFor(recipe, state.nextResult), run);
     const { read, result } = [...state.results.values()][recipe.length - 1] ?? {};
     if (!read || !result) return { reason: "declined" };
     if (eventsOf(state, "reader-replied").length >= MOST_TURNS) return { reason: "figures-refused" };

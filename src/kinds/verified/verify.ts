@@ -21,7 +21,7 @@ import { keepsKnowledge } from "../../runs/reading/business-note.ts";
 import type { Services } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
 import { addingSteps, deciderOf } from "../adding-steps.ts";
-import { isSaveable, saveAnswer } from "../board/save-answer.ts";
+import { isSaveable, saveAnswer } from "../saved/save-answer.ts";
 import type { SavedQuery } from "../schedule/schedule.ts";
 import { isDated } from "./dates.ts";
 import { lastingFacts } from "./facts.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { saveAnswer } from "../../../src/kinds/board/save-answer.ts";
+import { saveAnswer } from "../../../src/kinds/saved/save-answer.ts";
 import { workMessage } from "../../../src/kinds/question/work-message.ts";
 import { withoutQuotes } from "../../../src/oversight/audit-facts.ts";
 import { renderForTerminal } from "../../../src/platforms/terminal/render.ts";

@@ -8,7 +8,7 @@ import { Writer } from "../../../facts/writer.ts";
 import { calendarOf, type Period, startOf } from "../../../semantic/spec/periods.ts";
 import { cellOf, changeClause } from "../../board/change.ts";
 import { PANEL_PHRASES } from "../../board/phrases.ts";
-import { periodAt, periodLabel } from "../../board/spec-dates.ts";
+import { periodAt, periodLabel } from "../../saved/spec-dates.ts";
 import type { Condition, Watch } from "../schedule.ts";
 import { ALERT_PHRASES } from "./phrases.ts";
 import { isRelative } from "./read-condition.ts";

@@ -4,13 +4,13 @@ import { Exact, formatNumber } from "../../../core/format-value.ts";
 import { accept, type Outcome, refuse } from "../../../core/refusal.ts";
 import type { ValueFormat } from "../../../core/result-set.ts";
 import { capitalised } from "../../../core/text.ts";
-import { readPlainly } from "../../question/read-in-thread.ts";
-import { planQuery } from "../../../semantic/plan-query.ts";
 import { readQuestion } from "../../../reader/read-question.ts";
 import type { Reading } from "../../../reader/reading.ts";
+import { planQuery } from "../../../semantic/plan-query.ts";
 import { filtersApartFrom } from "../../../semantic/spec/resolve-names.ts";
+import { readPlainly } from "../../question/read-in-thread.ts";
+import { titleOf } from "../../saved/save-answer.ts";
 import type { Watch } from "../schedule.ts";
-import { titleOf } from "../../board/save-answer.ts";
 import { ADJECTIVES, conditionInWords, isRelative, readCondition, SECONDS_IN, type Written } from "./read-condition.ts";
 
 /** Reads an alert's condition against the defined metrics, with no model. */

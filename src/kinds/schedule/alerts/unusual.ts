@@ -6,7 +6,7 @@ import { rounded } from "../../../forecast/forecast-result.ts";
 import { historyOf, SEASONS } from "../../../forecast/history.ts";
 import { usualRanges } from "../../../forecast/usual-ranges.ts";
 import { filterList } from "../../../semantic/spec/resolve-names.ts";
-import { readSaved } from "../../board/read-saved.ts";
+import { readSaved } from "../../saved/read-saved.ts";
 import type { Watch } from "../schedule.ts";
 
 /** How many periods teach what is usual. */

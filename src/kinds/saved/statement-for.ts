@@ -3,7 +3,7 @@ import { type AgentContext, hasPolicies } from "../../agent/context.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { type PlannedQuery, planQuery } from "../../semantic/plan-query.ts";
 
-export interface FullStatement {
+export interface Statement {
   readonly sql: string;
   /** What the database is sent, where `sql` reads defined tables. */
   readonly expanded?: string;
@@ -18,7 +18,7 @@ export interface FullStatement {
 export function statementFor(
   stored: { sql?: string; spec?: unknown },
   run: Pick<AgentContext, "sqlAllowed" | "semantics">,
-): Outcome<FullStatement> {
+): Outcome<Statement> {
   if (stored.spec === undefined) {
     if (!run.sqlAllowed || !stored.sql)
       return refuse("SQL_NOT_ALLOWED", "The asker may no longer use SQL on this source.");

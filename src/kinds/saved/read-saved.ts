@@ -9,9 +9,9 @@ import { runReadQuery } from "../../agent/tools/run-read-query.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
 import { DEFAULT_WORKFLOW, WORKFLOWS } from "../../agent/workflows.ts";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
-import { statementFor } from "../hand-over/statement-for.ts";
 import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
-import { callsOf, mayRun } from "./recipe.ts";
+import { callsFor, mayRun } from "./recipe.ts";
+import { statementFor } from "./statement-for.ts";
 
 const REASONS: Readonly<Record<string, string>> = {
   TOO_MANY_ROWS: "It now gives more rows than I can show.",
@@ -49,7 +49,7 @@ async function readRecipe(recipe: readonly RecipeStep[], run: AgentContext): Pro
   );
   if (!mayRun(recipe, run)) return last;
   const tools = toolsFor(WORKFLOWS[DEFAULT_WORKFLOW], run);
-  for (const { name, input } of callsOf(recipe, run.journal.state().nextResult)) {
+  for (const { name, input } of callsFor(recipe, run.journal.state().nextResult)) {
     const tool = tools.find((each) => each.name === name);
     if (!tool) return refuse("NOT_ALLOWED", "It needs SQL or defined metrics that this source no longer offers.");
     last = await readWith(tool, input, run);

@@ -1,15 +1,15 @@
 import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
 import { countOf } from "../../core/text.ts";
+import { Writer } from "../../facts/writer.ts";
 import { UNITS } from "../../reader/grammar/clause.ts";
 import { fieldOf } from "../../semantic/model/metric-time.ts";
-import { Writer } from "../../facts/writer.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { calendarOf, fiscalLabel, isMidnight, type Period, periodNamed } from "../../semantic/spec/periods.ts";
 import type { FilterCondition, QuerySpec } from "../../semantic/spec/query-spec.ts";
 import { conditionsOf, filterList } from "../../semantic/spec/resolve-names.ts";
+import { PANEL_PHRASES } from "../board/phrases.ts";
 import type { RecipeStep, SavedQuery } from "../schedule/schedule.ts";
-import { PANEL_PHRASES } from "./phrases.ts";
 
 const WRITTEN_DATE = /\b(?:fy)?(?:19|20)\d\d\b/i;
 

@@ -44,7 +44,7 @@ export function recipeOf(read: Read, result: ResultSet | null): Outcome<RecipeSt
 }
 
 /** The call for each step, where the first one's result gets the number `first`. */
-export function callsOf(recipe: readonly RecipeStep[], first: number): Omit<ToolCall, "id">[] {
+export function callsFor(recipe: readonly RecipeStep[], first: number): Omit<ToolCall, "id">[] {
   return recipe.map(({ spec, sql, columns, source, staged: stage, uses }) => {
     if (spec) return { name: "run_query", input: { spec, source, stage } };
     if (!uses) return { name: "run_read_query", input: { sql, columns, source, stage } };
