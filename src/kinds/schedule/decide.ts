@@ -10,8 +10,7 @@ import { askerKey, type Person, type Place, workspaceKey } from "../../runs/plac
 import type { Services } from "../../runs/services.ts";
 import { loadState, type StoredRun } from "../../runs/stored-run.ts";
 import { addingSteps } from "../adding-steps.ts";
-import { LIMITS } from "./limits.ts";
-import { lackOfRoom } from "./manage.ts";
+import { lackOfRoom, LIMITS } from "./limits.ts";
 import type { Schedule } from "./schedule.ts";
 import { slotAfter } from "./timing/slots.ts";
 

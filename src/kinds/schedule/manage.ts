@@ -1,5 +1,5 @@
 import { isAdmin } from "../../access/rights.ts";
-import { accept, type Outcome, type Refusal, refuse } from "../../core/refusal.ts";
+import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { lockRun } from "../../ledger/annotations.ts";
 import { markDeleted } from "../../ledger/deletions.ts";
 import { lockSchedule, saveCourse, schedulesIn } from "../../ledger/schedules.ts";
@@ -10,7 +10,7 @@ import { type Person, type Place, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { addingSteps, deciderOf } from "../adding-steps.ts";
 import { undelete } from "../undelete.ts";
-import { LIMITS } from "./limits.ts";
+import { lackOfRoom } from "./limits.ts";
 import { isBusy } from "./run-due.ts";
 import { nounOf, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
@@ -111,11 +111,4 @@ export async function changeSchedule(
   services.log.info({ scheduleId: id, change: kind, by: person.id }, "Schedule changed");
   if (kind === "run-now") services.enqueue.schedule(id, changed.value.scope);
   return accept(changed.value.said);
-}
-
-/** A refusal where a person would have too many schedules, with so many more. */
-export async function lackOfRoom(session: Session, { place, person }: Visit, more = 1): Promise<Refusal | null> {
-  const most = LIMITS.schedulesOfPerson;
-  if ((await schedulesIn(session, workspaceKey(place), person.id)).length + more <= most) return null;
-  return refuse("TOO_MANY_SCHEDULES", `You have ${most} schedules, which is the limit. Say “schedules” to delete one.`);
 }

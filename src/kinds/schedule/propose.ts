@@ -11,7 +11,7 @@ import type { ProposalJob } from "../../runs/job.ts";
 import { withFigureNamed } from "./alerts/name-figure.ts";
 import { ADJECTIVES } from "./alerts/read-condition.ts";
 import { readWatch } from "./alerts/read-watch.ts";
-import { lackOfRoom } from "./manage.ts";
+import { lackOfRoom } from "./limits.ts";
 import { readContent } from "./read-content.ts";
 import { readRequest } from "./read-request.ts";
 import type { ScheduleRequest } from "./schedule.ts";

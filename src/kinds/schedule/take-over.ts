@@ -10,7 +10,7 @@ import { sourcesIn } from "../../runs/admission/choose-source.ts";
 import { askerKey, workspaceKey } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
 import { commandFrom, type StoredCommand } from "../../runs/stored-command.ts";
-import { lackOfRoom } from "./manage.ts";
+import { lackOfRoom } from "./limits.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords } from "./timing/in-words.ts";
 import { slotAfter } from "./timing/slots.ts";
