@@ -4,6 +4,7 @@ import type { RunState } from "../agent/run-state.ts";
 import { groupBy } from "../core/group-by.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import { noteParts } from "../kinds/note/note-messages.ts";
+import { openChannels } from "../kinds/open-channels.ts";
 import { questionsGoneWrong, runsOffering, runsPrompting } from "../ledger/activity.ts";
 import { notesOn } from "../ledger/notes.ts";
 import { LISTINGS } from "../messages/buttons.ts";
@@ -13,7 +14,7 @@ import type { Visit } from "../messages/platform.ts";
 import { moment, nameOf } from "../messages/wording.ts";
 import type { Run } from "../runs/command.ts";
 import { grantOf } from "../runs/grant-state.ts";
-import { type Place, workspaceKey } from "../runs/place.ts";
+import { workspaceKey } from "../runs/place.ts";
 import { keepsKnowledge } from "../runs/reading/business-note.ts";
 import type { CheckUp, Services } from "../runs/services.ts";
 import { readRun, type StoredCommand } from "../runs/stored-command.ts";
@@ -23,7 +24,7 @@ import { lastDays, usageInWords, usageReport, USUAL_DAYS } from "./usage.ts";
 const QUESTION_DAYS = 7;
 /** An offer is open for a day after its run ends, which may be the day after it began. */
 const OFFER_DAYS = 3;
-const MOST = { read: 200, channels: 20, questions: 10, people: 10, notes: 3, approvals: 3, problems: 6 };
+const MOST = { read: 200, questions: 10, people: 10, notes: 3, approvals: 3, problems: 6 };
 const LONGEST = { quote: 160, problem: 300 };
 
 const OUTCOMES: Readonly<Record<string, string>> = {
@@ -60,15 +61,11 @@ export async function adminParts(
 }
 
 /** Being an admin opens no private question: it is quoted as it would be to the data team, or if it is their own. */
-function quotingRule({ person }: Visit, { surroundings }: Services): MayQuote {
-  const channels = new Map<string, Promise<boolean>>();
-  const isOpen = async (place: Place) => (await surroundings?.locate(place, null))?.open === true;
+function quotingRule({ person }: Visit, services: Services): MayQuote {
+  const isOpen = openChannels(services);
   return async (run) => {
     const { place, asker } = run.command;
-    if (asker.id === person.id) return true;
-    if (!isOpenQuestion(place, run)) return false;
-    if (!channels.has(place.channel) && channels.size < MOST.channels) channels.set(place.channel, isOpen(place));
-    return channels.get(place.channel) ?? false;
+    return asker.id === person.id || (isOpenQuestion(place, run) && isOpen(place));
   };
 }
 

@@ -66,10 +66,12 @@ async function restart(row: StoredSchedule, { transaction, now }: Changing): Pro
   return `It runs next on ${slotInWords(next, timing.zone)} (${timing.zone}).`;
 }
 
-/** A title is its creator's question, and being an admin opens no question that was asked or is answered in private. */
-export function titleFor({ owner, body: { title, content, place, alone } }: StoredSchedule, person: Person): string {
+/** A title is its creator's question, and being an admin opens no private question. `isOpen` is of its channel. */
+export function titleFor({ owner, body }: StoredSchedule, { place: here, person }: Visit, isOpen = false): string {
+  const { title, content, place, alone, creator } = body;
   const isPrivate = place.direct || alone || (content.kind === "query" && content.query.personal);
-  return isPrivate && owner !== person.id ? `A private ${nounOf(content)}` : title;
+  const isShown = owner === person.id || (!isPrivate && (isOpen || place.channel === here.channel));
+  return isShown ? title : `${nameOf(creator)}'s ${nounOf(content)}`;
 }
 
 /** A person's own schedules in a workspace, or for an admin everybody's, their own first. */
@@ -97,7 +99,7 @@ export async function changeSchedule(
         return refuse("NOT_ALLOWED", "Only a schedule's creator, or an admin, can change it.");
       const full = kind === "undelete" && (await lackOfRoom(transaction, { place, person: row.body.creator }, 0));
       if (full) return full;
-      const name = `“${titleFor(row, person)}”`;
+      const name = `“${titleFor(row, { place, person })}”`;
       const { said, to } = await CHANGES[kind](row, { transaction, person, now: services.now(), name });
       const summary = `${person.id} left the schedule ${to}`;
       if (to) await transaction.addStep(runId, { kind: "changed", to, by: deciderOf(person) }, summary);

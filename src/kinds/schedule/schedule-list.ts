@@ -7,6 +7,7 @@ import type { Visit } from "../../messages/platform.ts";
 import { nameOf } from "../../messages/wording.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import type { Services } from "../../runs/services.ts";
+import { openChannels } from "../open-channels.ts";
 import { schedulesFor, titleFor } from "./manage.ts";
 import { OWNER_LEFT, type Schedule, type StoredSchedule } from "./schedule.ts";
 import { slotInWords, timingInWords } from "./timing/in-words.ts";
@@ -21,7 +22,7 @@ const NONE = plainMessage(
 export async function schedulesMessage(
   place: Place,
   person: Person,
-  services: Services<"settings" | "ledger">,
+  services: Services<"settings" | "ledger" | "surroundings">,
 ): Promise<Message> {
   const rows = await schedulesFor(place, person, services);
   if (rows.length === 0) return NONE;
@@ -36,18 +37,22 @@ export async function schedulesMessage(
     orphans > 0
       ? ` ${countOf(orphans, "has", "have")} lost ${orphans > 1 ? "their" : "its"} owner, and can be taken over.`
       : "";
-  const parts = listed.flatMap((row) => scheduleParts(row, { place, person }, LISTINGS.list));
-  return plainMessage(`${countOf(rows.length, "schedule")}${rest}.${wanted}`, parts);
+  const isOpen = openChannels(services);
+  const parts = listed.map(async (row) => {
+    const needsLookUp = row.owner !== person.id && !isHere(row) && !row.body.place.direct;
+    return scheduleParts(row, { place, person }, LISTINGS.list, needsLookUp && (await isOpen(row.body.place)));
+  });
+  return plainMessage(`${countOf(rows.length, "schedule")}${rest}.${wanted}`, (await Promise.all(parts)).flat());
 }
 
-export function scheduleParts(row: StoredSchedule, { place: here, person }: Visit, listing: number): Part[] {
+export function scheduleParts(row: StoredSchedule, reader: Visit, listing: number, isOpen = false): Part[] {
   const { id, body, paused, nextAt, failures, memory, ownerLeft } = row;
   const { timing, content, creator, takeOvers = [] } = body;
   const [first] = takeOvers;
   const last = takeOvers.at(-1);
   const items = [
     `${content.kind === "alert" ? "An alert, checked" : "A digest, sent"} ${timingInWords(timing)}.`,
-    `Set up by ${nameOf(first?.from ?? creator)}, for ${readers(body, here)}.`,
+    `Set up by ${nameOf(first?.from ?? creator)}, for ${readers(body, reader.place)}.`,
     ...(last ? [`Taken over by ${nameOf(creator)} on ${slotInWords(Date.parse(last.at), timing.zone)}.`] : []),
     ...(ownerLeft && paused !== OWNER_LEFT
       ? [`${nameOf(creator)} has left, so it will not run until it is taken over.`]
@@ -64,7 +69,7 @@ export function scheduleParts(row: StoredSchedule, { place: here, person }: Visi
   ];
   const url = linkToThread(body.place);
   return [
-    { kind: "list", title: titleFor(row, person), items },
+    { kind: "list", title: titleFor(row, reader, isOpen), items },
     ...(url ? [{ kind: "link", label: "Open its thread", url } as const] : []),
     { kind: "buttons", buttons },
   ];

@@ -1,4 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { schedulesMessage } from "../../../src/kinds/schedule/schedule-list.ts";
+import type { StoredSchedule } from "../../../src/kinds/schedule/schedule.ts";
+import { allSchedules } from "../../../src/ledger/schedules.ts";
 import { applyRetention } from "../../../src/runs/sweep.ts";
 import { keptToTheRules, labelsOf, startScene } from "./scene.ts";
 
@@ -63,19 +66,28 @@ it("undoes Unverify", async () => {
   expect(repliesTo(answer)[0].reading).toContain("Verified by Admin");
 });
 
-it("keeps from an admin the title of a schedule that goes to its creator alone", async () => {
+it("keeps from an admin the title of a schedule for one person, or for another channel that is private", async () => {
   await scene.send(scene.slack.dm("every day at 9am: refunds yesterday", { user: "U0LEAVER" }));
   await scene.settled();
   await scene.press(scene.directTo("U0LEAVER").at(-1), "Confirm", "U0LEAVER");
   await scene.schedule("every day at 9am: revenue by country", { label: "Send it to me alone" });
   await scene.schedule("every day at 9am: refunded yesterday");
 
-  const list = await scene.command("schedules", ADMIN);
-  expect(list.reading.match(/A private digest|Refund\w+|Revenue/g).sort()).toEqual([
-    "A private digest",
-    "A private digest",
-    "Refunded",
-  ]);
+  const titlesIn = (message) =>
+    JSON.stringify(message)
+      .match(/[A-Z]\w+'s digest|Refund\w+|Revenue/g)
+      .sort();
+  const hidden = ["Asker's digest", "Leaver's digest"];
+  expect(titlesIn((await scene.command("schedules", ADMIN)).reading)).toEqual([...hidden, "Refunded"]);
+
+  const [{ body }] = await allSchedules<StoredSchedule>(scene.services.ledger);
+  const place = { ...body.place, channel: "C0OTHER", direct: false };
+  const fromElsewhere = async (open: boolean) => {
+    const surroundings = { locate: async () => ({ url: null, open }), checkUp: async () => null };
+    return titlesIn(await schedulesMessage(place, { id: ADMIN }, { ...scene.services, surroundings }));
+  };
+  expect(await fromElsewhere(true)).toEqual([...hidden, "Refunded"]);
+  expect(await fromElsewhere(false)).toEqual(["Asker's digest", ...hidden]);
   expect((await scene.command("schedules")).reading).toContain("Revenue by country");
 });
 
