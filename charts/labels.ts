@@ -54,7 +54,10 @@ export function numberText(value: Decimal, format: Format): string {
 
 /** A name as it reads in the middle of an English sentence. */
 export function inSentence(name: string, language?: string): string {
-  return language ? name : name.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
+  if (language) return name;
+  // In "Order Date" every capital is the title's. In "Revenue in Germany" only the first is.
+  const isTitle = /^\p{Lu}\p{L}*(?: \p{Lu}\p{L}*)+$/u.test(name);
+  return name.replace(isTitle ? /(?<!\S)\p{Lu}(?=\p{Ll})/gu : /^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
 }
 
 /** An overlong label loses its middle, since paths and product names often differ only at the end. */

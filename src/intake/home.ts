@@ -9,6 +9,7 @@ import type { Message, Part } from "../messages/message.ts";
 import { heading, plainMessage } from "../messages/plain-message.ts";
 import type { Visit } from "../messages/platform.ts";
 import { adminParts } from "../oversight/admin-home.ts";
+import { interestOf } from "../reader/suggest-questions.ts";
 import { sourcesFor } from "../runs/admission/choose-source.ts";
 import { type Person, type Place, workspaceKey } from "../runs/place.ts";
 import type { Services } from "../runs/services.ts";
@@ -73,12 +74,15 @@ function sourceParts({ place, person }: Visit, { settings, sources }: Services):
 }
 
 function metricLines(model: SemanticModel, rights: Rights, mostDescribed: number): string[] {
-  const metrics = [...model.fields.values()].filter(
-    (field) =>
-      field.kind !== "dimension" &&
-      !field.hidden &&
-      ![field, ...leavesOf(formulaOf(field))].some((part) => isMasked({ model, rights }, part)),
-  );
+  const metrics = [...model.fields.values()]
+    .filter((field) => field.kind !== "dimension")
+    .filter(
+      (field) =>
+        !field.hidden && ![field, ...leavesOf(formulaOf(field))].some((part) => isMasked({ model, rights }, part)),
+    )
+    .map((metric) => ({ metric, interest: interestOf(metric, model) }))
+    .sort((a, b) => b.interest - a.interest)
+    .map(({ metric }) => metric);
   const described = metrics.filter(({ description }) => description).slice(0, mostDescribed);
   const others = metrics.filter((metric) => !described.includes(metric)).map(shownName);
   const unnamed = others.length > MOST.named ? `, and ${others.length - MOST.named} more` : "";

@@ -27,6 +27,7 @@ type Attempt = Accepted<WhyReading> | Failure;
 
 const MOST_FRAMES = 4;
 const REFERS_BACK = /^(?:it|that|they|this(?! (?:week|month|quarter|year)))\b/i;
+const COMPARES = /\b(?:vs|versus|compared|against)\b/i;
 const LIKELY_PERIODS = ["last_month", "this_month", "last_week"];
 const NO_PERIOD = "In which period? I compare it with the one before.";
 const ONE_MEASURE = "I can say where one measure changed between two periods. Name the measure and the period.";
@@ -132,7 +133,11 @@ function isOneFigure({ figures, groups, ranking, part, time, period }: Reading):
 }
 
 /** The question where the figure of a reading changed. `said` is the question's own words. */
-function asWhy(reading: Reading, premise: Premise, said: string, setting: Setting): Attempt {
+function asWhy(read: Reading, premise: Premise, said: string, setting: Setting): Attempt {
+  // "In West and East" shows a row for each, but its why is of their total, unless one is set against the other.
+  const isListed = ({ column }: Reading["groups"][number]) =>
+    read.filters.some(({ field, values, negated }) => field === column && !negated && values.length > 1);
+  const reading = read.groups.every(isListed) && !COMPARES.test(said) ? { ...read, groups: [] } : read;
   const { figures, period, date, spec } = reading;
   const request = readSpec(spec, setting);
   if (!figures[0] || !request || !isOneFigure(reading)) return failure(ONE_MEASURE);
@@ -144,7 +149,7 @@ function asWhy(reading: Reading, premise: Premise, said: string, setting: Settin
   const filters = filtersApartFrom(date, spec);
   const input = { measure: figures[0].column, ...periods, date, ...(filters.length > 0 && { filters }) };
   const plan = orRefusal(() => planChange(setting.model, input, trialOf(setting)));
-  const question = phraseRequest({ ...request, date: null }, { why: null });
+  const question = phraseRequest({ ...request, groups: [], date: null }, { why: null });
   return plan.ok ? accept({ ...reading, question, why: { input, premise } }) : failure(plan.message);
 }
 
@@ -155,8 +160,7 @@ function periodsOf(
 ): Pick<ChangeInput, "period" | "versus"> | null {
   if (period?.kind === "each") {
     const [later, earlier, third] = period.names.toSorted().toReversed();
-    const compares = /\b(?:vs|versus|compared|against)\b/i.test(rest);
-    return later && earlier && !third && compares && !shift ? { period: later, versus: earlier } : null;
+    return later && earlier && !third && COMPARES.test(rest) && !shift ? { period: later, versus: earlier } : null;
   }
   // Said in the question itself, "from March to April" may be one stretch, or the two ends of the change.
   if (period?.kind === "between" && follows && !shift) {

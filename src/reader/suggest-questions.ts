@@ -2,7 +2,7 @@ import { distinctBy } from "../core/group-by.ts";
 import { capitalised } from "../core/text.ts";
 import { shownName } from "../semantic/model/dbt-rules.ts";
 import { formulaOf, isAdditive, typeOf } from "../semantic/model/formula.ts";
-import type { Dimension, Field, Measure } from "../semantic/model/model.ts";
+import type { Dimension, Field, Measure, SemanticModel } from "../semantic/model/model.ts";
 import { stepsFrom, timeOf } from "../semantic/model/routes.ts";
 import { attempt } from "./attempt.ts";
 import { counts, dimensionsIn, measuresIn, thingOf } from "./lexicon/things.ts";
@@ -63,7 +63,7 @@ export function suggestQuestions(context: SuggestionContext, most: number): stri
   const measures = measuresIn(model)
     .filter(isUnmasked)
     .filter((measure) => typeOf(measure) === "number")
-    .map((measure) => ({ measure, rank: interestOf(measure, setting) }))
+    .map((measure) => ({ measure, rank: interestOf(measure, model) }))
     .sort((a, b) => b.rank - a.rank)
     .map(({ measure }) => measure);
   const favoured = measures.find(({ name }) => name === context.favour);
@@ -107,7 +107,7 @@ function whyQuestion({ name }: Measure, setting: Setting): string | null {
 }
 
 /** Sums of money about dated events, in a table that joins to many others, come first. */
-function interestOf(measure: Measure, { model }: Setting): number {
+export function interestOf(measure: Measure, model: SemanticModel): number {
   const joins = stepsFrom(model, measure.table).filter(({ toMany }) => !toMany).length;
   const isMoney = measure.format?.style === "currency" && measure.kind === "aggregate" && measure.agg === "sum";
   return (

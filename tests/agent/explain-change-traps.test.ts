@@ -8,6 +8,7 @@ tables:
     time: Day
     dimensions:
       Day: { sql: day, type: date }
+      Kind: { sql: "case when id % 10 = 1 or id % 10 = 2 and day = '2025-03-03' then 'gift' else 'ordinary' end" }
       Region: { sql: region, values: true }
     measures:
       Takings: { agg: sum, sql: amount }
@@ -47,6 +48,13 @@ it("does not call one large deal a broad change, and does call an even one so", 
   expect(lumpy).toMatch(/not evenly spread by region.*Most of the change is in region North/s);
   expect(lumpy).not.toMatch(/broad|nothing is recorded/);
   expect(await why("April")).toContain("The change is broad");
+});
+
+it("explains the total of an answer that was filtered to several members", async () => {
+  await footnote.ask("takings in West and East in May 2025", [], { thread: "two" });
+  const { text } = await footnote.ask("why did it drop?", [], { thread: "two" });
+  expect(text).toMatch(/from 60,000 to 46,500/);
+  expect((await footnote.ask("why did takings drop in West vs East in May 2025", [])).status).toBe("declined");
 });
 
 it("calls the one member that did not fall the exception", async () => {

@@ -35,3 +35,11 @@ it.each([
 ])("draws labels, numbers, dates and notes in %s", (language, texts) => {
   for (const text of texts) expect(textsIn(language)).toContain(text);
 });
+
+it.each([
+  ["Order Date", "Revenue by order date"],
+  ["Day in Germany", "Revenue by day in Germany"],
+])("writes the column %j as it reads in a sentence", (x, subtitle) => {
+  const result = { ...RESULT, columns: [x, "Revenue"], labels: undefined };
+  expect(checkChart({ type: "bar", x, y: ["Revenue"], caption: "Sales" }, result).value.subtitle).toBe(subtitle);
+});

@@ -16,6 +16,8 @@ const HAS_CLOCK = new RegExp(String.raw`\b${PLAIN_CLOCK}|\bat ${BARE_HOUR}`, "i"
 const HAS_REPEAT = new RegExp(String.raw`\b${REPEATS}`, "i");
 const VERB =
   /^(send|post|schedule|remind|(?:dm|message|ping|update)(?= me | us ))(?:(?: me| us)(?: of| about| with| on| to check)?)? /i;
+/** "Send this to me" asks what "send me this" does. */
+const TO_ME = /(\b(?:send|post) (?:this|that|it|the board)) to (?:me|us)\b/i;
 /** These open questions too, so it takes a whole timing to make a request of them. */
 const SHOW =
   /^(?:(?:show|give|get|tell)(?: me| us)?|(?:i|we)(?: want| need|['’]d like| would like)(?: to (?:get|see|receive))?) /i;
@@ -71,6 +73,7 @@ export function readRequest(said: string): ScheduleRequest | null {
     .replace(/\s+/g, " ")
     .trim()
     .replace(/^please /i, "")
+    .replace(TO_ME, "$1")
     .replace(/(?:,? please)?[.!]?$/i, "");
   const [, asked] = POLITE.exec(text) ?? [];
   if (!asked) return readAlert(text) ?? timingFirst(text) ?? timingLast(text);

@@ -37,7 +37,7 @@ export function whyUndrawn(sheet: Sheet, chosen: ChartSpec | null): string | nul
   const say = sheet.w.from(FINDING_PHRASES).undrawn;
   if (sheet.table.rows.length < 2 || (groups.length === 0 && !time)) return say.one;
   if (shown === "pie") return isWhole(sheet) ? say.slices(LIMITS.slices) : say.parts;
-  return shown === "line" && !time ? say.line : say.many;
+  return (shown === "line" || shown === "headline") && !time ? say.line : say.many;
 }
 
 function isWhole({ reading: { figures, ranking, groups, time } }: Sheet): boolean {

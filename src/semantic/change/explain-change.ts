@@ -167,6 +167,8 @@ export function coverageChecksFor(
 /** A smaller change is mostly noise, of which some member always holds a large part. */
 const LEAST_CHANGE = 0.1;
 const MOST_OF_IT = 0.5;
+/** A member that leaves the others less than this in both periods holds most of any change, which is no news. */
+const LEAST_LEFT = 0.25;
 
 interface Lump {
   readonly dimension: Attribute;
@@ -185,7 +187,9 @@ function findLump({ whole, splits }: Tallies, isBalance: boolean): Lump | null {
   const lumps = splits.flatMap(({ dimension, members }) =>
     members.flatMap((member) => {
       const [othersBefore, othersAfter] = [before.minus(member.before.top), whole.after.top.minus(member.after.top)];
-      if (!othersBefore.gt(0)) return [];
+      const isNearlyAll =
+        othersBefore.lt(before.times(LEAST_LEFT)) && othersAfter.lt(whole.after.top.times(LEAST_LEFT));
+      if (!othersBefore.gt(0) || isNearlyAll) return [];
       const excess = member.after.top.minus(member.before.top.times(othersAfter).div(othersBefore));
       // Where the others are few, it is their noise that makes a large member look odd.
       const share = othersAfter.minus(othersBefore).abs().lt(change.abs().times(MOST_OF_IT))

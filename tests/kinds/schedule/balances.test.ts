@@ -66,6 +66,15 @@ it("does not take a day with no rows for a day of zero", async () => {
   expect(scene.everythingInChannel()).not.toContain("-$10.00");
 });
 
+it("never learns that a feed which has stopped is usual", async () => {
+  scene.setTime("2025-05-01T08:00Z");
+  await scene.schedule("alert me when daily allowance is unusual");
+  scene.setTime("2025-05-20T08:00Z");
+  await scene.passTo("2025-05-20T12:00Z");
+  expect(scene.posts().at(-1).reading).toContain("Missing data");
+  expect(scene.everythingInChannel()).not.toContain("does not hold");
+});
+
 it.each([
   ["weekly targets are unusual", /Set up this alert\? Weekly targets /],
   ["monthly growth factor is below 1", /Set up this alert\? Monthly growth factor below 1/],

@@ -13,6 +13,7 @@ describe("a request for a schedule", () => {
     ["send me daily revenue for each month every day at 7am", "every day at 7am", "daily revenue for each month"],
     ["post revenue every other week on Mondays at 9", "every other week on Mondays at 9", "revenue"],
     ["send this every Friday", "every Friday", "this"],
+    ["send this to me every monday morning", "every monday morning", "this"],
     [
       "alert me when daily refunds go above 50, checked every day at 7am",
       "every day at 7am",

@@ -40,11 +40,18 @@ export async function readUsual(
   const { amounts: recorded, first, isZeroWhenAbsent } = history.value;
   // The latest periods may have no rows, as on every weekend of a shop that closes.
   const over = Math.floor(wallClock(evidence.today).diff(first, grain).as(grain));
-  const amounts = isZeroWhenAbsent ? Array.from({ length: over }, (_, at) => recorded[at] ?? 0) : recorded;
+  // A longer silence than any before is data that has stopped, and must not come to be usual.
+  const length = Math.min(over, recorded.length + longestSilence(recorded) + 1);
+  const amounts = isZeroWhenAbsent ? Array.from({ length }, (_, at) => recorded[at] ?? 0) : recorded;
   const ranges = usualRanges(amounts, SEASONS[grain], count).flatMap((range, at, all): [string, Limits][] => {
     if (!range) return [];
     const [, low, high] = rounded(range, amounts.every(Number.isInteger));
     return [[first.plus({ [grain]: amounts.length - all.length + at }).toFormat("yyyy-MM-dd"), { low, high }]];
   });
   return accept(new Map(ranges));
+}
+
+function longestSilence(amounts: readonly number[]): number {
+  let length = 0;
+  return Math.max(0, ...amounts.map((amount) => (length = amount === 0 ? length + 1 : 0)));
 }
