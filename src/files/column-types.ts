@@ -6,7 +6,7 @@ import { enquote } from "../engines/token.ts";
 import { type Kind, kindOf } from "./cells.ts";
 import type { Topic } from "./conventions.ts";
 import { currencyInHeading, currencyOf } from "./currencies.ts";
-import { dateReadings, hasOpenOrder, parseDate } from "./dates.ts";
+import { compactDates, dateReadings, hasOpenOrder, parseDate, type WrittenDate } from "./dates.ts";
 import { quoted } from "./file-fault.ts";
 import { numberReadings, parseNumber, type Reading } from "./numbers.ts";
 import { rowsOf, type StagedColumn, valuesOf } from "./staging.ts";
@@ -64,11 +64,12 @@ export async function typeOf(connection: DuckDBConnection, rows: string, column:
 
   const marks = missing.map(({ least }) => enquote(least, "'")).join(", ");
   const present = (value: string) => (marks ? `if(${value} IN (${marks}), NULL, ${value})` : value);
+  const dates = kind === "date" ? texts.flatMap((text) => parseDate(text) ?? []) : compactDates(texts, column.heading);
   const typed =
-    kind === "number"
-      ? numbersIn(texts, column)
-      : kind === "date"
-        ? await datesIn(connection, `(SELECT DISTINCT ${present("v")} AS v FROM ${values})`, texts, column)
+    dates.length > 0
+      ? await datesIn(connection, `(SELECT DISTINCT ${present("v")} AS v FROM ${values})`, dates, column)
+      : kind === "number"
+        ? numbersIn(texts, column)
         : BOOLEANS;
   if (typed.kind === "text" || !marks) return typed;
   const shown = listOf(missing.slice(0, 3).map(({ least }) => quoted(least)));
@@ -142,10 +143,9 @@ function numbersIn(texts: readonly string[], column: StagedColumn): ColumnType {
 async function datesIn(
   connection: DuckDBConnection,
   values: string,
-  texts: readonly string[],
+  dates: readonly WrittenDate[],
   column: StagedColumn,
 ): Promise<ColumnType> {
-  const dates = texts.flatMap((text) => parseDate(text) ?? []);
   const tried = dateReadings(dates);
   const [first, second = first] = tried.map((reading) => reading.sql("v"));
   if (!first) return keptAsText(column, "only some of its times have a zone");

@@ -49,6 +49,13 @@ export function parseDate(text: string): WrittenDate | null {
   return { text, format: format + lead + time.join(""), type: zone ? "TIMESTAMPTZ" : "TIMESTAMP" };
 }
 
+/** Only its heading tells a day such as 20241130 from a number. None unless all of `texts` are such days. */
+export function compactDates(texts: readonly string[], heading: string): WrittenDate[] {
+  const areDays =
+    /(?:date|datum|fecha|\bday)$/i.test(heading) && texts.every((text) => /^(?:19|20)\d\d[01]\d[0-3]\d$/.test(text));
+  return areDays ? texts.map((text) => ({ text, format: "%Y%m%d", type: "DATE" })) : [];
+}
+
 export const hasOpenOrder = ({ format }: WrittenDate) => format.startsWith("%1");
 
 /** The readings that may fit a column of such dates. Each gives NULL for a value that it does not fit. */

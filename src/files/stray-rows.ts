@@ -8,8 +8,8 @@ import type { SettledColumn } from "./settle.ts";
 import { countIn, rowsOf, STAGING, type StagedColumn } from "./staging.ts";
 
 const TOTAL = "total(?:s|e|es|i)?|totaal|sum|summe|summa|somme|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme";
-const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| general| geral)?:?`;
-const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?::| .{1,40})?`;
+const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| general| geral)?(?::.{0,40})?`;
+const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?:[: ].{0,40})?`;
 export const MENTIONS_TOTALS = new RegExp(String.raw`(?:${TOTAL})\b`, "i");
 
 const SUMMARIES = [
@@ -47,7 +47,9 @@ export async function dropLayout(connection: DuckDBConnection, columns: readonly
     );
   const lone = tail.slice(0, Math.max(0, end)).map((row) => ({ row: row[0], text: row.slice(1, first + 1).join("") }));
   const isUnderFigures = isFigure(tail[end]?.[first] ?? "");
-  const notes = lone.filter(({ text }) => text !== "" && (FOOTNOTE.test(text) || (isUnderFigures && !isFigure(text))));
+  // A footer of several lines also has short ones, such as the report's name and the company's.
+  const isFooter = isUnderFigures || lone.filter(({ text }) => FOOTNOTE.test(text)).length > 1;
+  const notes = lone.filter(({ text }) => text !== "" && (FOOTNOTE.test(text) || (isFooter && !isFigure(text))));
   if (notes.length > 0) await deleteRows(connection, `rowid IN (${notes.map(({ row }) => row).join(", ")})`);
   return [
     ...(repeats > 0 ? [`Left out ${countOf(repeats, "repeat")} of the headings.`] : []),
@@ -112,7 +114,7 @@ export async function dropTotals(
   );
   const rows = found.map(([id, text, ...flags]) => {
     const [adds, isAlone, isBelow, isSparse, isBare] = flags.map((flag) => flag === "true");
-    const isTotal = (adds && (isAlone || isSparse || isBare)) || (isAlone && (isSparse || (isBelow && isBare)));
+    const isTotal = (adds && (isAlone || isSparse || isBare)) || (isAlone && (isSparse || (isBelow && (isBare || text?.includes(":")))));
     return { id, text: text ?? "", adds, isAlone, isBare, isTotal };
   });
   const totals = rows.filter(({ isTotal }) => isTotal);
