@@ -7,10 +7,12 @@ import { quoted } from "./file-fault.ts";
 import type { SettledColumn } from "./settle.ts";
 import { countIn, rowsOf, STAGING, type StagedColumn } from "./staging.ts";
 
-const TOTAL = "total(?:s|e|es|i)?|totaal|sum|summe|summa|somme|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme";
+const TOTAL =
+  "total(?:s|e|es|i|t)?|totaal|sum|summe|summ?a|somme|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme|" +
+  "razem|celkem|összesen|yhteensä|toplam|итого|всего|[合総总總小][計计]|합계";
 const TOTAL_ALONE = `(?i)(?:grand |sub[ -]?|sous-)?(?:${TOTAL})(?: général| general| geral)?(?::.{0,40})?`;
 const TOTAL_LABEL = `(?i)(?:.{1,40}[ -]|sub)?(?:${TOTAL})(?:[: ].{0,40})?`;
-export const MENTIONS_TOTALS = new RegExp(String.raw`(?:${TOTAL})\b`, "i");
+export const MENTIONS_TOTALS = new RegExp(`(?:${TOTAL})(?![a-z])`, "i");
 
 const SUMMARIES = [
   { label: /^$|^(?:all|overall|combined|company|alle)\b/i, of: "sum", noun: "sum" },
@@ -114,7 +116,9 @@ export async function dropTotals(
   );
   const rows = found.map(([id, text, ...flags]) => {
     const [adds, isAlone, isBelow, isSparse, isBare] = flags.map((flag) => flag === "true");
-    const isTotal = (adds && (isAlone || isSparse || isBare)) || (isAlone && (isSparse || (isBelow && (isBare || text?.includes(":")))));
+    const isTotal =
+      (adds && (isAlone || isSparse || isBare)) ||
+      (isAlone && (isSparse || (isBelow && (isBare || text?.includes(":")))));
     return { id, text: text ?? "", adds, isAlone, isBare, isTotal };
   });
   const totals = rows.filter(({ isTotal }) => isTotal);

@@ -11,7 +11,9 @@ export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
   return {
     text: plainText(text),
     assumptions: [
-      ...(encoding === "Windows-1252" ? ["Read its text as Windows-1252. If letters look wrong, save it as UTF-8."] : []),
+      ...(encoding === "Windows-1252"
+        ? ["Read its text as Windows-1252. If letters look wrong, save it as UTF-8."]
+        : []),
       ...(text.includes("\ufffd") ? ["Some of its characters are damaged, and show as “\ufffd”."] : []),
     ],
   };

@@ -15,6 +15,7 @@ beforeAll(async () => {
   const files = {
     "Sales.csv": SALES,
     "Plan.csv": SALES.replace("Revenue", "Umsatz (€)"),
+    "Bank.csv": "Datum;Saldo\n2024-04-03;100,00\n2024-04-03;50,00\n",
     "shop.model.yml": SHOP_MODEL,
   };
   site = await createInstallation({ files, shop: { semantic: "shop.model.yml" } });
@@ -34,6 +35,10 @@ it("answers from a file as the source, with no model", async () => {
     ["North", "0.30"],
   ]);
   expect(notices.join()).toMatch(/Skipped 1 row.*“Total”.*3 April/);
+});
+
+it("does not add up a balance under its name in another language", async () => {
+  expect((await ask("--db", "Bank.csv", "saldo")).claims[0].text).toMatch(/^Average saldo is 75\b/);
 });
 
 it("answers from an attached file with no model, follows up on it, and leaves the source in reach", async () => {

@@ -41,6 +41,8 @@ describe("a file saved in another way", () => {
       `${CLEAN}--,Total: Search,7.00\n--,Total: Account,1214.47\n`,
       /2 rows of totals, such as “Total: Search”/,
     ],
+    ["with a total in Japanese", `${CLEAN}合計,,1214.47\n`, /Left out the row “合計”/],
+    ["with a total in Russian", `${CLEAN}Итого,,1214.47\n`, /Left out the row “Итого”/],
     ["with a row for all", `${CLEAN},All regions,1214.47\n`, /last row, which is the sum/],
     ["with an average", `${CLEAN},Average,404.82\n`, /last row, which is the average/],
     ["with a total that has no label", `${CLEAN},,1214.47\n`, /last row, which is the sum/],

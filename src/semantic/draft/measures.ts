@@ -5,6 +5,7 @@ import type { Column, DraftMeasure, Entry, Layout } from "./draft.ts";
 import { describedBy, isDate } from "./read-subjects.ts";
 import {
   ADDITIVE,
+  BALANCES,
   AMOUNT_TABLES,
   CATEGORIES,
   CUSTOMERS,
@@ -171,7 +172,7 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
     const isTotal = ADDITIVE.isIn(words) || isOutlay || isLevel || words[0] === "num" || words[0] === "number";
     const isPercent = column.format?.style === "percent";
     const adds =
-      isTotal && !isPercent && !NOT_ADDITIVE.isIn(isBalance ? words.filter((word) => word !== "balance") : words);
+      isTotal && !isPercent && !NOT_ADDITIVE.isIn(isBalance ? words.filter((word) => !BALANCES.isIn([word])) : words);
     const body = {
       agg: adds ? "sum" : "avg",
       sql: column.sql,

@@ -93,10 +93,14 @@ export const ADDITIVE = vocabulary(`
   amount total subtotal revenue sales quantity units count freight tax fee commission profit spend refund income tip
   clicks views visits impressions seats tokens bytes population volume mrr arr heads headcount fte licenses licences`);
 
+/** Bank statements come in every language, and an amount in a file is summed unless it is known not to add up. */
+const BALANCE_WORDS = "balance saldo solde kontostand";
+export const BALANCES = vocabulary(BALANCE_WORDS);
+
 /** A sum of these means nothing, whatever else the name says. */
 export const NOT_ADDITIVE = vocabulary(`
   rate ratio percent percentage per unit_price unit_cost unit_amount each average avg mean median min max minimum maximum
-  limit threshold score rating running cumulative ytd balance`);
+  limit threshold score rating running cumulative ytd ${BALANCE_WORDS}`);
 
 export const DATE_WORDS = vocabulary("date time timestamp datetime at on day ts created");
 
@@ -111,8 +115,8 @@ export const CREATION_DATES = vocabulary("created create creation inserted signu
 
 /** Amounts that stand on a date, rather than happen on it. */
 export const STOCKS = vocabulary(`
-  balance on_hand in_stock stock inventory headcount head_count heads fte mrr arr outstanding backlog aum followers
-  subscribers population`);
+  ${BALANCE_WORDS} on_hand in_stock stock inventory headcount head_count heads fte mrr arr outstanding backlog aum
+  followers subscribers population`);
 
 const CHANGE_WORDS = `new added removed change delta diff movement adjustment expansion contraction churn churned lost gained`;
 export const CHANGES = vocabulary(CHANGE_WORDS);
