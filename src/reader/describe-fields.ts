@@ -22,7 +22,7 @@ const groupsIn = (model: SemanticModel) => dimensionsIn(model).filter((dimension
 
 /** What there is to say of a field besides its definition, a sentence each. `values` are those that anyone may see. */
 export function detailsOf(field: Field, model: SemanticModel, values: readonly string[] = []): string[] {
-  const nouns = field.synonyms.filter((synonym) => !/^to /i.test(synonym));
+  const nouns = field.synonyms.filter((synonym) => !/^to /i.test(synonym) && synonym !== shownName(field));
   return [
     ...(field.kind === "dimension" ? ofDimension(field, model, values) : ofMeasure(field, model)),
     ...(nouns.length > 0 ? [`It is also called ${some(nouns, "or")}`] : []),

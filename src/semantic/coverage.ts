@@ -1,6 +1,7 @@
 import { DateTime } from "luxon";
 import type { ResultSet } from "../core/result-set.ts";
 import { ENGINES } from "../engines/engines.ts";
+import { shownNameIn } from "./model/dbt-rules.ts";
 import type { SemanticModel } from "./model/model.ts";
 import { type PlanContext, type PlannedQuery, planQuery } from "./plan-query.ts";
 import type { Comparison } from "./plan/comparisons.ts";
@@ -38,7 +39,7 @@ export function coverageChecks(model: SemanticModel, planned: PlannedQuery, cont
     if (!days.ok) return [];
     const [day, table] = ["day with rows", "days"].map(ENGINES[context.dialect].sql.quoteName);
     const sql = `SELECT MIN(${day}), MAX(${day}), COUNT(*) FROM (\n${days.value.sql}\n) AS ${table}`;
-    return { sql, warnings: (result) => gapWarnings(comparison, result) };
+    return { sql, warnings: (result) => gapWarnings({ ...comparison, measure: shownNameIn(model, measure) }, result) };
   });
 }
 

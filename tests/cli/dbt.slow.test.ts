@@ -11,6 +11,7 @@ import { createDatabase, type TestDatabase } from "../support/postgres.ts";
 
 const METRICS = [
   { ...simple("amount", "amount"), label: "Gross Sales" },
+  simple("net_revenue_usd", "amount"),
   simple("orders", "orders"),
   simple("buyers", "buyers"),
   derived("orders_per_buyer", "orders / buyers", "orders", "buyers"),
@@ -49,6 +50,17 @@ it("answers by a metric's label, and shows where it is defined", async () => {
   );
 });
 
+it.each([
+  ["net revenue usd by order paid", /\$290\.00/],
+  ["why did net revenue usd rise in March 2024", /net revenue usd/],
+  ["what is net revenue usd?", /^Net revenue usd is defined/],
+])("shows none of dbt's underscores in the answer to %s", async (question, said) => {
+  const { text, stored } = await ask(question);
+  const shown = [text, stored.state.presentation?.chart?.caption, JSON.stringify(stored.state.ending?.choices)].join();
+  expect(shown).toMatch(said);
+  expect(shown).not.toMatch(/revenue_usd|__/);
+});
+
 it("lists what can be asked by its labels, and prints the footnote once", async () => {
   const { stdout } = await runCommand(["ask", "what can I ask?"], { env: installation.env, cwd: installation.folder });
   expect(stdout).toContain("gross sales");
@@ -69,7 +81,7 @@ it("names what is left out in doctor", async () => {
     .flat()
     .map(({ status, name, message }) => `${status} ${name}: ${message}`)
     .join("\n");
-  expect(said).toContain("3 metrics are in force");
+  expect(said).toContain("4 metrics are in force");
   expect(said).toContain("- orders_per_buyer: Its expression");
   expect(said).toMatch(/ok +semantic model of shop/);
 });

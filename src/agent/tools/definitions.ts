@@ -6,6 +6,7 @@ import type { CatalogueColumn, CatalogueTable } from "../../engines/catalogue.ts
 import type { Writer } from "../../facts/writer.ts";
 import { detailsOf, overviewOf } from "../../reader/describe-fields.ts";
 import { notesMentioning } from "../../reader/notes-mentioning.ts";
+import { shownName } from "../../semantic/model/dbt-rules.ts";
 import type { Field } from "../../semantic/model/model.ts";
 import { fieldInWords } from "../../semantic/model/definitions.ts";
 import { findField } from "../../semantic/spec/find-field.ts";
@@ -70,7 +71,7 @@ export async function define(name: string, w: Writer, run: AgentContext): Promis
 /** The definition alone is worded in every language, and is enough beside figures. */
 async function fieldTexts(field: Field, semantics: Semantics, w: Writer, run: AgentContext): Promise<string[]> {
   const { model, context } = semantics;
-  const definition = w.say.definition(field.name, w.label(fieldInWords(field), LONGEST_COMMENT));
+  const definition = w.say.definition(shownName(field), w.label(fieldInWords(field), LONGEST_COMMENT));
   if (!isEnglish(w.language) || run.journal.state().presentation) return [definition];
   const values = isOpenToAll(model, field.name, context) ? await semantics.values([field.name]) : null;
   const [details, notes] = [

@@ -11,6 +11,7 @@ import { readQuestion } from "../../reader/read-question.ts";
 import { suggestQuestions } from "../../reader/suggest-questions.ts";
 import { inSentence } from "../../reader/text/words.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import { shownNameIn } from "../../semantic/model/dbt-rules.ts";
 import { asChoice } from "./decline.ts";
 import { isMeasure, threadOf } from "./read-in-thread.ts";
 
@@ -54,7 +55,7 @@ function offersAfter(about: readonly string[], { semantics, command }: RunWithSo
     questions.filter((question) => readQuestion(question, { ...context, ...WHOLE_ONLY }).ok);
   return measures
     .flatMap((name) => {
-      const subject = capitalised(inSentence(name));
+      const subject = capitalised(inSentence(shownNameIn(model, name)));
       const [whole] = readable([`${subject} for all time`, `${subject} right now`]);
       return [...(whole ? [whole] : []), ...readable([`${subject} last month`, `${subject} by month`])].slice(
         0,

@@ -12,6 +12,7 @@ import type { Person } from "../../runs/place.ts";
 import { viewerOf } from "../../runs/reading/viewer.ts";
 import type { Config } from "../../runs/services.ts";
 import { asPastRun, type StoredRun } from "../../runs/stored-run.ts";
+import { shownNameIn } from "../../semantic/model/dbt-rules.ts";
 import type { SemanticModel } from "../../semantic/model/model.ts";
 import { type QuerySpec, querySpecSchema } from "../../semantic/spec/query-spec.ts";
 import { LIMITS } from "../schedule/limits.ts";
@@ -85,7 +86,7 @@ function mayQuote(spec: QuerySpec, model: SemanticModel, byReader: boolean): boo
 export function titleOf(spec: QuerySpec, model: SemanticModel | null): string {
   const { projections = [], calculations = [] } = spec;
   const isGroup = (field: string) => model?.fields.get(field)?.kind === "dimension";
-  const lower = (name: string) => inSentence(humanise(name));
+  const lower = (name: string) => inSentence(humanise(shownNameIn(model, name)));
   const groups = projections
     .filter(({ field }) => isGroup(field))
     .map(({ field, decorators: [decorator] = [] }) => {

@@ -1,5 +1,6 @@
 import { capitalised } from "../../core/text.ts";
 import { memberOf } from "../../facts/members.ts";
+import { shownNameIn } from "../../semantic/model/dbt-rules.ts";
 import { sumsBeside } from "../../semantic/model/sums-beside.ts";
 import type { Writer } from "../../facts/writer.ts";
 import type { Reading } from "../reading.ts";
@@ -63,12 +64,13 @@ export function assumptionsOf(sheet: Sheet): string[] {
     last?.partial &&
       table.axis &&
       capitalised(say.incomplete(memberOf(w, { ...last, partial: null }, [table.axis]), last.partial === "clock")),
-    !period && (time || !isOfBalances) && say.allDates(date),
+    !period && (time || !isOfBalances) && say.allDates(date && shownNameIn(model, date)),
     (fiscalYear?.firstMonth ?? 1) > 1 && hasCalendarYears(period) && say.calendar,
     shift && !time && !isOfBalances && isRunning(sheet) && say.sameDays(w.say.earlier(shift, false)),
     ...figures.map(({ column, ratio }) => ratio && say.ratio(column, ...ratio)),
     ...groups.map(
-      ({ column, mergesNamesakes }) => mergesNamesakes && say.namesakes(capitalised(w.say.plural(w.say.name(column)))),
+      ({ column, mergesNamesakes }) =>
+        mergesNamesakes && say.namesakes(capitalised(w.say.plural(w.say.name(shownNameIn(model, column))))),
     ),
     ranking && !ranking.ofTime && time && say.rankedOverall,
     ranking?.ofTime && ranking.direction === "lowest" && time?.grain && say.edges,

@@ -3,6 +3,7 @@ import { LIMITS } from "../../../charts/limits.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import { capitalised } from "../../core/text.ts";
 import { scopeOf } from "../../facts/subject.ts";
+import { shownNameIn } from "../../semantic/model/dbt-rules.ts";
 import { hasNoShares } from "./choose-facts.ts";
 import { FINDING_PHRASES } from "./phrases.ts";
 import { cellsOf, type Sheet } from "./sheet.ts";
@@ -79,16 +80,14 @@ function shapesOf(sheet: Sheet): Shape[] {
   ];
 }
 
-function captionOf({ reading, table, w }: Sheet): string {
+function captionOf({ reading, table, model, w }: Sheet): string {
   const { figures, groups, time, ranking, shift } = reading;
   const say = w.from(FINDING_PHRASES);
-  const names = w.list(figures.map(({ column }) => w.say.name(column)));
+  const nameOf = ({ column }: { column: string }) => w.say.name(shownNameIn(model, column));
+  const names = w.list(figures.map(nameOf));
   const measures = figures[0]?.share ? say.shareOf(names) : names;
   const unit = time && say.units[time.cycle === "hour" ? "hour_of_day" : (time.cycle ?? time.grain ?? "day")];
-  const axes = [
-    ...groups.map(({ column }) => w.say.name(column)),
-    ...(unit ? [time.fiscal ? say.fiscal(unit) : unit] : []),
-  ];
+  const axes = [...groups.map(nameOf), ...(unit ? [time.fiscal ? say.fiscal(unit) : unit] : [])];
   const [first = "", ...rest] = axes;
   const ranked = ranking && !time?.cycle && say.ranking(ranking.direction, w.say.plural(first), measures);
   const subject = !ranked

@@ -1,6 +1,8 @@
 import { DateTime } from "luxon";
 import { capitalised, listOf } from "../../core/text.ts";
+import { shownName } from "../../semantic/model/dbt-rules.ts";
 import { METRIC_TIME } from "../../semantic/model/metric-time.ts";
+import type { Field } from "../../semantic/model/model.ts";
 import { type Baseline, type Period, UNITS } from "../grammar/clause.ts";
 import type { Premise } from "../grammar/why.ts";
 import { counts } from "../lexicon/things.ts";
@@ -12,6 +14,9 @@ import { grainName, measuresOf, type Request, type ValueFilter } from "./request
 const MOVES = { fell: "drop", rose: "rise", changed: "change" } as const;
 
 const CYCLES = { hour: "hour of the day", day_of_week: "day of the week" } as const;
+
+/** Not by its dbt label, which two fields can share. */
+const nameOf = ({ name, dbt }: Field) => shownName({ name, ...(dbt && { dbt: { ...dbt, label: null } }) });
 
 function lengthText(length: string): string {
   const [count, unit] = [length.slice(0, -1), UNITS[length.slice(-1)] ?? ""];
@@ -50,7 +55,7 @@ function baselineText(baseline: Baseline): string {
 }
 
 function filterText({ dimension, values, negated }: ValueFilter): string {
-  return `${inSentence(dimension.name)} is ${negated ? "not " : ""}${listOf(values.map(String), "or")}`;
+  return `${inSentence(nameOf(dimension))} is ${negated ? "not " : ""}${listOf(values.map(String), "or")}`;
 }
 
 interface Phrasing {
@@ -65,13 +70,13 @@ export function phraseRequest(request: Request, { why, isUndated = false }: Phra
   const { groups, grain, cycle, ranking, date, period, baseline, part } = request;
   const metrics = listOf(
     request.metrics.map(({ measure, per }) =>
-      inSentence(per ? `average ${measure.name} per ${singularName(per.name)}` : measure.name),
+      inSentence(per ? `average ${nameOf(measure)} per ${singularName(nameOf(per))}` : nameOf(measure)),
     ),
   );
   const time = cycle ? CYCLES[cycle] : grain === "any" || !grain ? null : grainName(request);
-  const ranked = ranking && (ranking.of === "time" ? time : inSentence(ranking.of.name));
+  const ranked = ranking && (ranking.of === "time" ? time : inSentence(nameOf(ranking.of)));
   const axes = [
-    ...groups.filter((group) => group !== part?.dimension).map(({ name }) => inSentence(name)),
+    ...groups.filter((group) => group !== part?.dimension).map((group) => inSentence(nameOf(group))),
     time,
   ].filter((axis) => axis && axis !== ranked);
   const filters = request.filters.toSorted((a, b) => Number(a.negated) - Number(b.negated));
@@ -86,7 +91,7 @@ export function phraseRequest(request: Request, { why, isUndated = false }: Phra
     counts(first.measure) &&
     !first.per &&
     axes.length === 0 &&
-    isPlural(inSentence(first.measure.name));
+    isPlural(inSentence(nameOf(first.measure)));
 
   const parts = [
     ranking && ranked
@@ -95,11 +100,11 @@ export function phraseRequest(request: Request, { why, isUndated = false }: Phra
     axes.length > 0 && `by ${axes.join(" and ")}`,
     grain === "any" && "over time",
     filters.length > 0 && `where ${filters.map(filterText).join(" and ")}`,
-    part && `that is from ${inSentence(part.dimension.name)} ${listOf(part.values.map(String), "or")}`,
+    part && `that is from ${inSentence(nameOf(part.dimension))} ${listOf(part.values.map(String), "or")}`,
     why !== undefined && MOVES[why ?? "changed"],
     period ? periodText(period) : isAllTime ? "for all time" : isBare && areClosing(measuresOf(request)) && "right now",
     baseline && baselineText(baseline),
-    date && date !== METRIC_TIME && `using ${inSentence(date.name)}`,
+    date && date !== METRIC_TIME && `using ${inSentence(nameOf(date))}`,
     ranking && request.share && "with shares",
   ];
   const text = parts.filter(Boolean).join(" ");

@@ -9,6 +9,8 @@ import { tableOf } from "../../facts/table.ts";
 import { wallClock } from "../../facts/time-columns.ts";
 import type { Writer } from "../../facts/writer.ts";
 import { wallText } from "../freshness/data-age.ts";
+import { shownName } from "../model/dbt-rules.ts";
+import type { Dimension } from "../model/model.ts";
 import { fiscalLabel, type Period } from "../spec/periods.ts";
 import { daysIn, periodInFull, periodText } from "./compared-periods.ts";
 import { driverRows } from "./driver-rows.ts";
@@ -33,7 +35,7 @@ export function shapeOfChange(plan: ChangePlan, { columns, rows }: ResultSet, w:
   const [before, after] = [periodText(periods.before, w), periodText(periods.after, w)];
   const column = (name: string, at: number): ColumnShape => {
     if (at < 2) return { role: at === 0 ? "detail" : "label" };
-    const label = `${measure.name} (${[before, after][at - 2] ?? `${name}, ${before} → ${after}`})`;
+    const label = `${shownName(measure)} (${[before, after][at - 2] ?? `${name}, ${before} → ${after}`})`;
     return { role: "measure", label, amount: amountOf(plan), adds: quantity.bottom.length === 0 || at > 4 };
   };
   return {
@@ -43,7 +45,7 @@ export function shapeOfChange(plan: ChangePlan, { columns, rows }: ResultSet, w:
     cut: null,
     grouped: true,
     totals: rows.flatMap(([, member], at) => (member === OVERALL ? at : [])),
-    change: { measure: measure.name, before: compared(periods.before), after: compared(periods.after) },
+    change: { measure: shownName(measure), before: compared(periods.before), after: compared(periods.after) },
   };
 }
 
@@ -68,8 +70,8 @@ export function waterfallOf(evidence: Evidence, w: Writer): ChartSpec | null {
   return { type: "waterfall", x: "member", y, caption };
 }
 
-function namesOf(fields: readonly { readonly name: string }[], most = MOST_NAMED): string {
-  const names = fields.map(({ name }) => name);
+function namesOf(fields: readonly Dimension[], most = MOST_NAMED): string {
+  const names = fields.map(shownName);
   return listOf(names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names);
 }
 
@@ -79,14 +81,16 @@ export function readingOf(
   { splits, tooFine }: Tallies,
 ): Account {
   const zone = date.type === "timestamp" ? ` in ${target.calendar.timeZone}` : "";
-  const examined = splits.map(({ dimension }) => dimension);
-  const compared = `Before is ${periodInFull(periods.before)} and after is ${periodInFull(periods.after)}, going by ${date.name}${zone}.`;
+  const examined = splits.map(({ dimension }) => dimension.dimension);
+  const compared = `Before is ${periodInFull(periods.before)} and after is ${periodInFull(periods.after)}, going by ${shownName(date.dimension)}${zone}.`;
   const caution = "This shows where the change happened, not what caused it.";
   const reading = [
     ...whole.reading,
     compared,
     `Looked across ${namesOf(examined, Infinity)}. ${caution}`,
-    ...(tooFine.length > 0 ? [`Left out, with over ${MOST_MEMBERS} values: ${namesOf(tooFine)}.`] : []),
+    ...(tooFine.length > 0
+      ? [`Left out, with over ${MOST_MEMBERS} values: ${namesOf(tooFine.map(({ dimension }) => dimension))}.`]
+      : []),
     ...(leftOut.length > 0 ? [`Left out, to keep the query small: ${namesOf(leftOut)}.`] : []),
   ];
   return { reading, gist: [...whole.gist, inGist(compared), inGist(caution)] };

@@ -2,6 +2,7 @@ import type { Decimal } from "decimal.js";
 import { Exact } from "../../core/format-value.ts";
 import type { Cell, ResultSet, ValueFormat } from "../../core/result-set.ts";
 import { ALL_OTHERS, OVERALL } from "../../facts/kinds/explanation.ts";
+import { shownName } from "../model/dbt-rules.ts";
 import type { Attribute } from "../plan/plan.ts";
 import type { Sides } from "./compared-periods.ts";
 import type { Lead } from "./find-drivers.ts";
@@ -29,7 +30,7 @@ export function driverRows(
   isRatio: boolean,
   format: ValueFormat | null,
 ): ResultSet {
-  const dimension = lead?.dimension.name ?? null;
+  const dimension = lead ? shownName(lead.dimension.dimension) : null;
   const { drivers = [], members = [] } = lead ?? {};
   const row = (label: string, pair: Pair, parts: readonly Pair[]): Cell[] => [
     dimension,

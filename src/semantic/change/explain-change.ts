@@ -6,6 +6,7 @@ import { LONGEST_MEMBER, partsOf } from "../../facts/kinds/explanation.ts";
 import type { Shape } from "../../facts/shape.ts";
 import { Writer } from "../../facts/writer.ts";
 import { type CoverageCheck, coverageChecks } from "../coverage.ts";
+import { shownName } from "../model/dbt-rules.ts";
 import type { PlanContext } from "../plan-query.ts";
 import type { Attribute } from "../plan/plan.ts";
 import type { Period } from "../spec/periods.ts";
@@ -66,7 +67,9 @@ export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): P
     const leads = findLeads(tallies.value, isRatio);
     const table = driverRows(tallies.value.whole, leads[0], isRatio, plan.measure.format);
     const lump = leads.length === 0 && !isRatio ? findLump(tallies.value, hasBalances(plan)) : null;
-    const result = lump ? { ...table, rows: table.rows.map((row) => row.with(0, lump.dimension.name)) } : table;
+    const result = lump
+      ? { ...table, rows: table.rows.map((row) => row.with(0, shownName(lump.dimension.dimension))) }
+      : table;
     return accept({ tallies: tallies.value, leads, lump, result });
   }
 
@@ -112,7 +115,7 @@ export async function explainPlanned(plan: ChangePlan, read: Read, w: Writer): P
         ? [
             w.paragraph(
               say.lump(
-                w.say.name(lump.dimension.name),
+                w.say.name(shownName(lump.dimension.dimension)),
                 w.label(memberLabel(lump.member, lump.dimension), LONGEST_MEMBER),
               ),
             ),
@@ -134,7 +137,7 @@ function drillScope({ splits }: Tallies, lead: Lead | undefined): Scope | null {
 
 /** A period with no rows may be one that was never loaded, so it is not taken for zero. */
 function obstacleIn({ whole, splits }: Tallies, plan: ChangePlan): string | null {
-  const measure = `${plan.measure.name}${plan.whole.shape.filters.length > 0 ? " (filtered)" : ""}`;
+  const measure = `${shownName(plan.measure)}${plan.whole.shape.filters.length > 0 ? " (filtered)" : ""}`;
   const isRatio = plan.quantity.bottom.length > 0;
   const empty = (["before", "after"] as const).filter(
     (side) => whole[side].events === 0 || (isRatio && whole[side].bottom.isZero()),

@@ -1,6 +1,9 @@
 import type { Dialect } from "../../engines/dialects.ts";
 import { ENGINES } from "../../engines/engines.ts";
 import { listOf } from "../../core/text.ts";
+import { currencyNamedIn } from "../draft/currencies.ts";
+import { MONEY } from "../draft/vocabulary.ts";
+import { vocabulary, wordsOf } from "../draft/words.ts";
 import { parseExpression } from "../model/expression.ts";
 import { leavesOf } from "../model/formula.ts";
 import { impliedDimension } from "../model/metric-time.ts";
@@ -101,7 +104,7 @@ function fieldOf(
     description: prose(entry.description),
     synonyms: label ? [label] : [],
     hidden: Boolean(entry.type_params?.is_private),
-    format: isRate ? ({ style: "percent" } as const) : null,
+    format: isRate ? ({ style: "percent" } as const) : moneyFormat(label ?? name),
     dbt: { label, place, definition: words.replace(/\s+/g, " ") },
   };
   if (formula.kind === "measure" && uses.length === 0 && !formula.measure.rules?.conversion) {
@@ -120,4 +123,13 @@ function spineOf({ project_configuration: project }: SemanticManifest): Dimensio
   const source = spine ? sourceOf(spine.node_relation) : name && ({ kind: "table", schema, name } as const);
   const column = parseExpression(spine?.primary_column.name ?? legacy?.column_name ?? "", []);
   return source && column.ok ? impliedDimension("time spine", bareTable("spine", source), column.value, "date") : null;
+}
+
+const NO_AMOUNT = vocabulary("rate ratio percent share growth count number cents in");
+
+/** dbt has no formats, but teams write `revenue_usd` or "Revenue (USD)". */
+function moneyFormat(name: string) {
+  const words = wordsOf(name);
+  const currency = currencyNamedIn(words.slice(-1));
+  return currency && MONEY.isIn(words) && !NO_AMOUNT.isIn(words) ? ({ style: "currency", currency } as const) : null;
 }

@@ -1,4 +1,4 @@
-import type { DateGrain, Field, LeftOut, MetricFilter } from "./model.ts";
+import type { DateGrain, Field, LeftOut, MetricFilter, SemanticModel } from "./model.ts";
 
 /** Shortest first. */
 export const DATE_GRAINS = ["day", "week", "month", "quarter", "year"] as const satisfies DateGrain[];
@@ -16,3 +16,7 @@ export function shownName({ name, dbt }: Pick<Field, "name" | "dbt">): string {
   const words = name.replace(/^(.+)__\1(?=_)/, "$1").replace(/_+/g, " ");
   return dbt.label ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+/** The same for a name, which may be an alias and no field's. */
+export const shownNameIn = (model: SemanticModel | null, name: string) =>
+  shownName(model?.fields.get(name) ?? { name });

@@ -1,3 +1,4 @@
+import { shownName, shownNameIn } from "../model/dbt-rules.ts";
 import { lengthInWords } from "../model/lengths.ts";
 import type { SemanticModel } from "../model/model.ts";
 import { namedRoutes } from "../model/routes.ts";
@@ -14,7 +15,7 @@ export function dbtNotes(aggregation: Aggregation, { model, calendar, addsPeriod
     const { dbt, aggregates } = scan;
     const [measure] = aggregates;
     if (!dbt || !measure) return [];
-    const { name, balance } = measure;
+    const [name, { balance }] = [shownNameIn(model, measure.name), measure];
     const grain = grainAsked(scan, aggregation.groups);
     const { to } = daysAsked(scan, aggregation.filter);
     const notes = [...routeNotes(model, scan, aggregation), ...partitionNotes(scan)];
@@ -66,6 +67,6 @@ function routeNotes(model: SemanticModel, scan: Scan, { groups, filter }: Aggreg
     .flatMap((dimension) => {
       const tables = tablesTo(relationOf(scan, dimension));
       if (tables.length < 2) return [];
-      return `dbt does not tie ${table.name} to ${dimension.name} directly, so it is read through ${tables.join(" → ")}.`;
+      return `dbt does not tie ${table.name} to ${shownName(dimension)} directly, so it is read through ${tables.join(" → ")}.`;
     });
 }

@@ -173,7 +173,7 @@ describe.each(DIALECTS)("a dbt project on %s", (dialect) => {
       ["North", 1],
     ]);
     expect(planned.notes).toEqual([
-      "dbt does not tie reviews to user__region directly, so it is read through shops → users.",
+      "dbt does not tie reviews to Sales Region directly, so it is read through shops → users.",
     ]);
   });
 
