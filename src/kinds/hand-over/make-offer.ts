@@ -90,7 +90,7 @@ const TOO_MUCH: ReadonlySet<string | null> = new Set([
 ]);
 
 /** The reads of data that failed for their size, time or cost. */
-export function readsTooLarge(state: RunState) {
+function readsTooLarge(state: RunState) {
   const failed = new Set(eventsOf(state, "tool-replied").flatMap(({ code, name }) => (TOO_MUCH.has(code) ? name : [])));
   return eventsOf(state, "read-started").filter((read) => failed.has(read.name) && isDataRead(read));
 }
