@@ -1,4 +1,5 @@
 import { Exact, exactOf, formatExactly } from "../core/format-value.ts";
+import { DAY_MS } from "../core/wall-time.ts";
 import { MOST_NAMED, placeOf, takenAt, whenOf } from "./members.ts";
 import { nameKey } from "./names.ts";
 import type { Subject } from "./phrases.ts";
@@ -39,8 +40,10 @@ export function subjectOf(w: Writer, picked: Picked, column: Column, framing: Fr
 /** A column with amounts in periods that have not begun, such as a target or a forecast, does not build up as time passes. */
 function looksAhead({ rows, axis, today }: Table, column: Column): boolean {
   if (!axis) return false;
-  const tonight = wallClock(today).endOf("day");
-  return rows.some((row) => (row.starts[axis.index] ?? 0) > tonight && amountOf(row, column)?.isZero() === false);
+  const tomorrow = Date.parse(today) + DAY_MS;
+  return rows.some(
+    (row) => (row.starts[axis.index]?.toMillis() ?? 0) >= tomorrow && amountOf(row, column)?.isZero() === false,
+  );
 }
 
 function tenseOf({ table, rows, source }: Picked, column: Column): Subject["tense"] {

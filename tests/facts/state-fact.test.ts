@@ -272,6 +272,10 @@ it.each([
   [`from orders ${SUM} where region = 'North'`, "for North comes to"],
   [`${SUM} from orders where placed_at >= now() - interval '2 hours'`, "(filtered) comes to"],
   [`${SUM} from orders where date_trunc('month', placed_at) >= '2026-06-24'`, "since 1 Jul 2026 stands at"],
+  [`${SUM} from orders where deleted_at is null and not is_test`, "comes to"],
+  [`${SUM} from orders where demo_at is null`, "for orders with no demo date comes to"],
+  [`${SUM} from orders where sku like '2025%'`, "for orders with SKU starting with 2025 comes to"],
+  [`${SUM} from orders where order_date like '2025%'`, "in 2025 came to"],
   [`${SUM} from orders where lat > 40.7128`, "for orders with lat over 40.7128 comes to"],
 ])("says what narrows %s", (sql, text) => {
   expect(said(overall(sql), { kind: "value" })).toBe(`Revenue ${text} 5.`);

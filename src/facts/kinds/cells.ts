@@ -3,6 +3,7 @@ import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../ar
 import { reject } from "../fact.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
 import { amongShown, cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import { asNoun } from "../names.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";
 import type { Writer } from "../writer.ts";
@@ -29,7 +30,7 @@ export const value: Kind = ({ fact, table, w }) => {
 /** A lone row that a limit picked would otherwise be taken for the whole. */
 function whyFirst(w: Writer, { rows, columns, shape: { cut } }: Table): string[] {
   if (!cut?.by || rows.length > 1) return [];
-  return [w.say.firstBy(w.say.name(columns[cut.kept?.column ?? -1]?.label ?? cut.by.name), cut.by.end)];
+  return [w.say.firstBy(asNoun(w.say.name(columns[cut.kept?.column ?? -1]?.label ?? cut.by.name)), cut.by.end)];
 }
 
 export function valueSentence(w: Writer, picked: Picked, column: Column): string {
@@ -88,11 +89,12 @@ export const list: Kind = ({ fact, table, w }) => {
     const cells = [...new Set(picked.rows.filter((row) => !isBlank(cellOf(row, column))).map(text))];
     const one = w.say.name(columns.length > 1 ? (table.shape.things ?? "Name") : column.label);
     const name = cells.length > 1 ? w.say.plural(one) : one;
+    const among = table.rows.length === 1 && table.shape.cut?.by ? whyFirst(w, table) : amongShown(w, table);
     const subject = w.say.subject(
       name,
       scopeOf(w, picked, {
         free: [...table.naming.filter((each) => !picked.by.includes(each)), column],
-        among: amongShown(w, table),
+        among,
       }),
     );
     if (cells.length === 0) return w.paragraph(w.say.missing(subject));

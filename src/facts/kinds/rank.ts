@@ -4,6 +4,7 @@ import { Exact } from "../../core/format-value.ts";
 import { added, type Amount, comparable, level, ranked, rowsFor } from "../arithmetic.ts";
 import { type End, reject, type Selector } from "../fact.ts";
 import { cellText, figureOf, memberOf, MOST_NAMED, nounOf, opening, placeOf } from "../members.ts";
+import { asNoun } from "../names.ts";
 import type { Extreme, Subject } from "../phrases.ts";
 import { findColumn, findMeasure, narrow, onlyRow, type Picked, varying } from "../select.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
@@ -85,7 +86,7 @@ function dateSentence(w: Writer, picked: Picked, column: Column, end: End): stri
     free: [column, ...members],
     among: isOfSome ? [w.say.amongShown(w.count(rows.length))] : [],
   });
-  const subject = w.say.subject(w.say.name(column.label).replace(/ (?:at|on)$/, " date"), scope);
+  const subject = w.say.subject(asNoun(w.say.name(column.label)), scope);
   const [date = ""] = first.map((row) => cellText(w, row, column));
   return w.say.dated(subject, end, date, placeOf(w, first, members).join(" "));
 }

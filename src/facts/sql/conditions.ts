@@ -163,7 +163,9 @@ function oneOf(nodes: Expression, today: string): Condition[] {
   const value = literalOf(right);
   if (operator.endsWith("like")) {
     const [, before, text, after] = /^(%?)([^%_]+)(%?)$/.exec(String(value ?? "")) ?? [];
-    const period = !before && after && !negated && spelledPeriod(text?.replace(/-$/, "") ?? "");
+    // A code can start with four digits too.
+    const isOfDates = text?.includes("-") || /date|time|day|month|period|_at$|_on$/i.test(spellingOf(subject));
+    const period = isOfDates && !before && after && !negated && spelledPeriod(text?.replace(/-$/, "") ?? "");
     if (period) return [{ kind: "period", subject, from: period.start, to: period.start.plus({ [period.grain]: 1 }) }];
     return text ? test(before && after ? "contains" : before ? "ends" : after ? "starts" : "is", [text]) : other;
   }

@@ -6,7 +6,6 @@ import { choicesIn, type Condition } from "./conditions.ts";
 import { type Selection, selectionOf } from "./filters.ts";
 import { originsOf } from "./origins.ts";
 import { outputOf, referenceOf, type Select, selectsIn, type Sift, siftsIn } from "./select.ts";
-import { HOUSEKEEPING } from "./scope.ts";
 import { parse } from "./statement-shape.ts";
 import type { Statement } from "./statement.ts";
 import { is } from "./tree.ts";
@@ -14,6 +13,8 @@ import { plainName, Words } from "./words.ts";
 
 const LONGEST_LINE = 300;
 const MOST_LINES = 24;
+/** These conditions matter least to a reader, so they come last. */
+const HOUSEKEEPING = /\b(?:test|deleted|archived|demo)\b/i;
 const COMBINED: Readonly<Record<string, string | GistLine>> = {
   union: "Several queries' rows are put together",
   except: "Rows that another query finds are left out",

@@ -18,8 +18,9 @@ import {
 import { inParentheses, is, isQuery, type Node, spellingOf, splitAt } from "./tree.ts";
 import { hasAggregate, plainName, UNNAMED, type Words } from "./words.ts";
 
-/** Rows that nobody means, which the reading mentions and a sentence need not. */
-export const HOUSEKEEPING = /\b(?:test|deleted|archived|demo)\b/i;
+/** Flags and dates of rows that nobody means, which the reading mentions and a sentence need not. A demo date is none. */
+const UNWANTED_FLAG = /^(?:is (?:test|demo)\b.*|(?:is )?(?:test|demo|deleted|archived)(?: account| user)?)$/i;
+const UNWANTED_DATE = /\b(?:deleted|archived)(?: date)?$/i;
 const EVENT = /^(?:created|placed|ordered|occurred|issued|sold|time|timestamp)(?: at| on| date)?$/;
 const WALL = "yyyy-MM-dd'T'HH:mm:ss";
 
@@ -163,7 +164,8 @@ function filterOf(
       : isComputed
         ? plainName(words.label(located))
         : words.value(select, subject);
-  if (HOUSEKEEPING.test(field) && ((test === "true" && negated) || (test === "empty" && !negated))) return [];
+  if (test === "true" && negated && UNWANTED_FLAG.test(field)) return [];
+  if (test === "empty" && !negated && UNWANTED_DATE.test(field)) return [];
   return /^value$|calculation|“/.test(field)
     ? other
     : [

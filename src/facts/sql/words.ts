@@ -3,6 +3,7 @@ import { labelFor } from "../../../charts/labels.ts";
 import { formatPeriod } from "../../core/format-value.ts";
 import { capitalised, listOf, shorten } from "../../core/text.ts";
 import { ENGLISH } from "../languages/english.ts";
+import { asNoun } from "../names.ts";
 import { Writer } from "../writer.ts";
 import { clauseOf, type Condition, partsOf } from "./conditions.ts";
 import { momentOf, truncationOf } from "./dates.ts";
@@ -123,8 +124,7 @@ export class Words {
   /** A column, with its table where its name alone says little. */
   private column(select: Select, { qualifier, name }: { qualifier: string | null; name: string }): string {
     const [words, table] = [plainName(name), tableOfColumn(select, qualifier)];
-    const named = table && VAGUE.test(words) ? `${pluralize.singular(plainName(table))} ${words}` : words;
-    return named.replace(/ (?:at|on)$/, " date");
+    return asNoun(table && VAGUE.test(words) ? `${pluralize.singular(plainName(table))} ${words}` : words);
   }
 
   /** What a select's rows are, in the plural. */
