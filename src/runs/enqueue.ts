@@ -44,17 +44,17 @@ type Queued = { readonly id: string; readonly queue: string };
  */
 export interface Enqueuer {
   run(run: Queued, occasion: string, priority?: number): void;
-  /** A new run needs no job if a worker in this process takes it at once. */
-  admitted(run: Queued, priority: number): void;
+  /**
+   * A new run needs no job if a worker in this process takes it at once. Nor does it need one to be marked as heard once
+   * it has started, which a process without workers learns from `isWaiting`.
+   */
+  admitted(run: Queued, to: Pick<Place, "platform">, priority: number, isWaiting: () => Promise<boolean>): void;
   /** Has `take` offered the runs that this process admits to a queue. It says whether it took one. */
   offerAdmitted(queue: string, take: (runId: string) => boolean): void;
   /** Does nothing for a platform that is owed no message. */
   delivery(runId: string, to: Pick<Place, "platform">, kind: "first" | "final", occasion?: string): void;
-  /**
-   * The same after a pause, unless a pause is under way or the reader is watching. Another delivery drops it, as does
-   * `isNeeded`, which is asked when the pause is over.
-   */
-  progress(runId: string, to: Pick<Place, "platform">, pauseMs: number, isNeeded?: () => Promise<boolean>): void;
+  /** The same after a pause, unless a pause is under way or the reader is watching. Another delivery drops it. */
+  progress(runId: string, to: Pick<Place, "platform">, pauseMs: number): void;
   dropProgress(runId: string): void;
   /** For a last word that this process tried to send itself. */
   redelivery(runId: string, to: Pick<Place, "platform">, delayMs: number): void;
@@ -89,23 +89,26 @@ export function createEnqueuer(queues: Queues, log: Log): Enqueuer {
     dropProgress(runId);
     if (abilitiesOf(to).messages) add(deliveryQueue(to.platform), runId, occasion, DELIVERY_PRIORITY[kind]);
   }
+  function progress(runId: string, to: Pick<Place, "platform">, pauseMs: number, isNeeded?: () => Promise<boolean>) {
+    const { messages, answersInPlace } = abilitiesOf(to);
+    if (!messages || answersInPlace) return deliver(runId, to, "progress");
+    if (pausing.has(runId)) return;
+    async function afterPause(): Promise<void> {
+      pausing.delete(runId);
+      if (!isNeeded || (await isNeeded().catch(() => true))) deliver(runId, to, "progress");
+    }
+    pausing.set(runId, setTimeout(() => void afterPause(), pauseMs).unref());
+  }
   return {
     run: ({ id, queue }, occasion, priority = 1) => add(queue, id, occasion, priority),
-    admitted({ id, queue }, priority) {
-      if (!takers.get(queue)?.(id)) add(queue, id, "admitted", priority);
+    admitted({ id, queue }, to, priority, isWaiting) {
+      const take = takers.get(queue);
+      progress(id, to, HEARD_AFTER_MS, take ? undefined : isWaiting);
+      if (!take?.(id)) add(queue, id, "admitted", priority);
     },
     offerAdmitted: (queue, take) => void takers.set(queue, take),
     delivery: deliver,
-    progress(runId, to, pauseMs, isNeeded) {
-      const { messages, answersInPlace } = abilitiesOf(to);
-      if (!messages || answersInPlace) return deliver(runId, to, "progress");
-      if (pausing.has(runId)) return;
-      async function afterPause(): Promise<void> {
-        pausing.delete(runId);
-        if (!isNeeded || (await isNeeded().catch(() => true))) deliver(runId, to, "progress");
-      }
-      pausing.set(runId, setTimeout(() => void afterPause(), pauseMs).unref());
-    },
+    progress,
     dropProgress,
     redelivery: (runId, to, delayMs) =>
       add(deliveryQueue(to.platform), runId, "final", DELIVERY_PRIORITY.final, delayMs),

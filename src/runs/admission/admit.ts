@@ -12,7 +12,7 @@ import { AGENT_READ_LIMITS } from "../../sources/source.ts";
 import { attachmentFileId, storeBytes } from "../attachments/attachment.ts";
 import { type Command, newRunId } from "../command.ts";
 import { dataTeamFor } from "../data-team.ts";
-import { HEARD_AFTER_MS, SHARED_QUEUE } from "../enqueue.ts";
+import { SHARED_QUEUE } from "../enqueue.ts";
 import { askerKey, type Place, threadKey, workspaceKey } from "../place.ts";
 import type { Services } from "../services.ts";
 import { noteOrQuestion, toStored } from "../stored-command.ts";
@@ -81,10 +81,8 @@ async function prepare(question: Question, precedents: Precedents, session: Sess
     services.observer?.admitted(outcome, place.platform);
     if (outcome === "refused") services.enqueue.delivery(runId, place, "first");
     if (outcome !== "created") return;
-    // Once a worker has the run, here or in another process, showing that is its own job.
-    services.enqueue.progress(runId, place, HEARD_AFTER_MS, () => isWaiting(services.ledger, runId));
     // Each further question of a burst queues behind everybody else's first.
-    services.enqueue.admitted({ id: runId, queue }, unfinished + 1);
+    services.enqueue.admitted({ id: runId, queue }, place, unfinished + 1, () => isWaiting(services.ledger, runId));
     if (precedents.prompting) services.enqueue.run(precedents.prompting, `before-${runId}`);
   }
   return {
