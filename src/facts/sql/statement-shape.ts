@@ -30,7 +30,8 @@ import type { Statement } from "./statement.ts";
 import { is, spellingOf, splitAt, treeOf } from "./tree.ts";
 import { plainName, UNNAMED, Words } from "./words.ts";
 
-const TOTAL = /^\(?(?:(?:grand |sub ?)?totals?|overall|all(?: \w+s)?)\)?$/i;
+const TOTAL =
+  /^\(?(?:(?:grand |sub ?)?total(?:e?s| g[eé]n[eé]ral| geral)?|totaux|overall|all(?: \w+s)?|(?:ins)?gesamt|(?:gesamt|zwischen)?summe|alle|tous|todos)\)?$/i;
 
 export function parse({ dialect, sql }: Pick<Statement, "dialect" | "sql">): Select {
   return selectOf(treeOf(tokenize(dialect, sql)) ?? []);
