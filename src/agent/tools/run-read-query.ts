@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { letOthersRun } from "../../core/in-slices.ts";
 import { accept } from "../../core/refusal.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
 import { AGENT_READ_LIMITS } from "../../sources/source.ts";
@@ -47,6 +48,8 @@ export const runReadQuery = defineTool({
           const raw = { dialect: source.dialect, sql, result: read.value, written: "model" } as const;
           const { labelled, dropped } = soundLabels(columns, raw, run);
           const today = dayOf(run.command.now, run.command.timeZone);
+          // Reading the rows, their shape and their account each go over every cell.
+          await letOthersRun();
           const result = withLabels(raw, today, labelled);
           const limits = { ...options.limits, timeoutMs: Math.min(options.limits.timeoutMs, LOOK_UP_MS) };
           // A saved query has been seen to work, and may rightly count none of something for months.
@@ -64,6 +67,7 @@ export const runReadQuery = defineTool({
             },
             timeliness,
           );
+          await letOthersRun();
           const { reading, gist } = statementReading({ ...raw, result }, today);
           return accept({
             ...timely,
