@@ -5,7 +5,11 @@ import { HEARD_AFTER_MS, PROGRESS_PAUSE_MS } from "../runs/enqueue.ts";
 import type { Attendance } from "../runs/execute-run.ts";
 import { withLoaded } from "../runs/services.ts";
 import type { StoredRun } from "../runs/stored-run.ts";
+import { createTurns } from "../sources/turns.ts";
 import { deliverEnded, deliverLive, type Sender } from "./deliver-run.ts";
+
+/** Each holds its rows in memory while it waits for its turn, so further answers go to the queue. */
+const MOST_IN_HAND = 100;
 
 export interface Attendant {
   attend(run: Run, committed: () => RunState): Attendance;
@@ -15,12 +19,13 @@ export interface Attendant {
 
 /**
  * Lets the worker that owns a run mark it as heard, show its progress and send its answer, from memory. It takes the same
- * lease as a job would, and leaves to the queue an answer that it cannot settle in one round. Beyond `most` messages at
- * once, answers go to the queue too, and progress waits.
+ * lease as a job would, and leaves to the queue an answer that it cannot settle in one round. It sends `most` answers at
+ * once, and progress waits while that many are in hand.
  */
 export function createAttendant(sender: Sender, most: number): Attendant {
   const { services, outbox } = sender;
   const sending = new Set<Promise<void>>();
+  const turns = createTurns(most);
   function track(runId: string, work: Promise<unknown>): Promise<void> {
     const sent = work
       .catch((err: unknown) => services.log.error({ runId, err }, "Delivery failed; the sweeper will try again"))
@@ -65,7 +70,9 @@ export function createAttendant(sender: Sender, most: number): Attendant {
 
     async function send(ended: StoredRun): Promise<void> {
       const heard = isResumed ? undefined : marking !== undefined;
-      const dueInMs = await withLoaded(services, (own) => deliverEnded(ended, heard, { ...sender, services: own }));
+      const dueInMs = await turns.take(new AbortController().signal, () =>
+        withLoaded(services, (own) => deliverEnded(ended, heard, { ...sender, services: own })),
+      );
       if (dueInMs !== null) services.enqueue.redelivery(id, place, dueInMs);
     }
     const enqueue = () => services.enqueue.delivery(id, place, "final");
@@ -81,7 +88,7 @@ export function createAttendant(sender: Sender, most: number): Attendant {
         stage = "ended";
         stopTimers();
         services.enqueue.dropProgress(id);
-        const hasRoom = sending.size < most;
+        const hasRoom = sending.size < MOST_IN_HAND;
         // A mark that arrived after it was cleared would stay, and progress holds the lease.
         void track(
           id,
