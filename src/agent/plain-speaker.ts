@@ -1,16 +1,23 @@
+import { LIMITS } from "../../charts/limits.ts";
+import { shorten } from "../core/text.ts";
+import { FORECAST_PHRASES } from "../facts/forecast-phrases.ts";
+import { forecastSubject } from "../facts/kinds/forecast.ts";
+import { tableOf } from "../facts/table.ts";
 import { Writer } from "../facts/writer.ts";
+import { forecastResult } from "../forecast/forecast-result.ts";
 import type { ToolCall } from "../models/model.ts";
-import { asksForecast } from "../reader/read-forecast.ts";
+import { asksForecast, type ForecastReading } from "../reader/read-forecast.ts";
 import { asksWhy } from "../reader/read-why.ts";
 import type { Reading } from "../reader/reading.ts";
 import { whyFinding, writeFinding } from "../reader/write-finding.ts";
-import { asEvidence } from "./as-evidence.ts";
+import { asEvidence, type Found } from "./as-evidence.ts";
 import type { Speaker } from "./loop.ts";
 import type { Stop } from "./next-step.ts";
-import { forecastCalls } from "./plain-forecast.ts";
 import { eventsOf, since } from "./run-state.ts";
 import { findResult } from "./tools/evidence.ts";
 import { semanticsOf, type AgentContext } from "./context.ts";
+
+type Call = Omit<ToolCall, "id">;
 
 /** To read, to present and report, and to do that again without a chart that was refused. */
 const MOST_TURNS = 3;
@@ -39,20 +46,20 @@ export function plainSpeaker(reading: Reading): Speaker {
 }
 
 /** Records a turn that no model wrote. */
-export async function sayCalls(wanted: readonly Omit<ToolCall, "id">[], { journal }: AgentContext): Promise<null> {
+export async function sayCalls(wanted: readonly Call[], { journal }: AgentContext): Promise<null> {
   const turn = eventsOf(journal.state(), "reader-replied").length;
   const calls = wanted.map((call, index) => ({ id: `plain-${turn}-${index}`, ...call }));
   await journal.record({ type: "reader-replied", calls: calls.map(({ name }) => name), content: { calls } });
   return null;
 }
 
-function firstCall(reading: Reading): Omit<ToolCall, "id"> {
+function firstCall(reading: Reading): Call {
   return asksWhy(reading)
     ? { name: "explain_change", input: reading.why.input }
     : { name: "run_query", input: { spec: reading.spec } };
 }
 
-function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<ToolCall, "id">[] | Stop {
+function conclusion(reading: Reading, turn: number, run: AgentContext): Call[] | Stop {
   const state = run.journal.state();
   const [stored] = state.results.values();
   if (!stored?.result) {
@@ -75,5 +82,24 @@ function conclusion(reading: Reading, turn: number, run: AgentContext): Omit<Too
       ? []
       : [{ name: "present_answer", input: { result: name, chart: triedChart ? null : chart, order } }]),
     { name: "compose_report", input: { facts, assumptions } },
+  ];
+}
+
+/** What follows the read of a forecast's history. */
+function forecastCalls({ forecast, shown }: ForecastReading, history: Found, run: AgentContext): Call[] | Stop {
+  const w = new Writer(run.language);
+  const { results, presentation } = run.journal.state();
+  const [, { read, result } = {}] = results.values();
+  if (!read || !result) {
+    const made = forecastResult(asEvidence(history.read, history.result, run.command), forecast, w);
+    if (!made.ok) return { reason: "declined", message: made.message };
+    return [{ name: "forecast", input: { result: history.read.name, ...forecast } }];
+  }
+  const subject = forecastSubject(w, tableOf(asEvidence(read, result, run.command)));
+  const caption = shorten(w.from(FORECAST_PHRASES).title(subject), LIMITS.caption);
+  const chart = shown === "table" ? null : { type: "line", x: result.columns[0], y: ["forecast"], caption };
+  return [
+    ...(presentation ? [] : [{ name: "present_answer", input: { result: read.name, chart } }]),
+    { name: "compose_report", input: { facts: [{ kind: "forecast", result: read.name }] } },
   ];
 }

@@ -143,3 +143,15 @@ export function withScope(name: string, scope: readonly string[]): string {
   const rest = scope.filter((part) => !part.startsWith("("));
   return [name, ...rest, ...(asides.length > 0 ? [`(${asides.join("; ")})`] : [])].join(" ");
 }
+
+/** What the languages share that bend no label and put a colon where English has a verb. */
+export const UNINFLECTED = {
+  name: (label) => label,
+  plural: (name) => name,
+  subject: withScope,
+  with: (conditions) => `(${conditions})`,
+  placed: (amount, scope) => `${amount} ${scope}`,
+  value: ({ text }, amount) => `${text}: ${amount}`,
+  values: ({ text }, amounts) => `${text}: ${amounts}`,
+  named: (subject, cells) => `${subject}: ${cells}`,
+} satisfies Partial<Phrases>;

@@ -1,16 +1,15 @@
-import { DateTime } from "luxon";
 import { exactOf, formatPeriod } from "../core/format-value.ts";
 import { nearest } from "../core/nearest.ts";
 import type { Cell } from "../core/result-set.ts";
 import { countOf, listOf, shorten } from "../core/text.ts";
 import { reject, type Selector } from "./fact.ts";
 import { nameKey } from "./names.ts";
-import { cellOf, type Column, isBlank, keyOf, type Row, type Table } from "./table.ts";
+import { cellOf, type Column, isBlank, keyOf, type Row, type Span, type Table } from "./table.ts";
 import { wallClock } from "./time-columns.ts";
 
 const MOST_OFFERED = 12;
 const NAMES = ["LLLL yyyy", "LLL yyyy", "LLLL", "LLL", "'Q'q yyyy", "'Q'q"];
-const PERIOD = /^(\d{4})(?:-(\d\d)(?:-(\d\d))?|[- ]?q([1-4]))?$/i;
+const PERIODS = { year: /^\d{4}$/, quarter: /^\d{4}[- ]?q[1-4]$/, month: /^\d{4}-\d\d$/, day: /^\d{4}-\d\d-\d\d$/ };
 
 /** Some rows of a result, and the columns by which they were picked. */
 export interface Picked {
@@ -116,11 +115,9 @@ function matching(table: Table, column: Column, wanted: Cell): Row[] {
   );
 }
 
-function periodNamed(text: string): { from: DateTime; to: DateTime } | null {
-  const [, year, month, day, quarter] = PERIOD.exec(text) ?? [];
-  if (!year) return null;
-  const from = DateTime.utc(Number(year), quarter ? Number(quarter) * 3 - 2 : Number(month ?? 1), Number(day ?? 1));
-  return { from, to: from.plus({ [day ? "day" : month ? "month" : quarter ? "quarter" : "year"]: 1 }) };
+function periodNamed(text: string): Span | null {
+  const [grain] = Object.entries(PERIODS).find(([, pattern]) => pattern.test(text)) ?? [];
+  return grain ? { from: wallClock(text), to: wallClock(text).plus({ [grain]: 1 }) } : null;
 }
 
 /** The columns in which the rows differ, of those that name them. */

@@ -1,7 +1,7 @@
 import { type Amount, comparable, rowsFor, ranked } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findMeasure, type Picked, varying } from "../select.ts";
-import { figureOf, figuresOf, memberOf, placeOf } from "../members.ts";
+import { amongShown, figureOf, figuresOf, memberOf, placeOf } from "../members.ts";
 import { subjectOf } from "../subject.ts";
 import { type Column, formatOf, inTimeOrder, spanOf, type Table } from "../table.ts";
 import { wallClock } from "../time-columns.ts";
@@ -129,9 +129,9 @@ function range(w: Writer, picked: Picked, column: Column, amounts: readonly [Amo
   const whole = amounts.filter(({ row }) => !row.partial);
   const order = ranked(whole.length > 1 ? whole : amounts, "lowest");
   const free = varying(picked);
-  const { axis, shape } = picked.table;
+  const { axis } = picked.table;
   const among = [
-    ...(shape.cut ? [w.say.amongShown(w.count(amounts.length))] : []),
+    ...amongShown(w, picked.table),
     ...(order.length < amounts.length && axis?.period ? [w.say.amongFull(axis.period.grain)] : []),
   ];
   const ends = [order[0], order.at(-1)].flatMap((end) => end ?? []);

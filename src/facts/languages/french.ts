@@ -1,4 +1,4 @@
-import { type Phrases, withScope } from "../phrases.ts";
+import { type Phrases, UNINFLECTED, withScope } from "../phrases.ts";
 
 const CONDITIONS = { is: "", "<": "sous", "<=": "au plus", ">": "au-dessus de", ">=": "au moins" };
 const MATCHES = { contains: "contenant", starts: "commençant par", ends: "finissant par" };
@@ -24,13 +24,10 @@ const TRENDS = { ">": "hausse", ">=": "pas de baisse", "<": "baisse", "<=": "pas
 const MOVES = { up: "hausse", down: "baisse" };
 
 export const FRENCH: Phrases = {
-  name: (label) => label,
-  plural: (name) => name,
-  subject: withScope,
+  ...UNINFLECTED,
 
   for: (members) => `pour ${members}`,
   except: (members) => `(hors ${members})`,
-  with: (conditions) => `(${conditions})`,
   condition(field, test, negated, values) {
     if (test === "empty") return `${negated ? "avec" : "sans"} ${field}`;
     if (test === "true") return `${field} : ${negated ? "non" : "oui"}`;
@@ -58,7 +55,6 @@ export const FRENCH: Phrases = {
   more: (count) => `${count} de plus`,
   perhapsMore: "peut-être d’autres",
   item: (member, amount) => `${member} avec ${amount}`,
-  placed: (amount, scope) => `${amount} ${scope}`,
   points: (count, isOne) => `${count} point${isOne ? "" : "s"} de pourcentage`,
 
   ofTotal: (share, total) => `, soit ${share} d’un total de ${total}`,

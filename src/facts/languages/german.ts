@@ -1,4 +1,4 @@
-import { type Phrases, withScope } from "../phrases.ts";
+import { type Phrases, UNINFLECTED, withScope } from "../phrases.ts";
 
 const CONDITIONS = { is: "", "<": "unter", "<=": "höchstens", ">": "über", ">=": "mindestens" };
 const MATCHES = { contains: "enthält", starts: "beginnt mit", ends: "endet auf" };
@@ -24,13 +24,10 @@ const TRENDS = { ">": "Anstieg", ">=": "kein Rückgang", "<": "Rückgang", "<=":
 const MOVES = { up: "Anstieg", down: "Rückgang" };
 
 export const GERMAN: Phrases = {
-  name: (label) => label,
-  plural: (name) => name,
-  subject: withScope,
+  ...UNINFLECTED,
 
   for: (members) => `für ${members}`,
   except: (members) => `(ohne ${members})`,
-  with: (conditions) => `(${conditions})`,
   condition(field, test, negated, values) {
     if (test === "empty") return `${negated ? "mit" : "ohne"} ${field}`;
     if (test === "true") return `${field}: ${negated ? "nein" : "ja"}`;
@@ -58,7 +55,6 @@ export const GERMAN: Phrases = {
   more: (count) => `${count} weitere`,
   perhapsMore: "womöglich weitere",
   item: (member, amount) => `${member} mit ${amount}`,
-  placed: (amount, scope) => `${amount} ${scope}`,
   points: (count, isOne) => `${count} Prozentpunkt${isOne ? "" : "e"}`,
 
   ofTotal: (share, total) => `, das sind ${share} von insgesamt ${total}`,
@@ -72,9 +68,6 @@ export const GERMAN: Phrases = {
   multiple: (times, other) => `, das ${times}-Fache von ${other}`,
   percentOf: (share, other) => `, das sind ${share} von ${other}`,
 
-  value: ({ text }, amount) => `${text}: ${amount}`,
-  values: ({ text }, amounts) => `${text}: ${amounts}`,
-  named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Für ${subject} ist nichts erfasst`,
   notFinite: ({ text }) => `${text}: Der Wert ist keine endliche Zahl`,
   noShares: "Anteile gibt es nicht, da positive und negative Beträge vorkommen",

@@ -1,4 +1,4 @@
-import { type Phrases, withScope } from "../phrases.ts";
+import { type Phrases, UNINFLECTED, withScope } from "../phrases.ts";
 
 const CONDITIONS = { is: "", "<": "abaixo de", "<=": "no máximo", ">": "acima de", ">=": "pelo menos" };
 const MATCHES = { contains: "contém", starts: "começa com", ends: "termina com" };
@@ -24,13 +24,10 @@ const TRENDS = { ">": "alta", ">=": "sem queda", "<": "queda", "<=": "sem alta",
 const MOVES = { up: "alta", down: "queda" };
 
 export const PORTUGUESE: Phrases = {
-  name: (label) => label,
-  plural: (name) => name,
-  subject: withScope,
+  ...UNINFLECTED,
 
   for: (members) => `para ${members}`,
   except: (members) => `(exceto ${members})`,
-  with: (conditions) => `(${conditions})`,
   condition(field, test, negated, values) {
     if (test === "empty") return `${negated ? "com" : "sem"} ${field}`;
     if (test === "true") return `${field}: ${negated ? "não" : "sim"}`;
@@ -58,7 +55,6 @@ export const PORTUGUESE: Phrases = {
   more: (count) => `mais ${count}`,
   perhapsMore: "talvez outros",
   item: (member, amount) => `${member} com ${amount}`,
-  placed: (amount, scope) => `${amount} ${scope}`,
   points: (count, isOne) => `${count} ${isOne ? "ponto percentual" : "pontos percentuais"}`,
 
   ofTotal: (share, total) => `, ou ${share} de um total de ${total}`,
@@ -72,9 +68,6 @@ export const PORTUGUESE: Phrases = {
   multiple: (times, other) => `, ou seja, ${times} vezes ${other}`,
   percentOf: (share, other) => `, ou seja, ${share} de ${other}`,
 
-  value: ({ text }, amount) => `${text}: ${amount}`,
-  values: ({ text }, amounts) => `${text}: ${amounts}`,
-  named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `Não há dados para ${subject}`,
   notFinite: ({ text }) => `${text}: o valor não é um número finito`,
   noShares: "Não há participações, pois há valores positivos e negativos",

@@ -1,4 +1,4 @@
-import { type Phrases, withScope } from "../phrases.ts";
+import { type Phrases, UNINFLECTED, withScope } from "../phrases.ts";
 
 const CONDITIONS = { is: "", "<": "por debajo de", "<=": "como máximo", ">": "por encima de", ">=": "al menos" };
 const MATCHES = { contains: "contiene", starts: "empieza por", ends: "termina en" };
@@ -24,13 +24,10 @@ const TRENDS = { ">": "subida", ">=": "sin caída", "<": "caída", "<=": "sin su
 const MOVES = { up: "subida", down: "caída" };
 
 export const SPANISH: Phrases = {
-  name: (label) => label,
-  plural: (name) => name,
-  subject: withScope,
+  ...UNINFLECTED,
 
   for: (members) => `para ${members}`,
   except: (members) => `(sin ${members})`,
-  with: (conditions) => `(${conditions})`,
   condition(field, test, negated, values) {
     if (test === "empty") return `${negated ? "con" : "sin"} ${field}`;
     if (test === "true") return `${field}: ${negated ? "no" : "sí"}`;
@@ -58,7 +55,6 @@ export const SPANISH: Phrases = {
   more: (count) => `${count} más`,
   perhapsMore: "quizá otros",
   item: (member, amount) => `${member} con ${amount}`,
-  placed: (amount, scope) => `${amount} ${scope}`,
   points: (count, isOne) => `${count} ${isOne ? "punto porcentual" : "puntos porcentuales"}`,
 
   ofTotal: (share, total) => `, el ${share} de un total de ${total}`,
@@ -72,9 +68,6 @@ export const SPANISH: Phrases = {
   multiple: (times, other) => `, es decir, ${times} veces ${other}`,
   percentOf: (share, other) => `, es decir, el ${share} de ${other}`,
 
-  value: ({ text }, amount) => `${text}: ${amount}`,
-  values: ({ text }, amounts) => `${text}: ${amounts}`,
-  named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `No hay nada registrado para ${subject}`,
   notFinite: ({ text }) => `${text}: el valor no es un número finito`,
   noShares: "No hay cuotas, porque unos importes son positivos y otros negativos",

@@ -1,4 +1,4 @@
-import type { Phrases } from "../phrases.ts";
+import { type Phrases, UNINFLECTED } from "../phrases.ts";
 
 const SIGNS = { is: "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "=": "=" };
 const ARROWS = { up: "▲", down: "▼" };
@@ -10,8 +10,7 @@ const UNFINISHED = "⏳";
 
 /** For a language that has no phrases: labels, figures and signs, with nothing that needs grammar. */
 export const SYMBOLS: Phrases = {
-  name: (label) => label,
-  plural: (name) => name,
+  ...UNINFLECTED,
   subject: (name, scope) => [...scope, name].join(" · "),
 
   for: (members) => members,
@@ -60,9 +59,6 @@ export const SYMBOLS: Phrases = {
   multiple: (times, other) => ` = ${times} × ${other}`,
   percentOf: (share, other) => ` = ${share} × ${other}`,
 
-  value: ({ text }, amount) => `${text}: ${amount}`,
-  values: ({ text }, amounts) => `${text}: ${amounts}`,
-  named: (subject, cells) => `${subject}: ${cells}`,
   missing: (subject) => `${subject}: ∅`,
   notFinite: ({ text }) => `${text}: NaN/∞`,
   noShares: "· ± ⇒ % ∅",
