@@ -4,7 +4,6 @@ import { countOf, listOf } from "../core/text.ts";
 import type { CatalogueColumn } from "../engines/catalogue.ts";
 import { enquote } from "../engines/token.ts";
 import { type Kind, kindOf } from "./cells.ts";
-import type { Topic } from "./conventions.ts";
 import { currencyInHeading, currencyOf } from "./currencies.ts";
 import { compactDates, dateReadings, hasOpenOrder, parseDate, type WrittenDate } from "./dates.ts";
 import { quoted } from "./file-fault.ts";
@@ -22,7 +21,7 @@ export interface ColumnType {
   readonly readings: readonly Reading[];
   readonly format?: CatalogueColumn["format"];
   /** A value whose meaning hangs on a convention. */
-  readonly telling?: { readonly topic: Topic; readonly text: string };
+  readonly telling?: { readonly topic: "dates" | "decimals"; readonly text: string };
   readonly assumptions: readonly string[];
 }
 

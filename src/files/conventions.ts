@@ -2,15 +2,21 @@ import { accept, type Outcome, refuse } from "../core/refusal.ts";
 import { listOf } from "../core/text.ts";
 
 /** What a file's own values may leave open. */
-export const CONVENTIONS = { dates: ["day-first", "month-first"], decimals: ["point", "comma"] } as const;
+export const CONVENTIONS = {
+  dates: ["day-first", "month-first"],
+  decimals: ["point", "comma"],
+  totals: ["drop", "keep"],
+} as const;
 
 export type Topic = keyof typeof CONVENTIONS;
 export type Convention = (typeof CONVENTIONS)[Topic][number];
+/** How a value is written. */
+export type Notation = Exclude<Convention, "drop" | "keep">;
 
 /** They settle only what is ambiguous. Commands hold them, so this is a released format. */
 export type Conventions = { readonly [Key in Topic]?: Convention };
 
-/** A column that can be read in two ways. */
+/** A column or a row that can be read in two ways. */
 export interface Ambiguity {
   readonly topic: Topic;
   /** Each with what the value in question then means. */

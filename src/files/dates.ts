@@ -1,4 +1,4 @@
-import { CONVENTIONS, type Convention } from "./conventions.ts";
+import { CONVENTIONS, type Notation } from "./conventions.ts";
 import type { Reading } from "./numbers.ts";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
@@ -82,7 +82,7 @@ export function dateReadings(dates: readonly WrittenDate[]): Reading[] {
 }
 
 /** `03/04/2024` is `3 April` if the day is first. */
-export function dateMeaning(text: string, convention: Convention): string {
+export function dateMeaning(text: string, convention: Notation): string {
   const [first = 0, second = 0] = text.split(/\D/).map(Number);
   return convention === "day-first" ? `${first} ${MONTHS[second - 1]}` : `${MONTHS[first - 1]} ${second}`;
 }

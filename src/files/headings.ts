@@ -32,7 +32,7 @@ export function findHeadings(rows: readonly Row[]): Headings {
   const [row = [], next = []] = rows.slice(at);
   const above = rows.slice(0, at).filter((each) => filled(each).length > 0);
   const skipped = above.length > 0 ? [skippedNote(above)] : [];
-  if (isData(row, next))
+  if (isData(row, rows.slice(at + 1).find((each) => each.some(isFigure)) ?? next))
     return { names: row.map(() => ""), start: at, assumptions: [...skipped, "It has no row of headings."] };
   const hasUnits = isUnits(next) && rows[at + 2]?.some((cell, column) => next[column] && isFigure(cell));
   return {

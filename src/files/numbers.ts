@@ -1,5 +1,5 @@
 import { enquote } from "../engines/token.ts";
-import type { Convention } from "./conventions.ts";
+import type { Notation } from "./conventions.ts";
 
 const CURRENCY = String.raw`[A-Z]{0,3}\p{Sc}|\$[A-Z]{2}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|kr\.?|zł|Kč|Fr\.`;
 /** None of them scales its number, as the k of 12k does. */
@@ -53,7 +53,7 @@ export function parseNumber(text: string): WrittenNumber | null {
 
 /** One way to read a whole column. */
 export interface Reading {
-  readonly convention: Convention;
+  readonly convention: Notation;
   /** Converts the text in `column`. */
   sql(column: string): string;
 }
@@ -85,7 +85,7 @@ function typeFor(whole: number, decimals: number): string {
 }
 
 /** `1.234` is `1234` with a decimal comma. */
-export function numberMeaning(digits: string, convention: Convention): string {
+export function numberMeaning(digits: string, convention: Notation): string {
   return digits
     .replace(convention === "point" ? /[^\d.]/g : /[^\d,]/g, "")
     .replace(",", ".")

@@ -1,5 +1,5 @@
 import type { ColumnType } from "./column-types.ts";
-import type { Convention, Conventions } from "./conventions.ts";
+import type { Conventions, Notation } from "./conventions.ts";
 import { dateMeaning } from "./dates.ts";
 import { FileFault, quoted } from "./file-fault.ts";
 import { numberMeaning } from "./numbers.ts";
@@ -11,7 +11,7 @@ export interface SettledColumn extends StagedColumn, Pick<ColumnType, "kind" | "
 }
 
 const MEANINGS = { dates: dateMeaning, decimals: numberMeaning };
-const NAMES: Record<Convention, string> = {
+const NAMES: Record<Notation, string> = {
   "day-first": "day first",
   "month-first": "month first",
   point: "decimal point",
@@ -26,7 +26,7 @@ export function settle(
   columns: readonly (StagedColumn & ColumnType)[],
   { given, usual }: { readonly given: Conventions; readonly usual: Conventions },
 ): SettledColumn[] {
-  const told = new Set<Convention>();
+  const told = new Set<Notation>();
   return columns.map(({ readings, telling, ...column }) => {
     const [first] = readings;
     if (!first || !telling) return { ...column, sql: first?.sql(column.id) ?? column.id };

@@ -19,7 +19,7 @@ const SUMMARIES = [
   { label: /^(?:average|avg|mean|durchschnitt|moyenne)\b/i, of: "avg", noun: "average" },
 ];
 
-const FOOTNOTE = /^(?:[*†©#`]|\(\d+ rows?\)$|[^:]+: |(?:\S+ ){4})/;
+const FOOTNOTE = /^(?:[*†©#`]|\(\d+ rows?\)$|[^:]+:\s|(?:\S+ ){4})/;
 const LAST_ROWS = 12;
 const LABELLED = "memory.labelled";
 

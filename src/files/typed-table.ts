@@ -8,6 +8,7 @@ import { claimName } from "./formats.ts";
 import { settle, type SettledColumn } from "./settle.ts";
 import { countIn, type Staged, type StagedColumn, STAGING } from "./staging.ts";
 import { dropLayout, dropSummary, dropTotals, findLabelled, UNLABELLED } from "./stray-rows.ts";
+import { dropUnnamedTotals } from "./unnamed-totals.ts";
 
 /** A query for a file's records, each column under its name and in its type. */
 export interface TypedRows {
@@ -42,7 +43,13 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
     if (!totals.areKept) columns = records;
   }
   columns ??= await typed(STAGING);
-  if (laidOut) assumptions.push(...(await dropSummary(connection, columns)), ...(await shortRows(connection)));
+  if (laidOut) {
+    assumptions.push(
+      ...(await dropSummary(connection, columns)),
+      ...(await dropUnnamedTotals(connection, columns, given)),
+      ...(await shortRows(connection)),
+    );
+  }
   return {
     sql: `SELECT ${columns.map(({ sql, heading }) => `${sql} AS ${enquote(heading, '"')}`).join(", ")} FROM ${STAGING}`,
     formats: columns.map(({ format }) => format),

@@ -43,7 +43,7 @@ it("asks what a file in Slack leaves open, answers from it, and forgets it when 
   const goals = slack.attach("Goals.csv", "Region;Goal\nNorth;1.200\nWest;2.100\n");
   // From a shared channel, Slack sends only the id.
   const asked = await inSlack(question, [{ id: goals.id }, slack.attach("photo.png", "x")]);
-  expect(asked.reading).toContain("“1.200” under “Goal” could be 1.200 (decimal point) or 1200 (decimal comma)");
+  expect(asked.reading).toContain("“1.200” under “Goal” could be 1.2 (decimal point) or 1200 (decimal comma)");
   expect(stage.model.requests).toEqual([]);
 
   await inSlack(slack.press(asked, "1200 (decimal comma)"));

@@ -203,3 +203,34 @@ it.each<[string, string | Uint8Array, RegExp]>(
 )("refuses %s with %s", async (name, cause, content) => {
   expect(await read(content, name)).toMatchObject({ tables: [], said: expect.stringMatching(cause) });
 });
+
+describe("a row that only its figures show to be a total", () => {
+  const table = (rows: string) => `Name,Sales\n${rows.replaceAll(" ", "\n")}\n`;
+
+  it.each([
+    ["World,385 France,100 Spain,250 Italy,35", "“World” is the sum of rows below", 3],
+    ["Jan,100 Feb,110 Q1,210 Apr,90 May,95 Jun,-5 Q2,180 Year,390", "“Q1” is the sum of rows above", 5],
+    ["East,300 Chairs,100 Desks,200 West,70 Chairs,30 Desks,40", "“East” is the sum of rows below", 4],
+  ])("is asked about in %s", async (rows, cause, records) => {
+    const { unread } = await read(table(rows));
+    expect(unread).toMatchObject([{ message: expect.stringContaining(cause), ambiguity: { topic: "totals" } }]);
+    expect((await read(table(rows), "a.csv", { totals: "drop" })).rows).toHaveLength(records);
+    expect((await read(table(rows), "a.csv", { totals: "keep" })).rows).toHaveLength(rows.split(" ").length);
+  });
+
+  it("is left out if it has no label", async () => {
+    const { rows, said } = await read(table(",385 France,100 Spain,250 Italy,35"));
+    expect(rows).toEqual(["France|100", "Spain|250", "Italy|35"]);
+    expect(said).toContain("Left out 1 row");
+  });
+
+  it.each(["a,100 b,200 c,300", "a,1 b,1 c,1 d,3", "a,100 b,200 c,300 d,400 e,500"])(
+    "is not suspected in %s",
+    async (rows) => expect(await read(table(rows))).toMatchObject({ said: "" }),
+  );
+});
+
+it("takes a month for a heading where the first row below has no figure", async () => {
+  const { headings, types } = await read("Account,Nov 2026\nIncome,\nSales,10.50\nFees,2.00\n");
+  expect([headings, types]).toEqual(["Account|Nov 2026", "VARCHAR|DECIMAL(18,2)"]);
+});
