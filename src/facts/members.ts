@@ -97,6 +97,19 @@ export function takenAt(w: Writer, rows: readonly Row[], measure: Column | undef
   return day && others.length === 0 ? w.say.at(w.period(wallClock(day))) : null;
 }
 
+/**
+ * When the earlier amount of a row's figure is from. A balance in a period that is not over is set against the close of
+ * the one before, which may be only days ago, so it is never said to be "a year earlier" without knowing that.
+ */
+export function earlierPlace(w: Writer, table: Table, row: Row, column: Column, isSameDays = false): string {
+  if (!column.earlier) return "";
+  const { column: at, unit } = column.earlier;
+  if (!column.balance) return w.say.earlier(unit, isSameDays);
+  const [start, period] = [row.starts[table.axis?.index ?? -1], table.axis?.period];
+  const before = row.partial && start && period ? w.during(start.minus({ [unit]: 1 }), period) : null;
+  return takenAt(w, [row], table.columns[at]) ?? before ?? w.say.earlier(unit, false);
+}
+
 /** Many periods are named by their span, unless it `skips` some that the result has. */
 export function whenOf(w: Writer, rows: readonly Row[], time: Column, skips = false): string {
   const periods = distinctBy(inTimeOrder(rows, time), (row) => cellOf(row, time));

@@ -46,7 +46,7 @@ it("warns that a fall may only be data that stops", async () => {
 it("does not call one large deal a broad change, and does call an even one so", async () => {
   const lumpy = await why("March");
   expect(lumpy).toMatch(/not evenly spread by region.*Most of the change is in region North/s);
-  expect(lumpy).not.toMatch(/broad|nothing is recorded/);
+  expect(lumpy).not.toMatch(/broad|nothing is recorded|Overall/);
   expect(await why("April")).toContain("The change is broad");
 });
 

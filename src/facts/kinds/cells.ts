@@ -2,7 +2,7 @@ import { capitalised } from "../../core/text.ts";
 import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
-import { amongShown, cellText, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import { amongShown, cellText, earlierPlace, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
 import { asNoun } from "../names.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";
@@ -41,11 +41,11 @@ export function valueSentence(w: Writer, picked: Picked, column: Column): string
   return w.say.value(subject, shown) + clause;
 }
 
-function earlierAlone(w: Writer, { table, rows: [row] }: Picked, { earlier }: Column): string {
-  const before = table.columns[earlier?.column ?? -1];
+function earlierAlone(w: Writer, { table, rows: [row] }: Picked, column: Column): string {
+  const before = table.columns[column.earlier?.column ?? -1];
   const amount = row && before && amountOf(row, before);
-  if (!earlier || !amount) return "";
-  return w.say.against(w.say.placed(figureOf(w, { row, value: amount }, before), w.say.earlier(earlier.unit, false)));
+  if (!amount) return "";
+  return w.say.against(w.say.placed(figureOf(w, { row, value: amount }, before), earlierPlace(w, table, row, column)));
 }
 
 /** An amount, and what other columns of its row say of it. A period that is not over is never said to be down. */
@@ -68,7 +68,7 @@ export function withCompanions(
     return { shown: figureOf(w, amount, column), clause: part + lacking };
   }
   const [shown = "", before = ""] = figuresOf(w, row, [now, earlier], column);
-  const from = w.say.placed(before, w.say.earlier(column.earlier.unit, isRunning && !table.axis));
+  const from = w.say.placed(before, earlierPlace(w, table, row, column, isRunning && !table.axis));
   const { direction, relative } = w.movement(earlier, now, formatOf(row, column));
   const isUnfair = table.isDoubtful || ((isRunning || row.partial) && direction !== "up");
   if (isUnfair || !relative) return { shown, clause: w.say.against(from) };

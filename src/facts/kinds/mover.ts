@@ -1,6 +1,6 @@
 import { assertAlike, comparable, level, ranked } from "../arithmetic.ts";
 import { type End, reject } from "../fact.ts";
-import { figuresOf, memberOf, placeOf } from "../members.ts";
+import { earlierPlace, figuresOf, memberOf, placeOf } from "../members.ts";
 import { type Picked, varying } from "../select.ts";
 import { subjectOf } from "../subject.ts";
 import { amountOf, type Column, formatOf, type Row } from "../table.ts";
@@ -47,7 +47,7 @@ export function mover(asked: Asked, picked: Picked, column: Column, end: End): s
   if (isEarlier && direction === "down" && !column.balance && (subject.tense === "running" || to.row.partial))
     reject("FACT_MEANINGLESS", "That period is not all there, so a fall may be none. Use whole periods.");
   const when = (row: Row) => placeOf(w, [row], steps, column).join(" ");
-  const before = base && (isEarlier && column.earlier ? w.say.earlier(column.earlier.unit, false) : `(${base.label})`);
+  const before = base && (isEarlier ? earlierPlace(w, table, to.row, column) : `(${base.label})`);
   const [start = "", stop = ""] = figuresOf(w, to.row, [from.value, to.value], column);
   const amounts = w.say.fromTo(
     w.say.placed(start, before ?? when(from.row)),

@@ -103,8 +103,9 @@ function shownParts(
   if (!shown?.result) return [];
   const { item, name } = shown.read;
   const said = claims.flatMap(({ text, evidence }) => (evidence.includes(name) ? [text] : []));
-  // In a list that a limit cut, an empty cell would read as nothing.
-  const { grouped, cut, columns } = asEvidence(shown.read, shown.result, run.command).shape;
+  const { grouped, cut, columns, change } = asEvidence(shown.read, shown.result, run.command).shape;
+  // A change with no driver has one row, the whole, which the finding gives.
+  if (change && shown.result.rows.length === 1 && said.length > 0) return [];
   const hasTwoDimensions = grouped && columns.slice(0, 2).every(({ role }) => role === "label");
   const grid =
     shown.chart?.type === "heatmap"
@@ -112,6 +113,7 @@ function shownParts(
       : hasTwoDimensions
         ? pivotOf(shown.result, language)
         : null;
+  // In a list that a limit cut, an empty cell would read as nothing.
   const pivot = cut ? null : grid;
   const rows: Part[] = picture
     ? [{ kind: "chart", ...picture, fallback: pivot ?? tableOf(shown.result, language) }]

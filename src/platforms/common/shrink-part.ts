@@ -1,4 +1,5 @@
-import type { Part, TablePart } from "../../messages/message.ts";
+import { actionOf } from "../../messages/buttons.ts";
+import type { Button, Part, TablePart } from "../../messages/message.ts";
 import { countOf } from "../../core/text.ts";
 import { clip } from "./clip.ts";
 
@@ -81,9 +82,10 @@ export function shrinkPart(part: Part, room: number, bounds: Bounds): Shrunk {
       case "link":
         return part;
       case "buttons": {
-        const labels = part.buttons.map(({ label }) => label);
-        if (labels.every((label) => label.length <= bounds.visibleButtonLabel)) return part;
-        return [{ kind: "list", title: "", items: lines(labels) }, part];
+        const isCut = ({ label }: Button) => label.length > bounds.visibleButtonLabel;
+        if (!part.buttons.some(isCut)) return part;
+        const options = part.buttons.filter((each) => isCut(each) || actionOf(each.id)?.kind === "choose");
+        return [{ kind: "list", title: "", items: lines(options.map(({ label }) => label)) }, part];
       }
     }
   }

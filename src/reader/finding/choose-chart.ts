@@ -2,6 +2,7 @@ import { checkChart } from "../../../charts/check-chart.ts";
 import { LIMITS } from "../../../charts/limits.ts";
 import type { ChartSpec } from "../../../charts/spec.ts";
 import { capitalised } from "../../core/text.ts";
+import { takenAt } from "../../facts/members.ts";
 import { scopeOf } from "../../facts/subject.ts";
 import { shownNameIn } from "../../semantic/model/dbt-rules.ts";
 import { hasNoShares } from "./choose-facts.ts";
@@ -96,6 +97,8 @@ function captionOf({ reading, table, model, w }: Sheet): string {
       ? say.by(`${ranked},`, w.list(rest))
       : ranked;
   const scope = scopeOf(w, { table, rows: table.rows, by: [] }, { free: table.naming });
-  const full = w.say.subject(subject, scope) + (shift ? w.say.against(w.say.earlier(shift, false)) : "");
+  const day = takenAt(w, table.rows, table.columns.find(({ name }) => name === figures[0]?.earlier));
+  const against = shift ? w.say.against(day ? `${names} ${day}` : w.say.earlier(shift, false)) : "";
+  const full = w.say.subject(subject, scope) + against;
   return capitalised([full, subject].find(({ length }) => length <= LIMITS.caption) ?? "The result");
 }

@@ -30,6 +30,12 @@ export function settleComparison(request: Request, { calendar }: Setting): Reque
   if (!baseline) return request;
   if (baseline.kind === "period" && request.period?.kind === "since")
     return impossible("An open range cannot be set against one period.");
+  if (baseline.kind === "shift" && !request.period && !request.grain) {
+    // A balance with no period is today's, so "a year ago" is this day last year, and not the close of that year.
+    if (areClosing(measuresOf(request))) return { ...request, period: within(`${baseline.shift}_to_date`) };
+    const likely = ["last_month", `last_${baseline.shift}`].map((name) => ({ ...request, period: within(name) }));
+    if (request.groups.length > 0) return doubtful("For which period?", likely);
+  }
   const settled =
     baseline.kind === "period"
       ? againstPeriod(request, baseline.name, calendar)

@@ -34,9 +34,12 @@ export function comparedPeriods(
   hasTimes: boolean,
   isOfBalances = false,
 ): ComparedPeriods {
-  const after = periodOf(period.replace(/^(\w+)_to_date$/, "this_$1"), calendar);
-  const before = earlierPeriod(after, versus, calendar);
   const { now } = calendar;
+  const whole = periodOf(period.replace(/^(\w+)_to_date$/, "this_$1"), calendar);
+  // Today's balance against a year ago is against this day last year, and not the close of that period.
+  const isDayForDay = isOfBalances && period.endsWith("_to_date") && versus === "year_before";
+  const after = isDayForDay ? { from: whole.from, to: now.startOf("day").plus({ day: 1 }) } : whole;
+  const before = earlierPeriod(after, versus, calendar);
   if (after.from > now) reject("InvalidValue", `${periodText(after)} has not begun. Choose an earlier period.`);
   if (before.to > after.from) {
     reject(

@@ -105,7 +105,8 @@ export function notesOf(plan: ChangePlan, tallies: Tallies, leads: readonly Lead
   const rivals = leads
     .slice(1, 1 + MOST_RIVALS)
     .map((lead) => driverRows(tallies.whole, lead, isRatio, measure.format));
-  const isNoise = leads.length === 0 && strengthOfChange(tallies.whole, isRatio) < BEYOND_CHANCE;
+  const strength = strengthOfChange(tallies.whole, isRatio);
+  const isNoise = leads.length === 0 && strength > 0 && strength < BEYOND_CHANCE;
   const [then, now] = [tallies.dates.before, tallies.dates.after].map((date) => date && w.period(wallClock(date)));
   const growsWithDays = !isRatio && quantity.top.some(({ aggregate }) => !aggregate.balance);
   const cautions = [

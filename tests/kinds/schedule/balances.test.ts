@@ -49,6 +49,15 @@ it("sets a balance's tile against the close of the period before, in each curren
   expect(reading).toContain("USD | $100.00 | $300.00 | down 66.7%");
 });
 
+it.each([
+  ["MRR vs a month ago", "down 33.3% from $300.00 at 10 Mar 2025"],
+  ["MRR this month vs last month", "$400.00 at 31 Mar 2025"],
+  ["monthly MRR vs a month ago", "$400.00 in Mar 2025"],
+])("says from when the earlier balance is, for “%s”", async (question, earlier) => {
+  scene.setTime("2025-04-10T12:00Z");
+  expect((await scene.say(question)).reading).toContain(earlier);
+});
+
 it("alerts on a balance at each day's close", async () => {
   scene.setTime("2025-04-07T12:00Z");
   await scene.schedule("alert me when daily MRR drops more than 20%");

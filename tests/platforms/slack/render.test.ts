@@ -187,6 +187,16 @@ describe("the rich form", () => {
     expect(buttons).toMatchObject([{ value: "option:1", label: expect.stringMatching(/^Customers by.*…$/) }]);
   });
 
+  it("spells out the other options with a long one, but not the answer's own buttons", () => {
+    const [id, long] = ["run_0123456789abcdef", "Which shipper has the highest freight?"];
+    const buttons = [
+      { id: `choose:${id}:0`, label: long },
+      { id: `choose:${id}:1`, label: "Revenue" },
+      { id: `work:${id}`, label: "Show work" },
+    ];
+    expect(shown(messageOf({ kind: "buttons", buttons })).reading.match(/^• .*/gm)).toEqual([`• ${long}`, "• Revenue"]);
+  });
+
   it("shows only the last steps of a long run", () => {
     const done = Array.from({ length: 60 }, (_, index) => `Step ${index + 1}`);
     const { reading } = shown(messageOf({ kind: "progress", done, now: "Writing" }));

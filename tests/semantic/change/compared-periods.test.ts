@@ -2,13 +2,13 @@ import { expect, it } from "vitest";
 import { comparedPeriods, periodText } from "../../../src/semantic/change/compared-periods.ts";
 import { wallTimeOf } from "../../../src/semantic/spec/periods.ts";
 
-function compared(today: string, period: string, versus?: string, hasTimes = false) {
+function compared(today: string, period: string, versus?: string, hasTimes = false, isOfBalances = false) {
   const calendar = {
     now: wallTimeOf(Date.parse(`${today}T10:30Z`), "UTC"),
     timeZone: "UTC",
     weekStart: "monday",
   } as const;
-  const { before, after } = comparedPeriods({ period, versus }, calendar, hasTimes);
+  const { before, after } = comparedPeriods({ period, versus }, calendar, hasTimes, isOfBalances);
   return `${periodText(before)} | ${periodText(after)}`;
 }
 
@@ -26,6 +26,12 @@ it.each([
   ["2025-04-16", "2025-03-08..2025-03-14", undefined, "1–7 Mar 2025 | 8–14 Mar 2025"],
 ])("on %s, compares %s (versus %s) as %s", (today, period, versus, expected) => {
   expect(compared(today, period, versus)).toBe(expected);
+});
+
+it("sets today's balance against this day last year, but this year's against the close of the last", () => {
+  const ofBalances = (period: string) => compared("2025-04-16", period, "year_before", false, true);
+  expect(ofBalances("year_to_date")).toBe("1 Jan – 16 Apr 2024 | 1 Jan – 16 Apr 2025");
+  expect(ofBalances("this_year")).toBe("2024 | 2025");
 });
 
 it("compares today up to this minute, where the data has times", () => {
