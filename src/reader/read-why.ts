@@ -2,6 +2,7 @@ import { accept, type Accepted } from "../core/refusal.ts";
 import type { ChangeInput } from "../semantic/change/change-input.ts";
 import { planChange } from "../semantic/change/plan-change.ts";
 import { periodNamed, startOf } from "../semantic/spec/periods.ts";
+import { withoutFiscal } from "../semantic/spec/query-spec.ts";
 import { orRefusal } from "../semantic/spec/rejection.ts";
 import { filtersApartFrom } from "../semantic/spec/resolve-names.ts";
 import { attempt, type Failure, failure, MOST_CHARACTERS } from "./attempt.ts";
@@ -142,7 +143,7 @@ function asWhy(read: Reading, premise: Premise, said: string, setting: Setting):
   const request = readSpec(spec, setting);
   if (!figures[0] || !request || !isOneFigure(reading)) return failure(ONE_MEASURE);
   if (!period || !date) return failure(NO_PERIOD, "AMBIGUOUS", whyQuestions([request], premise, setting));
-  const periods = periodsOf(reading, said, setting);
+  const periods = periodsOf(reading, said, setting, areClosing(measuresOf(request)));
   if (!periods)
     return failure("I cannot tell which two periods to compare. Name one, such as last month or March 2025.");
 
@@ -157,6 +158,7 @@ function periodsOf(
   { period, shift, follows }: Reading,
   rest: string,
   { calendar }: Setting,
+  isOfBalances: boolean,
 ): Pick<ChangeInput, "period" | "versus"> | null {
   if (period?.kind === "each") {
     const [later, earlier, third] = period.names.toSorted().toReversed();
@@ -171,6 +173,8 @@ function periodsOf(
   }
   if (period?.kind !== "in") return null;
   if (shift === "year") return { period: period.name, versus: "year_before" };
+  // "This month vs last month" has become the month so far, which an explanation cuts alike. It cuts no balance.
+  if (withoutFiscal(period.name) === `${shift}_to_date` && !isOfBalances) return { period: period.name };
   const span = periodNamed(period.name, calendar);
   const isOneShiftLong = !shift || span?.from.plus({ [shift]: 1 }).equals(span.to);
   return isOneShiftLong ? { period: period.name } : null;

@@ -226,6 +226,11 @@ it("asks why after any answer, and follows a why up", async () => {
   expect(table).toMatchObject({ answer: { chart: null, rows: why.answer.rows }, usage: { statements: 0 } });
 });
 
+it("asks why after a comparison of the month so far", async () => {
+  const why = await last("orders this month vs last month", "why did it change?");
+  expect(why.text).toContain("Between 1–14 Nov 2026 and 1–14 Dec 2026");
+});
+
 it("offers nothing that drops a word", async () => {
   expect((await last("how many customers complained last month")).options).toEqual([
     "Define complaints",

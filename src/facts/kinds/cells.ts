@@ -2,7 +2,17 @@ import { capitalised } from "../../core/text.ts";
 import { type Amount, amountsOf, assertRead, hasBothSigns, rowsFor } from "../arithmetic.ts";
 import { reject } from "../fact.ts";
 import { findColumn, findMeasure, onlyRow, pick, type Picked, varying } from "../select.ts";
-import { amongShown, cellText, earlierPlace, figureOf, figuresOf, memberOf, nounOf, opening, placeOf } from "../members.ts";
+import {
+  amongShown,
+  cellText,
+  earlierPlace,
+  figureOf,
+  figuresOf,
+  memberOf,
+  nounOf,
+  opening,
+  placeOf,
+} from "../members.ts";
 import { asNoun } from "../names.ts";
 import { scopeOf, subjectOf } from "../subject.ts";
 import { amountOf, cellOf, type Column, formatOf, isBlank, type Row, type Table } from "../table.ts";

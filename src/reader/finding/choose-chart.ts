@@ -97,7 +97,11 @@ function captionOf({ reading, table, model, w }: Sheet): string {
       ? say.by(`${ranked},`, w.list(rest))
       : ranked;
   const scope = scopeOf(w, { table, rows: table.rows, by: [] }, { free: table.naming });
-  const day = takenAt(w, table.rows, table.columns.find(({ name }) => name === figures[0]?.earlier));
+  const day = takenAt(
+    w,
+    table.rows,
+    table.columns.find(({ name }) => name === figures[0]?.earlier),
+  );
   const against = shift ? w.say.against(day ? `${names} ${day}` : w.say.earlier(shift, false)) : "";
   const full = w.say.subject(subject, scope) + against;
   return capitalised([full, subject].find(({ length }) => length <= LIMITS.caption) ?? "The result");
