@@ -285,6 +285,7 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(await draft.answer("transfer amount in March 2025")).toMatchObject(warned(/failed transfers too/, "3"));
       expect(await draft.answer("transfer amount by status")).toMatchObject(plain("done | 1", "failed | 2"));
       expect(await draft.answer("average wait")).toMatchObject(plain("3"));
+      expect(draft.model.fields.get("Average Wait")).toMatchObject({ format: { style: "duration" } });
       expect(draft.timeOf("grants_made")).toBe("Grant Date");
     });
 
