@@ -49,7 +49,7 @@ function labelText(w: Writer, row: Row, column: Column): string {
   const [cell, name] = [cellOf(row, column), w.say.name(column.label)];
   if (isBlank(cell)) return w.say.blank(name);
   const text = cellText(w, row, column);
-  if (typeof cell === "boolean") return `${name}: ${text}`;
+  if (typeof cell === "boolean") return `${name.replace(/^is /, "")} ‘${text}’`;
   if (column.period?.grain === "week" && text.startsWith("week")) return `the ${text}`;
   return exactOf(cell) && !column.period && !column.cycle ? `${name} ${text}` : text;
 }

@@ -45,6 +45,15 @@ describe("a report", () => {
     expect(run).toMatchObject({ status: "answered", withheld: 1, claims: [{ text: LED }] });
   });
 
+  it.each([
+    ["date_trunc('month', placed_on::timestamptz)", /^Feb 20\d\d +\d/m],
+    ["total > 100", /[Ll]arge ‘(?:yes|no)’ /],
+  ])("names a group of ad-hoc SQL by %s in words", async (group, said) => {
+    const sql = `select ${group} as is_large, count(*) as orders from orders group by 1`;
+    const run = await footnote.ask("How many?", [[read(sql)], [present("r1"), facts({ ...RANK, column: "orders" })]]);
+    expect(run.text).toMatch(said);
+  });
+
   it("gives a definition with no read", async () => {
     const run = await footnote.ask("What do we mean by sales?", [[facts({ kind: "definition", name: "sales" })]]);
     expect(run).toMatchObject({

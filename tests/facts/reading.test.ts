@@ -71,7 +71,7 @@ describe.each(DIALECTS)("a statement in %s", (dialect) => {
     "select name from customers order by id limit 5 offset 9",
     "select name from customers except select name from customers",
   ])("does not say that there are none where it dropped them: %s", async (sql) => {
-    expect((await read(sql, { kind: "none" }))[0]).toBe("There are no customers (filtered).");
+    expect((await read(sql, { kind: "none" }))[0]).toBe("There are no such customers.");
   });
 
   it("knows a period by how it was made or spelled, whatever it is called", async () => {

@@ -3,6 +3,8 @@ import { capitalised as cap } from "../../core/text.ts";
 import { type Extreme, type Phrases, type Subject, type Things, withScope } from "../phrases.ts";
 import type { FilterTest } from "../shape.ts";
 
+const FILTERED = "(filtered)";
+
 const CONDITIONS = {
   is: ["", "other than"],
   "<": ["under", "not under"],
@@ -84,7 +86,7 @@ export const ENGLISH: Phrases = {
     if (test === "true") return `“${field}” ${negated ? "not set" : "set"}`;
     return [field, CONDITIONS[test][Number(negated)], values].filter(Boolean).join(" ");
   },
-  filtered: "(filtered)",
+  filtered: FILTERED,
   during: (period, grain) => `${{ hour: "at", day: "on", week: "in the" }[grain as string] ?? "in"} ${period}`,
   between: (first, last) => `from ${first} to ${last}`,
   since: (day) => `since ${day}`,
@@ -129,7 +131,10 @@ export const ENGLISH: Phrases = {
   missing: (subject) => `Nothing is recorded for ${subject}`,
   notFinite: (subject) => `${cap(subject.text)} is not a finite number`,
   noShares: "There are no shares, as some amounts are positive and others negative",
-  none: (things, scope) => `There are no ${withScope(pluralize(things), scope)}`,
+  none: (things, scope) => {
+    const worded = scope.filter((part) => part !== FILTERED);
+    return `There are no ${worded.length < scope.length ? "such " : ""}${withScope(pluralize(things), worded)}`;
+  },
   total: (subject, amount) =>
     areThings(subject)
       ? `${ENGLISH.value(subject, amount)} in total`

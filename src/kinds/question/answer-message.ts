@@ -1,7 +1,9 @@
 import { asEvidence } from "../../agent/as-evidence.ts";
 import { metersOf } from "../../agent/meters.ts";
 import { commandNow, eventsOf } from "../../agent/run-state.ts";
+import type { ResultSet } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
+import { timeColumnsOf } from "../../facts/time-columns.ts";
 import type { Picture, Pictures } from "../../messages/draw-answer.ts";
 import { type CitedClaim, info, type Message, type Part, warning } from "../../messages/message.ts";
 import { noticesOf } from "../../messages/notices.ts";
@@ -107,22 +109,32 @@ function shownParts(
   // A change with no driver has one row, the whole, which the finding gives.
   if (change && shown.result.rows.length === 1 && said.length > 0) return [];
   const hasTwoDimensions = grouped && columns.slice(0, 2).every(({ role }) => role === "label");
+  const result = grouped ? withPeriods(shown.result, shown.read.sql) : shown.result;
   const grid =
     shown.chart?.type === "heatmap"
-      ? heatmapTable(shown.result, shown.chart, language)
+      ? heatmapTable(result, shown.chart, language)
       : hasTwoDimensions
-        ? pivotOf(shown.result, language)
+        ? pivotOf(result, language)
         : null;
   // In a list that a limit cut, an empty cell would read as nothing.
   const pivot = cut ? null : grid;
   const rows: Part[] = picture
-    ? [{ kind: "chart", ...picture, fallback: pivot ?? tableOf(shown.result, language) }]
+    ? [{ kind: "chart", ...picture, fallback: pivot ?? tableOf(result, language) }]
     : pivot
       ? [pivot]
-      : resultParts(shown.result, said.join("\n"), language);
+      : resultParts(result, said.join("\n"), language);
   // The rows of a mapped step need not say whose they are.
   const needsLabel = item && rows.length > 0 && !picture?.title.includes(item);
   return needsLabel ? [{ kind: "text", text: `${item}:` }, ...rows] : rows;
+}
+
+/** Ad-hoc SQL gives a month as its first day. The table names it as the finding does. */
+function withPeriods(result: ResultSet, sql: string): ResultSet {
+  const periods = timeColumnsOf(result, sql).filter(
+    ({ index, format }) => /^(?:date|timestamp)$/.test(result.types[index] ?? "") && !/^(?:day|hour)$/.test(format.grain),
+  );
+  const formatOf = (at: number) => periods.find(({ index }) => index === at)?.format ?? result.formats?.[at] ?? null;
+  return periods.length > 0 ? { ...result, formats: result.columns.map((_, at) => formatOf(at)) } : result;
 }
 
 /** What has been done with the answer since it was given, or was asked to be. */
