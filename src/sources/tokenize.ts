@@ -1,17 +1,33 @@
+import { LRUCache } from "lru-cache";
 import { ENGINES } from "../engines/engines.ts";
 import { foldCase, lex, replaceSpans, type Token } from "../engines/token.ts";
 import type { Dialect } from "./source.ts";
 
 export type { Token } from "../engines/token.ts";
 
-export const tokenize = (dialect: Dialect, sql: string): Token[] => lex(ENGINES[dialect].lexicon, sql);
+// Some twenty checks go over one statement between its arrival and its answer.
+const lately = new LRUCache<string, readonly Token[]>({
+  max: 500,
+  maxSize: 200_000,
+  sizeCalculation: (_tokens, key) => key.length,
+});
+
+/** The same array for a statement that was seen lately, so that what is made from it can be memoised. */
+export function tokenize(dialect: Dialect, sql: string): readonly Token[] {
+  const key = `${dialect} ${sql}`;
+  const known = lately.get(key);
+  if (known) return known;
+  const tokens = lex(ENGINES[dialect].lexicon, sql);
+  lately.set(key, tokens);
+  return tokens;
+}
 
 /**
  * Equal for statements that differ only in spacing, comments, trailing semicolons or case that the engine ignores.
  * Quoting a name changes the key, because that is how a reserved word or a mixed-case name gets repaired.
  */
 export function statementKey(dialect: Dialect, sql: string): string {
-  const tokens = tokenize(dialect, sql);
+  const tokens = [...tokenize(dialect, sql)];
   while (tokens.at(-1)?.text === ";") tokens.pop();
   const { quotedNamesKeepCase } = ENGINES[dialect].lexicon;
   return tokens

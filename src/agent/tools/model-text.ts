@@ -107,7 +107,9 @@ export function checkText(
   const { about = allRead(run), language = run.language, otherNames } = context;
   const { names, values: bounds } = numeralsAllowed(text, about, run, language);
   const today =
-    liberty === "remark" ? dateSpellings(wallClock(dayOf(run.command.now, run.command.timeZone)), language) : [];
+    liberty === "remark" && /\p{N}/u.test(text)
+      ? dateSpellings(wallClock(dayOf(run.command.now, run.command.timeZone)), language)
+      : [];
   const numerals = numeralsIn(text, [...names, ...today]);
   const values = numerals.length > 0 ? valuesFor(liberty, bounds, about, run) : [];
   const strays = [...new Set(numerals.filter((numeral) => !repeats(numeral, values)).map((numeral) => numeral.text))];

@@ -1,5 +1,7 @@
+import { memoise } from "../../core/memoise.ts";
 import { ENGINES } from "../../engines/engines.ts";
-import { tokenize } from "../../sources/tokenize.ts";
+import type { Lexicon } from "../../engines/token.ts";
+import { type Token, tokenize } from "../../sources/tokenize.ts";
 import type { Statement } from "./statement.ts";
 import { OPAQUE, type Origin, READ } from "./origin.ts";
 import { relationOf } from "./query.ts";
@@ -18,12 +20,20 @@ export function asRelation(
   { dialect, sql, tables }: Pick<Statement, "dialect" | "sql" | "tables">,
   columns: readonly string[],
 ): Relation {
-  const tree = treeOf(tokenize(dialect, sql));
-  const quotesStrings = ENGINES[dialect].lexicon.quotedNamesMayBeStrings;
-  const relation = tree && relationOf(tree, { named: new Map(), tables, outer: null, quotesStrings });
+  const tokens = tokenize(dialect, sql);
+  const { lexicon } = ENGINES[dialect];
+  const relation = tables ? follow(tokens, lexicon, tables) : followOnce(lexicon)(tokens);
   const origins = relation ? spread(relation.outputs, columns.length, columns) : [];
   return {
     outputs: columns.map((name, at) => ({ name: name.toLowerCase(), origin: origins[at] ?? OPAQUE })),
     overData: relation?.overData ?? false,
   };
 }
+
+function follow(tokens: readonly Token[], lexicon: Lexicon, tables?: Statement["tables"]): Relation | null {
+  const tree = treeOf(tokens);
+  const quotesStrings = lexicon.quotedNamesMayBeStrings;
+  return tree && relationOf(tree, { named: new Map(), tables, outer: null, quotesStrings });
+}
+
+const followOnce = memoise((lexicon: Lexicon) => memoise((tokens: readonly Token[]) => follow(tokens, lexicon)));

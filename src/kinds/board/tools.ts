@@ -20,6 +20,10 @@ const pinTile = defineTool({
   },
 });
 
+// Made once, since a schema is slow to build and to turn into JSON.
+const LIST_INPUT = z.strictObject({ show: z.boolean().nullish() });
+const REMOVE_INPUT = z.strictObject({ tile: z.string().max(40) });
+
 /** None of them changes anything: each only puts a button before a person. */
 export function tileTools({ command, session }: RunContext): Tool[] {
   const { place, source } = command;
@@ -29,7 +33,7 @@ export function tileTools({ command, session }: RunContext): Tool[] {
   const listTiles = defineTool({
     name: "list_tiles",
     description: "Lists the tiles pinned to the channel's board. With show, the reader gets the list and the run ends.",
-    input: z.strictObject({ show: z.boolean().nullish() }),
+    input: LIST_INPUT,
     example: { show: true },
     async run({ show }, { journal }) {
       const tiles = await listed();
@@ -42,7 +46,7 @@ export function tileTools({ command, session }: RunContext): Tool[] {
   const removeTile = defineTool({
     name: "remove_tile",
     description: "Asks the reader to confirm removing a tile, by its id from list_tiles, and ends the run.",
-    input: z.strictObject({ tile: z.string().max(40) }),
+    input: REMOVE_INPUT,
     example: { tile: "tile_0123456789abcdef" },
     async run({ tile: wanted }, { journal }) {
       const tiles = (await listed()).filter(({ id }) => id === wanted);

@@ -131,7 +131,8 @@ function shownParts(
 /** Ad-hoc SQL gives a month as its first day. The table names it as the finding does. */
 function withPeriods(result: ResultSet, sql: string): ResultSet {
   const periods = timeColumnsOf(result, sql).filter(
-    ({ index, format }) => /^(?:date|timestamp)$/.test(result.types[index] ?? "") && !/^(?:day|hour)$/.test(format.grain),
+    ({ index, format }) =>
+      /^(?:date|timestamp)$/.test(result.types[index] ?? "") && !/^(?:day|hour)$/.test(format.grain),
   );
   const formatOf = (at: number) => periods.find(({ index }) => index === at)?.format ?? result.formats?.[at] ?? null;
   return periods.length > 0 ? { ...result, formats: result.columns.map((_, at) => formatOf(at)) } : result;

@@ -1,5 +1,6 @@
-import { WebClient, type WebClientOptions } from "@slack/web-api";
+import { type FetchFunction, WebClient, type WebClientOptions } from "@slack/web-api";
 import type { Logger } from "pino";
+import { request as send } from "undici";
 import { accept, type Accepted } from "../../core/refusal.ts";
 import { faultOf, rateLimited, type SlackFault } from "./faults.ts";
 import { sdkLogger } from "./sdk-logger.ts";
@@ -23,8 +24,25 @@ export function clientOptions(apiUrl: string, timeout: number): WebClientOptions
   return { slackApiUrl: apiUrl, timeout, retryConfig: { retries: 0 }, rejectRateLimitedCalls: true };
 }
 
+/** The SDK needs none of `fetch`'s web streams, which triple the processor time of a call. */
+const plainFetch: FetchFunction = async (url, init = {}) => {
+  const { method, headers, body, signal } = init;
+  if (body instanceof FormData) return fetch(url, init);
+  const response = await send(url, { method, headers, body, signal });
+  return {
+    ok: response.statusCode < 300,
+    status: response.statusCode,
+    statusText: response.statusText,
+    url: String(url),
+    headers: new Headers(Object.entries(response.headers).map(([name, value]) => [name, String(value)])),
+    arrayBuffer: () => response.body.arrayBuffer(),
+    json: () => response.body.json(),
+    text: () => response.body.text(),
+  };
+};
+
 export function createApi(token: string, options: WebClientOptions, log: Logger): Api {
-  const client = new WebClient(token, { ...options, logger: sdkLogger(log, "debug") });
+  const client = new WebClient(token, { ...options, fetch: plainFetch, logger: sdkLogger(log, "debug") });
   const pausedUntil = new Map<string, number>();
 
   async function write<Value>(bucket: string, request: Request<Value>): Promise<Called<Value>> {

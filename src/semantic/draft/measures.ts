@@ -162,7 +162,8 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
       !(CATEGORIES.ends(column.words) && !/rating|size/.test(column.name.toLowerCase()) && !STOCKS.isIn(column.words)),
   );
   return amounts.flatMap((column, at): DraftMeasure | DraftMeasure[] => {
-    const isDuration = !column.format && /\S (?:in )?(?:seconds|secs)$/.test(phraseOf(column.words)) && !column.words.includes("per");
+    const isDuration =
+      !column.format && /\S (?:in )?(?:seconds|secs)$/.test(phraseOf(column.words)) && !column.words.includes("per");
     const words = withoutCents(column.words);
     const { isBalance, doubts = [] } = timingOf(entry, column);
     const isOutlay =
@@ -199,7 +200,8 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
 
     const bare = words.length > 1 && /^(?:avg|average|mean)$/.test(words[0] ?? "") ? words.slice(1) : words;
     // People ask for the "average wait", whatever it is stored in.
-    const unitless = bare.length > 1 && UNITS.isAllOf(bare.slice(-1)) ? bare.slice(0, bare.at(-2) === "in" ? -2 : -1) : null;
+    const unitless =
+      bare.length > 1 && UNITS.isAllOf(bare.slice(-1)) ? bare.slice(0, bare.at(-2) === "in" ? -2 : -1) : null;
     const [name, other] = isDuration && unitless ? [unitless, bare] : [bare, unitless];
     const isUnderstood = isPercent || NOT_ADDITIVE.isIn(words) || PLAINLY_AVERAGED.isIn(words);
     const average = {
