@@ -62,10 +62,13 @@ function flattened(item: Item): Map<string, unknown> {
   );
 }
 
+/** Parsing has lost its last digits, and such a number is nearly always an id. */
+const isRounded = (value: unknown) => Number.isInteger(value) && !Number.isSafeInteger(value);
+
 function typeOf(values: readonly unknown[]): ColumnType {
   const given = values.filter((value) => value !== null);
   const all = (test: (value: unknown) => boolean) => given.length > 0 && given.every(test);
-  if (all((value) => typeof value === "number")) return "number";
+  if (all((value) => typeof value === "number" && !isRounded(value))) return "number";
   if (all((value) => typeof value === "boolean")) return "boolean";
   if (all((value) => typeof value === "string" && DATE.test(value))) return "date";
   return all((value) => typeof value === "string" && TIMESTAMP.test(value)) ? "timestamp" : "string";
@@ -73,5 +76,6 @@ function typeOf(values: readonly unknown[]): ColumnType {
 
 function cellOf(value: unknown, type: ColumnType | undefined): Cell {
   if (value === null || (type !== "string" && (typeof value === "number" || typeof value === "boolean"))) return value;
+  if (isRounded(value)) return `about ${JSON.stringify(value)}`;
   return shorten(typeof value === "string" ? value : JSON.stringify(value), TABLE_LIMITS.cell);
 }

@@ -80,6 +80,7 @@ it.for([
   ],
   ["the longest list", { few: [{ x: 1 }], many: [{ y: 1 }, { y: "two" }] }, ["y"], ["string"], [["1"], ["two"]]],
   ["a record", { id: 7, labels: [] }, ["id", "labels"], ["number", "string"], [[7, "[]"]]],
+  ["an id with too many digits", [{ id: 2 ** 60 }], ["id"], ["string"], [["about 1152921504606847000"]]],
   ["an empty list", { issues: [] }, ["item"], ["string"], []],
   ["prose", "Done.", [], [], []],
   ["too many rows to keep whole", Array.from({ length: 5_001 }, () => ({ a: 1 })), [], [], []],
