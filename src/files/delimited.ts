@@ -61,11 +61,17 @@ export async function stageDelimited(
 
   return {
     columns: names.map((heading, at) => ({ id: `c${at}`, heading })),
-    assumptions,
+    assumptions: [...assumptions, ...laterPart(body.slice(0, HEAD_LENGTH), separator)],
     // Where the decimal mark is a comma, spreadsheets separate with semicolons.
     usual: separator === "," && !given ? { decimals: "point" } : {},
     laidOut: { mentionsTotals },
   };
+}
+
+/** A title below an empty row, with figures below it, may head a second table. */
+function laterPart(body: string, by: string): string[] {
+  const [, title] = new RegExp(`\n[${by}]*\n([^${by}\n]+)[${by}]*\n(?:.*\n)?.*[${by}]\\W*\\d`).exec(body) ?? [];
+  return title ? [`Read the rows below ${quoted(title)} as more of the same table, so sums include them.`] : [];
 }
 
 /** Under the separator that cuts the most rows into the same number of cells. */

@@ -6,9 +6,11 @@ import type { Conventions } from "./conventions.ts";
 import { FileFault, quoted } from "./file-fault.ts";
 import { claimName } from "./formats.ts";
 import { settle, type SettledColumn } from "./settle.ts";
-import { countIn, type Staged, type StagedColumn, STAGING } from "./staging.ts";
+import { countIn, type Staged, type StagedColumn, STAGING, valuesOf } from "./staging.ts";
 import { dropLayout, dropSummary, dropTotals, findLabelled, UNLABELLED } from "./stray-rows.ts";
 import { dropUnnamedTotals } from "./unnamed-totals.ts";
+
+const OUTLINE_ROWS = 1_000;
 
 /** A query for a file's records, each column under its name and in its type. */
 export interface TypedRows {
@@ -48,6 +50,7 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
       ...(await dropSummary(connection, columns)),
       ...(await dropUnnamedTotals(connection, columns, given)),
       ...(await shortRows(connection)),
+      ...(await labelsGivenOnce(connection, columns)),
     );
   }
   return {
@@ -61,6 +64,18 @@ export async function typedRows(connection: DuckDBConnection, staged: Staged, gi
 async function shortRows(connection: DuckDBConnection): Promise<string[]> {
   const count = await countIn(connection, `${STAGING} WHERE short`);
   return count > 0 ? [`Took the last cells as empty in ${countOf(count, "row")} with too few.`] : [];
+}
+
+/** A pivot table names each group in its first row alone. So does a list with a few remarks, so nothing is filled in. */
+async function labelsGivenOnce(connection: DuckDBConnection, [first]: readonly SettledColumn[]): Promise<string[]> {
+  if (first?.kind !== "text") return [];
+  const [isOutline] = await valuesOf(
+    connection,
+    `SELECT count(v) > 1 AND count(v) = count(DISTINCT v) AND count(*) >= 2 * count(v)
+     FROM (SELECT ${first.id} AS v FROM ${STAGING} LIMIT ${OUTLINE_ROWS})`,
+  );
+  const remedy = "If a label also stands for the rows below it, fill it down.";
+  return isOutline === "true" ? [`${quoted(first.heading)} is empty in many rows. ${remedy}`] : [];
 }
 
 /** The headings, with a name for each that is empty or is there twice. */

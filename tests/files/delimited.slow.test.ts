@@ -234,3 +234,11 @@ it("takes a month for a heading where the first row below has no figure", async 
   const { headings, types } = await read("Account,Nov 2026\nIncome,\nSales,10.50\nFees,2.00\n");
   expect([headings, types]).toEqual(["Account|Nov 2026", "VARCHAR|DECIMAL(18,2)"]);
 });
+
+it.each([
+  ["Region,Sales\nE,100\nW,250\n,\nNotes,\nRate,1.08\n", /rows below “Notes” as more of the same table/],
+  ["2025\nRegion,Sales\nE,1\nW,2\n\n2026\nRegion,Sales\nE,4\n", /rows below “2026”/],
+  ["Region,Item,Sales\nE,a,1\n,b,5\nW,a,2\n,b,7\n", /“Region” is empty in many rows/],
+])("says that %j may not be one plain table", async (content, said) => {
+  expect((await read(content)).said).toMatch(said);
+});
