@@ -87,7 +87,10 @@ export function openTransport(
 /** By the client beneath `fetch`, whose web streams triple the processor time of a call. It follows no redirect. */
 async function send(url: string | URL, call: Partial<Dispatcher.RequestOptions>) {
   const { request } = await import("undici");
-  const { statusCode, headers, body } = await request(url, { ...call, headersTimeout: 0, bodyTimeout: 0 });
+  const { statusCode, headers, body } = await request(url, { ...call, headersTimeout: 0, bodyTimeout: 0 }).catch(
+    // A proxy's refusal is named AbortError, which the SDKs would take for a time-out unless it is wrapped as by `fetch`.
+    (cause: unknown) => Promise.reject(new TypeError("fetch failed", { cause })),
+  );
   const pairs = Object.entries(headers).map(([name, value]) => [name, String(value)]);
   return { status: statusCode, headers: new Headers(pairs), body };
 }
