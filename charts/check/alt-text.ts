@@ -27,7 +27,8 @@ type Described = Omit<Chart, "alt">;
 /** Every value where few enough; else each series' ends and extremes. It is never cut inside a figure. */
 export function altText(chart: Described): string {
   const name = chart.isForecast ? "Forecast chart" : NAMES[chart.type];
-  const opening = [`${name}: ${chart.title}`, shorten(chart.subtitle, 200), ...extent(chart), ...leadOf(chart)].filter(
+  const isNews = chart.subtitle.toLowerCase() !== chart.title.toLowerCase();
+  const opening = [`${name}: ${chart.title}`, isNews ? shorten(chart.subtitle, 200) : "", ...extent(chart), ...leadOf(chart)].filter(
     Boolean,
   );
   const several = seriesOf(chart).length > 1;

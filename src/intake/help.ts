@@ -12,7 +12,7 @@ import type { Services } from "../runs/services.ts";
 
 const MOST_SUGGESTIONS = 6;
 const INTRODUCTION =
-  "Ask me about your data in plain words. Every figure that I give is checked against a query and footnoted.";
+  "Ask me about your data in plain words. Every figure that I give is computed from a query and footnoted.";
 
 /** What can be asked here. */
 export function helpMessage(place: Place, person: Person, services: Services): Message {

@@ -27,7 +27,7 @@ export async function more(press: Press): Promise<Message> {
   const votes = await votesOn(press.services.ledger, id);
   const count = (thumb: string) => votes.filter((vote) => vote.thumb === thumb).length;
   const buttons = (await Promise.all(OFFERS.map(async (offer) => offer(press)))).flat();
-  const rest = buttons.length > 0 ? "" : " Anything else here is for admins.";
+  const rest = buttons.length > 0 ? "" : " Only admins can verify or retract it.";
   const text = `This answer is ${id}. Its thumbs are ${count("up")} up and ${count("down")} down.${rest}`;
   return { summary: "More to do with this answer", parts: [{ kind: "text", text }, ...buttonRow(buttons)] };
 }

@@ -164,6 +164,11 @@ describe("what is drawn", () => {
 });
 
 describe("alt text", () => {
+  it("says once what the title and the subtitle both say", () => {
+    const chart = chartOf("bar", table({ plan: ab, orders: [1, 2] }), { caption: "Orders by plan" });
+    expect(chart.alt).toBe("Bar chart: Orders by plan. a: 1; b: 2.");
+  });
+
   it("lists a small chart whole", () => {
     expect(chartOf("bar", table({ plan: ab, orders_per_customer: [2.5, null], n: [4, 10] })).alt).toBe(
       "Bar chart: A caption. Orders per customer and N by plan. Orders per customer: a: 2.5; b: no data. N: a: 4; b: 10.",
