@@ -22,7 +22,7 @@ const BEGINNINGS =
   /^(?:start|begin|sign|join|hire|birth|born|regist|since|launch|releas|found|activ|enrol|subscri|update|modif)/;
 
 /** These name the arrival itself, where "subscribers" names those who arrived. */
-const ARRIVALS = /^(?:new$|sign|registration|enrol+ment)/;
+const ARRIVALS = /^(?:new$|sign(?:up|$)|registration|enrol+ment)/;
 
 /** Rows that are dated so are events, even where they have a name. */
 const OCCURRENCES = /^(?:event|occur|happen|activit|log$|logged)/;
@@ -73,7 +73,7 @@ function hasNames(model: SemanticModel, table: Table): boolean {
 export function saysArrivals(model: SemanticModel, measure: Measure, said: string): boolean {
   const { nouns } = thingOf(model, measure.table);
   const date = timeOf(model, measure.table) ?? METRIC_TIME;
-  const isEvent = (key: string) => key === "new" || eventsOf(model, date).includes(eventKey([key]));
+  const isEvent = (key: string) => ARRIVALS.test(key) || eventsOf(model, date).includes(eventKey([key]));
   const keys = keysOfName(said);
   if (nouns.includes(phraseKey(keys)) && !ARRIVALS.test(keys[0] ?? "") && thingOf(model, measure.table).label)
     return false;

@@ -82,7 +82,10 @@ export function settleDate(request: Request, { model }: Setting): Request | Obje
   }
   const { date, isStanding } = own;
   const isPlain = ({ measure, said, per }: Metric) =>
-    !per && (ownDate(model, [measure])?.isStanding === false || saysArrivals(model, measure, said));
+    !per &&
+    (ownDate(model, [measure])?.isStanding === false ||
+      saysArrivals(model, measure, said) ||
+      aggregatesOf([measure]).some(({ conversion }) => conversion));
   if (isStanding && !request.metrics.every(isPlain)) {
     const untimed = { ...request, period: null, grain: null, cycle: null, baseline: null };
     return doubtful(
