@@ -28,9 +28,12 @@ type Described = Omit<Chart, "alt">;
 export function altText(chart: Described): string {
   const name = chart.isForecast ? "Forecast chart" : NAMES[chart.type];
   const isNews = chart.subtitle.toLowerCase() !== chart.title.toLowerCase();
-  const opening = [`${name}: ${chart.title}`, isNews ? shorten(chart.subtitle, 200) : "", ...extent(chart), ...leadOf(chart)].filter(
-    Boolean,
-  );
+  const opening = [
+    `${name}: ${chart.title}`,
+    isNews ? shorten(chart.subtitle, 200) : "",
+    ...extent(chart),
+    ...leadOf(chart),
+  ].filter(Boolean);
   const several = seriesOf(chart).length > 1;
   const describeWith = (describe: typeof listing): string[] =>
     chart.panels.flatMap(({ series, format }) =>

@@ -48,9 +48,14 @@ it.each([
     "With no period, Turnover sets Volume of all time against Average Stock at the latest date.",
   ],
   [show(by("Joined", "year"), { field: "MRR" }), "MRR is taken at the latest date, whatever the Joined."],
+  [
+    show(by("Metric Time", "quarter"), { field: "MRR Change" }),
+    "MRR Change looks back 1 month from the end of the quarter, not over all of it.",
+  ],
+  [show(by("Metric Time", "month"), { field: "MRR Change" }), undefined],
 ])("notes what is easily misread, case %#", (spec, note) => {
   const dated = modelOf(TEXT.replace("Tier:", "Joined: { sql: joined_on, type: date }\n      Tier:"));
-  expect(valueOf(planQuery(dated, spec, context)).notes).toEqual([note]);
+  expect(valueOf(planQuery(dated, spec, context)).notes).toEqual(note ? [note] : []);
 });
 
 it("reads a measure that looks back by Metric Time, and asks for its period", () => {
@@ -61,6 +66,20 @@ it("reads a measure that looks back by Metric Time, and asks for its period", ()
     ok: false,
     options: expect.arrayContaining(["Payers before last month"]),
   });
+});
+
+it.each(["signups", "activation rate"])("dates %s by when people joined, without asking", (name) => {
+  const people = modelOf(`tables:
+  people:
+    key: id
+    time: Joined
+    dimensions: { Joined: { sql: joined_on, type: date }, Person: { sql: name } }
+    measures:
+      Signups: { agg: count }
+      Activated: { conversion: { from: Signups, to: Signups, by: id, within: 7 days } }
+      Activation Rate: { formula: "[Activated] / [Signups]" }`);
+  const setting = { ...CONTEXT, model: people, values: new Map(), previous: null, inThread: false };
+  expect(readQuestion(`${name} last month`, setting)).toMatchObject({ value: { date: "Joined" } });
 });
 
 it("prefers a field of the file to the built-in Metric Time", () => {

@@ -1,3 +1,4 @@
+import { Duration } from "luxon";
 import { listOf } from "../../core/text.ts";
 import { hasBalance, isCount, leavesOf } from "../model/formula.ts";
 import { lengthInWords } from "../model/lengths.ts";
@@ -7,11 +8,15 @@ import { unreviewedScope } from "./cautions.ts";
 import { attributesIn, spanOf } from "./conditions.ts";
 import { isManySide, plansIn, tablesIn } from "./contents.ts";
 import { dbtNotes } from "./dbt-notes.ts";
+import { grainAsked } from "./dbt-timing.ts";
 import { grainOf } from "./earlier.ts";
 import type { Attribute, Condition, Derivation, Figure, Plan, Scan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 import { policiesOn } from "./policies.ts";
 import { daysAsked, hasPeriod, otherDatesOf } from "./timing.ts";
+
+/** Months and years differ in length by less than this. */
+const LONGER = 1.1;
 
 const namesOf = (items: readonly { readonly name: string }[]) => listOf([...new Set(items.map(({ name }) => name))]);
 
@@ -29,7 +34,7 @@ export function notesOf(plan: Plan, planning: Planning): string[] {
     ...plan.aggregation.scans.flatMap((scan) => [...conversionNotes(plan, scan, planning)]),
     ...dbtNotes(plan.aggregation, planning),
     ...[...plan.derivations].flatMap(([figure, derivation]) => comparisonNotes(plan, figure, derivation, planning)),
-    ...(planning.addsPeriods ? [] : [...latestDateNotes(plan), ...allTimeNotes(plan)]),
+    ...(planning.addsPeriods ? [] : [...latestDateNotes(plan), ...allTimeNotes(plan), ...shortLookNotes(plan)]),
     ...plansIn(plan).flatMap(emptyGroupNotes),
     ...when(
       drafts,
@@ -92,6 +97,23 @@ function allTimeNotes({ columns, aggregation }: Plan): string[] {
     const [flows, balances] = [leaves.filter(({ balance }) => !balance), leaves.filter(({ balance }) => balance)];
     return flows.length > 0 && balances.length > 0
       ? `With no period, ${name} sets ${namesOf(flows)} of all time against ${namesOf(balances)} at the latest date.`
+      : [];
+  });
+}
+
+/** A balance less that of a month before is still one month's change, and is easily taken for the quarter's. */
+function shortLookNotes({ columns, aggregation }: Plan): string[] {
+  const scan = aggregation.scans.find(({ balance, dbt }) => balance && !dbt);
+  if (!scan) return [];
+  const { from, to } = daysAsked(scan, aggregation.filter);
+  const grain = grainAsked(scan, aggregation.groups);
+  const days = grain ? Duration.fromObject({ [grain]: 1 }).as("days") : from && to ? to.diff(from).as("days") : 0;
+  return columns.filter(isFigure).flatMap(({ name, formula }) => {
+    const closing = leavesOf(formula).filter(({ balance }) => balance?.takes === "closing");
+    const [shift, more] = closing.flatMap(({ earlier }) => earlier);
+    if (!shift || more || closing.length < 2) return [];
+    return days > LONGER * Duration.fromObject({ [shift.unit]: shift.count }).as("days")
+      ? `${name} looks back ${lengthInWords(shift)} from the end of the ${grain ?? "period"}, not over all of it.`
       : [];
   });
 }
