@@ -38,7 +38,9 @@ export function serve({ role }: { role: "all" | "bot" | "worker" }): Promise<num
       reload: { env: process.env, cwd: process.cwd() },
     });
     const { services, queues } = opened;
-    await queues.assertWakes();
+    // Jobs may still get through late, and an installation that has run so must go on starting.
+    const checking = queues.assertWakes().catch((err: unknown) => log.error({ err }, "Answers may be late"));
+    lifetime.onEnd(() => checking);
     onHangUp(lifetime, () => void opened.reloadNow());
     if (slack) lifetime.onEnd(await startFollowingUserGroups(services, slack.userGroups));
     const teams =

@@ -4,7 +4,7 @@ import { checkStores } from "../../src/cli/doctor/check-stores.ts";
 import { loadSettings } from "../../src/config/load-settings.ts";
 import { createLog } from "../../src/config/log.ts";
 import { openQueues } from "../../src/queue/queues.ts";
-import { runCommand } from "../support/command.ts";
+import { runCommand, startServe } from "../support/command.ts";
 import { createInstallation, type Installation } from "../support/installation.ts";
 import { hasPgBouncer, startPgBouncer } from "../support/pgbouncer.ts";
 import { hasOpenssl } from "../support/private-ca.ts";
@@ -128,9 +128,10 @@ describe.concurrent("doctor", () => {
       expect(await doctorOnQueue({})).toBe("ok: In the ledger's database. A job passed through it.");
       const pooled = { FOOTNOTE_LEDGER_URL: pooler.url };
       expect(await doctorOnQueue({ ...pooled, FOOTNOTE_REDIS_URL: redis.url(await redis.node()) })).toMatch(/^ok/);
-      const serving = runCommand(["serve"], { env: { ...installation.env, ...pooled, PORT: "0" } });
+      const serving = await startServe({ ...installation.env, ...pooled, PORT: "0" });
+      test.onTestFinished(() => void serving.child.kill("SIGKILL"));
       expect(await doctorOnQueue(pooled)).toMatch(/^failed: .*pooler in transaction mode.*FOOTNOTE_REDIS_URL/);
-      expect(await serving).toMatchObject({ status: 2, stderr: expect.stringContaining("pooler in transaction mode") });
+      await serving.printed(/pooler in transaction mode.*Answers may be late/);
     },
   );
 });
