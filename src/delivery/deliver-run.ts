@@ -71,8 +71,7 @@ export async function deliverEnded(
   heard: boolean | undefined,
   sender: Sender,
 ): Promise<number | null> {
-  const { id, lastSeq } = stored.run;
-  const lease = await leaseDelivery<Delivery>(sender.services.ledger, id, sender.leaseMs, lastSeq);
+  const lease = await leaseDelivery<Delivery>(sender.services.ledger, stored.run.id, sender.leaseMs, stored.run);
   if (!lease) return 0;
   const progress = { ...lease.progress, heard: lease.progress.heard || heard };
   const reached = await goRound({ ...lease, progress }, stored, sender);
@@ -82,8 +81,8 @@ export async function deliverEnded(
 /** Shows the progress of a run that this worker owns, without reading it back. Null once it is current, and else how long to wait. */
 export async function deliverLive(stored: StoredRun, sender: Sender): Promise<number | null> {
   const { ledger, enqueue } = sender.services;
-  const { id, lastSeq, epoch, command } = stored.run;
-  const lease = await leaseDelivery<Delivery>(ledger, id, sender.leaseMs, lastSeq);
+  const { id, epoch, command } = stored.run;
+  const lease = await leaseDelivery<Delivery>(ledger, id, sender.leaseMs, stored.run);
   if (!lease) return 0;
   const reached = await goRound(lease, stored, sender);
   // The job of whoever stopped the run meanwhile has gone away, trusting the holder of the lease to look again.

@@ -1,5 +1,6 @@
 import type { Session } from "./session.ts";
 import type { Lease } from "./ownership.ts";
+import type { RunRow } from "./runs.ts";
 
 export interface DeliveryRow<Progress> extends Lease {
   /** What has been posted and uploaded so far. */
@@ -19,26 +20,26 @@ export interface LeasedDelivery<Progress> extends DeliveryRow<Progress> {
 const COLUMNS = `run_id as id, epoch, progress, delivered_seq as "deliveredSeq", settled, problem`;
 
 /**
- * Null when nothing is owed, or another worker holds the lease. With `lastSeq`, null too if the run has been added to
- * or withdrawn since that event. The lock waits out any such change that is under way.
+ * Null when nothing is owed, or another worker holds the lease. With `known`, null too if the run has been added to or
+ * withdrawn since. For an ended run a lock waits out any such change that is under way. A live one's appends must not wait.
  */
 export async function leaseDelivery<Progress>(
   session: Session,
   runId: string,
   leaseMs: number,
-  lastSeq?: number,
+  known?: Pick<RunRow, "lastSeq" | "state">,
 ): Promise<LeasedDelivery<Progress> | null> {
-  const id =
-    lastSeq === undefined
-      ? "$1"
-      : "(select id from footnote.runs where id = $1 and last_seq = $3 and withdrawn is null for share)";
+  const lock = known?.state === "ended" ? "for share" : "";
+  const id = known
+    ? `(select id from footnote.runs where id = $1 and last_seq = $3 and withdrawn is null ${lock})`
+    : "$1";
   const [row] = await session.query<LeasedDelivery<Progress>>(
     `update footnote.deliveries
      set epoch = epoch + 1, reopened = false, lease_until = now() + $2 * interval '1 millisecond'
      from (select lease_until is not null as lapsed from footnote.deliveries where run_id = ${id} for update) as earlier
      where run_id = $1 and not settled and (lease_until is null or lease_until < now())
      returning ${COLUMNS}, lapsed as "takenOver"`,
-    [runId, leaseMs, ...(lastSeq === undefined ? [] : [lastSeq])],
+    [runId, leaseMs, ...(known ? [known.lastSeq] : [])],
   );
   return row ?? null;
 }

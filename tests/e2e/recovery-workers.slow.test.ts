@@ -111,7 +111,8 @@ describe.concurrent("a worker that", () => {
   });
 
   it("is killed between a run's end and its delivery leaves the answer to the sweeper", async (context) => {
-    const scene = await setScene(context);
+    // Long enough for progress, whose stalled delivery must not hold the run up.
+    const scene = await setScene(context, { script: [{ calls: READ, delayMs: 2_500 }, REPORT] });
     const victim = await scene.serve();
     await scene.query(`create function stall() returns trigger language plpgsql as $$ begin perform pg_sleep(600); end $$;
       create trigger stall before update on footnote.deliveries for each row execute function stall()`);
