@@ -212,6 +212,8 @@ export function amountMeasures(entry: Entry, taken: readonly Column[]): DraftMea
       ...(isBalance && { doubts }),
     };
     if (isUnderstood) return average;
+    // Loaders such as dbt's seeds take an empty column for a number.
+    if (subject.counts?.complete && subject.counts.rows > 0 && column.counts?.filled === 0) return [];
     if (!subject.table.isFile || column.counts?.fractions === column.counts?.filled)
       return { ...average, note: `DECIDE: if ${column.name} adds up, add a measure with \`agg: sum\`.` };
     // Nobody edits the draft of an attached file, whose headings may be in any language. The name says that it is a sum.

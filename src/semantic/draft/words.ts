@@ -15,6 +15,8 @@ const SHORT_FORMS = new Map(
     crtd: "created",
     cust: "customer",
     ccy: "currency",
+    identifier: "id",
+    nbr: "number",
   }),
 );
 

@@ -67,6 +67,17 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       expect(joinsOf(await drafted(dialect, script(1)))).toEqual([]);
     });
 
+    it("by a column called an identifier, which is never an amount", async () => {
+      const draft = await drafted(
+        dialect,
+        `create table claim (claim_identifier int, party_name int);
+        create table claim_amount (claim_amount_identifier int, claim_identifier int, claim_amount numeric);
+        insert into claim values (1, null), (2, null); insert into claim_amount values (7, 1, 5), (8, 1, 6);`,
+      );
+      expect([joinsOf(draft), draft.summed]).toEqual([["claim_amount.claim_identifier claim"], ["claim_amount"]]);
+      expect(draft.text).not.toMatch(/party_name/);
+    });
+
     const flights = `create table airports (code text primary key, country text);
       create table flights (id int primary key, airport text ${dialect === "sqlite" ? "references airports" : ""},
         ${dialect === "sqlite" ? "foreign key (airport) references airports (code)" : "check (id > 0)"});
