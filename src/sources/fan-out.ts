@@ -68,6 +68,13 @@ function describe(finding: Finding): FanOut {
   }
   const of = finding.column === undefined ? "" : ` of ${shorten(finding.column, LONGEST_NAME)}`;
   const reshape = `aggregate ${many} to one row for each join key before joining, or use EXISTS if it only filters`;
+  if (finding.isDistinct) {
+    const [figure, table] = [finding.kind === "avg" ? "average" : "sum", shorten(finding.one.table, LONGEST_NAME)];
+    return {
+      warning: `The ${figure}${of} may be wrong, because rows of ${table} that have the same value count as one.`,
+      advice: `DISTINCT drops equal values, and not only the rows of ${one} that the join repeats. Leave it out, and ${reshape}.`,
+    };
+  }
   const [doubt, remedy] = {
     sum: [`The sum${of} may be overstated`, `Sum it without that join, ${reshape}. sum(DISTINCT) is no cure`],
     avg: [`The average${of} may be skewed`, `Average before the join, ${reshape}`],

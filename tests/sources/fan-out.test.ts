@@ -153,8 +153,19 @@ describe("warns about", () => {
   });
 });
 
+it.each(["sum(distinct total)", "avg(distinct total * 1.2)"])("warns that %s is no cure for repeats", async (call) => {
+  expect(await fanOutsIn(catalogue, `select ${call} from ${LINES}`)).toMatchObject([
+    { warning: expect.stringMatching(/may be wrong, because rows of orders that have the same value count as one/) },
+  ]);
+});
+
 describe("says nothing about", () => {
   it.each([
+    ["DISTINCT over one row a group", `select o.id, sum(distinct total) from ${LINES} group by 1`],
+    [
+      "DISTINCT over values that hold the key",
+      `select sum(distinct o.id * 1e9 + total) - sum(distinct o.id * 1e9) from ${LINES}`,
+    ],
     ["the many side", `select sum(quantity), avg(quantity), count(l.product_id), count(*), sum(1) from ${LINES}`],
     ["an expression with the finest table", "select sum(quantity * price) from lines join products on id = product_id"],
     ["aggregates that repeats cannot change", `select count(distinct o.id), min(total), max(total) from ${LINES}`],

@@ -13,7 +13,7 @@ import {
 import { assume } from "./conditions.ts";
 import { partitionFacts } from "./outputs.ts";
 import { columnName, functionName, uncast } from "./tree.ts";
-import { valueOf } from "./values.ts";
+import { columnsIn, valueOf } from "./values.ts";
 
 const MEASURES = new Map<string, Measure>([
   ["sum", "sum"],
@@ -31,7 +31,7 @@ interface Block {
 /** Records a finding if `call` takes in one row several times within one group. */
 export function checkAggregate(analysis: Analysis, { scope, select, groups }: Block, call: FuncCall): void {
   const kind = MEASURES.get(functionName(call));
-  if (!kind || call.agg_distinct || scope.members.length < 2) return;
+  if (!kind || (kind === "count" && call.agg_distinct) || scope.members.length < 2) return;
   const [argument] = call.args ?? [];
   const owners = argument ? valueOf(analysis, scope, argument).owners : [];
   const group = call.over ? partitionFacts(analysis, scope, select, call.over) : groups;
@@ -41,6 +41,11 @@ export function checkAggregate(analysis: Analysis, { scope, select, groups }: Bl
   const isOnePerGroup = owners.every(({ row }) => settled.has(row));
   // The mean of copies of one value is that value.
   if (kind === "avg" && isOnePerGroup) return;
+  if (call.agg_distinct) {
+    // Values that hold their row's key differ from row to row, so DISTINCT drops only the copies.
+    const told = consequences(join, [...group, ...columnsIn(scope, argument).map(({ fact }) => fact)]);
+    if (owners.every(({ row }) => told.has(row))) return;
+  }
   const [one] = owners;
   // Nobody counts a customer for each customer to learn that there is one: it is a way to write count(*).
   if (!one || (kind === "count" && isOnePerGroup)) {
@@ -48,7 +53,9 @@ export function checkAggregate(analysis: Analysis, { scope, select, groups }: Bl
     return;
   }
   const many = manySide(join, [...group, ...owners.map(({ row }) => row)]);
-  if (many) analysis.findings.push({ kind, one: finest(join, owners) ?? one, many, column: columnName(argument) });
+  if (!many) return;
+  const isDistinct = call.agg_distinct === true;
+  analysis.findings.push({ kind, one: finest(join, owners) ?? one, many, column: columnName(argument), isDistinct });
 }
 
 /** The condition of a CASE that stands for a FILTER. */

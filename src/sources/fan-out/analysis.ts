@@ -73,7 +73,13 @@ export type Ctes = ReadonlyMap<string, { readonly definition: CommonTableExpr; r
 export type Measure = "sum" | "avg" | "count";
 
 export type Finding =
-  | { readonly kind: Measure; readonly one: Member; readonly many: Member; readonly column: string | undefined }
+  | {
+      readonly kind: Measure;
+      readonly one: Member;
+      readonly many: Member;
+      readonly column: string | undefined;
+      readonly isDistinct: boolean;
+    }
   /** Rows are counted, and they are the rows of no table. */
   | { readonly kind: "pairs"; readonly one: Member; readonly many: Member };
 
