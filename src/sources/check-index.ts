@@ -58,7 +58,10 @@ function clashOf(dialect: Dialect, table: CatalogueTable, { name, method, keys, 
   const columns = keys.map(([first, option]) => (first && !option ? columnOf(dialect, table, first) : undefined));
   const serving = indexes.find(
     (index) =>
-      isPlain && !index.partial && index.method === method && columns.every((key, at) => key === index.columns[at]),
+      isPlain &&
+      !index.partial &&
+      index.method === method &&
+      columns.every((key, at) => key !== undefined && key === index.columns[at]),
   );
   if (serving) {
     const remedy = "Find out why the plan does not use it, or recommend something else.";

@@ -48,6 +48,7 @@ describe("a proposed index", () => {
   it.each([
     [postgres, "create index on orders (id);", "SELECT id FROM orders"],
     [postgres, "create index on orders (day, total desc nulls last)", "SELECT day, total FROM orders"],
+    [postgres, "create index on orders (day, total, id desc)", "SELECT day, total, id FROM orders"],
     [
       postgres,
       "CREATE INDEX CONCURRENTLY IF NOT EXISTS i ON public.orders USING gin (lower(id) gin_trgm_ops, (id + 1)) INCLUDE (day) WHERE total > 0",
