@@ -1,12 +1,13 @@
-import { definedReading, doubtsAbout, keysBehind } from "../../agent/ad-hoc.ts";
+import { definedReading, doubtsAbout, expanded as expand, keysBehind, withDefinedTables } from "../../agent/ad-hoc.ts";
 import { approvedAllowance } from "../../agent/allowance.ts";
 import { dayOf } from "../../agent/as-evidence.ts";
 import { semanticsOf } from "../../agent/context.ts";
+import { unknownValues } from "../../agent/filter-doubts.ts";
 import type { Offer } from "../../agent/hand-over-events.ts";
 import { runLoop } from "../../agent/loop.ts";
 import type { Stop } from "../../agent/next-step.ts";
 import { plainSpeaker } from "../../agent/plain-speaker.ts";
-import { hintsFor, type PlannedRead, readPlanned } from "../../agent/read-planned.ts";
+import { gapsIn, hintsFor, type PlannedRead, readPlanned } from "../../agent/read-planned.ts";
 import type { RunState } from "../../agent/run-state.ts";
 import { tableNotes, tablesRead } from "../../agent/tables-read.ts";
 import { stretchRemarks, timelinessOf, withTimeliness } from "../../agent/timeliness.ts";
@@ -18,6 +19,7 @@ import { shorten } from "../../core/text.ts";
 import { statementReading } from "../../facts/sql/reading.ts";
 import type { Reading } from "../../reader/reading.ts";
 import type { RunWithSource } from "../../runs/context.ts";
+import { coverageChecks } from "../../semantic/coverage.ts";
 import { finishResult } from "../../semantic/finish-result.ts";
 import type { PlannedQuery } from "../../semantic/plan-query.ts";
 import { newlyExposed } from "../../sources/exclude/with-exclusion.ts";
@@ -78,14 +80,12 @@ async function read(statement: Statement, toAnswer: boolean, run: RunWithSource)
     covered,
   } as const;
   const keys = await ((planned && run.semantics?.checkKeys(planned.trustedKeys)) ?? keysBehind(sql, run));
-  const cautions = planned?.cautions ?? (await doubtsAbout(sql, run)).map(({ warning }) => warning);
-  const doubts = [...cautions, ...keys.warnings];
   const timeliness = await timelinessOf(run, planned ?? statement);
   await journal.record({ type: "read-started", ...facts });
 
   // A spec's statement reads one row past its limit, to learn whether there are more.
   const limit = (planned?.isLimitByCurrency ? null : planned?.spec.limit) ?? Infinity;
-  const begin = async () => ({ file: await startCsvFile(run, spec), small: smallResult(toAnswer), wanted: limit });
+  const begin = async () => ({ file: await startCsvFile(run, spec), small: smallResult(), wanted: limit });
   let attempt = await begin();
   const startedAt = run.now();
   const streamed = await run.source.stream(
@@ -111,20 +111,19 @@ async function read(statement: Statement, toAnswer: boolean, run: RunWithSource)
     return { reason: "hand-over-refused", message };
   }
   const kept = small.result();
-  if (!kept) {
+  if (!kept || !toAnswer) {
+    const doubts = planned ? await doubtsOfSpec(planned, run) : await doubtsOfSql(sql, kept, run);
     const aged = stretchRemarks(timeliness);
     await journal.record({
       type: "filed",
-      file: { ...(await file.finish()), caveats: [...aged.warnings, ...doubts, ...aged.notes] },
+      file: { ...(await file.finish()), caveats: [...aged.warnings, ...doubts, ...keys.warnings, ...aged.notes] },
     });
     return { reason: "handed-over" };
   }
 
   await file.discard();
   const timing = { ms: run.now() - startedAt, at: new Date(startedAt).toISOString() };
-  const account = planned
-    ? await ofSpec(planned, kept, keys, run)
-    : ofSql(sql, kept, { ...keys, warnings: doubts }, run);
+  const account = planned ? await ofSpec(planned, kept, keys, run) : await ofSql(sql, kept, keys, run);
   const { result, warnings, notes, facts: ages } = withTimeliness(account, timeliness);
   const stored = {
     ...facts,
@@ -164,16 +163,37 @@ async function ofSpec(planned: PlannedQuery, rows: ResultSet, keys: PlannedRead[
   return { ...checked.value, facts: { shape: checked.value.shape, reading: planned.reading, gist: planned.gist } };
 }
 
-function ofSql(sql: string, result: ResultSet, { warnings, notes }: PlannedRead["keys"], run: RunWithSource) {
+async function ofSql(sql: string, result: ResultSet, keys: PlannedRead["keys"], run: RunWithSource) {
+  const warnings = [...(await doubtsOfSql(sql, result, run)), ...keys.warnings];
   const today = dayOf(run.command.now, run.command.timeZone);
   const { reading, gist } = statementReading({ dialect: run.source.dialect, sql, result, written: "model" }, today);
-  return { result, warnings, notes, facts: { reading: [...reading, ...definedReading(sql, run)], gist } };
+  return { result, warnings, notes: keys.notes, facts: { reading: [...reading, ...definedReading(sql, run)], gist } };
+}
+
+/** Those of `readPlanned`'s warnings that need no rows. */
+async function doubtsOfSpec(planned: PlannedQuery, run: RunWithSource): Promise<string[]> {
+  const semantics = semanticsOf(run);
+  const checks = coverageChecks(semantics.model, planned, semantics.context);
+  const gaps = await gapsIn(checks, (sql) => run.source.read(sql, readOptions(run)));
+  return [...(await hintsFor(planned, semantics)), ...planned.cautions, ...gaps];
+}
+
+/** `result` is null where the rows were too many to keep. */
+async function doubtsOfSql(sql: string, result: ResultSet | null, run: RunWithSource): Promise<string[]> {
+  const doubts = (await doubtsAbout(sql, run)).map(({ warning }) => warning);
+  if (!result) return doubts;
+  const lookUp = async (written: string) => {
+    const probe = expand(written, run);
+    return probe.ok ? run.source.read(probe.value, readOptions(run)) : probe;
+  };
+  const statement = { dialect: run.source.dialect, sql, result, written: "model" } as const;
+  return [...doubts, ...(await unknownValues(statement, withDefinedTables(sql, run).catalogue, lookUp))];
 }
 
 /** Keeps the rows for as long as they would fit an ordinary read. */
-function smallResult(wanted: boolean) {
+function smallResult() {
   let kept: ResultSet | null = null;
-  let bytes = wanted ? 0 : Infinity;
+  let bytes = 0;
   return {
     add(batch: ResultSet): void {
       if (bytes <= AGENT_READ_LIMITS.bytes) bytes += Buffer.byteLength(JSON.stringify(batch.rows));

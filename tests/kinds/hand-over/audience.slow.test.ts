@@ -6,12 +6,12 @@ import { labelsOf, linesOf, ownScene, restart, sceneOf, startScene, summarise } 
 
 const ORDERS = { projections: [{ field: "Order Date", order_by: "asc" }, { field: "Country" }, { field: "Revenue" }] };
 const widerSpec =
-  (spec = ORDERS) =>
+  (spec = ORDERS, fullSpec: object = spec) =>
   (request) => {
     const result = firstResultOf(request);
     return [
       [query({ ...spec, limit: 2 })],
-      [{ name: "present_answer", input: { result, fullSpec: spec } }, report(claim("Here are the first.", result))],
+      [{ name: "present_answer", input: { result, fullSpec } }, report(claim("Here are the first.", result))],
     ][request.turn];
   };
 const everSaid = ({ messages }) =>
@@ -86,6 +86,31 @@ describe("on a source with policies", () => {
     await scene.presses(scene.directChat().messages().at(-1), "Run in full");
     scene.clock.aheadMs = 0;
     expect(linesOf(scene.directChat().files().at(-1))[1]).toContain("7.00");
+  });
+
+  it("gives a file the warnings that its rows would have had in an answer", async () => {
+    const spec = {
+      projections: [
+        { field: "Country" },
+        { field: "Revenue", decorators: [{ type: "temporalize", transform: "year_over_year" }] },
+      ],
+      filters: [
+        { field: "Order Date", predicate: "in_period", value: "2025" },
+        { field: "Country", predicate: "in_list", value: ["USA", "Germny"] },
+      ],
+    };
+    await scene.asks("Export", widerSpec(ORDERS, spec), { user: "U0ADMIN" });
+    await scene.presses(scene.directChat("U0ADMIN").messages().at(-1), "Run in full", "U0ADMIN");
+    expect(scene.slack.answers("D0ADMIN", null).at(-1).reading).toMatch(
+      /^Run in full: .*Did you mean "Germany"\?.*may not be comparable: nothing is recorded for Revenue from/,
+    );
+  });
+
+  it("says why the file of an ad-hoc statement may be empty", async () => {
+    const script = summarise("select id from customers where country = 'Germny'");
+    await scene.asks("Export", script, { user: "U0ADMIN" });
+    await scene.presses(scene.directChat("U0ADMIN").messages().at(-1), "Run in full", "U0ADMIN");
+    expect(scene.slack.answers("D0ADMIN", null).at(-1).reading).toMatch(/0 rows\. No row of customers has “Germny”/);
   });
 });
 
