@@ -27,7 +27,8 @@ export async function reverify(id: string, person: Person, services: Services): 
       if (!row || (await countVerified(transaction, row.source)) > MOST_VERIFIED) return NOT_UNDONE;
       const step = { kind: "verified", id, by: row.body.by } as const;
       await transaction.addStep(row.runId, step, `${person.id} restored the verification`);
-      return accept(`${named(row, person)} is verified again.`);
+      const now = row.setAside === null ? "verified again" : "back on the list, and still set aside";
+      return accept(`${named(row, person)} is ${now}.`);
     }),
   );
 }

@@ -66,6 +66,15 @@ it("undoes Unverify", async () => {
   expect(repliesTo(answer)[0].reading).toContain("Verified by Admin");
 });
 
+it("does not call a query that was set aside verified when Unverify is undone", async () => {
+  const answer = await scene.say("refunded last month", { user: ADMIN });
+  await scene.pressForReply(await scene.pressForReply(answer, "More", ADMIN), "Verify", ADMIN);
+  await scene.services.ledger.query("update footnote.verified_answers set set_aside = 'A field has gone.'");
+  const list = await scene.pressForReply(await scene.command("verified", ADMIN), "Unverify", ADMIN);
+  const undone = await scene.pressForReply(list, "Undo", ADMIN);
+  expect(undone.reading).toContain("“refunded last month” is back on the list, and still set aside.");
+});
+
 it("keeps from an admin the title of a schedule for one person, or for another channel that is private", async () => {
   await scene.send(scene.slack.dm("every day at 9am: refunds yesterday", { user: "U0LEAVER" }));
   await scene.settled();
