@@ -1,5 +1,5 @@
 import { inGroups } from "../../access/admittance.ts";
-import type { Skill, SourceSettings } from "../../config/settings.ts";
+import { isModelled, type Skill, type SourceSettings } from "../../config/settings.ts";
 import { rightsOf } from "../../access/rights.ts";
 import type { Person } from "../../runs/place.ts";
 import { mayUse, usableSkills } from "../../runs/reading/usable-skills.ts";
@@ -22,9 +22,10 @@ export function serversOf(asker: Person, { settings }: Config) {
 /** The skills that it could follow on any of its sources. */
 export function skillsOf(asker: Person, config: Config, only?: string): Skill[] {
   const servers = serversOf(asker, config);
-  const usable = sourcesOf(asker, config, only).flatMap(({ name, skills, sql, semantic }) => {
+  const usable = sourcesOf(asker, config, only).flatMap((source) => {
+    const { name, skills, sql } = source;
     const { bound } = viewerOf(asker, name, config);
-    return usableSkills(skills, { servers, sqlAllowed: sql && !bound, modelled: semantic !== undefined }) ?? [];
+    return usableSkills(skills, { servers, sqlAllowed: sql && !bound, modelled: isModelled(source) }) ?? [];
   });
   return [...new Set(usable)];
 }
