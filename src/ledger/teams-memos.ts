@@ -12,6 +12,16 @@ export async function keepMemo(session: Session, key: string, value: string, run
   return row?.value ?? value;
 }
 
+/** True for one caller at a time: until the memo is dropped or, should its holder have died, is `seconds` old. */
+export async function claimMemo(session: Session, key: string, seconds: number): Promise<boolean> {
+  const claimed = await session.query(
+    `insert into footnote.teams_memos as memo (key, value) values ($1, 'claimed')
+     on conflict (key) do update set at = now() where memo.at < now() - make_interval(secs => $2) returning key`,
+    [key, seconds],
+  );
+  return claimed.length > 0;
+}
+
 export async function findMemo(session: Session, key: string): Promise<string | null> {
   const [row] = await session.query<{ value: string }>("select value from footnote.teams_memos where key = $1", [key]);
   return row?.value ?? null;

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { accept, refuse } from "../../core/refusal.ts";
 import { MOST_FILE_BYTES, TOO_LARGE } from "../../files/limits.ts";
 import type { Download } from "../../runs/attachments/attachment.ts";
+import { tryAgain } from "./try-again.ts";
 
 const TIMEOUT_MS = 60_000;
 const MOST_REDIRECTS = 3;
@@ -26,13 +26,7 @@ export async function downloadFile(address: string, host: FileHost, stop: AbortS
       stop.throwIfAborted();
       return unanswered(host);
     });
-  let outcome = await attempt();
-  for (const waitMs of WAITS_MS) {
-    if (outcome.ok || outcome.code !== "RETRY") break;
-    await sleep(waitMs);
-    outcome = await attempt();
-  }
-  return outcome;
+  return tryAgain(WAITS_MS, attempt, (tried) => !tried.ok && tried.code === "RETRY");
 }
 
 const unanswered = ({ name }: FileHost) => refuse("RETRY", `${name} did not send it. Attach it again in a moment.`);

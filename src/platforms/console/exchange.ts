@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { z } from "zod";
+import { readRequest } from "../common/read-request.ts";
 import { LIMITS } from "./limits.ts";
 
 export interface Exchange {
@@ -36,17 +37,11 @@ export async function readBody<Value>(
   if (!/^application\/json\s*(?:;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw new Rejected(415, "Send the request as application/json.");
   }
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  // The excess is read and dropped, since a browser that is cut off in mid-send never sees the reply.
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes <= mostBytes) chunks.push(chunk);
-  }
-  if (bytes > mostBytes) {
+  const text = await readRequest(request, mostBytes);
+  if (text === null) {
     throw new Rejected(413, `That is over the limit of ${mostBytes / 1_024} KiB. Send something shorter.`);
   }
-  return checked(parseJson(Buffer.concat(chunks).toString()), schema);
+  return checked(parseJson(text), schema);
 }
 
 function parseJson(text: string): unknown {

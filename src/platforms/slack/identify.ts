@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { SetupError } from "../../core/setup-error.ts";
+import { tryAgain } from "../common/try-again.ts";
 import type { Api } from "./api.ts";
 
 /** Who the bot is, and where it is installed. */
@@ -15,13 +15,7 @@ const WAITS_MS = [250, 1_000];
 
 export async function identify(api: Api, apiUrl: string): Promise<Identity> {
   const ask = () => api.read("auth.test", (client) => client.auth.test());
-  let called = await ask();
-  for (const waitMs of WAITS_MS) {
-    if (called.ok || called.code !== "RETRY") break;
-    await sleep(waitMs);
-    called = await ask();
-  }
-
+  const called = await tryAgain(WAITS_MS, ask, (tried) => !tried.ok && tried.code === "RETRY");
   if (!called.ok && called.error === undefined) {
     const { origin } = new URL(apiUrl);
     throw new SetupError(`Cannot reach Slack at ${origin}. Check the network and SLACK_API_URL. ${called.message}`);

@@ -1,18 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { WebAPIHTTPError } from "@slack/web-api";
 import type { Message } from "../../messages/message.ts";
+import { tryTwice } from "../common/try-again.ts";
 import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";
 import { blockIdNaming, type Incoming } from "./parse-event.ts";
 import { paginate, type Content, render } from "./render.ts";
 import { AS_WRITTEN, send } from "./send.ts";
 
-const USUAL_WAIT_MS = 500;
-const LONGEST_WAIT_MS = 5_000;
-/** A timer can fire just before the pause that it waits for is over. */
-const TIMER_MARGIN_MS = 20;
-
-/** No worker stands behind a private reply, so it gets one more try here, and a failure is only logged. */
+/** No worker stands behind a private reply, so a failure is only logged. */
 export async function replyPrivately(connection: Connection, to: Incoming, reply: Message): Promise<void> {
   const { api, log } = connection;
   const { channel, user, thread, openThread } = to;
@@ -37,11 +32,10 @@ export async function replyPrivately(connection: Connection, to: Incoming, reply
   const url = reply.replaces && to.kind === "pressed" ? to.replaceAt : undefined;
   const replaced = url && pages[0] && (await replace(url, inThread(render(pages[0], "classic")), connection));
   for (const page of pages.slice(replaced ? 1 : 0)) {
-    let sent = await send(page, post, connection);
-    if (!sent.ok && sent.code !== "REFUSED") {
-      await sleep(Math.min(sent.retryAfterMs ?? USUAL_WAIT_MS, LONGEST_WAIT_MS) + TIMER_MARGIN_MS);
-      sent = await send(page, post, connection);
-    }
+    const sent = await tryTwice(
+      () => send(page, post, connection),
+      ({ code }) => code !== "REFUSED",
+    );
     if (!sent.ok) return log.warn({ channel }, `A private reply was not delivered. ${sent.message}`);
   }
 }

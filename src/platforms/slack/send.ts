@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Message } from "../../messages/message.ts";
 import { refuse } from "../../core/refusal.ts";
+import { tryAgain } from "../common/try-again.ts";
 import type { Called } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";
@@ -27,6 +27,7 @@ export async function send<Value>(
   call: (content: Content) => Promise<Called<Value>>,
   { newBlocks, log }: Pick<Connection, "newBlocks" | "log">,
 ): Promise<Called<Value>> {
+  const { refusedUntil } = newBlocks;
   const refused: Content[] = [];
   let called: Called<Value> | undefined;
   for (const { form, pictures } of ATTEMPTS) {
@@ -36,22 +37,18 @@ export async function send<Value>(
     if (refused.some((earlier) => isDeepStrictEqual(earlier, content))) continue;
     if (called?.ok === false) log.warn({ form, pictures }, `Sending a plainer message. ${called.message}`);
 
-    called = await onceFileIsReady(() => call(content));
+    called = await tryAgain(
+      LIMITS.fileWaitsMs,
+      () => call(content),
+      (tried) => !tried.ok && tried.blames === "file",
+    );
     if (called.ok || called.blames === undefined) return called;
     refused.push(content);
     // A refused post counts against the channel's one a second, so trying them each time could starve the fallback.
     if (called.blames === "content" && content.blocks.some(isNewBlock))
       newBlocks.refusedUntil = Date.now() + LIMITS.newBlocksRestMs;
   }
+  // Plain text was refused too, so the blocks were not to blame.
+  newBlocks.refusedUntil = refusedUntil;
   return called ?? refuse("REFUSED", "Slack took no form of the message.");
-}
-
-async function onceFileIsReady<Value>(call: () => Promise<Called<Value>>): Promise<Called<Value>> {
-  let called = await call();
-  for (const waitMs of LIMITS.fileWaitsMs) {
-    if (called.ok || called.blames !== "file") break;
-    await sleep(waitMs);
-    called = await call();
-  }
-  return called;
 }

@@ -15,7 +15,7 @@ import { type Activity, deedOf, needsRoster } from "./parse-activity.ts";
 import { createPlaceOf } from "./place-of.ts";
 import { render } from "./render.ts";
 import { replyPrivately } from "./reply-privately.ts";
-import { createFileSaver } from "./save-file.ts";
+import { saveFile } from "./save-file.ts";
 import { postActivity } from "./send.ts";
 
 export type Respond = (status: number, body?: object) => void;
@@ -32,7 +32,6 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
   const { appId } = connection.settings;
   const directory = createDirectory(connection);
   const placeOf = createPlaceOf(connection);
-  const saveFile = createFileSaver(connection);
   const replied = createCache<true>();
 
   async function whoAndWhere(activity: Activity) {
@@ -130,7 +129,7 @@ export function createDispatch(connection: Connection, inbox: Inbox): Dispatch {
       return respond(200);
     }
     respond(200);
-    await saveFile({ ...context, consent: deed.consent, cardId: activity.replyToId });
+    await saveFile(connection, { ...context, consent: deed.consent, cardId: activity.replyToId });
   };
 }
 

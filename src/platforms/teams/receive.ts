@@ -2,6 +2,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { z } from "zod";
 import { parseJson } from "../../core/json.ts";
 import { messageOf } from "../../core/text.ts";
+import { readRequest } from "../common/read-request.ts";
 import { isServiceUrl } from "./addresses.ts";
 import type { Connection } from "./connection.ts";
 import type { Sdk } from "./connector.ts";
@@ -32,7 +33,9 @@ export function receive(connection: Connection, sdk: Sdk, dispatch: Dispatch): L
     };
     const { authorization } = request.headers;
     if (!authorization) return turnAway(401, "It has no token.");
-    const text = await readBody(request);
+    // A sender that stalls must not hold up a shutdown.
+    const stall = setTimeout(() => request.destroy(), LIMITS.callTimeoutMs);
+    const text = await readRequest(request, LIMITS.requestBytes).finally(() => clearTimeout(stall));
     if (text === null) return turnAway(413, "It is over 1 MiB.");
     const body = parseJson(text);
     const serviceUrl = ADDRESSED.safeParse(body).data?.serviceUrl;
@@ -76,21 +79,4 @@ export function receive(connection: Connection, sdk: Sdk, dispatch: Dispatch): L
       await Promise.all(inHand);
     },
   };
-}
-
-/** Null when it is over the limit. The excess is dropped, so that the sender still gets to read the refusal. */
-async function readBody(request: IncomingMessage): Promise<string | null> {
-  // A sender that stalls must not hold up a shutdown.
-  const stall = setTimeout(() => request.destroy(), LIMITS.callTimeoutMs);
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of request as AsyncIterable<Buffer>) {
-      bytes += chunk.length;
-      if (bytes <= LIMITS.requestBytes) chunks.push(chunk);
-    }
-  } finally {
-    clearTimeout(stall);
-  }
-  return bytes > LIMITS.requestBytes ? null : Buffer.concat(chunks).toString();
 }

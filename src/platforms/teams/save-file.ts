@@ -1,21 +1,22 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { accept, type Outcome, refuse } from "../../core/refusal.ts";
 import { findFile, type StoredFile } from "../../ledger/files.ts";
-import { findMemo, keepMemo } from "../../ledger/teams-memos.ts";
+import { claimMemo, dropMemo, findMemo, keepMemo } from "../../ledger/teams-memos.ts";
 import { plainMessage } from "../../messages/plain-message.ts";
 import type { Sent } from "../../messages/platform.ts";
 import type { Person, Place } from "../../runs/place.ts";
 import { noAnswer } from "../common/no-answer.ts";
+import { tryAgain, tryTwice } from "../common/try-again.ts";
 import { isUploadUrl } from "./addresses.ts";
 import type { Connection } from "./connection.ts";
 import { LIMITS } from "./limits.ts";
 import type { Consent } from "./parse-activity.ts";
 import { activityOf, render } from "./render.ts";
-import { persist } from "./reply-privately.ts";
 import { postActivity } from "./send.ts";
 import { isSigned } from "./signature.ts";
 
 const WAITS_MS = [500, 2_000];
+/** How long a process that died in mid-upload keeps the others from trying. */
+const CLAIM_SECONDS = 300;
 
 export interface Acceptance {
   readonly place: Place;
@@ -26,25 +27,26 @@ export interface Acceptance {
 }
 
 /** Uploads a file that someone has accepted, and shows it. The card stays until then, so they can always try again. */
-export function createFileSaver(connection: Connection): (acceptance: Acceptance) => Promise<void> {
-  const { api, log } = connection;
-  const underWay = new Set<string>();
+export async function saveFile(connection: Connection, acceptance: Acceptance): Promise<void> {
+  const { api, ledger, log } = connection;
+  const { place, person, consent, cardId } = acceptance;
+  if (!place.direct) return;
+  const offer = JSON.stringify([consent.context.file, consent.context.tag, person.id]);
 
-  return async (acceptance) => {
-    const { place, person, consent, cardId } = acceptance;
-    const key = `saved ${JSON.stringify([consent.context.file, consent.context.tag, person.id])}`;
-    if (!place.direct || underWay.has(key)) return;
-    underWay.add(key);
-    const saved = await saveOnce(connection, acceptance, key)
-      .catch((err: unknown) => {
-        log.error({ err }, "An accepted file could not be read from the ledger");
-        return refuse("UNREAD", "I could not read the file just now. Press Allow again in a moment.");
-      })
-      .finally(() => underWay.delete(key));
+  /** Null for a second press, which may have reached another process, while the first is in hand. */
+  async function saveAlone(): Promise<Outcome<null> | null> {
+    const claim = `saving ${offer}`;
+    if (!(await claimMemo(ledger, claim, CLAIM_SECONDS))) return null;
+    return saveOnce(connection, acceptance, `saved ${offer}`).finally(() => dropMemo(ledger, claim));
+  }
 
-    if (!saved.ok) await persist(() => postActivity(connection, place, render(plainMessage(saved.message), "rich")));
-    else if (cardId) await api.write(place, (connector, conversation) => connector.remove(conversation, cardId));
-  };
+  const saved = await saveAlone().catch((err: unknown) => {
+    log.error({ err }, "An accepted file could not be read from the ledger");
+    return refuse("UNREAD", "I could not read the file just now. Press Allow again in a moment.");
+  });
+  if (!saved) return;
+  if (!saved.ok) await tryTwice(() => postActivity(connection, place, render(plainMessage(saved.message), "rich")));
+  else if (cardId) await api.write(place, (connector, conversation) => connector.remove(conversation, cardId));
 }
 
 async function saveOnce(
@@ -75,7 +77,7 @@ async function saveOnce(
     contentUrl,
     content: { uniqueId, fileType },
   };
-  const shown = await persist(() => postActivity(connection, place, activityOf(name, card)));
+  const shown = await tryTwice(() => postActivity(connection, place, activityOf(name, card)));
   if (shown.ok) return accept(null);
   log.warn(`A saved file was not shown. ${shown.message}`);
   return refuse("NOT_SHOWN", `I saved ${name} in your OneDrive, but Teams would not show it here.`);
@@ -86,12 +88,11 @@ async function uploadFile(uploadUrl: string, file: StoredFile): Promise<Sent<nul
   let start = 0;
   for await (const fragment of fragmentsOf(file)) {
     const range = `bytes ${start}-${start + fragment.length - 1}/${file.bytes}`;
-    let sent = await put(uploadUrl, range, fragment);
-    for (const waitMs of WAITS_MS) {
-      if (sent.ok || sent.code === "REFUSED") break;
-      await sleep(waitMs);
-      sent = await put(uploadUrl, range, fragment);
-    }
+    const sent = await tryAgain(
+      WAITS_MS,
+      () => put(uploadUrl, range, fragment),
+      (tried) => !tried.ok && tried.code !== "REFUSED",
+    );
     if (!sent.ok) return sent;
     start += fragment.length;
   }

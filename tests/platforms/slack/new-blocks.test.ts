@@ -34,6 +34,14 @@ it("falls back to the older table and checklist, and does not offer refused bloc
   expect(callsOf("chat.postMessage").map(({ outcome }) => outcome)).toEqual(["invalid_blocks", "ok", "ok"]);
 });
 
+it("keeps to the newer blocks after a message that was refused in every form", async () => {
+  const { slack, outbox, place, post } = await open({ rateLimits: false });
+  const mend = slack.fail("chat.postMessage", { kind: "error", error: "ekm_access_denied", times: Infinity });
+  expect((await outbox.post(place, messageOf(tableOf(40, 2)), "refused")).code).toBe("REFUSED");
+  mend();
+  expect(typesOf(await post(messageOf(tableOf(40, 2))))).toEqual(["data_table"]);
+});
+
 const raw = { type: "raw_text", text: "a" };
 const bold = { type: "rich_text", elements: [{ type: "rich_text_section", elements: [{ type: "text", text: "a" }] }] };
 const task = { task_id: "1", title: "Look", status: "pending" };

@@ -57,6 +57,27 @@ describe("a file by consent", () => {
     expect([chat().map(({ kind }) => kind), teams.files().length]).toEqual([["file"], 1]);
   });
 
+  it("is saved once when Allow is pressed twice, and each press reaches another process", async () => {
+    const { teams, share, chat, deliver, listener, another } = await ready({ bytes: randomBytes(4_000_000) });
+    await share();
+    const other = await another();
+    const [first, second] = [teams.accept(chat()[0]), teams.accept(chat()[0])];
+    await Promise.all([deliver(first), teams.deliver(second, other.url)]);
+    await Promise.all([listener.close(), other.listener.close()]);
+    expect([chat().map(({ kind }) => kind), teams.files().length]).toEqual([["file"], 1]);
+  });
+
+  it("can be accepted again some minutes after a process died while saving it", async () => {
+    const { teams, share, chat, deliver } = await ready();
+    await share();
+    const { file } = chat()[0].activity.attachments[0].content.acceptContext;
+    await stores.ledger.query("insert into footnote.teams_memos values ($1, 'claimed', now() - interval '6 minutes')", [
+      `saving ${JSON.stringify([file, "tag", ASKER.aadObjectId])}`,
+    ]);
+    await deliver(teams.accept(chat()[0]));
+    await expect.poll(() => teams.files().length).toBe(1);
+  });
+
   it("can be accepted again after OneDrive refused it", async () => {
     const { teams, share, chat, deliver } = await ready();
     await share();

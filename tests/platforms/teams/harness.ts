@@ -43,13 +43,16 @@ export async function open({ ledger }, { rateLimits = false, tokenFile = "", ...
   const log = pino({ level: "trace" }, { write: (line) => void logged.push(line) });
   const { password: _password, ...app } = teams.settings;
   if (tokenFile) teams.login.settings.trusts = () => true;
-  const adapter = await openTeams(tokenFile ? { ...app, tokenFile } : teams.settings, { ledger, log, ...given });
   const { recorder, ...recorded } = recordingInbox();
-  const listener = adapter.listen(recorder);
-  const server = await listen({ port: 0, host: "127.0.0.1" }, listener.routes);
-  onTestFinished(() => listener.close().then(() => server.close()));
+  async function start() {
+    const adapter = await openTeams(tokenFile ? { ...app, tokenFile } : teams.settings, { ledger, log, ...given });
+    const listener = adapter.listen(recorder);
+    const server = await listen({ port: 0, host: "127.0.0.1" }, listener.routes);
+    onTestFinished(() => listener.close().then(() => server.close()));
+    return { adapter, listener, url: `http://127.0.0.1:${server.port}` };
+  }
 
-  const url = `http://127.0.0.1:${server.port}`;
+  const { adapter, listener, url } = await start();
   const question = teams.mention("Who led?");
   const where = { platform: "teams", workspace: TENANT, reference: question.serviceUrl } as const;
   const place = { ...where, channel: GENERAL, thread: question.id, direct: false, shared: false };
@@ -59,6 +62,7 @@ export async function open({ ledger }, { rateLimits = false, tokenFile = "", ...
     teams,
     outbox: adapter.outbox,
     listener,
+    another: start,
     logged,
     url,
     question,
