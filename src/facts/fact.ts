@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Outcome, accept, refuse } from "../core/refusal.ts";
+import { type Reject, rejections } from "../core/refusal.ts";
 
 const FACT_KINDS = [
   "value",
@@ -70,24 +70,8 @@ export type FactCode =
   | "FACT_MEANINGLESS"
   | "FIGURE_NOT_IN_EVIDENCE";
 
-class Rejection extends Error {
-  readonly code: FactCode;
-  constructor(code: FactCode, message: string) {
-    super(message);
-    this.code = code;
-  }
-}
+const facts = rejections<FactCode>();
 
-/** Ends the computation of a fact, from any depth. The message quotes cells, so it is as untrusted as they are. */
-export function reject(code: FactCode, message: string): never {
-  throw new Rejection(code, message);
-}
-
-export function orRefusal<Value>(compute: () => Value): Outcome<Value, FactCode> {
-  try {
-    return accept(compute());
-  } catch (error) {
-    if (error instanceof Rejection) return refuse(error.code, error.message);
-    throw error;
-  }
-}
+/** Ends the computation of a fact. The message quotes cells, so it is as untrusted as they are. */
+export const reject: Reject<FactCode> = facts.reject;
+export const { orRefusal } = facts;

@@ -1,4 +1,4 @@
-import { accept, type Outcome, refuse } from "../../core/refusal.ts";
+import { type Outcome, rejections } from "../../core/refusal.ts";
 import { shorten } from "../../core/text.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
 import { substitute } from "./formula.ts";
@@ -27,24 +27,24 @@ const FUNCTIONS: Record<FormulaFunction, { readonly fewest: number; readonly mos
 
 const isFunction = (name: string): name is FormulaFunction => Object.hasOwn(FUNCTIONS, name);
 
-class SyntaxFault extends Error {}
+const { reject, orRefusal } = rejections<"FORMULA_INVALID">();
+
+function fail(message: string): never {
+  return reject("FORMULA_INVALID", message);
+}
 
 /** Parses a measure's formula or a spec's calculation. */
 export function parseFormula(text: string): Outcome<Parsed> {
   const tokens = [...text.matchAll(TOKEN)].map(([token]) => token);
-  try {
+  return orRefusal(() => {
     const formula = sum(tokens, 0);
-    if (tokens.length > 0) throw unexpected(tokens[0]);
-    return accept(formula);
-  } catch (error) {
-    if (error instanceof SyntaxFault) return refuse("FORMULA_INVALID", error.message);
-    throw error;
-  }
+    return tokens.length > 0 ? unexpected(tokens[0]) : formula;
+  });
 }
 
-function unexpected(token: string | undefined): SyntaxFault {
+function unexpected(token: string | undefined): never {
   const cause = token === undefined ? "It ends too soon." : `"${shorten(token, 40)}" is not allowed there.`;
-  return new SyntaxFault(`${cause} ${GRAMMAR}`);
+  return fail(`${cause} ${GRAMMAR}`);
 }
 
 function take<Text extends string>(tokens: string[], ...wanted: Text[]): Text | undefined {
@@ -70,9 +70,9 @@ function product(tokens: string[], depth: number): Parsed {
 }
 
 function term(tokens: string[], depth: number): Parsed {
-  if (depth > MOST_DEPTH) throw new SyntaxFault(`It nests more than ${MOST_DEPTH} deep. Simplify it.`);
+  if (depth > MOST_DEPTH) fail(`It nests more than ${MOST_DEPTH} deep. Simplify it.`);
   const token = tokens.shift();
-  if (token === undefined) throw unexpected(token);
+  if (token === undefined) unexpected(token);
   if (token === "-") {
     const operand = term(tokens, depth + 1);
     if (operand.kind === "number") return { kind: "number", value: -operand.value };
@@ -84,12 +84,12 @@ function term(tokens: string[], depth: number): Parsed {
   if (/^[\d.]/.test(token) && Number.isFinite(Number(token))) return { kind: "number", value: Number(token) };
   const name = token.toLowerCase();
   if (name === "earlier" && take(tokens, "(")) return closed(tokens, earlier(tokens, depth + 1));
-  if (!isFunction(name) || !take(tokens, "(")) throw unexpected(token);
+  if (!isFunction(name) || !take(tokens, "(")) unexpected(token);
   return closed(tokens, call(name, tokens, depth + 1));
 }
 
 function closed(tokens: string[], inside: Parsed): Parsed {
-  if (!take(tokens, ")")) throw unexpected(tokens[0]);
+  if (!take(tokens, ")")) unexpected(tokens[0]);
   return inside;
 }
 
@@ -98,14 +98,14 @@ function call(name: FormulaFunction, tokens: string[], depth: number): Parsed {
   while (take(tokens, ",")) operands.push(sum(tokens, depth));
   const { fewest, most, usage } = FUNCTIONS[name];
   const badDecimals = name === "round" && !operands.slice(1).every(isDecimalCount);
-  if (operands.length < fewest || operands.length > most || badDecimals) throw new SyntaxFault(`Write ${usage}.`);
+  if (operands.length < fewest || operands.length > most || badDecimals) fail(`Write ${usage}.`);
   return { kind: "call", name, operands };
 }
 
 function earlier(tokens: string[], depth: number): Parsed {
   const operand = sum(tokens, depth);
   const shift = take(tokens, ",") && parseShift(tokens.splice(0, 2).join(" "));
-  if (!shift) throw new SyntaxFault(`Write earlier([Measure], 1 month), with ${SHIFT_FORM}.`);
+  if (!shift) fail(`Write earlier([Measure], 1 month), with ${SHIFT_FORM}.`);
   return substitute(operand, (mention) => ({
     kind: "measure",
     measure: { ...mention, earlier: [...mention.earlier, shift] },
