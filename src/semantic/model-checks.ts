@@ -2,6 +2,7 @@ import { type Engine, epochRemedy } from "../engines/engine.ts";
 import { ENGINES } from "../engines/engines.ts";
 import type { Catalogue, Dialect } from "../sources/source.ts";
 import { leavesOf } from "./model/formula.ts";
+import { isTime } from "./model/metric-time.ts";
 import type {
   Aggregate,
   Derived,
@@ -211,7 +212,7 @@ function dimensionChecks(dimension: Dimension, engine: Engine): Draft[] {
   const typed: Draft = {
     what: `every value of ${name} is a ${type}`,
     expect: "no-rows",
-    remedy: `Change its \`type\`, or convert it in \`sql\`.${type === "date" || type === "timestamp" ? ` ${dates}` : ""}`,
+    remedy: `Change its \`type\`, or convert it in \`sql\`.${isTime(type) ? ` ${dates}` : ""}`,
     part: dimension,
     table,
     query: (statement) => ({ columns: ["1"], where: [misfit(expressionSql(statement, rows, sql).sql)] }),

@@ -9,14 +9,25 @@ import { planQuery } from "../../src/semantic/plan-query.ts";
 import { billingData, billingScript } from "./support/billing-data.ts";
 import { ADMIN, CONTEXT, DIALECTS, type Engine, engineWith, fixture, modelOf, valueOf } from "./support/engines.ts";
 import { explainChange } from "./support/explain.ts";
-import { by, decorated, fields, running, top, versus, where } from "./support/specs.ts";
+import { by, decorated, fields, moving, running, top, versus, where } from "./support/specs.ts";
 
 const TEXT = fixture("billing.model.yml");
-const model = modelOf(TEXT);
+const model = modelOf(
+  TEXT.replace(
+    "      Payments:",
+    `      Volume Or Plan: { formula: "coalesce([Volume], [Payments] * 10)" }
+      Euros: { agg: sum, sql: amount, currency: EUR }
+      Yen: { agg: sum, sql: amount, currency: JPY }
+      Payments:`,
+  )
+    .replace("  labels:", "    time: Joined\n    measures:\n      Accounts: { agg: count }\n  labels:")
+    .replace("Tier:", "Joined: { sql: joined_on, type: date }\n      Tier:"),
+);
 const context = { ...CONTEXT, rights: ADMIN };
 const plan = (spec: unknown) => planQuery(model, spec, context);
 const show = (...projections: object[]) => ({ projections });
 const [month, march] = [by("Metric Time", "month"), where("Metric Time", "in_period", "2025-03")];
+const paidIn2025 = where("Paid At", "in_period", "2025");
 
 it.each([
   [show(month, running("MRR", "sum")), /MRR does not add up across periods/],
@@ -30,7 +41,10 @@ it.each([
   [show(by("Paid At", "month"), ...fields("Volume", "MRR")), /Use Metric Time/],
   [{ ...show({ field: "MRR" }), filters: { or: [march, where("Tier", "equals", 1)] } }, /cannot mix its dates/],
   [{ ...show({ field: "Paid" }), filters: top(1, "Currency", "Paid") }, /different currencies cannot be ranked/],
-  [{ ...show(month, versus("Volume", "month")), filters: where("Paid At", "in_period", "2025") }, /Use one date/],
+  [{ ...show(month, versus("Volume", "month"), { field: "Accounts" }), filters: paidIn2025 }, /Use one date/],
+  [{ ...show(month, moving("Volume", "avg", 3), { field: "Accounts" }), filters: paidIn2025 }, /Use one date/],
+  [show(month, running("Volume Or Plan", "sum")), /does not add up across periods/],
+  [show({ field: "Region" }, decorated("Volume Or Plan", "contribute")), /no group has a share/],
 ])("refuses what has no meaning, case %#", (spec, message) => {
   expect(plan(spec)).toMatchObject({ ok: false, message: expect.stringMatching(message) });
 });
@@ -39,6 +53,16 @@ it("does not add currencies, or tell dates, that are masked for the asker", () =
   const masked = modelOf(`${TEXT}  - { mask: Currency }\n  - { mask: Taken At }`.replace(/ {6}Billed MRR.*\n/, ""));
   for (const spec of [fields("Paid"), fields("On Hand")])
     expect(planQuery(masked, show(...spec), CONTEXT)).toMatchObject({ ok: false, code: "SecurityPolicy" });
+});
+
+it.each([
+  ["started_on", "Starts"],
+  ["ended_on", "MRR"],
+])("does not tell a masked %s through the periods of a span", (sql, measure) => {
+  const dimension = `dimensions:\n      Secret: { sql: ${sql}, type: date }\n    span:`;
+  const masked = modelOf(`${TEXT.replace("span:", dimension)}  - { mask: Secret }`);
+  const spec = show(by("Metric Time", "day"), { field: measure });
+  expect(planQuery(masked, spec, CONTEXT)).toMatchObject({ ok: false, message: expect.stringContaining("Secret") });
 });
 
 it.each([
@@ -53,9 +77,27 @@ it.each([
     "MRR Change looks back 1 month from the end of the quarter, not over all of it.",
   ],
   [show(by("Metric Time", "month"), { field: "MRR Change" }), undefined],
+  [
+    { ...show(month, { field: "Volume" }), filters: where("Paid At", "between", "2025-01-15", "2025-03") },
+    "The date filter covers only part of the first month.",
+  ],
+  ...["Month So Far", "Turnover"].map((measure): [object, string] => [
+    { ...show(versus(measure, "month", true)), filters: where("Metric Time", "in_period", "this_month") },
+    "The period is not over, but is compared with a whole one.",
+  ]),
 ])("notes what is easily misread, case %#", (spec, note) => {
-  const dated = modelOf(TEXT.replace("Tier:", "Joined: { sql: joined_on, type: date }\n      Tier:"));
-  expect(valueOf(planQuery(dated, spec, context)).notes).toEqual(note ? [note] : []);
+  expect(valueOf(plan(spec)).notes).toEqual(note ? [note] : []);
+});
+
+it.each([
+  [
+    "[Euros] - coalesce([Yen], 0)",
+    ["Total puts amounts in EUR together with amounts in JPY, without converting them."],
+  ],
+  ["[Euros] + [Yen] * 0.006", []],
+  ["[Euros] / [Yen]", []],
+])("warns where two fixed currencies meet unconverted: %s", (sql, cautions) => {
+  expect(valueOf(plan({ calculations: [{ alias: "Total", sql }] })).cautions).toEqual(cautions);
 });
 
 it("reads a measure that looks back by Metric Time, and asks for its period", () => {
@@ -174,6 +216,22 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     const segments = [{ keys: ["Tier"], filters: where("Billed MRR", "greater_than", 1_000) }];
     expect((await ask(show({ field: "MRR" }))).rows[0]?.[0]).toBeGreaterThan(1_000);
     expect((await ask({ ...show({ field: "Subscribers" }), segments })).rows).toEqual([[0]]);
+  });
+
+  it("ranks a segment's amounts in each currency by itself", async () => {
+    const segments = [{ keys: ["Region"], filters: top(1, "Region", "Billed MRR") }];
+    const { rows } = await ask({ ...show(...fields("Region", "Starts")), segments });
+    expect(rows.map(([region]) => region)).toEqual(["north", "west"]);
+  });
+
+  it.each([
+    ["Metric Time", "Paid At"],
+    ["Paid At", "Metric Time"],
+  ])("reads earlier periods by %s where the filter is on %s", async (shown, filtered) => {
+    const rowsOf = async (date: string, figure: object) =>
+      (await ask({ ...show(by(shown, "month"), figure), filters: where(date, "in_period", "2025-03") })).rows;
+    for (const figure of [moving("Volume", "avg", 3), versus("Volume", "month")])
+      expect(await rowsOf(filtered, figure)).toEqual(await rowsOf(shown, figure));
   });
 
   it("fills periods only by Metric Time, and not for a caller that keeps gaps", async () => {

@@ -1,5 +1,5 @@
 import { listOf } from "../../core/text.ts";
-import { METRIC_TIME } from "../model/metric-time.ts";
+import { isTime, METRIC_TIME } from "../model/metric-time.ts";
 import type { Aggregate, Dimension, Measure, SemanticModel, Table } from "../model/model.ts";
 import { timeOf, timeOfAggregate, toOneRoutes } from "../model/routes.ts";
 import { type PlanContext, type PlannedQuery, planQuery } from "../plan-query.ts";
@@ -137,7 +137,7 @@ function dateOf(planning: Planning, measure: Measure, aggregates: readonly Aggre
   const field = named === undefined ? usualDate(model, measure, aggregates) : findField(model, named).field;
   if (!field) reject("Unresolvable", `${measure.name} has no date to compare periods by. Give its table a \`time\`.`);
   const date = unmasked(columnOf(planning, field.name), "used for periods");
-  if (!isAttribute(date) || (date.type !== "date" && date.type !== "timestamp")) {
+  if (!isAttribute(date) || !isTime(date.type)) {
     reject("InvalidSpec", `${field.name} is not a date dimension.`);
   }
   if (field !== METRIC_TIME && stepsTo(model, roots, field.table) === Infinity) {

@@ -31,7 +31,8 @@ function mixes(model: SemanticModel, { table, sql, currency }: Aggregate, total:
   const expressions = [total.whole, ...amounts.flatMap((origin) => origin?.expressions ?? [])];
   // An amount that is only tested, as in a count of large orders, is not added.
   const added = expressions.flatMap(referencesOutsideTests);
-  if (!amountsIn(sql).some((name) => added.includes(name)) || added.some((name) => RATE.test(name))) return false;
+  const isExchangeRate = (name: string) => RATE.test(name) && !amountsIn(sql).includes(name);
+  if (!amountsIn(sql).some((name) => added.includes(name)) || added.some(isExchangeRate)) return false;
 
   const names = columnsOf(currency?.sql ?? null).map(nameKey);
   const toCurrency = model.joins.filter(({ from, to }) => from === table && to === currency?.table);

@@ -85,15 +85,28 @@ export function currenciesOf(formula: Formula): Dimension[] {
 
 /** Why a formula would add amounts in each row's own currency to amounts in a fixed one, if it would. */
 export function currencyClash(formula: Formula): string | null {
-  const joins = formula.kind === "operation" ? /[-+]/.test(formula.operator) : formula.kind === "call";
   const sides = partsOf(formula).map(leavesOf);
   const isFixed = ({ format }: Aggregate) => format?.style === "currency" && format.currency !== undefined;
   const split = sides.flatMap((side) => (side.some(isFixed) ? [] : side)).find(({ currency }) => currency);
   const fixed = sides.flatMap((side) => (side.some(({ currency }) => currency) ? [] : side)).find(isFixed);
-  if (joins && split && fixed)
+  if (addsParts(formula) && split && fixed)
     return `${split.name} is in each row's own currency and ${fixed.name} is in one, so they cannot be added. Convert one in its \`sql\`.`;
   return partsOf(formula).map(currencyClash).find(Boolean) ?? null;
 }
+
+/** Two fixed currencies that a formula adds, or puts in each other's place, with no rate between them. */
+export function unconverted(formula: Formula): string[] {
+  const meeting = (part: Formula): string[] => {
+    if (part.kind !== "measure") return addsParts(part) ? partsOf(part).flatMap(meeting) : [];
+    const { format } = part.measure;
+    return format?.style === "currency" && format.currency ? [format.currency] : [];
+  };
+  const codes = [...new Set(meeting(formula))];
+  return (codes.length > 1 ? codes : partsOf(formula).flatMap(unconverted)).slice(0, 2);
+}
+
+const addsParts = (formula: Formula) =>
+  formula.kind === "operation" ? /[-+]/.test(formula.operator) : formula.kind === "call";
 
 function isLinear(formula: Formula, accepts: (measure: Aggregate) => boolean): boolean {
   const linear = (part: Formula) => isLinear(part, accepts);
@@ -103,7 +116,11 @@ function isLinear(formula: Formula, accepts: (measure: Aggregate) => boolean): b
     case "number":
       return formula.value === 0;
     case "call":
-      return formula.name === "coalesce" && formula.operands.every(linear);
+      // One measure in place of another is chosen for each group by itself, so the groups do not make the whole.
+      return (
+        formula.name === "coalesce" &&
+        formula.operands.every((part, at) => linear(part) && (at === 0 || part.kind === "number"))
+      );
     case "operation": {
       const { operator, left, right } = formula;
       if (operator === "+" || operator === "-") return linear(left) && linear(right);

@@ -1,4 +1,6 @@
-import type { Dimension, Expression, Field, SemanticModel, Table } from "./model.ts";
+import type { Dimension, Expression, Field, SemanticModel, Table, TimeType } from "./model.ts";
+
+export const isTime = (type: string | null | undefined): type is TimeType => type === "date" || type === "timestamp";
 
 /** A dimension that Footnote supplies, where the file names only a column or nothing at all. */
 export function impliedDimension(

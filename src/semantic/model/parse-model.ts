@@ -8,6 +8,7 @@ import {
   type Report,
   type TableEntry,
 } from "./file-schema.ts";
+import { isTime } from "./metric-time.ts";
 import type { Caution, Field, FilterPolicy, MaskPolicy, SemanticModel, Table } from "./model.ts";
 import { reportPolicyGaps, withOtherNamesMasked } from "./policy-gaps.ts";
 import { readFields } from "./read-fields.ts";
@@ -114,7 +115,7 @@ function checkTime(model: SemanticModel, table: Table, report: Report): void {
   if (table.time === null) return;
   const isOwnDate = (field: Field | undefined) =>
     field?.kind === "dimension" &&
-    (field.type === "date" || field.type === "timestamp") &&
+    isTime(field.type) &&
     (field.table === table || toOneRoutes(model, table, field.table).length === 1);
   if (isOwnDate(model.fields.get(table.time))) return;
   const dates = [...model.fields.values()].filter(isOwnDate).map(({ name }) => name);

@@ -1,7 +1,8 @@
 import { listOf } from "../../core/text.ts";
 import { termsOf } from "../model/dbt-rules.ts";
+import { columnsOf } from "../model/expression.ts";
 import { leavesOf } from "../model/formula.ts";
-import { METRIC_TIME } from "../model/metric-time.ts";
+import { isTime, METRIC_TIME } from "../model/metric-time.ts";
 import type { Aggregate, DbtRules, Dimension, SemanticModel, Table } from "../model/model.ts";
 import {
   dateOfRows,
@@ -15,6 +16,7 @@ import {
   timeOf,
   toOneRoutes,
 } from "../model/routes.ts";
+import { nameKey } from "../model/sql-name.ts";
 import { isFiscalName, NO_FISCAL_YEAR } from "../spec/periods.ts";
 import { reject } from "../spec/rejection.ts";
 import { attributesIn } from "./conditions.ts";
@@ -137,6 +139,16 @@ function ownTwin(table: Table, { ownIn, original, entities }: Dimension): Dimens
   return ownIn?.get(table) ?? (original?.table === table && entities?.length === 1 ? original : undefined);
 }
 
+/** What a stand-in gives away. A span's ends are no fields, but a masked field may read the same columns. */
+function fieldsBehind({ masks }: SemanticModel, standIn: Dimension, measure: Aggregate | undefined): Dimension[] {
+  const { from, until } = endsOfSpan(standIn.table);
+  if (standIn !== from) return [standIn];
+  const ends = until && measure && isOverSpans(measure) ? [from, until] : [from];
+  const columns = ends.flatMap(({ sql }) => columnsOf(sql)).map(nameKey);
+  const masked = masks.flatMap(({ field }) => (field.kind === "dimension" && field.table === from.table ? field : []));
+  return [from, ...masked.filter(({ sql }) => columnsOf(sql).some((column) => columns.includes(nameKey(column))))];
+}
+
 function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attributes: readonly Attribute[]): Scan {
   const { model } = planning;
   const [measure] = aggregates;
@@ -159,9 +171,11 @@ function scanOf(planning: Planning, table: Table, aggregates: Aggregate[], attri
     const dimension = timing.standIns.get(wanted) ?? wanted;
     if (dimension === METRIC_TIME)
       reject("Unresolvable", `${subject} has no date to go by. Give ${table.name} a \`time\` in the model.`);
-    if (dimension !== wanted && !twin && isMasked(planning, dimension))
-      reject("SecurityPolicy", `${subject} goes by ${dimension.name}, which is masked for this asker.`);
-    if (dimension !== wanted && !twin) planning.usedFields.add(dimension);
+    for (const field of dimension === wanted || twin ? [] : fieldsBehind(model, dimension, measure)) {
+      if (isMasked(planning, field))
+        reject("SecurityPolicy", `${subject} goes by ${field.name}, which is masked for this asker.`);
+      planning.usedFields.add(field);
+    }
     let from = root;
     for (const step of routeTo(model, table, dimension, subject)) {
       let next = joined.find(({ via }) => via?.from === from && via.step === step);
@@ -225,7 +239,7 @@ function routeTo(model: SemanticModel, from: Table, dimension: Dimension, subjec
     );
   }
   if (route) return route;
-  const time = dimension.type === "date" || dimension.type === "timestamp" ? timeOf(model, from) : null;
+  const time = isTime(dimension.type) ? timeOf(model, from) : null;
   const remedy = time
     ? `${time === METRIC_TIME ? "" : `Its own date is ${time.name}. `}Use ${METRIC_TIME.name}, which means each measure's own date.`
     : "Ask for it in a separate query, or use a segment on a dimension that the two share.";

@@ -11,6 +11,7 @@ import { earlierOf, isDated } from "./earlier.ts";
 import { readFilters, readSegment } from "./filters.ts";
 import type { Aggregation, Attribute, Column, Derivation, Figure, Ordering, Plan } from "./plan.ts";
 import { currencyGroupOf, type Planning } from "./planning.ts";
+import { underOneDate } from "./timing.ts";
 import { periodsOfBalances } from "./traits.ts";
 import { windowOf } from "./window.ts";
 
@@ -31,7 +32,7 @@ export function buildPlan(planning: Planning, spec: QuerySpec): Plan {
   const { filter, having } = readFilters(planning, spec.filters, columns, memberships);
   const figures = [...columns.filter(isFigure), ...checksIn(having).map(({ subject }) => subject)];
   const aggregates = figures.flatMap(({ formula, masked }) => (masked ? [] : leavesOf(formula)));
-  const aggregation = aggregationOf(planning, columns.filter(isAttribute), aggregates, filter);
+  const aggregation = underOneDate(aggregationOf(planning, columns.filter(isAttribute), aggregates, filter));
 
   const derivations = new Map<Figure, Derivation>();
   for (const figure of columns.filter(isFigure)) {

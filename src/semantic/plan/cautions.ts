@@ -1,6 +1,9 @@
 import { listOf } from "../../core/text.ts";
+import { unconverted } from "../model/formula.ts";
+import { isTime } from "../model/metric-time.ts";
 import type { Aggregate, SemanticModel, Table } from "../model/model.ts";
 import { toOneRoutes } from "../model/routes.ts";
+import { isFigure } from "./columns.ts";
 import { scansIn, tablesIn } from "./contents.ts";
 import type { Plan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
@@ -11,7 +14,16 @@ const withParents = (model: SemanticModel, tables: readonly Table[]) =>
 
 /** Warnings on the points that a plan's figures depend on. */
 export function cautionsOf(plan: Plan, planning: Planning): string[] {
-  return [...new Set([...writtenCautions(plan, planning), ...endedRowCautions(plan, planning)])];
+  return [
+    ...new Set([...writtenCautions(plan, planning), ...endedRowCautions(plan, planning), ...currencyCautions(plan)]),
+  ];
+}
+
+function currencyCautions({ columns }: Plan): string[] {
+  return columns.filter(isFigure).flatMap(({ name, formula }) => {
+    const [one, other] = unconverted(formula);
+    return other ? `${name} puts amounts in ${one} together with amounts in ${other}, without converting them.` : [];
+  });
 }
 
 function writtenCautions(plan: Plan, { model, usedFields }: Planning): string[] {
@@ -27,9 +39,7 @@ function writtenCautions(plan: Plan, { model, usedFields }: Planning): string[] 
 /** "Accounts by plan" reads as their plans today, but finds every subscription that they ever had. */
 function endedRowCautions(plan: Plan, { usedFields }: Planning): string[] {
   const isDated = (table: Table) =>
-    [...usedFields].some(
-      (field) => field.table === table && field.kind === "dimension" && /date|timestamp/.test(field.type),
-    );
+    [...usedFields].some((field) => field.table === table && field.kind === "dimension" && isTime(field.type));
   return scansIn(plan)
     .flatMap(({ joined }) => joined.filter(({ table, via }) => table.span && via?.step.toMany && !isDated(table)))
     .map(

@@ -9,6 +9,7 @@ import {
   termCount,
   typeOf,
 } from "../model/formula.ts";
+import { isTime } from "../model/metric-time.ts";
 import type { Dimension, Formula, Measure } from "../model/model.ts";
 import { parseFormula } from "../model/parse-formula.ts";
 import { type Calendar, isFiscalName, NO_FISCAL_YEAR } from "../spec/periods.ts";
@@ -56,7 +57,7 @@ function attributeOf(dimension: Dimension, decorator: Decorator | undefined, { f
   if (decorator.type !== "truncate" && decorator.type !== "extract") {
     reject("InvalidSpec", `${decorator.type} decorates a measure, and ${name} is a dimension. Move it to a measure.`);
   }
-  if (type !== "date" && type !== "timestamp") {
+  if (!isTime(type)) {
     reject("InvalidSpec", `${decorator.type} needs a date or a timestamp, and ${name} is a ${type}.`);
   }
   const unit = decorator.type === "truncate" ? decorator.grain : decorator.extract;

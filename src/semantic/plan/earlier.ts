@@ -2,7 +2,7 @@ import type { Grain } from "../../core/result-set.ts";
 import { listOf } from "../../core/text.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
 import { leavesOf } from "../model/formula.ts";
-import { METRIC_TIME } from "../model/metric-time.ts";
+import { isTime, METRIC_TIME } from "../model/metric-time.ts";
 import type { Dimension, SemanticModel } from "../model/model.ts";
 import { timeOfAggregate } from "../model/routes.ts";
 import type { Decorator } from "../spec/query-spec.ts";
@@ -27,7 +27,7 @@ const SHIFTS: Record<Temporalize["transform"], { readonly day: Shift } & Partial
 };
 
 export function isDated({ dimension, masked }: Attribute): boolean {
-  return !masked && (dimension.type === "date" || dimension.type === "timestamp");
+  return !masked && isTime(dimension.type);
 }
 
 /** The length of the calendar periods that a group holds, if it holds any. */

@@ -6,6 +6,7 @@ import { fieldOf } from "../model/metric-time.ts";
 import { aggregationOf } from "./aggregation.ts";
 import { columnOf, isAttribute, isFigure, unmasked } from "./columns.ts";
 import { checksIn, conjuncts, mapChecks } from "./conditions.ts";
+import { splitByCurrency } from "./currencies.ts";
 import type { Attribute, Column, Condition, Figure, Membership, Ordering, Plan, RowFilter } from "./plan.ts";
 import { currencyGroupOf, type Planning } from "./planning.ts";
 import { conditionOf, numberFrom } from "./predicates.ts";
@@ -95,11 +96,18 @@ function topOf(
     { column: key, direction: "asc" },
   ];
   const population = populationOf(planning, keys, { filter, having: kept }, order, count);
-  return { kind: "top", keys, population: { ...population, limitWithin: currency ?? null } };
+  // In a segment, the currency that splits the amounts need not be a key.
+  const split = planning.currencies.only === null ? population.aggregation.groups[1] : undefined;
+  return { kind: "top", keys, population: { ...population, limitWithin: currency ?? split ?? null } };
 }
 
 /** A segment stands alone: the query's other filters do not narrow who belongs to it. */
-export function readSegment(planning: Planning, { keys: names, filters, mode = "include" }: Segment): Membership {
+export function readSegment(query: Planning, { keys: names, filters, mode = "include" }: Segment): Membership {
+  const { dimensions, only } = splitByCurrency(query.model, { filters }).currencies;
+  const planning = {
+    ...query,
+    currencies: { dimensions: [...new Set([...query.currencies.dimensions, ...dimensions])], only },
+  };
   const keys = [...new Set(names)].map((name) => {
     const key = unmasked(columnOf(planning, name), "a segment's key");
     return isAttribute(key) ? key : reject("InvalidSpec", `A segment's keys are dimensions, and ${name} is a measure.`);
@@ -121,17 +129,11 @@ function populationOf(
 ): Plan {
   const figures = [...order.map(({ column }) => column), ...checksIn(having).map(({ subject }) => subject)];
   const aggregates = figures.filter(isFigure).flatMap(({ formula }) => leavesOf(formula));
-  const own = [...new Set(figures.filter(isFigure).flatMap(({ formula }) => currenciesOf(formula)))];
-  const dimensions = [...new Set([...planning.currencies.dimensions, ...own])];
+  const own = figures.filter(isFigure).flatMap(({ formula }) => currenciesOf(formula));
   // A segment's amounts are tested in each currency by itself.
-  const isSplit = keys.some(({ dimension }) => dimensions.includes(dimension));
+  const isSplit = keys.some(({ dimension }) => planning.currencies.dimensions.includes(dimension));
   const split = isSplit ? [] : own.slice(0, 1).map(({ name }) => unmasked(columnOf(planning, name), "split by"));
   const columns = [...keys, ...split.filter(isAttribute)];
-  const aggregation = aggregationOf(
-    { ...planning, currencies: { dimensions, only: null } },
-    columns,
-    aggregates,
-    filter,
-  );
+  const aggregation = aggregationOf(planning, columns, aggregates, filter);
   return { columns, aggregation, derivations: new Map(), having, order, limit, limitWithin: null };
 }

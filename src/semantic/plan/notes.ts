@@ -1,6 +1,6 @@
 import { Duration } from "luxon";
 import { listOf } from "../../core/text.ts";
-import { hasBalance, isCount, leavesOf } from "../model/formula.ts";
+import { isCount, leavesOf } from "../model/formula.ts";
 import { lengthInWords } from "../model/lengths.ts";
 import { startOf, type WallTime } from "../spec/periods.ts";
 import { isFigure } from "./columns.ts";
@@ -139,7 +139,8 @@ function comparisonNotes(
   const { axis, dimension } = derivation;
   const { from, to } = spanOf(aggregation.filter.conditions, dimension);
   const tomorrow = calendar.now.startOf("day").plus({ day: 1 });
-  const isUnfinished = !hasBalance(formula) && (!from || from <= calendar.now) && (!to || to > tomorrow);
+  const grows = leavesOf(formula).some(({ balance }) => !balance || balance.accumulation?.kind === "to-date");
+  const isUnfinished = grows && (!from || from <= calendar.now) && (!to || to > tomorrow);
   const uneven = axis ? `Where the current ${grainOf(axis)} is shown, it ${UNEVEN}` : UNEVEN_PERIOD;
   return [
     ...(isUnfinished ? [uneven] : []),

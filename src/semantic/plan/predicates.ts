@@ -1,6 +1,7 @@
 import type { ColumnType } from "../../core/result-set.ts";
 import { shorten } from "../../core/text.ts";
 import type { Span } from "../../core/wall-time.ts";
+import { isTime } from "../model/metric-time.ts";
 import {
   type Calendar,
   dayAgo,
@@ -28,8 +29,6 @@ type Build = (input: Input) => readonly Test[];
 const DATE_FORMS = "Use 2025-03-14, 2025-03, 2025-Q1, 2025, today, yesterday, this_week, last_month or last_28d";
 const FISCAL_FORMS =
   "Use FY2025, FY2025-Q1, this_fiscal_year, last_fiscal_quarter, fiscal_year_to_date or last_4_fiscal_quarters.";
-
-const isTime = (type: ColumnType) => type === "date" || type === "timestamp";
 
 export function numberFrom(text: string): number | bigint | null {
   const plain = text.trim();

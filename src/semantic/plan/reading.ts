@@ -119,7 +119,7 @@ function derived({ of }: Figure, derivation: Derivation, { aggregation, derivati
 
 function membership({ kind, keys, population }: Membership): string {
   if (kind === "top")
-    return `Only the top ${population.limit} of ${names(keys.slice(0, 1))} by ${population.order[0]?.column.name}${within(keys.slice(1))}`;
+    return `Only the top ${population.limit} of ${names(keys.slice(0, 1))} by ${population.order[0]?.column.name}${within(population.limitWithin ? [population.limitWithin] : [])}`;
   const { conditions, memberships } = population.aggregation.filter;
   const parts = [
     ...[...conditions, ...population.having].map((condition) => described(condition, true)),

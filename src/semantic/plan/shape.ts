@@ -3,6 +3,7 @@ import type { Span } from "../../core/wall-time.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
 import { nameKey } from "../../facts/names.ts";
 import type { ColumnShape, Cut, Filter, Period, Shape } from "../../facts/shape.ts";
+import { wallText } from "../freshness/data-age.ts";
 import {
   addsUpAcrossGroups,
   isAdditive,
@@ -21,7 +22,6 @@ import type { Attribute, Column, Condition, Figure, Plan } from "./plan.ts";
 import type { Planning } from "./planning.ts";
 import { periodsOfBalances } from "./traits.ts";
 
-const WALL = "yyyy-MM-dd'T'HH:mm:ss";
 const MATCHES = { anywhere: "contains", start: "starts", end: "ends" } as const;
 
 /** What facts need to know of a plan's result. Its `cut` holds only once the limit has left rows out. */
@@ -64,7 +64,7 @@ function attributeShape({ name, dimension, grain, part, fiscal }: Attribute): Co
 function figureShape(figure: Figure, { columns, derivations, aggregation }: Plan, { model }: Planning): ColumnShape {
   const { formula, decorator, of, type } = figure;
   const derivation = derivations.get(figure);
-  const label = /\]@m|\[/.test(of) ? figure.name.replaceAll("_", " ") : labelOf(figure, of);
+  const label = of.includes("[") ? figure.name.replaceAll("_", " ") : labelOf(figure, of);
   if (type !== "number" || derivation?.kind === "rank") return { role: "detail", label };
   const leaves = leavesOf(formula);
   const isPlain = !derivation || (derivation.kind === "earlier" && !derivation.asChange);
@@ -139,8 +139,8 @@ function periodOf({ columns, aggregation }: Plan, { model, calendar }: Planning)
   const column = columns.findIndex((each) => !isFigure(each) && each.dimension === date && each.part === null);
   const name = fiscalNameOf(span, calendar.fiscalYear);
   const period: Period = {
-    from: span.from?.toFormat(WALL) ?? null,
-    to: span.to?.toFormat(WALL) ?? null,
+    from: span.from && wallText(span.from),
+    to: span.to && wallText(span.to),
     ...(column >= 0 ? { column } : !isOwn(date) && times.some(Boolean) && { by: date.name }),
     ...(name && { name }),
   };

@@ -1,6 +1,6 @@
 import type { Span, WallTime } from "../../core/wall-time.ts";
 import type { Shift } from "../../engines/sql-writer.ts";
-import { METRIC_TIME } from "../model/metric-time.ts";
+import { isTime, METRIC_TIME } from "../model/metric-time.ts";
 import type { Dimension } from "../model/model.ts";
 import { isMidnight } from "../spec/periods.ts";
 import { reject } from "../spec/rejection.ts";
@@ -26,6 +26,23 @@ export const ownDimension = ({ standIns }: Scan, dimension: Dimension) => standI
 /** Whether an attribute is of the date that puts the scan's rows in periods. */
 export function isOnTime(scan: Scan, { dimension, masked }: Attribute): boolean {
   return !masked && ownDimension(scan, dimension) === scan.time;
+}
+
+/** Where the groups name a date one way and the filter another, as Metric Time and as itself, the groups' name stands. */
+export function underOneDate(aggregation: Aggregation): Aggregation {
+  const { groups, filter, scans } = aggregation;
+  const isOwnDate = (attribute: Attribute) => scans.every((scan) => isOnTime(scan, attribute));
+  const shown = groups.filter(isOwnDate).map(({ dimension }) => dimension);
+  const [dimension] = shown;
+  if (!dimension) return aggregation;
+  const conditions = filter.conditions.map((condition) =>
+    mapChecks(condition, (check) =>
+      isOwnDate(check.subject) && !shown.includes(check.subject.dimension)
+        ? { ...check, subject: { ...check.subject, dimension } }
+        : check,
+    ),
+  );
+  return { ...aggregation, filter: { ...filter, conditions } };
 }
 
 export const periodsOf = (scan: Scan, groups: readonly Attribute[]) => groups.filter((group) => isOnTime(scan, group));
@@ -117,7 +134,7 @@ export function otherDatesOf(scan: Scan, attributes: readonly Attribute[]): Dime
   return attributes
     .filter((each) => !isOnTime(scan, each))
     .map(({ dimension }) => dimension)
-    .filter(({ type }) => type === "date" || type === "timestamp");
+    .filter(({ type }) => isTime(type));
 }
 
 /** A dbt metric lists them only where it is joined to the time spine. */

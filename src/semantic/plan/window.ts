@@ -1,4 +1,5 @@
 import { isAdditive, isZeroWhenEmpty, leavesOf, substitute } from "../model/formula.ts";
+import { METRIC_TIME } from "../model/metric-time.ts";
 import type { Aggregate, Formula } from "../model/model.ts";
 import { startOf } from "../spec/periods.ts";
 import type { Decorator } from "../spec/query-spec.ts";
@@ -81,8 +82,11 @@ function extend(planning: Planning, figure: Figure, axis: Attribute, size: numbe
     reject("InvalidSpec", `A moving window needs ${dimension.name} projected once, with truncate.`);
   }
   checkUnranked(figure, dimension, main);
-  const checks = checksIn(main.filter.conditions);
-  if (!checks.some(({ subject }) => subject.dimension === dimension)) return null;
+  const filtered = checksIn(main.filter.conditions).map(({ subject }) => subject.dimension);
+  // Its date under the other name would cut the first windows short, so that is refused.
+  const dates = [dimension, ...filtered];
+  if (dates.includes(METRIC_TIME)) ownTime(planning.model, figure, dates);
+  if (!filtered.includes(dimension)) return null;
   const filter = mapSpans(main.filter, dimension, (span, negated) =>
     span.from && !negated
       ? {

@@ -2,7 +2,7 @@ import { DateTime } from "luxon";
 import type { Grain } from "../../core/result-set.ts";
 import { WALL, type WallTime } from "../../core/wall-time.ts";
 import { timeText } from "../../engines/sql-writer.ts";
-import { METRIC_TIME } from "../model/metric-time.ts";
+import { isTime, METRIC_TIME } from "../model/metric-time.ts";
 import { isOverSpans } from "../model/routes.ts";
 import { relationOf } from "../plan/contents.ts";
 import { grainOf } from "../plan/earlier.ts";
@@ -68,7 +68,7 @@ function edgeOfColumn(statement: Statement, { time, relations }: Scan, aggregate
   if (!time || time.grain || engine.types.unenforced) return null;
   const { sql, physical } = expressionSql(statement, relationOf({ relations }, time), time.sql);
   const declared = engine.types.declared.find(([form]) => form.test(physical ?? ""))?.[1];
-  if (declared !== "date" && declared !== "timestamp") return null;
+  if (!isTime(declared)) return null;
   const type = time.type === "date" ? "date" : "timestamp";
   const local = engine.sql.local({ sql: `${aggregate}(${sql})`, physical, type }, zones, { from: null, to: null });
   return periodSql(statement, DAY, local, type);

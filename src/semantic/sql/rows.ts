@@ -4,6 +4,7 @@ import type { Span } from "../../core/wall-time.ts";
 import { epochRemedy } from "../../engines/engine.ts";
 import type { StoredTime, Typed } from "../../engines/sql-writer.ts";
 import { soleColumn } from "../model/expression.ts";
+import { isTime } from "../model/metric-time.ts";
 import type { Aggregate, DateGrain, Dimension, Expression, TimeType } from "../model/model.ts";
 import { spanOf } from "../plan/conditions.ts";
 import { relationOf } from "../plan/contents.ts";
@@ -125,7 +126,7 @@ function asTime(
   value: Typed,
   { name, type }: { readonly name: string; readonly type: ColumnType },
 ): StoredTime | null {
-  if (type !== "date" && type !== "timestamp") return null;
+  if (!isTime(type)) return null;
   if (engine.types.unenforced?.numeric.test(value.physical ?? "")) {
     reject(
       "Unresolvable",

@@ -177,6 +177,13 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     expect(warningsOf(sql).join()).toMatch(isMixed ? /^The amounts behind Paid.*several currencies/ : /^$/);
   });
 
+  it("does not take the rate in a measure's own amount for an exchange rate", () => {
+    const model = modelOf(`
+      tables:
+        payments: { measures: { Fees: { agg: sum, sql: hours * rate, currency_column: currency } } }`);
+    expect(departuresIn(model, context.catalogue, "select sum(hours * rate) from payments")).toHaveLength(1);
+  });
+
   describe("a balance that is summed over time", () => {
     const month = (column: string) =>
       ({ postgres: `date_trunc('month', ${column})`, sqlite: `strftime('%Y-%m', ${column})` })[dialect];
