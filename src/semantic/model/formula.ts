@@ -74,7 +74,7 @@ export function isZeroWhenEmpty(formula: Formula): boolean {
   return isMadeOfTotals(formula) && !hasBalance(formula);
 }
 
-export function hasBalance(formula: Formula): boolean {
+function hasBalance(formula: Formula): boolean {
   return leavesOf(formula).some(({ balance }) => balance !== null);
 }
 
