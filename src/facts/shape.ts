@@ -30,6 +30,8 @@ export interface Shape {
   readonly totals?: readonly number[];
   /** `YYYY-MM-DD`: the last day that the data is known to have. Without it, a series that stops early may stop short. */
   readonly reaches?: string;
+  /** The filters can leave out periods between those shown, so one with no row need not have been empty. */
+  readonly skipsPeriods?: true;
   /** The rows explain how this measure changed between two periods. */
   readonly change?: { readonly measure: string; readonly before: Compared; readonly after: Compared };
   /** The rows are estimates: a period, its estimate, and the two ends of its interval. */

@@ -78,7 +78,7 @@ export function historyOf(evidence: Evidence, name?: string): Outcome<History> {
 
   const [amounts, filled]: [number[], number[]] = [[], []];
   for (let at = 0; at <= indexOf(last) - skipped; at++) {
-    const amount = recorded.get(skipped + at) ?? (isZeroWhenAbsent ? 0 : undefined);
+    const amount = recorded.get(skipped + at) ?? (isZeroWhenAbsent && !shape.skipsPeriods ? 0 : undefined);
     if (amount === undefined) filled.push(at);
     amounts.push(amount ?? amounts.at(-1) ?? whole.find(({ start }) => indexOf(start) > skipped)?.amount ?? 0);
   }

@@ -55,6 +55,25 @@ it.each([
   expect(run.replies.at(-2)).toMatch(words);
 });
 
+it("does not take a month that the filter leaves out for a month of nothing", async () => {
+  await monthly(37, "1000");
+  const spec = {
+    projections: [{ field: "Refund Date", decorators: [{ type: "truncate", grain: "month" }] }, { field: "Refunded" }],
+    filters: [{ field: "Refund Date", predicate: "does_not_equal", value: "2025-03" }],
+  };
+  const run = await scene.ask("What may refunds come to, if March was a fluke?", [
+    [
+      { name: "run_query", input: { spec } },
+      { name: "forecast", input: { result: "r1", periods: 1 } },
+    ],
+    [
+      present("r2", { type: "bar", x: "Refund Date", y: ["forecast"], caption: "Refunds" }),
+      facts({ kind: "forecast", result: "r2" }),
+    ],
+  ]);
+  expect(run.replies.join()).toContain("the period before stood in for Mar 2025");
+});
+
 it("forecasts a model's own statement, and lets no other fact or chart pass an estimate off as a figure", async () => {
   await monthly(37, SEASONAL);
   const run = await scene.ask(

@@ -40,7 +40,19 @@ export function shapeOf(plan: Plan, planning: Planning): Shape {
     period,
     cut: cutOf(plan),
     grouped: true,
+    ...(skipsPeriods(plan) && { skipsPeriods: true }),
   };
+}
+
+function skipsPeriods({ aggregation: { groups, filter } }: Plan): boolean {
+  return filter.conditions.some((condition) =>
+    checksIn([condition]).some(
+      ({ subject, test, negated }) =>
+        test.kind === "within" &&
+        (negated || test.spans.length > 1 || condition.kind === "or") &&
+        groups.some(({ dimension }) => dimension === subject.dimension),
+    ),
+  );
 }
 
 /** An alias is the asker's or the model's word, so the field's own name stays in sight. */
