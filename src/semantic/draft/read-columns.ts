@@ -7,7 +7,7 @@ import { isWritable } from "./choose-tables.ts";
 import type { Column, ColumnCounts, JsonKey, Omission, TableCounts } from "./draft.ts";
 import { valueOf } from "./stored-values.ts";
 import { BOOKKEEPING_COLUMN, FREE_TEXT, IDENTIFIER, PERSONAL, RUN_TOGETHER, SECRET, TOKEN } from "./vocabulary.ts";
-import { withoutSharedStart, type Words, wordsOf } from "./words.ts";
+import { startsWith, withoutSharedStart, type Words, wordsOf } from "./words.ts";
 
 export const MOST_COLUMNS = 150;
 
@@ -20,7 +20,7 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
   const columns = table.columns.filter(
     ({ name }, at) => isWritable(name) && (at < MOST_COLUMNS || keys.includes(name)),
   );
-  const names = withoutSharedStart(columns.map(({ name }) => wordsOf(name)));
+  const names = namesIn(table, columns);
   const own = columns.map((column, at): Column => {
     const { name, nullable, comment, labels, format } = column;
     const words = names[at] ?? [];
@@ -67,6 +67,15 @@ export function readColumns(dialect: Dialect, table: CatalogueTable, counts: Tab
     };
   });
   return [...own, ...nested];
+}
+
+/** In `order_items`, the `order` of `order_id` names another table, and is no prefix to drop. */
+function namesIn(table: CatalogueTable, columns: readonly CatalogueColumn[]): readonly Words[] {
+  const written = columns.map(({ name }) => wordsOf(name));
+  const bare = withoutSharedStart(written);
+  const [own, [first = []]] = [wordsOf(table.name), written];
+  const prefix = first.slice(0, first.length - (bare[0]?.length ?? 0));
+  return prefix.length < own.length && startsWith(own, prefix) ? written : bare;
 }
 
 export const holdsObjects = (counts: ColumnCounts | null) => 2 * (counts?.objects ?? 0) > (counts?.filled ?? 0);

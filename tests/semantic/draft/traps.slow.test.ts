@@ -71,8 +71,8 @@ describe.each(DIALECTS)("a draft on %s", (dialect) => {
       const draft = await drafted(
         dialect,
         `create table claim (claim_identifier int, party_name int);
-        create table claim_amount (claim_amount_identifier int, claim_identifier int, claim_amount numeric, kind text);
-        insert into claim values (1, null), (2, null); insert into claim_amount values (7, 1, 5, null), (8, 1, 6, null);`,
+        create table claim_amount (claim_amount_identifier int, claim_identifier int, claim_amount numeric);
+        insert into claim values (1, null), (2, null); insert into claim_amount values (7, 1, 5), (8, 1, 6);`,
       );
       expect([joinsOf(draft), draft.summed]).toEqual([["claim_amount.claim_identifier claim"], ["claim_amount"]]);
       expect(draft.text).not.toMatch(/party_name/);
