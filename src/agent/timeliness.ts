@@ -48,7 +48,7 @@ export async function timelinessOf(
 }
 
 /** Stale data is a warning where it may touch the figures, and a note where the dates asked for end before it does. */
-function ageRemarks({ extent, ages, timeZone }: Timeliness): { warnings: string[]; notes: string[] } {
+export function ageRemarks({ extent, ages, timeZone }: Timeliness): { warnings: string[]; notes: string[] } {
   const [warnings, notes]: [string[], string[]] = [[], []];
   for (const age of ages) {
     const sentence = ageSentence(age, timeZone);

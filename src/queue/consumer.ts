@@ -65,16 +65,22 @@ export function startConsumer({ backend, queue, handler, concurrency, log, onErr
   );
   worker.on("error", onError);
 
+  // BullMQ's close does not wait for a check of stalled jobs, which would then write to a queue that was discarded.
+  const store = worker.getBackend();
+  const checkStalled = store.moveStalledJobsToWait.bind(store);
+  let checking: Promise<string[]> | undefined;
+  store.moveStalledJobsToWait = () => (checking = checkStalled());
+
   // BullMQ's graceful close waits for ever on a store that is away, and cannot be forced once it has begun.
   async function close(): Promise<void> {
     // Pausing ends by reconnecting, which in an outage would go on after the close and keep the process alive.
-    worker.getBackend().reconnectBlocking = () => Promise.resolve();
+    store.reconnectBlocking = () => Promise.resolve();
     const paused = worker.pause().catch(onError);
     do {
       await Promise.allSettled(running);
       await within(SETTLE_MS, paused).catch(onError);
     } while (running.size > 0);
-    await within(SETTLE_MS, worker.close(true)).catch(onError);
+    await within(SETTLE_MS, Promise.all([worker.close(true), checking?.catch(() => [])])).catch(onError);
   }
   let closed: Promise<void> | undefined;
   return {
