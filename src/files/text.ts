@@ -6,6 +6,7 @@ const UNMARKED = { includeEncodings: ["ascii", "utf-8", "windows-1252"] };
 
 export function textOf(bytes: Buffer): { text: string; assumptions: string[] } {
   // The detector reads only the start of what it is given, and a long file may have its first accent far down.
+  // With no accent at all, it is given the last byte.
   const { encoding } = chardet.detect(bytes.subarray(bytes.toString("latin1").search(/[\x80-\xff]/)), UNMARKED);
   const text = legacyHookDecode(bytes, encoding ?? undefined);
   return {

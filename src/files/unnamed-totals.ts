@@ -29,13 +29,14 @@ export async function dropUnnamedTotals(
   const labels = columns.filter(({ kind }) => kind === "text").map(({ id }) => id);
   const rows = await rowsOf(
     connection,
-    `SELECT rowid, concat_ws(' ', NULL, ${labels.join(", ") || "NULL"}), ${amounts.map(({ sql }) => sql).join(", ")}
-     FROM ${STAGING} ORDER BY rowid`,
+    `SELECT rowid, concat_ws(' ', NULL, ${labels.join(", ") || "NULL"}) FROM ${STAGING} ORDER BY rowid`,
   );
-  for (const [at, { heading }] of amounts.entries()) {
-    const figures = rows.flatMap(([id, label, ...cells]) =>
-      Number(cells[at]) ? { id: id ?? "", label: label ?? "", value: Number(cells[at]) } : [],
-    );
+  // One column at a time, since a table may have a thousand.
+  for (const { heading, sql } of amounts) {
+    const cells = await rowsOf(connection, `SELECT ${sql} FROM ${STAGING} ORDER BY rowid`);
+    const figures = rows
+      .map(([id, label], at) => ({ id: id ?? "", label: label ?? "", value: Number(cells[at]?.[0]) }))
+      .filter(({ value }) => value);
     const below = totalsBelow(figures);
     const totals = below ?? totalsBelow(figures.toReversed())?.toReversed();
     const [first] = totals ?? [];
