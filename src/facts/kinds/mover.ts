@@ -14,8 +14,9 @@ function movesOf(asked: Asked, picked: Picked, column: Column) {
   if (fact.from && fact.to) return { ...pairsOver(picked, column, fact.from, fact.to), base: null };
   if (!fact.against) reject("FACT_INVALID", 'This needs both "from" and "to", or a column in "against".');
   const base = baseOf(asked);
-  assertAlike(comparable(picked, column)[0], column, comparable(picked, base)[0], base);
-  const pairs = comparable(picked, column).flatMap((to): Pair[] => {
+  const amounts = comparable(picked, column);
+  assertAlike(amounts[0], column, comparable(picked, base)[0], base);
+  const pairs = amounts.flatMap((to): Pair[] => {
     const value = amountOf(to.row, base);
     return value ? [{ from: { row: to.row, value }, to }] : [];
   });
